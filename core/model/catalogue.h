@@ -1,0 +1,106 @@
+// What the experiments say about themselves. Forms, help, tables, charts and advice are driven by this alone.
+#pragma once
+
+#include "model/text.h"
+
+#include <cstdint>
+#include <map>
+
+namespace clscope {
+
+using Numbers = std::map<std::string, double>;
+
+enum class Axis {
+    None,
+    Size,   ///< bytes, chosen by the preset or named by the user
+    Offset, ///< bytes, chosen by the experiment
+    Count,
+};
+
+enum class Picture { Curves, Bars, Phases, Matrix, Checks };
+
+/// Which point stands for a whole curve.
+enum class Headline {
+    Best,
+    Last,     ///< the largest x
+    Uncached, ///< the largest x, if it is past the caches
+};
+
+enum class ParameterKind { Integer, Real, Size, Switch };
+
+struct ParameterInfo {
+    std::string name;
+    std::string help;
+    ParameterKind kind = ParameterKind::Integer;
+    double initial = 0;
+    double least = 0;
+    double most = 0;
+    bool operator==(const ParameterInfo&) const = default;
+};
+
+/// What an experiment's figures mean to advice.
+namespace role {
+inline constexpr const char* upload = "upload";
+inline constexpr const char* download = "download";
+inline constexpr const char* endToEnd = "end-to-end";
+inline constexpr const char* setup = "setup";
+inline constexpr const char* memoryBandwidth = "memory-bandwidth";
+inline constexpr const char* memoryLatency = "memory-latency";
+inline constexpr const char* roofline = "roofline";
+inline constexpr const char* stream = "stream";
+inline constexpr const char* deadline = "deadline";
+} // namespace role
+
+/// What a variant asks of a program that uses it, or offers.
+namespace trait {
+inline constexpr const char* pinned = "pinned";                  ///< pays for pinning once
+inline constexpr const char* ownAllocation = "own-allocation";   ///< the program must choose where its data lives
+inline constexpr const char* spansPlatforms = "spans-platforms"; ///< pairs devices that share no context
+inline constexpr const char* baseline = "baseline";              ///< the plain way, which others are held against
+} // namespace trait
+
+struct VariantInfo {
+    std::string name;
+    std::string title;
+    std::string calls; ///< how a program does the same
+    std::string unit;
+    Strings traits;
+    bool operator==(const VariantInfo&) const = default;
+};
+
+struct ExperimentInfo {
+    std::string id;
+    std::string title;
+    std::string measures;
+    std::string reading;
+    std::string counting;
+    std::string unit = "GB/s"; ///< empty for a pass/fail check
+    Axis axis = Axis::Size;
+    std::string axisLabel = "Size";
+    Picture picture = Picture::Curves;
+    Headline headline = Headline::Best;
+    std::string role;
+    bool pairs = false;       ///< runs on ordered pairs of devices
+    bool onlyIfNamed = false; ///< left out of "everything", except by the thorough preset
+    int method = 1;
+    Strings phases;
+    std::vector<ParameterInfo> parameters;
+    std::string family; ///< its title
+    Strings jobs;       ///< the one-click selections that include it
+    std::vector<VariantInfo> variants;
+    bool operator==(const ExperimentInfo&) const = default;
+};
+
+using Catalogue = std::vector<ExperimentInfo>;
+
+/// "transfer" for "transfer.h2d"
+std::string familyOf(std::string_view experimentId);
+/// Reads a value for the parameter. Throws InputError.
+double parseParameter(const ParameterInfo& parameter, std::string_view text);
+std::string formatParameter(const ParameterInfo& parameter, double value);
+/// "a whole number from 1 to 256"
+std::string acceptedValues(const ParameterInfo& parameter);
+/// A position on the experiment's x axis, for people.
+std::string formatX(Axis axis, std::uint64_t x);
+
+} // namespace clscope

@@ -1,0 +1,50 @@
+#include "model/plan.h"
+
+#include "model/errors.h"
+#include "model/sizes.h"
+
+#include <fmt/format.h>
+
+namespace clscope {
+
+const std::vector<PresetInfo>& presets()
+{
+    static const std::vector<PresetInfo> all{{Preset::Quick, "quick", 3, 15, 15},
+                                             {Preset::Standard, "standard", 5, 120, 25},
+                                             {Preset::Thorough, "thorough", 9, 900, 41}};
+    return all;
+}
+
+const PresetInfo& presetInfo(Preset preset)
+{
+    return presets()[static_cast<std::size_t>(preset)];
+}
+
+Preset parsePreset(std::string_view name)
+{
+    if (const auto* found = findBy(presets(), &PresetInfo::name, lowered(trimmed(name))))
+        return found->preset;
+    throw InputError(fmt::format("There is no preset \"{}\". Choose quick, standard or thorough.", oneLine(name)));
+}
+
+std::string commandLine(const Plan& plan)
+{
+    Strings words{"clscope", "run"};
+    append(words, plan.selectors);
+    const auto option = [&](const char* name, const Strings& values) {
+        for (const auto& value : values)
+            append(words, {name, value});
+    };
+    option("--driver", plan.drivers);
+    option("-d", plan.devices);
+    if (plan.preset != Preset::Quick)
+        option("--preset", {presetInfo(plan.preset).name});
+    if (!plan.sizes.empty())
+        option("--sizes", {formatSizes(plan.sizes)});
+    option("--set", plan.settings);
+    if (plan.timeoutSeconds != defaultTimeoutSeconds)
+        option("--timeout", {fmt::format("{}", plan.timeoutSeconds)});
+    return join(mapped(words, shellQuoted), " ");
+}
+
+} // namespace clscope

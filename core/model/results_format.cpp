@@ -1,0 +1,166 @@
+#include "model/results_format.h"
+
+#include "model/json_fields.h"
+#include "model/sizes.h"
+
+#include <fmt/format.h>
+
+namespace clscope {
+namespace {
+
+constexpr const char* formatName = "clscope-results";
+
+/// Counted before parsing, so that a file of nothing but brackets costs no memory.
+bool nestsTooDeep(std::string_view text)
+{
+    int depth = 0;
+    bool inString = false;
+    for (std::size_t i = 0; i < text.size() && depth <= deepestNesting; ++i) {
+        const char c = text[i];
+        if (inString && c == '\\')
+            ++i;
+        else if (c == '"')
+            inString = !inString;
+        else if (!inString)
+            depth += (c == '[' || c == '{') - (c == ']' || c == '}');
+    }
+    return depth > deepestNesting;
+}
+
+json::In parseJson(std::string_view text)
+{
+    if (trimmed(text).empty())
+        throw InputError("is empty.");
+    if (nestsTooDeep(text))
+        throw InputError(fmt::format("nests deeper than the limit of {} levels.", deepestNesting));
+    try {
+        return json::In::parse(text);
+    } catch (const json::In::parse_error& error) {
+        if (error.byte >= trimmed(text).size() && text.find('{') != std::string_view::npos)
+            throw InputError("is truncated: it ends in the middle of its JSON.");
+        if (text.find(formatName) == std::string_view::npos)
+            throw InputError("is not a CLScope results file: it is not JSON.");
+        throw InputError(fmt::format("is damaged: its JSON breaks on line {}.",
+                                     1 + std::ranges::count(text.substr(0, error.byte), '\n')));
+    } catch (const json::In::out_of_range&) {
+        throw InputError("is damaged: it holds a number too large to read.");
+    }
+}
+
+bool isMeasurement(double number)
+{
+    return number > 1e-30 && number < 1e30;
+}
+
+void checkPoint(Point& point)
+{
+    json::expect(point.x.value_or(1) >= 1 && point.x.value_or(1) <= largestSize, "an x from 1 to 2^50");
+    json::expect(isMeasurement(point.work), "positive work");
+    for (const auto& figure : {point.value, point.low, point.high, point.coldSeconds})
+        json::expect(isMeasurement(figure.value_or(1)), "a positive figure or null");
+    for (const auto& pass : point.seconds)
+        json::expect(!pass.empty() && std::ranges::all_of(pass, isMeasurement), "positive seconds in every pass");
+    json::expect(point.low.has_value() == point.high.has_value(), "low and high together");
+    if (point.status != Status::Ok)
+        point.value = point.low = point.high = std::nullopt;
+}
+
+/// Makes sure that a Run's lookups hold for the series. One that the catalogue lacks is drawn as plain curves.
+void adopt(Run& run, Series& series)
+{
+    json::expect(series.devices.size() == 1 || series.devices.size() == 2, "one or two devices in a series");
+    for (const auto& id : series.devices)
+        json::expect(findBy(run.devices, &Device::id, id), "every device of a series to be listed in devices");
+    if (series.points.size() > mostPointsPerSweep)
+        throw InputError(fmt::format("a series has more than the limit of {} points", mostPointsPerSweep));
+    std::ranges::for_each(series.points, checkPoint);
+    std::ranges::stable_sort(series.points, {}, &Point::x);
+
+    auto* experiment = findBy(run.catalogue, &ExperimentInfo::id, series.experiment);
+    if (!experiment) {
+        const bool hasX = series.points.empty() || series.points.front().x;
+        experiment = &run.catalogue.emplace_back(ExperimentInfo{.id = series.experiment,
+                                                                .title = series.experiment,
+                                                                .unit = series.unit,
+                                                                .axis = hasX ? Axis::Size : Axis::None,
+                                                                .picture = hasX ? Picture::Curves : Picture::Bars,
+                                                                .family = familyOf(series.experiment)});
+    }
+    if (!findBy(experiment->variants, &VariantInfo::name, series.variant))
+        experiment->variants.push_back({.name = series.variant, .title = series.variant, .unit = series.unit});
+}
+
+std::string listing(const char* key, const json::Out& value)
+{
+    return json::dump({{key, value}}, 2) + '\n';
+}
+
+} // namespace
+
+std::string seriesText(const Series& series)
+{
+    return json::dump(json::write(series));
+}
+
+std::string resultsText(const Run& run, const Strings& seriesTexts)
+{
+    std::string text = fmt::format("{{\n\"format\": \"{}\",\n\"version\": {},\n", formatName, resultsVersion);
+    const auto head = json::write(run);
+    for (const auto& [key, value] : head.items())
+        text += fmt::format("\"{}\": {},\n", key, json::dump(value));
+    return text + "\"series\": [\n" + join(seriesTexts, ",\n") + "\n]\n}\n";
+}
+
+std::string resultsText(const Run& run)
+{
+    return resultsText(run, mapped(run.series, seriesText));
+}
+
+Run parseResults(std::string_view text)
+{
+    const auto in = parseJson(text);
+    if (!in.is_object() || !in.contains("format") || in["format"] != formatName)
+        throw InputError("is not a CLScope results file: it is another program's JSON.");
+    if (in.contains("version") && in["version"].is_number() && in["version"] > resultsVersion)
+        throw InputError(fmt::format("is in format version {}, from a newer CLScope. This one reads up to version {}.",
+                                     in["version"].dump(), resultsVersion));
+    try {
+        Run run;
+        int version = 0;
+        json::Reader reader{in};
+        reader.required("version", version);
+        json::expect(version >= 1, "a version from 1");
+        json::read(in, run);
+        reader.required("series", run.series);
+        for (auto& series : run.series)
+            adopt(run, series);
+        return run;
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("is damaged: {}.", error.what()));
+    }
+}
+
+std::string catalogueJson(const Catalogue& catalogue)
+{
+    return listing("experiments", json::write(catalogue));
+}
+
+std::string driversJson(const std::vector<Driver>& drivers)
+{
+    auto platforms = json::Out::array();
+    auto problems = json::Out::array();
+    for (const auto& driver : drivers) {
+        if (!driver.problem.empty())
+            problems.push_back({{"file", driver.file}, {"problem", driver.problem}});
+        for (const auto& platform : driver.platforms)
+            platforms.emplace_back(json::write(platform))["file"] = driver.file;
+    }
+    return json::dump({{"platforms", platforms}, {"problems", problems}}, 2) + '\n';
+}
+
+std::string devicesJson(const std::vector<Device>& devices)
+{
+    return listing("devices", json::write(devices));
+}
+
+} // namespace clscope

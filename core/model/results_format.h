@@ -1,0 +1,24 @@
+// The results file as text, and the JSON that the listing commands print.
+#pragma once
+
+#include "model/run.h"
+
+namespace clscope {
+
+inline constexpr int resultsVersion = 1;
+inline constexpr Bytes largestResultsFile = 256 * MiB;
+inline constexpr int deepestNesting = 32;
+
+std::string resultsText(const Run& run);
+/// For saving a run again and again: only the series that changed need be turned into text.
+std::string seriesText(const Series& series);
+std::string resultsText(const Run& run, const Strings& seriesTexts);
+
+/// Throws InputError, saying whether the text is cut short, another program's, newer than we know, or damaged.
+Run parseResults(std::string_view text);
+
+std::string catalogueJson(const Catalogue& catalogue);
+std::string driversJson(const std::vector<Driver>& drivers);
+std::string devicesJson(const std::vector<Device>& devices);
+
+} // namespace clscope

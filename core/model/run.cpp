@@ -1,0 +1,88 @@
+#include "model/run.h"
+
+#include <array>
+
+namespace clscope {
+
+const char* nameOf(Status status)
+{
+    return std::array{"pending", "ok", "unsupported", "skipped", "failed"}[static_cast<std::size_t>(status)];
+}
+
+const char* nameOf(RunStatus status)
+{
+    return std::array{"running", "complete", "cancelled", "interrupted"}[static_cast<std::size_t>(status)];
+}
+
+bool hasNote(const Notes& notes, std::string_view code)
+{
+    return findBy(notes, &Note::code, code) != nullptr;
+}
+
+void setNote(Notes& notes, const Note& note)
+{
+    if (auto* existing = findBy(notes, &Note::code, note.code))
+        *existing = note;
+    else
+        notes.push_back(note);
+}
+
+const ExperimentInfo& Run::experimentOf(const Series& one) const
+{
+    return *findBy(catalogue, &ExperimentInfo::id, one.experiment);
+}
+
+const VariantInfo& Run::variantOf(const Series& one) const
+{
+    return *findBy(experimentOf(one).variants, &VariantInfo::name, one.variant);
+}
+
+const Device& Run::deviceOf(const Series& one) const
+{
+    return *findBy(devices, &Device::id, one.devices.front());
+}
+
+const char* toolVersion()
+{
+    return CLSCOPE_VERSION;
+}
+
+void summarise(const Series& series, Point& point)
+{
+    point.value = point.low = point.high = std::nullopt;
+    const bool noOp = isRate(series.unit) && hasNote(series.notes, note::noOp);
+    if (point.status != Status::Ok || point.seconds.empty() || noOp)
+        return;
+    const auto time = estimate(point.seconds);
+    point.value = valueOf(series.unit, point.work, time.value);
+    if (time.interval) {
+        const double fast = valueOf(series.unit, point.work, time.interval->low);
+        const double slow = valueOf(series.unit, point.work, time.interval->high);
+        point.low = std::min(fast, slow);
+        point.high = std::max(fast, slow);
+    }
+}
+
+void settle(Series& series)
+{
+    for (const Status status : {Status::Failed, Status::Ok, Status::Pending, Status::Skipped, Status::Unsupported})
+        if (const auto* point = findBy(series.points, &Point::status, status)) {
+            series.status = status;
+            series.reason = point->reason;
+            return;
+        }
+}
+
+std::optional<double> typicalSeconds(const Point& point)
+{
+    if (point.status != Status::Ok || point.seconds.empty())
+        return {};
+    return median(mapped(point.seconds, median));
+}
+
+bool hasFailure(const Run& run)
+{
+    return findBy(run.series, &Series::status, Status::Failed) != nullptr;
+}
+
+} // namespace clscope

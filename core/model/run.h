@@ -1,0 +1,118 @@
+// A run and its results: what the engines fill in, the views show and the results file holds.
+#pragma once
+
+#include "model/device.h"
+#include "model/plan.h"
+#include "model/statistics.h"
+
+#include <memory>
+
+namespace clscope {
+
+enum class Status { Pending, Ok, Unsupported, Skipped, Failed };
+enum class RunStatus { Running, Complete, Cancelled, Interrupted };
+
+const char* nameOf(Status status);
+const char* nameOf(RunStatus status);
+
+struct Note {
+    std::string code;
+    std::string text;
+    bool operator==(const Note&) const = default;
+};
+
+using Notes = std::vector<Note>;
+
+namespace note {
+inline constexpr const char* zeroCopy = "zero-copy";
+inline constexpr const char* noOp = "no-op";
+inline constexpr const char* deferred = "deferred";
+inline constexpr const char* disturbed = "disturbed";
+inline constexpr const char* budget = "budget";
+inline constexpr const char* hostClock = "host-clock";
+inline constexpr const char* cached = "cached";
+inline constexpr const char* shape = "shape";
+inline constexpr const char* passed = "passed";
+} // namespace note
+
+bool hasNote(const Notes& notes, std::string_view code);
+/// Adds the note, or replaces the one with its code.
+void setNote(Notes& notes, const Note& note);
+
+/// A position on an experiment's x axis; none where it has no axis.
+using X = std::optional<std::uint64_t>;
+
+struct Point {
+    X x;
+    Status status = Status::Pending;
+    std::string reason;
+    Notes notes;
+    std::optional<double> value;
+    std::optional<double> low;
+    std::optional<double> high;
+    double work = 1;              ///< bytes, operations or repetitions in one sample
+    std::vector<Samples> seconds; ///< one list per pass
+    std::optional<double> coldSeconds;
+    Numbers phases;  ///< seconds
+    Numbers metrics; ///< further figures, each named with its unit
+    bool operator==(const Point&) const = default;
+};
+
+struct Series {
+    std::string experiment;
+    std::string variant;
+    Strings devices; ///< one id, or source and destination
+    Numbers parameters;
+    int method = 1;
+    std::string clock = "host";
+    std::string unit;
+    std::string counting;
+    Status status = Status::Pending;
+    std::string reason;
+    Notes notes;
+    std::vector<Point> points;
+    bool operator==(const Series&) const = default;
+};
+
+struct Tool {
+    std::string name = "clscope";
+    std::string version;
+    bool operator==(const Tool&) const = default;
+};
+
+struct Run {
+    std::string id;
+    RunStatus status = RunStatus::Running;
+    std::string title;
+    std::string comment;
+    Tool tool;
+    Host host;
+    std::string started; ///< ISO 8601, UTC
+    std::optional<double> elapsedSeconds;
+    Plan plan;
+    Notes notes;
+    std::vector<Device> devices;
+    Catalogue catalogue; ///< of the experiments in this run, so that any version can draw it
+    std::vector<Series> series;
+    bool operator==(const Run&) const = default;
+
+    /// These three expect a series of this run.
+    const ExperimentInfo& experimentOf(const Series& one) const;
+    const VariantInfo& variantOf(const Series& one) const;
+    const Device& deviceOf(const Series& one) const;
+};
+
+using RunPtr = std::shared_ptr<const Run>;
+using Runs = std::vector<RunPtr>;
+
+const char* toolVersion();
+
+/// Works out a point's value and interval from its samples. A no-op keeps its time and gets no rate.
+void summarise(const Series& series, Point& point);
+/// Works out a series' status from its points.
+void settle(Series& series);
+/// The typical time of one sample, for a point that has any.
+std::optional<double> typicalSeconds(const Point& point);
+bool hasFailure(const Run& run);
+
+} // namespace clscope

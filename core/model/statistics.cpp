@@ -1,0 +1,70 @@
+#include "model/statistics.h"
+
+#include "model/text.h"
+
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+namespace clscope {
+
+double quantile(Samples samples, double fraction)
+{
+    std::ranges::sort(samples);
+    const double position = fraction * static_cast<double>(samples.size() - 1);
+    const auto below = static_cast<std::size_t>(position);
+    return std::lerp(samples[below], samples[std::min(below + 1, samples.size() - 1)], position - std::floor(position));
+}
+
+double median(Samples samples)
+{
+    return quantile(std::move(samples), 0.5);
+}
+
+double mean(const Samples& samples)
+{
+    return std::reduce(samples.begin(), samples.end()) / static_cast<double>(samples.size());
+}
+
+double variance(const Samples& samples)
+{
+    if (samples.size() < 2)
+        return 0;
+    const double centre = mean(samples);
+    double sum = 0;
+    for (const double sample : samples)
+        sum += (sample - centre) * (sample - centre);
+    return sum / static_cast<double>(samples.size() - 1);
+}
+
+double studentT(double degreesOfFreedom, double risk)
+{
+    // With t = sqrt(n) / tan(a), the density of a is proportional to sin(a)^(n-1) on [0, pi/2], and the tail starts
+    // at a = 0. The integral is accumulated once, then searched.
+    constexpr int steps = 512;
+    constexpr double step = std::numbers::pi / 2 / steps;
+    const double n = std::clamp(degreesOfFreedom, 1.0, 500.0);
+    double tail[steps + 1] = {};
+    for (int i = 0; i < steps; ++i)
+        tail[i + 1] = tail[i] + std::pow(std::sin((i + 0.5) * step), n - 1);
+    const double wanted = risk * tail[steps];
+    const auto i = std::upper_bound(tail, tail + steps, wanted) - tail - 1;
+    const double angle = (static_cast<double>(i) + (wanted - tail[i]) / (tail[i + 1] - tail[i])) * step;
+    return std::sqrt(n) / std::tan(angle);
+}
+
+Estimate estimate(const std::vector<Samples>& passes)
+{
+    const Samples medians = mapped(passes, median);
+    Estimate result{.value = median(medians)};
+    if (medians.size() < 3)
+        return result;
+    const Samples logs = mapped(medians, [](double value) { return std::log(value); });
+    const auto n = static_cast<double>(logs.size());
+    const double reach = studentT(n - 1) * std::sqrt(variance(logs) / n);
+    result.interval = {std::min(result.value, std::exp(mean(logs) - reach)),
+                       std::max(result.value, std::exp(mean(logs) + reach))};
+    return result;
+}
+
+} // namespace clscope
