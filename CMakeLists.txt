@@ -33,3 +33,4 @@ find_package(CLI11 REQUIRED)
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Widgets Charts Svg Test)
 
 add_subdirectory(core)
+add_subdirectory(app)

@@ -57,6 +57,7 @@ inline constexpr const char* pinned = "pinned";                  ///< pays for p
 inline constexpr const char* ownAllocation = "own-allocation";   ///< the program must choose where its data lives
 inline constexpr const char* spansPlatforms = "spans-platforms"; ///< pairs devices that share no context
 inline constexpr const char* baseline = "baseline";              ///< the plain way, which others are held against
+inline constexpr const char* overlapped = "overlapped";          ///< transfers and kernels may run at once
 } // namespace trait
 
 struct VariantInfo {

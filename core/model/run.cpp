@@ -53,6 +53,17 @@ void summarise(const Series& series, Point& point)
     const bool noOp = isRate(series.unit) && hasNote(series.notes, note::noOp);
     if (point.status != Status::Ok || point.seconds.empty() || noOp)
         return;
+    if (const auto deadline = point.metrics.find(deadlineMetric); deadline != point.metrics.end()) {
+        Samples all;
+        for (const auto& pass : point.seconds)
+            append(all, pass);
+        point.metrics["frames"] = static_cast<double>(all.size());
+        point.metrics["frames_missed"] =
+            static_cast<double>(std::ranges::count_if(all, [&](double seconds) { return seconds > deadline->second; }));
+        for (const auto& [name, fraction] :
+             {std::pair{"p95_seconds", 0.95}, {"p99_seconds", 0.99}, {"worst_seconds", 1.0}})
+            point.metrics[name] = quantile(all, fraction);
+    }
     const auto time = estimate(point.seconds);
     point.value = valueOf(series.unit, point.work, time.value);
     if (time.interval) {

@@ -35,6 +35,11 @@ inline constexpr const char* shape = "shape";
 inline constexpr const char* passed = "passed";
 } // namespace note
 
+/// The same point in the kernel shape that every driver runs, in the series' unit.
+inline constexpr const char* fixedShapeMetric = "fixed_shape_value";
+/// A point with a deadline also gets the tail of its samples, and a count of those that missed it.
+inline constexpr const char* deadlineMetric = "deadline_seconds";
+
 bool hasNote(const Notes& notes, std::string_view code);
 /// Adds the note, or replaces the one with its code.
 void setNote(Notes& notes, const Note& note);

@@ -95,6 +95,11 @@ Bytes availableMemory()
     return available;
 }
 
+Bytes residentMemory()
+{
+    return leadingNumber(entry("/proc/self/status", "VmRSS")).value_or(0) * KiB;
+}
+
 std::optional<double> loadAverage()
 {
     double load = 0;

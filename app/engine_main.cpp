@@ -1,0 +1,43 @@
+// clscope-engine: answers requests on standard input with events on standard output, and exits when its input closes.
+#include "experiments/catalogue.h"
+#include "measure/runner.h"
+
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+using namespace clscope;
+
+int main(int argc, char** argv)
+{
+    const Strings arguments(argv + 1, argv + argc);
+    if (contains(arguments, "--version") || contains(arguments, "--help")) {
+        std::printf("clscope-engine %s\nclscope starts this program to talk to OpenCL drivers. Run clscope instead.\n",
+                    toolVersion());
+        return 0;
+    }
+
+    // Drivers and kernels print, and some read. The protocol gets descriptors that they do not know of.
+    std::FILE* in = ::fdopen(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3), "r");
+    std::FILE* out = ::fdopen(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), "w");
+    if (!in || !out || !std::freopen("/dev/null", "r", stdin) || ::dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+        return 1;
+    std::signal(SIGPIPE, SIG_DFL);
+    const auto emit = [out](const Event& event) {
+        if (std::fputs(encode(event).c_str(), out) < 0 || std::fflush(out) != 0)
+            std::_Exit(1);
+    };
+    std::fputc('\n', out); // a login script may have left a line unfinished
+    emit(event::Hello{.version = toolVersion()});
+
+    Runner runner(builtInExperiments(), emit);
+    char* line = nullptr;
+    for (std::size_t capacity = 0; ::getline(&line, &capacity, in) > 0;)
+        if (auto request = decodeRequest(line))
+            runner.submit(std::move(*request));
+    // The worker may be stuck inside a driver, and a driver's exit handlers may wait for it.
+    std::_Exit(0);
+}

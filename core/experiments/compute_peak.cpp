@@ -1,0 +1,153 @@
+// The peak rate of multiply-adds in each number type.
+#include "experiments/support.h"
+
+#include <numeric>
+
+namespace clscope {
+namespace {
+
+struct NumberType {
+    const char* variant;
+    const char* scalar;
+    bool floating;
+    unsigned bits;
+};
+
+/// As in compute.cl.
+constexpr std::uint64_t stepsPerLoop = 768;
+constexpr unsigned distinctItems = 4;
+/// Keeps every value below 2048, where half precision is still exact.
+constexpr std::uint64_t mostLoops = 1024;
+constexpr cl_uint addend = 2;
+
+Points widthsFor(const Job& job)
+{
+    return doubling(job, 1, 16);
+}
+
+std::string optionsFor(const NumberType& type, const Points& widths)
+{
+    return fmt::format("-DSCALAR={} -DFLOATING={:d} -DHALF={:d} -DDOUBLE={:d} -DWIDTHS={}", type.scalar, type.floating,
+                       type.floating && type.bits == 16, type.floating && type.bits == 64,
+                       std::reduce(widths.begin(), widths.end()));
+}
+
+/// What one work-item adds to its group's sum.
+cl_uint resultOf(const NumberType& type, std::uint64_t width, std::uint64_t chains, std::uint64_t loops, cl_uint start)
+{
+    std::vector<std::uint32_t> x(width * chains); // the low 32 bits of a product depend on no others
+    for (std::size_t i = 0; i < x.size(); ++i)
+        x[i] = static_cast<cl_uint>(start + 2 * i + (type.floating ? loops : 0));
+    for (std::uint64_t round = 0; !type.floating && round < loops * stepsPerLoop / x.size(); ++round) {
+        for (std::size_t i = 0; i + width < x.size(); ++i)
+            x[i] = x[i] * x[i + width] + addend;
+        for (std::size_t lane = 0; lane < width; ++lane)
+            x[x.size() - width + lane] = x[x.size() - width + lane] * x[lane] + addend;
+    }
+    const cl_uint mask = type.bits < 32 ? (1U << type.bits) - 1 : ~0U;
+    return std::accumulate(x.begin(), x.end(), cl_uint{0},
+                           [&](cl_uint sum, cl_uint value) { return sum + (value & mask); });
+}
+
+/// The amount is first loops and then, past their limit, more groups.
+Trial chainsTrial(Bench& bench, const NumberType& type, const cl::Kernel* kernel, std::uint64_t width,
+                  std::uint64_t chains, std::uint64_t amount)
+{
+    const std::uint64_t local = bench.groupSize(*kernel, crawls(bench) ? 4 : 256);
+    const auto waves = divideUp(amount, type.floating ? mostLoops : mostLoops / 4); // the host retraces integer chains
+    const auto loops = amount / waves;
+    const std::uint64_t groups = waves * (crawls(bench) ? 1 : 8) * bench.computeUnits();
+    const cl_uint seed = freshSeed() % 256 | 1U;
+    auto checksums = checksumsFor(bench, groups);
+    checksums.distinct = 1;
+    checksums.expected = [=](std::uint64_t) {
+        cl_uint sum = 0;
+        for (cl_uint item = 0; item < distinctItems; ++item)
+            sum += static_cast<cl_uint>((local + distinctItems - 1 - item) / distinctItems) *
+                   resultOf(type, width, chains, loops, seed + 2 * item);
+        return sum;
+    };
+    return {.work = 2.0 * static_cast<double>(groups * local * loops * stepsPerLoop),
+            .checks = {sumsUp(bench, checksums)},
+            .timed = launchOf(bench, kernel, cl::line(groups * local, local), [=] {
+                kernel->with(seed, static_cast<cl_uint>(loops), -1.0F, addend, addend + cl_uint{type.floating},
+                             *checksums.sums, *checksums.salt);
+            })};
+}
+
+Variant variant(const NumberType& type, std::function<void(Bench&)> needs = {})
+{
+    const auto prepare = [=](Bench& bench, const Case& point) {
+        static constexpr std::array<std::uint64_t, 2> chainCounts{12, 6};
+        const auto trialOf = [=, &bench, width = point.x, options = optionsFor(type, widthsFor(point.job))](
+                                 std::size_t shape, std::uint64_t amount) {
+            const auto* kernel =
+                bench.kernel(fmt::format("chains_{}_{}", width, chainCounts[shape]), "compute.cl", options);
+            return chainsTrial(bench, type, kernel, width, chainCounts[shape], amount);
+        };
+        const auto amount = calibrate(bench, fmt::format("{} {}", type.variant, point.x), 1, 1 << 20,
+                                      point.job.preset == Preset::Quick ? 4e-3 : 2e-2,
+                                      [&](std::uint64_t tried) { return trialOf(0, tried).timed; });
+        return fastestOf(bench, point,
+                         mapped(chainCounts, [](auto count) { return fmt::format("{} independent chains", count); }),
+                         [=](std::size_t shape) { return trialOf(shape, amount); });
+    };
+    return {{type.variant, type.variant, fmt::format("multiply-adds on {}", type.scalar),
+             type.floating ? "GFLOP/s" : "GOP/s"},
+            prepare,
+            std::move(needs)};
+}
+
+/// Some drivers do half precision without listing it. The compiler has the last word, and the result is checked.
+Notes probeHalf(Bench& bench)
+{
+    if (bench.properties().lists("CL_DEVICE_EXTENSIONS", "cl_khr_fp16"))
+        return {};
+    try {
+        bench.program("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+                      "kernel void twice(global half2* x) { half2 y = *x; *x = y * y + y; }\n",
+                      "-Dcl_khr_fp16=1");
+    } catch (const cl::ClError&) {
+        throw Unsupported("the device does not list cl_khr_fp16, and its compiler refuses half arithmetic");
+    }
+    return {{"unlisted", "The driver does not list cl_khr_fp16, but compiles half arithmetic."}};
+}
+
+void needsDouble(Bench& bench)
+{
+    if (!bench.properties().lists("CL_DEVICE_EXTENSIONS", "cl_khr_fp64"))
+        throw Unsupported("the device has no double precision");
+}
+
+void needsLong(Bench& bench)
+{
+    if (bench.properties().text("CL_DEVICE_PROFILE") == "EMBEDDED_PROFILE" &&
+        !bench.properties().lists("CL_DEVICE_EXTENSIONS", "cles_khr_int64"))
+        throw Unsupported("the device has no 64-bit integers");
+}
+
+} // namespace
+
+Experiments computePeakExperiments()
+{
+    auto half = variant({"fp16", "half", true, 16});
+    half.probe = probeHalf;
+    return {
+        {.info = {.id = "compute.peak",
+                  .title = "Peak arithmetic",
+                  .measures = "The rate of multiply-adds in independent chains, for each number type and vector width.",
+                  .reading = "The best width's figure is the device's peak; a curve that rises with width means that "
+                             "code must be vectorised by hand.",
+                  .counting = "A multiply-add counts as two operations.",
+                  .unit = "GFLOP/s",
+                  .axis = Axis::Count,
+                  .axisLabel = "Vector width",
+                  .parameters = {tuneParameter()}},
+         .points = [](Bench&, const Job& job) { return widthsFor(job); },
+         .grows = false,
+         .variants = {half, variant({"fp32", "float", true, 32}), variant({"fp64", "double", true, 64}, needsDouble),
+                      variant({"int8", "uchar", false, 8}), variant({"int16", "ushort", false, 16}),
+                      variant({"int32", "uint", false, 32}), variant({"int64", "ulong", false, 64}, needsLong)}}};
+}
+
+} // namespace clscope

@@ -1,0 +1,133 @@
+// What running any kernel costs: building it, and launching it.
+#include "experiments/support.h"
+
+namespace clscope {
+namespace {
+
+/// A word on the device that kernels add to, and what it should hold.
+struct Counter {
+    explicit Counter(Bench& bench) : buffer(bench.buffer(4)), expected(bench.keep<cl_uint>(freshSeed())) {}
+
+    Check check(Bench& bench) const
+    {
+        const auto bytes = std::as_bytes(std::span(expected, 1));
+        return {.begin = [=, *this, &bench] { store(bench, buffer, bytes); },
+                .verify = [=, *this, &bench](bool) { expectBytes(bench, buffer, bytes); }};
+    }
+
+    const DeviceBuffer* buffer;
+    cl_uint* expected;
+};
+
+enum class Origin { NewSource, SameSource, Binary };
+
+/// A different constant makes a different program, which no cache can have seen.
+std::string sourceAdding(cl_uint step)
+{
+    return fmt::format("kernel void add(global uint* counter) {{ *counter += {}u; }}\n", step);
+}
+
+Prepare build(Origin origin)
+{
+    return [=](Bench& bench, const Case&) {
+        constexpr cl_uint usualStep = 12345;
+        const Counter counter(bench);
+        // This also loads the compiler, which is a cost of the process and not of a build.
+        auto* known = bench.program(sourceAdding(usualStep));
+        const auto binaries = origin == Origin::Binary ? cl::binariesOf(known) : Strings();
+        if (contains(binaries, ""))
+            throw Unsupported("the driver gives no program binaries");
+        return Trial{.checks = {counter.check(bench)},
+                     .timed =
+                         [=, &bench](Stopwatch& watch) {
+                             const cl_uint step = origin == Origin::NewSource ? freshSeed() | 1U : usualStep;
+                             const auto program = origin == Origin::Binary
+                                                      ? cl::buildBinary(bench.context(), binaries, "")
+                                                      : cl::buildSource(bench.context(), sourceAdding(step), "");
+                             const cl::Kernel kernel(program.get(), "add");
+                             bench.queue().launch(kernel.with(*counter.buffer), cl::line(1, 1));
+                             bench.queue().finish();
+                             watch.stop();
+                             *counter.expected += step;
+                         },
+                     .alwaysCold = origin == Origin::NewSource};
+    };
+}
+
+Prepare launches(cl_uint count)
+{
+    return [=](Bench& bench, const Case&) {
+        const Counter counter(bench);
+        const auto* kernel = &bench.kernel("count_up")->with(*counter.buffer, cl_uint{1});
+        return Trial{.work = static_cast<double>(count),
+                     .checks = {counter.check(bench)},
+                     .before = [=] { *counter.expected += count; },
+                     .timed =
+                         [=, &queue = bench.queue()](Stopwatch&) {
+                             for (cl_uint i = 0; i < count; ++i)
+                                 queue.launch(*kernel, cl::line(1, 1));
+                             queue.finish();
+                         }};
+    };
+}
+
+Trial queuedToStart(Bench& bench, const Case&)
+{
+    if (!trustsDeviceClock(bench))
+        throw Unsupported("needs event times, but " + *bench.clockProblem);
+    const Counter counter(bench);
+    const auto* kernel = &bench.kernel("count_up")->with(*counter.buffer, cl_uint{1});
+    return {.checks = {counter.check(bench)},
+            .before = [=] { ++*counter.expected; },
+            .timed =
+                [=, &bench](Stopwatch& watch) {
+                    const auto times = profile(bench, watch, *kernel, cl::line(1, 1));
+                    const double wait = static_cast<double>(times.started - times.queued) * 1e-9;
+                    if (wait <= 0 || wait > 2 * watch.metrics.at("host_seconds"))
+                        throw Unsupported("the driver does not record when a command was queued");
+                    watch.reported = {wait};
+                }};
+}
+
+} // namespace
+
+Experiments kernelCostsExperiments()
+{
+    return {
+        {.info = {.id = "kernel.build",
+                  .title = "Building a program",
+                  .measures = "The time from a one-line program's source or binary until its first result.",
+                  .reading = "Cold is what a user's first start pays for each program; the others show what the "
+                             "driver's cache, or your own, saves.",
+                  .counting = "One build and one launch.",
+                  .unit = "ms",
+                  .axis = Axis::None,
+                  .picture = Picture::Bars,
+                  .jobs = {"Driver health"}},
+         .variants = {{{"source-cold",
+                        "source, cold",
+                        "clCreateProgramWithSource and clBuildProgram on a source never seen before",
+                        "",
+                        {trait::baseline}},
+                       build(Origin::NewSource)},
+                      {{"source-cached", "source, cached", "the same on a source built before"},
+                       build(Origin::SameSource)},
+                      {{"binary", "binary", "clCreateProgramWithBinary and clBuildProgram"}, build(Origin::Binary)}}},
+        {.info = {.id = "kernel.launch",
+                  .title = "Launching a kernel",
+                  .measures = "The cost of launching a kernel that does next to nothing.",
+                  .reading = "Work shorter than the round trip is not worth waiting for alone; back to back is the "
+                             "cost when launches are batched.",
+                  .counting = "One launch.",
+                  .unit = "µs",
+                  .axis = Axis::None,
+                  .picture = Picture::Bars,
+                  .jobs = {"Driver health"}},
+         .variants = {
+             {{"round-trip", "round trip", "clEnqueueNDRangeKernel, clFinish"}, launches(1)},
+             {{"queued-to-start", "queued to start", "CL_PROFILING_COMMAND_START less CL_PROFILING_COMMAND_QUEUED"},
+              queuedToStart},
+             {{"back-to-back", "back to back", "100 clEnqueueNDRangeKernel, then one clFinish"}, launches(100)}}}};
+}
+
+} // namespace clscope

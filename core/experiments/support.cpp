@@ -1,0 +1,151 @@
+#include "experiments/support.h"
+
+#include "opencl/properties.h"
+
+namespace clscope {
+namespace {
+
+void needsSvm(const Bench& bench, const char* capability, const char* what)
+{
+    if (!bench.properties().lists("CL_DEVICE_SVM_CAPABILITIES", capability))
+        throw Unsupported(fmt::format("the device has no {} SVM", what));
+}
+
+} // namespace
+
+void needsOpenCl12(Bench& bench)
+{
+    const auto version = bench.properties().text("CL_DEVICE_VERSION");
+    if (cl::reachesVersion(version, "1.0") && !cl::reachesVersion(version, "1.2"))
+        throw Unsupported("needs OpenCL 1.2");
+}
+
+void needsCoarseSvm(Bench& bench)
+{
+    needsSvm(bench, "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER", "coarse-grain");
+}
+
+void needsFineSvm(Bench& bench)
+{
+    needsSvm(bench, "CL_DEVICE_SVM_FINE_GRAIN_BUFFER", "fine-grain buffer");
+}
+
+void needsSystemSvm(Bench& bench)
+{
+    needsSvm(bench, "CL_DEVICE_SVM_FINE_GRAIN_SYSTEM", "fine-grain system");
+}
+
+Bytes wholeWords(Bytes size)
+{
+    if (size < 4)
+        throw Skipped("needs at least one 4-byte element");
+    return size / 4 * 4;
+}
+
+Points doubling(const Job& job, std::uint64_t first, std::uint64_t last)
+{
+    auto points = geometric(std::min(first, last), last, job.preset == Preset::Quick && !job.dense ? 4 : 2);
+    addOnce(points, last);
+    return points;
+}
+
+Bytes cacheReach(const Bench& bench)
+{
+    return std::clamp(4 * bench.properties().number("CL_DEVICE_GLOBAL_MEM_CACHE_SIZE"), 256 * MiB, 4 * GiB);
+}
+
+Bytes uncachedSize(Bench& bench, const Job& job)
+{
+    // A discrete card needs gigabytes before the start and end of a launch stop showing.
+    return workingSet(bench, job,
+                      std::max(std::bit_ceil(cacheReach(bench)), bench.sharesHostMemory() ? 512 * MiB : 4 * GiB));
+}
+
+Notes cacheNotes(const Bench& bench, Bytes size)
+{
+    return size < cacheReach(bench) ? Notes{{note::cached, "Caches may serve part of a working set of this size."}}
+                                    : Notes{};
+}
+
+ParameterInfo tuneParameter()
+{
+    return {.name = "tune",
+            .help =
+                "Races a few kernel shapes and measures the winner. With no, every driver runs the same fixed shape.",
+            .kind = ParameterKind::Switch,
+            .initial = 1,
+            .least = 0,
+            .most = 1};
+}
+
+Trial fastestOf(Bench& bench, const Case& point, const Strings& shapes,
+                const std::function<Trial(std::size_t)>& prepare)
+{
+    std::size_t winner = 0;
+    if (point.count("tune")) {
+        std::vector<std::function<double()>> candidates;
+        for (std::size_t i = 0; i < shapes.size(); ++i)
+            candidates.emplace_back([&, i, trial = std::optional<Trial>()]() mutable {
+                if (!trial)
+                    trial = prepare(i);
+                return secondsFor(trial->timed) / trial->work;
+            });
+        winner = race(bench, fmt::format("{}/{} {} {}", point.job.experiment, point.job.variant, point.x, join(shapes)),
+                      candidates);
+    }
+    auto trial = prepare(winner);
+    trial.notes.push_back(
+        {note::shape, fmt::format("{} shape: {}.", winner == 0 ? "The fixed" : "Fastest", shapes[winner])});
+    if (winner != 0)
+        trial.reference = [prepare] { return prepare(0); };
+    else
+        trial.isReference = true;
+    return trial;
+}
+
+void enqueueTransfer(const cl::Queue& queue, Direction direction, cl_mem buffer, Bytes offset, Bytes size,
+                     std::byte* host)
+{
+    if (direction == Direction::Upload)
+        queue.write(buffer, offset, size, host);
+    else
+        queue.read(buffer, offset, size, host);
+}
+
+void transferMapped(const cl::Queue& queue, Direction direction, cl_mem buffer, Bytes size, std::byte* host,
+                    std::uint64_t commands)
+{
+    const bool upload = direction == Direction::Upload;
+    auto* window = queue.map(buffer, upload ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ, size);
+    for (Bytes at = 0; at < size; at += size / commands)
+        std::memcpy((upload ? window : host) + at, (upload ? host : window) + at, size / commands);
+    queue.unmap(buffer, window);
+}
+
+Check transfers(Direction direction, Memory* host, Memory* device, std::uint64_t commands)
+{
+    return direction == Direction::Upload ? copies(host, device, commands) : copies(device, host, commands);
+}
+
+Touch::Touch(Bench& on, Bytes size, Bytes step)
+    : bench(&on), kernel(on.kernel("touch")), out(on.buffer(8)), receipt(on.keep<cl_uint>()),
+      range(cl::line(divideUp(size, step), on.groupSize(*kernel, 64)))
+{
+    kernel->set(1, cl_ulong{size / 4});
+    kernel->set(2, static_cast<cl_uint>(step / 4));
+    kernel->set(3, *out);
+}
+
+void Touch::operator()() const
+{
+    kernel->set(4, *receipt = freshSeed());
+    bench->queue().launch(*kernel, range);
+    bench->queue().finish();
+}
+
+Check Touch::check() const
+{
+    return {.verify = [*this](bool) { expectBytes(*bench, out, std::as_bytes(std::span(receipt, 1))); }};
+}
+
+} // namespace clscope

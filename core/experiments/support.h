@@ -1,0 +1,74 @@
+// What experiments of several families need: capability tests, common steps and common wording.
+#pragma once
+
+#include "measure/device_clock.h"
+#include "measure/tuning.h"
+#include "model/sizes.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <utility>
+
+namespace clscope {
+
+using Direction = StagedTransfer::Direction;
+
+inline constexpr const char* bytesOnce = "Each byte counts once.";
+inline constexpr const char* bytesBothWays = "Bytes read plus bytes written.";
+
+/// Calls that are older than any capability query can be told only by the version.
+void needsOpenCl12(Bench& bench);
+void needsCoarseSvm(Bench& bench);
+void needsFineSvm(Bench& bench);
+void needsSystemSvm(Bench& bench);
+
+/// The size, rounded down to whole 32-bit words. Throws Skipped if that leaves nothing.
+Bytes wholeWords(Bytes size);
+/// Doubling from `first` to `last`; in the quick preset every other one, and `last`.
+Points doubling(const Job& job, std::uint64_t first, std::uint64_t last);
+/// Below this, a working set may be served by a cache. Drivers under-report their caches, hence the floor.
+Bytes cacheReach(const Bench& bench);
+/// A working set well past the caches, if there is room for one.
+Bytes uncachedSize(Bench& bench, const Job& job);
+Notes cacheNotes(const Bench& bench, Bytes size);
+
+/// Lets the user measure the fixed shape in place of the winner of a race.
+ParameterInfo tuneParameter();
+/// Races the shapes, and prepares the winner with the first shape as its reference.
+/// `prepare` must leave filling and checking to the trial's checks, so that it is cheap.
+Trial fastestOf(Bench& bench, const Case& point, const Strings& shapes,
+                const std::function<Trial(std::size_t)>& prepare);
+
+/// Enqueues one command between host memory and a buffer.
+void enqueueTransfer(const cl::Queue& queue, Direction direction, cl_mem buffer, Bytes offset, Bytes size,
+                     std::byte* host);
+/// Maps, copies in `commands` pieces, and enqueues the unmap.
+void transferMapped(const cl::Queue& queue, Direction direction, cl_mem buffer, Bytes size, std::byte* host,
+                    std::uint64_t commands = 1);
+Check transfers(Direction direction, Memory* host, Memory* device, std::uint64_t commands = 1);
+
+/// A kernel that reads a word of each page, so that the memory has to be on the bench's device.
+struct Touch {
+    template <class Argument>
+    Touch(Bench& on, const Argument& memory, Bytes size, Bytes step = 4 * KiB) : Touch(on, size, step)
+    {
+        kernel->set(0, memory);
+    }
+
+    /// Launches and waits.
+    void operator()() const;
+    /// That the last launch took place.
+    Check check() const;
+
+    Bench* bench;
+    const cl::Kernel* kernel;
+    const DeviceBuffer* out;
+    cl_uint* receipt;
+    cl::Range range;
+
+private:
+    Touch(Bench& on, Bytes size, Bytes step);
+};
+
+} // namespace clscope

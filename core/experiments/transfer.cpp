@@ -1,0 +1,169 @@
+// Transfers between host and device, and the host's own copy as a yardstick.
+#include "experiments/probes.h"
+
+namespace clscope {
+namespace {
+
+/// Moves `commands` slices of `size` bytes each.
+using Move = std::function<void(cl_mem buffer, std::byte* host, Bytes size, std::uint64_t commands)>;
+
+Trial transferTrial(Bench& bench, const Case& point, Direction direction, bool pinned, const Move& move)
+{
+    const auto depth = point.count("depth");
+    auto* device = bench.buffer(point.x * depth);
+    auto* host = pinned ? bench.pinned(device->size()) : bench.paged(device->size());
+    return {.work = static_cast<double>(device->size()),
+            .checks = {transfers(direction, host, device, depth)},
+            .timed = [=, size = point.x](Stopwatch&) { move(device->mem, host->data, size, depth); }};
+}
+
+Prepare direct(Direction direction, bool pinned)
+{
+    return [=](Bench& bench, const Case& point) {
+        return transferTrial(
+            bench, point, direction, pinned,
+            [direction, &queue = bench.queue()](cl_mem buffer, std::byte* host, Bytes size, std::uint64_t commands) {
+                for (Bytes at = 0; at < size * commands; at += size)
+                    enqueueTransfer(queue, direction, buffer, at, size, host + at);
+                queue.finish();
+            });
+    };
+}
+
+Prepare throughMap(Direction direction, bool pinned)
+{
+    return [=](Bench& bench, const Case& point) {
+        return transferTrial(
+            bench, point, direction, pinned,
+            [direction, &queue = bench.queue()](cl_mem buffer, std::byte* host, Bytes size, std::uint64_t commands) {
+                transferMapped(queue, direction, buffer, size * commands, host, commands);
+                queue.finish();
+            });
+    };
+}
+
+std::string describe(const StagedTransfer::Settings& settings)
+{
+    if (settings.threads == 0)
+        return "Staging does not pay at this size, so the transfer is left to the driver.";
+    return fmt::format("Fastest staging: {}, {} chunks, {} stores.", counted(settings.threads, "thread"),
+                       formatBytes(settings.chunk), settings.streamingStores ? "streaming" : "ordinary");
+}
+
+Prepare staged(Direction direction)
+{
+    return [=](Bench& bench, const Case& point) {
+        const auto depth = point.count("depth");
+        const Bytes size = point.x;
+        auto* device = bench.buffer(size * depth);
+        auto* host = bench.paged(size * depth);
+        auto* mover = &bench.staged();
+        // Untouched pages would all be the same page of zeros, and fool the tuning.
+        const auto settings = bench.remember(fmt::format("staging {} {}", direction == Direction::Upload, size), [&] {
+            host->write({{0, size, {freshSeed()}}});
+            return mover->tune(direction, device->mem, 0, host->data, size);
+        });
+        return Trial{.work = static_cast<double>(size * depth),
+                     .checks = {transfers(direction, host, device, depth)},
+                     .timed =
+                         [=](Stopwatch&) {
+                             for (Bytes at = 0; at < size * depth; at += size)
+                                 mover->transfer(direction, device->mem, at, host->data + at, size, settings);
+                         },
+                     .notes = {{note::shape, describe(settings)}}};
+    };
+}
+
+Experiment oneWay(Direction direction)
+{
+    const bool up = direction == Direction::Upload;
+    const std::string command = up ? "clEnqueueWriteBuffer" : "clEnqueueReadBuffer";
+    const auto mapping = fmt::format("clEnqueueMapBuffer with {}, memcpy, clEnqueueUnmapMemObject",
+                                     up ? "CL_MAP_WRITE_INVALIDATE_REGION" : "CL_MAP_READ");
+    const std::string pinning =
+        "once, clCreateBuffer with CL_MEM_ALLOC_HOST_PTR and clEnqueueMapBuffer for the host memory; then ";
+    const Strings pinned{trait::pinned, trait::ownAllocation};
+    const auto probe = [=](Bench& bench) { return probeMap(bench, direction); };
+    return {
+        .info = {.id = up ? "transfer.h2d" : "transfer.d2h",
+                 .title = up ? "Host to device" : "Device to host",
+                 .measures = fmt::format("How fast data gets from {}, from the first call until it is usable.",
+                                         up ? "host memory into a device buffer" : "a device buffer into host memory"),
+                 .reading = "Small sizes show each route's fixed cost, and large ones its peak: pinned memory should "
+                            "reach the link's limit.",
+                 .counting = bytesOnce,
+                 .role = up ? role::upload : role::download,
+                 .parameters = {{.name = "depth",
+                                 .help = "Non-blocking commands per sample, or memcpys per map.",
+                                 .initial = 1,
+                                 .least = 1,
+                                 .most = 256}}},
+        .effort = 3,
+        .variants = {{{"paged-direct", "paged, direct", command, "", {trait::baseline}}, direct(direction, false)},
+                     {{"paged-mapped", "paged, mapped", mapping}, throughMap(direction, false), needsOpenCl12, probe},
+                     {{"pinned-direct", "pinned, direct", pinning + command, "", pinned}, direct(direction, true)},
+                     {{"pinned-mapped", "pinned, mapped", pinning + mapping, "", pinned},
+                      throughMap(direction, true),
+                      needsOpenCl12,
+                      probe},
+                     {{"paged-staged", "paged, staged",
+                       fmt::format("StagedTransfer::{}: threads copy chunks through pinned buffers, each moved by {}",
+                                   up ? "upload" : "download", command)},
+                      staged(direction)}}};
+}
+
+Trial duplex(Bench& bench, const Case& point)
+{
+    const Bytes size = point.x;
+    auto* target = bench.buffer(size);
+    auto* origin = bench.buffer(size);
+    auto* outgoing = bench.pinned(size);
+    auto* incoming = bench.pinned(size);
+    return {.work = 2.0 * static_cast<double>(size),
+            .checks = {copies(outgoing, target), copies(origin, incoming)},
+            .timed = [=, &up = bench.queue(0), &down = bench.queue(1)](Stopwatch&) {
+                up.write(target->mem, 0, size, outgoing->data);
+                up.flush();
+                down.read(origin->mem, 0, size, incoming->data);
+                down.flush();
+                up.finish();
+                down.finish();
+            }};
+}
+
+Trial hostCopy(Bench& bench, const Case& point)
+{
+    auto* from = bench.paged(point.x);
+    auto* to = bench.paged(point.x);
+    return {.work = static_cast<double>(point.x), .checks = {copies(from, to)}, .timed = [=](Stopwatch&) {
+                std::memcpy(to->data, from->data, from->size());
+            }};
+}
+
+} // namespace
+
+Experiments transferExperiments()
+{
+    return {
+        oneWay(Direction::Upload),
+        oneWay(Direction::Download),
+        {.info = {.id = "transfer.duplex",
+                  .title = "Both directions at once",
+                  .measures = "An upload and a download of the same size, from pinned memory on two queues.",
+                  .reading =
+                      "A sum well above the one-way rate means that the device has a copy engine for each direction.",
+                  .counting = "The sum of both directions; each byte counts once."},
+         .effort = 2,
+         .variants = {{{"pinned-direct", "pinned, direct",
+                        "clEnqueueWriteBuffer and clEnqueueReadBuffer on two queues"},
+                       duplex}}},
+        {.info = {.id = "transfer.host",
+                  .title = "The host's own copy",
+                  .measures = "One thread's memcpy between two blocks of ordinary memory.",
+                  .reading =
+                      "A route that includes one memcpy cannot beat this curve, whose steps are the host's caches.",
+                  .counting = bytesOnce},
+         .variants = {{{"memcpy", "memcpy", "memcpy"}, hostCopy}}}};
+}
+
+} // namespace clscope

@@ -1,0 +1,171 @@
+#include "measure/bench.h"
+
+#include "opencl/properties.h"
+#include "system/host.h"
+
+#include <bit>
+
+namespace clscope {
+namespace {
+
+constexpr std::size_t profilingIndex = SIZE_MAX;
+constexpr Bytes scratchSize = 16 * MiB;
+/// The least that OpenCL promises, for a driver that will not say.
+constexpr Bytes assumedAllocation = 128 * MiB;
+
+std::span<std::byte> scratch(Bench& bench, std::optional<Block>& block)
+{
+    if (!block)
+        block.emplace(bench, MemoryKind::Pinned, std::min(scratchSize, std::bit_floor(bench.largestAllocation())));
+    return {block->address.get(), block->size};
+}
+
+} // namespace
+
+std::string programSource(const std::string& file)
+{
+    return kernelSource("pattern.cl") + "#line 1\n" + kernelSource(file);
+}
+
+Bench::Bench(Workshop& workshop, cl_device_id device, std::shared_ptr<_cl_context> context)
+    : m_workshop(workshop), m_device(device), m_context(std::move(context)), m_properties(cl::deviceProperties(device))
+{
+}
+
+Bench::~Bench()
+{
+    drain();
+    m_workshop.pool.clear(this);
+}
+
+Bytes Bench::largestAllocation() const
+{
+    const Bytes size = m_properties.number("CL_DEVICE_MAX_MEM_ALLOC_SIZE");
+    return size ? size : assumedAllocation;
+}
+
+Bytes Bench::deviceMemory() const
+{
+    const Bytes size = m_properties.number("CL_DEVICE_GLOBAL_MEM_SIZE");
+    return size ? size : 4 * largestAllocation();
+}
+
+bool Bench::sharesHostMemory() const
+{
+    return m_properties.flag("CL_DEVICE_HOST_UNIFIED_MEMORY") ||
+           m_properties.lists("CL_DEVICE_TYPE", "CL_DEVICE_TYPE_CPU");
+}
+
+unsigned Bench::computeUnits() const
+{
+    return static_cast<unsigned>(
+        std::clamp<std::uint64_t>(m_properties.number("CL_DEVICE_MAX_COMPUTE_UNITS"), 1, 65536));
+}
+
+const cl::Queue& Bench::queue(std::size_t index)
+{
+    return m_queues.try_emplace(index, context(), m_device, index == profilingIndex).first->second;
+}
+
+const cl::Queue& Bench::profilingQueue()
+{
+    return queue(profilingIndex);
+}
+
+void Bench::drain() const
+{
+    for (const auto& [index, queue] : m_queues)
+        clFinish(queue.get());
+}
+
+HostMemory* Bench::paged(Bytes size)
+{
+    return keep<HostMemory>(*this, size, pool().take(*this, MemoryKind::Paged, size).address.get());
+}
+
+HostMemory* Bench::pinned(Bytes size)
+{
+    return keep<HostMemory>(*this, size, pool().take(*this, MemoryKind::Pinned, size).address.get());
+}
+
+HostMemory* Bench::fineSvm(Bytes size)
+{
+    return keep<HostMemory>(*this, size, pool().take(*this, MemoryKind::SvmFine, size).address.get());
+}
+
+CoarseSvm* Bench::coarseSvm(Bytes size)
+{
+    return keep<CoarseSvm>(*this, size, pool().take(*this, MemoryKind::SvmCoarse, size).address.get());
+}
+
+DeviceBuffer* Bench::buffer(Bytes size)
+{
+    return keep<DeviceBuffer>(*this, size, pool().take(*this, MemoryKind::Device, size).buffer.get());
+}
+
+DeviceBuffer* Bench::freshBuffer(Bytes size)
+{
+    return keep<DeviceBuffer>(*this, size, pool().take(*this, MemoryKind::Device, size, true).buffer.get());
+}
+
+cl_program Bench::program(const std::string& source, const std::string& options)
+{
+    if (m_properties.at("CL_DEVICE_COMPILER_AVAILABLE") == Property(false))
+        throw Unsupported("the driver has no compiler");
+    const auto [entry, isNew] = m_programs.try_emplace(options + '\0' + source);
+    if (isNew) {
+        try {
+            entry->second = cl::buildSource(context(), source, options);
+        } catch (const cl::ClError& error) {
+            entry->second = error;
+        }
+        tick();
+    }
+    if (const auto* error = std::get_if<cl::ClError>(&entry->second))
+        throw *error;
+    return std::get<cl::Program>(entry->second).get();
+}
+
+const cl::Kernel* Bench::kernel(const std::string& name, const std::string& file, const std::string& options)
+{
+    return keep<cl::Kernel>(program(programSource(file), options), name);
+}
+
+const cl::Kernel& Bench::sharedKernel(const std::string& name)
+{
+    if (!m_kernels.contains(name))
+        m_kernels.try_emplace(name, program(programSource("common.cl")), name);
+    return m_kernels.at(name);
+}
+
+std::size_t Bench::groupSize(const cl::Kernel& kernel, std::size_t wanted) const
+{
+    const auto limit = kernel.largestGroup(m_device);
+    return wanted <= limit ? wanted : std::bit_floor(limit);
+}
+
+StagedTransfer& Bench::staged()
+{
+    if (!m_staged)
+        m_staged.emplace(context(), queue().get(), usableCores());
+    return *m_staged;
+}
+
+std::span<std::byte> Bench::outbox()
+{
+    return scratch(*this, m_outbox);
+}
+
+std::span<std::byte> Bench::inbox()
+{
+    return scratch(*this, m_inbox);
+}
+
+cl_mem Bench::mailbox()
+{
+    if (!m_mailbox)
+        m_mailbox.emplace(*this, MemoryKind::Device, 64);
+    return m_mailbox->buffer.get();
+}
+
+} // namespace clscope

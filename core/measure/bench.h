@@ -1,0 +1,114 @@
+// One device, ready for experiments: its queues, programs and memory.
+#pragma once
+
+#include "measure/memory.h"
+#include "measure/outcomes.h"
+#include "measure/pool.h"
+#include "measure/stopwatch.h"
+#include "opencl/staged_transfer.h"
+
+#include <any>
+
+namespace clscope {
+
+/// The text of a file in resources/kernels.
+const std::string& kernelSource(const std::string& name);
+
+/// What all the benches of an engine share.
+struct Workshop {
+    Pool pool;
+    std::vector<std::shared_ptr<void>> kept; ///< the current trial's objects
+    std::function<void()> tick = [] {};
+};
+
+class Bench {
+public:
+    Bench(Workshop& workshop, cl_device_id device, std::shared_ptr<_cl_context> context);
+    ~Bench();
+    Bench(const Bench&) = delete;
+    Bench& operator=(const Bench&) = delete;
+
+    cl_device_id device() const { return m_device; }
+    cl_context context() const { return m_context.get(); }
+    const Properties& properties() const { return m_properties; }
+    Bytes largestAllocation() const;
+    Bytes deviceMemory() const;
+    bool sharesHostMemory() const;
+    unsigned computeUnits() const;
+
+    /// In order and without profiling. Further ones are for overlapping work.
+    const cl::Queue& queue(std::size_t index = 0);
+    const cl::Queue& profilingQueue();
+    /// Waits for every queue, whatever errors they hold.
+    void drain() const;
+    /// Shows that the driver still answers. Throws Cancelled.
+    void tick() const { m_workshop.tick(); }
+
+    // These live until the trial ends, and so until its commands have. All throw Skipped if there is no room.
+    HostMemory* paged(Bytes size);
+    HostMemory* pinned(Bytes size);
+    HostMemory* fineSvm(Bytes size);
+    CoarseSvm* coarseSvm(Bytes size);
+    DeviceBuffer* buffer(Bytes size);
+    /// For commands that act on a whole buffer, or depend on its past.
+    DeviceBuffer* freshBuffer(Bytes size);
+    Pool& pool() const { return m_workshop.pool; }
+
+    template <class Object, class... Arguments>
+    Object* keep(Arguments&&... arguments)
+    {
+        auto object = std::make_shared<Object>(std::forward<Arguments>(arguments)...);
+        m_workshop.kept.push_back(object);
+        return object.get();
+    }
+
+    /// Works something out once for this device.
+    template <class Function>
+    auto& remember(const std::string& key, Function function)
+    {
+        using Value = decltype(function());
+        if (!m_remembered.contains(key))
+            m_remembered.emplace(key, function());
+        return std::any_cast<Value&>(m_remembered.at(key));
+    }
+
+    /// Built once; a build that failed fails again at once. Throws Unsupported without a compiler.
+    cl_program program(const std::string& source, const std::string& options = {});
+    /// A kernel from resources/kernels, for this trial.
+    const cl::Kernel* kernel(const std::string& name, const std::string& file = "common.cl",
+                             const std::string& options = {});
+    /// One of common.cl, for a caller that sets every argument before each launch.
+    const cl::Kernel& sharedKernel(const std::string& name);
+    /// The wanted work-group size, or the largest power of two that the kernel allows.
+    std::size_t groupSize(const cl::Kernel& kernel, std::size_t wanted = 256) const;
+
+    StagedTransfer& staged();
+    /// Pinned scratch memory for checks. Apart, so that a lost read cannot pass for what was written.
+    std::span<std::byte> outbox();
+    std::span<std::byte> inbox();
+    /// A few words on the device, for a kernel's verdict.
+    cl_mem mailbox();
+
+    Bench* peer = nullptr; ///< the destination, in an experiment on pairs
+    /// Why the device's clock cannot be used; empty if it can; nothing until it has been checked.
+    std::optional<std::string> clockProblem;
+
+private:
+    Workshop& m_workshop;
+    cl_device_id m_device;
+    std::shared_ptr<_cl_context> m_context;
+    Properties m_properties;
+    std::map<std::size_t, cl::Queue> m_queues;
+    std::map<std::string, std::variant<cl::Program, cl::ClError>> m_programs;
+    std::map<std::string, cl::Kernel> m_kernels;
+    std::map<std::string, std::any> m_remembered;
+    std::optional<Block> m_outbox;
+    std::optional<Block> m_inbox;
+    std::optional<Block> m_mailbox;
+    std::optional<StagedTransfer> m_staged;
+};
+
+/// A file of resources/kernels, after the pattern functions that any of them may use.
+std::string programSource(const std::string& file);
+
+} // namespace clscope

@@ -1,0 +1,101 @@
+#include "measure/runner.h"
+
+#include "system/host.h"
+#include "system/icd.h"
+
+namespace clscope {
+
+Catalogue describe(const Experiments& experiments)
+{
+    return mapped(experiments, [](const Experiment& experiment) {
+        auto info = experiment.info;
+        info.variants = mapped(experiment.variants, &Variant::info);
+        return info;
+    });
+}
+
+Runner::Runner(Experiments experiments, Emit emit)
+    : m_experiments(std::move(experiments)), m_emit(std::move(emit)),
+      m_worker([this](const std::stop_token& stop) { work(stop); })
+{
+}
+
+Runner::~Runner()
+{
+    submit(request::Cancel{});
+}
+
+void Runner::submit(Request request)
+{
+    const std::lock_guard lock(m_mutex);
+    if (std::holds_alternative<request::Cancel>(request)) {
+        m_cancelled = m_submitted;
+        return;
+    }
+    ++m_submitted;
+    m_requests.push_back(std::move(request));
+    m_wake.notify_one();
+}
+
+void Runner::work(const std::stop_token& stop)
+{
+    std::unique_lock lock(m_mutex);
+    while (m_wake.wait(lock, stop, [&] { return !m_requests.empty(); })) {
+        const auto request = std::move(m_requests.front());
+        m_requests.pop_front();
+        lock.unlock();
+        ++m_begun;
+        event::Done done;
+        try {
+            tick();
+            done = answer(request);
+        } catch (const Cancelled&) {
+        } catch (const std::exception& error) {
+            m_emit(event::Verdict{Status::Failed, error.what()});
+        }
+        m_emit(done);
+        lock.lock();
+    }
+}
+
+void Runner::tick()
+{
+    if (m_begun <= m_cancelled)
+        throw Cancelled();
+    if (secondsSince(m_lastSign) > 0.1) {
+        m_lastSign = Clock::now();
+        m_emit(event::Alive{});
+    }
+}
+
+event::Done Runner::answer(const Request& request)
+{
+    const auto withSweeper = [&](const Job& job, auto use) {
+        if (!m_lab)
+            throw std::runtime_error("no driver is loaded");
+        Sweeper sweeper(*m_lab, m_experiments, job, m_emit);
+        use(sweeper);
+        return event::Done{sweeper.contextLost()};
+    };
+    return std::visit(Overloaded{[&](const request::Describe& describing) {
+                                     m_emit(event::Described{describeHost(), describe(m_experiments),
+                                                             listDrivers(describing.extraDrivers)});
+                                     return event::Done{};
+                                 },
+                                 [&](const request::Load& load) {
+                                     if (!m_lab)
+                                         m_lab.emplace(load.libraries, load.details, [this] { tick(); });
+                                     m_emit(event::Loaded{m_lab->drivers()});
+                                     return event::Done{.load = loadAverage()};
+                                 },
+                                 [&](const request::Outline& outline) {
+                                     return withSweeper(outline.job, [](Sweeper& sweeper) { sweeper.outline(); });
+                                 },
+                                 [&](const request::Sweep& sweep) {
+                                     return withSweeper(sweep.job, [&](Sweeper& sweeper) { sweeper.sweep(sweep); });
+                                 },
+                                 [](const request::Cancel&) { return event::Done{}; }},
+                      request);
+}
+
+} // namespace clscope

@@ -1,0 +1,39 @@
+// Answers an engine's requests on a worker thread, so that the caller stays free to cancel them.
+#pragma once
+
+#include "measure/sweep.h"
+
+#include <deque>
+
+namespace clscope {
+
+class Runner {
+public:
+    /// `emit` is called on the worker thread. Every request but Cancel is answered in order, ending with Done.
+    Runner(Experiments experiments, Emit emit);
+    ~Runner();
+    Runner(const Runner&) = delete;
+    Runner& operator=(const Runner&) = delete;
+
+    /// Returns at once. Cancel ends every request submitted before it.
+    void submit(Request request);
+
+private:
+    void work(const std::stop_token& stop);
+    event::Done answer(const Request& request);
+    void tick();
+
+    Experiments m_experiments;
+    Emit m_emit;
+    std::optional<Lab> m_lab;
+    Clock::time_point m_lastSign = Clock::now();
+    std::mutex m_mutex;
+    std::condition_variable_any m_wake;
+    std::deque<Request> m_requests;
+    std::uint64_t m_submitted = 0;
+    std::uint64_t m_begun = 0;
+    std::atomic<std::uint64_t> m_cancelled{0}; ///< requests up to this number
+    std::jthread m_worker;
+};
+
+} // namespace clscope

@@ -1,0 +1,84 @@
+#include "measure/sampler.h"
+
+namespace clscope {
+namespace {
+
+/// Short operations need a few rounds before caches, clocks and the driver's threads have settled.
+constexpr double warmUpSeconds = 5e-4;
+constexpr int mostWarmUps = 8;
+
+Stopwatch takeOne(Bench& bench, const Trial& trial)
+{
+    bench.tick();
+    for (const auto& check : trial.checks)
+        if (check.stamp)
+            check.stamp();
+    if (trial.before)
+        trial.before();
+    auto watch = timeOnce(trial.timed);
+    if (trial.after)
+        trial.after();
+    for (const auto& check : trial.checks)
+        if (check.verify)
+            check.verify(false);
+    return watch;
+}
+
+Numbers medians(const std::vector<Stopwatch>& watches, Numbers Stopwatch::* member)
+{
+    std::map<std::string, Samples> lists;
+    for (const auto& watch : watches)
+        for (const auto& [name, value] : watch.*member)
+            lists[name].push_back(value);
+    Numbers result;
+    for (const auto& [name, values] : lists)
+        result[name] = median(values);
+    return result;
+}
+
+} // namespace
+
+event::Visit sample(Bench& bench, const Trial& trial, StoppingRule rule)
+{
+    const auto start = Clock::now();
+    event::Visit visit{.notes = trial.notes, .work = trial.work};
+    for (const auto& check : trial.checks)
+        if (check.begin)
+            check.begin();
+    const double beginning = secondsSince(start);
+
+    if (!trial.alwaysCold) {
+        visit.coldSeconds = takeOne(bench, trial).seconds().front();
+        const auto warming = Clock::now();
+        for (int i = 1; i < mostWarmUps && *visit.coldSeconds + secondsSince(warming) < warmUpSeconds; ++i)
+            takeOne(bench, trial);
+    }
+
+    std::vector<Stopwatch> watches;
+    double each = 0;
+    // Checking everything at the end takes about half as long as filling did.
+    for (const auto sampling = Clock::now();
+         watches.empty() ||
+         (trial.samples ? visit.seconds.size() < trial.samples
+                        : !rule.satisfied(visit.seconds.size(), each, secondsSince(start) + beginning / 2));) {
+        watches.push_back(takeOne(bench, trial));
+        append(visit.seconds, watches.back().seconds());
+        each = secondsSince(sampling) / static_cast<double>(watches.size());
+    }
+    const auto checking = Clock::now();
+    for (const auto& check : trial.checks)
+        if (check.verify)
+            check.verify(true);
+
+    visit.clock = watches.back().clock;
+    visit.phases = medians(watches, &Stopwatch::phases);
+    visit.metrics = medians(watches, &Stopwatch::metrics);
+    visit.metrics.insert(trial.metrics.begin(), trial.metrics.end());
+    // Filling may have paid for first touches and builds, which do not recur.
+    const double checked = secondsSince(checking);
+    visit.costSeconds = std::min(beginning, 3 * checked) + checked +
+                        each * static_cast<double>(StoppingRule::leastSamples(each) + !trial.alwaysCold);
+    return visit;
+}
+
+} // namespace clscope

@@ -1,0 +1,104 @@
+#include "measure/tuning.h"
+
+#include "model/sizes.h"
+#include "system/host.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+namespace clscope {
+
+std::size_t race(Bench& bench, const std::string& key, const std::vector<std::function<double()>>& candidates)
+{
+    return bench.remember("race " + key, [&] {
+        // The first round pays for builds and cold caches. From the second on, the stragglers drop out.
+        std::vector<Samples> times(candidates.size());
+        std::vector<double> scores(candidates.size(), 0);
+        for (const double margin : {1e9, 1e9, 1.5, 1.1, 1.05}) {
+            const double limit = std::ranges::min(scores) * margin;
+            if (std::ranges::count_if(scores, [&](double score) { return score <= limit; }) == 1)
+                break;
+            for (std::size_t i = 0; i < candidates.size(); ++i)
+                if (scores[i] <= limit) {
+                    bench.tick();
+                    times[i].push_back(candidates[i]());
+                    scores[i] = quantile(times[i], times[i].size() > 2 ? 0.25 : 0);
+                }
+        }
+        return static_cast<std::size_t>(std::ranges::min_element(scores) - scores.begin());
+    });
+}
+
+std::uint64_t calibrate(Bench& bench, const std::string& key, std::uint64_t least, std::uint64_t most, double seconds,
+                        const std::function<Timed(std::uint64_t)>& launch)
+{
+    return bench.remember("calibration " + key, [&] {
+        const auto timeOf = [&](std::uint64_t amount) {
+            bench.tick();
+            const auto timed = launch(amount);
+            const double first = secondsFor(timed);
+            return first < seconds / 2 ? first : std::min(first, secondsFor(timed));
+        };
+        std::uint64_t amount = least;
+        const double first = timeOf(amount);
+        double time = first;
+        while (time < seconds / 2 && amount < most) {
+            amount = std::min(most,
+                              static_cast<std::uint64_t>(static_cast<double>(amount) * std::min(16.0, seconds / time)));
+            time = timeOf(amount);
+        }
+        if (amount / least >= 4096 && time < seconds / 2 && time < 2 * first)
+            throw Mismatch(
+                fmt::format("{} times the work took no longer, so the kernel cannot be doing it", amount / least));
+        return amount;
+    });
+}
+
+Points presetSizes(const Bench& bench, const Job& job, Bytes largest)
+{
+    const Bytes fits = std::min({bench.largestAllocation(), bench.deviceMemory() / 4, availableMemory() / 5});
+    Points sizes;
+    if (job.preset == Preset::Quick)
+        sizes = job.dense ? geometric(4 * KiB, 256 * MiB) : geometric(4 * KiB, 64 * MiB, 4);
+    else if (job.preset == Preset::Standard)
+        sizes = geometric(KiB, 512 * MiB);
+    else
+        sizes = geometric(KiB, std::max(KiB, fits));
+    if (job.preset == Preset::Thorough || (job.preset == Preset::Standard && job.dense))
+        append(sizes, geometric(3 * KiB / 2, std::max(2 * KiB, sizes.back())));
+    std::ranges::sort(sizes);
+    std::erase_if(sizes, [&](Bytes size) { return size > largest; });
+    return sizes;
+}
+
+bool crawls(Bench& bench)
+{
+    return bench.remember("crawls", [&] {
+        const auto* buffer = bench.buffer(64 * KiB);
+        const Timed generate = [&](Stopwatch&) {
+            buffer->generate({0, buffer->size(), {}});
+            bench.queue().finish();
+        };
+        for (int attempt = 0; attempt < 8; ++attempt)
+            if (secondsFor(generate) < 0.005)
+                return false;
+        return true;
+    });
+}
+
+Bytes workingSet(Bench& bench, const Job& job, Bytes usual)
+{
+    if (const auto found = job.parameters.find("size"); found != job.parameters.end() && found->second > 0)
+        return static_cast<Bytes>(found->second);
+    const Bytes room = std::bit_floor(std::min({bench.largestAllocation(), bench.deviceMemory() / 4,
+                                                bench.sharesHostMemory() ? availableMemory() / 2 : usual}));
+    return std::min(usual, crawls(bench) ? 16 * KiB : room);
+}
+
+ParameterInfo sizeParameter(const std::string& help)
+{
+    return {.name = "size", .help = help, .kind = ParameterKind::Size, .initial = 0, .least = 4096, .most = 0x1p40};
+}
+
+} // namespace clscope

@@ -1,0 +1,288 @@
+#include "staged_transfer.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <bit>
+#include <chrono>
+#include <cstring>
+#include <string>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+namespace clscope {
+namespace {
+
+constexpr std::size_t kibibyte = 1024;
+constexpr std::size_t mebibyte = 1024 * kibibyte;
+constexpr std::size_t slots = 6;
+constexpr std::size_t largestChunk = 8 * mebibyte;
+constexpr std::size_t smallestPiece = 32 * kibibyte;
+constexpr std::size_t largestTuning = 256 * mebibyte;
+constexpr unsigned threadLimit = 16;
+
+using Event = std::unique_ptr<_cl_event, decltype([](cl_event event) { clReleaseEvent(event); })>;
+
+void check(cl_int status, const char* call)
+{
+    if (status != CL_SUCCESS)
+        throw StagedTransfer::Error(call, status);
+}
+
+void wait(const Event& event)
+{
+    cl_event handle = event.get();
+    check(clWaitForEvents(1, &handle), "clWaitForEvents");
+}
+
+void enqueue(cl_command_queue queue, bool upload, cl_mem buffer, std::size_t offset, std::size_t size, void* host,
+             cl_event* event)
+{
+    if (upload)
+        check(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, offset, size, host, 0, nullptr, event),
+              "clEnqueueWriteBuffer");
+    else
+        check(clEnqueueReadBuffer(queue, buffer, CL_FALSE, offset, size, host, 0, nullptr, event),
+              "clEnqueueReadBuffer");
+}
+
+/// Streaming stores do not read the destination first, which saves a third of the memory traffic.
+void copyStreaming(std::byte* to, const std::byte* from, std::size_t size)
+{
+    std::size_t done = 0;
+#ifdef __SSE2__
+    done = std::min(size, -reinterpret_cast<std::uintptr_t>(to) % 64);
+    std::memcpy(to, from, done);
+    for (; done + 64 <= size; done += 64) {
+        const auto* in = reinterpret_cast<const __m128i*>(from + done);
+        auto* out = reinterpret_cast<__m128i*>(to + done);
+        _mm_prefetch(reinterpret_cast<const char*>(from + std::min(done + 2048, size)), _MM_HINT_T1);
+        const __m128i line[]{_mm_loadu_si128(in), _mm_loadu_si128(in + 1), _mm_loadu_si128(in + 2),
+                             _mm_loadu_si128(in + 3)};
+        _mm_stream_si128(out, line[0]);
+        _mm_stream_si128(out + 1, line[1]);
+        _mm_stream_si128(out + 2, line[2]);
+        _mm_stream_si128(out + 3, line[3]);
+    }
+    _mm_sfence();
+#endif
+    std::memcpy(to + done, from + done, size - done);
+}
+
+} // namespace
+
+/// One transfer. The device moves chunks; threads copy the smaller pieces that make them up.
+struct StagedTransfer::Job {
+    bool upload;
+    std::byte* host;
+    std::byte* ring;
+    std::size_t size;
+    Settings settings;
+    std::size_t piece =
+        std::min(settings.chunk, std::max(smallestPiece, std::bit_floor(settings.chunk / settings.threads)));
+    alignas(64) std::atomic<std::size_t> claimed{0}; ///< bytes that some thread has taken on
+    alignas(64) std::atomic<std::size_t> open{0};    ///< chunks whose slots the device is not using
+    alignas(64) std::array<std::atomic<std::size_t>, slots> copied{};
+    std::atomic<unsigned> helpers{0};
+
+    std::size_t chunks() const { return (size + settings.chunk - 1) / settings.chunk; }
+    std::size_t sizeOf(std::size_t chunk) const { return std::min(settings.chunk, size - chunk * settings.chunk); }
+    std::byte* slotOf(std::size_t chunk) const { return ring + chunk % slots * settings.chunk; }
+
+    /// Copies one piece if any is ready.
+    void step()
+    {
+        auto at = claimed.load();
+        if (at >= size || at / settings.chunk >= open.load())
+            return std::this_thread::yield();
+        if (!claimed.compare_exchange_weak(at, at + piece))
+            return;
+        const auto length = std::min(piece, size - at);
+        auto* staged = slotOf(at / settings.chunk) + at % settings.chunk;
+        auto* to = upload ? staged : host + at;
+        const auto* from = upload ? host + at : staged;
+        if (settings.streamingStores)
+            copyStreaming(to, from, length);
+        else
+            std::memcpy(to, from, length);
+        copied[at / settings.chunk % slots] += length;
+    }
+
+    /// Helps until the chunk is copied.
+    void complete(std::size_t chunk)
+    {
+        while (copied[chunk % slots].load() < sizeOf(chunk))
+            step();
+        copied[chunk % slots] = 0;
+    }
+};
+
+StagedTransfer::Error::Error(const char* function, cl_int code)
+    : std::runtime_error(function + (" failed with error " + std::to_string(code))), call(function), status(code)
+{
+}
+
+StagedTransfer::StagedTransfer(cl_context context, cl_command_queue queue, unsigned mostThreads) : m_queue(queue)
+{
+    cl_int status = CL_INVALID_BUFFER_SIZE;
+    for (auto chunk = largestChunk; status == CL_INVALID_BUFFER_SIZE && chunk >= smallestPiece; chunk /= 2) {
+        m_ringSize = slots * chunk;
+        m_pinned = clCreateBuffer(context, CL_MEM_ALLOC_HOST_PTR, m_ringSize, nullptr, &status);
+    }
+    check(status, "clCreateBuffer");
+    m_ring = static_cast<std::byte*>(clEnqueueMapBuffer(queue, m_pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                                        m_ringSize, 0, nullptr, nullptr, &status));
+    if (status != CL_SUCCESS)
+        clReleaseMemObject(m_pinned);
+    check(status, "clEnqueueMapBuffer");
+    for (unsigned index = 1; index < std::min(mostThreads, threadLimit); ++index)
+        m_workers.emplace_back([this, index](const std::stop_token& stop) { serve(stop, index); });
+}
+
+StagedTransfer::~StagedTransfer()
+{
+    m_workers.clear();
+    clEnqueueUnmapMemObject(m_queue, m_pinned, m_ring, 0, nullptr, nullptr);
+    clFinish(m_queue);
+    clReleaseMemObject(m_pinned);
+}
+
+void StagedTransfer::serve(const std::stop_token& stop, unsigned index)
+{
+    std::shared_ptr<Job> job;
+    std::unique_lock lock(m_mutex);
+    while (m_wake.wait(lock, stop, [&] { return m_job != job && index < m_job->settings.threads; })) {
+        job = m_job;
+        lock.unlock();
+        ++job->helpers;
+        while (job->claimed.load() < job->size)
+            job->step();
+        --job->helpers;
+        lock.lock();
+    }
+}
+
+void StagedTransfer::drive(Job& job, cl_mem buffer, std::size_t offset)
+{
+    std::array<Event, slots> events;
+    const auto move = [&](std::size_t chunk) {
+        cl_event event = nullptr;
+        enqueue(m_queue, job.upload, buffer, offset + chunk * job.settings.chunk, job.sizeOf(chunk), job.slotOf(chunk),
+                &event);
+        events[chunk % slots].reset(event);
+        check(clFlush(m_queue), "clFlush");
+    };
+    // The device always has this many chunks before it, and the threads have the other slots.
+    constexpr std::size_t ahead = slots / 2;
+    const auto chunks = job.chunks();
+    if (job.upload) {
+        job.open = slots;
+        for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
+            job.complete(chunk);
+            move(chunk);
+            if (chunk >= ahead) {
+                wait(events[(chunk - ahead) % slots]);
+                ++job.open;
+            }
+        }
+        return check(clFinish(m_queue), "clFinish");
+    }
+    for (std::size_t chunk = 0; chunk < chunks + slots; ++chunk) {
+        if (chunk >= slots)
+            job.complete(chunk - slots);
+        if (chunk < chunks)
+            move(chunk);
+        if (chunk >= ahead && chunk - ahead < chunks) {
+            wait(events[(chunk - ahead) % slots]);
+            ++job.open;
+        }
+    }
+}
+
+void StagedTransfer::transfer(Direction direction, cl_mem buffer, std::size_t offset, void* host, std::size_t size,
+                              Settings settings)
+{
+    const bool upload = direction == Direction::Upload;
+    if (size == 0)
+        return;
+    if (settings.threads == 0) {
+        enqueue(m_queue, upload, buffer, offset, size, host, nullptr);
+        return check(clFinish(m_queue), "clFinish");
+    }
+    settings.chunk = std::bit_floor(std::clamp(settings.chunk, smallestPiece, m_ringSize / slots));
+    const auto job = std::shared_ptr<Job>(new Job{upload, static_cast<std::byte*>(host), m_ring, size, settings});
+    if (settings.threads > 1) {
+        const std::lock_guard lock(m_mutex);
+        m_job = job;
+        m_wake.notify_all();
+    }
+    try {
+        drive(*job, buffer, offset);
+    } catch (...) {
+        // Nothing may touch the caller's memory once the error reaches it.
+        job->claimed = size;
+        while (job->helpers.load() != 0)
+            std::this_thread::yield();
+        clFinish(m_queue);
+        throw;
+    }
+}
+
+StagedTransfer::Settings StagedTransfer::tune(Direction direction, cl_mem buffer, std::size_t offset, void* host,
+                                              std::size_t size)
+{
+    size = std::min(size, largestTuning);
+    const std::pair key{direction, static_cast<int>(std::bit_width(size))};
+    if (const auto found = m_tuned.find(key); found != m_tuned.end())
+        return found->second;
+
+    // The median of a few tries, or the first two of them if the settings are plainly behind.
+    const auto timeOf = [&](Settings settings, double toBeat) {
+        std::vector<double> times;
+        while (times.size() < (size <= 4 * mebibyte ? 7U : 3U) && (times.size() < 2 || times.front() < toBeat)) {
+            const auto start = std::chrono::steady_clock::now();
+            transfer(direction, buffer, offset, host, size, settings);
+            times.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+            std::ranges::sort(times);
+        }
+        return times[(times.size() - 1) / 2];
+    };
+    const auto mostThreads =
+        static_cast<unsigned>(std::clamp<std::size_t>(size / (128 * kibibyte), 1, m_workers.size() + 1));
+    Settings best{std::min(mostThreads, 8U), std::clamp(std::bit_floor(size / 4), 256 * kibibyte, 4 * mebibyte), false};
+    double bestTime = timeOf(best, 1e9);
+    std::vector<Settings> tried{best};
+    const auto consider = [&](Settings settings, double handicap = 1) {
+        if (std::ranges::count(tried, settings) || settings.threads > mostThreads || settings.chunk > largestChunk)
+            return;
+        tried.push_back(settings);
+        if (const double time = timeOf(settings, bestTime * handicap); time < bestTime * handicap) {
+            best = settings;
+            bestTime = time;
+        }
+    };
+    consider({best.threads, best.chunk, true});
+    for (const unsigned threads : {mostThreads, mostThreads * 3 / 4, best.threads / 2})
+        consider({std::max(threads, 1U), best.chunk, best.streamingStores});
+    for (const auto chunk : {best.chunk * 2, best.chunk / 2, best.chunk / 4})
+        if (chunk < 2 * size)
+            consider({best.threads, chunk, best.streamingStores});
+    consider({best.threads, best.chunk, !best.streamingStores});
+    consider({}, 1.15); // staging has to earn its threads
+    return m_tuned[key] = best;
+}
+
+void StagedTransfer::upload(cl_mem to, std::size_t offset, const void* from, std::size_t size)
+{
+    auto* host = const_cast<void*>(from); // an upload only reads it
+    transfer(Direction::Upload, to, offset, host, size, tune(Direction::Upload, to, offset, host, size));
+}
+
+void StagedTransfer::download(cl_mem from, std::size_t offset, void* to, std::size_t size)
+{
+    transfer(Direction::Download, from, offset, to, size, tune(Direction::Download, from, offset, to, size));
+}
+
+} // namespace clscope
