@@ -13,3 +13,8 @@ clscope_embed(clscope_measure kernelSource ${kernels})
 set_source_files_properties(measure/pattern.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_UNITY_BUILD_INCLUSION ON)
 
 clscope_library(experiments PUBLIC clscope_measure)
+
+clscope_library(analysis PUBLIC clscope_model PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+
+clscope_library(runs PUBLIC clscope_system Qt6::Core)
+target_compile_definitions(clscope_runs PUBLIC QT_NO_KEYWORDS)

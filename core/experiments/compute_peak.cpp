@@ -142,6 +142,7 @@ Experiments computePeakExperiments()
                   .unit = "GFLOP/s",
                   .axis = Axis::Count,
                   .axisLabel = "Vector width",
+                  .listsVariants = true,
                   .parameters = {tuneParameter()}},
          .points = [](Bench&, const Job& job) { return widthsFor(job); },
          .grows = false,

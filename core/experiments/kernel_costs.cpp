@@ -103,6 +103,7 @@ Experiments kernelCostsExperiments()
                   .unit = "ms",
                   .axis = Axis::None,
                   .picture = Picture::Bars,
+                  .listsVariants = true,
                   .jobs = {"Driver health"}},
          .variants = {{{"source-cold",
                         "source, cold",
@@ -122,6 +123,7 @@ Experiments kernelCostsExperiments()
                   .unit = "µs",
                   .axis = Axis::None,
                   .picture = Picture::Bars,
+                  .listsVariants = true,
                   .jobs = {"Driver health"}},
          .variants = {
              {{"round-trip", "round trip", "clEnqueueNDRangeKernel, clFinish"}, launches(1)},

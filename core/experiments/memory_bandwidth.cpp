@@ -206,6 +206,7 @@ Experiments memoryBandwidthExperiments()
               .axisLabel = "Working set",
               .headline = Headline::Uncached,
               .role = role::memoryBandwidth,
+              .listsVariants = true,
               .parameters = {tuneParameter()}},
          .points = workingSets,
          .effort = 2,

@@ -24,18 +24,6 @@ Stopwatch takeOne(Bench& bench, const Trial& trial)
     return watch;
 }
 
-Numbers medians(const std::vector<Stopwatch>& watches, Numbers Stopwatch::* member)
-{
-    std::map<std::string, Samples> lists;
-    for (const auto& watch : watches)
-        for (const auto& [name, value] : watch.*member)
-            lists[name].push_back(value);
-    Numbers result;
-    for (const auto& [name, values] : lists)
-        result[name] = median(values);
-    return result;
-}
-
 } // namespace
 
 event::Visit sample(Bench& bench, const Trial& trial, StoppingRule rule)
@@ -71,8 +59,8 @@ event::Visit sample(Bench& bench, const Trial& trial, StoppingRule rule)
             check.verify(true);
 
     visit.clock = watches.back().clock;
-    visit.phases = medians(watches, &Stopwatch::phases);
-    visit.metrics = medians(watches, &Stopwatch::metrics);
+    visit.phases = medians(mapped(watches, &Stopwatch::phases));
+    visit.metrics = medians(mapped(watches, &Stopwatch::metrics));
     visit.metrics.insert(trial.metrics.begin(), trial.metrics.end());
     // Filling may have paid for first touches and builds, which do not recur.
     const double checked = secondsSince(checking);

@@ -81,8 +81,9 @@ struct ExperimentInfo {
     Picture picture = Picture::Curves;
     Headline headline = Headline::Best;
     std::string role;
-    bool pairs = false;       ///< runs on ordered pairs of devices
-    bool onlyIfNamed = false; ///< left out of "everything", except by the thorough preset
+    bool pairs = false;         ///< runs on ordered pairs of devices
+    bool onlyIfNamed = false;   ///< left out of "everything", except by the thorough preset
+    bool listsVariants = false; ///< they are not alternatives, so a summary shows each
     int method = 1;
     Strings phases;
     std::vector<ParameterInfo> parameters;
@@ -91,6 +92,9 @@ struct ExperimentInfo {
     std::vector<VariantInfo> variants;
     bool operator==(const ExperimentInfo&) const = default;
 };
+
+/// The family of the experiments that are made from a user's own kernels.
+inline constexpr const char* userFamily = "user";
 
 using Catalogue = std::vector<ExperimentInfo>;
 

@@ -151,6 +151,7 @@ void fields(auto& io, ExperimentInfo& experiment)
     io("role", experiment.role);
     io("pairs", experiment.pairs);
     io("only_if_named", experiment.onlyIfNamed);
+    io("lists_variants", experiment.listsVariants);
     io("method", experiment.method);
     io("phases", experiment.phases);
     io("jobs", experiment.jobs);
@@ -167,6 +168,7 @@ void fields(auto& io, Plan& plan)
     io("settings", plan.settings);
     io("timeout", plan.timeoutSeconds);
     io("drivers", plan.drivers);
+    io("host", plan.host);
 }
 
 void fields(auto& io, Note& note)

@@ -35,6 +35,8 @@ std::string commandLine(const Plan& plan)
         for (const auto& value : values)
             append(words, {name, value});
     };
+    if (!plan.host.empty())
+        option("--host", {plan.host});
     option("--driver", plan.drivers);
     option("-d", plan.devices);
     if (plan.preset != Preset::Quick)

@@ -30,7 +30,8 @@ struct Plan {
     std::vector<Bytes> sizes; ///< none means the preset's own
     Strings settings;         ///< [EXPERIMENT:]NAME=VALUE
     double timeoutSeconds = defaultTimeoutSeconds;
-    Strings drivers; ///< .icd files or libraries, in addition to the installed ones
+    Strings drivers;  ///< .icd files or libraries, in addition to the installed ones
+    std::string host; ///< for ssh; none means this machine
     bool operator==(const Plan&) const = default;
 };
 

@@ -140,6 +140,34 @@ Run parseResults(std::string_view text)
     }
 }
 
+Run parseResultsHead(std::string_view text)
+{
+    constexpr std::string_view seriesStart = "\n\"series\": [\n";
+    const auto at = text.find(seriesStart);
+    if (at == std::string_view::npos || !text.starts_with("{\n\"format\"") || !text.ends_with("\n]\n}\n"))
+        return parseResults(text);
+    return parseResults(std::string(text.substr(0, at + seriesStart.size())) + "]}");
+}
+
+void fields(auto& io, HistoryEntry& entry)
+{
+    io("file", entry.file);
+    io("id", entry.id);
+    io("started", entry.started);
+    io("status", entry.status);
+    io("title", entry.title);
+    io("comment", entry.comment);
+    io("host", entry.host);
+    io("devices", entry.devices);
+    io("command", entry.command);
+    io("problem", entry.problem);
+}
+
+std::string historyJson(const std::vector<HistoryEntry>& entries)
+{
+    return listing("runs", json::write(entries));
+}
+
 std::string catalogueJson(const Catalogue& catalogue)
 {
     return listing("experiments", json::write(catalogue));

@@ -17,6 +17,23 @@ std::string resultsText(const Run& run, const Strings& seriesTexts);
 /// Throws InputError, saying whether the text is cut short, another program's, newer than we know, or damaged.
 Run parseResults(std::string_view text);
 
+/// All but the series, which are not even parsed if the text is laid out as we write it.
+Run parseResultsHead(std::string_view text);
+
+struct HistoryEntry {
+    std::string file;
+    std::string id;
+    std::string started;
+    RunStatus status = RunStatus::Interrupted;
+    std::string title;
+    std::string comment;
+    std::string host;
+    Strings devices;
+    std::string command;
+    std::string problem; ///< why the file cannot be read
+};
+
+std::string historyJson(const std::vector<HistoryEntry>& entries);
 std::string catalogueJson(const Catalogue& catalogue);
 std::string driversJson(const std::vector<Driver>& drivers);
 std::string devicesJson(const std::vector<Device>& devices);

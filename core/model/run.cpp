@@ -42,6 +42,23 @@ const Device& Run::deviceOf(const Series& one) const
     return *findBy(devices, &Device::id, one.devices.front());
 }
 
+Run Run::withoutSeries() const
+{
+    return {id, status, title, comment, tool, host, started, elapsedSeconds, plan, notes, devices, catalogue};
+}
+
+Numbers medians(const std::vector<Numbers>& lists)
+{
+    std::map<std::string, Samples> values;
+    for (const auto& list : lists)
+        for (const auto& [name, value] : list)
+            values[name].push_back(value);
+    Numbers result;
+    for (const auto& [name, samples] : values)
+        result[name] = median(samples);
+    return result;
+}
+
 const char* toolVersion()
 {
     return CLSCOPE_VERSION;

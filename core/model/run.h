@@ -33,6 +33,7 @@ inline constexpr const char* hostClock = "host-clock";
 inline constexpr const char* cached = "cached";
 inline constexpr const char* shape = "shape";
 inline constexpr const char* passed = "passed";
+inline constexpr const char* sharedDevice = "shared-device";
 } // namespace note
 
 /// The same point in the kernel shape that every driver runs, in the series' unit.
@@ -101,6 +102,7 @@ struct Run {
     std::vector<Series> series;
     bool operator==(const Run&) const = default;
 
+    Run withoutSeries() const;
     /// These three expect a series of this run.
     const ExperimentInfo& experimentOf(const Series& one) const;
     const VariantInfo& variantOf(const Series& one) const;
@@ -111,6 +113,8 @@ using RunPtr = std::shared_ptr<const Run>;
 using Runs = std::vector<RunPtr>;
 
 const char* toolVersion();
+/// For each name, the median of the values that it has.
+Numbers medians(const std::vector<Numbers>& lists);
 
 /// Works out a point's value and interval from its samples. A no-op keeps its time and gets no rate.
 void summarise(const Series& series, Point& point);

@@ -1,0 +1,213 @@
+#include "analysis/advice.h"
+
+#include "analysis/findings.h"
+#include "model/json_fields.h"
+
+#include <fmt/format.h>
+
+namespace clscope {
+namespace {
+
+constexpr std::array<std::pair<const char*, const char*>, 3> routeRoles{
+    {{role::upload, "Uploading"}, {role::download, "Downloading"}, {role::endToEnd, "Upload, kernel and read-back"}}};
+
+std::string selectorOf(const Series& series)
+{
+    return series.experiment + "/" + series.variant;
+}
+
+/// Why there is no answer, and what to run.
+Paragraph lack(const Run& run, const Device& device, const Question& question)
+{
+    return {fmt::format("This run has no {} {}. To get an answer: {}",
+                        question.readBack ? "end-to-end figure" : "upload figure",
+                        question.size ? "at or around " + formatBytes(*question.size) : "over three or more sizes",
+                        commandLine(planToAnswer(run, device.id, question))),
+            true};
+}
+
+Document answerFor(const Run& run, const Device& device, const Question& question)
+{
+    const auto ranking = rankRoutes(run, device.id, question);
+    if (ranking.empty())
+        return {lack(run, device, question)};
+    const auto& best = ranking.front();
+    const auto timeOf = [](const RouteChoice& choice) {
+        return formatSeconds(choice.time.seconds) + (choice.time.measured ? "" : " (estimate)");
+    };
+    Strings ties;
+    Table table{{"Route", "Curve", "Time", "Against the best"}};
+    for (const auto& choice : ranking) {
+        const auto& title = run.variantOf(*choice.series).title;
+        if (choice.tiesWithBest && &choice != &best)
+            ties.push_back(title);
+        table.rows.push_back({title + (hasNote(choice.series->notes, note::zeroCopy) ? " (zero-copy map)" : ""),
+                              selectorOf(*choice.series), timeOf(choice),
+                              &choice == &best ? "best"
+                              : choice.tiesWithBest
+                                  ? "tie"
+                                  : formatNumber(choice.time.seconds / best.time.seconds) + "× as long"});
+    }
+    Document document{
+        Paragraph{fmt::format("For {} {}, use \"{}\": {}.{}",
+                              question.readBack ? "two inputs and a result of" : "an upload of",
+                              formatBytes(*question.size), run.variantOf(*best.series).title, timeOf(best),
+                              ties.empty() ? "" : " It ties with \"" + join(ties, "\", \"") + "\".")},
+        Paragraph{"Calls: " + run.variantOf(*best.series).calls + "."}};
+    if (contains(run.variantOf(*best.series).traits, trait::pinned))
+        if (const auto repayment = pinningFinding(run, device.id, *question.size); !repayment.empty())
+            document.push_back(Paragraph{repayment});
+    document.push_back(table);
+    for (const auto* role : {role::stream, role::deadline})
+        if (const auto verdict = streamFinding(run, seriesInRole(run, device.id, role), question.size);
+            !verdict.empty())
+            document.push_back(Paragraph{verdict});
+    if (!best.time.measured)
+        append(document, {Paragraph{"An estimate lies between two measured sizes. Measure this size:"},
+                          Code{commandLine(planToAnswer(run, device.id, question))}});
+    if (const auto paced = seriesInRole(run, device.id, role::deadline);
+        paced.empty() || !findBy(paced.front()->points, &Point::x, question.size)) {
+        auto plan = planToAnswer(run, device.id, question);
+        plan.selectors = {"stream"};
+        plan.settings = {"rate=60", fmt::format("read-back={}", question.readBack ? "yes" : "no")};
+        append(document, {Paragraph{"To learn whether frames of this size keep up, and overlap a kernel (--set "
+                                    "kernel-ms=2 gives its length):"},
+                          Code{commandLine(plan)}});
+    }
+    return document;
+}
+
+Document overviewFor(const Run& run, const Device& device)
+{
+    Document document;
+    for (const auto& [role, title] : routeRoles) {
+        const auto routes = seriesInRole(run, device.id, role);
+        Table table{{"Route", "Fixed cost", "Peak", "Half the peak at"}};
+        for (const auto* route : routes)
+            if (const auto fit = fitRoute(*route))
+                table.rows.push_back({run.variantOf(*route).title,
+                                      fit->fixedSeconds ? formatSeconds(*fit->fixedSeconds) : "needs smaller sizes",
+                                      formatValue(fit->peak, route->unit),
+                                      fit->halfPeakSize ? formatBytes(*fit->halfPeakSize) : "the smallest size"});
+        if (!table.rows.empty())
+            append(document, {Heading{3, title}, Paragraph{leadsFinding(run, routes)}, table});
+    }
+    if (document.empty())
+        document.push_back(lack(run, device, {}));
+    if (const auto others = deviceFindings(run, device); !others.empty()) {
+        document.push_back(Heading{3, "Limits"});
+        document.insert(document.end(), others.begin(), others.end());
+    }
+    return document;
+}
+
+std::vector<Device> wholeDevices(const Run& run)
+{
+    auto devices = run.devices;
+    std::erase_if(devices,
+                  [&](const Device& device) { return !findBy(run.series, &Series::devices, Strings{device.id}); });
+    return devices.empty() ? run.devices : devices;
+}
+
+} // namespace
+
+std::vector<const Series*> seriesInRole(const Run& run, const std::string& deviceId, std::string_view role)
+{
+    std::vector<const Series*> found;
+    for (const auto& series : run.series)
+        if (series.devices == Strings{deviceId} && run.experimentOf(series).role == role &&
+            std::ranges::any_of(series.points, [](const Point& point) { return point.value && point.x; }))
+            found.push_back(&series);
+    return found;
+}
+
+const Series* seriesWithTrait(const Run& run, const std::vector<const Series*>& series, std::string_view trait)
+{
+    const auto found =
+        std::ranges::find_if(series, [&](const Series* one) { return contains(run.variantOf(*one).traits, trait); });
+    return found == series.end() ? nullptr : *found;
+}
+
+std::vector<RouteChoice> rankRoutes(const Run& run, const std::string& deviceId, const Question& question)
+{
+    std::vector<RouteChoice> ranking;
+    for (const auto* series : seriesInRole(run, deviceId, question.readBack ? role::endToEnd : role::upload))
+        // A route that gave wrong data at any size is not one to recommend.
+        if (const auto time = expectAt(*series, question.size.value_or(0));
+            time && series->status != Status::Failed &&
+            (question.ownAllocation || !contains(run.variantOf(*series).traits, trait::ownAllocation)))
+            ranking.push_back({series, *time, false});
+    std::ranges::stable_sort(ranking, {}, [](const RouteChoice& choice) { return choice.time.seconds; });
+    for (auto& choice : ranking)
+        choice.tiesWithBest = tied(ranking.front().time, choice.time);
+    return ranking;
+}
+
+Plan planToAnswer(const Run& run, const std::string& deviceId, const Question& question)
+{
+    Plan plan{.selectors = question.readBack ? Strings{"kernel.end-to-end", "transfer.setup"}
+                                             : Strings{"transfer.h2d", "transfer.setup", "svm.h2d"},
+              .devices = {deviceId},
+              .drivers = run.plan.drivers,
+              .host = run.plan.host};
+    if (question.size)
+        plan.sizes = {*question.size};
+    return plan;
+}
+
+Document adviceOn(const Run& run, const Question& question)
+{
+    Document document;
+    for (const auto& device : wholeDevices(run)) {
+        document.push_back(Heading{2, "Advice for " + devicesLabel(run, {device.id})});
+        append(document, question.size ? answerFor(run, device, question) : overviewFor(run, device));
+    }
+    return document;
+}
+
+std::string adviceJson(const Run& run, const Question& question)
+{
+    auto devices = json::Out::array();
+    for (const auto& device : wholeDevices(run)) {
+        json::Out out{{"id", device.id},
+                      {"name", device.name},
+                      {"routes", json::Out::array()},
+                      {"leads", json::Out::array()},
+                      {"cache_levels", json::Out::array()}};
+        for (const auto& [role, title] : routeRoles) {
+            const auto routes = seriesInRole(run, device.id, role);
+            for (const auto* route : routes)
+                if (const auto fit = fitRoute(*route))
+                    out["routes"].push_back({{"role", role},
+                                             {"route", selectorOf(*route)},
+                                             {"fixed_seconds", json::write(fit->fixedSeconds)},
+                                             {"peak", fit->peak},
+                                             {"unit", route->unit},
+                                             {"half_peak_size", json::write(fit->halfPeakSize)}});
+            for (const auto& lead : leadsAmong(routes))
+                out["leads"].push_back(
+                    {{"role", role},
+                     {"from", lead.from},
+                     {"to", lead.to},
+                     {"winners", mapped(lead.winners, [](const Series* one) { return selectorOf(*one); })}});
+        }
+        for (const auto* latency : seriesInRole(run, device.id, role::memoryLatency))
+            for (const auto& level : cacheLevels(*latency))
+                out["cache_levels"].push_back(
+                    {{"up_to", level.upTo}, {"nanoseconds", level.nanoseconds}, {"is_memory", level.isMemory}});
+        out["link_limit"] = json::write(linkLimit(device));
+        out["findings"] = mapped(deviceFindings(run, device), &Paragraph::text);
+        out["ranking"] = json::Out::array();
+        for (const auto& choice : rankRoutes(run, device.id, question))
+            out["ranking"].push_back({{"route", selectorOf(*choice.series)},
+                                      {"seconds", choice.time.seconds},
+                                      {"estimate", !choice.time.measured},
+                                      {"ties_with_best", choice.tiesWithBest},
+                                      {"calls", run.variantOf(*choice.series).calls}});
+        out["measure"] = commandLine(planToAnswer(run, device.id, question));
+        devices.push_back(out);
+    }
+    return json::dump({{"size", json::write(question.size)}, {"devices", devices}}, 2) + '\n';
+}
+
+} // namespace clscope

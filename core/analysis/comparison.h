@@ -1,0 +1,54 @@
+// Holds new results against old ones, point by point, and says which curves really got slower.
+#pragma once
+
+#include "analysis/document.h"
+
+namespace clscope {
+
+enum class Change { Same, Faster, Slower, Unclear, Broken, Mended };
+
+const char* nameOf(Change change);
+
+struct PointChange {
+    X x;
+    Change change = Change::Unclear;
+    std::optional<double> base;
+    std::optional<double> current;
+    std::optional<double> ratio; ///< of speeds: above 1 is faster, whatever the unit
+    std::optional<Interval> interval;
+    std::string reason;
+};
+
+struct CurveChange {
+    RunPtr run; ///< of the new series
+    const Series* series;
+    std::string baseDevice;
+    std::string newDevice;
+    std::vector<PointChange> points;
+    Change change = Change::Unclear; ///< Slower and Broken are regressions
+    std::optional<double> ratio;     ///< over all its points
+};
+
+struct CompareOptions {
+    double thresholdPercent = 5;
+    Strings pairs; ///< BASE=NEW, each a device's id or part of its name
+};
+
+struct Comparison {
+    double thresholdPercent = 5;
+    std::vector<CurveChange> curves;
+    Table differences{{"What differs", "Base", "New"}};
+    Strings unmatched;
+    std::string nextStep; ///< the command that would settle the unclear curves
+
+    std::size_t regressions() const;
+};
+
+/// Several runs on a side count as repeats. With no base, compares the two devices or drivers within the new runs.
+/// Throws InputError for a pair that names no device.
+Comparison compareRuns(const Runs& base, const Runs& current, const CompareOptions& options = {});
+
+Document comparisonDocument(const Comparison& comparison, bool everyPoint);
+std::string comparisonJson(const Comparison& comparison);
+
+} // namespace clscope

@@ -1,0 +1,125 @@
+// A comparison for people and for scripts.
+#include "analysis/comparison.h"
+
+#include "model/json_fields.h"
+
+#include <fmt/format.h>
+
+namespace clscope {
+namespace {
+
+std::string curveName(const CurveChange& curve)
+{
+    return curve.series->experiment + "/" + curve.series->variant;
+}
+
+std::string ratioText(const std::optional<double>& ratio)
+{
+    return ratio ? fmt::format("{:.2f}×", *ratio) : "";
+}
+
+Table pointTable(const CurveChange& curve)
+{
+    const auto& experiment = curve.run->experimentOf(*curve.series);
+    const auto figure = [&](const std::optional<double>& value) {
+        return value ? formatValue(*value, curve.series->unit) : "";
+    };
+    return {{experiment.axisLabel, "Base", "New", "Speed", "95% interval", "Verdict"},
+            mapped(curve.points, [&](const PointChange& point) {
+                return Strings{point.x ? formatX(experiment.axis, *point.x) : "",
+                               figure(point.base),
+                               figure(point.current),
+                               ratioText(point.ratio),
+                               point.interval ? fmt::format("{:.2f}–{:.2f}", point.interval->low, point.interval->high)
+                                              : "",
+                               nameOf(point.change) + (point.reason.empty() ? "" : ": " + point.reason)};
+            })};
+}
+
+} // namespace
+
+Document comparisonDocument(const Comparison& comparison, bool everyPoint)
+{
+    Document document{Heading{1, "Comparison"}};
+    Strings tally;
+    Table curves{{"Curve", "Verdict", "Speed", "Device"}};
+    for (const auto change :
+         {Change::Broken, Change::Slower, Change::Mended, Change::Faster, Change::Unclear, Change::Same}) {
+        const auto before = curves.rows.size();
+        for (const auto& curve : comparison.curves)
+            if (curve.change == change)
+                curves.rows.push_back({curveName(curve), nameOf(change), ratioText(curve.ratio),
+                                       curve.baseDevice == curve.newDevice
+                                           ? curve.newDevice
+                                           : curve.baseDevice + " against " + curve.newDevice});
+        if (curves.rows.size() > before)
+            tally.push_back(fmt::format("{} {}", curves.rows.size() - before, nameOf(change)));
+    }
+    if (comparison.curves.empty())
+        document.push_back(Paragraph{"Nothing could be compared: no curve was measured alike on a pair of devices. "
+                                     "--pair BASE=NEW pairs two devices.",
+                                     true});
+    else
+        document.push_back(Paragraph{
+            fmt::format("{} in {}, at a threshold of {:g}%: {}.",
+                        comparison.regressions() ? counted(comparison.regressions(), "regression") : "No regression",
+                        counted(comparison.curves.size(), "curve"), comparison.thresholdPercent, join(tally)),
+            comparison.regressions() > 0});
+    if (!comparison.differences.rows.empty())
+        append(document, {Heading{2, "Differences"}, comparison.differences});
+    if (!curves.rows.empty())
+        append(document, {Heading{2, "Curves"}, curves});
+    if (!comparison.nextStep.empty())
+        append(document, {Heading{2, "To settle what is unclear"},
+                          Paragraph{"Run this three times on each side; or once with both drivers, by --driver, so "
+                                    "that their passes alternate:"},
+                          Code{comparison.nextStep}});
+    if (!comparison.unmatched.empty())
+        append(document,
+               {Heading{2, "Not compared"},
+                Table{{}, mapped(comparison.unmatched, [](const std::string& line) { return Strings{line}; })}});
+    for (const auto& curve : comparison.curves)
+        if (everyPoint || (curve.change != Change::Same && curve.change != Change::Unclear))
+            append(document,
+                   {Heading{3, fmt::format("{} on {}: {}", curveName(curve), curve.newDevice, nameOf(curve.change))},
+                    pointTable(curve)});
+    return document;
+}
+
+std::string comparisonJson(const Comparison& comparison)
+{
+    const auto pointJson = [](const PointChange& point) -> json::Out {
+        return {{"x", json::write(point.x)},
+                {"verdict", nameOf(point.change)},
+                {"base", json::write(point.base)},
+                {"new", json::write(point.current)},
+                {"ratio", json::write(point.ratio)},
+                {"low", point.interval ? json::Out(point.interval->low) : json::Out()},
+                {"high", point.interval ? json::Out(point.interval->high) : json::Out()},
+                {"reason", point.reason}};
+    };
+    const auto curveJson = [&](const CurveChange& curve) -> json::Out {
+        return {{"experiment", curve.series->experiment},
+                {"variant", curve.series->variant},
+                {"unit", curve.series->unit},
+                {"base_device", curve.baseDevice},
+                {"new_device", curve.newDevice},
+                {"verdict", nameOf(curve.change)},
+                {"regression", curve.change == Change::Slower || curve.change == Change::Broken},
+                {"ratio", json::write(curve.ratio)},
+                {"points", mapped(curve.points, pointJson)}};
+    };
+    const auto differenceJson = [](const Strings& row) -> json::Out {
+        return {{"what", row[0]}, {"base", row[1]}, {"new", row[2]}};
+    };
+    return json::dump({{"threshold_percent", comparison.thresholdPercent},
+                       {"regressions", comparison.regressions()},
+                       {"differences", mapped(comparison.differences.rows, differenceJson)},
+                       {"curves", mapped(comparison.curves, curveJson)},
+                       {"unmatched", comparison.unmatched},
+                       {"next", comparison.nextStep}},
+                      2) +
+           '\n';
+}
+
+} // namespace clscope

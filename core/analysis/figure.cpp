@@ -1,0 +1,223 @@
+#include "analysis/figure.h"
+
+#include "model/errors.h"
+
+#include <fmt/format.h>
+
+namespace clscope {
+namespace {
+
+/// Rates of a calibrated amount of work have no time that means anything.
+bool hasTimeView(const ExperimentInfo& experiment)
+{
+    return isRate(experiment.unit) && experiment.headline != Headline::Uncached && experiment.axis == Axis::Size;
+}
+
+void addCurves(Figure& figure, const Runs& runs)
+{
+    const bool checks = figure.experiment.picture == Picture::Checks;
+    std::vector<std::pair<const Run*, Strings>> sources;
+    for (const auto& run : runs)
+        for (const auto& series : run->series) {
+            const auto& experiment = run->experimentOf(series);
+            if (checks ? experiment.picture != Picture::Checks : series.experiment != figure.experiment.id)
+                continue;
+            addOnce(sources, {run.get(), series.devices});
+            const auto style = static_cast<std::size_t>(
+                std::ranges::find(sources, std::pair(run.get(), series.devices)) - sources.begin());
+            figure.curves.push_back({run, &series, oneLine(checks ? experiment.title : run->variantOf(series).title),
+                                     "", static_cast<std::size_t>(&run->variantOf(series) - experiment.variants.data()),
+                                     style});
+        }
+    const bool manyRuns =
+        std::ranges::any_of(sources, [&](const auto& source) { return source.first != sources.front().first; });
+    const auto nameOfRun = [&](const Run& run) {
+        const auto twins =
+            std::ranges::count_if(runs, [&](const RunPtr& other) { return runLabel(*other) == runLabel(run); });
+        return twins > 1 ? fmt::format("{} #{}", runLabel(run),
+                                       std::ranges::find(runs, &run, &RunPtr::get) - runs.begin() + 1)
+                         : runLabel(run);
+    };
+    Strings devices;
+    Strings described;
+    for (const auto& curve : figure.curves) {
+        addOnce(devices, devicesLabel(*curve.run, curve.series->devices));
+        for (const auto& id : curve.series->devices)
+            addOnce(described, fmt::format("{}{}, driver {}", figure.experiment.pairs ? id + " " : "",
+                                           findBy(curve.run->devices, &Device::id, id)->name,
+                                           curve.run->deviceOf(*curve.series).driver));
+    }
+    for (auto& curve : figure.curves) {
+        Strings parts;
+        if (devices.size() > 1)
+            parts.push_back(devicesLabel(*curve.run, curve.series->devices));
+        if (manyRuns)
+            parts.push_back(nameOfRun(*curve.run));
+        curve.source = join(parts, " · ");
+        curve.label += parts.empty() ? "" : " · " + curve.source;
+    }
+    figure.subtitle = oneLine(join(described, "; "));
+}
+
+} // namespace
+
+std::optional<Reading> Figure::readingOf(const Curve& curve, const Point& point) const
+{
+    if (!options.asTime)
+        return point.value
+                   ? std::optional(Reading{*point.value,
+                                           point.low ? std::optional(Interval{*point.low, *point.high}) : std::nullopt})
+                   : std::nullopt;
+    if (point.status != Status::Ok || point.seconds.empty())
+        return {};
+    const auto time = estimate(point.seconds);
+    const auto scaled = [&](double seconds) {
+        return valueOf(unit, curve.series->unit == "frames/s" ? point.work : 1, seconds);
+    };
+    return Reading{scaled(time.value),
+                   time.interval ? std::optional(Interval{scaled(time.interval->low), scaled(time.interval->high)})
+                                 : std::nullopt};
+}
+
+const Point* Figure::pointOf(const Curve& curve) const
+{
+    return findBy(curve.series->points, &Point::x, x);
+}
+
+std::string Figure::legendOf(const Curve& curve) const
+{
+    const auto& series = *curve.series;
+    Strings facts;
+    if (const auto* point = headlineOf(experiment, series); point && !options.asTime)
+        facts.push_back(fmt::format("{}{}", experiment.headline == Headline::Best && isRate(unit) ? "peak " : "",
+                                    formatValue(*point->value, series.unit)));
+    for (const auto* code : {note::noOp, note::zeroCopy, note::deferred})
+        if (hasNote(series.notes, code))
+            facts.emplace_back(code);
+    if (series.status != Status::Ok)
+        facts.emplace_back(nameOf(series.status));
+    return join(facts);
+}
+
+Catalogue experimentsIn(const Runs& runs)
+{
+    Catalogue found;
+    for (const auto& run : runs)
+        for (const auto& series : run->series) {
+            const auto& experiment = run->experimentOf(series);
+            if (experiment.picture == Picture::Checks ? !findBy(found, &ExperimentInfo::picture, Picture::Checks)
+                                                      : !findBy(found, &ExperimentInfo::id, experiment.id)) {
+                found.push_back(experiment);
+                if (experiment.picture == Picture::Checks) {
+                    found.back().title = experiment.family;
+                    found.back().measures = "Whether the driver does what programs rely on.";
+                    found.back().reading = "A failure's reason can go straight into a bug report.";
+                }
+            }
+        }
+    return found;
+}
+
+Figure figureOf(const Runs& runs, const std::string& experimentId, const FigureOptions& options)
+{
+    Figure figure{.options = options};
+    const auto id = lowered(trimmed(experimentId));
+    const auto present = experimentsIn(runs);
+    const auto* experiment = findBy(present, [](const ExperimentInfo& one) { return lowered(one.id); }, id);
+    if (const auto* checks = findBy(present, &ExperimentInfo::picture, Picture::Checks); checks && !experiment)
+        for (const auto& run : runs)
+            if (const auto* entry = findBy(run->catalogue, &ExperimentInfo::id, id);
+                id == familyOf(checks->id) || (entry && entry->picture == Picture::Checks))
+                experiment = checks;
+    if (!experiment)
+        throw InputError(fmt::format("The results have no experiment \"{}\". They have: {}.", oneLine(experimentId),
+                                     oneLine(join(mapped(present, &ExperimentInfo::id)))));
+    figure.experiment = *experiment;
+    figure.title = oneLine(experiment->title);
+    addCurves(figure, runs);
+
+    std::map<std::uint64_t, std::size_t> measuredAt;
+    bool anyValue = false;
+    bool anyNoOp = false;
+    Strings units;
+    for (const auto& curve : figure.curves) {
+        addOnce(units, curve.series->unit);
+        anyNoOp |= hasNote(curve.series->notes, note::noOp);
+        for (const auto& point : curve.series->points) {
+            anyValue |= point.value.has_value();
+            if (point.x)
+                measuredAt[*point.x] += point.status == Status::Ok;
+        }
+    }
+    for (const auto& [x, count] : measuredAt) {
+        figure.xs.push_back(x);
+        if (!figure.x || count >= measuredAt[*figure.x])
+            figure.x = x;
+    }
+    if (options.x && contains(figure.xs, *options.x))
+        figure.x = options.x;
+
+    const bool reshaped = experiment->picture == Picture::Phases || experiment->picture == Picture::Matrix;
+    figure.picture = reshaped && options.asCurves ? Picture::Curves : experiment->picture;
+    figure.options.asTime =
+        hasTimeView(*experiment) && (options.asTime || (anyNoOp && !anyValue) || figure.picture == Picture::Phases);
+    figure.unit = figure.options.asTime ? "µs" : join(units, " or ");
+    if (reshaped && !options.asCurves && figure.x)
+        figure.title += fmt::format(" · {}: {}", lowered(experiment->axisLabel), formatX(experiment->axis, *figure.x));
+
+    Samples values;
+    for (const auto& curve : figure.curves)
+        for (const auto& point : curve.series->points)
+            if (const auto reading = figure.readingOf(curve, point))
+                values.push_back(reading->value);
+    const bool wide = !values.empty() && std::ranges::max(values) > 200 * std::ranges::min(values);
+    figure.logarithmic =
+        figure.picture == Picture::Curves && options.logarithmic.value_or(wide && !figure.unit.starts_with('G'));
+    return figure;
+}
+
+const Point* headlineOf(const ExperimentInfo& experiment, const Series& series)
+{
+    const Point* chosen = nullptr;
+    for (const auto& point : series.points)
+        if (point.value &&
+            (!chosen || experiment.headline != Headline::Best || (point.value > chosen->value) == isRate(series.unit)))
+            chosen = &point;
+    return chosen && experiment.headline == Headline::Uncached && hasNote(chosen->notes, note::cached) ? nullptr
+                                                                                                       : chosen;
+}
+
+std::string runLabel(const Run& run)
+{
+    return oneLine(run.title.empty() ? replaced(replaced(run.started, "T", " "), "Z", " UTC") : run.title);
+}
+
+std::string devicesLabel(const Run& run, const Strings& ids)
+{
+    if (ids.size() > 1)
+        return oneLine(join(ids, " → "));
+    const auto& name = findBy(run.devices, &Device::id, ids.front())->name;
+    return oneLine(std::ranges::count(run.devices, name, &Device::name) > 1 ? ids.front() + " " + name : name);
+}
+
+std::string formatReading(const Reading& reading, std::string_view unit)
+{
+    const auto text = formatValue(reading.value, unit);
+    return reading.interval ? fmt::format("{} ({}–{})", text, formatNumber(reading.interval->low),
+                                          formatNumber(reading.interval->high))
+                            : text;
+}
+
+std::string outcomeOf(const Series& series, const Point& point)
+{
+    if (point.value)
+        return formatReading(
+            {*point.value, point.low ? std::optional(Interval{*point.low, *point.high}) : std::nullopt}, series.unit);
+    if (const auto seconds = typicalSeconds(point))
+        return "no-op, " + formatSeconds(*seconds);
+    if (point.status == Status::Ok)
+        return "passed";
+    return point.reason.empty() ? nameOf(point.status) : fmt::format("{}: {}", nameOf(point.status), point.reason);
+}
+
+} // namespace clscope

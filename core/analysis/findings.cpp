@@ -1,0 +1,240 @@
+#include "analysis/findings.h"
+
+#include "analysis/advice.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace clscope {
+namespace {
+
+using Group = std::vector<const Series*>;
+
+std::string titlesOf(const Run& run, const Group& group)
+{
+    return sentenceList(mapped(group, [&](const Series* one) { return "\"" + run.variantOf(*one).title + "\""; }));
+}
+
+double metricOf(const Point& point, const char* name)
+{
+    const auto found = point.metrics.find(name);
+    return found == point.metrics.end() ? 0 : found->second;
+}
+
+/// The largest size that both have a figure at.
+std::optional<Bytes> largestShared(const Series& a, const Series& b)
+{
+    for (auto point = a.points.rbegin(); point != a.points.rend(); ++point)
+        if (point->value && point->x && expectAt(b, *point->x))
+            return point->x;
+    return {};
+}
+
+std::string cacheFinding(const Series& latency)
+{
+    Strings parts;
+    for (const auto& level : cacheLevels(latency))
+        parts.push_back(
+            level.isMemory ? formatValue(level.nanoseconds, "ns") + " from memory"
+                           : fmt::format("{} up to {}", formatValue(level.nanoseconds, "ns"), formatBytes(level.upTo)));
+    return parts.empty() ? "" : "A load takes " + sentenceList(parts) + ".";
+}
+
+std::string deadlineFinding(const Run& run, const Group& streams, std::optional<Bytes> size)
+{
+    Strings parts;
+    for (const auto* series : streams)
+        if (const auto* point =
+                size ? findBy(series->points, &Point::x, size) : headlineOf(run.experimentOf(*series), *series);
+            point && point->value && point->x && metricOf(*point, deadlineMetric) > 0) {
+            const double missed = metricOf(*point, "frames_missed");
+            if (parts.empty())
+                parts.push_back(fmt::format("{} frames at {:g} a second:", formatBytes(*point->x),
+                                            1 / metricOf(*point, deadlineMetric)));
+            parts.push_back(fmt::format(
+                "{} {} (p95 {}, p99 {}, worst {}).", titlesOf(run, {series}),
+                missed > 0 ? fmt::format("misses {:g} of {:g} deadlines", missed, metricOf(*point, "frames"))
+                           : "keeps up",
+                formatSeconds(metricOf(*point, "p95_seconds")), formatSeconds(metricOf(*point, "p99_seconds")),
+                formatSeconds(metricOf(*point, "worst_seconds"))));
+        }
+    return join(parts, " ");
+}
+
+std::vector<Paragraph> linkFindings(const Run& run, const Device& device)
+{
+    std::vector<Paragraph> findings;
+    const auto now = linkLimit(device);
+    const auto most = linkLimit(device, true);
+    if (!now)
+        return findings;
+    const auto linkName = [&](const char* speed, const char* width) {
+        return fmt::format("{} ×{}", replaced(device.properties.text(speed), " PCIe", ""),
+                           device.properties.number(width));
+    };
+    double peak = 0;
+    for (const auto* role : {role::upload, role::download})
+        for (const auto* series : seriesInRole(run, device.id, role))
+            if (const auto* point = headlineOf(run.experimentOf(*series), *series);
+                point && !hasNote(series->notes, note::zeroCopy) && *point->value <= most.value_or(*now))
+                peak = std::max(peak, *point->value);
+    // An idle card slows its link down. A rate above that link's limit shows that it sped up again.
+    const bool spedUp = peak > *now;
+    if (peak > 0)
+        findings.push_back({fmt::format("The fastest transfer, {}, is {:.0f}% of the {} that the PCIe link can carry.",
+                                        formatValue(peak, "GB/s"), 100 * peak / (spedUp ? *most : *now),
+                                        formatValue(spedUp ? *most : *now, "GB/s"))});
+    if (most > now && !spedUp)
+        findings.push_back(
+            {fmt::format("The PCIe link ran at {}, below the device's {}. Check the slot, the riser and power saving.",
+                         linkName("PCIE_LINK_SPEED", "PCIE_LINK_WIDTH"),
+                         linkName("PCIE_MAX_LINK_SPEED", "PCIE_MAX_LINK_WIDTH")),
+             true});
+    return findings;
+}
+
+std::string bestFinding(const Run& run, const ExperimentInfo& experiment, const Group& group)
+{
+    const Series* best = nullptr;
+    const Point* top = nullptr;
+    for (const auto* series : group)
+        if (const auto* point = headlineOf(experiment, *series);
+            point && (!top || (point->value > top->value) == isRate(series->unit))) {
+            best = series;
+            top = point;
+        }
+    if (!best)
+        return {};
+    return fmt::format(
+        "The best figure{} is {}{}{}.", experiment.headline == Headline::Uncached ? " past the caches" : "",
+        formatValue(*top->value, best->unit), group.size() > 1 ? ", for " + titlesOf(run, {best}) : "",
+        top->x ? fmt::format(" ({}: {})", lowered(experiment.axisLabel), formatX(experiment.axis, *top->x)) : "");
+}
+
+std::string findingFor(const Run& run, const ExperimentInfo& experiment, const Group& group)
+{
+    if (std::ranges::all_of(group, [](const Series* one) { return hasNote(one->notes, note::noOp); }))
+        return "Nothing moves on this device, so there are times but no bandwidth.";
+    if (experiment.role == role::stream || experiment.role == role::deadline)
+        return streamFinding(run, group);
+    if (experiment.role == role::memoryLatency)
+        return cacheFinding(*group.front());
+    if (experiment.role == role::setup)
+        return pinningFinding(run, group.front()->devices.front());
+    if (group.size() > 1 &&
+        (experiment.role == role::upload || experiment.role == role::download || experiment.role == role::endToEnd))
+        return leadsFinding(run, group);
+    return experiment.headline == Headline::Last && group.size() > 1 ? leadsFinding(run, group)
+                                                                     : bestFinding(run, experiment, group);
+}
+
+} // namespace
+
+std::string leadsFinding(const Run& run, const Group& routes)
+{
+    const auto leads = leadsAmong(routes);
+    if (leads.empty())
+        return routes.empty() ? "" : bestFinding(run, run.experimentOf(*routes.front()), routes);
+    const auto place = [&](std::uint64_t x) { return formatX(run.experimentOf(*routes.front()).axis, x); };
+    auto text =
+        "Fastest: " +
+        join(mapped(leads,
+                    [&](const Lead& lead) {
+                        return fmt::format(
+                            "{}{} {}", titlesOf(run, lead.winners), lead.winners.size() > 1 ? ", tied," : "",
+                            lead.from == lead.to ? "at " + place(lead.from)
+                                                 : fmt::format("from {} to {}", place(lead.from), place(lead.to)));
+                    }),
+             "; ") +
+        ".";
+    const auto* winner = leads.back().winners.front();
+    if (const auto* baseline = seriesWithTrait(run, routes, trait::baseline);
+        baseline && !contains(leads.back().winners, baseline))
+        if (const auto size = largestShared(*winner, *baseline); size && *size >= leads.back().from)
+            text += fmt::format(" At {} that is {:.1f}× as fast as {}.", place(*size),
+                                expectAt(*baseline, *size)->seconds / expectAt(*winner, *size)->seconds,
+                                titlesOf(run, {baseline}));
+    return text;
+}
+
+std::string pinningFinding(const Run& run, const std::string& deviceId, std::optional<Bytes> size)
+{
+    const auto uploads = seriesInRole(run, deviceId, role::upload);
+    const auto* pinned = seriesWithTrait(run, uploads, trait::pinned);
+    const auto* paged = seriesWithTrait(run, uploads, trait::baseline);
+    const auto* pinning = seriesWithTrait(run, seriesInRole(run, deviceId, role::setup), trait::pinned);
+    if (!pinned || !paged || !pinning)
+        return {};
+    if (!size)
+        size = std::min(largestShared(*pinning, *paged), largestShared(*pinning, *pinned));
+    const auto fast = expectAt(*pinned, size.value_or(0));
+    const auto slow = expectAt(*paged, size.value_or(0));
+    const auto cost = expectAt(*pinning, size.value_or(0));
+    if (!fast || !slow || !cost)
+        return {};
+    if (fast->seconds >= slow->seconds || tied(*fast, *slow))
+        return fmt::format("At {}, pinned memory uploads no faster than paged, so pinning never repays itself.",
+                           formatBytes(*size));
+    return fmt::format(
+        "Pinning {} takes {}, and is repaid after {}.", formatBytes(*size), formatSeconds(cost->seconds),
+        counted(static_cast<std::size_t>(std::min(1e15, std::ceil(cost->seconds / (slow->seconds - fast->seconds)))),
+                "upload"));
+}
+
+std::string streamFinding(const Run& run, const Group& streams, std::optional<Bytes> size)
+{
+    if (!streams.empty() && run.experimentOf(*streams.front()).role == role::deadline)
+        return deadlineFinding(run, streams, size);
+    const auto* serial = seriesWithTrait(run, streams, trait::baseline);
+    const auto* overlapped = seriesWithTrait(run, streams, trait::overlapped);
+    if (!serial || !overlapped)
+        return {};
+    if (!size)
+        size = largestShared(*serial, *overlapped);
+    const auto alone = expectAt(*serial, size.value_or(0));
+    const auto together = expectAt(*overlapped, size.value_or(0));
+    if (!alone || !together)
+        return {};
+    auto text = fmt::format("{} frames{}: {} a second serially, {} double-buffered.", formatBytes(*size),
+                            alone->measured ? "" : " (estimate)", formatNumber(1 / alone->seconds),
+                            formatNumber(1 / together->seconds));
+    if (together->seconds >= alone->seconds || tied(*alone, *together))
+        return text + " Overlapping gains nothing.";
+    const auto* point = findBy(serial->points, &Point::x, size);
+    const double transfers = alone->seconds - (point ? metricOf(*point, "kernel_seconds") : alone->seconds);
+    if (transfers > 0)
+        text += fmt::format(" Overlapping hides {:.0f}% of the time that is not the kernel's.",
+                            100 * std::min(1.0, (alone->seconds - together->seconds) / transfers));
+    return text;
+}
+
+std::vector<Paragraph> deviceFindings(const Run& run, const Device& device)
+{
+    auto findings = linkFindings(run, device);
+    findings.push_back({pinningFinding(run, device.id)});
+    for (const auto* latency : seriesInRole(run, device.id, role::memoryLatency))
+        findings.push_back({cacheFinding(*latency)});
+    for (const auto* role : {role::stream, role::deadline})
+        findings.push_back({streamFinding(run, seriesInRole(run, device.id, role))});
+    std::erase_if(findings, [](const Paragraph& finding) { return finding.text.empty(); });
+    return findings;
+}
+
+std::string captionOf(const Figure& figure)
+{
+    if (figure.picture == Picture::Checks || figure.curves.empty())
+        return {};
+    const auto& run = *figure.curves.front().run;
+    std::map<Strings, Group> groups;
+    for (const auto& curve : figure.curves)
+        if (curve.run.get() == &run && findBy(curve.series->points, &Point::status, Status::Ok))
+            groups[curve.series->devices].push_back(curve.series);
+    Strings sentences;
+    for (const auto& [devices, group] : groups)
+        if (const auto finding = findingFor(run, figure.experiment, group); !finding.empty() && sentences.size() < 4)
+            sentences.push_back(groups.size() > 1 ? devicesLabel(run, devices) + ": " + finding : finding);
+    return join(sentences, " ");
+}
+
+} // namespace clscope

@@ -1,0 +1,94 @@
+#include "analysis/pairing.h"
+
+#include "model/errors.h"
+#include "model/selection.h"
+
+#include <fmt/format.h>
+
+namespace clscope {
+namespace {
+
+using Devices = std::vector<Device>;
+
+Devices devicesOf(const Runs& runs)
+{
+    Devices devices;
+    for (const auto& run : runs)
+        for (const auto& device : run->devices)
+            if (!findBy(devices, identityOf, identityOf(device)))
+                devices.push_back(device);
+    return devices;
+}
+
+DevicePairs namedPairs(const Devices& base, const Devices& current, const Strings& pairs)
+{
+    return mapped(pairs, [&](const std::string& pair) {
+        const auto sides = split(pair, '=');
+        if (sides.size() != 2)
+            throw InputError(fmt::format("\"{}\" is not a pair. Write BASE=NEW, such as 0:0=1:0.", oneLine(pair)));
+        const auto one = [](const std::string& pattern, const Devices& devices) {
+            const auto found = selectDevices({pattern}, devices);
+            if (found.size() > 1)
+                throw InputError(
+                    fmt::format("\"{}\" matches {}. Give an id.", oneLine(pattern), counted(found.size(), "device")));
+            return found.front();
+        };
+        return std::pair(one(sides[0], base), one(sides[1], current));
+    });
+}
+
+DevicePairs matched(Devices base, Devices current, DevicePairs pairs)
+{
+    const auto strike = [&](const std::pair<Device, Device>& pair) {
+        std::erase(base, pair.first);
+        std::erase(current, pair.second);
+    };
+    std::ranges::for_each(pairs, strike);
+    const auto isWhole = [](const Device& device) { return device.address.parts == 0; };
+    const bool alone =
+        std::ranges::count_if(base, isWhole) == 1 && std::ranges::count_if(current, isWhole) == 1 && pairs.empty();
+    using Rule = std::function<bool(const Device&, const Device&)>;
+    for (const Rule& alike : {Rule([](auto& a, auto& b) { return identityOf(a) == identityOf(b); }),
+                              Rule([](auto& a, auto& b) { return a.key == b.key && a.platform == b.platform; }),
+                              Rule([](auto& a, auto& b) { return a.key == b.key; }),
+                              Rule([](auto& a, auto& b) { return a.name == b.name; }), Rule([&](auto& a, auto& b) {
+                                  return alone && a.address.parts == b.address.parts &&
+                                         a.address.part == b.address.part;
+                              })})
+        for (const auto& old : Devices(base))
+            if (const auto found =
+                    std::ranges::find_if(current, [&](const Device& device) { return alike(old, device); });
+                found != current.end())
+                strike(pairs.emplace_back(old, *found));
+    return pairs;
+}
+
+} // namespace
+
+std::string identityOf(const Device& device)
+{
+    return device.key + '\n' + device.address.library;
+}
+
+DevicePairs pairDevices(const Runs& base, const Runs& current, const Strings& pairs)
+{
+    return matched(devicesOf(base), devicesOf(current), namedPairs(devicesOf(base), devicesOf(current), pairs));
+}
+
+DevicePairs pairWithin(const Runs& runs, const Strings& pairs)
+{
+    auto devices = devicesOf(runs);
+    if (!pairs.empty())
+        return namedPairs(devices, devices, pairs);
+    if (devices.size() == 2)
+        return {{devices[0], devices[1]}};
+    Strings libraries;
+    std::map<std::string, Devices> byLibrary;
+    for (const auto& device : devices) {
+        addOnce(libraries, device.address.library);
+        byLibrary[device.address.library].push_back(device);
+    }
+    return libraries.size() == 2 ? matched(byLibrary[libraries[0]], byLibrary[libraries[1]], {}) : DevicePairs();
+}
+
+} // namespace clscope

@@ -1,0 +1,124 @@
+#include "runs/engine.h"
+
+#include "runs/remote.h"
+#include "system/process.h"
+
+#include <QCoreApplication>
+#include <QProcess>
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace clscope {
+namespace {
+
+constexpr std::size_t keptErrors = 2048;
+
+} // namespace
+
+std::string localEnginePath()
+{
+    return QCoreApplication::applicationDirPath().toStdString() + "/clscope-engine";
+}
+
+Engine::Engine(const std::string& host, double timeoutSeconds) : m_host(host), m_process(new QProcess)
+{
+    m_deadline.setSingleShot(true);
+    m_deadline.setTimerType(Qt::PreciseTimer);
+    m_deadline.setInterval(static_cast<int>(timeoutSeconds * 1000));
+    // The timer is the connections' context, so that they end with this object.
+    QObject::connect(&m_deadline, &QTimer::timeout, &m_deadline, [this, timeoutSeconds] {
+        if (m_process->waitForReadyRead(0)) // it was this process that had been held up
+            return;
+        die(fmt::format("{} for {} s, and was ended",
+                        m_host.empty() ? "hung: it made no progress" : "or the connection to " + m_host + " was silent",
+                        timeoutSeconds));
+    });
+    QObject::connect(m_process, &QProcess::readyReadStandardOutput, &m_deadline, [this] { readEvents(); });
+    QObject::connect(m_process, &QProcess::readyReadStandardError, &m_deadline, [this] { readErrors(); });
+    QObject::connect(m_process, &QProcess::finished, &m_deadline, [this] { exited(); });
+    QObject::connect(
+        m_process, &QProcess::errorOccurred, &m_deadline,
+        [this](QProcess::ProcessError error) {
+            if (error == QProcess::FailedToStart)
+                die(fmt::format("could not be run: {}: {}", m_process->program().toStdString(),
+                                m_process->errorString().toStdString()));
+        },
+        Qt::QueuedConnection);
+
+    const auto command = host.empty() ? Strings{localEnginePath()} : remoteEngineCommand(host);
+    const auto words = mapped(command, QString::fromStdString);
+    m_process->setChildProcessModifier(tieToParent);
+    m_process->start(words.front(), {words.begin() + 1, words.end()});
+}
+
+Engine::~Engine()
+{
+    *m_alive = false;
+    m_process->disconnect(&m_deadline);
+    if (m_process->state() == QProcess::NotRunning) {
+        m_process->deleteLater();
+        return;
+    }
+    killGroup(m_process->processId());
+    QObject::connect(m_process, &QProcess::finished, m_process, &QObject::deleteLater);
+}
+
+void Engine::send(const Request& request)
+{
+    m_process->write(encode(request).c_str());
+    if (!std::holds_alternative<request::Cancel>(request) && m_unanswered++ == 0)
+        m_deadline.start();
+}
+
+void Engine::readEvents()
+{
+    for (const auto alive = m_alive; *alive && m_process->canReadLine();) {
+        const auto event = decodeEvent(m_process->readLine().toStdString());
+        if (!event)
+            continue; // a login script's chatter
+        if (const auto* hello = std::get_if<event::Hello>(&*event)) {
+            if (hello->protocol != protocolVersion || hello->version != toolVersion())
+                return die(
+                    fmt::format("{} {}, and this is {}", engineMismatch, oneLine(hello->version), toolVersion()));
+            m_greeted = true;
+        }
+        m_unanswered -= std::holds_alternative<event::Done>(*event);
+        m_unanswered > 0 ? m_deadline.start() : m_deadline.stop();
+        if (const auto handler = onEvent; handler && m_greeted)
+            handler(*event);
+    }
+}
+
+void Engine::readErrors()
+{
+    m_errors += m_process->readAllStandardError().right(keptErrors).toStdString();
+    m_errors.erase(0, m_errors.size() - std::min(m_errors.size(), keptErrors));
+}
+
+void Engine::exited()
+{
+    const auto alive = m_alive;
+    readEvents();
+    if (!*alive)
+        return;
+    readErrors();
+    const auto lastWords = oneLine(split(trimmed(m_errors), '\n').back()).substr(0, 300);
+    const int code = m_process->exitCode();
+    if (const auto problem = m_host.empty() ? "" : remoteProblem(m_host, code, m_greeted, lastWords); !problem.empty())
+        return die(problem);
+    const auto cause = m_process->exitStatus() == QProcess::CrashExit ? fmt::format("crashed ({})", signalName(code))
+                                                                      : fmt::format("exited with status {}", code);
+    die(lastWords.empty() ? cause : fmt::format("{}, after writing \"{}\"", cause, lastWords));
+}
+
+void Engine::die(const std::string& cause)
+{
+    m_deadline.stop();
+    onEvent = nullptr;
+    if (const auto handler = std::exchange(onDeath, nullptr))
+        handler(cause);
+}
+
+} // namespace clscope

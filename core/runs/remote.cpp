@@ -1,0 +1,75 @@
+#include "runs/remote.h"
+
+#include "model/errors.h"
+#include "runs/engine.h"
+
+#include <QProcess>
+#include <QRegularExpression>
+
+#include <fmt/format.h>
+
+namespace clscope {
+namespace {
+
+constexpr int sshFailure = 255;
+constexpr int notFound = 127;
+
+/// The scripts hold nothing that a user typed. The login shell may be any, so it only starts sh.
+Strings sshCommand(const std::string& host, const std::string& script)
+{
+    checkHostName(host);
+    const auto place =
+        fmt::format(R"(d="${{XDG_CACHE_HOME:-$HOME/.cache}}/clscope"; e="$d/clscope-engine-{}"; )", toolVersion());
+    return {
+        "ssh", "-T", "-e", "none", "-o", "ClearAllForwardings=yes", "--", host, "sh -c " + shellQuoted(place + script)};
+}
+
+} // namespace
+
+void checkHostName(const std::string& host)
+{
+    static const QRegularExpression plain(R"(\A(ssh://)?(\w[\w.+@-]*@)?(\w[\w.:-]*|\[[\w:.]+\](:\d+)?)\z)");
+    if (!plain.match(QString::fromStdString(host)).hasMatch())
+        throw InputError(fmt::format(
+            "\"{}\" is not a host. Write server, user@server, ssh://user@server:2222 or a name from ~/.ssh/config.",
+            oneLine(host)));
+}
+
+Strings remoteEngineCommand(const std::string& host)
+{
+    return sshCommand(host, R"([ -x "$e" ] || e=$(command -v clscope-engine) || exit 127; exec "$e")");
+}
+
+std::string remoteProblem(const std::string& host, int exitCode, bool hadStarted, const std::string& lastWords)
+{
+    if (exitCode == sshFailure && hadStarted)
+        return fmt::format("crashed, or the connection to {} was lost{}", host,
+                           lastWords.empty() ? "" : ": " + lastWords);
+    if (exitCode == sshFailure)
+        return fmt::format("could not be reached: ssh to {} says \"{}\". `ssh {}` must work without asking anything",
+                           host, lastWords, host);
+    if (exitCode == notFound && !hadStarted && lastWords.find("shared libraries") == std::string::npos)
+        return fmt::format("{} {}", engineMissing, host);
+    return {};
+}
+
+void copyEngineTo(const std::string& host, double timeoutSeconds)
+{
+    // An engine that cannot run there, for its processor or its libraries, is not left behind.
+    const auto words = mapped(
+        sshCommand(
+            host,
+            R"(mkdir -p "$d" && cat >"$e.$$" && chmod 700 "$e.$$" && "$e.$$" --version && mv "$e.$$" "$e" || { rm -f "$e.$$"; exit 1; })"),
+        QString::fromStdString);
+    QProcess ssh;
+    ssh.setStandardInputFile(QString::fromStdString(localEnginePath()));
+    ssh.start(words.front(), {words.begin() + 1, words.end()});
+    if (!ssh.waitForFinished(static_cast<int>(timeoutSeconds * 1000)) || ssh.exitStatus() != QProcess::NormalExit ||
+        ssh.exitCode() != 0) {
+        const auto said = ssh.readAllStandardError().trimmed().toStdString();
+        throw SaveError(fmt::format("Cannot put the engine on {}: {}", host,
+                                    oneLine(said.empty() ? ssh.errorString().toStdString() : said)));
+    }
+}
+
+} // namespace clscope
