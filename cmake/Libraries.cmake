@@ -24,3 +24,8 @@ function(clscope_embed target function)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
     target_sources(${target} PRIVATE ${source})
 endfunction()
+
+# Qt's headers take longer to read than our files take to compile, so targets that use them compile several at once.
+function(clscope_unity target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
+endfunction()

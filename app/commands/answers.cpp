@@ -1,0 +1,102 @@
+// advise and compare.
+#include "commands/command.h"
+
+#include "analysis/advice.h"
+#include "analysis/comparison.h"
+#include "analysis/outliers.h"
+#include "model/errors.h"
+#include "model/sizes.h"
+#include "runs/history.h"
+#include "system/files.h"
+#include "ui/reports/exports.h"
+
+namespace clscope {
+namespace {
+
+struct AnswerOptions {
+    Strings files;
+    Strings base;
+    Strings current;
+    Strings outputs;
+    Question question;
+    CompareOptions compare;
+    bool json = false;
+    bool outliers = false;
+    bool everyPoint = false;
+};
+
+void deliver(const AnswerOptions& options, const Document& brief, const Document& full, const std::string& json)
+{
+    print(options.json ? json : plainText(options.everyPoint ? full : brief));
+    for (const auto& path : options.outputs)
+        if (extensionOf(path) == "json")
+            saveFile(path, json);
+        else
+            saveDocument(path, full);
+}
+
+int compare(AnswerOptions options)
+{
+    for (const auto& path : options.outputs)
+        formatOf(path, {"html", "pdf", "md", "json"});
+    if (options.outliers) {
+        const auto outliers = findOutliers(loadAll(options.files), options.compare.thresholdPercent);
+        deliver(options, outliersDocument(outliers), outliersDocument(outliers), outliersJson(outliers));
+        return outliers.devices == 0 ? status::failed : outliers.anySlow() ? status::regression : status::fine;
+    }
+    const bool sidesNamed = !options.base.empty() || !options.current.empty();
+    if (sidesNamed ? options.base.empty() || options.current.empty() || !options.files.empty()
+                   : options.files.empty() || options.files.size() > 2)
+        throw InputError(
+            "compare takes BASE NEW; or --base FILES --new FILES; or one run of two drivers; or --outliers FILES.");
+    if (!sidesNamed) {
+        options.base.assign(options.files.begin(), options.files.end() - 1);
+        options.current = {options.files.back()};
+    }
+    const auto comparison = compareRuns(loadAll(options.base), loadAll(options.current), options.compare);
+    deliver(options, comparisonDocument(comparison, false), comparisonDocument(comparison, true),
+            comparisonJson(comparison));
+    return comparison.curves.empty() ? status::failed : comparison.regressions() ? status::regression : status::fine;
+}
+
+} // namespace
+
+std::vector<Command> answerCommands(CLI::App& app)
+{
+    const auto options = std::make_shared<AnswerOptions>();
+    auto* advise = app.add_subcommand("advise", "Say which route suits your data");
+    advise->add_option("RESULTS", options->files, "A results file")->expected(1)->required();
+    advise
+        ->add_option_function<std::string>(
+            "--size", [=](const std::string& text) { options->question.size = parseSize(text); },
+            "The size of your data")
+        ->type_name("SIZE");
+    advise->add_flag("--read-back", options->question.readBack, "You need results back on the host");
+    advise->add_flag_function(
+        "--given-memory", [=](std::int64_t) { options->question.ownAllocation = false; },
+        "You do not control how the data is allocated");
+
+    auto* comparing = app.add_subcommand("compare", "Find what got slower");
+    comparing->add_option("FILES", options->files, "BASE NEW; or one run of two drivers");
+    comparing->add_option("--base", options->base, "Several base runs")->type_name("FILES");
+    comparing->add_option("--new", options->current, "Several new runs")->type_name("FILES");
+    addNumber(*comparing, "--threshold", options->compare.thresholdPercent, 0, 90,
+              "The least change that matters, in percent (5)");
+    addList(*comparing, "--pair", options->compare.pairs, "BASE=NEW", "Pair two devices, by id or part of a name");
+    comparing->add_flag("--outliers", options->outliers,
+                        "Name the devices that stand out from their like, over many files");
+    comparing->add_flag("--points", options->everyPoint, "Print every point of every curve");
+    addList(*comparing, "-o,--output", options->outputs, "FILE", ".html, .pdf, .md or .json");
+    for (auto* parser : {advise, comparing})
+        parser->add_flag("--json", options->json, "Print JSON");
+
+    return {{comparing, [=] { return compare(*options); }},
+            {advise, [=] {
+                 const auto run = loadResults(options->files.front());
+                 print(options->json ? adviceJson(*run, options->question)
+                                     : plainText(adviceOn(*run, options->question)));
+                 return status::fine;
+             }}};
+}
+
+} // namespace clscope

@@ -1,0 +1,151 @@
+// run: measures, with progress on standard error and results on standard output.
+#include "commands/command.h"
+
+#include "model/errors.h"
+#include "model/results_format.h"
+#include "model/selection.h"
+#include "model/sizes.h"
+#include "runs/history.h"
+#include "runs/supervisor.h"
+#include "system/files.h"
+#include "ui/reports/exports.h"
+
+#include <fmt/format.h>
+
+#include <unistd.h>
+
+namespace clscope {
+namespace {
+
+struct RunOptions {
+    Whereabouts where;
+    Strings outputs;
+    std::string title;
+};
+
+void addRunOptions(CLI::App& parser, RunOptions& options)
+{
+    auto& plan = options.where.plan;
+    addList(parser, "-d,--device", plan.devices, "DEVICE", "An id such as 0:0, or part of a name (all)");
+    parser
+        .add_option_function<std::string>(
+            "--preset", [&](const std::string& name) { plan.preset = parsePreset(name); },
+            "quick, standard or thorough (quick)")
+        ->type_name("PRESET");
+    parser
+        .add_option_function<std::string>(
+            "--sizes", [&](const std::string& text) { plan.sizes = parseSizes(text); },
+            "A list (1MiB,64MiB) or a doubling range (4KiB..256MiB)")
+        ->type_name("SIZES");
+    addList(parser, "--set", plan.settings, "[EXPERIMENT:]NAME=VALUE", "Set a parameter");
+    addList(parser, "-o,--output", options.outputs, "FILE",
+            "Save as .json, .html, .pdf, .md or .csv, or one experiment's chart as .png or .svg; {host} becomes the "
+            "host's name");
+    parser.add_option("--title", options.title, "A title for the run");
+    options.where.addTo(parser);
+}
+
+bool isImage(const std::string& path)
+{
+    return contains(Strings{"png", "svg"}, formatOf(path, {"json", "html", "pdf", "md", "csv", "png", "svg"}));
+}
+
+void save(const std::string& path, const RunPtr& run)
+{
+    if (isImage(path))
+        saveChart(path, figureOf({run}, run->series.front().experiment));
+    else if (extensionOf(path) == "json")
+        saveFile(path, resultsText(*run));
+    else
+        saveReport(path, {run});
+}
+
+/// One line that is redrawn on a terminal; in a log, a line for each tenth.
+class ProgressLine {
+public:
+    ~ProgressLine() { std::fputs(m_terminal ? "\r\033[K" : "", stderr); }
+
+    void show(const Supervisor& supervisor)
+    {
+        if (secondsSince(m_shown) < 0.25)
+            return;
+        m_shown = Clock::now();
+        const auto progress = supervisor.progress();
+        const int percent = static_cast<int>(progress.fraction * 100);
+        const auto text =
+            fmt::format("{:3}% {}{}", percent, progress.activity,
+                        progress.secondsLeft ? " · about " + formatWait(*progress.secondsLeft) + " left" : "");
+        if (m_terminal)
+            std::fprintf(stderr, "\r\033[K\033[?7l%s\033[?7h", oneLine(text).c_str());
+        else if (std::exchange(m_tenth, percent / 10) != percent / 10)
+            std::fprintf(stderr, "%s\n", oneLine(text).c_str());
+    }
+
+private:
+    bool m_terminal = ::isatty(STDERR_FILENO);
+    Clock::time_point m_shown = Clock::now();
+    int m_tenth = -1;
+};
+
+int measure(const RunOptions& options)
+{
+    const auto& plan = options.where.plan;
+    const bool wantsImage = std::ranges::count_if(options.outputs, isImage) > 0;
+    const auto discovery = options.where.discover(Discovery::Depth::Devices);
+    const auto& inventory = discovery->inventory();
+    if (!inventory.catalogue.empty())
+        selectExperiments(plan, inventory.catalogue); // wrong usage is wrong with or without a device
+    if (inventory.devices().empty())
+        return status::failed;
+    auto planned = planRun(plan, inventory.catalogue, inventory.devices());
+    planned.title = options.title;
+    for (const auto& line : inventory.advice())
+        planned.notes.push_back({"driver", line});
+    if (wantsImage && experimentsIn({std::make_shared<Run>(planned)}).size() != 1)
+        throw InputError(
+            "An image holds one experiment's chart. Name one, such as transfer.h2d, or save .html or .pdf.");
+    const auto outputs = mapped(options.outputs, [&](const std::string& path) {
+        return replaced(path, "{host}", replaced(inventory.host.name, "/", "_"));
+    });
+    std::ranges::for_each(outputs, checkWritable);
+
+    bool finished = false;
+    Supervisor supervisor(std::move(planned), inventory.host, discovery->takeEngines(), [&] { finished = true; });
+    waitUntil(
+        [&, line = std::make_shared<ProgressLine>()] {
+            line->show(supervisor);
+            return finished;
+        },
+        [&] { supervisor.stop(); });
+    const auto run = std::make_shared<const Run>(supervisor.run());
+    const bool kept = supervisor.historyProblem().empty();
+    if (!kept)
+        complain(supervisor.historyProblem());
+    bool saved = true;
+    for (const auto& path : outputs)
+        try {
+            save(path, run);
+        } catch (const SaveError& error) {
+            complain(error.what() + (kept ? " The results are in " + historyPath(run->id) + "." : ""));
+            saved = false;
+        }
+    print(plainText(terminalReport(run)));
+    return run->status != RunStatus::Complete ? status::interrupted
+           : hasFailure(*run) || !saved       ? status::failed
+                                              : status::fine;
+}
+
+} // namespace
+
+std::vector<Command> runCommands(CLI::App& app)
+{
+    const auto options = std::make_shared<RunOptions>();
+    auto* run = app.add_subcommand("run", "Run experiments");
+    run->add_option(
+        "SELECTOR", options->where.plan.selectors,
+        "A family (transfer), an experiment (transfer.h2d) or a curve (transfer.h2d/pinned-direct); none means all");
+    addRunOptions(*run, *options);
+    return {{run, [options] { return measure(*options); }}};
+}
+
+} // namespace clscope

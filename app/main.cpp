@@ -1,0 +1,79 @@
+// clscope: the window, or one subcommand.
+#include "commands/command.h"
+
+#include "model/errors.h"
+#include "ui/main_window.h"
+
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <QApplication>
+#include <QFileInfo>
+
+#include <clocale>
+
+using namespace clscope;
+
+namespace {
+
+int openWindow(const Strings& files)
+{
+    MainWindow window;
+    window.show();
+    window.open(files);
+    QApplication::setQuitOnLastWindowClosed(false);
+    waitUntil([&] { return !window.isVisible(); }, [&] { window.close(); });
+    return status::fine;
+}
+
+int dispatch(int argc, char** argv)
+{
+    CLI::App app("CLScope profiles OpenCL devices. With no subcommand it opens the window.", "clscope");
+    app.set_version_flag("--version", std::string("clscope ") + toolVersion());
+    app.require_subcommand(0, 1);
+    Strings files;
+    app.add_option("RESULTS", files, "Results files to open in the window");
+    std::vector<Command> commands;
+    for (const auto declare : {listingCommands, runCommands, exportCommands, answerCommands})
+        append(commands, declare(app));
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? status::fine : status::usage;
+    }
+
+    const auto* command = findBy(commands, [](const Command& one) { return one.parser->parsed(); }, true);
+    for (const auto& file : files)
+        if (command || !QFileInfo::exists(QString::fromStdString(file)))
+            throw InputError(
+                "\"" + oneLine(file) + "\" is neither a file to open nor a subcommand. The subcommands are " +
+                sentenceList(mapped(commands, [](const Command& one) { return one.parser->get_name(); })) + ".");
+    if (command)
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+    else if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") &&
+             qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
+        throw InputError("There is no display for the window. `clscope run` measures in the terminal, and `clscope "
+                         "--help` lists the rest.");
+    int qtArguments = 1;
+    const QApplication application(qtArguments, argv);
+    QApplication::setOrganizationName("clscope");
+    QApplication::setApplicationName("clscope");
+    std::setlocale(LC_NUMERIC, "C");
+    return command ? command->run() : openWindow(files);
+}
+
+} // namespace
+
+int main(int argc, char** argv)
+{
+    try {
+        return dispatch(argc, argv);
+    } catch (const InputError& error) {
+        complain(error.what());
+        return status::usage;
+    } catch (const Interrupted&) {
+        return status::interrupted;
+    } catch (const std::exception& error) {
+        complain(error.what());
+        return status::failed;
+    }
+}

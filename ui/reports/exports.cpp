@@ -1,0 +1,123 @@
+#include "ui/reports/exports.h"
+
+#include "model/errors.h"
+#include "model/results_format.h"
+#include "system/files.h"
+#include "ui/charts/painting.h"
+#include "ui/qt_text.h"
+#include "ui/reports/pdf.h"
+
+#include <QBuffer>
+#include <QSvgGenerator>
+
+#include <fmt/format.h>
+
+namespace clscope {
+namespace {
+
+constexpr const char* pageStyle = R"(
+body { font: 15px/1.5 system-ui, sans-serif; color: #202428; background: #fff; max-width: 940px; margin: 2em auto; padding: 0 1em }
+h2 { margin-top: 1.8em; border-bottom: 1px solid #ddd }
+table { border-collapse: collapse; margin: .8em 0; font-size: 13px; font-variant-numeric: tabular-nums }
+th, td { text-align: left; vertical-align: top; padding: 3px 14px 3px 0; border-bottom: 1px solid #eee; overflow-wrap: break-word }
+pre { background: #f4f5f6; padding: .6em; white-space: pre-wrap }
+img { max-width: 100% }
+.warning { background: #fff4e0; border-left: 4px solid #e69f00; padding: .4em .8em }
+)";
+
+std::string svgOf(const Figure& figure)
+{
+    QBuffer buffer;
+    QSvgGenerator generator;
+    const auto size = naturalSize(figure);
+    generator.setOutputDevice(&buffer);
+    generator.setResolution(96);
+    generator.setSize(size);
+    generator.setViewBox(QRect({}, size));
+    generator.setTitle(qt(htmlEscaped(figure.title))); // Qt writes it as it is
+    QPainter painter(&generator);
+    paintFigure(painter, QRect({}, size), figure);
+    painter.end();
+    return buffer.data().toStdString();
+}
+
+std::string dataUrl(const char* type, const std::string& contents)
+{
+    return fmt::format("data:{};base64,{}", type, QByteArray::fromStdString(contents).toBase64().toStdString());
+}
+
+std::string htmlOf(const Document& document, const Runs& attached)
+{
+    const auto body = htmlBody(document, [](const Figure& figure) {
+        return fmt::format(R"(<p><img alt="{}" src="{}"></p>)", htmlEscaped(figure.title),
+                           dataUrl("image/svg+xml", svgOf(figure)));
+    });
+    const auto links = mapped(attached, [](const RunPtr& run) {
+        return fmt::format(
+            R"(<p><a download="clscope-{}.json" href="{}">Download the results of {}</a>, to open or compare them in CLScope.</p>)",
+            htmlEscaped(oneLine(run->id)), dataUrl("application/json", resultsText(*run)), htmlEscaped(runLabel(*run)));
+    });
+    return fmt::format("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" "
+                       "content=\"width=device-width\">\n"
+                       "<title>{}</title>\n<style>{}</style>\n</head>\n<body>\n{}\n{}\n</body>\n</html>\n",
+                       htmlEscaped(oneLine(std::get<Heading>(document.front()).text)), pageStyle, body,
+                       join(links, "\n"));
+}
+
+} // namespace
+
+std::string formatOf(const std::string& path, const Strings& accepted)
+{
+    const auto format = extensionOf(path);
+    if (!contains(accepted, format))
+        throw InputError(
+            fmt::format("The extension of {} picks its format. Accepted: .{}.", oneLine(path), join(accepted, ", .")));
+    return format;
+}
+
+QImage chartImage(const Figure& figure, double scale)
+{
+    const auto size = naturalSize(figure);
+    QImage image(size * scale, QImage::Format_RGB32);
+    image.fill(Qt::white);
+    QPainter painter(&image);
+    painter.scale(scale, scale);
+    paintFigure(painter, QRect({}, size), figure);
+    painter.end();
+    return image;
+}
+
+void saveChart(const std::string& path, const Figure& figure, double scale)
+{
+    const auto format = formatOf(path, chartFormats);
+    if (format != "png")
+        return saveFile(path, format == "svg" ? svgOf(figure) : pdfOf(figure));
+    QBuffer buffer;
+    if (!chartImage(figure, scale).save(&buffer, "PNG"))
+        throw SaveError(fmt::format("Cannot write {}: there is not enough memory for the image.", oneLine(path)));
+    saveFile(path, buffer.data().toStdString());
+}
+
+void saveDocument(const std::string& path, const Document& document, const Runs& attached)
+{
+    const auto format = formatOf(path, documentFormats);
+    const auto picture = [](const Figure& figure) {
+        return "![Chart](" + dataUrl("image/svg+xml", svgOf(figure)) + ")\n";
+    };
+    saveFile(path, format == "html"  ? htmlOf(document, attached)
+                   : format == "pdf" ? pdfOf(document)
+                                     : markdownText(document, picture));
+}
+
+void saveReport(const std::string& path, Runs runs, const ReportOptions& options)
+{
+    for (auto& run : runs)
+        if (options.anonymous)
+            run = std::make_shared<Run>(anonymised(*run));
+    if (formatOf(path, reportFormats) == "csv")
+        saveFile(path, spreadsheetText(pointsTable(runs)));
+    else
+        saveDocument(path, reportOf(runs, options), runs);
+}
+
+} // namespace clscope

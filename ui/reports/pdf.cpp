@@ -1,0 +1,125 @@
+#include "ui/reports/pdf.h"
+
+#include "ui/charts/painting.h"
+#include "ui/qt_text.h"
+
+#include <QAbstractTextDocumentLayout>
+#include <QBuffer>
+#include <QPdfWriter>
+#include <QTextBlock>
+#include <QTextCursor>
+#include <QTextDocument>
+
+namespace clscope {
+namespace {
+
+constexpr int figureObject = QTextFormat::UserObject;
+constexpr int figureIndex = QTextFormat::UserProperty;
+
+class FigurePainter : public QObject, public QTextObjectInterface {
+    Q_OBJECT
+    Q_INTERFACES(QTextObjectInterface)
+
+public:
+    std::vector<Figure> figures;
+
+    QSizeF intrinsicSize(QTextDocument* document, int, const QTextFormat& format) override
+    {
+        return QSizeF(naturalSize(figureIn(format))).scaled(document->pageSize() * 0.95, Qt::KeepAspectRatio);
+    }
+
+    void drawObject(QPainter* painter, const QRectF& box, QTextDocument*, int, const QTextFormat& format) override
+    {
+        const auto size = naturalSize(figureIn(format));
+        painter->save();
+        painter->translate(box.topLeft());
+        painter->scale(box.width() / size.width(), box.width() / size.width());
+        paintFigure(*painter, QRect({}, size), figureIn(format));
+        painter->restore();
+    }
+
+private:
+    const Figure& figureIn(const QTextFormat& format) const
+    {
+        return figures.at(static_cast<std::size_t>(format.intProperty(figureIndex)));
+    }
+};
+
+std::string writePdf(const QPageSize& page, double marginMillimetres,
+                     const std::function<void(QPdfWriter&, QPainter&)>& paint)
+{
+    QBuffer buffer;
+    buffer.open(QIODevice::WriteOnly);
+    QPdfWriter writer(&buffer);
+    writer.setCreator("CLScope");
+    writer.setResolution(96);
+    writer.setPageSize(page);
+    writer.setPageMargins(QMarginsF() + marginMillimetres, QPageLayout::Millimeter);
+    QPainter painter(&writer);
+    paint(writer, painter);
+    painter.end();
+    return buffer.data().toStdString();
+}
+
+} // namespace
+
+std::string pdfOf(const Figure& figure)
+{
+    const auto size = naturalSize(figure);
+    return writePdf(QPageSize(QSizeF(size) / 96, QPageSize::Inch, {}, QPageSize::ExactMatch), 0,
+                    [&](QPdfWriter&, QPainter& painter) { paintFigure(painter, QRect({}, size), figure); });
+}
+
+std::string pdfOf(const Document& document)
+{
+    return writePdf(QPageSize(QPageSize::A4), 16, [&](QPdfWriter& writer, QPainter& painter) {
+        FigurePainter figures;
+        QTextDocument text;
+        text.documentLayout()->setPaintDevice(&writer);
+        text.documentLayout()->registerHandler(figureObject, &figures);
+        text.setDefaultFont(QFont(QFont().family(), 8));
+        text.setDefaultStyleSheet("td, th { padding: 1px 8px 1px 0; font-size: 7pt } th { text-align: left } pre { "
+                                  "white-space: pre-wrap } .warning { background: #fff4e0 }");
+        // A control character marks each figure's place, for no text in the document can hold one.
+        const auto mark = "\x01";
+        auto html = htmlBody(document, [&](const Figure& figure) {
+            figures.figures.push_back(figure);
+            return std::string("<p>") + mark + "</p>";
+        });
+        for (const auto* section : {"Charts", "Tables"})
+            html = replaced(html, std::string("<h2>") + section,
+                            std::string("<h2 style=\"page-break-before: always\">") + section);
+        text.setHtml(qt(replaced(html, "<th>", "<th align=\"left\">")));
+        int index = 0;
+        for (auto cursor = text.find(mark); !cursor.isNull(); cursor = text.find(mark, cursor)) {
+            QTextCharFormat format;
+            format.setObjectType(figureObject);
+            format.setProperty(figureIndex, index);
+            cursor.insertText(QString(QChar::ObjectReplacementCharacter), format);
+            // Two charts to a page keeps each with its heading, which is two blocks before it.
+            if (QTextCursor heading(cursor.block().previous().previous()); index++ > 0 && index % 2 == 1) {
+                auto style = heading.blockFormat();
+                style.setPageBreakPolicy(QTextFormat::PageBreak_AlwaysBefore);
+                heading.setBlockFormat(style);
+            }
+        }
+        const QSizeF page(writer.width(), writer.height());
+        text.setPageSize(page);
+        for (int number = 0; number < text.pageCount(); ++number) {
+            if (number > 0)
+                writer.newPage();
+            QAbstractTextDocumentLayout::PaintContext context;
+            context.clip = QRectF(QPointF(0, number * page.height()), page);
+            context.palette.setColor(QPalette::Text, Qt::black);
+            painter.save();
+            painter.translate(-context.clip.topLeft());
+            painter.setClipRect(context.clip);
+            text.documentLayout()->draw(&painter, context);
+            painter.restore();
+        }
+    });
+}
+
+} // namespace clscope
+
+#include "pdf.moc"
