@@ -1,6 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
-add_library(clscope_ui STATIC ${sources})
-set_target_properties(clscope_ui PROPERTIES AUTOMOC ON)
+add_library(clscope_ui STATIC ${sources} ../resources/resources.qrc)
+set_target_properties(clscope_ui PROPERTIES AUTOMOC ON AUTORCC ON)
 target_include_directories(clscope_ui PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(clscope_ui PUBLIC clscope_runs clscope_analysis Qt6::Widgets PRIVATE Qt6::Svg)
 clscope_unity(clscope_ui)

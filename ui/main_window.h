@@ -1,8 +1,58 @@
+// The window: lays the views out, and connects its menus to the workspace.
 #pragma once
-#include "model/text.h"
+
+#include "ui/reports/saving.h"
+#include "ui/setup/setup.h"
+
 #include <QMainWindow>
+
+class QSplitter;
+class QTabWidget;
+
 namespace clscope {
-struct MainWindow : QMainWindow {
-    void open(const Strings&) {}
+
+class ChartsPage;
+class HistoryPanel;
+
+class MainWindow : public QMainWindow {
+public:
+    MainWindow();
+    ~MainWindow() override;
+
+    /// Shows the results, in place of those on show or over them. A file that cannot be read gets a message.
+    void open(const Strings& files, bool overlay = false);
+    Workspace& workspace() { return m_workspace; }
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    QWidget* makeSidebar();
+    void makePages();
+    void makeMenus();
+    void makeStatusBar();
+    void updateActions();
+    void start(const std::function<Plan()>& plan);
+    void addHost();
+    void reportOn(const std::string& host);
+    /// Shows what goes wrong in the banner.
+    void attempt(const std::function<void()>& action);
+
+    Workspace m_workspace;
+    Setup m_setup{m_workspace};
+    Banner* m_banner = new Banner;
+    Saving m_saving{this, m_banner};
+    QSplitter* m_splitter;
+    QTabWidget* m_tabs;
+    ChartsPage* m_charts = nullptr;
+    HistoryPanel* m_history;
+    QAction* m_run = nullptr;
+    QAction* m_stop = nullptr;
+    std::vector<QAction*> m_needResults;
+    bool m_planIsValid = false;
+    bool m_closing = false;
 };
+
 } // namespace clscope

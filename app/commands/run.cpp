@@ -72,13 +72,11 @@ public:
         m_shown = Clock::now();
         const auto progress = supervisor.progress();
         const int percent = static_cast<int>(progress.fraction * 100);
-        const auto text =
-            fmt::format("{:3}% {}{}", percent, progress.activity,
-                        progress.secondsLeft ? " · about " + formatWait(*progress.secondsLeft) + " left" : "");
+        const auto text = fmt::format("{:3}% {}", percent, progress.text());
         if (m_terminal)
-            std::fprintf(stderr, "\r\033[K\033[?7l%s\033[?7h", oneLine(text).c_str());
+            std::fprintf(stderr, "\r\033[K\033[?7l%s\033[?7h", text.c_str());
         else if (std::exchange(m_tenth, percent / 10) != percent / 10)
-            std::fprintf(stderr, "%s\n", oneLine(text).c_str());
+            std::fprintf(stderr, "%s\n", text.c_str());
     }
 
 private:

@@ -7,12 +7,6 @@
 namespace clscope {
 namespace {
 
-/// Rates of a calibrated amount of work have no time that means anything.
-bool hasTimeView(const ExperimentInfo& experiment)
-{
-    return isRate(experiment.unit) && experiment.headline != Headline::Uncached && experiment.axis == Axis::Size;
-}
-
 void addCurves(Figure& figure, const Runs& runs)
 {
     const bool checks = figure.experiment.picture == Picture::Checks;
@@ -97,6 +91,11 @@ std::string Figure::legendOf(const Curve& curve) const
     if (series.status != Status::Ok)
         facts.emplace_back(nameOf(series.status));
     return join(facts);
+}
+
+bool hasTimeView(const ExperimentInfo& experiment)
+{
+    return isRate(experiment.unit) && experiment.headline != Headline::Uncached && experiment.axis == Axis::Size;
 }
 
 Catalogue experimentsIn(const Runs& runs)

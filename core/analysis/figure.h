@@ -49,6 +49,8 @@ struct Figure {
     std::string legendOf(const Curve& curve) const;
 };
 
+/// Rates of a calibrated amount of work have no time that means anything.
+bool hasTimeView(const ExperimentInfo& experiment);
 /// The experiments that any of the runs has a series of. Checks share one picture, so the first stands for them all.
 Catalogue experimentsIn(const Runs& runs);
 /// Overlays all the runs and their devices. Throws InputError if none has the experiment.

@@ -22,7 +22,7 @@ constexpr cl_uint addend = 2;
 
 Points widthsFor(const Job& job)
 {
-    return doubling(job, 1, 16);
+    return job.variant == "fp16" && job.preset == Preset::Quick && !job.dense ? Points{1, 2, 16} : doubling(job, 1, 16);
 }
 
 std::string optionsFor(const NumberType& type, const Points& widths)
@@ -35,7 +35,7 @@ std::string optionsFor(const NumberType& type, const Points& widths)
 /// What one work-item adds to its group's sum.
 cl_uint resultOf(const NumberType& type, std::uint64_t width, std::uint64_t chains, std::uint64_t loops, cl_uint start)
 {
-    std::vector<std::uint32_t> x(width * chains); // the low 32 bits of a product depend on no others
+    std::vector<std::uint64_t> x(width * chains); // the low bits of a product depend on no higher ones
     for (std::size_t i = 0; i < x.size(); ++i)
         x[i] = static_cast<cl_uint>(start + 2 * i + (type.floating ? loops : 0));
     for (std::uint64_t round = 0; !type.floating && round < loops * stepsPerLoop / x.size(); ++round) {
@@ -44,9 +44,10 @@ cl_uint resultOf(const NumberType& type, std::uint64_t width, std::uint64_t chai
         for (std::size_t lane = 0; lane < width; ++lane)
             x[x.size() - width + lane] = x[x.size() - width + lane] * x[lane] + addend;
     }
-    const cl_uint mask = type.bits < 32 ? (1U << type.bits) - 1 : ~0U;
-    return std::accumulate(x.begin(), x.end(), cl_uint{0},
-                           [&](cl_uint sum, cl_uint value) { return sum + (value & mask); });
+    const auto mask = ~std::uint64_t{0} >> (64 - type.bits);
+    return std::accumulate(x.begin(), x.end(), cl_uint{0}, [&](cl_uint sum, std::uint64_t value) {
+        return sum + static_cast<cl_uint>((value & mask) ^ ((value & mask) >> 32));
+    });
 }
 
 /// The amount is first loops and then, past their limit, more groups.

@@ -51,9 +51,15 @@ Trial chase(Bench& bench, const Case& point)
                         [=] { kernel->with(*links, *state, static_cast<cl_uint>(8 * eights)); });
     };
     store(bench, state, bytes);
+    // Samples are far shorter than the cycle, so the caches are brought to their steady state first: by one lap, if
+    // that is affordable.
+    Touch(bench, *links, point.x, line)();
+    if (cycle.lines <= (point.job.preset == Preset::Quick ? 1U << 16 : 1U << 19))
+        for (cl_uint done = 0; done < cycle.lines; done += 32768)
+            timeOnce(launch(divideUp(std::min(cycle.lines, 32768U), 8)));
     const auto hops = static_cast<cl_uint>(8 * calibrate(bench, fmt::format("chase {}", point.x), 32, 32768,
                                                          point.job.preset == Preset::Quick ? 1e-3 : 4e-3, launch));
-    // Starting elsewhere keeps the lines that calibration warmed out of the samples.
+    // Starting elsewhere keeps the lines that were visited last out of the samples.
     *expected = {freshSeed() % cycle.lines * cycle.wordsPerLine, 0};
     return {.work = static_cast<double>(hops),
             .checks = {{.begin = [=, &bench] { store(bench, state, bytes); },

@@ -24,6 +24,20 @@ std::size_t seriesOnDevice(const Run& run, const Series& series)
 
 } // namespace
 
+std::string Progress::text() const
+{
+    return oneLine(activity + (secondsLeft ? " · about " + formatWait(*secondsLeft) + " left" : ""));
+}
+
+double expectedSeconds(const Run& run)
+{
+    // A preset's budget is spread over about a hundred curves. Fewer curves each get more, up to a few times as much.
+    const auto curves = static_cast<double>(std::ranges::count(run.series, Status::Pending, &Series::status));
+    const double budget = presetInfo(run.plan.preset).budgetSeconds;
+    return 1 + std::min(budget * curves / 25, budget * static_cast<double>(run.devices.size()) *
+                                                  (0.5 + curves / 200 / static_cast<double>(run.devices.size())));
+}
+
 Schedule::Schedule(Run run) : m_run(std::move(run)), m_states(m_run.series.size())
 {
     for (std::size_t i = 0; i < m_states.size(); ++i)
@@ -236,7 +250,8 @@ Progress Schedule::progress() const
     Strings activity{experiment.title, m_run.variantOf(series).title};
     if (!todo.empty() && todo.front())
         activity.push_back(formatX(experiment.axis, *todo.front()));
-    return {done / all, known.empty() ? std::nullopt : std::optional(left), join(activity, " · "), series.experiment};
+    return {done / all, known.empty() ? std::nullopt : std::optional(left), join(activity, " · "), series.experiment,
+            m_states[m_current].passes < 1};
 }
 
 void noteDisturbances(Run& run)

@@ -10,7 +10,14 @@ struct Progress {
     std::optional<double> secondsLeft;
     std::string activity;
     std::string experiment;
+    bool firstPass = true;
+
+    /// "Host to device · pinned, direct · 16 MiB · about 9 s left"
+    std::string text() const;
 };
+
+/// Roughly how long a planned run will take.
+double expectedSeconds(const Run& run);
 
 class Schedule {
 public:

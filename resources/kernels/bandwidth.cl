@@ -15,7 +15,7 @@
 
 #define SHAPE uint tiles, uint steps, uint advance, uint apart, uint rounds, uint zero
 #define FOR_EACH_STEP(accesses)                                                                                        \
-    const size_t tile = (uint)get_group_id(0) % tiles;                                                                 \
+    const size_t tile = get_group_id(0) < tiles ? get_group_id(0) : (uint)get_group_id(0) % tiles;                     \
     const size_t start = tile * get_local_size(0) * steps * accesses + get_local_id(0);                                \
     _Pragma("unroll 1") for (uint round = 0; round < rounds; ++round)                                                  \
         _Pragma("unroll 1") for (size_t at = start + round * zero, step = 0; step < steps; ++step, at += advance)

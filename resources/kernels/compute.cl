@@ -22,8 +22,12 @@
 // Compilers fold affine integer chains, so each chain is multiplied by the next. Odd values never decay to zero.
 #define STEP(x, next, addend) x = PRODUCT(x, next) + addend
 #define FROM_UINT(value) (SCALAR)(value)
-#define TO_UINT(value) (uint)(value)
+// Both halves count, or a compiler would do 64-bit chains in 32 bits.
+#define TO_UINT(value) (uint)((ulong)(value) ^ ((ulong)(value) >> 32))
 #endif
+
+// Always 0. PoCL turns a loop that all work-items share inside out, which takes the chains out of their registers.
+#define NOT_UNIFORM (get_local_id(0) >> 16)
 
 #define ROUND(chains, addend)                                                                                          \
     _Pragma("unroll") for (int c = 0; c < chains; ++c) STEP(x[c], x[(c + 1) % chains], addend);
@@ -47,7 +51,7 @@
                 FROM_UINT(start + 2 * (c * width + lane));                                                             \
             x[c] = cell.vector;                                                                                        \
         }                                                                                                              \
-        _Pragma("unroll 1") for (uint loop = 0; loop < loops; ++loop)                                                  \
+        _Pragma("unroll 1") for (uint loop = NOT_UNIFORM; loop < loops; ++loop)                                        \
         {                                                                                                              \
             _Pragma("unroll") for (int round = 1; round < 768 / (width * chains); ++round) ROUND(chains, b)            \
                 ROUND(chains, b_last)                                                                                  \

@@ -1,0 +1,47 @@
+// A live chart: crosshair, zoom, pan, and a legend that hides and isolates curves.
+#pragma once
+
+#include "ui/charts/painting.h"
+
+#include <QWidget>
+
+namespace clscope {
+
+class ChartView : public QWidget {
+    Q_OBJECT
+
+public:
+    ChartView();
+
+    void setFigure(std::optional<Figure> figure);
+    const std::optional<Figure>& figure() const { return m_figure; }
+    const Geometry& layoutOfFigure() const { return m_geometry; }
+
+Q_SIGNALS:
+    /// The view asks for a figure with other options; it does not make one itself.
+    void optionsChanged(const clscope::FigureOptions& options);
+    void pointClicked(const clscope::Curve& curve, const clscope::Point& point);
+
+protected:
+    void paintEvent(QPaintEvent*) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
+    void leaveEvent(QEvent*) override;
+
+private:
+    /// The sampled x nearest to the mouse, if that is over the plot.
+    X xUnderMouse() const;
+    const Curve* curveAt(const std::vector<std::pair<QRectF, std::size_t>>& boxes) const;
+    void paintReadout(Canvas& canvas, std::uint64_t x) const;
+    void zoomTo(double low, double high);
+
+    std::optional<Figure> m_figure;
+    Geometry m_geometry;
+    QPointF m_mouse{-1, -1};
+    bool m_dragged = false;
+};
+
+} // namespace clscope

@@ -1,0 +1,345 @@
+#include "ui/main_window.h"
+
+#include "runs/history.h"
+#include "runs/remote.h"
+#include "ui/devices/properties_page.h"
+#include "ui/reports/exports.h"
+#include "ui/results/charts_page.h"
+#include "ui/results/compare_page.h"
+#include "ui/results/history_panel.h"
+#include "ui/results/summary_page.h"
+#include "ui/results/table_page.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QCloseEvent>
+#include <QFileDialog>
+#include <QInputDialog>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QProgressBar>
+#include <QScrollArea>
+#include <QSettings>
+#include <QSplitter>
+#include <QStatusBar>
+#include <QSvgRenderer>
+#include <QToolBar>
+
+static void loadResources()
+{
+    Q_INIT_RESOURCE(resources);
+}
+
+namespace clscope {
+namespace {
+
+QIcon applicationIcon()
+{
+    QPixmap pixmap(128, 128);
+    pixmap.fill(Qt::transparent);
+    QPainter painter(&pixmap);
+    QSvgRenderer(QString(":/clscope.svg")).render(&painter);
+    painter.end();
+    return pixmap;
+}
+
+Strings toStrings(const QStringList& list)
+{
+    return mapped(list, [](const QString& text) { return text.toStdString(); });
+}
+
+} // namespace
+
+MainWindow::MainWindow()
+    : m_splitter(new QSplitter), m_tabs(named(new QTabWidget, "Views")), m_history(new HistoryPanel)
+{
+    loadResources();
+    setWindowTitle("CLScope");
+    setWindowIcon(applicationIcon());
+    setAcceptDrops(true);
+    setContextMenuPolicy(Qt::NoContextMenu);
+    makePages();
+    m_splitter->addWidget(makeSidebar());
+    m_splitter->addWidget(m_tabs);
+    m_splitter->setStretchFactor(1, 1);
+    m_splitter->setSizes({300, 900});
+    setCentralWidget(new QWidget);
+    auto* layout = new QVBoxLayout(centralWidget());
+    layout->setContentsMargins(4, 2, 4, 0);
+    layout->addWidget(m_banner);
+    layout->addWidget(m_splitter, 1);
+    makeMenus();
+    makeStatusBar();
+
+    connect(&m_setup, &Setup::checked, this, [this](bool valid) {
+        m_planIsValid = valid;
+        updateActions();
+    });
+    connect(&m_workspace, &Workspace::runsChanged, this, &MainWindow::updateActions);
+    connect(&m_workspace, &Workspace::discovered, this, &MainWindow::reportOn);
+    connect(&m_workspace, &Workspace::runningChanged, this, [this] {
+        updateActions();
+        if (m_workspace.running())
+            return;
+        m_history->reload();
+        if (!m_workspace.runs().empty() && hasFailure(*m_workspace.runs().front()))
+            m_banner->say("Some points failed.", true, "See why", [this] { m_tabs->setCurrentIndex(0); });
+        if (m_closing)
+            close();
+    });
+    const auto warn = [this](const std::string& text) { m_banner->say(text); };
+    connect(&m_workspace, &Workspace::problem, this, warn);
+    connect(m_history, &HistoryPanel::problem, this, warn);
+    connect(m_history, &HistoryPanel::openRequested, this, &MainWindow::open);
+    connect(m_history, &HistoryPanel::edited, this, [this](const RunPtr& edited) {
+        m_workspace.show(
+            mapped(m_workspace.runs(), [&](const RunPtr& run) { return run->id == edited->id ? edited : run; }));
+    });
+
+    const QSettings settings;
+    resize(1240, 690);
+    restoreGeometry(settings.value("geometry").toByteArray());
+    m_splitter->restoreState(settings.value("splitter").toByteArray());
+    updateActions();
+    m_workspace.discover();
+}
+
+MainWindow::~MainWindow()
+{
+    delete takeCentralWidget(); // its views refer to the workspace, which goes before a QWidget's children do
+}
+
+QWidget* MainWindow::makeSidebar()
+{
+    auto* parameters = new QScrollArea;
+    parameters->setWidget(m_setup.parametersPanel);
+    parameters->setWidgetResizable(true);
+    parameters->setFrameShape(QFrame::NoFrame);
+    auto* tabs = named(new QTabWidget, "Setup");
+    tabs->addTab(m_setup.experimentsPanel, "Experiments");
+    tabs->addTab(parameters, "Parameters");
+    tabs->addTab(m_history, "History");
+    auto* sidebar = new QSplitter(Qt::Vertical);
+    sidebar->addWidget(m_setup.devices);
+    sidebar->addWidget(tabs);
+    sidebar->setStretchFactor(1, 1);
+    sidebar->setSizes({130, 470});
+    return sidebar;
+}
+
+void MainWindow::makePages()
+{
+    auto* summary = new SummaryPage(m_workspace);
+    auto* properties = new PropertiesPage(m_workspace);
+    m_tabs->addTab(summary, "Summary");
+    m_tabs->addTab(m_charts = new ChartsPage(m_workspace), "Charts");
+    m_tabs->addTab(new TablePage(m_workspace), "Table");
+    m_tabs->addTab(properties, "Device");
+    m_tabs->addTab(new ComparePage(m_workspace, [this](const Document& document) { m_saving.comparison(document); }),
+                   "Compare");
+    connect(m_setup.devices, &DeviceTree::changed, summary, [=, this] {
+        summary->setDevices(m_setup.devices->inspected());
+        properties->setDevices(m_setup.devices->inspected());
+    });
+    summary->onMeasure = [this](Plan plan) {
+        start([&] {
+            m_setup.devices->applyTo(plan);
+            return plan;
+        });
+        m_tabs->setCurrentIndex(0);
+    };
+}
+
+void MainWindow::makeMenus()
+{
+    const auto add = [this](QMenu* menu, const QString& text, const QKeySequence& keys,
+                            const std::function<void()>& action) {
+        auto* made = menu->addAction(text, keys, this, [this, action] { attempt(action); });
+        made->setObjectName(QString(text).remove('&').remove("…"));
+        return made;
+    };
+    const auto askForResults = [this] {
+        return toStrings(QFileDialog::getOpenFileNames(this, "Open results", QSettings().value("folder").toString(),
+                                                       "Results (*.json);;All files (*)"));
+    };
+    const auto withFigure = [this](const std::function<void(const Figure&)>& use) {
+        return [this, use] {
+            if (const auto figure = m_charts->figure())
+                use(*figure);
+        };
+    };
+
+    auto* file = menuBar()->addMenu("&File");
+    add(file, "&Open results…", QKeySequence::Open, [=, this] { open(askForResults()); });
+    m_needResults = {
+        add(file, "O&verlay results…", {"Ctrl+Shift+O"}, [=, this] { open(askForResults(), true); }),
+        add(file, "&Save results…", QKeySequence::Save, [this] { m_saving.results(m_workspace.runs().front()); }),
+        add(file, "Save &chart…", {"Ctrl+E"}, withFigure([this](const Figure& figure) { m_saving.chart(figure); })),
+        add(file, "Save &report…", {"Ctrl+P"}, [this] { m_saving.report(m_workspace.runs()); })};
+    file->addSeparator();
+    add(file, "Add &driver…", {}, [this] {
+        if (const auto path =
+                QFileDialog::getOpenFileName(this, "Add driver", {}, "OpenCL drivers (*.icd *.so *.so.*)");
+            !path.isEmpty())
+            m_workspace.addDriver(path.toStdString());
+    });
+    add(file, "Add &host…", {}, [this] { addHost(); });
+    file->addSeparator();
+    add(file, "&Quit", {"Ctrl+Q"}, [this] { close(); });
+
+    auto* edit = menuBar()->addMenu("&Edit");
+    m_needResults.push_back(add(edit, "Copy &chart", {"Ctrl+Shift+C"}, withFigure([](const Figure& figure) {
+                                    QApplication::clipboard()->setImage(chartImage(figure, 2));
+                                })));
+    auto* command = add(edit, "Copy command &line", {"Ctrl+L"}, [this] {
+        copyText(commandLine(m_setup.plan()));
+        m_banner->say("Copied: " + commandLine(m_setup.plan()), false);
+    });
+
+    auto* measure = menuBar()->addMenu("&Measure");
+    m_run = add(measure, "&Run", {"Ctrl+R"}, [this] { start([this] { return m_setup.plan(); }); });
+    m_stop = add(measure, "&Stop", {"Esc"}, [this] { m_workspace.stop(); });
+    add(measure, "Look for &devices again", {"F5"}, [this] { m_workspace.discover(); });
+    m_run->setIconText("▶ Run");
+    m_stop->setIconText("■ Stop");
+
+    auto* view = menuBar()->addMenu("&View");
+    for (int i = 0; i < m_tabs->count(); ++i)
+        add(view, m_tabs->tabText(i), {QString("Ctrl+%1").arg(i + 1)}, [this, i] { m_tabs->setCurrentIndex(i); });
+
+    auto* help = menuBar()->addMenu("&Help");
+    add(help, "Open &example", {}, [this] {
+        QFile example(":/example-h100.json");
+        if (example.open(QIODevice::ReadOnly))
+            m_workspace.show({std::make_shared<Run>(parseResults(example.readAll().toStdString()))});
+    });
+    add(help, "&About", {}, [this] {
+        QMessageBox::about(
+            this, "About CLScope",
+            QString("CLScope %1 profiles OpenCL devices. Its source is under the MIT licence.").arg(toolVersion()));
+    });
+
+    auto* bar = addToolBar("Main");
+    bar->setMovable(false);
+    bar->addActions({m_run, m_stop});
+    bar->widgetForAction(m_run)->setStyleSheet(
+        "QToolButton { border: none; border-radius: 3px; padding: 5px 14px; font-weight: bold } QToolButton:enabled { "
+        "background: #0072b2; color: white }");
+    auto* controls = new QWidget;
+    controls->setLayout(row({new QLabel("Preset"), m_setup.preset, new QLabel("Sizes"), m_setup.sizes, nullptr}));
+    controls->layout()->setContentsMargins(12, 0, 0, 0);
+    controls->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    bar->addWidget(controls);
+    bar->addActions({command, m_needResults[2], m_needResults[3]});
+}
+
+void MainWindow::makeStatusBar()
+{
+    auto* progress = named(new QProgressBar, "Progress");
+    auto* activity = named(plainLabel(), "Activity");
+    progress->setFixedWidth(200);
+    activity->setWordWrap(false);
+    statusBar()->addWidget(m_setup.verdict, 1);
+    statusBar()->addWidget(progress);
+    statusBar()->addWidget(activity, 1);
+    const auto swap = [=, this] {
+        m_setup.verdict->setVisible(!m_workspace.running());
+        progress->setVisible(m_workspace.running());
+        activity->setVisible(m_workspace.running());
+        progress->setValue(0);
+        activity->clear();
+    };
+    swap();
+    connect(&m_workspace, &Workspace::runningChanged, progress, swap);
+    connect(&m_workspace, &Workspace::progressed, progress, [=](const Progress& now) {
+        progress->setValue(static_cast<int>(now.fraction * 100));
+        activity->setText(qt(now.text()));
+    });
+}
+
+void MainWindow::updateActions()
+{
+    m_run->setEnabled(m_planIsValid && !m_workspace.running());
+    m_stop->setEnabled(m_workspace.running());
+    for (auto* action : m_needResults)
+        action->setEnabled(!m_workspace.runs().empty());
+}
+
+void MainWindow::attempt(const std::function<void()>& action)
+{
+    try {
+        action();
+    } catch (const std::runtime_error& error) {
+        m_banner->say(error.what());
+    }
+}
+
+void MainWindow::start(const std::function<Plan()>& plan)
+{
+    m_banner->hide();
+    attempt([&] {
+        m_workspace.start(plan());
+        m_tabs->setCurrentWidget(m_charts);
+    });
+}
+
+void MainWindow::open(const Strings& files, bool overlay)
+{
+    auto runs = overlay ? m_workspace.runs() : Runs();
+    const auto before = runs.size();
+    for (const auto& file : files)
+        attempt([&] { runs.push_back(loadResults(file)); });
+    if (runs.size() > before)
+        m_workspace.show(runs);
+}
+
+void MainWindow::addHost()
+{
+    const auto host =
+        QInputDialog::getText(this, "Add host", "A host that ssh reaches without asking anything, such as user@server:",
+                              QLineEdit::Normal, QSettings().value("host").toString())
+            .trimmed();
+    if (host.isEmpty())
+        return;
+    checkHostName(host.toStdString());
+    QSettings().setValue("host", host);
+    m_workspace.discover(host.toStdString());
+}
+
+void MainWindow::reportOn(const std::string& host)
+{
+    const auto& inventory = m_workspace.inventories().at(host);
+    if (inventory.needsEngine)
+        m_banner->say(inventory.problem, true, "Copy ours into my cache there", [this, host] {
+            attempt([&] {
+                copyEngineTo(host, defaultTimeoutSeconds);
+                m_workspace.discover(host);
+            });
+        });
+    else if (!inventory.advice().empty())
+        m_banner->say(join(inventory.advice(), "\n"), true, "Look again", [this, host] { m_workspace.discover(host); });
+}
+
+void MainWindow::closeEvent(QCloseEvent* event)
+{
+    QSettings settings;
+    settings.setValue("geometry", saveGeometry());
+    settings.setValue("splitter", m_splitter->saveState());
+    // A run is stopped and saved first; then the window closes itself.
+    m_closing = m_workspace.running();
+    m_workspace.stop();
+    event->setAccepted(!m_closing);
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event)
+{
+    event->setAccepted(event->mimeData()->hasUrls());
+}
+
+void MainWindow::dropEvent(QDropEvent* event)
+{
+    open(mapped(event->mimeData()->urls(), [](const QUrl& url) { return url.toLocalFile().toStdString(); }));
+}
+
+} // namespace clscope

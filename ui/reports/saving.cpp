@@ -1,0 +1,88 @@
+#include "ui/reports/saving.h"
+
+#include "model/results_format.h"
+#include "system/files.h"
+#include "ui/reports/exports.h"
+
+#include <QCheckBox>
+#include <QDesktopServices>
+#include <QDoubleSpinBox>
+#include <QFileDialog>
+#include <QSettings>
+
+namespace clscope {
+
+void Saving::ask(const QString& title, const std::string& name, const Strings& formats, QLayout* options,
+                 const std::function<void(const std::string&)>& save) const
+{
+    QFileDialog dialog(window, title, QSettings().value("folder").toString());
+    dialog.setOption(QFileDialog::DontUseNativeDialog); // a native one cannot hold our options
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    QStringList filters;
+    for (const auto& format : formats)
+        filters << QString("%1 (*.%2)").arg(qt(format).toUpper(), qt(format));
+    dialog.setNameFilters(filters);
+    dialog.setDefaultSuffix(qt(formats.front()));
+    dialog.selectFile(qt(replaced(name, ".", "-") + "." + formats.front()));
+    QObject::connect(&dialog, &QFileDialog::filterSelected,
+                     [&](const QString& filter) { dialog.setDefaultSuffix(filter.section(' ', 0, 0).toLower()); });
+    if (auto* grid = qobject_cast<QGridLayout*>(dialog.layout()); grid && options)
+        grid->addLayout(options, grid->rowCount(), 0, 1, -1);
+    if (dialog.exec() != QDialog::Accepted)
+        return;
+    const auto path = dialog.selectedFiles().front();
+    QSettings().setValue("folder", QFileInfo(path).absolutePath());
+    try {
+        formatOf(path.toStdString(), formats);
+        save(path.toStdString());
+        banner->say("Saved " + path.toStdString() + ".", false, "Open it",
+                    [path] { QDesktopServices::openUrl(QUrl::fromLocalFile(path)); });
+    } catch (const std::runtime_error& error) {
+        banner->say(std::string(error.what()) + " Nothing is lost: save it elsewhere.");
+    }
+}
+
+// The dialogs run the event loop, during which a live run moves on. So each works on a copy.
+
+void Saving::chart(const Figure& figure) const
+{
+    auto* scale = named(new QDoubleSpinBox, "PNG scale");
+    scale->setRange(0.25, 16);
+    scale->setValue(2);
+    ask("Save chart", figure.experiment.id, chartFormats, row({new QLabel("PNG scale"), scale, nullptr}),
+        [figure, scale](const std::string& path) { saveChart(path, figure, scale->value()); });
+}
+
+void Saving::report(const Runs& runs) const
+{
+    auto* options = new QHBoxLayout;
+    const auto add = [&](const std::string& text, bool on) {
+        auto* box = named(new QCheckBox(qt(text)), qt(text));
+        box->setChecked(on);
+        options->addWidget(box);
+        return box;
+    };
+    const auto sections = mapped(reportSections(), [&](const std::string& section) { return add(section, true); });
+    auto* host = add("host details", true);
+    ask("Save report", "clscope-report", reportFormats, options, [=](const std::string& path) {
+        ReportOptions chosen{{}, !host->isChecked()};
+        for (const auto* box : sections)
+            if (box->isChecked())
+                chosen.sections.push_back(box->objectName().toStdString());
+        saveReport(path, runs, chosen);
+    });
+}
+
+void Saving::results(const RunPtr& run) const
+{
+    ask("Save results", "clscope-results", {"json"}, nullptr,
+        [run](const std::string& path) { saveFile(path, resultsText(*run)); });
+}
+
+void Saving::comparison(const Document& document) const
+{
+    ask("Save comparison", "clscope-comparison", documentFormats, nullptr,
+        [document](const std::string& path) { saveDocument(path, document); });
+}
+
+} // namespace clscope

@@ -1,0 +1,23 @@
+// The window's dialogs for saving. Each says what it saved, or why it could not, in the banner.
+#pragma once
+
+#include "ui/widgets.h"
+
+namespace clscope {
+
+struct Saving {
+    QWidget* window;
+    Banner* banner;
+
+    void chart(const Figure& figure) const;
+    void report(const Runs& runs) const;
+    void results(const RunPtr& run) const;
+    void comparison(const Document& document) const;
+
+private:
+    /// `options` goes below the file dialog's own controls.
+    void ask(const QString& title, const std::string& name, const Strings& formats, QLayout* options,
+             const std::function<void(const std::string&)>& save) const;
+};
+
+} // namespace clscope

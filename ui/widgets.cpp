@@ -1,0 +1,111 @@
+#include "ui/widgets.h"
+
+#include <QAbstractItemView>
+#include <QAction>
+#include <QApplication>
+#include <QClipboard>
+#include <QPushButton>
+#include <QScrollBar>
+
+namespace clscope {
+
+QLabel* plainLabel(std::string_view text)
+{
+    auto* label = new QLabel;
+    label->setTextFormat(Qt::PlainText);
+    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    label->setWordWrap(true);
+    label->setText(qt(text));
+    return label;
+}
+
+QPushButton* button(const QString& text, std::function<void()> clicked)
+{
+    auto* made = named(new QPushButton(text), text);
+    QObject::connect(made, &QPushButton::clicked, made, std::move(clicked));
+    return made;
+}
+
+QHBoxLayout* row(std::initializer_list<QWidget*> widgets)
+{
+    auto* layout = new QHBoxLayout;
+    for (auto* widget : widgets)
+        widget ? layout->addWidget(widget) : layout->addStretch();
+    return layout;
+}
+
+void copyText(std::string_view text)
+{
+    QApplication::clipboard()->setText(qt(text));
+}
+
+void makeCopyable(QAbstractItemView* view)
+{
+    auto* copy = view->addAction("Copy", QKeySequence::Copy, [view] {
+        const auto* model = view->model();
+        Table table;
+        for (int column = 0; column < model->columnCount(); ++column)
+            table.header.push_back(model->headerData(column, Qt::Horizontal).toString().toStdString());
+        auto selected = view->selectionModel()->selectedRows();
+        std::ranges::sort(selected, {},
+                          [](const QModelIndex& index) { return std::pair(index.parent().row(), index.row()); });
+        for (const auto& index : selected) {
+            auto& cells = table.rows.emplace_back();
+            for (int column = 0; column < model->columnCount(); ++column)
+                cells.push_back(index.siblingAtColumn(column).data(Qt::EditRole).toString().toStdString());
+        }
+        copyText(spreadsheetText(table, '\t'));
+    });
+    copy->setShortcutContext(Qt::WidgetShortcut);
+    view->setContextMenuPolicy(Qt::ActionsContextMenu);
+    view->setSelectionBehavior(QAbstractItemView::SelectRows);
+    view->setSelectionMode(QAbstractItemView::ExtendedSelection);
+}
+
+Banner::Banner()
+    : m_action(button("Act", [this] {
+          hide();
+          std::invoke(std::function(m_act));
+      }))
+{
+    setObjectName("banner");
+    auto* layout = row({m_text, m_action, button("Dismiss", [this] { hide(); })});
+    layout->setStretch(0, 1);
+    layout->setContentsMargins(10, 4, 4, 4);
+    setLayout(layout);
+    hide();
+}
+
+void Banner::say(std::string_view text, bool warning, const QString& action, std::function<void()> act)
+{
+    setStyleSheet(QString("#banner { background: rgba(%1, 50); border-left: 4px solid rgb(%1) }")
+                      .arg(warning ? "230, 159, 0" : "0, 114, 178"));
+    m_text->setText(qt(text.substr(0, 1500)));
+    m_action->setText(action);
+    m_action->setAccessibleName(action);
+    m_action->setVisible(!action.isEmpty());
+    m_act = std::move(act);
+    show();
+}
+
+DocumentView::DocumentView()
+{
+    setOpenLinks(false);
+    document()->setDocumentMargin(14);
+    document()->setDefaultStyleSheet(
+        "td, th { padding: 2px 18px 2px 0 } h1 { font-size: x-large } h2 { font-size: large } h3 { font-size: medium } "
+        "pre { white-space: pre-wrap } .warning { background: rgba(230, 159, 0, 0.22) }");
+}
+
+void DocumentView::display(const Document& document)
+{
+    auto html =
+        replaced(htmlBody(document, [](const Figure&) { return std::string(); }), "<th>", "<th align=\"left\">");
+    if (html == m_html)
+        return;
+    const int position = verticalScrollBar()->value();
+    setHtml(qt(m_html = std::move(html)));
+    verticalScrollBar()->setValue(position);
+}
+
+} // namespace clscope

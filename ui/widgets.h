@@ -1,0 +1,54 @@
+// Small widgets and helpers that several views use. None of them interprets markup.
+#pragma once
+
+#include "ui/qt_text.h"
+
+#include <QBoxLayout>
+#include <QFrame>
+#include <QLabel>
+#include <QTextBrowser>
+
+class QAbstractItemView;
+class QPushButton;
+
+namespace clscope {
+
+QLabel* plainLabel(std::string_view text = {});
+QPushButton* button(const QString& text, std::function<void()> clicked);
+/// Gives the widget the name by which screen readers, and tests, know it.
+template <class Widget>
+Widget* named(Widget* widget, const QString& name)
+{
+    widget->setAccessibleName(name);
+    widget->setObjectName(name);
+    return widget;
+}
+/// Side by side. A null is a gap that stretches.
+QHBoxLayout* row(std::initializer_list<QWidget*> widgets);
+void copyText(std::string_view text);
+/// Adds Copy, by shortcut and menu: the selected rows, as a spreadsheet takes them.
+void makeCopyable(QAbstractItemView* view);
+
+/// A problem or a confirmation, inline, with at most one thing to do about it.
+class Banner : public QFrame {
+public:
+    Banner();
+    void say(std::string_view text, bool warning = true, const QString& action = {}, std::function<void()> act = {});
+
+private:
+    QLabel* m_text = named(plainLabel(), "Message");
+    QPushButton* m_action;
+    std::function<void()> m_act;
+};
+
+class DocumentView : public QTextBrowser {
+public:
+    DocumentView();
+    /// Keeps the scroll position, and does nothing if nothing changed.
+    void display(const Document& document);
+
+private:
+    std::string m_html;
+};
+
+} // namespace clscope

@@ -1,0 +1,92 @@
+#include "ui/workspace.h"
+
+#include "model/errors.h"
+#include "model/selection.h"
+
+namespace clscope {
+
+Workspace::Workspace()
+{
+    m_refresh.setInterval(300); // a window that repaints more often takes from what it measures
+    connect(&m_refresh, &QTimer::timeout, this, &Workspace::refresh);
+}
+
+void Workspace::discover(const std::string& host)
+{
+    const Plan where{.drivers = host.empty() ? m_drivers : Strings(), .host = host};
+    m_discoveries[host] = std::make_unique<Discovery>(where, Discovery::Depth::Details, [this, host] {
+        auto& discovery = *m_discoveries.at(host);
+        m_inventories[host] = discovery.inventory();
+        Q_EMIT devicesChanged();
+        if (discovery.finished()) {
+            discovery.takeEngines(); // an idle window should hold no device
+            Q_EMIT discovered(host);
+        }
+    });
+    Q_EMIT devicesChanged();
+}
+
+void Workspace::addDriver(const std::string& path)
+{
+    addOnce(m_drivers, path);
+    discover();
+}
+
+bool Workspace::discovering() const
+{
+    return std::ranges::any_of(m_discoveries, [](const auto& entry) { return !entry.second->finished(); });
+}
+
+Run Workspace::plan(const Plan& plan) const
+{
+    const auto found = m_inventories.find(plan.host);
+    if (found == m_inventories.end() || found->second.devices().empty())
+        throw InputError("There is no device to run on.");
+    return planRun(plan, found->second.catalogue, found->second.devices());
+}
+
+void Workspace::start(const Plan& wanted)
+{
+    if (running())
+        return;
+    auto planned = plan(wanted);
+    m_supervisor =
+        std::make_unique<Supervisor>(std::move(planned), m_inventories.at(wanted.host).host, Engines(), [this] {
+            // Not from inside the Supervisor's own call.
+            QTimer::singleShot(0, this, [this] {
+                m_refresh.stop();
+                refresh();
+                if (const auto text = m_supervisor->historyProblem(); !text.empty())
+                    Q_EMIT problem(text + " Use Save results to keep it.");
+                m_supervisor.reset();
+                Q_EMIT runningChanged();
+            });
+        });
+    m_refresh.start();
+    show({std::make_shared<Run>(m_supervisor->run())});
+    Q_EMIT runningChanged();
+}
+
+void Workspace::stop()
+{
+    if (running())
+        m_supervisor->stop();
+}
+
+void Workspace::show(Runs runs)
+{
+    m_runs = std::move(runs);
+    Q_EMIT runsChanged();
+}
+
+void Workspace::refresh()
+{
+    Q_EMIT progressed(m_supervisor->progress());
+    // The user may have opened something else meanwhile.
+    if (auto* shown = findBy(m_runs, [](const RunPtr& run) { return run->id; }, m_supervisor->run().id)) {
+        *shown = std::make_shared<Run>(m_supervisor->run());
+        Q_EMIT runsChanged();
+    }
+}
+
+} // namespace clscope

@@ -1,0 +1,56 @@
+// What the window is about: the hosts' devices, the run under way and the results on show. It has no widgets.
+#pragma once
+
+#include "runs/discovery.h"
+#include "runs/supervisor.h"
+
+#include <QObject>
+
+#include <utility>
+
+namespace clscope {
+
+class Workspace : public QObject {
+    Q_OBJECT
+
+public:
+    Workspace();
+
+    /// Looks at a host again, or for the first time. The empty name is this machine.
+    void discover(const std::string& host = {});
+
+    void addDriver(const std::string& path);
+    const std::map<std::string, Inventory>& inventories() const { return m_inventories; }
+    const Strings& extraDrivers() const { return m_drivers; }
+    bool discovering() const;
+
+    /// Throws InputError.
+    Run plan(const Plan& plan) const;
+    void start(const Plan& plan);
+    void stop();
+    bool running() const { return m_supervisor != nullptr; }
+
+    /// The first is the one in focus; the others are overlaid on it.
+    const Runs& runs() const { return m_runs; }
+    void show(Runs runs);
+
+Q_SIGNALS:
+    void devicesChanged();
+    void discovered(const std::string& host);
+    void runsChanged();
+    void progressed(const clscope::Progress& progress);
+    void runningChanged();
+    void problem(const std::string& text);
+
+private:
+    void refresh();
+
+    Strings m_drivers;
+    std::map<std::string, std::unique_ptr<Discovery>> m_discoveries;
+    std::map<std::string, Inventory> m_inventories;
+    std::unique_ptr<Supervisor> m_supervisor;
+    QTimer m_refresh;
+    Runs m_runs;
+};
+
+} // namespace clscope
