@@ -35,3 +35,8 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Core Widgets Svg Test)
 add_subdirectory(core)
 add_subdirectory(ui)
 add_subdirectory(app)
+
+if(CLSCOPE_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

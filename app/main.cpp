@@ -53,6 +53,11 @@ int dispatch(int argc, char** argv)
              qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
         throw InputError("There is no display for the window. `clscope run` measures in the terminal, and `clscope "
                          "--help` lists the rest.");
+    // Qt only looks for this folder to warn that a server has none.
+    qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString& text) {
+        if (!text.contains("XDG_RUNTIME_DIR"))
+            complain(text.toStdString());
+    });
     int qtArguments = 1;
     const QApplication application(qtArguments, argv);
     QApplication::setOrganizationName("clscope");

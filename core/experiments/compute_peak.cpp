@@ -13,23 +13,35 @@ struct NumberType {
     unsigned bits;
 };
 
-/// As in compute.cl.
-constexpr std::uint64_t stepsPerLoop = 768;
+constexpr NumberType numberTypes[]{{"fp16", "half", true, 16},     {"fp32", "float", true, 32},
+                                   {"fp64", "double", true, 64},   {"int8", "uchar", false, 8},
+                                   {"int16", "ushort", false, 16}, {"int32", "uint", false, 32},
+                                   {"int64", "ulong", false, 64}};
+
+/// Long loops hide their own overhead, but integer chains are slow to compile.
+constexpr std::uint64_t stepsPerLoop(const NumberType& type)
+{
+    return type.floating ? 384 : 192;
+}
+
 constexpr unsigned distinctItems = 4;
 /// Keeps every value below 2048, where half precision is still exact.
 constexpr std::uint64_t mostLoops = 1024;
 constexpr cl_uint addend = 2;
 
-Points widthsFor(const Job& job)
+/// Each width takes a while to compile, so a brief run has only the scalar and the vector that should suit the device.
+Points widthsFor(const Bench& bench, const Job& job, const NumberType& type)
 {
-    return job.variant == "fp16" && job.preset == Preset::Quick && !job.dense ? Points{1, 2, 16} : doubling(job, 1, 16);
+    if (!isBrief(job))
+        return geometric(1, 16);
+    return {1, hasWideVectors(bench) ? 16U : type.bits == 8 ? 4U : 2U};
 }
 
 std::string optionsFor(const NumberType& type, const Points& widths)
 {
-    return fmt::format("-DSCALAR={} -DFLOATING={:d} -DHALF={:d} -DDOUBLE={:d} -DWIDTHS={}", type.scalar, type.floating,
-                       type.floating && type.bits == 16, type.floating && type.bits == 64,
-                       std::reduce(widths.begin(), widths.end()));
+    return fmt::format("-DSCALAR={} -DFLOATING={:d} -DHALF={:d} -DDOUBLE={:d} -DSTEPS={} -DWIDTHS={}", type.scalar,
+                       type.floating, type.floating && type.bits == 16, type.floating && type.bits == 64,
+                       stepsPerLoop(type), std::reduce(widths.begin(), widths.end()));
 }
 
 /// What one work-item adds to its group's sum.
@@ -38,7 +50,7 @@ cl_uint resultOf(const NumberType& type, std::uint64_t width, std::uint64_t chai
     std::vector<std::uint64_t> x(width * chains); // the low bits of a product depend on no higher ones
     for (std::size_t i = 0; i < x.size(); ++i)
         x[i] = static_cast<cl_uint>(start + 2 * i + (type.floating ? loops : 0));
-    for (std::uint64_t round = 0; !type.floating && round < loops * stepsPerLoop / x.size(); ++round) {
+    for (std::uint64_t round = 0; !type.floating && round < loops * stepsPerLoop(type) / x.size(); ++round) {
         for (std::size_t i = 0; i + width < x.size(); ++i)
             x[i] = x[i] * x[i + width] + addend;
         for (std::size_t lane = 0; lane < width; ++lane)
@@ -55,7 +67,7 @@ Trial chainsTrial(Bench& bench, const NumberType& type, const cl::Kernel* kernel
                   std::uint64_t chains, std::uint64_t amount)
 {
     const std::uint64_t local = bench.groupSize(*kernel, crawls(bench) ? 4 : 256);
-    const auto waves = divideUp(amount, type.floating ? mostLoops : mostLoops / 4); // the host retraces integer chains
+    const auto waves = divideUp(amount, mostLoops);
     const auto loops = amount / waves;
     const std::uint64_t groups = waves * (crawls(bench) ? 1 : 8) * bench.computeUnits();
     const cl_uint seed = freshSeed() % 256 | 1U;
@@ -68,7 +80,7 @@ Trial chainsTrial(Bench& bench, const NumberType& type, const cl::Kernel* kernel
                    resultOf(type, width, chains, loops, seed + 2 * item);
         return sum;
     };
-    return {.work = 2.0 * static_cast<double>(groups * local * loops * stepsPerLoop),
+    return {.work = 2.0 * static_cast<double>(groups * local * loops * stepsPerLoop(type)),
             .checks = {sumsUp(bench, checksums)},
             .timed = launchOf(bench, kernel, cl::line(groups * local, local), [=] {
                 kernel->with(seed, static_cast<cl_uint>(loops), -1.0F, addend, addend + cl_uint{type.floating},
@@ -80,8 +92,9 @@ Variant variant(const NumberType& type, std::function<void(Bench&)> needs = {})
 {
     const auto prepare = [=](Bench& bench, const Case& point) {
         static constexpr std::array<std::uint64_t, 2> chainCounts{12, 6};
-        const auto trialOf = [=, &bench, width = point.x, options = optionsFor(type, widthsFor(point.job))](
-                                 std::size_t shape, std::uint64_t amount) {
+        const auto trialOf = [=, &bench, width = point.x,
+                              options = optionsFor(type, widthsFor(bench, point.job, type))](std::size_t shape,
+                                                                                             std::uint64_t amount) {
             const auto* kernel =
                 bench.kernel(fmt::format("chains_{}_{}", width, chainCounts[shape]), "compute.cl", options);
             return chainsTrial(bench, type, kernel, width, chainCounts[shape], amount);
@@ -131,8 +144,10 @@ void needsLong(Bench& bench)
 
 Experiments computePeakExperiments()
 {
-    auto half = variant({"fp16", "half", true, 16});
-    half.probe = probeHalf;
+    auto variants = mapped(numberTypes, [](const NumberType& type) {
+        return variant(type, type.bits < 64 ? nullptr : type.floating ? needsDouble : needsLong);
+    });
+    variants.front().probe = probeHalf;
     return {
         {.info = {.id = "compute.peak",
                   .title = "Peak arithmetic",
@@ -145,11 +160,12 @@ Experiments computePeakExperiments()
                   .axisLabel = "Vector width",
                   .listsVariants = true,
                   .parameters = {tuneParameter()}},
-         .points = [](Bench&, const Job& job) { return widthsFor(job); },
+         .points =
+             [](Bench& bench, const Job& job) {
+                 return widthsFor(bench, job, *findBy(numberTypes, &NumberType::variant, job.variant));
+             },
          .grows = false,
-         .variants = {half, variant({"fp32", "float", true, 32}), variant({"fp64", "double", true, 64}, needsDouble),
-                      variant({"int8", "uchar", false, 8}), variant({"int16", "ushort", false, 16}),
-                      variant({"int32", "uint", false, 32}), variant({"int64", "ulong", false, 64}, needsLong)}}};
+         .variants = variants}};
 }
 
 } // namespace clscope

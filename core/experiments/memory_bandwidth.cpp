@@ -81,39 +81,44 @@ Trial streamThrough(Bench& bench, const Operation& operation, const Shape& shape
     });
     const auto word = [](std::uint64_t number) { return static_cast<cl_uint>(number); };
     const bool block = shape.local == 1;
-    const auto* kernel =
-        &layout.kernel->with(word(layout.tiles), word(layout.steps), word(block ? 1 : layout.local * shape.accesses),
-                             word(block ? layout.steps : layout.local), word(layout.rounds), cl_uint{0});
+    const bool reads = operation.name == std::string_view(reading.name);
+    const bool signs = reads || layout.groups > layout.tiles;
+    auto checksums = checksumsFor(bench, signs ? layout.groups : 1);
+    checksums.distinct = 1;
+    checksums.expected = [](std::uint64_t) { return 0U; };
+    const auto* kernel = &layout.kernel->with(
+        word(layout.tiles), word(layout.steps), word(block ? 1 : layout.local * shape.accesses),
+        word(block ? layout.steps : layout.local), word(layout.rounds), cl_uint{0}, *checksums.sums);
     for (cl_uint i = 0; i < buffers.size(); ++i)
-        kernel->set(6 + i, *buffers[i]);
+        kernel->set(8 + i, *buffers[i]);
 
-    Check input;
-    Check output;
-    std::function<void()> bind;
-    if (operation.name == std::string_view(reading.name)) {
+    std::vector<Check> checks;
+    Pattern* pattern = nullptr;
+    if (reads) {
         const auto seed = freshSeed();
-        auto checksums = checksumsFor(bench, layout.groups);
         checksums.distinct = layout.tiles;
         checksums.wordsEach = layout.tileSize / 4;
         checksums.expected = [=, words = checksums.wordsEach](std::uint64_t tile) {
             return word(layout.rounds) * sumOfWords(seed, tile * words, words);
         };
-        kernel->set(7, *checksums.sums);
-        bind = [=] { kernel->set(8, *checksums.salt); };
-        input = holds(buffers[0], seed);
-        output = sumsUp(bench, checksums);
+        checks = {holds(buffers[0], seed)};
     } else if (buffers.size() == 1) {
-        auto* pattern = bench.keep<Pattern>();
-        bind = [=] {
-            kernel->set(7, pattern->seed);
-            kernel->set(8, pattern->formula.add);
-        };
-        output = generates(buffers[0], pattern);
+        checks = {generates(buffers[0], pattern = bench.keep<Pattern>())};
     } else {
-        output = flows({buffers.begin(), buffers.end() - 1}, buffers.back(), {.scale = buffers.size() == 3 ? 2.0F : 0});
+        checks = {
+            flows({buffers.begin(), buffers.end() - 1}, buffers.back(), {.scale = buffers.size() == 3 ? 2.0F : 0})};
     }
+    if (signs)
+        checks.push_back(sumsUp(bench, checksums));
+    const auto bind = [=] {
+        kernel->set(7, *checksums.salt);
+        if (pattern) {
+            kernel->set(9, pattern->seed);
+            kernel->set(10, pattern->formula.add);
+        }
+    };
     return {.work = static_cast<double>(layout.groups * layout.tileSize * layout.rounds * buffers.size()),
-            .checks = {input, output},
+            .checks = checks,
             .timed = launchOf(bench, kernel, cl::line(layout.groups * layout.local, layout.local), bind)};
 }
 
@@ -185,8 +190,7 @@ Prepare bandwidth(Operation operation)
 Points workingSets(Bench& bench, const Job& job)
 {
     const Bytes past = uncachedSize(bench, job);
-    auto sizes =
-        job.preset == Preset::Quick && !job.dense ? geometric(64 * KiB, 16 * MiB, 16) : presetSizes(bench, job);
+    auto sizes = isBrief(job) ? geometric(64 * KiB, 16 * MiB, 16) : presetSizes(bench, job);
     std::erase_if(sizes, [&](Bytes size) { return size < 16 * KiB || size >= past; });
     sizes.push_back(past);
     return sizes;

@@ -19,7 +19,8 @@ cl_map_flags flagsFor(Direction direction)
 
 bool movesData(Bench& bench, const Route& route)
 {
-    const Bytes large = std::min(32 * MiB, std::bit_floor(bench.largestAllocation()));
+    const Bytes large =
+        std::min(32 * MiB, std::bit_floor(std::min(bench.largestAllocation(), bench.deviceMemory() / 4)));
     const bool shared = bench.sharesHostMemory();
     const double leastExtra = static_cast<double>(large) / (shared ? 150e9 : 1000e9);
     const auto tiny = route(4 * KiB);

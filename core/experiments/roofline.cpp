@@ -1,5 +1,6 @@
 // The measured roofline: arithmetic rate against operations per byte of memory traffic.
 #include "experiments/support.h"
+#include <span>
 
 namespace clscope {
 namespace {
@@ -19,7 +20,7 @@ Trial sumWithWork(Bench& bench, const Operands& whole, std::uint64_t width, std:
     const auto part = mapped(whole, [&](const DeviceBuffer* buffer) {
         return bench.keep<DeviceBuffer>(bench, size, buffer->mem)->checkedOnDevice();
     });
-    const auto* kernel = bench.kernel(fmt::format("roofline_{}", width), "roofline.cl");
+    const auto* kernel = bench.kernel("roofline", "roofline.cl", fmt::format("-DVector=float{}", width));
     kernel->with(*part[0], *part[1], *part[2], static_cast<cl_uint>(intensity), 1.0F, 0.0F);
     return {.work = 3.0 * static_cast<double>(size * intensity),
             .checks = {flows({part[0], part[1]}, part[2], {.scale = 1})},
@@ -42,8 +43,9 @@ Trial roofline(Bench& bench, const Case& point)
                              return sumWithWork(bench, operands, vectorWidths[0], point.x, tried).timed;
                          });
     });
+    const auto widths = std::span(vectorWidths).first(isBrief(point.job) && !hasWideVectors(bench) ? 1 : 2);
     return fastestOf(bench, point,
-                     mapped(vectorWidths, [](auto width) { return fmt::format("six chains of float{}", width); }),
+                     mapped(widths, [](auto width) { return fmt::format("six chains of float{}", width); }),
                      [=, &bench, intensity = point.x](std::size_t shape) {
                          return sumWithWork(bench, operands, vectorWidths[shape], intensity, tiles);
                      });

@@ -42,9 +42,19 @@ Bytes wholeWords(Bytes size)
     return size / 4 * 4;
 }
 
+bool isBrief(const Job& job)
+{
+    return job.preset == Preset::Quick && !job.dense;
+}
+
+bool hasWideVectors(const Bench& bench)
+{
+    return bench.properties().number("CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT") > 1;
+}
+
 Points doubling(const Job& job, std::uint64_t first, std::uint64_t last)
 {
-    auto points = geometric(std::min(first, last), last, job.preset == Preset::Quick && !job.dense ? 4 : 2);
+    auto points = geometric(std::min(first, last), last, isBrief(job) ? 4 : 2);
     addOnce(points, last);
     return points;
 }

@@ -25,6 +25,10 @@ void needsSystemSvm(Bench& bench);
 
 /// The size, rounded down to whole 32-bit words. Throws Skipped if that leaves nothing.
 Bytes wholeWords(Bytes size);
+/// A quick run of many experiments, which has time for only a few points of each.
+bool isBrief(const Job& job);
+bool hasWideVectors(const Bench& bench);
+
 /// Doubling from `first` to `last`; in the quick preset every other one, and `last`.
 Points doubling(const Job& job, std::uint64_t first, std::uint64_t last);
 /// Below this, a working set may be served by a cache. Drivers under-report their caches, hence the floor.

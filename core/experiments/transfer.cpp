@@ -74,6 +74,12 @@ Prepare staged(Direction direction)
     };
 }
 
+/// These curves are what most runs are for, so the standard preset takes them to its largest size.
+bool standardKeepsAll(const Job& job, std::uint64_t)
+{
+    return job.preset == Preset::Standard;
+}
+
 Experiment oneWay(Direction direction)
 {
     const bool up = direction == Direction::Upload;
@@ -98,6 +104,7 @@ Experiment oneWay(Direction direction)
                                  .initial = 1,
                                  .least = 1,
                                  .most = 256}}},
+        .essential = standardKeepsAll,
         .effort = 3,
         .variants = {{{"paged-direct", "paged, direct", command, "", {trait::baseline}}, direct(direction, false)},
                      {{"paged-mapped", "paged, mapped", mapping}, throughMap(direction, false), needsOpenCl12, probe},
@@ -153,6 +160,7 @@ Experiments transferExperiments()
                   .reading =
                       "A sum well above the one-way rate means that the device has a copy engine for each direction.",
                   .counting = "The sum of both directions; each byte counts once."},
+         .essential = standardKeepsAll,
          .effort = 2,
          .variants = {{{"pinned-direct", "pinned, direct",
                         "clEnqueueWriteBuffer and clEnqueueReadBuffer on two queues"},

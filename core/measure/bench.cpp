@@ -16,7 +16,9 @@ constexpr Bytes assumedAllocation = 128 * MiB;
 std::span<std::byte> scratch(Bench& bench, std::optional<Block>& block)
 {
     if (!block)
-        block.emplace(bench, MemoryKind::Pinned, std::min(scratchSize, std::bit_floor(bench.largestAllocation())));
+        block.emplace(bench, MemoryKind::Pinned,
+                      std::clamp(std::bit_floor(std::min(bench.largestAllocation(), bench.deviceMemory() / 64)),
+                                 4 * KiB, scratchSize));
     return {block->address.get(), block->size};
 }
 
@@ -112,18 +114,12 @@ cl_program Bench::program(const std::string& source, const std::string& options)
 {
     if (m_properties.at("CL_DEVICE_COMPILER_AVAILABLE") == Property(false))
         throw Unsupported("the driver has no compiler");
-    const auto [entry, isNew] = m_programs.try_emplace(options + '\0' + source);
-    if (isNew) {
-        try {
-            entry->second = cl::buildSource(context(), source, options);
-        } catch (const cl::ClError& error) {
-            entry->second = error;
-        }
-        tick();
-    }
-    if (const auto* error = std::get_if<cl::ClError>(&entry->second))
-        throw *error;
-    return std::get<cl::Program>(entry->second).get();
+    auto& program = m_programs[options + '\0' + source]; // a future keeps a failure too
+    if (!program.valid())
+        program = std::async(std::launch::deferred, cl::buildSource, context(), source, options);
+    auto* built = program.get().get();
+    tick();
+    return built;
 }
 
 const cl::Kernel* Bench::kernel(const std::string& name, const std::string& file, const std::string& options)

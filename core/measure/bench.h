@@ -8,6 +8,7 @@
 #include "opencl/staged_transfer.h"
 
 #include <any>
+#include <future>
 
 namespace clscope {
 
@@ -99,7 +100,7 @@ private:
     std::shared_ptr<_cl_context> m_context;
     Properties m_properties;
     std::map<std::size_t, cl::Queue> m_queues;
-    std::map<std::string, std::variant<cl::Program, cl::ClError>> m_programs;
+    std::map<std::string, std::shared_future<cl::Program>> m_programs;
     std::map<std::string, cl::Kernel> m_kernels;
     std::map<std::string, std::any> m_remembered;
     std::optional<Block> m_outbox;

@@ -8,7 +8,7 @@ namespace clscope {
 namespace {
 
 /// The rest of a preset's time goes to starting drivers, building and tuning.
-constexpr double samplingShare = 0.45;
+constexpr double samplingShare = 0.35;
 /// Up to this many series for a device count as few.
 constexpr std::size_t fewSeries = 14;
 constexpr int deathsPerSeries = 2;

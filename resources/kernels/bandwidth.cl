@@ -13,7 +13,8 @@
 #define STORE(value, place) (place) = (value)
 #endif
 
-#define SHAPE uint tiles, uint steps, uint advance, uint apart, uint rounds, uint zero
+#define SHAPE                                                                                                          \
+    uint tiles, uint steps, uint advance, uint apart, uint rounds, uint zero, global uint *restrict sums, uint salt
 #define FOR_EACH_STEP(accesses)                                                                                        \
     const size_t tile = get_group_id(0) < tiles ? get_group_id(0) : (uint)get_group_id(0) % tiles;                     \
     const size_t start = tile * get_local_size(0) * steps * accesses + get_local_id(0);                                \
@@ -27,6 +28,11 @@ Words pattern_vector(uint seed, size_t index)
     return SCRAMBLE(x);
 }
 
+// Where several groups write one tile, the data cannot show that each of them ran.
+#define SIGN                                                                                                           \
+    if (get_num_groups(0) > tiles && get_local_id(0) == 0)                                                             \
+    sums[get_group_id(0)] = salt
+
 #define READ(k) sum += a[AT(k)];
 #define WRITE(k) STORE(pattern_vector(seed, AT(k)) + add, a[AT(k)]);
 #define LOAD(k) const Words value##k = a[AT(k)];
@@ -35,32 +41,23 @@ Words pattern_vector(uint seed, size_t index)
 #define PUT(k) STORE(value##k, c[AT(k)]);
 
 #define KERNELS(n)                                                                                                     \
-    kernel void read_##n(SHAPE, global const Words* restrict a, global uint* restrict sums, uint salt)                 \
+    kernel void read_##n(SHAPE, global const Words* restrict a)                                                        \
     {                                                                                                                  \
         Words sum = 0;                                                                                                 \
         FOR_EACH_STEP(n){TIMES_##n(READ)} REPORT_SUM(JOIN(LANE_SUM_, WIDTH)(sum));                                     \
     }                                                                                                                  \
     kernel void write_##n(SHAPE, global Words* restrict a, uint seed, uint add)                                        \
     {                                                                                                                  \
-        FOR_EACH_STEP(n)                                                                                               \
-        {                                                                                                              \
-            TIMES_##n(WRITE)                                                                                           \
-        }                                                                                                              \
+        FOR_EACH_STEP(n){TIMES_##n(WRITE)} SIGN;                                                                       \
     }                                                                                                                  \
     kernel void copy_##n(SHAPE, global const Words* restrict a, global Words* restrict b)                              \
     {                                                                                                                  \
-        FOR_EACH_STEP(n)                                                                                               \
-        {                                                                                                              \
-            TIMES_##n(LOAD) TIMES_##n(COPY)                                                                            \
-        }                                                                                                              \
+        FOR_EACH_STEP(n){TIMES_##n(LOAD) TIMES_##n(COPY)} SIGN;                                                        \
     }                                                                                                                  \
     kernel void triad_##n(SHAPE, global const Floats* restrict a, global const Floats* restrict b,                     \
                           global Floats* restrict c)                                                                   \
     {                                                                                                                  \
-        FOR_EACH_STEP(n)                                                                                               \
-        {                                                                                                              \
-            TIMES_##n(COMBINE) TIMES_##n(PUT)                                                                          \
-        }                                                                                                              \
+        FOR_EACH_STEP(n){TIMES_##n(COMBINE) TIMES_##n(PUT)} SIGN;                                                      \
     }
 
 KERNELS(1)

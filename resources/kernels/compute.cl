@@ -1,5 +1,5 @@
 // Multiply-add chains of the type SCALAR, for each vector width in the bit set WIDTHS.
-// Every loop does 768 multiply-adds, as 6 or 12 independent chains of vectors.
+// Every loop does STEPS multiply-adds, as 6 or 12 independent chains of vectors.
 
 #if HALF
 // NVIDIA's compiler does half arithmetic once the extension is switched on, though the driver does not list it.
@@ -27,7 +27,21 @@
 #endif
 
 // Always 0. PoCL turns a loop that all work-items share inside out, which takes the chains out of their registers.
+#if defined(__x86_64__) || defined(__aarch64__)
 #define NOT_UNIFORM (get_local_id(0) >> 16)
+#else
+#define NOT_UNIFORM 0
+#endif
+
+// NVIDIA runs half2 at half its rate if an operand is one scalar twice. The lanes are equal, but no compiler can tell.
+#if HALF
+#define OPERAND(name, value, width, Vector)                                                                            \
+    _Pragma("unroll") for (int lane = 0; lane < width; ++lane) cell.lanes[lane] =                                      \
+        value + FROM_UINT(loops >> (16 + lane));                                                                       \
+    const Vector name = cell.vector
+#else
+#define OPERAND(name, value, width, Vector) const SCALAR name = value
+#endif
 
 #define ROUND(chains, addend)                                                                                          \
     _Pragma("unroll") for (int c = 0; c < chains; ++c) STEP(x[c], x[(c + 1) % chains], addend);
@@ -36,14 +50,14 @@
     kernel void chains_##width##_##chains(uint seed, uint loops, float multiplier, uint first, uint last,              \
                                           global uint* sums, uint salt)                                                \
     {                                                                                                                  \
-        const SCALAR m = (SCALAR)multiplier;                                                                           \
-        const SCALAR b = FROM_UINT(first);                                                                             \
-        const SCALAR b_last = FROM_UINT(last);                                                                         \
         const uint start = seed + 2 * (get_local_id(0) & 3);                                                           \
         union {                                                                                                        \
             Vector vector;                                                                                             \
             SCALAR lanes[width];                                                                                       \
         } cell;                                                                                                        \
+        OPERAND(m, (SCALAR)multiplier, width, Vector);                                                                 \
+        OPERAND(b, FROM_UINT(first), width, Vector);                                                                   \
+        OPERAND(b_last, FROM_UINT(last), width, Vector);                                                               \
         Vector x[chains];                                                                                              \
         _Pragma("unroll") for (int c = 0; c < chains; ++c)                                                             \
         {                                                                                                              \
@@ -53,7 +67,7 @@
         }                                                                                                              \
         _Pragma("unroll 1") for (uint loop = NOT_UNIFORM; loop < loops; ++loop)                                        \
         {                                                                                                              \
-            _Pragma("unroll") for (int round = 1; round < 768 / (width * chains); ++round) ROUND(chains, b)            \
+            _Pragma("unroll") for (int round = 1; round < STEPS / (width * chains); ++round) ROUND(chains, b)          \
                 ROUND(chains, b_last)                                                                                  \
         }                                                                                                              \
         uint sum = 0;                                                                                                  \

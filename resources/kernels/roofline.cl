@@ -11,18 +11,14 @@
 #define ROUND(unused) STEP(0) STEP(1) STEP(2) STEP(3) STEP(4) STEP(5)
 #define STORE(k) c[AT(k)] = x[k] + y[k];
 
-#define KERNEL(width)                                                                                                  \
-    kernel void roofline_##width(global const float##width* restrict a, global const float##width* restrict b,         \
-                                 global float##width* restrict c, uint intensity, float m, float z)                    \
-    {                                                                                                                  \
-        float##width x[6];                                                                                             \
-        float##width y[6];                                                                                             \
-        TIMES_6(LOAD)                                                                                                  \
-        for (uint i = 0; i < intensity; ++i) {                                                                         \
-            TIMES_6(ROUND)                                                                                             \
-        }                                                                                                              \
-        TIMES_6(STORE)                                                                                                 \
+kernel void roofline(global const Vector* restrict a, global const Vector* restrict b, global Vector* restrict c,
+                     uint intensity, float m, float z)
+{
+    Vector x[6];
+    Vector y[6];
+    TIMES_6(LOAD)
+    for (uint i = 0; i < intensity; ++i) {
+        TIMES_6(ROUND)
     }
-
-KERNEL(4)
-KERNEL(16)
+    TIMES_6(STORE)
+}

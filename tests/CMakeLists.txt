@@ -1,0 +1,22 @@
+add_library(clscope_test_layer MODULE layer/layer.cpp layer/faults.cpp layer/strict_svm.cpp)
+target_include_directories(clscope_test_layer PRIVATE ${OpenCL_INCLUDE_DIRS})
+target_compile_definitions(clscope_test_layer PRIVATE CL_TARGET_OPENCL_VERSION=300)
+
+function(clscope_test path)
+    cmake_path(GET path STEM name)
+    add_executable(${name} ${path})
+    set_target_properties(${name} PROPERTIES AUTOMOC ON)
+    target_include_directories(${name} PRIVATE .)
+    target_link_libraries(${name} PRIVATE clscope_system Qt6::Test ${ARGN})
+    target_compile_definitions(${name} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}"
+                                               LAYER="$<TARGET_FILE:clscope_test_layer>")
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "QT_QPA_PLATFORM=offscreen;QTEST_FUNCTION_TIMEOUT=900000")
+endfunction()
+
+clscope_test(core/test_model.cpp clscope_measure)
+clscope_test(core/test_analysis.cpp clscope_analysis clscope_experiments)
+clscope_test(program/test_command_line.cpp)
+clscope_test(program/test_experiments.cpp)
+clscope_test(program/test_faults.cpp)
+clscope_test(window/test_window.cpp clscope_ui)

@@ -1,0 +1,125 @@
+// Clicks through the real window, on PoCL.
+#include "support.h"
+
+#include "ui/charts/chart_view.h"
+#include "ui/main_window.h"
+
+#include <QAbstractItemModelTester>
+#include <QClipboard>
+#include <QFileDialog>
+#include <QPushButton>
+#include <QTableView>
+#include <QToolBar>
+
+using namespace clscope;
+
+class WindowTest : public QObject {
+    Q_OBJECT
+    Sandbox home;
+    std::unique_ptr<MainWindow> window;
+
+    template <class Child>
+    Child* child(const QString& name)
+    {
+        return window->findChild<Child*>(name);
+    }
+    void press(const QString& action)
+    {
+        QTest::mouseClick(window->findChild<QToolBar*>()->widgetForAction(child<QAction>(action)), Qt::LeftButton);
+    }
+    void type(const QString& name, const QString& text)
+    {
+        child<QLineEdit>(name)->clear();
+        QTest::keyClicks(child<QLineEdit>(name), text);
+    }
+    std::string textOf(const QString& label) { return child<QLabel>(label)->text().toStdString(); }
+    void saveAs(const QString& action, const std::string& name)
+    {
+        QTimer::singleShot(0, [&] {
+            auto* dialog = window->findChild<QFileDialog*>();
+            dialog->findChild<QLineEdit*>("fileNameEdit")->setText(qt(home / name));
+            static_cast<QDialog*>(dialog)->accept();
+        });
+        child<QAction>(action)->trigger();
+    }
+
+private Q_SLOTS:
+    void init()
+    {
+        window = std::make_unique<MainWindow>();
+        window->show();
+        QTRY_VERIFY_WITH_TIMEOUT(!window->workspace().discovering(), 60000);
+        type("Sizes", "4k..64k");
+        QTRY_VERIFY(child<QAction>("Run")->isEnabled());
+    }
+    void cleanup() { window.reset(); }
+
+    void runDrawsCurvesAndSavesWhatTheCommandLineSaves()
+    {
+        press("Run");
+        QTRY_VERIFY_WITH_TIMEOUT(!window->workspace().running(), 120000);
+        auto* chart = child<ChartView>("Chart");
+        chart->repaint();
+        QCOMPARE(chart->figure()->curves.size(), 5U);
+        QCOMPARE(chart->figure()->xs.size(), 5U);
+        QTest::mouseClick(chart, Qt::LeftButton, {}, chart->layoutOfFigure().plot.center().toPoint());
+        VERIFY_CONTAINS(textOf("Command for the point"), "--sizes 16KiB");
+        QTest::mouseClick(chart, Qt::LeftButton, {}, chart->layoutOfFigure().legend[0].first.center().toPoint());
+        QCOMPARE(chart->figure()->options.hidden, Strings{"paged, direct"});
+        QTest::mouseClick(child<QPushButton>("Reset view"), Qt::LeftButton);
+
+        saveAs("Save results", "r.json");
+        saveAs("Save chart", "window.png");
+        saveAs("Save report", "window.html");
+        QCOMPARE(Invocation(home, "chart r.json --experiment transfer.h2d -o line.png").status, 0);
+        QCOMPARE(Invocation(home, "report r.json -o line.html").status, 0);
+        QCOMPARE(QImage(qt(home / "window.png")), QImage(qt(home / "line.png")));
+        QVERIFY(home.read("window.html") == home.read("line.html"));
+
+        child<QTabWidget>("Setup")->setCurrentIndex(2);
+        QTRY_COMPARE(child<QTreeWidget>("History")->topLevelItemCount(), 1);
+    }
+
+    void stopKeepsWhatWasMeasured()
+    {
+        type("Sizes", "4k..256m");
+        press("Run");
+        QTRY_COMPARE_WITH_TIMEOUT(window->workspace().runs().front()->series.front().status, Status::Ok, 60000);
+        press("Stop");
+        QTRY_VERIFY_WITH_TIMEOUT(!window->workspace().running(), 60000);
+        QCOMPARE(window->workspace().runs().front()->status, RunStatus::Cancelled);
+        QVERIFY(window->workspace().runs().front()->series.front().points.front().value);
+    }
+
+    void inputIsCheckedAsItIsTyped()
+    {
+        type("transfer.h2d:depth", "0");
+        QTRY_VERIFY(!child<QAction>("Run")->isEnabled());
+        VERIFY_CONTAINS(textOf("Plan"), "from 1 to 256");
+        type("transfer.h2d:depth", "4");
+        QTRY_VERIFY(child<QAction>("Run")->isEnabled());
+        press("Copy command line");
+        QCOMPARE(QApplication::clipboard()->text(),
+                 "clscope run transfer -d 0:0 --sizes 4KiB..64KiB --set transfer.h2d:depth=4");
+    }
+
+    void theExampleFillsEveryView()
+    {
+        const QAbstractItemModelTester tester(child<QTableView>("Points")->model());
+        child<QAction>("Open example")->trigger();
+        type("Size of your data", "3 MiB");
+        VERIFY_CONTAINS(child<QTextBrowser>("Summary")->toPlainText().toStdString(), "For an upload of 3 MiB, use");
+        child<QAction>("Table")->trigger();
+        QTest::mouseClick(child<QPushButton>("Copy all"), Qt::LeftButton);
+        VERIFY_CONTAINS(QApplication::clipboard()->text().toStdString(), "transfer.h2d\tpinned-direct\t4096\t");
+
+        const auto shown = window->workspace().runs();
+        saveFile(home / "other.json", "{}");
+        window->open({home / "other.json"});
+        VERIFY_CONTAINS(textOf("Message"), "another program's");
+        QVERIFY(window->workspace().runs() == shown);
+    }
+};
+
+QTEST_MAIN(WindowTest)
+#include "test_window.moc"
