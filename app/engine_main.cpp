@@ -1,5 +1,6 @@
 // clscope-engine: answers requests on standard input with events on standard output, and exits when its input closes.
 #include "experiments/catalogue.h"
+#include "experiments/own_kernel.h"
 #include "measure/runner.h"
 
 #include <csignal>
@@ -33,7 +34,7 @@ int main(int argc, char** argv)
     std::fputc('\n', out); // a login script may have left a line unfinished
     emit(event::Hello{.version = toolVersion()});
 
-    Runner runner(builtInExperiments(), emit);
+    Runner runner(builtInExperiments(), emit, ownKernelExperiments);
     char* line = nullptr;
     for (std::size_t capacity = 0; ::getline(&line, &capacity, in) > 0;)
         if (auto request = decodeRequest(line))

@@ -10,6 +10,8 @@
 #include "ui/results/summary_page.h"
 #include "ui/results/table_page.h"
 
+#include "system/files.h"
+#include "ui/kernel/kernel_page.h"
 #include <QApplication>
 #include <QClipboard>
 #include <QCloseEvent>
@@ -138,6 +140,8 @@ void MainWindow::makePages()
     m_tabs->addTab(properties, "Device");
     m_tabs->addTab(new ComparePage(m_workspace, [this](const Document& document) { m_saving.comparison(document); }),
                    "Compare");
+    m_tabs->addTab(m_kernel = new KernelPage(m_workspace, m_setup, m_saving), "Kernel");
+    connect(m_kernel, &KernelPage::profileRequested, this, [this](const Plan& plan) { start([&] { return plan; }); });
     connect(m_setup.devices, &DeviceTree::changed, summary, [=, this] {
         summary->setDevices(m_setup.devices->inspected());
         properties->setDevices(m_setup.devices->inspected());
@@ -172,6 +176,10 @@ void MainWindow::makeMenus()
 
     auto* file = menuBar()->addMenu("&File");
     add(file, "&Open results…", QKeySequence::Open, [=, this] { open(askForResults()); });
+    add(file, "Open &kernel…", {"Ctrl+K"}, [this] {
+        m_tabs->setCurrentWidget(m_kernel);
+        m_kernel->askForFile();
+    });
     m_needResults = {
         add(file, "O&verlay results…", {"Ctrl+Shift+O"}, [=, this] { open(askForResults(), true); }),
         add(file, "&Save results…", QKeySequence::Save, [this] { m_saving.results(m_workspace.runs().front()); }),
@@ -289,7 +297,12 @@ void MainWindow::open(const Strings& files, bool overlay)
     auto runs = overlay ? m_workspace.runs() : Runs();
     const auto before = runs.size();
     for (const auto& file : files)
-        attempt([&] { runs.push_back(loadResults(file)); });
+        attempt([&] {
+            if (extensionOf(file) != "cl")
+                return runs.push_back(loadResults(file));
+            m_kernel->open(file);
+            m_tabs->setCurrentWidget(m_kernel);
+        });
     if (runs.size() > before)
         m_workspace.show(runs);
 }
@@ -311,12 +324,8 @@ void MainWindow::reportOn(const std::string& host)
 {
     const auto& inventory = m_workspace.inventories().at(host);
     if (inventory.needsEngine)
-        m_banner->say(inventory.problem, true, "Copy ours into my cache there", [this, host] {
-            attempt([&] {
-                copyEngineTo(host, defaultTimeoutSeconds);
-                m_workspace.discover(host);
-            });
-        });
+        m_banner->say(inventory.problem, true, "Copy ours into my cache there",
+                      [this, host] { m_workspace.copyEngine(host); });
     else if (!inventory.advice().empty())
         m_banner->say(join(inventory.advice(), "\n"), true, "Look again", [this, host] { m_workspace.discover(host); });
 }

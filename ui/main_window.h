@@ -13,13 +13,15 @@ namespace clscope {
 
 class ChartsPage;
 class HistoryPanel;
+class KernelPage;
 
 class MainWindow : public QMainWindow {
 public:
     MainWindow();
     ~MainWindow() override;
 
-    /// Shows the results, in place of those on show or over them. A file that cannot be read gets a message.
+    /// Shows the results, in place of those on show or over them. A .cl file goes to the Kernel tab.
+    /// A file that cannot be read gets a message.
     void open(const Strings& files, bool overlay = false);
     Workspace& workspace() { return m_workspace; }
 
@@ -47,6 +49,7 @@ private:
     QSplitter* m_splitter;
     QTabWidget* m_tabs;
     ChartsPage* m_charts = nullptr;
+    KernelPage* m_kernel = nullptr;
     HistoryPanel* m_history;
     QAction* m_run = nullptr;
     QAction* m_stop = nullptr;

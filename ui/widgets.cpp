@@ -34,6 +34,13 @@ QHBoxLayout* row(std::initializer_list<QWidget*> widgets)
     return layout;
 }
 
+void markInvalid(QWidget* widget, bool invalid)
+{
+    const QString style = invalid ? "background: rgba(230, 159, 0, 70)" : "";
+    if (widget->styleSheet() != style)
+        widget->setStyleSheet(style);
+}
+
 void copyText(std::string_view text)
 {
     QApplication::clipboard()->setText(qt(text));

@@ -25,6 +25,8 @@ Widget* named(Widget* widget, const QString& name)
 }
 /// Side by side. A null is a gap that stretches.
 QHBoxLayout* row(std::initializer_list<QWidget*> widgets);
+void markInvalid(QWidget* widget, bool invalid);
+
 void copyText(std::string_view text);
 /// Adds Copy, by shortcut and menu: the selected rows, as a spreadsheet takes them.
 void makeCopyable(QAbstractItemView* view);

@@ -2,6 +2,7 @@
 
 #include "model/errors.h"
 #include "model/selection.h"
+#include "runs/remote.h"
 
 namespace clscope {
 
@@ -30,6 +31,18 @@ void Workspace::addDriver(const std::string& path)
 {
     addOnce(m_drivers, path);
     discover();
+}
+
+void Workspace::copyEngine(const std::string& host)
+{
+    m_copier.start([this, host] {
+        try {
+            copyEngineTo(host, defaultTimeoutSeconds);
+            QMetaObject::invokeMethod(this, [this, host] { discover(host); });
+        } catch (const SaveError& error) {
+            QMetaObject::invokeMethod(this, [this, text = std::string(error.what())] { Q_EMIT problem(text); });
+        }
+    });
 }
 
 bool Workspace::discovering() const

@@ -6,6 +6,7 @@
 
 #include <QObject>
 
+#include <QThreadPool>
 #include <utility>
 
 namespace clscope {
@@ -20,6 +21,8 @@ public:
     void discover(const std::string& host = {});
 
     void addDriver(const std::string& path);
+    /// Copies our engine to the host on another thread, then looks at the host again.
+    void copyEngine(const std::string& host);
     const std::map<std::string, Inventory>& inventories() const { return m_inventories; }
     const Strings& extraDrivers() const { return m_drivers; }
     bool discovering() const;
@@ -51,6 +54,7 @@ private:
     std::unique_ptr<Supervisor> m_supervisor;
     QTimer m_refresh;
     Runs m_runs;
+    QThreadPool m_copier;
 };
 
 } // namespace clscope

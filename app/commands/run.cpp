@@ -1,4 +1,4 @@
-// run: measures, with progress on standard error and results on standard output.
+// run and kernel: they measure, with progress on standard error and results on standard output.
 #include "commands/command.h"
 
 #include "model/errors.h"
@@ -12,6 +12,8 @@
 
 #include <fmt/format.h>
 
+#include "commands/kernel_options.h"
+#include "runs/kernel_files.h"
 #include <unistd.h>
 
 namespace clscope {
@@ -21,6 +23,8 @@ struct RunOptions {
     Whereabouts where;
     Strings outputs;
     std::string title;
+    Strings setups;
+    KernelOptions kernel;
 };
 
 void addRunOptions(CLI::App& parser, RunOptions& options)
@@ -39,7 +43,8 @@ void addRunOptions(CLI::App& parser, RunOptions& options)
         ->type_name("SIZES");
     addList(parser, "--set", plan.settings, "[EXPERIMENT:]NAME=VALUE", "Set a parameter");
     addList(parser, "-o,--output", options.outputs, "FILE",
-            "Save as .json, .html, .pdf, .md or .csv, or one experiment's chart as .png or .svg; {host} becomes the "
+            "Save as .json, .html, .pdf, .md, .csv or .trace, or one experiment's chart as .png or .svg; {host} "
+            "becomes the "
             "host's name");
     parser.add_option("--title", options.title, "A title for the run");
     options.where.addTo(parser);
@@ -47,7 +52,7 @@ void addRunOptions(CLI::App& parser, RunOptions& options)
 
 bool isImage(const std::string& path)
 {
-    return contains(Strings{"png", "svg"}, formatOf(path, {"json", "html", "pdf", "md", "csv", "png", "svg"}));
+    return contains(Strings{"png", "svg"}, formatOf(path, {"json", "html", "pdf", "md", "csv", "trace", "png", "svg"}));
 }
 
 void save(const std::string& path, const RunPtr& run)
@@ -85,21 +90,44 @@ private:
     int m_tenth = -1;
 };
 
+/// Builds each kernel once, and chooses what a lone one is held against.
+void completeKernels(Plan& plan, const RunOptions& options, const Inventory& inventory)
+{
+    for (auto& kernel : plan.kernels)
+        kernel = inspected(kernel, plan, selectDevices(plan.devices, inventory.devices(), 16).front());
+    if (options.kernel.file.empty())
+        return;
+    if (plan.selectors.empty())
+        plan.selectors = yardsticksFor(plan.kernels.front(), inventory.catalogue);
+    if (!options.kernel.saveAs.empty())
+        saveSetup(options.kernel.saveAs, plan.kernels.front());
+}
+
 int measure(const RunOptions& options)
 {
-    const auto& plan = options.where.plan;
+    auto plan = options.where.plan;
+    plan.kernels =
+        options.kernel.file.empty() ? mapped(options.setups, openKernel) : std::vector{options.kernel.open()};
+    if (!options.kernel.saveAs.empty())
+        formatOf(options.kernel.saveAs, {"json"});
+
     const bool wantsImage = std::ranges::count_if(options.outputs, isImage) > 0;
     const auto discovery = options.where.discover(Discovery::Depth::Devices);
     const auto& inventory = discovery->inventory();
-    if (!inventory.catalogue.empty())
+    if (!inventory.catalogue.empty() && plan.kernels.empty())
         selectExperiments(plan, inventory.catalogue); // wrong usage is wrong with or without a device
     if (inventory.devices().empty())
         return status::failed;
+    if (options.kernel.list) {
+        print(kernelListing(plan.kernels.front(), plan, selectDevices(plan.devices, inventory.devices()).front()));
+        return status::fine;
+    }
+    completeKernels(plan, options, inventory);
     auto planned = planRun(plan, inventory.catalogue, inventory.devices());
     planned.title = options.title;
     for (const auto& line : inventory.advice())
         planned.notes.push_back({"driver", line});
-    if (wantsImage && experimentsIn({std::make_shared<Run>(planned)}).size() != 1)
+    if (wantsImage && options.kernel.file.empty() && experimentsIn({std::make_shared<Run>(planned)}).size() != 1)
         throw InputError(
             "An image holds one experiment's chart. Name one, such as transfer.h2d, or save .html or .pdf.");
     const auto outputs = mapped(options.outputs, [&](const std::string& path) {
@@ -123,7 +151,7 @@ int measure(const RunOptions& options)
     for (const auto& path : outputs)
         try {
             save(path, run);
-        } catch (const SaveError& error) {
+        } catch (const std::runtime_error& error) {
             complain(error.what() + (kept ? " The results are in " + historyPath(run->id) + "." : ""));
             saved = false;
         }
@@ -142,8 +170,15 @@ std::vector<Command> runCommands(CLI::App& app)
     run->add_option(
         "SELECTOR", options->where.plan.selectors,
         "A family (transfer), an experiment (transfer.h2d) or a curve (transfer.h2d/pinned-direct); none means all");
-    addRunOptions(*run, *options);
-    return {{run, [options] { return measure(*options); }}};
+    addList(*run, "--kernel", options->setups, "SETUP", "Also run a kernel of your own, from its saved set-up");
+    auto* kernel = app.add_subcommand("kernel", "Profile a kernel of your own");
+    options->kernel.addTo(*kernel);
+    kernel->add_option("SELECTOR", options->where.plan.selectors,
+                       "Experiments to run with it, in place of the memory's bandwidth and the roofline");
+    return mapped(std::array{run, kernel}, [&](CLI::App* parser) {
+        addRunOptions(*parser, *options);
+        return Command{parser, [options] { return measure(*options); }};
+    });
 }
 
 } // namespace clscope

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "model/selection.h"
 #include <cmath>
 #include <set>
 
@@ -207,6 +208,17 @@ void listDifferences(Table& table, const Repeats& base, const Repeats& current)
     differ("CLScope", [](const Run& run, const Series&) { return run.tool.version; });
     differ("Settings of " + id, [](const Run&, const Series& one) { return settingsOf(one); });
     differ("Method of " + id, [](const Run&, const Series& one) { return std::to_string(one.method); });
+    const auto kernelOf = [](const Run& run, const Series& one) {
+        const auto* kernel =
+            findBy(run.plan.kernels, [&](const KernelSetup& setup) { return madeFrom(one, setup); }, true);
+        return kernel ? *kernel : KernelSetup();
+    };
+    differ("Set-up of " + id,
+           [&](const Run& run, const Series& one) { return join(kernelArguments(kernelOf(run, one)), " "); });
+    differ("Source of " + id, [&](const Run& run, const Series& one) {
+        const auto source = kernelOf(run, one).source;
+        return fmt::format("{} bytes, fingerprint {:06x}", source.size(), std::hash<std::string>()(source) & 0xffffff);
+    });
     differ("Clock of " + id, [](const Run&, const Series& one) { return one.clock; });
 }
 

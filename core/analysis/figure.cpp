@@ -2,6 +2,7 @@
 
 #include "model/errors.h"
 
+#include "analysis/kernel_findings.h"
 #include <fmt/format.h>
 
 namespace clscope {
@@ -98,6 +99,11 @@ bool hasTimeView(const ExperimentInfo& experiment)
     return isRate(experiment.unit) && experiment.headline != Headline::Uncached && experiment.axis == Axis::Size;
 }
 
+bool showsOnePlace(const ExperimentInfo& experiment)
+{
+    return contains(std::array{Picture::Phases, Picture::Matrix, Picture::HeatMap}, experiment.picture);
+}
+
 Catalogue experimentsIn(const Runs& runs)
 {
     Catalogue found;
@@ -156,7 +162,7 @@ Figure figureOf(const Runs& runs, const std::string& experimentId, const FigureO
     if (options.x && contains(figure.xs, *options.x))
         figure.x = options.x;
 
-    const bool reshaped = experiment->picture == Picture::Phases || experiment->picture == Picture::Matrix;
+    const bool reshaped = showsOnePlace(*experiment);
     figure.picture = reshaped && options.asCurves ? Picture::Curves : experiment->picture;
     figure.options.asTime =
         hasTimeView(*experiment) && (options.asTime || (anyNoOp && !anyValue) || figure.picture == Picture::Phases);
@@ -169,9 +175,13 @@ Figure figureOf(const Runs& runs, const std::string& experimentId, const FigureO
         for (const auto& point : curve.series->points)
             if (const auto reading = figure.readingOf(curve, point))
                 values.push_back(reading->value);
+    for (const auto& run : runs)
+        if (experiment->role == role::roofline)
+            append(figure.markers, rooflineMarkers(*run));
     const bool wide = !values.empty() && std::ranges::max(values) > 200 * std::ranges::min(values);
     figure.logarithmic =
-        figure.picture == Picture::Curves && options.logarithmic.value_or(wide && !figure.unit.starts_with('G'));
+        figure.picture == Picture::Curves &&
+        options.logarithmic.value_or((wide && !figure.unit.starts_with('G')) || !figure.markers.empty());
     return figure;
 }
 

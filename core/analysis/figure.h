@@ -19,6 +19,13 @@ struct Curve {
     std::size_t style;  ///< the place of its device and run
 };
 
+/// A single place among the curves, such as a kernel's on the roofline.
+struct Marker {
+    double x;
+    double value;
+    std::string label;
+};
+
 struct FigureOptions {
     bool asTime = false;
     std::optional<bool> logarithmic; ///< by default, if the values span a wide range
@@ -39,6 +46,7 @@ struct Figure {
     std::vector<Curve> curves;
     std::vector<std::uint64_t> xs;
     X x;
+    std::vector<Marker> markers;
 
     bool shows(const Curve& curve) const { return !contains(options.hidden, curve.label); }
     /// In the figure's unit.
@@ -51,6 +59,9 @@ struct Figure {
 
 /// Rates of a calibrated amount of work have no time that means anything.
 bool hasTimeView(const ExperimentInfo& experiment);
+/// Its picture shows one x at a time.
+bool showsOnePlace(const ExperimentInfo& experiment);
+
 /// The experiments that any of the runs has a series of. Checks share one picture, so the first stands for them all.
 Catalogue experimentsIn(const Runs& runs);
 /// Overlays all the runs and their devices. Throws InputError if none has the experiment.

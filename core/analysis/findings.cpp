@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/kernel_findings.h"
 #include <cmath>
 
 namespace clscope {
@@ -118,6 +119,10 @@ std::string findingFor(const Run& run, const ExperimentInfo& experiment, const G
         return "Nothing moves on this device, so there are times but no bandwidth.";
     if (experiment.role == role::stream || experiment.role == role::deadline)
         return streamFinding(run, group);
+    if (experiment.role == role::ownKernel)
+        return join(kernelFindings(run, group), " ");
+    if (experiment.role == role::timeline)
+        return timelineFinding(run, group);
     if (experiment.role == role::memoryLatency)
         return cacheFinding(*group.front());
     if (experiment.role == role::setup)
@@ -228,7 +233,8 @@ std::string captionOf(const Figure& figure)
     const auto& run = *figure.curves.front().run;
     std::map<Strings, Group> groups;
     for (const auto& curve : figure.curves)
-        if (curve.run.get() == &run && findBy(curve.series->points, &Point::status, Status::Ok))
+        if (curve.run.get() == &run &&
+            (figure.experiment.role == role::ownKernel || findBy(curve.series->points, &Point::status, Status::Ok)))
             groups[curve.series->devices].push_back(curve.series);
     Strings sentences;
     for (const auto& [devices, group] : groups)

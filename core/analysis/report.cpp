@@ -4,7 +4,9 @@
 #include "analysis/findings.h"
 #include "model/properties.h"
 
+#include "analysis/kernel_findings.h"
 #include <fmt/format.h>
+#include <utility>
 
 namespace clscope {
 namespace {
@@ -114,7 +116,10 @@ Document remarksOn(const Figure& figure)
                                           point.reason));
     }
     return mapped(remarks, [](const auto& entry) -> Passage {
-        return Paragraph{fmt::format("[{}] {}", join(entry.second, "; "), entry.first)};
+        return Paragraph{fmt::format("[{}] {}",
+                                     entry.second.size() > curvesPerTable ? counted(entry.second.size(), "curve")
+                                                                          : join(entry.second, "; "),
+                                     entry.first)};
     });
 }
 
@@ -128,20 +133,31 @@ Document tablesOf(const Figure& figure, bool withIntervals)
                                      return Strings{curve.label,
                                                     outcomeOf(*curve.series, curve.series->points.front())};
                                  })});
+    const auto cell = [&](const Curve& curve, std::uint64_t x) -> std::string {
+        const auto* point = findBy(curve.series->points, &Point::x, x);
+        const auto reading = point ? figure.readingOf(curve, *point) : std::nullopt;
+        return !point          ? ""
+               : !reading      ? (point->status == Status::Ok ? note::noOp : nameOf(point->status))
+               : withIntervals ? replaced(formatReading(*reading, ""), "  ", " ")
+                               : formatNumber(reading->value);
+    };
+    const auto places = mapped(figure.xs, [&](auto x) { return formatX(figure.experiment.axis, x); });
+    // Many curves over few places read better with a row for each curve.
+    if (curves.size() > curvesPerTable && !places.empty() && places.size() <= curvesPerTable) {
+        Table table{{figure.unit}};
+        append(table.header, places);
+        for (const auto& curve : std::exchange(curves, {}))
+            append(table.rows.emplace_back(Strings{curve.label}),
+                   mapped(figure.xs, [&](auto x) { return cell(curve, x); }));
+        document.push_back(table);
+    }
     for (std::size_t first = 0; first < curves.size() && !figure.xs.empty(); first += curvesPerTable) {
         Table table{{fmt::format("{} ({})", figure.experiment.axisLabel, figure.unit)},
-                    mapped(figure.xs, [&](auto x) { return Strings{formatX(figure.experiment.axis, x)}; })};
+                    mapped(places, [](const std::string& place) { return Strings{place}; })};
         for (std::size_t i = first; i < std::min(curves.size(), first + curvesPerTable); ++i) {
             table.header.push_back(curves[i].label);
-            for (std::size_t row = 0; row < figure.xs.size(); ++row) {
-                const auto* point = findBy(curves[i].series->points, &Point::x, figure.xs[row]);
-                const auto reading = point ? figure.readingOf(curves[i], *point) : std::nullopt;
-                table.rows[row].push_back(!point ? ""
-                                          : !reading
-                                              ? (point->status == Status::Ok ? note::noOp : nameOf(point->status))
-                                          : withIntervals ? replaced(formatReading(*reading, ""), "  ", " ")
-                                                          : formatNumber(reading->value));
-            }
+            for (std::size_t row = 0; row < figure.xs.size(); ++row)
+                table.rows[row].push_back(cell(curves[i], figure.xs[row]));
         }
         document.push_back(table);
     }
@@ -172,6 +188,8 @@ Document methodOf(const Runs& runs)
                      {"Load at the start", run->host.load ? formatNumber(*run->host.load) : ""}}};
         std::erase_if(facts.rows, [](const Strings& row) { return row.back().empty(); });
         append(document, {facts, Code{commandLine(run->plan)}});
+        for (const auto& kernel : run->plan.kernels)
+            append(document, {Heading{3, "Source of " + kernel.kernel}, Code{kernel.source}});
     }
     return document;
 }
@@ -194,6 +212,7 @@ Document summaryOf(const Run& run)
     if (!run.comment.empty())
         document.push_back(Paragraph{run.comment});
     append(document, problemsOf(run, mostProblems));
+    append(document, kernelsDocument(run));
     for (const auto& device : run.devices)
         if (const auto table = headlinesOf(run, device); !table.rows.empty()) {
             append(document,
@@ -262,9 +281,10 @@ Document terminalReport(const RunPtr& run)
             Heading{2, fmt::format("{} ({})", experiment.title,
                                    figure.picture == Picture::Checks ? familyOf(experiment.id) : experiment.id)});
         append(document, tablesOf(figure, false));
-        if (const auto caption = captionOf(figure); !caption.empty())
+        if (const auto caption = captionOf(figure); !caption.empty() && familyOf(experiment.id) != userFamily)
             document.push_back(Paragraph{caption});
     }
+    append(document, kernelsDocument(*run));
     if (const auto problems = problemsOf(*run, run->series.size()); !problems.empty()) {
         document.push_back(Heading{2, "Problems"});
         append(document, problems);
@@ -294,6 +314,14 @@ Run anonymised(Run run)
         device.key = fmt::format("name:{}#{}", device.name, device.address.device);
         std::erase_if(device.properties,
                       [](const auto& entry) { return entry.first.find("UID") != std::string::npos; });
+    }
+    for (auto& kernel : run.plan.kernels) {
+        kernel.file = fileName(kernel.file);
+        kernel.savedAs = fileName(kernel.savedAs);
+        for (auto& argument : kernel.arguments)
+            if (const auto at = lowered(argument).find("file:");
+                at != std::string::npos && argument.find('/') != std::string::npos)
+                argument.erase(at + 5, argument.rfind('/', argument.rfind('[')) - at - 4);
     }
     run.host = {};
     run.plan.host.clear();

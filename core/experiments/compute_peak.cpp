@@ -112,17 +112,26 @@ Variant variant(const NumberType& type, std::function<void(Bench&)> needs = {})
             std::move(needs)};
 }
 
-/// Some drivers do half precision without listing it. The compiler has the last word, and the result is checked.
+/// Some drivers do half precision without listing it. A small kernel has the last word.
 Notes probeHalf(Bench& bench)
 {
     if (bench.properties().lists("CL_DEVICE_EXTENSIONS", "cl_khr_fp16"))
         return {};
     try {
-        bench.program("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
-                      "kernel void twice(global half2* x) { half2 y = *x; *x = y * y + y; }\n",
-                      "-Dcl_khr_fp16=1");
+        const auto* source =
+            "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+            "kernel void try_half(global float* out, float in) { half x = (half)in; *out = x * x + x; }\n";
+        const auto* out = bench.buffer(sizeof(float));
+        const std::array expected{12.0F};
+        out->put(0, sizeof(float), bench.keep<float>(0.0F));
+        bench.queue().launch(
+            bench.keep<cl::Kernel>(bench.program(source, "-Dcl_khr_fp16=1"), "try_half")->with(*out, 3.0F),
+            cl::line(1, 1));
+        expectBytes(bench, out, std::as_bytes(std::span(expected)));
     } catch (const cl::ClError&) {
         throw Unsupported("the device does not list cl_khr_fp16, and its compiler refuses half arithmetic");
+    } catch (const Mismatch&) {
+        throw Unsupported("the device does not list cl_khr_fp16, and half arithmetic does not work on it");
     }
     return {{"unlisted", "The driver does not list cl_khr_fp16, but compiles half arithmetic."}};
 }

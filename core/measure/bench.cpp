@@ -122,6 +122,13 @@ cl_program Bench::program(const std::string& source, const std::string& options)
     return built;
 }
 
+const std::vector<KernelSignature>& Bench::signatures(const std::string& source, const std::string& options)
+{
+    return remember("signatures " + options + '\0' + source, [&] {
+        return cl::signaturesOf(program(source, options + cl::withArgumentInfo), queue(), source, options);
+    });
+}
+
 const cl::Kernel* Bench::kernel(const std::string& name, const std::string& file, const std::string& options)
 {
     return keep<cl::Kernel>(program(programSource(file), options), name);

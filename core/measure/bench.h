@@ -5,6 +5,7 @@
 #include "measure/outcomes.h"
 #include "measure/pool.h"
 #include "measure/stopwatch.h"
+#include "opencl/signatures.h"
 #include "opencl/staged_transfer.h"
 
 #include <any>
@@ -75,6 +76,8 @@ public:
 
     /// Built once; a build that failed fails again at once. Throws Unsupported without a compiler.
     cl_program program(const std::string& source, const std::string& options = {});
+    /// What a program declares, found once.
+    const std::vector<KernelSignature>& signatures(const std::string& source, const std::string& options);
     /// A kernel from resources/kernels, for this trial.
     const cl::Kernel* kernel(const std::string& name, const std::string& file = "common.cl",
                              const std::string& options = {});

@@ -14,8 +14,8 @@ Catalogue describe(const Experiments& experiments)
     });
 }
 
-Runner::Runner(Experiments experiments, Emit emit)
-    : m_experiments(std::move(experiments)), m_emit(std::move(emit)),
+Runner::Runner(Experiments experiments, Emit emit, FromKernel fromKernel)
+    : m_experiments(std::move(experiments)), m_emit(std::move(emit)), m_fromKernel(std::move(fromKernel)),
       m_worker([this](const std::stop_token& stop) { work(stop); })
 {
 }
@@ -73,29 +73,38 @@ event::Done Runner::answer(const Request& request)
     const auto withSweeper = [&](const Job& job, auto use) {
         if (!m_lab)
             throw std::runtime_error("no driver is loaded");
-        Sweeper sweeper(*m_lab, m_experiments, job, m_emit);
+        const auto own = job.kernel && m_fromKernel ? m_fromKernel(*job.kernel) : Experiments();
+        Sweeper sweeper(*m_lab, job.kernel ? own : m_experiments, job, m_emit);
         use(sweeper);
         return event::Done{sweeper.contextLost()};
     };
-    return std::visit(Overloaded{[&](const request::Describe& describing) {
-                                     m_emit(event::Described{describeHost(), describe(m_experiments),
-                                                             listDrivers(describing.extraDrivers)});
-                                     return event::Done{};
-                                 },
-                                 [&](const request::Load& load) {
-                                     if (!m_lab)
-                                         m_lab.emplace(load.libraries, load.details, [this] { tick(); });
-                                     m_emit(event::Loaded{m_lab->drivers()});
-                                     return event::Done{.load = loadAverage()};
-                                 },
-                                 [&](const request::Outline& outline) {
-                                     return withSweeper(outline.job, [](Sweeper& sweeper) { sweeper.outline(); });
-                                 },
-                                 [&](const request::Sweep& sweep) {
-                                     return withSweeper(sweep.job, [&](Sweeper& sweeper) { sweeper.sweep(sweep); });
-                                 },
-                                 [](const request::Cancel&) { return event::Done{}; }},
-                      request);
+    return std::visit(
+        Overloaded{
+            [&](const request::Describe& describing) {
+                m_emit(event::Described{describeHost(), describe(m_experiments), listDrivers(describing.extraDrivers)});
+                return event::Done{};
+            },
+            [&](const request::Load& load) {
+                if (!m_lab)
+                    m_lab.emplace(load.libraries, load.details, [this] { tick(); });
+                m_emit(event::Loaded{m_lab->drivers()});
+                return event::Done{.load = loadAverage()};
+            },
+            [&](const request::Outline& outline) {
+                return withSweeper(outline.job, [](Sweeper& sweeper) { sweeper.outline(); });
+            },
+            [&](const request::Sweep& sweep) {
+                return withSweeper(sweep.job, [&](Sweeper& sweeper) { sweeper.sweep(sweep); });
+            },
+            [&](const request::Inspect& inspect) {
+                return withSweeper(inspect.job, [&](Sweeper&) {
+                    const auto& setup = inspect.job.kernel.value();
+                    m_emit(event::Inspected{m_lab->benchFor(inspect.job.devices)
+                                                .signatures(setup.source, configurationsOf(setup).front().options)});
+                });
+            },
+            [](const request::Cancel&) { return event::Done{}; }},
+        request);
 }
 
 } // namespace clscope

@@ -7,10 +7,13 @@
 
 namespace clscope {
 
+/// Makes the experiments of a job that brings its own kernel.
+using FromKernel = std::function<Experiments(const KernelSetup&)>;
+
 class Runner {
 public:
     /// `emit` is called on the worker thread. Every request but Cancel is answered in order, ending with Done.
-    Runner(Experiments experiments, Emit emit);
+    Runner(Experiments experiments, Emit emit, FromKernel fromKernel = {});
     ~Runner();
     Runner(const Runner&) = delete;
     Runner& operator=(const Runner&) = delete;
@@ -25,6 +28,7 @@ private:
 
     Experiments m_experiments;
     Emit m_emit;
+    FromKernel m_fromKernel;
     std::optional<Lab> m_lab;
     Clock::time_point m_lastSign = Clock::now();
     std::mutex m_mutex;

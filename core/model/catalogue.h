@@ -3,6 +3,7 @@
 
 #include "model/text.h"
 
+#include <array>
 #include <cstdint>
 #include <map>
 
@@ -17,7 +18,7 @@ enum class Axis {
     Count,
 };
 
-enum class Picture { Curves, Bars, Phases, Matrix, Checks };
+enum class Picture { Curves, Bars, Phases, Matrix, Checks, HeatMap };
 
 /// Which point stands for a whole curve.
 enum class Headline {
@@ -49,6 +50,8 @@ inline constexpr const char* memoryLatency = "memory-latency";
 inline constexpr const char* roofline = "roofline";
 inline constexpr const char* stream = "stream";
 inline constexpr const char* deadline = "deadline";
+inline constexpr const char* ownKernel = "own-kernel";
+inline constexpr const char* timeline = "timeline";
 } // namespace role
 
 /// What a variant asks of a program that uses it, or offers.
@@ -60,12 +63,17 @@ inline constexpr const char* baseline = "baseline";              ///< the plain 
 inline constexpr const char* overlapped = "overlapped";          ///< transfers and kernels may run at once
 } // namespace trait
 
+/// The coordinates that hold a work-group's sides.
+inline constexpr std::array groupCoordinates{"local_x", "local_y", "local_z"};
+
 struct VariantInfo {
     std::string name;
     std::string title;
     std::string calls; ///< how a program does the same
     std::string unit;
     Strings traits;
+    Numbers coordinates; ///< its place on axes other than x
+    std::string panel;   ///< variants with the same one share a heat map
     bool operator==(const VariantInfo&) const = default;
 };
 

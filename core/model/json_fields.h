@@ -25,7 +25,7 @@ struct Names<Axis> {
 };
 template <>
 struct Names<Picture> {
-    static constexpr std::array all{"curves", "bars", "phases", "matrix", "checks"};
+    static constexpr std::array all{"curves", "bars", "phases", "matrix", "checks", "heat-map"};
 };
 template <>
 struct Names<Headline> {
@@ -132,6 +132,8 @@ void fields(auto& io, VariantInfo& variant)
     io("calls", variant.calls);
     io("unit", variant.unit);
     io("traits", variant.traits);
+    io.unlessEmpty("coordinates", variant.coordinates);
+    io.unlessEmpty("panel", variant.panel);
 }
 
 void fields(auto& io, ExperimentInfo& experiment)
@@ -159,6 +161,22 @@ void fields(auto& io, ExperimentInfo& experiment)
     io("variants", experiment.variants);
 }
 
+void fields(auto& io, KernelSetup& setup)
+{
+    io.required("file", setup.file);
+    io.unlessEmpty("saved_as", setup.savedAs);
+    io.unlessEmpty("source", setup.source);
+    io("kernel", setup.kernel);
+    io("options", setup.options);
+    io("defines", setup.defines);
+    io("arguments", setup.arguments);
+    io("global", setup.global);
+    io("work_groups", setup.workGroups);
+    io("operations", setup.operations);
+    io("traffic", setup.traffic);
+    io("tolerance", setup.tolerance);
+}
+
 void fields(auto& io, Plan& plan)
 {
     io("selectors", plan.selectors);
@@ -169,6 +187,7 @@ void fields(auto& io, Plan& plan)
     io("timeout", plan.timeoutSeconds);
     io("drivers", plan.drivers);
     io("host", plan.host);
+    io.unlessEmpty("kernels", plan.kernels);
 }
 
 void fields(auto& io, Note& note)
@@ -197,6 +216,7 @@ void fields(auto& io, Point& point)
     io("cold_seconds", point.coldSeconds);
     io("phases", point.phases);
     io("metrics", point.metrics);
+    io.unlessEmpty("coordinates", point.coordinates);
 }
 
 void fields(auto& io, Series& series)

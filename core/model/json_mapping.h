@@ -52,6 +52,12 @@ struct Writer {
     {
         (*this)(key, value);
     }
+    template <class Value>
+    void unlessEmpty(const char* key, const Value& value)
+    {
+        if (!value.empty())
+            (*this)(key, value);
+    }
     /// Written for other programs; not read back.
     template <class Value>
     void derived(const char* key, const Value& value)
@@ -79,6 +85,11 @@ struct Reader {
     {
         if (!in.contains(key))
             throw InputError(std::string(key) + " is missing");
+        (*this)(key, value);
+    }
+    template <class Value>
+    void unlessEmpty(const char* key, Value& value)
+    {
         (*this)(key, value);
     }
     template <class Value>

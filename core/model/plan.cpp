@@ -30,6 +30,11 @@ Preset parsePreset(std::string_view name)
 std::string commandLine(const Plan& plan)
 {
     Strings words{"clscope", "run"};
+    const bool typedOut = plan.kernels.size() == 1 && plan.kernels.front().savedAs.empty();
+    if (typedOut) {
+        words.back() = "kernel";
+        append(words, kernelArguments(plan.kernels.front()));
+    }
     append(words, plan.selectors);
     const auto option = [&](const char* name, const Strings& values) {
         for (const auto& value : values)
@@ -37,6 +42,8 @@ std::string commandLine(const Plan& plan)
     };
     if (!plan.host.empty())
         option("--host", {plan.host});
+    if (!typedOut)
+        option("--kernel", mapped(plan.kernels, &KernelSetup::savedAs));
     option("--driver", plan.drivers);
     option("-d", plan.devices);
     if (plan.preset != Preset::Quick)

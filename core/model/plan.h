@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/catalogue.h"
+#include "model/kernel_setup.h"
 #include "model/units.h"
 
 namespace clscope {
@@ -30,8 +31,9 @@ struct Plan {
     std::vector<Bytes> sizes; ///< none means the preset's own
     Strings settings;         ///< [EXPERIMENT:]NAME=VALUE
     double timeoutSeconds = defaultTimeoutSeconds;
-    Strings drivers;  ///< .icd files or libraries, in addition to the installed ones
-    std::string host; ///< for ssh; none means this machine
+    Strings drivers;                  ///< .icd files or libraries, in addition to the installed ones
+    std::string host;                 ///< for ssh; none means this machine
+    std::vector<KernelSetup> kernels; ///< the user's own
     bool operator==(const Plan&) const = default;
 };
 

@@ -4,6 +4,30 @@
 
 namespace clscope {
 
+template <>
+struct json::Names<ArgumentKind> {
+    static constexpr std::array all{"buffer", "local", "scalar", "unsupported"};
+};
+
+void fields(auto& io, KernelArgument& argument)
+{
+    io("name", argument.name);
+    io("type", argument.type);
+    io("kind", argument.kind);
+    io("read_only", argument.readOnly);
+    io("size", argument.size);
+    io("lane_size", argument.laneSize);
+    io("floating", argument.floating);
+}
+
+void fields(auto& io, KernelSignature& kernel)
+{
+    io("name", kernel.name);
+    io("arguments", kernel.arguments);
+    io("required_group", kernel.requiredGroup);
+    io("limits", kernel.limits);
+}
+
 void fields(auto& io, Job& job)
 {
     io("experiment", job.experiment);
@@ -13,11 +37,13 @@ void fields(auto& io, Job& job)
     io("preset", job.preset);
     io("sizes", job.sizes);
     io("dense", job.dense);
+    io("kernel", job.kernel);
+    io("references", job.references);
 }
 
 namespace request {
 
-constexpr std::array names{"describe", "load", "outline", "sweep", "cancel"};
+constexpr std::array names{"describe", "load", "outline", "sweep", "inspect", "cancel"};
 
 void fields(auto& io, Describe& describe)
 {
@@ -39,13 +65,19 @@ void fields(auto& io, Sweep& sweep)
     io("first_pass", sweep.firstPass);
     io("allowance_seconds", sweep.allowanceSeconds);
 }
+void fields(auto& io, Inspect& inspect)
+{
+    io("job", inspect.job);
+}
+
 void fields(auto&, Cancel&) {}
 
 } // namespace request
 
 namespace event {
 
-constexpr std::array names{"hello", "described", "loaded", "outlined", "verdict", "visit", "dropped", "alive", "done"};
+constexpr std::array names{"hello", "described", "loaded",    "outlined", "verdict",
+                           "visit", "dropped",   "inspected", "alive",    "done"};
 
 void fields(auto& io, Hello& hello)
 {
@@ -90,6 +122,11 @@ void fields(auto& io, Dropped& dropped)
 {
     io("x", dropped.x);
 }
+void fields(auto& io, Inspected& inspected)
+{
+    io("kernels", inspected.kernels);
+}
+
 void fields(auto&, Alive&) {}
 void fields(auto& io, Done& done)
 {

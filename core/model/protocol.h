@@ -14,8 +14,11 @@ struct Job {
     Numbers parameters;
     std::vector<DeviceAddress> devices;
     Preset preset = Preset::Quick;
-    std::vector<Bytes> sizes; ///< those that the user named
-    bool dense = false;       ///< few experiments were chosen, so there is room for more points
+    std::vector<Bytes> sizes;          ///< those that the user named
+    bool dense = false;                ///< few experiments were chosen, so there is room for more points
+    std::optional<KernelSetup> kernel; ///< for an experiment that is made from one
+    /// For such a one, by size in decimal: the configuration to check against.
+    std::map<std::string, std::string> references;
 };
 
 namespace request {
@@ -40,11 +43,16 @@ struct Sweep {
     bool firstPass = true;       ///< probes the route, and may drop the preset's sizes
     double allowanceSeconds = 1; ///< the series' share of one pass
 };
+/// Builds the job's kernel, and asks what its program declares. Runs none of its code.
+struct Inspect {
+    Job job;
+};
 struct Cancel {};
 
 } // namespace request
 
-using Request = std::variant<request::Describe, request::Load, request::Outline, request::Sweep, request::Cancel>;
+using Request =
+    std::variant<request::Describe, request::Load, request::Outline, request::Sweep, request::Inspect, request::Cancel>;
 
 namespace event {
 
@@ -87,6 +95,9 @@ struct Visit {
 struct Dropped {
     X x;
 };
+struct Inspected {
+    std::vector<KernelSignature> kernels;
+};
 /// The driver is still making progress.
 struct Alive {};
 /// Ends the answer to every request but Cancel.
@@ -98,7 +109,7 @@ struct Done {
 } // namespace event
 
 using Event = std::variant<event::Hello, event::Described, event::Loaded, event::Outlined, event::Verdict, event::Visit,
-                           event::Dropped, event::Alive, event::Done>;
+                           event::Dropped, event::Inspected, event::Alive, event::Done>;
 
 /// One line, with its line feed.
 std::string encode(const Request& request);

@@ -8,7 +8,13 @@
 namespace clscope {
 namespace {
 
-constexpr const char* formatName = "clscope-results";
+struct Format {
+    const char* name;
+    const char* title;
+    int version;
+};
+constexpr Format resultsFormat{"clscope-results", "results file", resultsVersion};
+constexpr Format setupFormat{"clscope-kernel", "kernel set-up", 1};
 
 /// Counted before parsing, so that a file of nothing but brackets costs no memory.
 bool nestsTooDeep(std::string_view text)
@@ -27,7 +33,7 @@ bool nestsTooDeep(std::string_view text)
     return depth > deepestNesting;
 }
 
-json::In parseJson(std::string_view text)
+json::In parseJson(std::string_view text, const Format& format)
 {
     if (trimmed(text).empty())
         throw InputError("is empty.");
@@ -38,12 +44,34 @@ json::In parseJson(std::string_view text)
     } catch (const json::In::parse_error& error) {
         if (error.byte >= trimmed(text).size() && text.find('{') != std::string_view::npos)
             throw InputError("is truncated: it ends in the middle of its JSON.");
-        if (text.find(formatName) == std::string_view::npos)
-            throw InputError("is not a CLScope results file: it is not JSON.");
+        if (text.find(format.name) == std::string_view::npos)
+            throw InputError(fmt::format("is not a CLScope {}: it is not JSON.", format.title));
         throw InputError(fmt::format("is damaged: its JSON breaks on line {}.",
                                      1 + std::ranges::count(text.substr(0, error.byte), '\n')));
     } catch (const json::In::out_of_range&) {
         throw InputError("is damaged: it holds a number too large to read.");
+    }
+}
+
+/// Checks what the text is before `read` sees it.
+void readAs(const Format& format, std::string_view text, const std::function<void(const json::In&)>& read)
+{
+    const auto in = parseJson(text, format);
+    if (const auto name = in.is_object() ? in.value("format", json::In()) : json::In(); name != format.name)
+        throw InputError(fmt::format("is not a CLScope {}: it is {}.", format.title,
+                                     name == resultsFormat.name ? "a results file"
+                                     : name == setupFormat.name ? "a kernel set-up"
+                                                                : "another program's JSON"));
+    if (in.contains("version") && in["version"].is_number() && in["version"] > format.version)
+        throw InputError(fmt::format("is in format version {}, from a newer CLScope. This one reads up to version {}.",
+                                     in["version"].dump(), format.version));
+    try {
+        int version = 0;
+        json::Reader{in}.required("version", version);
+        json::expect(version >= 1, "a version from 1");
+        read(in);
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("is damaged: {}.", error.what()));
     }
 }
 
@@ -104,7 +132,7 @@ std::string seriesText(const Series& series)
 
 std::string resultsText(const Run& run, const Strings& seriesTexts)
 {
-    std::string text = fmt::format("{{\n\"format\": \"{}\",\n\"version\": {},\n", formatName, resultsVersion);
+    std::string text = fmt::format("{{\n\"format\": \"{}\",\n\"version\": {},\n", resultsFormat.name, resultsVersion);
     const auto head = json::write(run);
     for (const auto& [key, value] : head.items())
         text += fmt::format("\"{}\": {},\n", key, json::dump(value));
@@ -118,26 +146,32 @@ std::string resultsText(const Run& run)
 
 Run parseResults(std::string_view text)
 {
-    const auto in = parseJson(text);
-    if (!in.is_object() || !in.contains("format") || in["format"] != formatName)
-        throw InputError("is not a CLScope results file: it is another program's JSON.");
-    if (in.contains("version") && in["version"].is_number() && in["version"] > resultsVersion)
-        throw InputError(fmt::format("is in format version {}, from a newer CLScope. This one reads up to version {}.",
-                                     in["version"].dump(), resultsVersion));
-    try {
-        Run run;
-        int version = 0;
-        json::Reader reader{in};
-        reader.required("version", version);
-        json::expect(version >= 1, "a version from 1");
+    Run run;
+    readAs(resultsFormat, text, [&](const json::In& in) {
         json::read(in, run);
-        reader.required("series", run.series);
+        json::Reader{in}.required("series", run.series);
         for (auto& series : run.series)
             adopt(run, series);
-        return run;
-    } catch (const InputError& error) {
-        throw InputError(fmt::format("is damaged: {}.", error.what()));
-    }
+    });
+    return run;
+}
+
+std::string setupText(KernelSetup setup)
+{
+    setup.source = setup.savedAs = {};
+    json::Out out{{"format", setupFormat.name}, {"version", setupFormat.version}};
+    out.update(json::write(setup));
+    return json::dump(out, 2) + '\n';
+}
+
+KernelSetup parseSetup(std::string_view text)
+{
+    KernelSetup setup;
+    readAs(setupFormat, text, [&](const json::In& in) {
+        json::read(in, setup);
+        json::expect(setup.tolerance >= 0, "a tolerance of zero or more");
+    });
+    return setup;
 }
 
 Run parseResultsHead(std::string_view text)

@@ -20,6 +20,11 @@ Run parseResults(std::string_view text);
 /// All but the series, which are not even parsed if the text is laid out as we write it.
 Run parseResultsHead(std::string_view text);
 
+/// A kernel's set-up as a file of its own, which names the source and does not hold it.
+std::string setupText(KernelSetup setup);
+/// Throws InputError.
+KernelSetup parseSetup(std::string_view text);
+
 struct HistoryEntry {
     std::string file;
     std::string id;

@@ -59,8 +59,9 @@ struct Point {
     double work = 1;              ///< bytes, operations or repetitions in one sample
     std::vector<Samples> seconds; ///< one list per pass
     std::optional<double> coldSeconds;
-    Numbers phases;  ///< seconds
-    Numbers metrics; ///< further figures, each named with its unit
+    Numbers phases;      ///< seconds
+    Numbers metrics;     ///< further figures, each named with its unit
+    Numbers coordinates; ///< on axes other than x
     bool operator==(const Point&) const = default;
 };
 

@@ -81,6 +81,20 @@ Numbers parametersFor(const ExperimentInfo& experiment, std::vector<Setting> set
                                  oneLine(selector), join(siblings.empty() ? families : siblings)));
 }
 
+Catalogue withKernels(const Plan& plan, const Catalogue& builtIn)
+{
+    Catalogue all;
+    for (const auto& kernel : plan.kernels) {
+        const auto experiments = kernelExperiments(kernel);
+        if (findBy(all, &ExperimentInfo::id, experiments.front().id))
+            throw InputError(fmt::format("Two set-ups are for a kernel named {}. Run them apart, and compare the runs.",
+                                         oneLine(kernel.kernel)));
+        append(all, experiments);
+    }
+    append(all, builtIn);
+    return all;
+}
+
 bool shareContext(const Device& a, const Device& b)
 {
     return a.address.library == b.address.library && a.address.platform == b.address.platform;
@@ -148,11 +162,14 @@ std::vector<Device> selectDevices(const Strings& patterns, const std::vector<Dev
     return chosen;
 }
 
-Catalogue selectExperiments(const Plan& plan, const Catalogue& catalogue)
+Catalogue selectExperiments(const Plan& plan, const Catalogue& builtIn)
 {
+    const auto catalogue = withKernels(plan, builtIn);
     Strings selectors;
     for (const auto& typed : plan.selectors)
         append(selectors, words(lowered(replaced(typed, ",", " "))));
+    if (!selectors.empty() && !plan.kernels.empty() && !findBy(selectors, familyOf, userFamily))
+        selectors.emplace_back(userFamily);
     Strings used;
     Catalogue chosen;
     for (auto experiment : catalogue) {
@@ -178,9 +195,10 @@ Catalogue selectExperiments(const Plan& plan, const Catalogue& catalogue)
     return chosen;
 }
 
-Run planRun(const Plan& plan, const Catalogue& catalogue, const std::vector<Device>& devices)
+Run planRun(const Plan& plan, const Catalogue& builtIn, const std::vector<Device>& devices)
 {
-    const auto chosen = selectExperiments(plan, catalogue);
+    const auto catalogue = withKernels(plan, builtIn);
+    const auto chosen = selectExperiments(plan, builtIn);
     const auto settings = mapped(plan.settings, parseSetting);
     unsigned parts = 1;
     for (const auto& setting : settings)
@@ -219,6 +237,39 @@ Run planRun(const Plan& plan, const Catalogue& catalogue, const std::vector<Devi
     return run;
 }
 
+bool madeFrom(const Series& series, const KernelSetup& kernel)
+{
+    return (series.experiment + ".").starts_with(fmt::format("{}.{}.", userFamily, lowered(kernel.kernel)));
+}
+
+Strings yardsticksFor(const KernelSetup& kernel, const Catalogue& catalogue)
+{
+    Strings selectors;
+    for (const auto& experiment : catalogue)
+        if (experiment.role == role::memoryBandwidth ||
+            (experiment.role == role::roofline && !kernel.operations.empty()))
+            selectors.push_back(experiment.id);
+    return selectors;
+}
+
+std::string referenceAt(const Run& run, const Series& series, const KernelSetup& kernel, X x)
+{
+    const auto experiment = kernelExperiments(kernel).front();
+    for (const auto& variant : experiment.variants) {
+        const auto found = std::ranges::find_if(run.series, [&](const Series& other) {
+            return other.experiment == experiment.id && other.variant == variant.name &&
+                   other.devices == series.devices;
+        });
+        if (found == run.series.end() || &*found == &series)
+            return variant.name;
+        // A size that the preset's time did not reach counts as working, if the rest of the curve does.
+        const auto* point = findBy(found->points, &Point::x, x);
+        if (point ? point->status == Status::Ok : found->status == Status::Ok)
+            return variant.name;
+    }
+    return {};
+}
+
 Plan planToRepeat(const Run& run, const Series& series, X x)
 {
     const auto& experiment = run.experimentOf(series);
@@ -226,6 +277,7 @@ Plan planToRepeat(const Run& run, const Series& series, X x)
     plan.selectors = {series.experiment + "/" + series.variant};
     plan.devices = series.devices;
     plan.settings.clear();
+    std::erase_if(plan.kernels, [&](const KernelSetup& kernel) { return !madeFrom(series, kernel); });
     if (experiment.axis != Axis::Size)
         plan.sizes.clear();
     else if (x)

@@ -18,6 +18,14 @@ Catalogue selectExperiments(const Plan& plan, const Catalogue& catalogue);
 /// Throws InputError.
 Run planRun(const Plan& plan, const Catalogue& catalogue, const std::vector<Device>& devices);
 
+bool madeFrom(const Series& series, const KernelSetup& kernel);
+
+/// The selectors of the built-in experiments that a kernel is held against.
+Strings yardsticksFor(const KernelSetup& kernel, const Catalogue& catalogue);
+
+/// The kernel's first configuration that has not failed on the series' device at this size; empty if all have.
+std::string referenceAt(const Run& run, const Series& series, const KernelSetup& kernel, X x);
+
 /// The plan that measures one series again, at one size if `x` is one.
 Plan planToRepeat(const Run& run, const Series& series, X x = {});
 

@@ -76,6 +76,13 @@ std::string oneLine(std::string_view text)
     return result;
 }
 
+bool isIdentifier(std::string_view text)
+{
+    const auto name = lowered(text);
+    return !name.empty() && name.front() > '9' &&
+           name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_0123456789") == std::string::npos;
+}
+
 std::string shellQuoted(std::string_view text)
 {
     constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@";

@@ -25,6 +25,9 @@ std::string sentenceList(const Strings& pieces);
 std::string counted(std::size_t count, std::string_view noun);
 /// Control characters become spaces, so that a driver's text cannot steer a terminal or break a table.
 std::string oneLine(std::string_view text);
+/// A name as C allows it.
+bool isIdentifier(std::string_view text);
+
 /// One word for a POSIX shell.
 std::string shellQuoted(std::string_view text);
 

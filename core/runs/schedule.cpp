@@ -1,4 +1,5 @@
 #include "runs/schedule.h"
+#include "model/selection.h"
 
 #include <fmt/format.h>
 
@@ -67,14 +68,28 @@ double Schedule::allowanceOf(const Series& series) const
 
 Job Schedule::jobOf(const Series& series) const
 {
-    return {
+    const auto& plan = m_run.plan;
+    Job job{
         series.experiment,
         series.variant,
         series.parameters,
         mapped(series.devices, [&](const std::string& id) { return findBy(m_run.devices, &Device::id, id)->address; }),
-        m_run.plan.preset,
-        m_run.plan.sizes,
+        plan.preset,
+        plan.sizes,
         seriesOnDevice(m_run, series) <= fewSeries};
+    // As a kernel's yardstick, the memory's bandwidth is wanted past the caches, whatever the kernel's sizes.
+    if (!plan.kernels.empty() &&
+        contains(Strings{role::memoryBandwidth, role::roofline}, m_run.experimentOf(series).role)) {
+        job.sizes.clear();
+        job.dense = false;
+    }
+    for (const auto& kernel : plan.kernels)
+        if (madeFrom(series, kernel)) {
+            job.kernel = kernel;
+            for (const auto& point : series.points)
+                job.references[std::to_string(point.x.value_or(0))] = referenceAt(m_run, series, kernel, point.x);
+        }
+    return job;
 }
 
 std::optional<Schedule::Step> Schedule::next()
@@ -138,6 +153,7 @@ void Schedule::visited(event::Visit visit)
         point->phases = medians(mapped(visits, &event::Visit::phases));
         point->metrics = medians(mapped(visits, &event::Visit::metrics));
     }
+    point->coordinates = m_run.variantOf(series).coordinates;
     summarise(series, *point);
     settle(series);
 }
@@ -204,23 +220,24 @@ void Schedule::died(const std::string& cause, bool blame)
     const auto& series = m_run.series[m_current];
     const auto libraries = librariesOf(series);
     const auto family = familyOf(series.experiment);
-    const auto reason = fmt::format("the driver {} {}", join(libraries, " or "), cause);
+    const auto culprit = family == userFamily ? "the kernel, or its driver," : "the driver " + join(libraries, " or ");
+    const auto reason = culprit + " " + cause;
     if (blame && !state.outlined)
         endSeries(m_current, Status::Failed, reason);
     else if (blame && !state.todo.empty())
         fold(event::Visit{.x = state.todo.front(), .status = Status::Failed, .reason = reason});
 
     // A user's kernel may crash in one configuration after another, and the driver is not to blame.
+    // Only its hangs count, for each costs a whole timeout.
     const int counts = family != userFamily;
     const bool giveUpFamily = (m_deaths[{libraries, family}] += counts) >= deathsPerFamily;
     const bool giveUpDriver = (m_deaths[{libraries, ""}] += counts) >= deathsPerDriver;
-    const bool giveUpSeries = ++state.deaths >= deathsPerSeries;
+    const bool giveUpSeries = (state.deaths += counts || cause.starts_with("hung") || !blame) >= deathsPerSeries;
     for (std::size_t i = 0; i < m_states.size(); ++i)
         if (!m_states[i].over && librariesOf(m_run.series[i]) == libraries &&
             (giveUpDriver || (giveUpFamily && familyOf(m_run.series[i].experiment) == family) ||
              (giveUpSeries && i == m_current)))
-            endSeries(i, Status::Skipped,
-                      fmt::format("given up, because the driver {} keeps dying", join(libraries, " or ")));
+            endSeries(i, Status::Skipped, fmt::format("given up, because {} keeps dying", culprit));
 }
 
 Progress Schedule::progress() const

@@ -52,6 +52,7 @@ void paintAxes(Canvas& canvas, const QRectF& area)
                 reading && point.x && figure.shows(curve) &&
                 std::abs(geometry.x.share(static_cast<double>(*point.x)) - 0.5) <= 0.5)
                 values.push_back(reading->value);
+    append(values, mapped(figure.markers, &Marker::value));
     geometry.y = valueScale(values, figure.logarithmic, static_cast<int>(area.height() / 48));
     double margin = 20;
     for (const auto& tick : geometry.y.ticks)
@@ -140,6 +141,14 @@ void paintCurves(Canvas& canvas, QRectF area)
     for (const auto& curve : canvas.figure.curves)
         if (canvas.figure.shows(curve))
             paintCurve(canvas, curve);
+    for (const auto& marker : canvas.figure.markers)
+        if (const auto at = canvas.geometry.place(marker.x, marker.value); canvas.geometry.plot.contains(at)) {
+            canvas.painter.setPen(Qt::NoPen);
+            canvas.painter.setBrush(canvas.theme.colour(4));
+            canvas.painter.drawPolygon(
+                QPolygonF({at + QPointF(7, 0), at + QPointF(0, 7), at - QPointF(7, 0), at - QPointF(0, 7)}));
+            canvas.write({at.x() + 10, at.y() - textLine / 2, area.right() - at.x(), textLine}, marker.label);
+        }
 }
 
 } // namespace clscope

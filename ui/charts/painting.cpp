@@ -63,10 +63,11 @@ Geometry paintFigure(QPainter& painter, const QRectF& area, const Figure& figure
     canvas.setFont(12);
     canvas.write({inner.left(), inner.top() + 24, inner.width(), textLine}, figure.subtitle, Qt::AlignLeft,
                  theme.shade(0.7));
-    const auto paint = figure.picture == Picture::Curves   ? paintCurves
-                       : figure.picture == Picture::Matrix ? paintMatrix
-                       : figure.picture == Picture::Checks ? paintChecks
-                                                           : paintBars;
+    const auto paint = figure.picture == Picture::Curves    ? paintCurves
+                       : figure.picture == Picture::Matrix  ? paintMatrix
+                       : figure.picture == Picture::HeatMap ? paintHeatMap
+                       : figure.picture == Picture::Checks  ? paintChecks
+                                                            : paintBars;
     paint(canvas, inner.adjusted(0, 50, 0, 0));
     painter.restore();
     return canvas.geometry;
@@ -77,7 +78,9 @@ QSize naturalSize(const Figure& figure)
     const int rows = static_cast<int>(std::min<std::size_t>(figure.curves.size(), 200));
     if (figure.picture == Picture::Curves)
         return {900, 440 + 18 * ((rows + 1) / 2)};
-    return {900, figure.picture == Picture::Matrix ? std::clamp(240 + 6 * rows, 300, 900) : 130 + 40 * rows};
+    return {900, figure.picture == Picture::Matrix || figure.picture == Picture::HeatMap
+                     ? std::clamp(240 + 6 * rows, 300, 900)
+                     : 130 + 40 * rows};
 }
 
 } // namespace clscope

@@ -51,9 +51,14 @@ Geometry paintFigure(QPainter& painter, const QRectF& area, const Figure& figure
 /// A size at which the figure reads well in a file.
 QSize naturalSize(const Figure& figure);
 
+/// What to say of a curve with no figure at the figure's x, and in which colour.
+std::string absenceOf(const Figure& figure, const Curve& curve);
+QColor absenceColour(const Canvas& canvas, const Curve& curve);
+
 void paintCurves(Canvas& canvas, QRectF area);
 void paintBars(Canvas& canvas, QRectF area);
 void paintMatrix(Canvas& canvas, QRectF area);
+void paintHeatMap(Canvas& canvas, QRectF area);
 void paintChecks(Canvas& canvas, QRectF area);
 
 } // namespace clscope

@@ -56,14 +56,19 @@ Scale xScale(const Figure& figure, int labels)
     Interval range{12, 26};
     if (!figure.xs.empty()) {
         range = {std::log2(figure.xs.front()), std::log2(figure.xs.back())};
+        for (const auto& marker : figure.markers)
+            range = {std::min(range.low, std::log2(marker.x) - 0.3), std::max(range.high, std::log2(marker.x) + 0.3)};
         const double margin = std::max(0.02 * (range.high - range.low), figure.xs.size() == 1 ? 1 : 0.02);
         range = figure.options.zoom.value_or(Interval{range.low - margin, range.high + margin});
     }
     Scale scale{std::exp2(range.low), std::exp2(range.high), true};
     const int step = 1 + static_cast<int>((range.high - range.low) / std::max(labels, 2));
-    for (int power = std::max(0, static_cast<int>(std::ceil(range.low))); power <= std::min(range.high, 60.0); ++power)
+    for (int power = std::max(figure.markers.empty() ? 0 : -30, static_cast<int>(std::ceil(range.low)));
+         power <= std::min(range.high, 60.0); ++power)
         if (power % step == 0)
-            scale.ticks.push_back({std::exp2(power), formatX(figure.experiment.axis, std::uint64_t{1} << power)});
+            scale.ticks.push_back({std::exp2(power), power < 0
+                                                         ? fmt::format("1/{}", 1 << -power)
+                                                         : formatX(figure.experiment.axis, std::uint64_t{1} << power)});
     if (scale.ticks.size() < 2 || figure.xs.size() == 1) {
         scale.ticks.clear();
         for (const auto x : figure.xs)

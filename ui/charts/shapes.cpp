@@ -1,23 +1,8 @@
-// The pictures that are not curves: bars, stacked phases, the matrix of device pairs and the list of checks.
+// The pictures with a row for each curve: bars, stacked phases and the list of checks.
 #include "ui/charts/painting.h"
 
 namespace clscope {
 namespace {
-
-/// For a curve with no figure at the figure's x.
-std::string absenceOf(const Figure& figure, const Curve& curve)
-{
-    const auto& series = *curve.series;
-    const auto* point = figure.pointOf(curve);
-    if (point || series.status != Status::Ok)
-        return outcomeOf(series, point ? *point : Point{.status = series.status, .reason = series.reason});
-    return "not measured here";
-}
-
-QColor absenceColour(const Canvas& canvas, const Curve& curve)
-{
-    return curve.series->status == Status::Failed ? canvas.theme.failure() : canvas.theme.shade(0.65);
-}
 
 double labelWidth(const Canvas& canvas, const QRectF& area)
 {
@@ -51,6 +36,20 @@ void paintPhases(const Canvas& canvas, const QRectF& bar, const Point& point)
 }
 
 } // namespace
+
+std::string absenceOf(const Figure& figure, const Curve& curve)
+{
+    const auto& series = *curve.series;
+    const auto* point = figure.pointOf(curve);
+    if (point || series.status != Status::Ok)
+        return outcomeOf(series, point ? *point : Point{.status = series.status, .reason = series.reason});
+    return "not measured here";
+}
+
+QColor absenceColour(const Canvas& canvas, const Curve& curve)
+{
+    return curve.series->status == Status::Failed ? canvas.theme.failure() : canvas.theme.shade(0.65);
+}
 
 void paintBars(Canvas& canvas, QRectF area)
 {
@@ -97,74 +96,6 @@ void paintBars(Canvas& canvas, QRectF area)
         canvas.painter.drawLine(QPointF(at(interval.low), row.center().y()),
                                 QPointF(at(interval.high), row.center().y()));
         canvas.write(row.adjusted(at(interval.high) + 8 - row.left(), 0, 0, 0), formatReading(*reading, figure.unit));
-    }
-}
-
-void paintMatrix(Canvas& canvas, QRectF area)
-{
-    const auto& figure = canvas.figure;
-    const auto panelOf = [&](const Curve& curve) {
-        const bool manyRuns = figure.curves.front().run != figure.curves.back().run;
-        return curve.run->variantOf(*curve.series).title + (manyRuns ? " · " + runLabel(*curve.run) : "");
-    };
-    Strings panels;
-    Strings ids;
-    double most = 1e-30;
-    for (const auto& curve : figure.curves) {
-        addOnce(panels, panelOf(curve));
-        for (const auto& id : curve.series->devices)
-            addOnce(ids, id);
-        if (const auto* point = figure.pointOf(curve))
-            most = std::max(most, figure.readingOf(curve, *point).value_or(Reading{0}).value);
-    }
-    if (ids.size() < 2)
-        return paintBars(canvas, area);
-    canvas.write({area.left(), area.bottom() - textLine, area.width(), textLine},
-                 "Rows are sources and columns destinations; " + figure.unit, Qt::AlignLeft, canvas.theme.shade(0.7));
-    const std::size_t across = ids.size() > 3 ? std::min<std::size_t>(2, panels.size()) : panels.size();
-    const QSizeF panel(area.width() / static_cast<double>(across),
-                       (area.height() - textLine) / static_cast<double>(divideUp(panels.size(), across)));
-    const auto count = static_cast<double>(ids.size());
-    const QSizeF cell(std::min(110.0, (panel.width() - 56) / count),
-                      std::min(64.0, (panel.height() - 2 * textLine - 8) / count));
-    const auto cellAt = [&](std::size_t index, std::size_t row, std::size_t column) {
-        const std::size_t down = index / across;
-        return QRectF(QPointF(area.left() + panel.width() * static_cast<double>(index % across) + 42 +
-                                  cell.width() * static_cast<double>(column),
-                              area.top() + panel.height() * static_cast<double>(down) + 2 * textLine +
-                                  cell.height() * static_cast<double>(row)),
-                      cell);
-    };
-    for (std::size_t index = 0; index < panels.size(); ++index) {
-        const auto corner = cellAt(index, 0, 0).topLeft();
-        canvas.write({corner.x(), corner.y() - 2 * textLine, panel.width() - 46, textLine}, panels[index]);
-        for (std::size_t i = 0; i < ids.size(); ++i) {
-            canvas.write({cellAt(index, 0, i).left(), corner.y() - textLine, cell.width(), textLine}, ids[i],
-                         Qt::AlignHCenter, canvas.theme.shade(0.7));
-            canvas.write({corner.x() - 42, cellAt(index, i, 0).top(), 38, cell.height()}, ids[i], Qt::AlignRight,
-                         canvas.theme.shade(0.7));
-        }
-    }
-    const auto indexIn = [](const Strings& list, const std::string& item) {
-        return static_cast<std::size_t>(std::ranges::find(list, item) - list.begin());
-    };
-    for (std::size_t i = 0; i < figure.curves.size(); ++i) {
-        const auto& curve = figure.curves[i];
-        const auto box = cellAt(indexIn(panels, panelOf(curve)), indexIn(ids, curve.series->devices.front()),
-                                indexIn(ids, curve.series->devices.back()))
-                             .adjusted(1, 1, -1, -1);
-        const auto* point = figure.pointOf(curve);
-        const auto reading = point ? figure.readingOf(curve, *point) : std::nullopt;
-        auto tint = reading ? canvas.theme.colour(0) : canvas.theme.shade(0.06);
-        tint.setAlphaF(reading ? static_cast<float>(0.1 + 0.45 * reading->value / most) : 1);
-        canvas.painter.fillRect(box, tint);
-        const bool noOp = hasNote(curve.series->notes, note::noOp);
-        canvas.write(box,
-                     noOp      ? note::noOp
-                     : reading ? formatNumber(reading->value)
-                               : split(absenceOf(figure, curve), ':').front(),
-                     Qt::AlignHCenter, reading ? canvas.theme.text : absenceColour(canvas, curve));
-        canvas.geometry.marks.emplace_back(box, i);
     }
 }
 

@@ -10,6 +10,7 @@
 #include <QBuffer>
 #include <QSvgGenerator>
 
+#include "analysis/kernel_findings.h"
 #include <fmt/format.h>
 
 namespace clscope {
@@ -116,6 +117,8 @@ void saveReport(const std::string& path, Runs runs, const ReportOptions& options
             run = std::make_shared<Run>(anonymised(*run));
     if (formatOf(path, reportFormats) == "csv")
         saveFile(path, spreadsheetText(pointsTable(runs)));
+    else if (extensionOf(path) == "trace")
+        saveFile(path, traceText(runs));
     else
         saveDocument(path, reportOf(runs, options), runs);
 }

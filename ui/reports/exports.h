@@ -9,7 +9,7 @@ namespace clscope {
 
 inline const Strings chartFormats{"png", "svg", "pdf"};
 inline const Strings documentFormats{"html", "pdf", "md"};
-inline const Strings reportFormats{"html", "pdf", "md", "csv"};
+inline const Strings reportFormats{"html", "pdf", "md", "csv", "trace"};
 
 /// The path's extension, in lower case. Throws InputError if it is not among those accepted.
 std::string formatOf(const std::string& path, const Strings& accepted);

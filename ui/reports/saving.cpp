@@ -4,6 +4,7 @@
 #include "system/files.h"
 #include "ui/reports/exports.h"
 
+#include "runs/kernel_files.h"
 #include <QCheckBox>
 #include <QDesktopServices>
 #include <QDoubleSpinBox>
@@ -77,6 +78,11 @@ void Saving::results(const RunPtr& run) const
 {
     ask("Save results", "clscope-results", {"json"}, nullptr,
         [run](const std::string& path) { saveFile(path, resultsText(*run)); });
+}
+
+void Saving::kernelSetup(const KernelSetup& setup) const
+{
+    ask("Save set-up", setup.kernel, {"json"}, nullptr, [setup](const std::string& path) { saveSetup(path, setup); });
 }
 
 void Saving::comparison(const Document& document) const

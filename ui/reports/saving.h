@@ -13,6 +13,7 @@ struct Saving {
     void report(const Runs& runs) const;
     void results(const RunPtr& run) const;
     void comparison(const Document& document) const;
+    void kernelSetup(const KernelSetup& setup) const;
 
 private:
     /// `options` goes below the file dialog's own controls.

@@ -108,7 +108,7 @@ void ChartsPage::refresh()
                                   : std::nullopt);
     const auto& figure = m_chart->figure();
     const bool curves = figure && figure->picture == Picture::Curves;
-    const bool hasPlaces = figure && (experiment->picture == Picture::Phases || experiment->picture == Picture::Matrix);
+    const bool hasPlaces = figure && showsOnePlace(*experiment);
     m_experiments->setVisible(figure.has_value());
     m_quantity->setVisible(curves && hasTimeView(*experiment));
     m_logarithmic->setVisible(curves);

@@ -11,13 +11,6 @@ namespace {
 
 constexpr const char* everything = "Everything";
 
-void markInvalid(QWidget* widget, bool invalid)
-{
-    const QString style = invalid ? "background: rgba(230, 159, 0, 70)" : "";
-    if (widget->styleSheet() != style)
-        widget->setStyleSheet(style);
-}
-
 /// Reads the field's text, if it has any, and marks the field if that fails.
 void readField(QLineEdit* edit, const std::function<void(const std::string&)>& read)
 {
@@ -107,11 +100,21 @@ void Setup::chooseJob(const std::string& job)
     check();
 }
 
-Plan Setup::plan() const
+Plan Setup::effort() const
 {
-    Plan plan{.selectors = m_experiments->selectors(), .preset = parsePreset(preset->currentText().toStdString())};
+    Plan plan{.preset = parsePreset(preset->currentText().toStdString())};
     readField(sizes, [&](const std::string& text) { plan.sizes = parseSizes(text); });
     devices->applyTo(plan);
+    return plan;
+}
+
+Plan Setup::plan() const
+{
+    auto plan = effort();
+    plan.selectors = m_experiments->selectors();
+    plan.kernels = kernels();
+    if (plan.selectors.empty() && !plan.kernels.empty())
+        plan.selectors = {userFamily};
     if (plan.selectors.empty())
         throw InputError("Tick an experiment.");
     const auto chosen = selectExperiments(plan, m_catalogue);

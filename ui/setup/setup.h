@@ -19,6 +19,12 @@ public:
 
     /// Throws InputError.
     Plan plan() const;
+    /// Only the devices, the preset and the sizes. Throws InputError.
+    Plan effort() const;
+    void recheck() { m_checking.start(); }
+
+    /// The user's own kernels that join the plan. It may throw InputError.
+    std::function<std::vector<KernelSetup>()> kernels = [] { return std::vector<KernelSetup>(); };
 
     // The window lays these out, and owns them.
     DeviceTree* const devices;

@@ -1,0 +1,102 @@
+#include "commands/kernel_options.h"
+
+#include "analysis/document.h"
+#include "model/errors.h"
+#include "model/kernel_arguments.h"
+#include "runs/inspector.h"
+#include "runs/kernel_files.h"
+
+#include <CLI/CLI.hpp>
+
+namespace clscope {
+namespace {
+
+Inspection inspect(const KernelSetup& setup, const Plan& plan, const Device& device)
+{
+    std::optional<Inspection> result;
+    const Inspector inspector(plan, device, setup, [&](const Inspection& inspection) { result = inspection; });
+    waitUntil([&] { return result.has_value(); }, [] { throw Interrupted(); });
+    return *result;
+}
+
+[[noreturn]] void refuseBuild(const KernelSetup& setup, const Inspection& inspection)
+{
+    throw InputError(oneLine(setup.file) + " does not build. " +
+                     join(mapped(split(inspection.problem, '\n'), oneLine), "\n"));
+}
+
+} // namespace
+
+void KernelOptions::addTo(CLI::App& parser)
+{
+    parser.add_option("FILE", file, "OpenCL C source, or a saved set-up (.json)")->required();
+    parser.add_option("--name", given.kernel, "The kernel, if the file has several")->type_name("KERNEL");
+    parser.add_option("--options", given.options, "Build options, as in --options=-cl-mad-enable");
+    addList(parser, "-D,--define", given.defines, "NAME=VALUE,...", "A macro, with each value to try");
+    addList(parser, "--arg", given.arguments, "NAME=SETTING",
+            "A number or expression; for a buffer random, zero, sums or file:PATH, and [COUNT] if it is not n");
+    parser.add_option("--global", given.global, "Work-items in each dimension, such as n/4 or w,h")
+        ->type_name("EXPRESSIONS");
+    parser.add_option("--local", given.workGroups, "Work-groups to try, such as 64..512 or 8..32x1..8")
+        ->type_name("SIZES");
+    parser.add_option("--operations", given.operations, "Operations per work-item, for the roofline")
+        ->type_name("EXPRESSION");
+    parser.add_option("--traffic", given.traffic, "Bytes per launch, if not each buffer once")->type_name("EXPRESSION");
+    addNumber(parser, "--tolerance", given.tolerance, 0, 1,
+              "How far floats may differ between configurations, as a fraction (0.0001)");
+    parser.add_option("--save", saveAs, "Save the set-up, to run it again or with run --kernel")
+        ->type_name("FILE.json");
+    parser.add_flag("--list", list, "List the kernels, their limits and their arguments, and run nothing");
+}
+
+KernelSetup KernelOptions::open() const
+{
+    const auto saved = openKernel(file);
+    auto setup = saved;
+    for (const auto member : {&KernelSetup::kernel, &KernelSetup::options, &KernelSetup::global,
+                              &KernelSetup::workGroups, &KernelSetup::operations, &KernelSetup::traffic})
+        if (!(given.*member).empty())
+            setup.*member = given.*member;
+    const auto nameIn = [](const std::string& setting) { return split(setting, '=').front(); };
+    for (const auto member : {&KernelSetup::defines, &KernelSetup::arguments}) {
+        std::erase_if(setup.*member,
+                      [&](const std::string& old) { return findBy(given.*member, nameIn, nameIn(old)); });
+        append(setup.*member, given.*member);
+    }
+    if (given.tolerance >= 0)
+        setup.tolerance = given.tolerance;
+    if (setup != saved)
+        setup.savedAs.clear();
+    return setup;
+}
+
+KernelSetup inspected(const KernelSetup& setup, const Plan& plan, const Device& device)
+{
+    const auto inspection = inspect(setup, plan, device);
+    if (inspection.problem.empty())
+        return completed(setup, chosenKernel(setup, inspection.kernels));
+    // A saved set-up may be part of a comparison of drivers, in which a failed build is a result.
+    if (setup.savedAs.empty() || setup.kernel.empty() || setup.global.empty())
+        refuseBuild(setup, inspection);
+    return setup;
+}
+
+std::string kernelListing(const KernelSetup& setup, const Plan& plan, const Device& device)
+{
+    const auto inspection = inspect(setup, plan, device);
+    if (!inspection.problem.empty())
+        refuseBuild(setup, inspection);
+    Document document;
+    for (const auto& kernel : inspection.kernels)
+        append(document,
+               {Heading{2, kernel.name + ": " + describeLimits(kernel.limits)},
+                Table{{"Argument", "Type", "Setting"}, mapped(kernel.arguments, [&](const KernelArgument& argument) {
+                          return Strings{argument.name, argument.type,
+                                         argument.kind == ArgumentKind::Unsupported
+                                             ? "cannot be supplied"
+                                             : settingOf(setup, kernel, argument)};
+                      })}});
+    return plainText(document);
+}
+
+} // namespace clscope

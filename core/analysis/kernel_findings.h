@@ -1,0 +1,23 @@
+// What a run says about a user's own kernel: its best configuration, and how close that comes to the device's limits.
+#pragma once
+
+#include "analysis/document.h"
+
+namespace clscope {
+
+/// Of one kernel's configurations on one device: the best and its gain, its share of the bandwidth, and the roofline.
+Strings kernelFindings(const Run& run, const std::vector<const Series*>& configurations);
+
+/// Whether the kernel or its transfers take the time.
+std::string timelineFinding(const Run& run, const std::vector<const Series*>& timelines);
+
+/// All that for each kernel of the run, with its limits.
+Document kernelsDocument(const Run& run);
+
+/// Each kernel's best configuration, where its operations were stated.
+std::vector<Marker> rooflineMarkers(const Run& run);
+
+/// Every point that has phases, in the Trace Event format that Perfetto opens. Throws InputError if there is none.
+std::string traceText(const Runs& runs);
+
+} // namespace clscope

@@ -1,0 +1,11 @@
+// Arithmetic on named values, such as "n / 4 + 1".
+#pragma once
+
+#include "model/catalogue.h"
+
+namespace clscope {
+
+/// Numbers, names, + - * / and brackets. Throws InputError, naming the cause and the names that there are.
+double evaluate(std::string_view expression, const Numbers& values);
+
+} // namespace clscope

@@ -1,0 +1,133 @@
+#include "ui/kernel/kernel_form.h"
+
+#include "model/kernel_arguments.h"
+#include "ui/qt_text.h"
+
+#include <fmt/format.h>
+
+namespace clscope {
+namespace {
+
+const char* helpFor(ArgumentKind kind)
+{
+    return kind == ArgumentKind::Buffer  ? "random, zero, sums (partial sums, compared by their total) or file:PATH; "
+                                           "then the number of elements in brackets, such as zero[n/4]."
+           : kind == ArgumentKind::Local ? "The number of elements, such as local or (lx+2)*(ly+2)."
+                                         : "A number, or an expression in n, w, h, d, local and the macros.";
+}
+
+} // namespace
+
+KernelForm::KernelForm()
+{
+    auto* form = new QFormLayout;
+    form->addRow("Kernel", m_kernel);
+    const auto text = [&](std::string KernelSetup::* member, const char* label, const char* hint, const char* help) {
+        m_texts.emplace_back(member, addField(form, label, hint, help));
+    };
+    text(&KernelSetup::global, "Global size", "",
+         "Work-items in each dimension, such as n/4 or w,h. n is the number of elements, and w, h and d are the sides "
+         "of as many.");
+    text(&KernelSetup::workGroups, "Work-groups", "",
+         "Sizes to try besides the driver's choice: 64,256 or 32..1024, or in two dimensions 8..32x1..8.");
+    m_defines = addField(form, "Macros", "such as TILE=8,16",
+                         "Each NAME=VALUE,VALUE is tried with every work-group. Put a space between macros.");
+    text(&KernelSetup::options, "Build options", "such as -cl-mad-enable", "They go to clBuildProgram as they are.");
+    text(&KernelSetup::operations, "Operations", "per work-item, for the roofline",
+         "Operations per work-item; a multiply-add counts as two.");
+    text(&KernelSetup::traffic, "Traffic", "each buffer once",
+         "Bytes read plus bytes written in one launch, such as 12*n.");
+    m_tolerance = addField(form, "Tolerance", qt(fmt::format("{}", defaultTolerance)),
+                           "How far floats may differ from the first configuration's, as a fraction.");
+    auto* layout = new QVBoxLayout(this);
+    layout->addLayout(form);
+    layout->addWidget(new QLabel("<b>Arguments</b>"));
+    layout->addLayout(m_argumentsForm);
+    layout->addStretch();
+    connect(m_kernel, &QComboBox::textActivated, this, [this](const QString& name) {
+        m_chosen = name.toStdString();
+        listArguments();
+        Q_EMIT changed();
+    });
+}
+
+QLineEdit* KernelForm::addField(QFormLayout* form, const QString& label, const QString& hint, const std::string& help)
+{
+    auto* edit = named(new QLineEdit, label);
+    edit->setPlaceholderText(hint);
+    edit->setToolTip(plainTip(help));
+    auto* title = plainLabel(label.toStdString());
+    title->setWordWrap(false);
+    form->addRow(title, edit);
+    connect(edit, &QLineEdit::textEdited, this, &KernelForm::changed, Qt::QueuedConnection);
+    return edit;
+}
+
+void KernelForm::load(const KernelSetup& setup)
+{
+    for (const auto& [member, edit] : m_texts)
+        edit->setText(qt(setup.*member));
+    m_defines->setText(qt(join(setup.defines, " ")));
+    m_tolerance->setText(setup.tolerance == defaultTolerance ? "" : qt(fmt::format("{}", setup.tolerance)));
+    m_chosen = setup.kernel;
+    m_typed.clear();
+    for (const auto& given : setup.arguments)
+        m_typed[std::string(trimmed(given.substr(0, given.find('='))))] = given.substr(given.find('=') + 1);
+    setKernels({});
+}
+
+void KernelForm::setKernels(const std::vector<KernelSignature>& kernels)
+{
+    m_kernels = kernels;
+    if (!kernels.empty() && !findBy(kernels, &KernelSignature::name, m_chosen))
+        m_chosen = kernels.front().name;
+    m_kernel->clear();
+    for (const auto& kernel : kernels)
+        m_kernel->addItem(qt(kernel.name));
+    m_kernel->setCurrentText(qt(m_chosen));
+    listArguments();
+}
+
+void KernelForm::listArguments()
+{
+    m_arguments.clear();
+    while (m_argumentsForm->rowCount() > 0)
+        m_argumentsForm->removeRow(0);
+    const auto* kernel = findBy(m_kernels, &KernelSignature::name, m_chosen);
+    for (const auto& argument : kernel ? kernel->arguments : std::vector<KernelArgument>()) {
+        auto* edit = m_arguments[argument.name] = addField(m_argumentsForm, qt(argument.type + " " + argument.name),
+                                                           "cannot be supplied", helpFor(argument.kind));
+        edit->setText(qt(m_typed[argument.name]));
+        edit->setEnabled(argument.kind != ArgumentKind::Unsupported);
+        connect(edit, &QLineEdit::textEdited, this,
+                [this, name = argument.name](const QString& text) { m_typed[name] = text.toStdString(); });
+    }
+}
+
+void KernelForm::applyTo(KernelSetup& setup) const
+{
+    const auto textOf = [](const QLineEdit* edit) { return edit->text().trimmed().toStdString(); };
+    for (const auto& [member, edit] : m_texts)
+        setup.*member = textOf(edit);
+    setup.kernel = m_chosen;
+    setup.defines = words(replaced(join(words(textOf(m_defines)), " "), ", ", ","));
+    setup.tolerance =
+        textOf(m_tolerance).empty()
+            ? defaultTolerance
+            : parseParameter({.name = "The tolerance", .kind = ParameterKind::Real, .most = 1}, textOf(m_tolerance));
+    setup.arguments.clear();
+    for (const auto& [name, edit] : m_arguments)
+        if (!textOf(edit).empty())
+            setup.arguments.push_back(name + "=" + textOf(edit));
+}
+
+void KernelForm::showDefaults(const KernelSetup& setup, const KernelSignature& kernel)
+{
+    for (const auto& [member, edit] : m_texts)
+        if (member == &KernelSetup::global || member == &KernelSetup::workGroups)
+            edit->setPlaceholderText(qt(setup.*member));
+    for (const auto& argument : kernel.arguments)
+        m_arguments.at(argument.name)->setPlaceholderText(qt(defaultSetting(setup, kernel, argument)));
+}
+
+} // namespace clscope

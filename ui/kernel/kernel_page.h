@@ -1,0 +1,61 @@
+// The Kernel tab: a user's source, what the driver makes of it, and how it is to be run.
+#pragma once
+
+#include "runs/inspector.h"
+#include "ui/kernel/kernel_form.h"
+#include "ui/kernel/source_view.h"
+#include "ui/reports/saving.h"
+#include "ui/setup/setup.h"
+
+#include <QCheckBox>
+#include <QFileSystemWatcher>
+#include <QListWidget>
+#include <QPushButton>
+
+namespace clscope {
+
+class KernelPage : public QWidget {
+    Q_OBJECT
+
+public:
+    KernelPage(Workspace& workspace, Setup& setup, const Saving& saving);
+
+    /// A source file or a saved set-up. Throws InputError, and then keeps the kernel that it had.
+    void open(const std::string& path);
+    void askForFile();
+
+Q_SIGNALS:
+    void profileRequested(const clscope::Plan& plan);
+
+private:
+    QLayout* makeButtons();
+    void openExample(const QString& name);
+    /// Reads the files and the form again, and builds if the program or the device is another.
+    void rebuild();
+    void built(const Inspection& inspection);
+    void check();
+    void showLine(const QString& message);
+    /// Throws InputError.
+    KernelSetup kernel() const;
+    void attempt(const std::function<void()>& action);
+
+    Workspace& m_workspace;
+    Setup& m_setup;
+    const Saving& m_saving;
+    SourceView* m_source = named(new SourceView, "Source");
+    QListWidget* m_log = named(new QListWidget, "Build log");
+    KernelForm* m_form = new KernelForm;
+    QLabel* m_path = named(plainLabel(), "Source file");
+    QLabel* m_status = named(plainLabel(), "State of the kernel");
+    QCheckBox* m_joinsRun = named(new QCheckBox("Include in Run"), "Include in Run");
+    QPushButton* m_save = nullptr;
+    QPushButton* m_profile = nullptr;
+    QFileSystemWatcher m_watcher;
+    QTimer m_settling;
+    KernelSetup m_kernel;
+    Strings m_builtFrom;
+    std::optional<Inspection> m_inspection;
+    std::unique_ptr<Inspector> m_inspector;
+};
+
+} // namespace clscope
