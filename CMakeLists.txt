@@ -3,6 +3,7 @@ project(CLScope VERSION 1.0.0 DESCRIPTION "Desktop profiler for OpenCL devices" 
 
 option(CLSCOPE_TESTS "Build the tests and benchmarks" ON)
 option(CLSCOPE_WERROR "Treat warnings as errors" ON)
+set(CLSCOPE_SANITIZE "" CACHE STRING "What to give -fsanitize, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -22,6 +23,12 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
     add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 endif()
 
+if(CLSCOPE_SANITIZE)
+    add_compile_options(-fsanitize=${CLSCOPE_SANITIZE} -fno-sanitize-recover=all -g1 -O1)
+    add_link_options(-fsanitize=${CLSCOPE_SANITIZE})
+    add_compile_definitions(CLSCOPE_SANITIZED)
+endif()
+
 include(GNUInstallDirs)
 include(cmake/Libraries.cmake)
 
@@ -35,6 +42,7 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Core Widgets Svg Test)
 add_subdirectory(core)
 add_subdirectory(ui)
 add_subdirectory(app)
+add_subdirectory(packaging)
 
 if(CLSCOPE_TESTS)
     enable_testing()

@@ -1,5 +1,9 @@
 add_executable(clscope-engine engine_main.cpp)
 target_link_libraries(clscope-engine PRIVATE clscope_experiments)
+# A server may have an older C++ library, and a driver may bring a newer one of its own.
+if(NOT CLSCOPE_SANITIZE)
+    target_link_options(clscope-engine PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
+endif()
 
 file(GLOB commands CONFIGURE_DEPENDS commands/*.cpp commands/*.h)
 add_executable(clscope main.cpp ${commands})

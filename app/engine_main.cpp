@@ -37,8 +37,14 @@ int main(int argc, char** argv)
     Runner runner(builtInExperiments(), emit, ownKernelExperiments);
     char* line = nullptr;
     for (std::size_t capacity = 0; ::getline(&line, &capacity, in) > 0;)
-        if (auto request = decodeRequest(line))
-            runner.submit(std::move(*request));
+        if (auto request = decodeRequest(line)) {
+            if (const auto* heartbeat = std::get_if<Heartbeat>(&*request)) {
+                ::alarm(heartbeat->seconds); // a connection that falls silent never closes our input
+                emit(*heartbeat);
+            } else {
+                runner.submit(std::move(*request));
+            }
+        }
     // The worker may be stuck inside a driver, and a driver's exit handlers may wait for it.
     std::_Exit(0);
 }

@@ -62,6 +62,7 @@ int dispatch(int argc, char** argv)
     const QApplication application(qtArguments, argv);
     QApplication::setOrganizationName("clscope");
     QApplication::setApplicationName("clscope");
+    QApplication::setDesktopFileName("org.clscope.CLScope");
     std::setlocale(LC_NUMERIC, "C");
     return command ? command->run() : openWindow(files);
 }

@@ -4,7 +4,9 @@ function(clscope_library name)
     add_library(clscope_${name} STATIC ${sources})
     target_include_directories(clscope_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
     target_compile_features(clscope_${name} PUBLIC cxx_std_20)
-    target_link_libraries(clscope_${name} ${ARGN})
+    # fmt is compiled in, so that the engine is one file that can be copied to a server.
+    target_link_libraries(clscope_${name} PUBLIC $<BUILD_INTERFACE:fmt::fmt-header-only> ${ARGN})
+    set_target_properties(clscope_${name} PROPERTIES EXPORT_NAME ${name})
 endfunction()
 
 # clscope_embed(TARGET FUNCTION FILES...) compiles text files into the target. FUNCTION(name) returns one by file name.

@@ -85,7 +85,9 @@ MainWindow::MainWindow()
         if (m_workspace.running())
             return;
         m_history->reload();
-        if (!m_workspace.runs().empty() && hasFailure(*m_workspace.runs().front()))
+        if (const auto& runs = m_workspace.runs(); !runs.empty() && runs.front()->status == RunStatus::Interrupted)
+            m_banner->say(join(mapped(runs.front()->notes, &Note::text), " ") + " The results so far are kept.");
+        else if (!runs.empty() && hasFailure(*runs.front()))
             m_banner->say("Some points failed.", true, "See why", [this] { m_tabs->setCurrentIndex(0); });
         if (m_closing)
             close();

@@ -103,7 +103,7 @@ event::Done Runner::answer(const Request& request)
                                                 .signatures(setup.source, configurationsOf(setup).front().options)});
                 });
             },
-            [](const request::Cancel&) { return event::Done{}; }},
+            [](const auto&) { return event::Done{}; }},
         request);
 }
 

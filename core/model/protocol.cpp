@@ -28,6 +28,11 @@ void fields(auto& io, KernelSignature& kernel)
     io("limits", kernel.limits);
 }
 
+void fields(auto& io, Heartbeat& heartbeat)
+{
+    io("seconds", heartbeat.seconds);
+}
+
 void fields(auto& io, Job& job)
 {
     io("experiment", job.experiment);
@@ -43,7 +48,7 @@ void fields(auto& io, Job& job)
 
 namespace request {
 
-constexpr std::array names{"describe", "load", "outline", "sweep", "inspect", "cancel"};
+constexpr std::array names{"describe", "load", "outline", "sweep", "inspect", "cancel", "heartbeat"};
 
 void fields(auto& io, Describe& describe)
 {
@@ -76,8 +81,8 @@ void fields(auto&, Cancel&) {}
 
 namespace event {
 
-constexpr std::array names{"hello", "described", "loaded",    "outlined", "verdict",
-                           "visit", "dropped",   "inspected", "alive",    "done"};
+constexpr std::array names{"hello",   "described", "loaded", "outlined", "verdict",  "visit",
+                           "dropped", "inspected", "alive",  "done",     "heartbeat"};
 
 void fields(auto& io, Hello& hello)
 {

@@ -21,6 +21,11 @@ struct Job {
     std::map<std::string, std::string> references;
 };
 
+/// Sent to a remote engine, which sends it back at once. If no other follows within this time, the engine exits.
+struct Heartbeat {
+    unsigned seconds = 0;
+};
+
 namespace request {
 
 /// Asks for the catalogue and the drivers, loading none.
@@ -51,8 +56,8 @@ struct Cancel {};
 
 } // namespace request
 
-using Request =
-    std::variant<request::Describe, request::Load, request::Outline, request::Sweep, request::Inspect, request::Cancel>;
+using Request = std::variant<request::Describe, request::Load, request::Outline, request::Sweep, request::Inspect,
+                             request::Cancel, Heartbeat>;
 
 namespace event {
 
@@ -109,7 +114,7 @@ struct Done {
 } // namespace event
 
 using Event = std::variant<event::Hello, event::Described, event::Loaded, event::Outlined, event::Verdict, event::Visit,
-                           event::Dropped, event::Inspected, event::Alive, event::Done>;
+                           event::Dropped, event::Inspected, event::Alive, event::Done, Heartbeat>;
 
 /// One line, with its line feed.
 std::string encode(const Request& request);

@@ -29,12 +29,20 @@ Engine::Engine(const std::string& host, double timeoutSeconds) : m_host(host), m
     m_deadline.setInterval(static_cast<int>(timeoutSeconds * 1000));
     // The timer is the connections' context, so that they end with this object.
     QObject::connect(&m_deadline, &QTimer::timeout, &m_deadline, [this, timeoutSeconds] {
-        if (m_process->waitForReadyRead(0)) // it was this process that had been held up
+        const auto alive = m_alive;
+        m_process->waitForReadyRead(0); // it may be this process that was held up
+        if (!*alive || m_deadline.isActive() || m_unanswered == 0)
             return;
-        die(fmt::format("{} for {} s, and was ended",
-                        m_host.empty() ? "hung: it made no progress" : "or the connection to " + m_host + " was silent",
-                        timeoutSeconds));
+        if (!m_host.empty() && secondsSince(m_lastHeard) > 0.75 * timeoutSeconds)
+            return die(
+                fmt::format("{}: the connection to {} was silent for {} s", engineUnreachable, m_host, timeoutSeconds));
+        die(fmt::format("hung: it made no progress for {} s, and was ended", timeoutSeconds));
     });
+    QObject::connect(&m_heartbeat, &QTimer::timeout, [this, timeoutSeconds] {
+        m_process->write(encode(Request(Heartbeat{static_cast<unsigned>(5 + 2 * timeoutSeconds)})).c_str());
+    });
+    if (!host.empty())
+        m_heartbeat.start(static_cast<int>(std::min(timeoutSeconds, 8.0) * 250));
     QObject::connect(m_process, &QProcess::readyReadStandardOutput, &m_deadline, [this] { readEvents(); });
     QObject::connect(m_process, &QProcess::readyReadStandardError, &m_deadline, [this] { readErrors(); });
     QObject::connect(m_process, &QProcess::finished, &m_deadline, [this] { exited(); });
@@ -78,6 +86,9 @@ void Engine::readEvents()
         const auto event = decodeEvent(m_process->readLine().toStdString());
         if (!event)
             continue; // a login script's chatter
+        m_lastHeard = Clock::now();
+        if (std::holds_alternative<Heartbeat>(*event))
+            continue;
         if (const auto* hello = std::get_if<event::Hello>(&*event)) {
             if (hello->protocol != protocolVersion || hello->version != toolVersion())
                 return die(
@@ -116,6 +127,7 @@ void Engine::exited()
 void Engine::die(const std::string& cause)
 {
     m_deadline.stop();
+    m_heartbeat.stop();
     onEvent = nullptr;
     if (const auto handler = std::exchange(onDeath, nullptr))
         handler(cause);

@@ -36,6 +36,8 @@ private:
     std::string m_host;
     QProcess* m_process;
     QTimer m_deadline;
+    QTimer m_heartbeat;
+    Clock::time_point m_lastHeard;
     std::string m_errors; ///< the end of its standard error
     int m_unanswered = 0;
     bool m_greeted = false;

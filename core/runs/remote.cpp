@@ -6,6 +6,7 @@
 #include <QProcess>
 #include <QRegularExpression>
 
+#include "system/process.h"
 #include <fmt/format.h>
 
 namespace clscope {
@@ -37,17 +38,20 @@ void checkHostName(const std::string& host)
 
 Strings remoteEngineCommand(const std::string& host)
 {
-    return sshCommand(host, R"([ -x "$e" ] || e=$(command -v clscope-engine) || exit 127; exec "$e")");
+    // The shell stays to report a crash, which ssh would not tell from a lost connection.
+    return sshCommand(host, R"([ -x "$e" ] || e=$(command -v clscope-engine) || exit 127; "$e"; exit $?)");
 }
 
 std::string remoteProblem(const std::string& host, int exitCode, bool hadStarted, const std::string& lastWords)
 {
     if (exitCode == sshFailure && hadStarted)
-        return fmt::format("crashed, or the connection to {} was lost{}", host,
+        return fmt::format("{}: the connection to {} was lost{}", engineUnreachable, host,
                            lastWords.empty() ? "" : ": " + lastWords);
     if (exitCode == sshFailure)
-        return fmt::format("could not be reached: ssh to {} says \"{}\". `ssh {}` must work without asking anything",
+        return fmt::format("{}: ssh to {} says \"{}\". `ssh {}` must work without asking anything", engineUnreachable,
                            host, lastWords, host);
+    if (exitCode > 128)
+        return fmt::format("crashed ({})", signalName(exitCode - 128));
     if (exitCode == notFound && !hadStarted && lastWords.find("shared libraries") == std::string::npos)
         return fmt::format("{} {}", engineMissing, host);
     return {};

@@ -8,6 +8,8 @@ namespace clscope {
 /// These begin the two causes of death that copying our engine cures.
 inline constexpr const char* engineMissing = "is not installed on";
 inline constexpr const char* engineMismatch = "is of version";
+/// This begins a cause that is the connection's, and no fault of the driver.
+inline constexpr const char* engineUnreachable = "cannot be reached";
 
 /// Throws InputError for anything but a plain [user@]host or ssh:// address.
 void checkHostName(const std::string& host);

@@ -1,5 +1,6 @@
 #include "runs/supervisor.h"
 
+#include "runs/remote.h"
 #include <QDateTime>
 #include <QUuid>
 
@@ -35,6 +36,10 @@ void Supervisor::adopt(const Strings& libraries, Engine& engine)
         m_engines.erase(libraries);
         if (!m_step || m_step->libraries != libraries)
             return;
+        if (!m_stopping && cause.starts_with(engineUnreachable)) {
+            m_stopping = RunStatus::Interrupted;
+            setNote(m_schedule.run().notes, {"connection", "The engine " + cause + "."});
+        }
         if (!m_stopping)
             m_schedule.died(cause);
         advance();

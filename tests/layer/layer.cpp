@@ -56,6 +56,7 @@ extern "C" cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl
     layer::installFaults(table);
     if (!layer::setting("strict").empty())
         layer::installStrictSvm(table);
+    layer::installCensus(table);
     *entriesOut = sizeof table / sizeof(void*);
     *tableOut = &table;
     return CL_SUCCESS;

@@ -17,5 +17,6 @@ void record(const std::string& what);
 
 void installFaults(cl_icd_dispatch& table);
 void installStrictSvm(cl_icd_dispatch& table);
+void installCensus(cl_icd_dispatch& table);
 
 } // namespace layer

@@ -1,6 +1,7 @@
 // Fails the SVM mistakes that CPU drivers forgive: unbalanced maps, and indirect pointers that were not declared.
 #include "layer.h"
 
+#include <cstring>
 #include <map>
 #include <set>
 
@@ -52,6 +53,7 @@ void installStrictSvm(cl_icd_dispatch& table)
     next = table;
     table.clSVMAlloc = [](cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
         void* address = next.clSVMAlloc(context, flags, size, alignment);
+        std::memset(address, 0, size); // recycled memory may hold old pointers
         allocations[address] = {size};
         return address;
     };

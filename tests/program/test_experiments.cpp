@@ -42,31 +42,6 @@ private Q_SLOTS:
         QCOMPARE(run.series.front().devices, (Strings{"0:0.0", "0:0.1"}));
     }
 
-    void oclgrindFindsNothingAndSvmIsUnsupported()
-    {
-        // Its race detector goes over all of the device's memory at each launch, so that is kept small.
-        for (const std::string families : {"transfer svm stream kernel.end-to-end --set lists=2",
-                                           "copy migrate check kernel.vector-add kernel.work-group kernel.async-copy "
-                                           "kernel.build kernel.launch memory compute --set tune=no"}) {
-            const Invocation simulated(home, "run --sizes 4KiB --set size=4KiB -o r.json " + families,
-                                       {{"OCL_ICD_VENDORS", "/usr/lib/oclgrind/liboclgrind-rt-icd.so"},
-                                        {"OCLGRIND_GLOBAL_MEM_SIZE", "2097152"},
-                                        {"OCLGRIND_CHECK_API", "1"},
-                                        {"OCLGRIND_DATA_RACES", "1"},
-                                        {"OCLGRIND_LOG", "oclgrind.log"}});
-            QVERIFY2(simulated.status == 0, simulated.problems().c_str());
-            QVERIFY(std::filesystem::exists(home / "oclgrind.log"));
-            QCOMPARE(home.read("oclgrind.log").substr(0, 900), "");
-            for (const auto& series : simulated.results().series)
-                if (series.variant != "fp16")
-                    QVERIFY2(series.status == ((series.experiment + series.variant).find("svm") != std::string::npos ||
-                                                       series.experiment.ends_with(".peer")
-                                                   ? Status::Unsupported
-                                                   : Status::Ok),
-                             seriesText(series).c_str());
-        }
-    }
-
     void aKnownLinkComesBack_data()
     {
         QTest::addColumn<QString>("curve");

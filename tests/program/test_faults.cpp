@@ -95,6 +95,21 @@ private Q_SLOTS:
         VERIFY_CONTAINS(list.out, " 1:0 ");
     }
 
+    void aDriverThatDiesBeforeItsDevicesSparesTheOthers()
+    {
+        for (const std::string moment : {"@load", "@discovery"})
+            for (const auto& [fault, cause] :
+                 Environment{{"crash", "crashed (Aborted)"},
+                             {"exit", "exited with status 0, after writing \"no licence\""},
+                             {"hang", "hung"},
+                             {"none", "clIcdGetPlatformIDsKHR failed with CL_OUT_OF_HOST_MEMORY"}}) {
+                const Invocation run(home, "run transfer.host --sizes 4KiB --timeout 4 --driver \"" STUB_DRIVER "\"",
+                                     {{"CLSCOPE_STUB", fault + moment}});
+                VERIFY_CONTAINS(run.errors, "stub_driver.so " + cause);
+                QCOMPARE(run.status, 0);
+            }
+    }
+
     void aBadClockIsReplacedByTheHosts()
     {
         for (const std::string fault : {"none", "stuck", "slow", "fast", "backwards"}) {

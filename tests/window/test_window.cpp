@@ -5,8 +5,11 @@
 #include "ui/main_window.h"
 
 #include <QAbstractItemModelTester>
+#include <QCheckBox>
 #include <QClipboard>
 #include <QFileDialog>
+#include <QListWidget>
+#include <QPlainTextEdit>
 #include <QPushButton>
 #include <QTableView>
 #include <QToolBar>
@@ -101,6 +104,33 @@ private Q_SLOTS:
         press("Copy command line");
         QCOMPARE(QApplication::clipboard()->text(),
                  "clscope run transfer -d 0:0 --sizes 4KiB..64KiB --set transfer.h2d:depth=4");
+    }
+
+    void aKernelIsBuiltAgainWhenSavedAndItsErrorsLeadToTheirLines()
+    {
+        saveFile(home / "k.cl", "\nkernel void k(global float* a, float by)\n{ a[get_global_id(0)] *= typo; }");
+        window->open({home / "k.cl"});
+        auto* log = child<QListWidget>("Build log");
+        QTRY_VERIFY_WITH_TIMEOUT(log->isVisible(), 60000);
+        QTest::mouseClick(log->viewport(), Qt::LeftButton, {},
+                          log->visualItemRect(log->findItems("typo", Qt::MatchContains).at(0)).topLeft() +
+                              QPoint(5, 5));
+        QCOMPARE(child<QPlainTextEdit>("Source")->textCursor().blockNumber() + 1, 3);
+
+        saveFile(home / "k.cl", replaced(home.read("k.cl"), "typo", "by"));
+        QTRY_VERIFY_WITH_TIMEOUT(child<QPushButton>("Profile")->isEnabled(), 60000);
+        type("float by", "1/");
+        QTRY_VERIFY(!child<QPushButton>("Profile")->isEnabled());
+        type("float by", "0.5");
+        type("Work-groups", "64");
+        QTRY_VERIFY(child<QPushButton>("Profile")->isEnabled());
+        child<QCheckBox>("Include in Run")->click();
+        press("Copy command line");
+        VERIFY_CONTAINS(QApplication::clipboard()->text().toStdString(),
+                        "k.cl --name k --arg by=0.5 --global n --local 64 transfer");
+        QTest::mouseClick(child<QPushButton>("Profile"), Qt::LeftButton);
+        QTRY_VERIFY_WITH_TIMEOUT(!window->workspace().running(), 240000);
+        VERIFY_CONTAINS(textOf("Finding"), "Best at 64 KiB");
     }
 
     void theExampleFillsEveryView()
