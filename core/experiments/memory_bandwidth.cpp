@@ -149,7 +149,8 @@ const Preference& preferenceOf(Bench& bench, const Job& job)
             bench, 1, workingSet(bench, job, bench.sharesHostMemory() ? 8 * MiB : 64 * MiB), "preference");
         const auto secondsPerByte = [&](const Shape& shape) {
             const auto trial = streamThrough(bench, reading, shape, buffers, 0);
-            return std::min({secondsFor(trial.timed), secondsFor(trial.timed), secondsFor(trial.timed)}) / trial.work;
+            timeOnce(trial.timed); // pays for building
+return steadySeconds(trial.timed) / trial.work;
         };
         const double interleaved = secondsPerByte(interleavedShapes.front());
         // Each compute unit needs blocks of its own.

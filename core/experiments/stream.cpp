@@ -68,11 +68,10 @@ struct FrameKernel {
             loops = bench.remember(key, [&] {
                 const auto near = calibrate(bench, key, 1, 1 << 24, wanted, launch);
                 return static_cast<std::uint64_t>(
-                    std::max(1.0, static_cast<double>(near) * wanted / secondsFor(launch(near))));
+                    std::max(1.0, static_cast<double>(near) * wanted / steadySeconds(launch(near))));
             });
         }
-        const auto timed = launch(loops);
-        seconds = median({secondsFor(timed), secondsFor(timed), secondsFor(timed)});
+        seconds = steadySeconds(launch(loops));
         for (; loops > 0; --loops)
             formula = {formula.multiply * frameStep.multiply, formula.add * frameStep.multiply + frameStep.add};
     }

@@ -67,8 +67,8 @@ Bytes cacheReach(const Bench& bench)
 Bytes uncachedSize(Bench& bench, const Job& job)
 {
     // A discrete card needs gigabytes before the start and end of a launch stop showing.
-    return workingSet(bench, job,
-                      std::max(std::bit_ceil(cacheReach(bench)), bench.sharesHostMemory() ? 512 * MiB : 4 * GiB));
+    const Bytes usual = bench.sharesHostMemory() ? 512 * MiB : job.preset == Preset::Quick ? 4 * GiB : 16 * GiB;
+return workingSet(bench, job, std::max(std::bit_ceil(cacheReach(bench)), usual));
 }
 
 Notes cacheNotes(const Bench& bench, Bytes size)

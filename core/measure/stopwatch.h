@@ -51,4 +51,12 @@ inline double secondsFor(const Timed& timed)
     return timeOnce(timed).seconds().front();
 }
 
+/// For sizing work, where launches are not checked: neither one hiccup nor one launch that did nothing decides it.
+inline double steadySeconds(const Timed& timed)
+{
+    const double first = secondsFor(timed);
+    const double second = secondsFor(timed);
+    return std::max(first, second) < 1.5 * std::min(first, second) ? std::min(first, second) : median({first, second, secondsFor(timed)});
+}
+
 } // namespace clscope

@@ -36,9 +36,7 @@ std::uint64_t calibrate(Bench& bench, const std::string& key, std::uint64_t leas
     return bench.remember("calibration " + key, [&] {
         const auto timeOf = [&](std::uint64_t amount) {
             bench.tick();
-            const auto timed = launch(amount);
-            const double first = secondsFor(timed);
-            return first < seconds / 2 ? first : std::min(first, secondsFor(timed));
+            return steadySeconds(launch(amount));
         };
         std::uint64_t amount = least;
         const double first = timeOf(amount);

@@ -38,11 +38,6 @@ Engine::Engine(const std::string& host, double timeoutSeconds) : m_host(host), m
                 fmt::format("{}: the connection to {} was silent for {} s", engineUnreachable, m_host, timeoutSeconds));
         die(fmt::format("hung: it made no progress for {} s, and was ended", timeoutSeconds));
     });
-    QObject::connect(&m_heartbeat, &QTimer::timeout, [this, timeoutSeconds] {
-        m_process->write(encode(Request(Heartbeat{static_cast<unsigned>(5 + 2 * timeoutSeconds)})).c_str());
-    });
-    if (!host.empty())
-        m_heartbeat.start(static_cast<int>(std::min(timeoutSeconds, 8.0) * 250));
     QObject::connect(m_process, &QProcess::readyReadStandardOutput, &m_deadline, [this] { readEvents(); });
     QObject::connect(m_process, &QProcess::readyReadStandardError, &m_deadline, [this] { readErrors(); });
     QObject::connect(m_process, &QProcess::finished, &m_deadline, [this] { exited(); });
@@ -59,6 +54,14 @@ Engine::Engine(const std::string& host, double timeoutSeconds) : m_host(host), m
     const auto words = mapped(command, QString::fromStdString);
     m_process->setChildProcessModifier(tieToParent);
     m_process->start(words.front(), {words.begin() + 1, words.end()});
+    if (host.empty())
+        return;
+    const auto beat = [this, line = encode(Request(Heartbeat{static_cast<unsigned>(5 + 2 * timeoutSeconds)}))] {
+        m_process->write(line.c_str());
+    };
+    QObject::connect(&m_heartbeat, &QTimer::timeout, beat);
+    m_heartbeat.start(static_cast<int>(std::min(timeoutSeconds, 8.0) * 250));
+    beat();
 }
 
 Engine::~Engine()
@@ -84,7 +87,7 @@ void Engine::readEvents()
 {
     for (const auto alive = m_alive; *alive && m_process->canReadLine();) {
         const auto event = decodeEvent(m_process->readLine().toStdString());
-        if (!event)
+        if (!event || (!m_greeted && !std::holds_alternative<event::Hello>(*event)))
             continue; // a login script's chatter
         m_lastHeard = Clock::now();
         if (std::holds_alternative<Heartbeat>(*event))
@@ -97,7 +100,7 @@ void Engine::readEvents()
         }
         m_unanswered -= std::holds_alternative<event::Done>(*event);
         m_unanswered > 0 ? m_deadline.start() : m_deadline.stop();
-        if (const auto handler = onEvent; handler && m_greeted)
+        if (const auto handler = onEvent; handler)
             handler(*event);
     }
 }

@@ -19,10 +19,10 @@ MIB = 1 << 20
 class Results:
     """One run of clscope, with its wall-clock time."""
 
-    def __init__(self, *arguments: str, **environment: str) -> None:
+    def __init__(self, *arguments: str, command: str = "run", **environment: str) -> None:
         self.path = f"{SCRATCH.name}/{time.monotonic_ns()}.json"
         start = time.monotonic()
-        done = subprocess.run([CLSCOPE, "run", *arguments, "-o", self.path], capture_output=True, text=True,
+        done = subprocess.run([CLSCOPE, command, *arguments, "-o", self.path], capture_output=True, text=True,
                               env={**os.environ, **environment})
         self.seconds = time.monotonic() - start
         if done.returncode != 0:

@@ -52,6 +52,19 @@ RunPtr watch(MainWindow& window, const Plan& plan, double& stall)
     return window.workspace().runs().front();
 }
 
+/// The window looks at the run a few times a second, so these are what a user sees, and upper bounds.
+void firstPointAndStop(Workspace& workspace)
+{
+    auto begun = Clock::now();
+    workspace.start({.devices = {"0:0"}});
+    spin([&] { return workspace.runs().front()->series.front().status != Status::Pending; });
+    fmt::print("the first point shows after {}\n", formatSeconds(secondsSince(begun)));
+    begun = Clock::now();
+    workspace.stop();
+    spin([&] { return !workspace.running(); });
+    fmt::print("Stop takes {}\n", formatSeconds(secondsSince(begun)));
+}
+
 double heapMebibytes()
 {
     const auto heap = ::mallinfo2();
@@ -127,7 +140,8 @@ int main(int argc, char** argv)
     openLargeFiles(*window, *example, scratch);
 
     window->findChild<QAction*>("Charts")->trigger();
-    double stall = 0;
+    firstPointAndStop(window->workspace());
+double stall = 0;
     watch(*window, {.devices = {"0:0"}}, stall);
     fmt::print("during a run of everything, the event loop's longest gap is {}\n", formatSeconds(stall));
     watchedAgainstHeadless(*window, scratch);

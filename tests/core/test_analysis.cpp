@@ -9,6 +9,8 @@
 #include "model/sizes.h"
 
 #include <random>
+#include "analysis/report.h"
+#include "model/results_format.h"
 
 using namespace clscope;
 
@@ -82,7 +84,16 @@ private Q_SLOTS:
         VERIFY_CONTAINS(compareRuns({simulate(1, 0.2)}, {simulate(1, 0.2)}).nextStep, "--preset standard");
     }
 
-    void theSlowNodeStandsOut()
+    void anAnonymousRunNamesNoHostAndNoFolder()
+{
+    auto run = *simulate(1, 0, "GPU", "secret-node");
+    run.plan.host = run.host.name = "secret-node";
+    run.plan.drivers = {"/secret/new.icd"};
+    run.notes = {{"connection", "The connection to secret-node was lost."}, {"driver", "/secret/new.icd crashed."}};
+    QCOMPARE(resultsText(anonymised(run)).find("secret"), std::string::npos);
+}
+
+void theSlowNodeStandsOut()
     {
         Runs cluster;
         for (int node = 0; node < 30; ++node)

@@ -81,7 +81,7 @@ void installStrictSvm(cl_icd_dispatch& table)
     table.clSetKernelExecInfo = [](cl_kernel kernel, cl_kernel_exec_info name, size_t size, const void* value) {
         const auto* pointers = static_cast<const void* const*>(value);
         if (name == CL_KERNEL_EXEC_INFO_SVM_PTRS && setting("strict") != "forgetful")
-            declared[kernel] = {pointers, pointers + size / sizeof(void*)};
+            declared[kernel] = std::set<const void*>(pointers, pointers + size / sizeof(void*));
         return next.clSetKernelExecInfo(kernel, name, size, value);
     };
     table.clReleaseKernel = [](cl_kernel kernel) {

@@ -75,7 +75,7 @@ private Q_SLOTS:
 
     void whatCannotRunIsNamed()
     {
-        saveFile(home / "bad.h", "\nint broken(\n");
+        saveFile(home / "bad.h", "\nnonsense broken;\n");
         for (const auto& [source, message] :
              Environment{{"\n\nkernel void k(global int* a) { a[0] = b; }", "k.cl:3:"},
                          {"#include \"bad.h\"\n;", "bad.h:2:"},
@@ -113,13 +113,13 @@ private Q_SLOTS:
                                                           {"stencil", "user.stencil --local 16x2..4"},
                                                           {"saxpy", "--local 64"}}) {
             const Invocation run(home, "kernel \"" SOURCE_DIR "/examples/kernels/" + example +
-                                           ".json\" --sizes 100KiB -o r.json -o r.html " + options);
+                                           ".json\" --sizes 100KiB -o r.json -o " + example + ".html " + options);
             QVERIFY2(run.status == 0, run.problems().c_str());
             QCOMPARE(std::ranges::count(run.results().series, Status::Ok, &Series::status),
                      std::ssize(run.results().series));
         }
-        VERIFY_CONTAINS(home.read("r.html"), "With 0.167 operations per byte");
-        VERIFY_CONTAINS(home.read("r.html"), "% of the memory's measured");
+        VERIFY_CONTAINS(home.read("saxpy.html"), "With 0.167 operations per byte");
+        VERIFY_CONTAINS(home.read("saxpy.html"), "% of the memory's measured");
     }
 };
 
