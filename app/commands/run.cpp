@@ -43,7 +43,8 @@ void addRunOptions(CLI::App& parser, RunOptions& options)
         ->type_name("SIZES");
     addList(parser, "--set", plan.settings, "[EXPERIMENT:]NAME=VALUE", "Set a parameter");
     addList(parser, "-o,--output", options.outputs, "FILE",
-            "Save as .json, .html, .pdf, .md, .csv or .trace, or one experiment's chart as .png or .svg; {host} becomes the host's name");
+            "Save as .json, .html, .pdf, .md, .csv or .trace, or one experiment's chart as .png or .svg; {host} "
+            "becomes the host's name");
     parser.add_option("--title", options.title, "A title for the run");
     options.where.addTo(parser);
 }

@@ -295,7 +295,8 @@ Document terminalReport(const RunPtr& run)
 Run anonymised(Run run)
 {
     const auto scrub = [&](const std::string& secret, const std::string& standIn) {
-for (auto& note : run.notes) note.text = replaced(note.text, secret, standIn);
+        for (auto& note : run.notes)
+            note.text = replaced(note.text, secret, standIn);
         for (auto& series : run.series) {
             series.reason = replaced(series.reason, secret, standIn);
             for (auto& point : series.points)
@@ -307,8 +308,9 @@ for (auto& note : run.notes) note.text = replaced(note.text, secret, standIn);
     const auto fileName = [](const std::string& path) { return path.substr(path.rfind('/') + 1); };
     if (!run.plan.host.empty())
         scrub(run.plan.host, "the host");
-    for (const auto& driver : run.plan.drivers) scrub(driver, fileName(driver));
-for (auto& device : run.devices) {
+    for (const auto& driver : run.plan.drivers)
+        scrub(driver, fileName(driver));
+    for (auto& device : run.devices) {
         if (!device.address.library.empty())
             scrub(device.address.library, fileName(device.address.library));
         device.address.library = fileName(device.address.library);

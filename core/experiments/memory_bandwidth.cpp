@@ -150,7 +150,7 @@ const Preference& preferenceOf(Bench& bench, const Job& job)
         const auto secondsPerByte = [&](const Shape& shape) {
             const auto trial = streamThrough(bench, reading, shape, buffers, 0);
             timeOnce(trial.timed); // pays for building
-return steadySeconds(trial.timed) / trial.work;
+            return steadySeconds(trial.timed) / trial.work;
         };
         const double interleaved = secondsPerByte(interleavedShapes.front());
         // Each compute unit needs blocks of its own.

@@ -68,7 +68,7 @@ Bytes uncachedSize(Bench& bench, const Job& job)
 {
     // A discrete card needs gigabytes before the start and end of a launch stop showing.
     const Bytes usual = bench.sharesHostMemory() ? 512 * MiB : job.preset == Preset::Quick ? 4 * GiB : 16 * GiB;
-return workingSet(bench, job, std::max(std::bit_ceil(cacheReach(bench)), usual));
+    return workingSet(bench, job, std::max(std::bit_ceil(cacheReach(bench)), usual));
 }
 
 Notes cacheNotes(const Bench& bench, Bytes size)

@@ -56,7 +56,8 @@ inline double steadySeconds(const Timed& timed)
 {
     const double first = secondsFor(timed);
     const double second = secondsFor(timed);
-    return std::max(first, second) < 1.5 * std::min(first, second) ? std::min(first, second) : median({first, second, secondsFor(timed)});
+    return std::max(first, second) < 1.5 * std::min(first, second) ? std::min(first, second)
+                                                                   : median({first, second, secondsFor(timed)});
 }
 
 } // namespace clscope

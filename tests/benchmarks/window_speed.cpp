@@ -141,7 +141,7 @@ int main(int argc, char** argv)
 
     window->findChild<QAction*>("Charts")->trigger();
     firstPointAndStop(window->workspace());
-double stall = 0;
+    double stall = 0;
     watch(*window, {.devices = {"0:0"}}, stall);
     fmt::print("during a run of everything, the event loop's longest gap is {}\n", formatSeconds(stall));
     watchedAgainstHeadless(*window, scratch);

@@ -8,9 +8,9 @@
 #include "model/selection.h"
 #include "model/sizes.h"
 
-#include <random>
 #include "analysis/report.h"
 #include "model/results_format.h"
+#include <random>
 
 using namespace clscope;
 
@@ -85,15 +85,15 @@ private Q_SLOTS:
     }
 
     void anAnonymousRunNamesNoHostAndNoFolder()
-{
-    auto run = *simulate(1, 0, "GPU", "secret-node");
-    run.plan.host = run.host.name = "secret-node";
-    run.plan.drivers = {"/secret/new.icd"};
-    run.notes = {{"connection", "The connection to secret-node was lost."}, {"driver", "/secret/new.icd crashed."}};
-    QCOMPARE(resultsText(anonymised(run)).find("secret"), std::string::npos);
-}
+    {
+        auto run = *simulate(1, 0, "GPU", "secret-node");
+        run.plan.host = run.host.name = "secret-node";
+        run.plan.drivers = {"/secret/new.icd"};
+        run.notes = {{"connection", "The connection to secret-node was lost."}, {"driver", "/secret/new.icd crashed."}};
+        QCOMPARE(resultsText(anonymised(run)).find("secret"), std::string::npos);
+    }
 
-void theSlowNodeStandsOut()
+    void theSlowNodeStandsOut()
     {
         Runs cluster;
         for (int node = 0; node < 30; ++node)

@@ -64,23 +64,24 @@ private Q_SLOTS:
     }
 
     void anEstimateFollowsItsUnitAndIgnoresOrder()
-{
-    for (int i = 0; i < 1000; ++i) {
-        std::vector<Samples> passes(3 + random() % 7, Samples(1 + random() % 15));
-        for (auto& pass : passes)
-            std::ranges::generate(pass, [&] { return std::lognormal_distribution(-10.0, 1.0)(random); });
-        const auto before = estimate(passes);
-        QVERIFY(0 < before.interval->low && before.interval->low <= before.value && before.value <= before.interval->high);
-        std::ranges::shuffle(passes, random);
-        for (auto& pass : passes)
-            std::ranges::transform(pass, pass.begin(), [](double seconds) { return 1000 * seconds; });
-        const auto after = estimate(passes);
-        QVERIFY(std::abs(after.value / before.value - 1000) < 1e-6);
-        QVERIFY(std::abs(after.interval->high / before.interval->high - 1000) < 1e-6);
+    {
+        for (int i = 0; i < 1000; ++i) {
+            std::vector<Samples> passes(3 + random() % 7, Samples(1 + random() % 15));
+            for (auto& pass : passes)
+                std::ranges::generate(pass, [&] { return std::lognormal_distribution(-10.0, 1.0)(random); });
+            const auto before = estimate(passes);
+            QVERIFY(0 < before.interval->low && before.interval->low <= before.value &&
+                    before.value <= before.interval->high);
+            std::ranges::shuffle(passes, random);
+            for (auto& pass : passes)
+                std::ranges::transform(pass, pass.begin(), [](double seconds) { return 1000 * seconds; });
+            const auto after = estimate(passes);
+            QVERIFY(std::abs(after.value / before.value - 1000) < 1e-6);
+            QVERIFY(std::abs(after.interval->high / before.interval->high - 1000) < 1e-6);
+        }
     }
-}
 
-void theCheckerNamesAnyWrongByte()
+    void theCheckerNamesAnyWrongByte()
     {
         for (int i = 0; i < 100; ++i) {
             std::vector<std::byte> bytes(1 + random() % 5000000);
@@ -118,37 +119,37 @@ void theCheckerNamesAnyWrongByte()
     }
 
     void anyRunSurvivesBeingWritten()
-{
-    const auto text = [&] {
-        const Strings pieces{"\"", "\\", "\n", "\t", "}", "\"series\": [", "µ", "<b>", "\x01", "😀"};
-        std::string made;
-        while (random() % 5)
-            made += pieces[random() % pieces.size()];
-        return made;
-    };
-    const auto seconds = [&] { return std::exp(std::uniform_real_distribution(-20.0, 5.0)(random)); };
-    for (int i = 0; i < 30; ++i) {
-        auto run = parseResults(stored);
-        run.title = text();
-        run.comment = text();
-        run.devices.front().properties[text()] = text();
-        run.devices.front().properties["WIDE"] = std::uint64_t{random()};
-        for (auto& series : run.series) {
-            series.notes = {{text(), text()}};
-            for (auto& point : series.points) {
-                point.reason = text();
-                point.metrics[text()] = seconds();
-                for (auto& pass : point.seconds)
-                    std::ranges::generate(pass, seconds);
-                summarise(series, point);
+    {
+        const auto text = [&] {
+            const Strings pieces{"\"", "\\", "\n", "\t", "}", "\"series\": [", "µ", "<b>", "\x01", "😀"};
+            std::string made;
+            while (random() % 5)
+                made += pieces[random() % pieces.size()];
+            return made;
+        };
+        const auto seconds = [&] { return std::exp(std::uniform_real_distribution(-20.0, 5.0)(random)); };
+        for (int i = 0; i < 30; ++i) {
+            auto run = parseResults(stored);
+            run.title = text();
+            run.comment = text();
+            run.devices.front().properties[text()] = text();
+            run.devices.front().properties["WIDE"] = std::uint64_t{random()};
+            for (auto& series : run.series) {
+                series.notes = {{text(), text()}};
+                for (auto& point : series.points) {
+                    point.reason = text();
+                    point.metrics[text()] = seconds();
+                    for (auto& pass : point.seconds)
+                        std::ranges::generate(pass, seconds);
+                    summarise(series, point);
+                }
             }
+            QVERIFY(parseResults(resultsText(run)) == run);
+            QCOMPARE(parseResultsHead(resultsText(run)).comment, run.comment);
         }
-        QVERIFY(parseResults(resultsText(run)) == run);
-        QCOMPARE(parseResultsHead(resultsText(run)).comment, run.comment);
     }
-}
 
-void anUnreadableFileSaysWhich()
+    void anUnreadableFileSaysWhich()
     {
         VERIFY_CONTAINS(refusal(stored.substr(0, stored.size() / 2)), "truncated");
         VERIFY_CONTAINS(refusal("{\"a\": 1}"), "another program's");

@@ -70,31 +70,31 @@ private Q_SLOTS:
     }
 
     void aDecimalCommaChangesNoFile()
-{
-    QCOMPARE(QProcess::execute("localedef", {"-i", "de_DE", "-f", "UTF-8", (home / "de_DE.UTF-8").c_str()}), 0);
-    const auto files = [&](const Environment& environment) {
-        Invocation(home, "report -o l.html -o l.md -o l.csv " + stored, environment);
-        return home.read("l.html") + home.read("l.md") + home.read("l.csv");
-    };
-    const Environment german{{"LOCPATH", home.path()}, {"LC_ALL", "de_DE.UTF-8"}};
-    QVERIFY(files(german) == files({{"LC_ALL", "C.UTF-8"}}));
-    const Invocation run(home, "run transfer.host --sizes 1.5KiB -o r.json", german);
-    QCOMPARE(run.errors.find("locale"), std::string::npos);
-    QCOMPARE(run.results().series.at(0).points.at(0).x, X(1536));
-}
+    {
+        QCOMPARE(QProcess::execute("localedef", {"-i", "de_DE", "-f", "UTF-8", (home / "de_DE.UTF-8").c_str()}), 0);
+        const auto files = [&](const Environment& environment) {
+            Invocation(home, "report -o l.html -o l.md -o l.csv " + stored, environment);
+            return home.read("l.html") + home.read("l.md") + home.read("l.csv");
+        };
+        const Environment german{{"LOCPATH", home.path()}, {"LC_ALL", "de_DE.UTF-8"}};
+        QVERIFY(files(german) == files({{"LC_ALL", "C.UTF-8"}}));
+        const Invocation run(home, "run transfer.host --sizes 1.5KiB -o r.json", german);
+        QCOMPARE(run.errors.find("locale"), std::string::npos);
+        QCOMPARE(run.results().series.at(0).points.at(0).x, X(1536));
+    }
 
-void aDamagedFileInTheHistoryHidesNoOther()
-{
-    const Sandbox fresh;
-    QCOMPARE(Invocation(fresh, "run transfer.host --sizes 4KiB --title whole").status, 0);
-    saveFile(fresh / "clscope/history/cut.json", "{\"format\": \"clscope-results\", ");
-    const auto listing = Invocation(fresh, "history").out;
-    VERIFY_CONTAINS(listing, "whole");
-    VERIFY_CONTAINS(listing, "cut.json is truncated");
-    qputenv("XDG_DATA_HOME", home.path().c_str());
-}
+    void aDamagedFileInTheHistoryHidesNoOther()
+    {
+        const Sandbox fresh;
+        QCOMPARE(Invocation(fresh, "run transfer.host --sizes 4KiB --title whole").status, 0);
+        saveFile(fresh / "clscope/history/cut.json", "{\"format\": \"clscope-results\", ");
+        const auto listing = Invocation(fresh, "history").out;
+        VERIFY_CONTAINS(listing, "whole");
+        VERIFY_CONTAINS(listing, "cut.json is truncated");
+        qputenv("XDG_DATA_HOME", home.path().c_str());
+    }
 
-void infoHasEveryPropertyThatClinfoShows()
+    void infoHasEveryPropertyThatClinfoShows()
     {
         const auto ours = Invocation(home, "info --json").out;
         QProcess clinfo;
