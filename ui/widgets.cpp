@@ -101,6 +101,7 @@ DocumentView::DocumentView()
     document()->setDocumentMargin(14);
     document()->setDefaultStyleSheet(
         "td, th { padding: 2px 18px 2px 0 } h1 { font-size: x-large } h2 { font-size: large } h3 { font-size: medium } "
+        "table { margin-bottom: 12px } "
         "pre { white-space: pre-wrap } .warning { background: rgba(230, 159, 0, 0.22) }");
 }
 

@@ -45,7 +45,10 @@ void addCurves(Figure& figure, const Runs& runs)
     for (auto& curve : figure.curves) {
         Strings parts;
         if (devices.size() > 1)
-            parts.push_back(devicesLabel(*curve.run, curve.series->devices));
+            // The subtitle has the name that twins share.
+            parts.push_back(described.size() == 1 && !manyRuns && curve.series->devices.size() == 1
+                                ? curve.series->devices.front()
+                                : devicesLabel(*curve.run, curve.series->devices));
         if (manyRuns)
             parts.push_back(nameOfRun(*curve.run));
         curve.source = join(parts, " · ");
@@ -162,8 +165,11 @@ Figure figureOf(const Runs& runs, const std::string& experimentId, const FigureO
     if (options.x && contains(figure.xs, *options.x))
         figure.x = options.x;
 
-    const bool reshaped = showsOnePlace(*experiment);
-    figure.picture = reshaped && options.asCurves ? Picture::Curves : experiment->picture;
+    // One size makes no curve.
+    const bool lone =
+        experiment->picture == Picture::Curves && figure.xs.size() == 1 && experiment->role != role::roofline;
+    const bool reshaped = lone || showsOnePlace(*experiment);
+    figure.picture = reshaped && options.asCurves ? Picture::Curves : lone ? Picture::Bars : experiment->picture;
     figure.options.asTime =
         hasTimeView(*experiment) && (options.asTime || (anyNoOp && !anyValue) || figure.picture == Picture::Phases);
     figure.unit = figure.options.asTime ? "µs" : join(units, " or ");

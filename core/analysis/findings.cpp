@@ -142,24 +142,23 @@ std::string leadsFinding(const Run& run, const Group& routes)
     if (leads.empty())
         return routes.empty() ? "" : bestFinding(run, run.experimentOf(*routes.front()), routes);
     const auto place = [&](std::uint64_t x) { return formatX(run.experimentOf(*routes.front()).axis, x); };
-    auto text =
-        "Fastest: " +
-        join(mapped(leads,
-                    [&](const Lead& lead) {
-                        return fmt::format(
-                            "{}{} {}", titlesOf(run, lead.winners), lead.winners.size() > 1 ? ", tied," : "",
-                            lead.from == lead.to ? "at " + place(lead.from)
-                                                 : fmt::format("from {} to {}", place(lead.from), place(lead.to)));
-                    }),
-             "; ") +
-        ".";
+    const auto describe = [&](const Lead& lead) {
+        const auto range = lead.from == lead.to ? "at " + place(lead.from)
+                                                : fmt::format("from {} to {}", place(lead.from), place(lead.to));
+        if (lead.winners.size() > 1)
+            return fmt::format("{}, tied, {}", titlesOf(run, lead.winners), range);
+        return fmt::format("{} {}{}", titlesOf(run, lead.winners), range,
+                           lead.ties ? fmt::format(" (tied with others at {} of {} sizes)", lead.ties, lead.sizes)
+                                     : "");
+    };
+    auto text = "Fastest: " + join(mapped(leads, describe), "; ") + ".";
     const auto* winner = leads.back().winners.front();
-    if (const auto* baseline = seriesWithTrait(run, routes, trait::baseline);
-        baseline && !contains(leads.back().winners, baseline))
+    if (const auto* baseline = seriesWithTrait(run, routes, trait::baseline))
         if (const auto size = largestShared(*winner, *baseline); size && *size >= leads.back().from)
-            text += fmt::format(" At {} that is {:.1f}× as fast as {}.", place(*size),
-                                expectAt(*baseline, *size)->seconds / expectAt(*winner, *size)->seconds,
-                                titlesOf(run, {baseline}));
+            if (const auto ours = *expectAt(*winner, *size), theirs = *expectAt(*baseline, *size);
+                ours.seconds < theirs.seconds && !tied(ours, theirs))
+                text += fmt::format(" At {} that is {:.1f}× as fast as {}.", place(*size),
+                                    theirs.seconds / ours.seconds, titlesOf(run, {baseline}));
     return text;
 }
 

@@ -104,7 +104,8 @@ std::vector<Lead> leadsAmong(const std::vector<const Series*>& series)
         if (lasting.empty())
             leads.push_back({size, size, winners});
         else
-            leads.back() = {leads.back().from, size, lasting};
+            leads.back() = {leads.back().from, size, lasting, leads.back().sizes + 1, leads.back().ties};
+        leads.back().ties += winners.size() > 1;
     }
     return leads;
 }

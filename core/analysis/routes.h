@@ -29,6 +29,8 @@ struct Lead {
     std::uint64_t from;
     std::uint64_t to;
     std::vector<const Series*> winners; ///< several are a tie
+    std::size_t sizes = 1;
+    std::size_t ties = 0; ///< at how many of those sizes there was no sole winner
 };
 
 /// Over the sizes at which at least two of the series were measured.

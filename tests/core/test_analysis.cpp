@@ -8,6 +8,7 @@
 #include "model/selection.h"
 #include "model/sizes.h"
 
+#include "analysis/findings.h"
 #include "analysis/report.h"
 #include "model/results_format.h"
 #include <random>
@@ -60,6 +61,28 @@ private Q_SLOTS:
         VERIFY_CONTAINS(plainText(adviceOn(*run, {4 * MiB, false})), "use \"paged, direct\": 844 µs.");
         VERIFY_CONTAINS(plainText(adviceOn(*run, {GiB})), "To get an answer: clscope run transfer.h2d");
         QVERIFY(rankRoutes(*run, "0:0", {83333}).back().tiesWithBest);
+    }
+
+    void aLeadThatRestsOnTiesSaysSo()
+    {
+        auto run = *simulate();
+        auto& pinned = run.series[1];
+        pinned.points = run.series[0].points;
+        for (auto& pass : pinned.points.front().seconds)
+            pass.front() /= 2;
+        summarise(pinned, pinned.points.front());
+        QCOMPARE(leadsFinding(run, {&run.series[0], &pinned}),
+                 "Fastest: \"pinned, direct\" from 4 KiB to 256 MiB (tied with others at 8 of 9 sizes).");
+    }
+
+    void oneSizeIsDrawnAsBars()
+    {
+        auto run = *simulate();
+        for (auto& series : run.series)
+            series.points.resize(1);
+        const auto figure = figureOf({std::make_shared<Run>(run)}, "transfer.h2d", {});
+        QCOMPARE(figure.picture, Picture::Bars);
+        QCOMPARE(figure.title, "Host to device · size: 4 KiB");
     }
 
     void aSlowLinkIsWarnedOf()

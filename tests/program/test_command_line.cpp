@@ -60,6 +60,11 @@ private Q_SLOTS:
         QCOMPARE(QProcess::execute("pdftotext", {(home / "r.pdf").c_str()}), 0);
         for (const auto* name : {"r.html", "r.txt", "r.md"})
             VERIFY_CONTAINS(home.read(name), "Host to device");
+        // In the PDF a chart's title follows its heading and explanation, on the same page.
+        const auto pages = QString::fromStdString(home.read("r.txt")).split('\f');
+        const auto withChart = pages.filter("End to end · size:");
+        QCOMPARE(withChart.size(), 1);
+        QVERIFY(withChart.front().contains("End to end\n"));
         for (const std::string id :
              {"transfer.h2d", "kernel.launch", "kernel.end-to-end", "copy.peer", "check.binary"}) {
             QCOMPARE(Invocation(home, "chart -o c.svg -o c.pdf -o c.png --experiment " + id + " " + stored).status, 0);

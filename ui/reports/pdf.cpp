@@ -61,6 +61,31 @@ std::string writePdf(const QPageSize& page, double marginMillimetres,
     return buffer.data().toStdString();
 }
 
+/// Qt has no "keep with next", so a heading that its first paragraph or its chart would leave behind starts a page.
+void keepHeadingsWithTheirContent(QTextDocument& text)
+{
+    const auto isHeading = [](const QTextBlock& block) { return block.blockFormat().headingLevel() > 0; };
+    const auto pageOf = [&](const QTextBlock& block) {
+        return static_cast<int>(text.documentLayout()->blockBoundingRect(block).bottom() / text.pageSize().height());
+    };
+    for (auto block = text.begin(); block.isValid(); block = block.next()) {
+        if (!isHeading(block) || isHeading(block.previous()))
+            continue;
+        text.pageCount(); // finishes the lazy layout
+        auto content = block;
+        while (isHeading(content))
+            content = content.next();
+        if (content.next().text().contains(QChar::ObjectReplacementCharacter))
+            content = content.next();
+        if (content.isValid() && pageOf(content) > pageOf(block)) {
+            auto format = block.blockFormat();
+            format.setPageBreakPolicy(QTextFormat::PageBreak_AlwaysBefore);
+            QTextCursor(block).setBlockFormat(format);
+            text.setPageSize(text.pageSize()); // lays all out again; Qt's partial layout loses pages
+        }
+    }
+}
+
 } // namespace
 
 std::string pdfOf(const Figure& figure)
@@ -78,8 +103,9 @@ std::string pdfOf(const Document& document)
         text.documentLayout()->setPaintDevice(&writer);
         text.documentLayout()->registerHandler(figureObject, &figures);
         text.setDefaultFont(QFont(QFont().family(), 8));
-        text.setDefaultStyleSheet("td, th { padding: 1px 8px 1px 0; font-size: 7pt } th { text-align: left } pre { "
-                                  "white-space: pre-wrap } .warning { background: #fff4e0 }");
+        text.setDefaultStyleSheet(
+            "td, th { padding: 1px 8px 1px 0; font-size: 7pt } th { text-align: left } pre { "
+            "white-space: pre-wrap } table { margin-bottom: 10px } .warning { background: #fff4e0 }");
         // A control character marks each figure's place, for no text in the document can hold one.
         const auto mark = "\x01";
         auto html = htmlBody(document, [&](const Figure& figure) {
@@ -94,17 +120,12 @@ std::string pdfOf(const Document& document)
         for (auto cursor = text.find(mark); !cursor.isNull(); cursor = text.find(mark, cursor)) {
             QTextCharFormat format;
             format.setObjectType(figureObject);
-            format.setProperty(figureIndex, index);
+            format.setProperty(figureIndex, index++);
             cursor.insertText(QString(QChar::ObjectReplacementCharacter), format);
-            // Two charts to a page keeps each with its heading, which is two blocks before it.
-            if (QTextCursor heading(cursor.block().previous().previous()); index++ > 0 && index % 2 == 1) {
-                auto style = heading.blockFormat();
-                style.setPageBreakPolicy(QTextFormat::PageBreak_AlwaysBefore);
-                heading.setBlockFormat(style);
-            }
         }
         const QSizeF page(writer.width(), writer.height());
         text.setPageSize(page);
+        keepHeadingsWithTheirContent(text);
         for (int number = 0; number < text.pageCount(); ++number) {
             if (number > 0)
                 writer.newPage();
