@@ -14,15 +14,15 @@ Timed copyOn(const cl::Queue& queue, const DeviceBuffer* from, const DeviceBuffe
 
 Trial localCopy(Bench& bench, const Case& point)
 {
-    auto* from = bench.buffer(point.x);
-    auto* to = bench.buffer(point.x);
+    auto* from = bench.buffer(point.x)->checkedOnDevice();
+    auto* to = bench.buffer(point.x)->checkedOnDevice();
     return {
         .work = static_cast<double>(point.x), .checks = {copies(from, to)}, .timed = copyOn(bench.queue(), from, to)};
 }
 
 Trial localFill(Bench& bench, const Case& point)
 {
-    auto* to = bench.buffer(wholeWords(point.x));
+    auto* to = bench.buffer(wholeWords(point.x))->checkedOnDevice();
     auto* pattern = bench.keep<Pattern>(Pattern{.formula = {.multiply = 0}});
     return {.work = static_cast<double>(to->size()),
             .checks = {generates(to, pattern)},

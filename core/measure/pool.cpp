@@ -109,10 +109,10 @@ void Pool::reserve(Bench& bench, MemoryKind kind, Bytes size, std::uint64_t coun
     if (onHost(bench, kind)) {
         const Bytes needed = m_untouched + wanted;
         const Bytes largest = std::max(m_largest, size);
+        // A discrete card's driver keeps a host copy of each mapped buffer, which the pool cannot see.
+        const Bytes kept = bench.sharesHostMemory() ? 3 * largest + 64 * MiB : 2 * largest + 128 * MiB;
         makeRoom([](const Block& block) { return onHost(*block.bench, block.kind); },
-                 [&](Bytes held) {
-                     return held + wanted <= 3 * largest + 64 * MiB && needed + hostHeadroom <= availableMemory();
-                 });
+                 [&](Bytes held) { return held + wanted <= kept && needed + hostHeadroom <= availableMemory(); });
         if (const Bytes available = availableMemory(); needed + hostHeadroom > available)
             throw Skipped(fmt::format("needs {} or more of host memory; {} can be spared", formatBytes(needed),
                                       formatBytes(available - std::min(available, hostHeadroom))));

@@ -212,7 +212,7 @@ void StagedTransfer::transfer(Direction direction, cl_mem buffer, std::size_t of
         return check(clFinish(m_queue), "clFinish");
     }
     settings.chunk = std::bit_floor(std::clamp(settings.chunk, smallestPiece, m_ringSize / slots));
-    const auto job = std::shared_ptr<Job>(new Job{upload, static_cast<std::byte*>(host), m_ring, size, settings});
+    const auto job = std::make_shared<Job>(upload, static_cast<std::byte*>(host), m_ring, size, settings);
     if (settings.threads > 1) {
         const std::lock_guard lock(m_mutex);
         m_job = job;

@@ -75,24 +75,24 @@ void Recorder::finish(std::function<void()> saved)
 
 void Recorder::save(Run head, std::map<std::size_t, Series> changed, std::function<void()> saved)
 {
-    m_saving = std::async(std::launch::async,
-                          [this, earlier = std::move(m_saving), path = historyPath(head.id), head = std::move(head),
-                           changed = std::move(changed), saved = std::move(saved)]() mutable {
-                              earlier = {}; // waits for it
-                              for (const auto& [index, series] : changed)
-                                  m_texts[index] = seriesText(series);
-                              std::string problem;
-                              try {
-                                  saveFile(path, resultsText(head, m_texts));
-                              } catch (const SaveError& error) {
-                                  problem = std::string("The run is not in the history. ") + error.what();
-                              }
-                              {
-                                  const std::lock_guard lock(m_mutex);
-                                  m_problem = problem;
-                              }
-                              saved();
-                          });
+    const auto path = historyPath(head.id);
+    m_saving = std::async(std::launch::async, [this, earlier = std::move(m_saving), path, head = std::move(head),
+                                               changed = std::move(changed), saved = std::move(saved)]() mutable {
+        earlier = {}; // waits for it
+        for (const auto& [index, series] : changed)
+            m_texts[index] = seriesText(series);
+        std::string problem;
+        try {
+            saveFile(path, resultsText(head, m_texts));
+        } catch (const SaveError& error) {
+            problem = std::string("The run is not in the history. ") + error.what();
+        }
+        {
+            const std::lock_guard lock(m_mutex);
+            m_problem = problem;
+        }
+        saved();
+    });
 }
 
 std::string Recorder::problem() const

@@ -1,4 +1,4 @@
-"""Runs CLScope beside clpeak, and beside CUDA where nvcc is installed, on the first device. Prints the ratios.
+"""Runs CLScope beside clpeak, and on NVIDIA beside CUDA (with nvcc), on the first device. Prints the ratios.
 
     python3 tests/benchmarks/peers.py [FOLDER_FOR_THE_STANDARD_RUN]
 """
@@ -8,14 +8,20 @@ import shutil
 import subprocess
 import sys
 import time
+from typing import Any
 
 from common import CLSCOPE, HERE, MIB, SCRATCH, Results, ratio
 
 
-def clpeak() -> tuple[dict[str, float], float]:
+def clpeak(device: dict[str, Any], *tests: str) -> tuple[dict[str, float], float]:
     """Each section's best figure, and the time of the whole run."""
+    # clpeak numbers platforms in the loader's order, which need not be ours.
+    def output(platform: int, *arguments: str) -> str:
+        return subprocess.run(["clpeak", "-p", str(platform), "-d", "0", *arguments],
+                              capture_output=True, text=True).stdout
+    platform = next(index for index in range(8) if device["name"] in output(index, "--kernel-latency"))
     start = time.monotonic()
-    text = subprocess.run(["clpeak", "-p", "0", "-d", "0"], capture_output=True, text=True).stdout
+    text = output(platform, *tests)
     sections = {block.strip().splitlines()[0]: re.findall(r": +([\d.]+)$", block, re.M)
                 for block in text.split("\n\n") if block.strip()}
     return {name: max(map(float, found)) for name, found in sections.items() if found}, time.monotonic() - start
@@ -48,28 +54,37 @@ def staging_and_estimates(run: Results) -> None:
         print(f"estimate against a fresh measurement, {size} bytes: {errors}")
 
 
-def main() -> None:
-    cold = Results("-d", "0:0", CUDA_CACHE_PATH=SCRATCH.name, POCL_CACHE_DIR=SCRATCH.name)
-    warm = Results("-d", "0:0", CUDA_CACHE_PATH=SCRATCH.name, POCL_CACHE_DIR=SCRATCH.name)
-    print(warm.file["devices"][0]["name"], f"quick: {cold.seconds:.1f} s cold, {warm.seconds:.1f} s warm")
-    peer, seconds = clpeak()
-    ratio("quick, warm, seconds", warm.seconds, seconds, "clpeak")
-    standard = Results("-d", "0:0", "--preset", "standard")
-    print(f"standard: {standard.seconds:.0f} s")
-    if len(sys.argv) > 1:
-        shutil.copy(standard.path, f"{sys.argv[1]}/standard.json")
+def against_clpeak(standard: Results, peer: dict[str, float]) -> None:
     for name, figure in peer.items():
         for words, curve in {"Global memory": "memory.bandwidth/read", "Single-p": "compute.peak/fp32",
                              "Double-p": "compute.peak/fp64", "Integer compute (": "compute.peak/int32"}.items():
             if name.startswith(words):
                 ratio(curve, standard.last(curve) if "memory" in curve else standard.best(curve), figure, "clpeak")
-    limits = [f"memory.bandwidth/{name}" for name in ("read", "write", "copy", "triad")]
-    repeats = [Results(*limits, "compute.peak/fp32", "-d", "0:0") for _ in range(5)]
-    for curve in [*limits, "compute.peak/fp32"]:
+
+
+def repeatability(standard: Results) -> None:
+    curves = [*(f"memory.bandwidth/{name}" for name in ("read", "write", "copy", "triad")), "compute.peak/fp32"]
+    repeats = [Results(*curves, "-d", "0:0") for _ in range(5)]
+    for curve in curves:
         figures = [run.last(curve) for run in repeats]
         print(f"{curve}: {standard.last(curve):.1f}; five runs span {max(figures) / min(figures) - 1:.2%}")
+
+
+def main() -> None:
+    cold = Results("-d", "0:0", CUDA_CACHE_PATH=SCRATCH.name, POCL_CACHE_DIR=SCRATCH.name)
+    warm = Results("-d", "0:0", CUDA_CACHE_PATH=SCRATCH.name, POCL_CACHE_DIR=SCRATCH.name)
+    device = warm.file["devices"][0]
+    print(device["name"], f"quick: {cold.seconds:.1f} s cold, {warm.seconds:.1f} s warm")
+    peer, seconds = clpeak(device)
+    ratio("quick, warm, seconds", warm.seconds, seconds, "clpeak")
+    standard = Results("-d", "0:0", "--preset", "standard")
+    print(f"standard: {standard.seconds:.0f} s")
+    if len(sys.argv) > 1:
+        shutil.copy(standard.path, f"{sys.argv[1]}/standard.json")
+    against_clpeak(standard, peer)
+    repeatability(standard)
     staging_and_estimates(standard)
-    if shutil.which("nvcc"):
+    if "NVIDIA" in device["name"]:
         against_cuda()
 
 

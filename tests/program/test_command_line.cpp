@@ -78,8 +78,8 @@ private Q_SLOTS:
     {
         QCOMPARE(QProcess::execute("localedef", {"-i", "de_DE", "-f", "UTF-8", (home / "de_DE.UTF-8").c_str()}), 0);
         const auto files = [&](const Environment& environment) {
-            Invocation(home, "report -o l.html -o l.md -o l.csv " + stored, environment);
-            return home.read("l.html") + home.read("l.md") + home.read("l.csv");
+            const Invocation report(home, "report -o l.html -o l.md -o l.csv " + stored, environment);
+            return report.errors + home.read("l.html") + home.read("l.md") + home.read("l.csv");
         };
         const Environment german{{"LOCPATH", home.path()}, {"LC_ALL", "de_DE.UTF-8"}};
         QVERIFY(files(german) == files({{"LC_ALL", "C.UTF-8"}}));

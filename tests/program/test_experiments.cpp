@@ -28,8 +28,8 @@ private Q_SLOTS:
                              contains(Strings{"fine-system", "fp16"}, series.variant),
                          (series.variant + series.reason).c_str());
         QCOMPARE(curveIn(all.results(), "copy.peer/fresh").devices, (Strings{"0:0", "0:1"}));
-        QCOMPARE(QProcess::execute("/usr/bin/python3", {"-m", "jsonschema", "-i", (home / "r.json").c_str(),
-                                                        SOURCE_DIR "/resources/results.schema.json"}),
+        const auto* schema = SOURCE_DIR "/resources/results.schema.json";
+        QCOMPARE(QProcess::execute("/usr/bin/python3", {"-m", "jsonschema", "-i", (home / "r.json").c_str(), schema}),
                  0);
     }
 

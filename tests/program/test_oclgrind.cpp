@@ -44,7 +44,7 @@ private Q_SLOTS:
     void itWouldFindARace()
     {
         saveFile(home / "race.cl", "kernel void race(global int* a) { a[0] = get_global_id(0); }");
-        Invocation(home, "kernel race.cl user.race/auto --sizes 16", oclgrind);
+        const Invocation racing(home, "kernel race.cl user.race/auto --sizes 16", oclgrind);
         VERIFY_CONTAINS(home.read("oclgrind.log"), "data race");
     }
 
