@@ -187,7 +187,8 @@ void StagedTransfer::drive(Job& job, cl_mem buffer, std::size_t offset)
                 ++job.open;
             }
         }
-        return check(clFinish(m_queue), "clFinish");
+        // Not clFinish, which on rusticl 22 does not wait for commands that were flushed before it.
+        return wait(events[(chunks - 1) % slots]);
     }
     for (std::size_t chunk = 0; chunk < chunks + slots; ++chunk) {
         if (chunk >= slots)
