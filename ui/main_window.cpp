@@ -220,7 +220,7 @@ void MainWindow::makeMenus()
 
     auto* help = menuBar()->addMenu("&Help");
     add(help, "Open &example", {}, [this] {
-        QFile example(":/example-h100.json");
+        QFile example(":/example-gpu.json");
         if (example.open(QIODevice::ReadOnly))
             m_workspace.show({std::make_shared<Run>(parseResults(example.readAll().toStdString()))});
     });

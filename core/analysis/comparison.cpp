@@ -172,6 +172,8 @@ CurveChange judge(Weighed weighed, double threshold, double pointRisk, double cu
         curve.ratio = std::exp(-whole.slowdown);
         surelySlower |= whole.slowdown > slower && whole.slowdown - whole.margin(curveRisk) > slower / 2;
         surelyFaster |= -whole.slowdown > faster && -whole.slowdown - whole.margin(curveRisk) > faster / 2;
+        // A gain at some sizes does not make up for a likely loss at others.
+        surelyFaster &= counts[Change::Slower] == 0 && whole.slowdown <= slower;
         surelySame =
             2 * counts[Change::Same] > curve.points.size() && counts[Change::Slower] + counts[Change::Faster] == 0;
     }

@@ -18,6 +18,18 @@ std::string ratioText(const std::optional<double>& ratio)
     return ratio ? fmt::format("{:.2f}×", *ratio) : "";
 }
 
+/// The typical ratio, and the point behind the verdict where the typical one does not show it.
+std::string speedText(const CurveChange& curve, double threshold)
+{
+    const double sign = curve.change == Change::Slower ? -1 : curve.change == Change::Faster ? 1 : 0;
+    if (sign == 0 || !curve.ratio || sign * (*curve.ratio - 1) > threshold)
+        return ratioText(curve.ratio);
+    const auto& extreme = *std::ranges::max_element(
+        curve.points, {}, [&](const PointChange& point) { return sign * point.ratio.value_or(1); });
+    return fmt::format("{} ({} at {})", ratioText(curve.ratio), ratioText(extreme.ratio),
+                       formatX(curve.run->experimentOf(*curve.series).axis, extreme.x.value_or(0)));
+}
+
 Table pointTable(const CurveChange& curve)
 {
     const auto& experiment = curve.run->experimentOf(*curve.series);
@@ -48,10 +60,10 @@ Document comparisonDocument(const Comparison& comparison, bool everyPoint)
         const auto before = curves.rows.size();
         for (const auto& curve : comparison.curves)
             if (curve.change == change)
-                curves.rows.push_back({curveName(curve), nameOf(change), ratioText(curve.ratio),
-                                       curve.baseDevice == curve.newDevice
-                                           ? curve.newDevice
-                                           : curve.baseDevice + " against " + curve.newDevice});
+                curves.rows.push_back(
+                    {curveName(curve), nameOf(change), speedText(curve, comparison.thresholdPercent / 100),
+                     curve.baseDevice == curve.newDevice ? curve.newDevice
+                                                         : curve.baseDevice + " against " + curve.newDevice});
         if (curves.rows.size() > before)
             tally.push_back(fmt::format("{} {}", curves.rows.size() - before, nameOf(change)));
     }

@@ -107,6 +107,19 @@ private Q_SLOTS:
         VERIFY_CONTAINS(compareRuns({simulate(1, 0.2)}, {simulate(1, 0.2)}).nextStep, "--preset standard");
     }
 
+    void oneOddPointDoesNotSpeakForItsCurve()
+    {
+        const auto changed = [&](double all, double first) {
+            auto run = *simulate(all, 0.002);
+            for (auto& pass : run.series[0].points.front().seconds)
+                pass.front() *= first;
+            return compareRuns({simulate(1, 0.002)}, {std::make_shared<Run>(run)});
+        };
+        QCOMPARE(changed(1, 0.1).curves.front().change, Change::Faster);
+        QCOMPARE(changed(1.06, 0.1).curves.front().change == Change::Faster, false);
+        VERIFY_CONTAINS(plainText(comparisonDocument(changed(1, 4), false)), "× (0.25× at 4 KiB)");
+    }
+
     void anAnonymousRunNamesNoHostAndNoFolder()
     {
         auto run = *simulate(1, 0, "GPU", "secret-node");
