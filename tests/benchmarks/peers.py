@@ -19,7 +19,9 @@ def clpeak(device: dict[str, Any], *tests: str) -> tuple[dict[str, float], float
     def output(platform: int, *arguments: str) -> str:
         return subprocess.run(["clpeak", "-p", str(platform), "-d", "0", *arguments],
                               capture_output=True, text=True).stdout
-    platform = next(index for index in range(8) if device["name"] in output(index, "--kernel-latency"))
+    platform = next((index for index in range(8) if device["name"] in output(index, "--kernel-latency")), None)
+    if platform is None:
+        sys.exit(f"clpeak's OpenCL loader does not list {device['name']}")
     start = time.monotonic()
     text = output(platform, *tests)
     sections = {block.strip().splitlines()[0]: re.findall(r": +([\d.]+)$", block, re.M)
