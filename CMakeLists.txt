@@ -23,6 +23,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
     add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 endif()
 
+# Clang reports libstdc++ 12's own use of get_temporary_buffer.
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    add_compile_options(-Wno-deprecated-declarations)
+endif()
+
 if(CLSCOPE_SANITIZE)
     add_compile_options(-fsanitize=${CLSCOPE_SANITIZE} -fno-sanitize-recover=all -g1 -O1)
     add_link_options(-fsanitize=${CLSCOPE_SANITIZE})
