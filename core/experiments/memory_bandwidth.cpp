@@ -11,6 +11,9 @@ struct Operation {
 
 constexpr Operation reading{"read", 1};
 
+/// rusticl on llvmpipe silently ends a work-item's loops after 65,535 steps.
+constexpr std::uint64_t longestLoop = 60000;
+
 struct Shape {
     unsigned width;    ///< words in a vector
     unsigned accesses; ///< vectors per work-item and step
@@ -52,7 +55,9 @@ Layout layOut(Bench& bench, const Operation& operation, const Shape& shape, Byte
     if (shape.local == 1) {
         // Repeating a block is right only if all blocks are in work at once. Otherwise more of them share the load
         // better.
-        layout.steps = size / stepSize / (bench.computeUnits() * (repeats > 1 ? 1 : 8));
+        const auto steps = size / stepSize;
+        const Bytes units = bench.computeUnits();
+        layout.steps = steps / (repeats > 1 ? units : units * 8 * divideUp(steps + 1, units * 8 * longestLoop));
         layout.rounds = repeats;
     } else {
         layout.local = std::min<std::uint64_t>(bench.groupSize(*layout.kernel, shape.local),

@@ -7,6 +7,7 @@
 #include "model/sizes.h"
 
 #include <QJsonDocument>
+#include <QJsonValue>
 
 #include <random>
 
