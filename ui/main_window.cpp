@@ -9,6 +9,7 @@
 #include "ui/results/history_panel.h"
 #include "ui/results/summary_page.h"
 #include "ui/results/table_page.h"
+#include "ui/style.h"
 
 #include "system/files.h"
 #include "ui/kernel/kernel_page.h"
@@ -57,7 +58,7 @@ MainWindow::MainWindow()
     : m_splitter(new QSplitter), m_tabs(named(new QTabWidget, "Views")), m_history(new HistoryPanel)
 {
     loadResources();
-    setWindowTitle("CLScope");
+    adoptStyle();
     setWindowIcon(applicationIcon());
     setAcceptDrops(true);
     setContextMenuPolicy(Qt::NoContextMenu);
@@ -274,6 +275,8 @@ void MainWindow::updateActions()
     m_stop->setEnabled(m_workspace.running());
     for (auto* action : m_needResults)
         action->setEnabled(!m_workspace.runs().empty());
+    const auto shown = join(mapped(m_workspace.runs(), [](const RunPtr& run) { return oneLine(runLabel(*run)); }));
+    setWindowTitle(qt(shown.empty() ? "CLScope" : shown + " – CLScope"));
 }
 
 void MainWindow::attempt(const std::function<void()>& action)

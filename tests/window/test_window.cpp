@@ -11,6 +11,7 @@
 #include <QListWidget>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QStyleOption>
 #include <QTableView>
 #include <QToolBar>
 
@@ -56,6 +57,21 @@ private Q_SLOTS:
         QTRY_VERIFY(child<QAction>("Run")->isEnabled());
     }
     void cleanup() { window.reset(); }
+
+    void hintsAndEmptyBoxesShowOnADarkPalette()
+    {
+        QStyleOptionButton option;
+        option.palette = QPalette(QColor(40, 40, 40));
+        option.palette.setColor(QPalette::PlaceholderText, Qt::black);
+        QApplication::style()->polish(option.palette);
+        QVERIFY(option.palette.color(QPalette::PlaceholderText).lightness() > 128);
+        QImage box(14, 14, QImage::Format_RGB32);
+        box.fill(Qt::black);
+        option.rect = box.rect();
+        QPainter painter(&box);
+        QApplication::style()->drawPrimitive(QStyle::PE_IndicatorItemViewItemCheck, &option, &painter);
+        QVERIFY(box.pixelColor(0, 7).lightness() > 128);
+    }
 
     void runDrawsCurvesAndSavesWhatTheCommandLineSaves()
     {
