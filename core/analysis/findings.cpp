@@ -151,7 +151,10 @@ std::string leadsFinding(const Run& run, const Group& routes)
                            lead.ties ? fmt::format(" (tied with others at {} of {} sizes)", lead.ties, lead.sizes)
                                      : "");
     };
-    auto text = "Fastest: " + join(mapped(leads, describe), "; ") + ".";
+    const bool onlyTies = leads.size() == 1 && leads[0].winners.size() == 1 && leads[0].ties == leads[0].sizes;
+    auto text = onlyTies ? fmt::format("No route leads alone: {} ties for fastest at every size.",
+                                       titlesOf(run, leads[0].winners))
+                         : "Fastest: " + join(mapped(leads, describe), "; ") + ".";
     const auto* winner = leads.back().winners.front();
     if (const auto* baseline = seriesWithTrait(run, routes, trait::baseline))
         if (const auto size = largestShared(*winner, *baseline); size && *size >= leads.back().from)

@@ -73,6 +73,14 @@ private Q_SLOTS:
         summarise(pinned, pinned.points.front());
         QCOMPARE(leadsFinding(run, {&run.series[0], &pinned}),
                  "Fastest: \"pinned, direct\" from 4 KiB to 256 MiB (tied with others at 8 of 9 sizes).");
+
+        // Now a third route shares the lead at the first size alone.
+        auto third = run.series[0];
+        third.points[0] = pinned.points[0];
+        third.points[1].seconds = {{1}, {1}, {1}};
+        summarise(third, third.points[1]);
+        QCOMPARE(leadsFinding(run, {&run.series[0], &pinned, &third}),
+                 "No route leads alone: \"pinned, direct\" ties for fastest at every size.");
     }
 
     void oneSizeIsDrawnAsBars()
