@@ -86,6 +86,8 @@ std::string kernelListing(const KernelSetup& setup, const Plan& plan, const Devi
     const auto inspection = inspect(setup, plan, device);
     if (!inspection.problem.empty())
         refuseBuild(setup, inspection);
+    if (inspection.kernels.empty())
+        throw InputError(oneLine(setup.file) + " has no kernel.");
     Document document;
     for (const auto& kernel : inspection.kernels)
         append(document,

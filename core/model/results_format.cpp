@@ -42,7 +42,7 @@ json::In parseJson(std::string_view text, const Format& format)
     try {
         return json::In::parse(text);
     } catch (const json::In::parse_error& error) {
-        if (error.byte >= trimmed(text).size() && text.find('{') != std::string_view::npos)
+        if (error.byte > text.find_last_not_of(" \t\r\n") + 1 && text.find('{') != std::string_view::npos)
             throw InputError("is truncated: it ends in the middle of its JSON.");
         if (text.find(format.name) == std::string_view::npos)
             throw InputError(fmt::format("is not a CLScope {}: it is not JSON.", format.title));

@@ -23,9 +23,11 @@ Driver driverAt(const std::string& path)
         const auto text = replaced(readFile(path, 64 * KiB), "\xEF\xBB\xBF", "");
         driver.library = trimmed(split(replaced(trimmed(text), "\r", "\n"), '\n').front());
         if (driver.library.empty())
-            driver.problem = "the file names no library";
+            driver.problem = "names no library";
     } catch (const InputError& error) {
-        driver.problem = error.what();
+        driver.problem = "is unusable: " + std::string(error.what());
+        if (driver.problem.ends_with('.'))
+            driver.problem.pop_back();
     }
     return driver;
 }

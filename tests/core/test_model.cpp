@@ -153,6 +153,8 @@ private Q_SLOTS:
     void anUnreadableFileSaysWhich()
     {
         VERIFY_CONTAINS(refusal(stored.substr(0, stored.size() / 2)), "truncated");
+        VERIFY_CONTAINS(refusal(stored.substr(0, stored.size() / 2) + "\r\n"), "truncated");
+        VERIFY_CONTAINS(refusal("{\"format\": \"clscope-results\",\n}\n"), "breaks on line 2");
         VERIFY_CONTAINS(refusal("{\"a\": 1}"), "another program's");
         VERIFY_CONTAINS(refusal(replaced(stored, "\"version\": 1", "\"version\": 2")), "newer");
         VERIFY_CONTAINS(refusal(std::string(100, '[')), "limit");
