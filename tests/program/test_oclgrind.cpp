@@ -7,7 +7,7 @@ class OclgrindTest : public QObject {
     Q_OBJECT
     Sandbox home;
 
-    // Its race detector goes over all of the device's memory at each launch, so that is kept small.
+    // Its race detector goes over every live buffer at each launch, so the device is small and each run has few series.
     const Environment oclgrind{{"OCL_ICD_VENDORS", "/usr/lib/oclgrind/liboclgrind-rt-icd.so"},
                                {"OCLGRIND_GLOBAL_MEM_SIZE", "2097152"},
                                {"OCLGRIND_CHECK_API", "1"},
@@ -19,8 +19,9 @@ private Q_SLOTS:
     {
         QTest::addColumn<int>("none");
         for (const char* families :
-             {"transfer svm stream.throughput --set lists=2 --set size=4KiB",
-              "copy migrate check kernel --set size=4KiB",
+             {"transfer svm --set lists=2 --set size=4KiB", "stream.throughput", "copy migrate check",
+              "kernel.vector-add kernel.work-group kernel.async-copy --set size=4KiB", "kernel.end-to-end",
+              "kernel.build kernel.launch",
               "memory compute.roofline compute.peak/fp32 compute.peak/int8 --set tune=no --set size=4KiB"})
             QTest::newRow(families);
     }
