@@ -13,7 +13,7 @@ from typing import Any
 from common import CLSCOPE, HERE, MIB, SCRATCH, Results, ratio
 
 
-def clpeak(device: dict[str, Any], *tests: str) -> tuple[dict[str, float], float]:
+def clpeak(device: dict[str, Any]) -> tuple[dict[str, float], float]:
     """Each section's best figure, and the time of the whole run."""
     # clpeak numbers platforms in the loader's order, which need not be ours.
     def output(platform: int, *arguments: str) -> str:
@@ -23,7 +23,7 @@ def clpeak(device: dict[str, Any], *tests: str) -> tuple[dict[str, float], float
     if platform is None:
         sys.exit(f"clpeak's OpenCL loader does not list {device['name']}")
     start = time.monotonic()
-    text = output(platform, *tests)
+    text = output(platform)
     sections = {block.strip().splitlines()[0]: re.findall(r": +([\d.]+)$", block, re.M)
                 for block in text.split("\n\n") if block.strip()}
     return {name: max(map(float, found)) for name, found in sections.items() if found}, time.monotonic() - start
