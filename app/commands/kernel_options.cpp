@@ -86,8 +86,7 @@ std::string kernelListing(const KernelSetup& setup, const Plan& plan, const Devi
     const auto inspection = inspect(setup, plan, device);
     if (!inspection.problem.empty())
         refuseBuild(setup, inspection);
-    if (inspection.kernels.empty())
-        throw InputError(oneLine(setup.file) + " has no kernel.");
+    requireKernels(setup, inspection.kernels);
     Document document;
     for (const auto& kernel : inspection.kernels)
         append(document,

@@ -174,12 +174,17 @@ std::string scalarBytes(const KernelArgument& argument, double value)
     return bytes;
 }
 
-const KernelSignature& chosenKernel(const KernelSetup& setup, const std::vector<KernelSignature>& kernels)
+void requireKernels(const KernelSetup& setup, const std::vector<KernelSignature>& kernels)
 {
-    if (const auto* named = findBy(kernels, &KernelSignature::name, setup.kernel))
-        return *named;
     if (kernels.empty())
         throw InputError(oneLine(setup.file) + " has no kernel.");
+}
+
+const KernelSignature& chosenKernel(const KernelSetup& setup, const std::vector<KernelSignature>& kernels)
+{
+    requireKernels(setup, kernels);
+    if (const auto* named = findBy(kernels, &KernelSignature::name, setup.kernel))
+        return *named;
     if (kernels.size() > 1 || !setup.kernel.empty())
         throw InputError(fmt::format("Choose a kernel of {} with --name: {}.", oneLine(setup.file),
                                      oneLine(join(mapped(kernels, &KernelSignature::name)))));

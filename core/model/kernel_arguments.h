@@ -34,6 +34,9 @@ Numbers launchValues(Numbers problem, const Configuration& configuration, const 
 /// A scalar argument's bytes; a vector gets the value in each lane. Throws InputError if it does not fit.
 std::string scalarBytes(const KernelArgument& argument, double value);
 
+/// Throws InputError if the set-up's source has none.
+void requireKernels(const KernelSetup& setup, const std::vector<KernelSignature>& kernels);
+
 /// The one that the set-up names, or the only one. Throws InputError.
 const KernelSignature& chosenKernel(const KernelSetup& setup, const std::vector<KernelSignature>& kernels);
 

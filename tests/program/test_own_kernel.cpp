@@ -37,6 +37,16 @@ private Q_SLOTS:
         QVERIFY(std::abs(trace[4]["ts"].toDouble() - trace[3]["ts"].toDouble() - trace[3]["dur"].toDouble()) < 1e-6);
     }
 
+    void aSourceWithNoKernelIsRefused()
+    {
+        saveFile(home / "k.cl", "float twice(float x) { return 2 * x; }");
+        for (const char* command : {"kernel k.cl", "kernel k.cl --list"}) {
+            const Invocation refused(home, command);
+            QCOMPARE(refused.status, 2);
+            VERIFY_CONTAINS(refused.errors, "k.cl has no kernel.");
+        }
+    }
+
     void inputsAreRestoredAndCountedBothWays()
     {
         const auto run = profile("kernel void k(global float* a) { a[get_global_id(0)] *= 3; }");
