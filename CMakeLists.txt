@@ -23,26 +23,35 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
     add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 endif()
 
+# GCC spends a fifth of its time collecting its own garbage, unless it may first use some memory.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    add_compile_options(--param=ggc-min-heapsize=900000)
+endif()
+
 # Clang reports libstdc++ 12's own use of get_temporary_buffer.
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
     add_compile_options(-Wno-deprecated-declarations)
 endif()
 
 if(CLSCOPE_SANITIZE)
-    add_compile_options(-fsanitize=${CLSCOPE_SANITIZE} -fno-sanitize-recover=all -g1 -O1)
+    add_compile_options(-fsanitize=${CLSCOPE_SANITIZE} -fno-sanitize-recover=all -g1)
     add_link_options(-fsanitize=${CLSCOPE_SANITIZE})
     add_compile_definitions(CLSCOPE_SANITIZED)
 endif()
 
 include(GNUInstallDirs)
-include(cmake/Libraries.cmake)
+include(cmake/Rooms.cmake)
 
 find_package(Threads REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(CLI11 REQUIRED)
-find_package(Qt6 6.4 REQUIRED COMPONENTS Core Widgets Svg Test)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Widgets Charts Svg Test)
+
+clscope_precompile(core)
+clscope_precompile(qt LIBRARIES Qt6::Widgets HEADERS <QApplication> <QPainter> <QTimer> <QTreeWidget>)
+target_compile_definitions(clscope_qt_settings INTERFACE QT_NO_KEYWORDS)
 
 add_subdirectory(core)
 add_subdirectory(ui)

@@ -1,7 +1,7 @@
 // clscope-engine: answers requests on standard input with events on standard output, and exits when its input closes.
 #include "experiments/catalogue.h"
 #include "experiments/own_kernel.h"
-#include "measure/runner.h"
+#include "measure/request_worker.h"
 
 #include <csignal>
 #include <cstdio>
@@ -34,7 +34,7 @@ int main(int argc, char** argv)
     std::fputc('\n', out); // a login script may have left a line unfinished
     emit(event::Hello{.version = toolVersion()});
 
-    Runner runner(builtInExperiments(), emit, ownKernelExperiments);
+    RequestWorker worker(builtInExperiments(), emit, ownKernelExperiments);
     char* line = nullptr;
     for (std::size_t capacity = 0; ::getline(&line, &capacity, in) > 0;)
         if (auto request = decodeRequest(line)) {
@@ -42,7 +42,7 @@ int main(int argc, char** argv)
                 ::alarm(heartbeat->seconds); // a connection that falls silent never closes our input
                 emit(*heartbeat);
             } else {
-                runner.submit(std::move(*request));
+                worker.submit(std::move(*request));
             }
         }
     // The worker may be stuck inside a driver, and a driver's exit handlers may wait for it.

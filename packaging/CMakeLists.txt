@@ -23,12 +23,11 @@ install_compressed(changelog ${CMAKE_INSTALL_DATADIR}/doc/clscope)
 
 # The part of the core that needs no Qt, as the CMake package CLScope.
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/CLScope)
-foreach(part model system opencl measure experiments analysis)
+foreach(part model display system opencl measure roles experiments analysis)
     install(TARGETS clscope_${part} EXPORT CLScope ARCHIVE COMPONENT library
             INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/clscope)
-    install(DIRECTORY ../core/${part} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/clscope COMPONENT library
-            FILES_MATCHING PATTERN *.h PATTERN json_* EXCLUDE)
 endforeach()
+include(Headers.cmake)
 install(EXPORT CLScope NAMESPACE CLScope:: FILE CLScopeTargets.cmake DESTINATION ${package_folder} COMPONENT library)
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(CLScopeConfigVersion.cmake COMPATIBILITY SameMajorVersion)

@@ -3,7 +3,7 @@
 #include "runs/history.h"
 #include "runs/remote.h"
 #include "ui/devices/properties_page.h"
-#include "ui/reports/exports.h"
+
 #include "ui/results/charts_page.h"
 #include "ui/results/compare_page.h"
 #include "ui/results/history_panel.h"
@@ -13,21 +13,19 @@
 
 #include "system/files.h"
 #include "ui/kernel/kernel_page.h"
-#include <QApplication>
-#include <QClipboard>
+
 #include <QCloseEvent>
-#include <QFileDialog>
+
 #include <QInputDialog>
-#include <QMenuBar>
-#include <QMessageBox>
+
 #include <QMimeData>
+#include <QPainter>
 #include <QProgressBar>
 #include <QScrollArea>
 #include <QSettings>
 #include <QSplitter>
 #include <QStatusBar>
 #include <QSvgRenderer>
-#include <QToolBar>
 
 static void loadResources()
 {
@@ -45,11 +43,6 @@ QIcon applicationIcon()
     QSvgRenderer(QString(":/clscope.svg")).render(&painter);
     painter.end();
     return pixmap;
-}
-
-Strings toStrings(const QStringList& list)
-{
-    return mapped(list, [](const QString& text) { return text.toStdString(); });
 }
 
 } // namespace
@@ -72,7 +65,12 @@ MainWindow::MainWindow()
     layout->setContentsMargins(4, 2, 4, 0);
     layout->addWidget(m_banner);
     layout->addWidget(m_splitter, 1);
-    makeMenus();
+    makeFileMenu();
+    makeEditMenu();
+    makeMeasureMenu();
+    makeViewMenu();
+    makeHelpMenu();
+    makeToolBar();
     makeStatusBar();
 
     connect(&m_setup, &Setup::checked, this, [this](bool valid) {
@@ -83,24 +81,15 @@ MainWindow::MainWindow()
     connect(&m_workspace, &Workspace::discovered, this, &MainWindow::reportOn);
     connect(&m_workspace, &Workspace::runningChanged, this, [this] {
         updateActions();
-        if (m_workspace.running())
-            return;
-        m_history->reload();
-        if (const auto& runs = m_workspace.runs(); !runs.empty() && runs.front()->status == RunStatus::Interrupted)
-            m_banner->say(join(mapped(runs.front()->notes, &Note::text), " ") + " The results so far are kept.");
-        else if (!runs.empty() && hasFailure(*runs.front()))
-            m_banner->say("Some points failed.", true, "See why", [this] { m_tabs->setCurrentIndex(0); });
-        if (m_closing)
-            close();
+        if (!m_workspace.running())
+            runEnded();
     });
     const auto warn = [this](const std::string& text) { m_banner->say(text); };
     connect(&m_workspace, &Workspace::problem, this, warn);
     connect(m_history, &HistoryPanel::problem, this, warn);
     connect(m_history, &HistoryPanel::openRequested, this, &MainWindow::open);
-    connect(m_history, &HistoryPanel::edited, this, [this](const RunPtr& edited) {
-        m_workspace.show(
-            mapped(m_workspace.runs(), [&](const RunPtr& run) { return run->id == edited->id ? edited : run; }));
-    });
+    connect(m_history, &HistoryPanel::edited, this,
+            [this](const RunPtr& edited) { m_workspace.adoptAnnotation(*edited); });
 
     const QSettings settings;
     resize(1240, 690);
@@ -158,93 +147,6 @@ void MainWindow::makePages()
     };
 }
 
-void MainWindow::makeMenus()
-{
-    const auto add = [this](QMenu* menu, const QString& text, const QKeySequence& keys,
-                            const std::function<void()>& action) {
-        auto* made = menu->addAction(text, keys, this, [this, action] { attempt(action); });
-        made->setObjectName(QString(text).remove('&').remove("…"));
-        return made;
-    };
-    const auto askForResults = [this] {
-        return toStrings(QFileDialog::getOpenFileNames(this, "Open results", QSettings().value("folder").toString(),
-                                                       "Results (*.json);;All files (*)"));
-    };
-    const auto withFigure = [this](const std::function<void(const Figure&)>& use) {
-        return [this, use] {
-            if (const auto figure = m_charts->figure())
-                use(*figure);
-        };
-    };
-
-    auto* file = menuBar()->addMenu("&File");
-    add(file, "&Open results…", QKeySequence::Open, [=, this] { open(askForResults()); });
-    add(file, "Open &kernel…", {"Ctrl+K"}, [this] {
-        m_tabs->setCurrentWidget(m_kernel);
-        m_kernel->askForFile();
-    });
-    m_needResults = {
-        add(file, "O&verlay results…", {"Ctrl+Shift+O"}, [=, this] { open(askForResults(), true); }),
-        add(file, "&Save results…", QKeySequence::Save, [this] { m_saving.results(m_workspace.runs().front()); }),
-        add(file, "Save &chart…", {"Ctrl+E"}, withFigure([this](const Figure& figure) { m_saving.chart(figure); })),
-        add(file, "Save &report…", {"Ctrl+P"}, [this] { m_saving.report(m_workspace.runs()); })};
-    file->addSeparator();
-    add(file, "Add &driver…", {}, [this] {
-        if (const auto path =
-                QFileDialog::getOpenFileName(this, "Add driver", {}, "OpenCL drivers (*.icd *.so *.so.*)");
-            !path.isEmpty())
-            m_workspace.addDriver(path.toStdString());
-    });
-    add(file, "Add &host…", {}, [this] { addHost(); });
-    file->addSeparator();
-    add(file, "&Quit", {"Ctrl+Q"}, [this] { close(); });
-
-    auto* edit = menuBar()->addMenu("&Edit");
-    m_needResults.push_back(add(edit, "Copy &chart", {"Ctrl+Shift+C"}, withFigure([](const Figure& figure) {
-                                    QApplication::clipboard()->setImage(chartImage(figure, 2));
-                                })));
-    auto* command = add(edit, "Copy command &line", {"Ctrl+L"}, [this] {
-        copyText(commandLine(m_setup.plan()));
-        m_banner->say("Copied: " + commandLine(m_setup.plan()), false);
-    });
-
-    auto* measure = menuBar()->addMenu("&Measure");
-    m_run = add(measure, "&Run", {"Ctrl+R"}, [this] { start([this] { return m_setup.plan(); }); });
-    m_stop = add(measure, "&Stop", {"Esc"}, [this] { m_workspace.stop(); });
-    add(measure, "Look for &devices again", {"F5"}, [this] { m_workspace.discover(); });
-    m_run->setIconText("▶ Run");
-    m_stop->setIconText("■ Stop");
-
-    auto* view = menuBar()->addMenu("&View");
-    for (int i = 0; i < m_tabs->count(); ++i)
-        add(view, m_tabs->tabText(i), {QString("Ctrl+%1").arg(i + 1)}, [this, i] { m_tabs->setCurrentIndex(i); });
-
-    auto* help = menuBar()->addMenu("&Help");
-    add(help, "Open &example", {}, [this] {
-        QFile example(":/example-gpu.json");
-        if (example.open(QIODevice::ReadOnly))
-            m_workspace.show({std::make_shared<Run>(parseResults(example.readAll().toStdString()))});
-    });
-    add(help, "&About", {}, [this] {
-        QMessageBox::about(
-            this, "About CLScope",
-            QString("CLScope %1 profiles OpenCL devices. Its source is under the MIT licence.").arg(toolVersion()));
-    });
-
-    auto* bar = addToolBar("Main");
-    bar->setMovable(false);
-    bar->addActions({m_run, m_stop});
-    bar->widgetForAction(m_run)->setStyleSheet(
-        "QToolButton { border: none; border-radius: 3px; padding: 5px 14px; font-weight: bold } QToolButton:enabled { "
-        "background: #0072b2; color: white }");
-    auto* controls = new QWidget;
-    controls->setLayout(row({new QLabel("Preset"), m_setup.preset, new QLabel("Sizes"), m_setup.sizes, nullptr}));
-    controls->layout()->setContentsMargins(12, 0, 0, 0);
-    controls->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
-    bar->addWidget(controls);
-    bar->addActions({command, m_needResults[2], m_needResults[3]});
-}
-
 void MainWindow::makeStatusBar()
 {
     auto* progress = named(new QProgressBar, "Progress");
@@ -267,6 +169,18 @@ void MainWindow::makeStatusBar()
         progress->setValue(static_cast<int>(now.fraction * 100));
         activity->setText(qt(now.text()));
     });
+}
+
+void MainWindow::runEnded()
+{
+    m_history->reload();
+    const auto& runs = m_workspace.runs();
+    if (!runs.empty() && runs.front()->status == RunStatus::Interrupted)
+        m_banner->say(join(mapped(runs.front()->notes, &Note::text), " ") + " The results so far are kept.");
+    else if (!runs.empty() && hasFailure(*runs.front()))
+        m_banner->say("Some points failed.", true, "See why", [this] { m_tabs->setCurrentIndex(0); });
+    if (m_closing)
+        close();
 }
 
 void MainWindow::updateActions()

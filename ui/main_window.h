@@ -33,7 +33,17 @@ protected:
 private:
     QWidget* makeSidebar();
     void makePages();
-    void makeMenus();
+    /// Its failures go to the banner.
+    QAction* addItem(QMenu* menu, const QString& text, const QKeySequence& keys, const std::function<void()>& action);
+    void makeFileMenu();
+    void makeEditMenu();
+    void makeMeasureMenu();
+    void makeViewMenu();
+    void makeHelpMenu();
+    void makeToolBar();
+    void askForResults(bool overlay);
+    void askForDriver();
+    void runEnded();
     void makeStatusBar();
     void updateActions();
     void start(const std::function<Plan()>& plan);
@@ -53,6 +63,9 @@ private:
     HistoryPanel* m_history;
     QAction* m_run = nullptr;
     QAction* m_stop = nullptr;
+    QAction* m_copyCommand = nullptr;
+    QAction* m_saveChart = nullptr;
+    QAction* m_saveReport = nullptr;
     std::vector<QAction*> m_needResults;
     bool m_planIsValid = false;
     bool m_closing = false;

@@ -14,6 +14,8 @@ Workspace::Workspace()
 
 void Workspace::discover(const std::string& host)
 {
+    if (running())
+        return addOnce(m_hostsToDiscover, host);
     const Plan where{.drivers = host.empty() ? m_drivers : Strings(), .host = host};
     m_discoveries[host] = std::make_unique<Discovery>(where, Discovery::Depth::Details, [this, host] {
         auto& discovery = *m_discoveries.at(host);
@@ -63,27 +65,29 @@ void Workspace::start(const Plan& wanted)
     if (running())
         return;
     auto planned = plan(wanted);
-    m_supervisor =
-        std::make_unique<Supervisor>(std::move(planned), m_inventories.at(wanted.host).host, Engines(), [this] {
-            // Not from inside the Supervisor's own call.
+    m_executor =
+        std::make_unique<RunExecutor>(std::move(planned), m_inventories.at(wanted.host).host, Engines(), [this] {
+            // Not from inside the RunExecutor's own call.
             QTimer::singleShot(0, this, [this] {
                 m_refresh.stop();
                 refresh();
-                if (const auto text = m_supervisor->historyProblem(); !text.empty())
+                if (const auto text = m_executor->historyProblem(); !text.empty())
                     Q_EMIT problem(text + " Use Save results to keep it.");
-                m_supervisor.reset();
+                m_executor.reset();
+                for (const auto& host : std::exchange(m_hostsToDiscover, {}))
+                    discover(host);
                 Q_EMIT runningChanged();
             });
         });
     m_refresh.start();
-    show({std::make_shared<Run>(m_supervisor->run())});
+    show({std::make_shared<Run>(m_executor->run())});
     Q_EMIT runningChanged();
 }
 
 void Workspace::stop()
 {
     if (running())
-        m_supervisor->stop();
+        m_executor->stop();
 }
 
 void Workspace::show(Runs runs)
@@ -92,12 +96,26 @@ void Workspace::show(Runs runs)
     Q_EMIT runsChanged();
 }
 
+void Workspace::adoptAnnotation(const Run& edited)
+{
+    if (running() && m_executor->run().id == edited.id)
+        m_executor->setAnnotation({edited.title, edited.comment});
+    for (auto& shown : m_runs)
+        if (shown->id == edited.id) {
+            auto copy = std::make_shared<Run>(*shown);
+            copy->title = edited.title;
+            copy->comment = edited.comment;
+            shown = copy;
+        }
+    Q_EMIT runsChanged();
+}
+
 void Workspace::refresh()
 {
-    Q_EMIT progressed(m_supervisor->progress());
+    Q_EMIT progressed(m_executor->progress());
     // The user may have opened something else meanwhile.
-    if (auto* shown = findBy(m_runs, [](const RunPtr& run) { return run->id; }, m_supervisor->run().id)) {
-        *shown = std::make_shared<Run>(m_supervisor->run());
+    if (auto* shown = findBy(m_runs, [](const RunPtr& run) { return run->id; }, m_executor->run().id)) {
+        *shown = std::make_shared<Run>(m_executor->run());
         Q_EMIT runsChanged();
     }
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runs/discovery.h"
-#include "runs/supervisor.h"
+#include "runs/run_executor.h"
 
 #include <QObject>
 
@@ -18,6 +18,7 @@ public:
     Workspace();
 
     /// Looks at a host again, or for the first time. The empty name is this machine.
+    /// Discovery builds and runs kernels, which would disturb a run, so during one it waits for the end.
     void discover(const std::string& host = {});
 
     void addDriver(const std::string& path);
@@ -31,11 +32,13 @@ public:
     Run plan(const Plan& plan) const;
     void start(const Plan& plan);
     void stop();
-    bool running() const { return m_supervisor != nullptr; }
+    bool running() const { return m_executor != nullptr; }
 
     /// The first is the one in focus; the others are overlaid on it.
     const Runs& runs() const { return m_runs; }
     void show(Runs runs);
+    /// Gives its title and notes to the same run on show, or under way.
+    void adoptAnnotation(const Run& edited);
 
 Q_SIGNALS:
     void devicesChanged();
@@ -49,9 +52,10 @@ private:
     void refresh();
 
     Strings m_drivers;
+    Strings m_hostsToDiscover;
     std::map<std::string, std::unique_ptr<Discovery>> m_discoveries;
     std::map<std::string, Inventory> m_inventories;
-    std::unique_ptr<Supervisor> m_supervisor;
+    std::unique_ptr<RunExecutor> m_executor;
     QTimer m_refresh;
     Runs m_runs;
     QThreadPool m_copier;

@@ -13,6 +13,8 @@
 namespace clscope {
 namespace {
 
+const FileFormats answerFormats{FileFormat::Html, FileFormat::Pdf, FileFormat::Markdown, FileFormat::Json};
+
 struct AnswerOptions {
     Strings files;
     Strings base;
@@ -29,7 +31,7 @@ void deliver(const AnswerOptions& options, const Document& brief, const Document
 {
     print(options.json ? json : plainText(options.everyPoint ? full : brief));
     for (const auto& path : options.outputs)
-        if (extensionOf(path) == "json")
+        if (formatOf(path, answerFormats) == FileFormat::Json)
             saveFile(path, json);
         else
             saveDocument(path, full);
@@ -38,7 +40,7 @@ void deliver(const AnswerOptions& options, const Document& brief, const Document
 int compare(AnswerOptions options)
 {
     for (const auto& path : options.outputs)
-        formatOf(path, {"html", "pdf", "md", "json"});
+        formatOf(path, answerFormats);
     if (options.outliers) {
         const auto outliers = findOutliers(loadAll(options.files), options.compare.thresholdPercent);
         deliver(options, outliersDocument(outliers), outliersDocument(outliers), outliersJson(outliers));

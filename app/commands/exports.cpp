@@ -1,6 +1,7 @@
 // report and chart: files made from saved results.
 #include "commands/command.h"
 
+#include "experiments/roles/roles.h"
 #include "model/errors.h"
 #include "model/sizes.h"
 #include "ui/reports/exports.h"
@@ -26,7 +27,7 @@ Strings parseSections(const std::string& text)
     return sections;
 }
 
-int saveEach(const ExportOptions& options, const Strings& formats,
+int saveEach(const ExportOptions& options, const FileFormats& formats,
              const std::function<void(const std::string&, const Runs&)>& save)
 {
     for (const auto& path : options.outputs)
@@ -42,10 +43,10 @@ int saveEach(const ExportOptions& options, const Strings& formats,
 std::vector<Command> exportCommands(CLI::App& app)
 {
     const auto options = std::make_shared<ExportOptions>();
-    const auto add = [&](const char* name, const char* help, const Strings& formats) {
+    const auto add = [&](const char* name, const char* help, const FileFormats& formats) {
         auto* parser = app.add_subcommand(name, help);
         parser->add_option("RESULTS", options->results, "Results files; several are overlaid")->required();
-        addList(*parser, "-o,--output", options->outputs, "FILE", "." + join(formats, ", ."))->required();
+        addList(*parser, "-o,--output", options->outputs, "FILE", extensionList(formats))->required();
         return parser;
     };
     auto* report = add("report", "Write a report", reportFormats);
@@ -55,7 +56,9 @@ std::vector<Command> exportCommands(CLI::App& app)
     report->add_flag("--anonymous", options->report.anonymous, "Leave out the host's details");
 
     auto* chart = add("chart", "Draw one experiment's chart", chartFormats);
-    chart->add_option("--experiment", options->experiment, "Such as transfer.h2d")->type_name("ID")->required();
+    chart->add_option("--experiment", options->experiment, "Such as " + firstInRole(role::upload))
+        ->type_name("ID")
+        ->required();
     addNumber(*chart, "--scale", options->scale, 0.25, 16, "Pixels per point in a PNG (2)");
     chart->add_flag("--time", options->figure.asTime, "Show time in place of rate");
     chart->add_flag_function(

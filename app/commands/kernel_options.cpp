@@ -1,6 +1,7 @@
 #include "commands/kernel_options.h"
 
 #include "analysis/document.h"
+#include "display/labels.h"
 #include "model/errors.h"
 #include "model/kernel_arguments.h"
 #include "runs/inspector.h"

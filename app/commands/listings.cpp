@@ -2,6 +2,7 @@
 #include "commands/command.h"
 
 #include "analysis/report.h"
+#include "display/labels.h"
 #include "model/selection.h"
 #include "runs/history.h"
 

@@ -6,13 +6,13 @@
 #include "model/selection.h"
 #include "model/sizes.h"
 #include "runs/history.h"
-#include "runs/supervisor.h"
+#include "runs/run_executor.h"
 #include "system/files.h"
 #include "ui/reports/exports.h"
 
-#include <fmt/format.h>
-
 #include "commands/kernel_options.h"
+#include "experiments/roles/roles.h"
+#include "model/formatted.h"
 #include "runs/kernel_files.h"
 #include <unistd.h>
 
@@ -49,16 +49,22 @@ void addRunOptions(CLI::App& parser, RunOptions& options)
     options.where.addTo(parser);
 }
 
+FileFormat runFormatOf(const std::string& path)
+{
+    using enum FileFormat;
+    return formatOf(path, {Json, Html, Pdf, Markdown, Csv, Perfetto, Png, Svg});
+}
+
 bool isImage(const std::string& path)
 {
-    return contains(Strings{"png", "svg"}, formatOf(path, {"json", "html", "pdf", "md", "csv", "trace", "png", "svg"}));
+    return runFormatOf(path) == FileFormat::Png || runFormatOf(path) == FileFormat::Svg;
 }
 
 void save(const std::string& path, const RunPtr& run)
 {
     if (isImage(path))
         saveChart(path, figureOf({run}, run->series.front().experiment));
-    else if (extensionOf(path) == "json")
+    else if (runFormatOf(path) == FileFormat::Json)
         saveFile(path, resultsText(*run));
     else
         saveReport(path, {run});
@@ -69,14 +75,14 @@ class ProgressLine {
 public:
     ~ProgressLine() { std::fputs(m_terminal ? "\r\033[K" : "", stderr); }
 
-    void show(const Supervisor& supervisor)
+    void show(const RunExecutor& executor)
     {
         if (secondsSince(m_shown) < 0.25)
             return;
         m_shown = Clock::now();
-        const auto progress = supervisor.progress();
+        const auto progress = executor.progress();
         const int percent = static_cast<int>(progress.fraction * 100);
-        const auto text = fmt::format("{:3}% {}", percent, progress.text());
+        const auto text = formatted("{:3}% {}", percent, progress.text());
         if (m_terminal)
             std::fprintf(stderr, "\r\033[K\033[?7l%s\033[?7h", text.c_str());
         else if (std::exchange(m_tenth, percent / 10) != percent / 10)
@@ -108,7 +114,7 @@ int measure(const RunOptions& options)
     plan.kernels =
         options.kernel.file.empty() ? mapped(options.setups, openKernel) : std::vector{options.kernel.open()};
     if (!options.kernel.saveAs.empty())
-        formatOf(options.kernel.saveAs, {"json"});
+        formatOf(options.kernel.saveAs, {FileFormat::Json});
 
     const bool wantsImage = std::ranges::count_if(options.outputs, isImage) > 0;
     const auto discovery = options.where.discover(Discovery::Depth::Devices);
@@ -127,25 +133,25 @@ int measure(const RunOptions& options)
     for (const auto& line : inventory.advice())
         planned.notes.push_back({"driver", line});
     if (wantsImage && options.kernel.file.empty() && experimentsIn({std::make_shared<Run>(planned)}).size() != 1)
-        throw InputError(
-            "An image holds one experiment's chart. Name one, such as transfer.h2d, or save .html or .pdf.");
+        throw InputError("An image holds one experiment's chart. Name one, such as " + firstInRole(role::upload) +
+                         ", or save .html or .pdf.");
     const auto outputs = mapped(options.outputs, [&](const std::string& path) {
         return replaced(path, "{host}", replaced(inventory.host.name, "/", "_"));
     });
     std::ranges::for_each(outputs, checkWritable);
 
     bool finished = false;
-    Supervisor supervisor(std::move(planned), inventory.host, discovery->takeEngines(), [&] { finished = true; });
+    RunExecutor executor(std::move(planned), inventory.host, discovery->takeEngines(), [&] { finished = true; });
     waitUntil(
         [&, line = std::make_shared<ProgressLine>()] {
-            line->show(supervisor);
+            line->show(executor);
             return finished;
         },
-        [&] { supervisor.stop(); });
-    const auto run = std::make_shared<const Run>(supervisor.run());
-    const bool kept = supervisor.historyProblem().empty();
+        [&] { executor.stop(); });
+    const auto run = std::make_shared<const Run>(executor.run());
+    const bool kept = executor.historyProblem().empty();
     if (!kept)
-        complain(supervisor.historyProblem());
+        complain(executor.historyProblem());
     bool saved = true;
     for (const auto& path : outputs)
         try {
@@ -166,9 +172,9 @@ std::vector<Command> runCommands(CLI::App& app)
 {
     const auto options = std::make_shared<RunOptions>();
     auto* run = app.add_subcommand("run", "Run experiments");
-    run->add_option(
-        "SELECTOR", options->where.plan.selectors,
-        "A family (transfer), an experiment (transfer.h2d) or a curve (transfer.h2d/pinned-direct); none means all");
+    run->add_option("SELECTOR", options->where.plan.selectors,
+                    formatted("A family ({0}), an experiment ({1}) or a curve ({1}/pinned-direct); none means all",
+                              familyOf(firstInRole(role::upload)), firstInRole(role::upload)));
     addList(*run, "--kernel", options->setups, "SETUP", "Also run a kernel of your own, from its saved set-up");
     auto* kernel = app.add_subcommand("kernel", "Profile a kernel of your own");
     options->kernel.addTo(*kernel);

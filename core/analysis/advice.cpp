@@ -1,9 +1,10 @@
 #include "analysis/advice.h"
 
 #include "analysis/findings.h"
+#include "analysis/views.h"
+#include "experiments/roles/roles.h"
+#include "model/formatted.h"
 #include "model/json_fields.h"
-
-#include <fmt/format.h>
 
 namespace clscope {
 namespace {
@@ -16,13 +17,18 @@ std::string selectorOf(const Series& series)
     return series.experiment + "/" + series.variant;
 }
 
+std::string readBackSetting(const Question& question)
+{
+    return question.readBack ? "read-back=yes" : "read-back=no";
+}
+
 /// Why there is no answer, and what to run.
 Paragraph lack(const Run& run, const Device& device, const Question& question)
 {
-    return {fmt::format("This run has no {} {}. To get an answer: {}",
-                        question.readBack ? "end-to-end figure" : "upload figure",
-                        question.size ? "at or around " + formatBytes(*question.size) : "over three or more sizes",
-                        commandLine(planToAnswer(run, device.id, question))),
+    return {formatted("This run has no {} {}. To get an answer: {}",
+                      question.readBack ? "end-to-end figure" : "upload figure",
+                      question.size ? "at or around " + formatBytes(*question.size) : "over three or more sizes",
+                      commandLine(planToAnswer(run, device.id, question))),
             true};
 }
 
@@ -48,12 +54,11 @@ Document answerFor(const Run& run, const Device& device, const Question& questio
                                   ? "tie"
                                   : formatNumber(choice.time.seconds / best.time.seconds) + "× as long"});
     }
-    Document document{
-        Paragraph{fmt::format("For {} {}, use \"{}\": {}.{}",
-                              question.readBack ? "two inputs and a result of" : "an upload of",
-                              formatBytes(*question.size), run.variantOf(*best.series).title, timeOf(best),
-                              ties.empty() ? "" : " It ties with \"" + join(ties, "\", \"") + "\".")},
-        Paragraph{"Calls: " + run.variantOf(*best.series).calls + "."}};
+    Document document{Paragraph{formatted("For {} {}, use \"{}\": {}.{}",
+                                          question.readBack ? "two inputs and a result of" : "an upload of",
+                                          formatBytes(*question.size), run.variantOf(*best.series).title, timeOf(best),
+                                          ties.empty() ? "" : " It ties with \"" + join(ties, "\", \"") + "\".")},
+                      Paragraph{"Calls: " + run.variantOf(*best.series).calls + "."}};
     if (contains(run.variantOf(*best.series).traits, trait::pinned))
         if (const auto repayment = pinningFinding(run, device.id, *question.size); !repayment.empty())
             document.push_back(Paragraph{repayment});
@@ -68,8 +73,8 @@ Document answerFor(const Run& run, const Device& device, const Question& questio
     if (const auto paced = seriesInRole(run, device.id, role::deadline);
         paced.empty() || !findBy(paced.front()->points, &Point::x, question.size)) {
         auto plan = planToAnswer(run, device.id, question);
-        plan.selectors = {"stream"};
-        plan.settings = {"rate=60", fmt::format("read-back={}", question.readBack ? "yes" : "no")};
+        plan.selectors = {familyOf(firstInRole(role::stream))};
+        plan.settings = {"rate=60", readBackSetting(question)};
         append(document, {Paragraph{"To learn whether frames of this size keep up, and overlap a kernel (--set "
                                     "kernel-ms=2 gives its length):"},
                           Code{commandLine(plan)}});
@@ -145,13 +150,20 @@ std::vector<RouteChoice> rankRoutes(const Run& run, const std::string& deviceId,
 
 Plan planToAnswer(const Run& run, const std::string& deviceId, const Question& question)
 {
-    Plan plan{.selectors = question.readBack ? Strings{"kernel.end-to-end", "transfer.setup"}
-                                             : Strings{"transfer.h2d", "transfer.setup", "svm.h2d"},
+    Plan plan{.selectors = experimentsInRoles({question.readBack ? role::endToEnd : role::upload, role::setup}),
               .devices = {deviceId},
               .drivers = run.plan.drivers,
               .host = run.plan.host};
     if (question.size)
         plan.sizes = {*question.size};
+    return plan;
+}
+
+Plan planToAnswerWithStreams(const Run& run, const Question& question)
+{
+    auto plan = planToAnswer(run, {}, question);
+    plan.selectors.push_back(familyOf(firstInRole(role::stream)));
+    plan.settings = {readBackSetting(question)};
     return plan;
 }
 

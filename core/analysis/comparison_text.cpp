@@ -1,9 +1,9 @@
 // A comparison for people and for scripts.
 #include "analysis/comparison.h"
 
+#include "display/labels.h"
+#include "model/formatted.h"
 #include "model/json_fields.h"
-
-#include <fmt/format.h>
 
 namespace clscope {
 namespace {
@@ -15,7 +15,7 @@ std::string curveName(const CurveChange& curve)
 
 std::string ratioText(const std::optional<double>& ratio)
 {
-    return ratio ? fmt::format("{:.2f}×", *ratio) : "";
+    return ratio ? formatted("{:.2f}×", *ratio) : "";
 }
 
 /// The typical ratio, and the point behind the verdict where the typical one does not show it.
@@ -26,8 +26,8 @@ std::string speedText(const CurveChange& curve, double threshold)
         return ratioText(curve.ratio);
     const auto& extreme = *std::ranges::max_element(
         curve.points, {}, [&](const PointChange& point) { return sign * point.ratio.value_or(1); });
-    return fmt::format("{} ({} at {})", ratioText(curve.ratio), ratioText(extreme.ratio),
-                       formatX(curve.run->experimentOf(*curve.series).axis, extreme.x.value_or(0)));
+    return formatted("{} ({} at {})", ratioText(curve.ratio), ratioText(extreme.ratio),
+                     formatX(curve.run->experimentOf(*curve.series).axis, extreme.x.value_or(0)));
 }
 
 Table pointTable(const CurveChange& curve)
@@ -42,7 +42,7 @@ Table pointTable(const CurveChange& curve)
                                figure(point.base),
                                figure(point.current),
                                ratioText(point.ratio),
-                               point.interval ? fmt::format("{:.2f}–{:.2f}", point.interval->low, point.interval->high)
+                               point.interval ? formatted("{:.2f}–{:.2f}", point.interval->low, point.interval->high)
                                               : "",
                                nameOf(point.change) + (point.reason.empty() ? "" : ": " + point.reason)};
             })};
@@ -65,7 +65,7 @@ Document comparisonDocument(const Comparison& comparison, bool everyPoint)
                      curve.baseDevice == curve.newDevice ? curve.newDevice
                                                          : curve.baseDevice + " against " + curve.newDevice});
         if (curves.rows.size() > before)
-            tally.push_back(fmt::format("{} {}", curves.rows.size() - before, nameOf(change)));
+            tally.push_back(formatted("{} {}", curves.rows.size() - before, nameOf(change)));
     }
     if (comparison.curves.empty())
         document.push_back(Paragraph{"Nothing could be compared: no curve was measured alike on a pair of devices. "
@@ -73,9 +73,9 @@ Document comparisonDocument(const Comparison& comparison, bool everyPoint)
                                      true});
     else
         document.push_back(Paragraph{
-            fmt::format("{} in {}, at a threshold of {:g}%: {}.",
-                        comparison.regressions() ? counted(comparison.regressions(), "regression") : "No regression",
-                        counted(comparison.curves.size(), "curve"), comparison.thresholdPercent, join(tally)),
+            formatted("{} in {}, at a threshold of {:g}%: {}.",
+                      comparison.regressions() ? counted(comparison.regressions(), "regression") : "No regression",
+                      counted(comparison.curves.size(), "curve"), comparison.thresholdPercent, join(tally)),
             comparison.regressions() > 0});
     if (!comparison.differences.rows.empty())
         append(document, {Heading{2, "Differences"}, comparison.differences});
@@ -93,7 +93,7 @@ Document comparisonDocument(const Comparison& comparison, bool everyPoint)
     for (const auto& curve : comparison.curves)
         if (everyPoint || (curve.change != Change::Same && curve.change != Change::Unclear))
             append(document,
-                   {Heading{3, fmt::format("{} on {}: {}", curveName(curve), curve.newDevice, nameOf(curve.change))},
+                   {Heading{3, formatted("{} on {}: {}", curveName(curve), curve.newDevice, nameOf(curve.change))},
                     pointTable(curve)});
     return document;
 }

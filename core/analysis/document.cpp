@@ -1,8 +1,7 @@
 #include "analysis/document.h"
 
+#include "model/formatted.h"
 #include "model/protocol.h"
-
-#include <fmt/format.h>
 
 #include <charconv>
 
@@ -106,22 +105,23 @@ std::string plainText(const Document& document)
 std::string markdownText(const Document& document, const std::function<std::string(const Figure&)>& picture)
 {
     const auto row = [](const Strings& cells) { return "| " + join(mapped(cells, markdownEscaped), " | ") + " |\n"; };
-    return join(
-        each(document,
-             Overloaded{[](const Heading& heading) {
-                            return fmt::format("{:#>{}} {}\n", "", heading.level, markdownEscaped(heading.text));
-                        },
-                        [](const Paragraph& paragraph) {
-                            return (paragraph.warning ? "> " : "") + markdownEscaped(paragraph.text) + '\n';
-                        },
-                        [](const Code& code) { return indented(code.text); },
-                        [&](const Table& table) {
-                            const auto columns = table.rows.empty() ? table.header.size() : table.rows.front().size();
-                            return row(table.header.empty() ? Strings(columns) : table.header) + "|" +
-                                   join(Strings(columns, "---|"), "") + '\n' + join(mapped(table.rows, row), "");
-                        },
-                        picture}),
-        "\n");
+    return join(each(document,
+                     Overloaded{[](const Heading& heading) {
+                                    return formatted("{:#>{}} {}\n", "", heading.level, markdownEscaped(heading.text));
+                                },
+                                [](const Paragraph& paragraph) {
+                                    return (paragraph.warning ? "> " : "") + markdownEscaped(paragraph.text) + '\n';
+                                },
+                                [](const Code& code) { return indented(code.text); },
+                                [&](const Table& table) {
+                                    const auto columns =
+                                        table.rows.empty() ? table.header.size() : table.rows.front().size();
+                                    return row(table.header.empty() ? Strings(columns) : table.header) + "|" +
+                                           join(Strings(columns, "---|"), "") + '\n' +
+                                           join(mapped(table.rows, row), "");
+                                },
+                                picture}),
+                "\n");
 }
 
 std::string htmlEscaped(std::string_view text)
@@ -135,7 +135,7 @@ std::string htmlBody(const Document& document, const std::function<std::string(c
         return "<tr>" +
                join(mapped(cells,
                            [&](const std::string& cell) {
-                               return fmt::format("<{0}>{1}</{0}>", tag, htmlEscaped(oneLine(cell)));
+                               return formatted("<{0}>{1}</{0}>", tag, htmlEscaped(oneLine(cell)));
                            }),
                     "") +
                "</tr>\n";
@@ -144,11 +144,11 @@ std::string htmlBody(const Document& document, const std::function<std::string(c
         each(document,
              Overloaded{
                  [](const Heading& heading) {
-                     return fmt::format("<h{0}>{1}</h{0}>", heading.level, htmlEscaped(oneLine(heading.text)));
+                     return formatted("<h{0}>{1}</h{0}>", heading.level, htmlEscaped(oneLine(heading.text)));
                  },
                  [](const Paragraph& paragraph) {
-                     return fmt::format("<p{}>{}</p>", paragraph.warning ? " class=\"warning\"" : "",
-                                        htmlEscaped(oneLine(paragraph.text)));
+                     return formatted("<p{}>{}</p>", paragraph.warning ? " class=\"warning\"" : "",
+                                      htmlEscaped(oneLine(paragraph.text)));
                  },
                  [](const Code& code) {
                      return "<pre>" + htmlEscaped(join(mapped(split(code.text, '\n'), oneLine), "\n")) + "</pre>";

@@ -3,7 +3,8 @@
 #include "model/errors.h"
 
 #include "analysis/kernel_findings.h"
-#include <fmt/format.h>
+#include "display/labels.h"
+#include "model/formatted.h"
 
 namespace clscope {
 namespace {
@@ -29,18 +30,18 @@ void addCurves(Figure& figure, const Runs& runs)
     const auto nameOfRun = [&](const Run& run) {
         const auto twins =
             std::ranges::count_if(runs, [&](const RunPtr& other) { return runLabel(*other) == runLabel(run); });
-        return twins > 1 ? fmt::format("{} #{}", runLabel(run),
-                                       std::ranges::find(runs, &run, &RunPtr::get) - runs.begin() + 1)
-                         : runLabel(run);
+        return twins > 1
+                   ? formatted("{} #{}", runLabel(run), std::ranges::find(runs, &run, &RunPtr::get) - runs.begin() + 1)
+                   : runLabel(run);
     };
     Strings devices;
     Strings described;
     for (const auto& curve : figure.curves) {
         addOnce(devices, devicesLabel(*curve.run, curve.series->devices));
         for (const auto& id : curve.series->devices)
-            addOnce(described, fmt::format("{}{}, driver {}", figure.experiment.pairs ? id + " " : "",
-                                           findBy(curve.run->devices, &Device::id, id)->name,
-                                           curve.run->deviceOf(*curve.series).driver));
+            addOnce(described, formatted("{}{}, driver {}", figure.experiment.pairs ? id + " " : "",
+                                         findBy(curve.run->devices, &Device::id, id)->name,
+                                         curve.run->deviceOf(*curve.series).driver));
     }
     for (auto& curve : figure.curves) {
         Strings parts;
@@ -87,8 +88,8 @@ std::string Figure::legendOf(const Curve& curve) const
     const auto& series = *curve.series;
     Strings facts;
     if (const auto* point = headlineOf(experiment, series); point && !options.asTime)
-        facts.push_back(fmt::format("{}{}", experiment.headline == Headline::Best && isRate(unit) ? "peak " : "",
-                                    formatValue(*point->value, series.unit)));
+        facts.push_back(formatted("{}{}", experiment.headline == Headline::Best && isRate(unit) ? "peak " : "",
+                                  formatValue(*point->value, series.unit)));
     for (const auto* code : {note::noOp, note::zeroCopy, note::deferred})
         if (hasNote(series.notes, code))
             facts.emplace_back(code);
@@ -138,8 +139,8 @@ Figure figureOf(const Runs& runs, const std::string& experimentId, const FigureO
                 id == familyOf(checks->id) || (entry && entry->picture == Picture::Checks))
                 experiment = checks;
     if (!experiment)
-        throw InputError(fmt::format("The results have no experiment \"{}\". They have: {}.", oneLine(experimentId),
-                                     oneLine(join(mapped(present, &ExperimentInfo::id)))));
+        throw InputError(formatted("The results have no experiment \"{}\". They have: {}.", oneLine(experimentId),
+                                   oneLine(join(mapped(present, &ExperimentInfo::id)))));
     figure.experiment = *experiment;
     figure.title = oneLine(experiment->title);
     addCurves(figure, runs);
@@ -174,7 +175,7 @@ Figure figureOf(const Runs& runs, const std::string& experimentId, const FigureO
         hasTimeView(*experiment) && (options.asTime || (anyNoOp && !anyValue) || figure.picture == Picture::Phases);
     figure.unit = figure.options.asTime ? "µs" : join(units, " or ");
     if (reshaped && !options.asCurves && figure.x)
-        figure.title += fmt::format(" · {}: {}", lowered(experiment->axisLabel), formatX(experiment->axis, *figure.x));
+        figure.title += formatted(" · {}: {}", lowered(experiment->axisLabel), formatX(experiment->axis, *figure.x));
 
     Samples values;
     for (const auto& curve : figure.curves)
@@ -218,8 +219,8 @@ std::string devicesLabel(const Run& run, const Strings& ids)
 std::string formatReading(const Reading& reading, std::string_view unit)
 {
     const auto text = formatValue(reading.value, unit);
-    return reading.interval ? fmt::format("{} ({}–{})", text, formatNumber(reading.interval->low),
-                                          formatNumber(reading.interval->high))
+    return reading.interval ? formatted("{} ({}–{})", text, formatNumber(reading.interval->low),
+                                        formatNumber(reading.interval->high))
                             : text;
 }
 
@@ -232,7 +233,7 @@ std::string outcomeOf(const Series& series, const Point& point)
         return "no-op, " + formatSeconds(*seconds);
     if (point.status == Status::Ok)
         return "passed";
-    return point.reason.empty() ? nameOf(point.status) : fmt::format("{}: {}", nameOf(point.status), point.reason);
+    return point.reason.empty() ? nameOf(point.status) : formatted("{}: {}", nameOf(point.status), point.reason);
 }
 
 } // namespace clscope

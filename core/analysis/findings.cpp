@@ -2,9 +2,9 @@
 
 #include "analysis/advice.h"
 
-#include <fmt/format.h>
-
 #include "analysis/kernel_findings.h"
+#include "display/labels.h"
+#include "model/formatted.h"
 #include <cmath>
 
 namespace clscope {
@@ -36,9 +36,9 @@ std::string cacheFinding(const Series& latency)
 {
     Strings parts;
     for (const auto& level : cacheLevels(latency))
-        parts.push_back(
-            level.isMemory ? formatValue(level.nanoseconds, "ns") + " from memory"
-                           : fmt::format("{} up to {}", formatValue(level.nanoseconds, "ns"), formatBytes(level.upTo)));
+        parts.push_back(level.isMemory
+                            ? formatValue(level.nanoseconds, "ns") + " from memory"
+                            : formatted("{} up to {}", formatValue(level.nanoseconds, "ns"), formatBytes(level.upTo)));
     return parts.empty() ? "" : "A load takes " + sentenceList(parts) + ".";
 }
 
@@ -51,11 +51,11 @@ std::string deadlineFinding(const Run& run, const Group& streams, std::optional<
             point && point->value && point->x && metricOf(*point, deadlineMetric) > 0) {
             const double missed = metricOf(*point, "frames_missed");
             if (parts.empty())
-                parts.push_back(fmt::format("{} frames at {:g} a second:", formatBytes(*point->x),
-                                            1 / metricOf(*point, deadlineMetric)));
-            parts.push_back(fmt::format(
+                parts.push_back(formatted("{} frames at {:g} a second:", formatBytes(*point->x),
+                                          1 / metricOf(*point, deadlineMetric)));
+            parts.push_back(formatted(
                 "{} {} (p95 {}, p99 {}, worst {}).", titlesOf(run, {series}),
-                missed > 0 ? fmt::format("misses {:g} of {:g} deadlines", missed, metricOf(*point, "frames"))
+                missed > 0 ? formatted("misses {:g} of {:g} deadlines", missed, metricOf(*point, "frames"))
                            : "keeps up",
                 formatSeconds(metricOf(*point, "p95_seconds")), formatSeconds(metricOf(*point, "p99_seconds")),
                 formatSeconds(metricOf(*point, "worst_seconds"))));
@@ -71,8 +71,8 @@ std::vector<Paragraph> linkFindings(const Run& run, const Device& device)
     if (!now)
         return findings;
     const auto linkName = [&](const char* speed, const char* width) {
-        return fmt::format("{} ×{}", replaced(device.properties.text(speed), " PCIe", ""),
-                           device.properties.number(width));
+        return formatted("{} ×{}", replaced(device.properties.text(speed), " PCIe", ""),
+                         device.properties.number(width));
     };
     double peak = 0;
     for (const auto* role : {role::upload, role::download})
@@ -83,14 +83,14 @@ std::vector<Paragraph> linkFindings(const Run& run, const Device& device)
     // An idle card slows its link down. A rate above that link's limit shows that it sped up again.
     const bool spedUp = peak > *now;
     if (peak > 0)
-        findings.push_back({fmt::format("The fastest transfer, {}, is {:.0f}% of the {} that the PCIe link can carry.",
-                                        formatValue(peak, "GB/s"), 100 * peak / (spedUp ? *most : *now),
-                                        formatValue(spedUp ? *most : *now, "GB/s"))});
+        findings.push_back({formatted("The fastest transfer, {}, is {:.0f}% of the {} that the PCIe link can carry.",
+                                      formatValue(peak, "GB/s"), 100 * peak / (spedUp ? *most : *now),
+                                      formatValue(spedUp ? *most : *now, "GB/s"))});
     if (most > now && !spedUp)
         findings.push_back(
-            {fmt::format("The PCIe link ran at {}, below the device's {}. Check the slot, the riser and power saving.",
-                         linkName("PCIE_LINK_SPEED", "PCIE_LINK_WIDTH"),
-                         linkName("PCIE_MAX_LINK_SPEED", "PCIE_MAX_LINK_WIDTH")),
+            {formatted("The PCIe link ran at {}, below the device's {}. Check the slot, the riser and power saving.",
+                       linkName("PCIE_LINK_SPEED", "PCIE_LINK_WIDTH"),
+                       linkName("PCIE_MAX_LINK_SPEED", "PCIE_MAX_LINK_WIDTH")),
              true});
     return findings;
 }
@@ -107,10 +107,10 @@ std::string bestFinding(const Run& run, const ExperimentInfo& experiment, const 
         }
     if (!best)
         return {};
-    return fmt::format(
+    return formatted(
         "The best figure{} is {}{}{}.", experiment.headline == Headline::Uncached ? " past the caches" : "",
         formatValue(*top->value, best->unit), group.size() > 1 ? ", for " + titlesOf(run, {best}) : "",
-        top->x ? fmt::format(" ({}: {})", lowered(experiment.axisLabel), formatX(experiment.axis, *top->x)) : "");
+        top->x ? formatted(" ({}: {})", lowered(experiment.axisLabel), formatX(experiment.axis, *top->x)) : "");
 }
 
 std::string findingFor(const Run& run, const ExperimentInfo& experiment, const Group& group)
@@ -144,24 +144,23 @@ std::string leadsFinding(const Run& run, const Group& routes)
     const auto place = [&](std::uint64_t x) { return formatX(run.experimentOf(*routes.front()).axis, x); };
     const auto describe = [&](const Lead& lead) {
         const auto range = lead.from == lead.to ? "at " + place(lead.from)
-                                                : fmt::format("from {} to {}", place(lead.from), place(lead.to));
+                                                : formatted("from {} to {}", place(lead.from), place(lead.to));
         if (lead.winners.size() > 1)
-            return fmt::format("{}, tied, {}", titlesOf(run, lead.winners), range);
-        return fmt::format("{} {}{}", titlesOf(run, lead.winners), range,
-                           lead.ties ? fmt::format(" (tied with others at {} of {} sizes)", lead.ties, lead.sizes)
-                                     : "");
+            return formatted("{}, tied, {}", titlesOf(run, lead.winners), range);
+        return formatted("{} {}{}", titlesOf(run, lead.winners), range,
+                         lead.ties ? formatted(" (tied with others at {} of {} sizes)", lead.ties, lead.sizes) : "");
     };
     const bool onlyTies = leads.size() == 1 && leads[0].winners.size() == 1 && leads[0].ties == leads[0].sizes;
-    auto text = onlyTies ? fmt::format("No route leads alone: {} ties for fastest at every size.",
-                                       titlesOf(run, leads[0].winners))
+    auto text = onlyTies ? formatted("No route leads alone: {} ties for fastest at every size.",
+                                     titlesOf(run, leads[0].winners))
                          : "Fastest: " + join(mapped(leads, describe), "; ") + ".";
     const auto* winner = leads.back().winners.front();
     if (const auto* baseline = seriesWithTrait(run, routes, trait::baseline))
         if (const auto size = largestShared(*winner, *baseline); size && *size >= leads.back().from)
             if (const auto ours = *expectAt(*winner, *size), theirs = *expectAt(*baseline, *size);
                 ours.seconds < theirs.seconds && !tied(ours, theirs))
-                text += fmt::format(" At {} that is {:.1f}× as fast as {}.", place(*size),
-                                    theirs.seconds / ours.seconds, titlesOf(run, {baseline}));
+                text += formatted(" At {} that is {:.1f}× as fast as {}.", place(*size), theirs.seconds / ours.seconds,
+                                  titlesOf(run, {baseline}));
     return text;
 }
 
@@ -181,9 +180,9 @@ std::string pinningFinding(const Run& run, const std::string& deviceId, std::opt
     if (!fast || !slow || !cost)
         return {};
     if (fast->seconds >= slow->seconds || tied(*fast, *slow))
-        return fmt::format("At {}, pinned memory uploads no faster than paged, so pinning never repays itself.",
-                           formatBytes(*size));
-    return fmt::format(
+        return formatted("At {}, pinned memory uploads no faster than paged, so pinning never repays itself.",
+                         formatBytes(*size));
+    return formatted(
         "Pinning {} takes {}, and is repaid after {}.", formatBytes(*size), formatSeconds(cost->seconds),
         counted(static_cast<std::size_t>(std::min(1e15, std::ceil(cost->seconds / (slow->seconds - fast->seconds)))),
                 "upload"));
@@ -203,16 +202,16 @@ std::string streamFinding(const Run& run, const Group& streams, std::optional<By
     const auto together = expectAt(*overlapped, size.value_or(0));
     if (!alone || !together)
         return {};
-    auto text = fmt::format("{} frames{}: {} a second serially, {} double-buffered.", formatBytes(*size),
-                            alone->measured ? "" : " (estimate)", formatNumber(1 / alone->seconds),
-                            formatNumber(1 / together->seconds));
+    auto text = formatted("{} frames{}: {} a second serially, {} double-buffered.", formatBytes(*size),
+                          alone->measured ? "" : " (estimate)", formatNumber(1 / alone->seconds),
+                          formatNumber(1 / together->seconds));
     if (together->seconds >= alone->seconds || tied(*alone, *together))
         return text + " Overlapping gains nothing.";
     const auto* point = findBy(serial->points, &Point::x, size);
     const double transfers = alone->seconds - (point ? metricOf(*point, "kernel_seconds") : alone->seconds);
     if (transfers > 0)
-        text += fmt::format(" Overlapping hides {:.0f}% of the time that is not the kernel's.",
-                            100 * std::min(1.0, (alone->seconds - together->seconds) / transfers));
+        text += formatted(" Overlapping hides {:.0f}% of the time that is not the kernel's.",
+                          100 * std::min(1.0, (alone->seconds - together->seconds) / transfers));
     return text;
 }
 

@@ -1,11 +1,12 @@
 #include "analysis/kernel_findings.h"
 
 #include "analysis/advice.h"
+#include "display/labels.h"
+#include "experiments/roles/roles.h"
 #include "model/errors.h"
+#include "model/formatted.h"
 #include "model/json_mapping.h"
 #include "model/selection.h"
-
-#include <fmt/format.h>
 
 namespace clscope {
 namespace {
@@ -38,8 +39,8 @@ std::string bestConfiguration(const Run& run, const Configurations& configuratio
 {
     const auto size = *best.point->x;
     auto text =
-        fmt::format("Best at {}: \"{}\", {} in {}", formatBytes(size), run.variantOf(*best.series).title,
-                    formatValue(*best.point->value, best.series->unit), formatSeconds(*typicalSeconds(*best.point)));
+        formatted("Best at {}: \"{}\", {} in {}", formatBytes(size), run.variantOf(*best.series).title,
+                  formatValue(*best.point->value, best.series->unit), formatSeconds(*typicalSeconds(*best.point)));
     const auto* baseline = seriesWithTrait(run, configurations, trait::baseline);
     const auto usual = baseline && baseline != best.series && baseline->status == Status::Ok ? expectAt(*baseline, size)
                                                                                              : std::nullopt;
@@ -48,8 +49,8 @@ std::string bestConfiguration(const Run& run, const Configurations& configuratio
         return text + ".";
     return text +
            (tied(*usual, *fastest) ? ", tied with"
-                                   : fmt::format(", {:.2f}× as fast as", usual->seconds / fastest->seconds)) +
-           fmt::format(" \"{}\".", run.variantOf(*baseline).title);
+                                   : formatted(", {:.2f}× as fast as", usual->seconds / fastest->seconds)) +
+           formatted(" \"{}\".", run.variantOf(*baseline).title);
 }
 
 std::string bandwidthShare(const Run& run, const Winner& best)
@@ -59,11 +60,11 @@ std::string bandwidthShare(const Run& run, const Winner& best)
         if (const auto* point = headlineOf(run.experimentOf(*series), *series))
             bandwidth = std::max(bandwidth, *point->value);
     if (bandwidth == 0)
-        return "Run memory.bandwidth with it to see its share of the memory's bandwidth.";
-    return fmt::format(
-        "That is {:.0f}% of the memory's measured {}{}.", 100 * *best.point->value / bandwidth,
-        formatValue(bandwidth, "GB/s"),
-        hasNote(best.point->notes, note::cached) ? ", but caches may serve part of a problem of this size" : "");
+        return "Run " + firstInRole(role::memoryBandwidth) + " with it to see its share of the memory's bandwidth.";
+    return formatted("That is {:.0f}% of the memory's measured {}{}.", 100 * *best.point->value / bandwidth,
+                     formatValue(bandwidth, "GB/s"),
+                     hasNote(best.point->notes, note::cached) ? ", but caches may serve part of a problem of this size"
+                                                              : "");
 }
 
 std::optional<Marker> markerOf(const Run& run, const Winner& best)
@@ -90,7 +91,7 @@ std::string rooflinePlace(const Run& run, const Winner& best)
             slope = slope > 0 ? slope : *point.value / static_cast<double>(*point.x);
         }
     const double roof = std::min(peak, slope * marker->x);
-    return fmt::format(
+    return formatted(
         "With {} operations per byte it is bound by {}, and its {} are {:.0f}% of the roofline's {} there.",
         formatNumber(marker->x), roof < peak ? "memory" : "arithmetic", formatValue(marker->value, "GFLOP/s"),
         100 * marker->value / roof, formatNumber(roof));
@@ -132,10 +133,10 @@ std::string timelineFinding(const Run& run, const Configurations& timelines)
             double total = 1e-12;
             for (const auto& phase : phases)
                 total += secondsIn(*point, phase);
-            sentences.push_back(fmt::format(
+            sentences.push_back(formatted(
                 "From {} memory, a job of {} takes {}: {}.", run.variantOf(*series).title, formatBytes(*point->x),
                 formatSeconds(total), join(mapped(phases, [&](const std::string& phase) {
-                    return fmt::format("{} {:.0f}%", phase, 100 * secondsIn(*point, phase) / total);
+                    return formatted("{} {:.0f}%", phase, 100 * secondsIn(*point, phase) / total);
                 }))));
         }
     return join(sentences, " ");
@@ -154,7 +155,7 @@ Document kernelsDocument(const Run& run)
             std::erase(findings, "");
             if (!findings.empty())
                 document.push_back(
-                    Heading{2, fmt::format("Kernel {} on {}", kernel.kernel, devicesLabel(run, {device.id}))});
+                    Heading{2, formatted("Kernel {} on {}", kernel.kernel, devicesLabel(run, {device.id}))});
             for (const auto& finding : findings)
                 document.push_back(Paragraph{finding});
         }
@@ -207,8 +208,8 @@ std::string traceText(const Runs& runs)
             }
         }
     if (events.empty())
-        throw InputError(
-            "A trace shows phases, and these results have none. Profile a kernel, or run kernel.end-to-end.");
+        throw InputError("A trace shows phases, and these results have none. Profile a kernel, or run " +
+                         firstInRole(role::endToEnd) + ".");
     return json::dump({{"traceEvents", events}}) + '\n';
 }
 

@@ -1,9 +1,8 @@
 // Documents that list things whole: points, properties and the catalogue.
 #include "analysis/report.h"
 
-#include "model/properties.h"
-
-#include <fmt/format.h>
+#include "display/property_rows.h"
+#include "model/formatted.h"
 
 namespace clscope {
 
@@ -11,7 +10,7 @@ Table pointsTable(const Runs& runs)
 {
     Table table{{"experiment", "variant", "x", "value", "low", "high", "unit", "seconds", "cold_seconds", "status",
                  "reason", "notes", "clock", "device", "device_name", "driver", "run"}};
-    const auto number = [](const std::optional<double>& value) { return value ? fmt::format("{:.6g}", *value) : ""; };
+    const auto number = [](const std::optional<double>& value) { return value ? formatted("{:.6g}", *value) : ""; };
     for (const auto& run : runs)
         for (const auto& series : run->series) {
             const auto& device = run->deviceOf(series);
@@ -35,7 +34,7 @@ Document propertiesDocument(const std::vector<Device>& devices)
 {
     Document document;
     for (const auto& device : devices) {
-        document.push_back(Heading{2, fmt::format("Device {} {}", device.id, device.name)});
+        document.push_back(Heading{2, formatted("Device {} {}", device.id, device.name)});
         std::string group;
         for (const auto& row : propertyRows({device})) {
             if (group != row.group)
@@ -55,10 +54,10 @@ Document catalogueDocument(const Catalogue& catalogue)
         if (family != experiment.family)
             document.push_back(Heading{2, family = experiment.family});
         Strings facts{experiment.unit.empty() ? "Pass or fail."
-                                              : fmt::format("In {}; {} is better.", experiment.unit,
-                                                            isRate(experiment.unit) ? "higher" : "lower")};
+                                              : formatted("In {}; {} is better.", experiment.unit,
+                                                          isRate(experiment.unit) ? "higher" : "lower")};
         if (experiment.axis != Axis::None)
-            facts.push_back(fmt::format("The x axis: {}.", lowered(experiment.axisLabel)));
+            facts.push_back(formatted("The x axis: {}.", lowered(experiment.axisLabel)));
         facts.push_back(experiment.counting);
         if (experiment.onlyIfNamed)
             facts.push_back("It runs only when it or its family is named, or in the thorough preset.");

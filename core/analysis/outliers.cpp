@@ -1,8 +1,7 @@
 #include "analysis/outliers.h"
 
+#include "model/formatted.h"
 #include "model/json_fields.h"
-
-#include <fmt/format.h>
 
 #include <cmath>
 #include <set>
@@ -105,13 +104,13 @@ Document outliersDocument(const Outliers& outliers)
                 Paragraph{"Nothing could be compared: it takes the same curve from three devices of one model.", true}};
     if (outliers.found.empty())
         return {heading,
-                Paragraph{fmt::format("None of {} stands out from its like.", counted(outliers.devices, "device"))}};
+                Paragraph{formatted("None of {} stands out from its like.", counted(outliers.devices, "device"))}};
     return {heading,
-            Paragraph{fmt::format("Among {}, these stand out from their like:", counted(outliers.devices, "device")),
+            Paragraph{formatted("Among {}, these stand out from their like:", counted(outliers.devices, "device")),
                       outliers.anySlow()},
             Table{{"Host", "Device", "Curve", "Speed"}, mapped(outliers.found, [](const Outlier& outlier) {
                       return Strings{outlier.host, outlier.device, outlier.curve,
-                                     outlier.ratio ? fmt::format("{:.2f}× the others'", *outlier.ratio)
+                                     outlier.ratio ? formatted("{:.2f}× the others'", *outlier.ratio)
                                                    : "failed: " + outlier.reason};
                   })}};
 }

@@ -1,9 +1,8 @@
 #include "analysis/pairing.h"
 
 #include "model/errors.h"
+#include "model/formatted.h"
 #include "model/selection.h"
-
-#include <fmt/format.h>
 
 namespace clscope {
 namespace {
@@ -25,12 +24,12 @@ DevicePairs namedPairs(const Devices& base, const Devices& current, const String
     return mapped(pairs, [&](const std::string& pair) {
         const auto sides = split(pair, '=');
         if (sides.size() != 2)
-            throw InputError(fmt::format("\"{}\" is not a pair. Write BASE=NEW, such as 0:0=1:0.", oneLine(pair)));
+            throw InputError(formatted("\"{}\" is not a pair. Write BASE=NEW, such as 0:0=1:0.", oneLine(pair)));
         const auto one = [](const std::string& pattern, const Devices& devices) {
             const auto found = selectDevices({pattern}, devices);
             if (found.size() > 1)
                 throw InputError(
-                    fmt::format("\"{}\" matches {}. Give an id.", oneLine(pattern), counted(found.size(), "device")));
+                    formatted("\"{}\" matches {}. Give an id.", oneLine(pattern), counted(found.size(), "device")));
             return found.front();
         };
         return std::pair(one(sides[0], base), one(sides[1], current));

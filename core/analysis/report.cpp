@@ -5,7 +5,8 @@
 #include "model/properties.h"
 
 #include "analysis/kernel_findings.h"
-#include <fmt/format.h>
+#include "display/labels.h"
+#include "model/formatted.h"
 #include <utility>
 
 namespace clscope {
@@ -16,8 +17,8 @@ constexpr std::size_t curvesPerTable = 8;
 
 std::string nameOfSeries(const Run& run, const Series& series)
 {
-    return fmt::format("{}/{}{}", series.experiment, series.variant,
-                       run.devices.size() > 1 ? " on " + join(series.devices, " → ") : "");
+    return formatted("{}/{}{}", series.experiment, series.variant,
+                     run.devices.size() > 1 ? " on " + join(series.devices, " → ") : "");
 }
 
 Document problemsOf(const Run& run, std::size_t most)
@@ -25,7 +26,7 @@ Document problemsOf(const Run& run, std::size_t most)
     Document problems;
     if (run.status == RunStatus::Cancelled || run.status == RunStatus::Interrupted)
         problems.push_back(
-            Paragraph{fmt::format("The run was {}; these are its results so far.", nameOf(run.status)), true});
+            Paragraph{formatted("The run was {}; these are its results so far.", nameOf(run.status)), true});
     for (const auto& note : run.notes)
         problems.push_back(Paragraph{note.text, true});
     std::size_t failures = 0;
@@ -33,17 +34,17 @@ Document problemsOf(const Run& run, std::size_t most)
         if (series.status == Status::Failed && ++failures <= most) {
             const auto* point = findBy(series.points, &Point::status, Status::Failed);
             const auto lineEnd = series.reason.find('\n');
-            problems.push_back(Paragraph{
-                fmt::format("{} failed{}: {}", nameOfSeries(run, series),
-                            point && point->x ? " at " + formatX(run.experimentOf(series).axis, *point->x) : "",
-                            series.reason.substr(0, lineEnd)),
-                true});
+            problems.push_back(
+                Paragraph{formatted("{} failed{}: {}", nameOfSeries(run, series),
+                                    point && point->x ? " at " + formatX(run.experimentOf(series).axis, *point->x) : "",
+                                    series.reason.substr(0, lineEnd)),
+                          true});
             if (lineEnd != std::string::npos)
                 problems.push_back(Code{series.reason.substr(lineEnd + 1)});
         }
     if (failures > most)
         problems.push_back(
-            Paragraph{fmt::format("{} more failed; the tables list them.", counted(failures - most, "curve")), true});
+            Paragraph{formatted("{} more failed; the tables list them.", counted(failures - most, "curve")), true});
     return problems;
 }
 
@@ -89,7 +90,7 @@ Table headlinesOf(const Run& run, const Device& device)
             passed += series.status == Status::Ok;
         }
     if (checks)
-        table.rows.push_back({"Driver checks", fmt::format("{} of {} passed", passed, checks), "", ""});
+        table.rows.push_back({"Driver checks", formatted("{} of {} passed", passed, checks), "", ""});
     return table;
 }
 
@@ -104,7 +105,7 @@ Document remarksOn(const Figure& figure)
     for (const auto& curve : figure.curves) {
         const auto& series = *curve.series;
         if (series.points.empty() && !series.reason.empty())
-            remark(curve, fmt::format("{}: {}", nameOf(series.status), series.reason));
+            remark(curve, formatted("{}: {}", nameOf(series.status), series.reason));
         for (const auto& note : series.notes)
             if (note.code != note::disturbed)
                 remark(curve, note.text);
@@ -112,14 +113,14 @@ Document remarksOn(const Figure& figure)
             remark(curve, "disturbed: drifted by over a quarter between passes.");
         for (const auto& point : series.points)
             if (point.x && !point.reason.empty())
-                remark(curve, fmt::format("{} {}: {}", formatX(figure.experiment.axis, *point.x), nameOf(point.status),
-                                          point.reason));
+                remark(curve, formatted("{} {}: {}", formatX(figure.experiment.axis, *point.x), nameOf(point.status),
+                                        point.reason));
     }
     return mapped(remarks, [](const auto& entry) -> Passage {
-        return Paragraph{fmt::format("[{}] {}",
-                                     entry.second.size() > curvesPerTable ? counted(entry.second.size(), "curve")
-                                                                          : join(entry.second, "; "),
-                                     entry.first)};
+        return Paragraph{formatted("[{}] {}",
+                                   entry.second.size() > curvesPerTable ? counted(entry.second.size(), "curve")
+                                                                        : join(entry.second, "; "),
+                                   entry.first)};
     });
 }
 
@@ -152,7 +153,7 @@ Document tablesOf(const Figure& figure, bool withIntervals)
         document.push_back(table);
     }
     for (std::size_t first = 0; first < curves.size() && !figure.xs.empty(); first += curvesPerTable) {
-        Table table{{fmt::format("{} ({})", figure.experiment.axisLabel, figure.unit)},
+        Table table{{formatted("{} ({})", figure.experiment.axisLabel, figure.unit)},
                     mapped(places, [](const std::string& place) { return Strings{place}; })};
         for (std::size_t i = first; i < std::min(curves.size(), first + curvesPerTable); ++i) {
             table.header.push_back(curves[i].label);
@@ -178,8 +179,8 @@ Document methodOf(const Runs& runs)
     for (const auto& run : runs) {
         Table facts{{},
                     {{"Run", runLabel(*run)},
-                     {"Preset", fmt::format("{}, {} passes", presetInfo(run->plan.preset).name,
-                                            presetInfo(run->plan.preset).passes)},
+                     {"Preset", formatted("{}, {} passes", presetInfo(run->plan.preset).name,
+                                          presetInfo(run->plan.preset).passes)},
                      {"CLScope", run->tool.version},
                      {"Host", run->host.name},
                      {"System", run->host.system},
@@ -204,7 +205,7 @@ const Strings& reportSections()
 
 Document summaryOf(const Run& run)
 {
-    Strings facts{runLabel({.started = run.started}), fmt::format("{} preset", presetInfo(run.plan.preset).name)};
+    Strings facts{runLabel({.started = run.started}), formatted("{} preset", presetInfo(run.plan.preset).name)};
     if (!run.host.name.empty())
         facts.push_back(run.host.name);
     facts.push_back(run.elapsedSeconds ? formatWait(*run.elapsedSeconds) : nameOf(run.status));
@@ -217,7 +218,7 @@ Document summaryOf(const Run& run)
         if (const auto table = headlinesOf(run, device); !table.rows.empty()) {
             append(document,
                    {Heading{2, devicesLabel(run, {device.id})},
-                    Paragraph{fmt::format("{} · {}, driver {}", deviceBrief(device), device.platform, device.driver)},
+                    Paragraph{formatted("{} · {}, driver {}", deviceBrief(device), device.platform, device.driver)},
                     table});
             for (const auto& finding : deviceFindings(run, device))
                 if (finding.warning)
@@ -255,7 +256,7 @@ Document reportOf(const Runs& runs, const ReportOptions& options)
     if (wanted("tables")) {
         document.push_back(Heading{2, "Tables"});
         for (const auto& experiment : experiments) {
-            document.push_back(Heading{3, fmt::format("{} ({})", experiment.title, experiment.id)});
+            document.push_back(Heading{3, formatted("{} ({})", experiment.title, experiment.id)});
             append(document, tablesOf(figureOf(runs, experiment.id, {.asCurves = true}), true));
         }
     }
@@ -270,7 +271,7 @@ Document terminalReport(const RunPtr& run)
 {
     Document document;
     for (const auto& device : run->devices)
-        document.push_back(Paragraph{fmt::format("{} {} · {}", device.id, device.name, deviceBrief(device))});
+        document.push_back(Paragraph{formatted("{} {} · {}", device.id, device.name, deviceBrief(device))});
     for (const auto& experiment : experimentsIn({run})) {
         auto figure = figureOf({run}, experiment.id, {.asCurves = true});
         for (auto& curve : figure.curves)
@@ -278,10 +279,10 @@ Document terminalReport(const RunPtr& run)
                 curve.label =
                     curve.series->variant + (curve.source.empty() ? "" : " " + join(curve.series->devices, "→"));
         document.push_back(
-            Heading{2, fmt::format("{} ({})", experiment.title,
-                                   figure.picture == Picture::Checks ? familyOf(experiment.id) : experiment.id)});
+            Heading{2, formatted("{} ({})", experiment.title,
+                                 figure.picture == Picture::Checks ? familyOf(experiment.id) : experiment.id)});
         append(document, tablesOf(figure, false));
-        if (const auto caption = captionOf(figure); !caption.empty() && familyOf(experiment.id) != userFamily)
+        if (const auto caption = captionOf(figure); !caption.empty() && !isUsersOwn(experiment))
             document.push_back(Paragraph{caption});
     }
     append(document, kernelsDocument(*run));
@@ -315,7 +316,7 @@ Run anonymised(Run run)
             scrub(device.address.library, fileName(device.address.library));
         device.address.library = fileName(device.address.library);
         device.host.clear();
-        device.key = fmt::format("name:{}#{}", device.name, device.address.device);
+        device.key = formatted("name:{}#{}", device.name, device.address.device);
         std::erase_if(device.properties,
                       [](const auto& entry) { return entry.first.find("UID") != std::string::npos; });
     }

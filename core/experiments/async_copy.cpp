@@ -1,34 +1,36 @@
 // Tiles through local memory: by asynchronous copy, from source and from a binary, and by plain loads.
 #include "experiments/async_copy.h"
 
+#include "model/formatted.h"
+
 namespace clscope {
 namespace {
 
 constexpr Bytes tileWords = 1024;
 constexpr cl_uint increments = 3;
-const auto tileOptions = fmt::format("-DTILE={}", tileWords);
+const auto tileOptions = formatted("-DTILE={}", tileWords);
 
-void needsTile(Bench& bench)
+void needsTile(DeviceBench& bench)
 {
     if (const auto local = bench.properties().number("CL_DEVICE_LOCAL_MEM_SIZE"); local > 0 && local < 4 * tileWords)
         throw Unsupported("needs 4 KiB of local memory");
 }
 
-const cl::Kernel* asyncFromSource(Bench& bench)
+const cl::Kernel* asyncFromSource(DeviceBench& bench)
 {
     needsTile(bench);
     return bench.kernel("async_tiles", "async_copy.cl", tileOptions);
 }
 
-const cl::Kernel* plainLoads(Bench& bench)
+const cl::Kernel* plainLoads(DeviceBench& bench)
 {
     needsTile(bench);
     return bench.kernel("plain_tiles", "async_copy.cl", tileOptions);
 }
 
-Prepare tilesBy(const cl::Kernel* (*kernelOf)(Bench&))
+Prepare tilesBy(const cl::Kernel* (*kernelOf)(DeviceBench&))
 {
-    return [=](Bench& bench, const Case& point) {
+    return [=](DeviceBench& bench, const Case& point) {
         return tileTrial(bench, kernelOf(bench),
                          workingSet(bench, point.job, bench.sharesHostMemory() ? 2 * MiB : 32 * MiB), point.x);
     };
@@ -36,7 +38,7 @@ Prepare tilesBy(const cl::Kernel* (*kernelOf)(Bench&))
 
 } // namespace
 
-const cl::Kernel* asyncFromBinary(Bench& bench)
+const cl::Kernel* asyncFromBinary(DeviceBench& bench)
 {
     needsTile(bench);
     const auto& reloaded = bench.remember("reloaded tiles", [&] {
@@ -48,7 +50,7 @@ const cl::Kernel* asyncFromBinary(Bench& bench)
     return bench.keep<cl::Kernel>(reloaded.get(), "async_tiles");
 }
 
-Trial tileTrial(Bench& bench, const cl::Kernel* kernel, Bytes size, std::size_t local)
+Trial tileTrial(DeviceBench& bench, const cl::Kernel* kernel, Bytes size, std::size_t local)
 {
     if (local > kernel->largestGroup(bench.device()))
         throw Skipped("the work-group is larger than this kernel allows");
@@ -76,7 +78,7 @@ Experiments asyncCopyExperiments()
               .axisLabel = "Work-group size",
               .parameters = {sizeParameter("The size of the input.")}},
          .points =
-             [](Bench& bench, const Job& job) {
+             [](DeviceBench& bench, const Job& job) {
                  return doubling(
                      job, 1, std::min<std::size_t>(tileWords, asyncFromSource(bench)->largestGroup(bench.device())));
              },

@@ -5,7 +5,7 @@
 
 namespace clscope {
 
-const cl::Kernel* asyncFromBinary(Bench& bench);
-Trial tileTrial(Bench& bench, const cl::Kernel* kernel, Bytes size, std::size_t local);
+const cl::Kernel* asyncFromBinary(DeviceBench& bench);
+Trial tileTrial(DeviceBench& bench, const cl::Kernel* kernel, Bytes size, std::size_t local);
 
 } // namespace clscope

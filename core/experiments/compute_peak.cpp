@@ -1,6 +1,8 @@
 // The peak rate of multiply-adds in each number type.
 #include "experiments/support.h"
 
+#include "model/formatted.h"
+
 #include <numeric>
 
 namespace clscope {
@@ -30,7 +32,7 @@ constexpr std::uint64_t mostLoops = 1024;
 constexpr cl_uint addend = 2;
 
 /// Each width takes a while to compile, so a brief run has only the scalar and the vector that should suit the device.
-Points widthsFor(const Bench& bench, const Job& job, const NumberType& type)
+Points widthsFor(const DeviceBench& bench, const Job& job, const NumberType& type)
 {
     if (!isBrief(job))
         return geometric(1, 16);
@@ -39,9 +41,9 @@ Points widthsFor(const Bench& bench, const Job& job, const NumberType& type)
 
 std::string optionsFor(const NumberType& type, const Points& widths)
 {
-    return fmt::format("-DSCALAR={} -DFLOATING={:d} -DHALF={:d} -DDOUBLE={:d} -DSTEPS={} -DWIDTHS={}", type.scalar,
-                       type.floating, type.floating && type.bits == 16, type.floating && type.bits == 64,
-                       stepsPerLoop(type), std::reduce(widths.begin(), widths.end()));
+    return formatted("-DSCALAR={} -DFLOATING={:d} -DHALF={:d} -DDOUBLE={:d} -DSTEPS={} -DWIDTHS={}", type.scalar,
+                     type.floating, type.floating && type.bits == 16, type.floating && type.bits == 64,
+                     stepsPerLoop(type), std::reduce(widths.begin(), widths.end()));
 }
 
 /// What one work-item adds to its group's sum.
@@ -63,7 +65,7 @@ cl_uint resultOf(const NumberType& type, std::uint64_t width, std::uint64_t chai
 }
 
 /// The amount is first loops and then, past their limit, more groups.
-Trial chainsTrial(Bench& bench, const NumberType& type, const cl::Kernel* kernel, std::uint64_t width,
+Trial chainsTrial(DeviceBench& bench, const NumberType& type, const cl::Kernel* kernel, std::uint64_t width,
                   std::uint64_t chains, std::uint64_t amount)
 {
     const std::uint64_t local = bench.groupSize(*kernel, crawls(bench) ? 4 : 256);
@@ -88,32 +90,32 @@ Trial chainsTrial(Bench& bench, const NumberType& type, const cl::Kernel* kernel
             })};
 }
 
-Variant variant(const NumberType& type, std::function<void(Bench&)> needs = {})
+Variant variant(const NumberType& type, std::function<void(DeviceBench&)> needs = {})
 {
-    const auto prepare = [=](Bench& bench, const Case& point) {
+    const auto prepare = [=](DeviceBench& bench, const Case& point) {
         static constexpr std::array<std::uint64_t, 2> chainCounts{12, 6};
         const auto trialOf = [=, &bench, width = point.x,
                               options = optionsFor(type, widthsFor(bench, point.job, type))](std::size_t shape,
                                                                                              std::uint64_t amount) {
             const auto* kernel =
-                bench.kernel(fmt::format("chains_{}_{}", width, chainCounts[shape]), "compute.cl", options);
+                bench.kernel(formatted("chains_{}_{}", width, chainCounts[shape]), "compute.cl", options);
             return chainsTrial(bench, type, kernel, width, chainCounts[shape], amount);
         };
-        const auto amount = calibrate(bench, fmt::format("{} {}", type.variant, point.x), 1, 1 << 20,
+        const auto amount = calibrate(bench, formatted("{} {}", type.variant, point.x), 1, 1 << 20,
                                       point.job.preset == Preset::Quick ? 4e-3 : 2e-2,
                                       [&](std::uint64_t tried) { return trialOf(0, tried).timed; });
         return fastestOf(bench, point,
-                         mapped(chainCounts, [](auto count) { return fmt::format("{} independent chains", count); }),
+                         mapped(chainCounts, [](auto count) { return formatted("{} independent chains", count); }),
                          [=](std::size_t shape) { return trialOf(shape, amount); });
     };
-    return {{type.variant, type.variant, fmt::format("multiply-adds on {}", type.scalar),
+    return {{type.variant, type.variant, formatted("multiply-adds on {}", type.scalar),
              type.floating ? "GFLOP/s" : "GOP/s"},
             prepare,
             std::move(needs)};
 }
 
 /// Some drivers do half precision without listing it. A small kernel has the last word.
-Notes probeHalf(Bench& bench)
+Notes probeHalf(DeviceBench& bench)
 {
     if (bench.properties().lists("CL_DEVICE_EXTENSIONS", "cl_khr_fp16"))
         return {};
@@ -136,13 +138,13 @@ Notes probeHalf(Bench& bench)
     return {{"unlisted", "The driver does not list cl_khr_fp16, but compiles half arithmetic."}};
 }
 
-void needsDouble(Bench& bench)
+void needsDouble(DeviceBench& bench)
 {
     if (!bench.properties().lists("CL_DEVICE_EXTENSIONS", "cl_khr_fp64"))
         throw Unsupported("the device has no double precision");
 }
 
-void needsLong(Bench& bench)
+void needsLong(DeviceBench& bench)
 {
     if (bench.properties().text("CL_DEVICE_PROFILE") == "EMBEDDED_PROFILE" &&
         !bench.properties().lists("CL_DEVICE_EXTENSIONS", "cles_khr_int64"))
@@ -170,7 +172,7 @@ Experiments computePeakExperiments()
                   .listsVariants = true,
                   .parameters = {tuneParameter()}},
          .points =
-             [](Bench& bench, const Job& job) {
+             [](DeviceBench& bench, const Job& job) {
                  return widthsFor(bench, job, *findBy(numberTypes, &NumberType::variant, job.variant));
              },
          .grows = false,

@@ -12,7 +12,7 @@ Timed copyOn(const cl::Queue& queue, const DeviceBuffer* from, const DeviceBuffe
     };
 }
 
-Trial localCopy(Bench& bench, const Case& point)
+Trial localCopy(DeviceBench& bench, const Case& point)
 {
     auto* from = bench.buffer(point.x)->checkedOnDevice();
     auto* to = bench.buffer(point.x)->checkedOnDevice();
@@ -20,7 +20,7 @@ Trial localCopy(Bench& bench, const Case& point)
         .work = static_cast<double>(point.x), .checks = {copies(from, to)}, .timed = copyOn(bench.queue(), from, to)};
 }
 
-Trial localFill(Bench& bench, const Case& point)
+Trial localFill(DeviceBench& bench, const Case& point)
 {
     auto* to = bench.buffer(wholeWords(point.x))->checkedOnDevice();
     auto* pattern = bench.keep<Pattern>(Pattern{.formula = {.multiply = 0}});
@@ -35,7 +35,7 @@ Trial localFill(Bench& bench, const Case& point)
 
 // Drivers move whole buffers between devices, so these are of exactly the size measured.
 
-Trial freshCopy(Bench& bench, const Case& point)
+Trial freshCopy(DeviceBench& bench, const Case& point)
 {
     auto* from = bench.freshBuffer(wholeWords(point.x));
     auto* to = bench.peer->freshBuffer(from->size());
@@ -50,7 +50,7 @@ Trial freshCopy(Bench& bench, const Case& point)
             .timed = copyOn(bench.peer->queue(), from, to)};
 }
 
-Trial repeatedCopy(Bench& bench, const Case& point)
+Trial repeatedCopy(DeviceBench& bench, const Case& point)
 {
     auto* from = bench.freshBuffer(point.x);
     auto* to = bench.peer->freshBuffer(point.x);
@@ -59,7 +59,7 @@ Trial repeatedCopy(Bench& bench, const Case& point)
             .timed = copyOn(bench.peer->queue(), from, to)};
 }
 
-Trial pingPong(Bench& bench, const Case& point)
+Trial pingPong(DeviceBench& bench, const Case& point)
 {
     auto* first = bench.freshBuffer(point.x);
     auto* second = bench.peer->freshBuffer(point.x);
@@ -71,7 +71,7 @@ Trial pingPong(Bench& bench, const Case& point)
                   back = copyOn(bench.queue(), second, first)](Stopwatch& watch) { (*forward ? there : back)(watch); }};
 }
 
-Trial viaHost(Bench& bench, const Case& point)
+Trial viaHost(DeviceBench& bench, const Case& point)
 {
     const Bytes size = point.x;
     auto* from = bench.buffer(size);

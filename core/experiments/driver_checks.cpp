@@ -2,13 +2,14 @@
 #include "experiments/async_copy.h"
 
 #include "measure/sampler.h"
+#include "model/formatted.h"
 
 #include <atomic>
 
 namespace clscope {
 namespace {
 
-std::string destructor(Bench& bench)
+std::string destructor(DeviceBench& bench)
 {
     // The callback may come after we have given up, so it owns a share of the count.
     using Count = std::shared_ptr<std::atomic<int>>;
@@ -32,10 +33,10 @@ std::string destructor(Bench& bench)
                            "clReleaseMemObject, with the queue finished");
         bench.tick();
     }
-    return fmt::format("The callback fired {} the last release, and not before.", atOnce ? "during" : "shortly after");
+    return formatted("The callback fired {} the last release, and not before.", atOnce ? "during" : "shortly after");
 }
 
-std::string hostPointer(Bench& bench)
+std::string hostPointer(DeviceBench& bench)
 {
     const Bytes size = 16 * KiB;
     auto* host = bench.paged(size);
@@ -51,29 +52,29 @@ std::string hostPointer(Bench& bench)
     });
     if (window != host->data)
         throw Mismatch(
-            fmt::format("clEnqueueMapBuffer on a CL_MEM_USE_HOST_PTR buffer returned {}, not the host pointer {}",
-                        fmt::ptr(window), fmt::ptr(host->data)));
+            formatted("clEnqueueMapBuffer on a CL_MEM_USE_HOST_PTR buffer returned {}, not the host pointer {}",
+                      fmt::ptr(window), fmt::ptr(host->data)));
     try {
         host->verify({output});
     } catch (const Mismatch& error) {
-        throw Mismatch(fmt::format("a mapped CL_MEM_USE_HOST_PTR buffer lacks the kernel's output: {}", error.what()));
+        throw Mismatch(formatted("a mapped CL_MEM_USE_HOST_PTR buffer lacks the kernel's output: {}", error.what()));
     }
     return "Mapping returned the original pointer, with the kernel's output in it.";
 }
 
-std::string binary(Bench& bench)
+std::string binary(DeviceBench& bench)
 {
     try {
         sample(bench, tileTrial(bench, asyncFromBinary(bench), 8 * KiB, 1), {1, 0});
     } catch (const Mismatch& error) {
-        throw Mismatch(fmt::format(
+        throw Mismatch(formatted(
             "a kernel with a loop, reloaded by clCreateProgramWithBinary and run at work-group size 1, gave {}",
             error.what()));
     }
     return "The reloaded program gave the right result at work-group size 1.";
 }
 
-std::string eventClock(Bench& bench)
+std::string eventClock(DeviceBench& bench)
 {
     // A clock that failed once in this engine has failed, however it behaves now.
     if (!trustsDeviceClock(bench))
@@ -82,7 +83,7 @@ std::string eventClock(Bench& bench)
 }
 
 Experiment check(const char* id, const char* title, const char* measures, const char* reading,
-                 const VariantInfo& variant, std::string (*verdict)(Bench&))
+                 const VariantInfo& variant, std::string (*verdict)(DeviceBench&))
 {
     return {.info = {.id = id,
                      .title = title,

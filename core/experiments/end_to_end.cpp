@@ -17,11 +17,11 @@ struct Arrays {
     const cl::Kernel* kernel;
 };
 
-using Arrange = std::function<Transport(Bench&, const Arrays&)>;
+using Arrange = std::function<Transport(DeviceBench&, const Arrays&)>;
 
 Prepare job(const Arrange& arrange, bool pinned = false)
 {
-    return [=](Bench& bench, const Case& point) {
+    return [=](DeviceBench& bench, const Case& point) {
         Arrays arrays{wholeWords(point.x), {}, bench.kernel("vector_add", "vector_add.cl")};
         for (auto& array : arrays.host)
             array = pinned ? bench.pinned(arrays.size) : bench.paged(arrays.size);
@@ -50,7 +50,7 @@ Prepare job(const Arrange& arrange, bool pinned = false)
 /// Buffers that are made for each job, around or from the application's memory.
 Arrange fromHostPointer(cl_mem_flags flag)
 {
-    return [=](Bench& bench, const Arrays& arrays) {
+    return [=](DeviceBench& bench, const Arrays& arrays) {
         bench.pool().reserve(bench, MemoryKind::Device, arrays.size, 3);
         auto* buffers = bench.keep<std::array<cl::Mem, 3>>();
         const auto& queue = bench.queue();
@@ -79,7 +79,7 @@ Arrange fromHostPointer(cl_mem_flags flag)
 template <class Move>
 Arrange throughBuffers(Move move)
 {
-    return [=](Bench& bench, const Arrays& arrays) {
+    return [=](DeviceBench& bench, const Arrays& arrays) {
         const std::array buffers{bench.buffer(arrays.size)->mem, bench.buffer(arrays.size)->mem,
                                  bench.buffer(arrays.size)->mem};
         arrays.kernel->with(buffers[0], buffers[1], buffers[2]);
@@ -91,17 +91,17 @@ Arrange throughBuffers(Move move)
     };
 }
 
-void byCommand(Bench& bench, Direction direction, cl_mem buffer, Bytes size, std::byte* host)
+void byCommand(DeviceBench& bench, Direction direction, cl_mem buffer, Bytes size, std::byte* host)
 {
     enqueueTransfer(bench.queue(), direction, buffer, 0, size, host);
 }
 
-void byMap(Bench& bench, Direction direction, cl_mem buffer, Bytes size, std::byte* host)
+void byMap(DeviceBench& bench, Direction direction, cl_mem buffer, Bytes size, std::byte* host)
 {
     transferMapped(bench.queue(), direction, buffer, size, host);
 }
 
-void byStaging(Bench& bench, Direction direction, cl_mem buffer, Bytes size, std::byte* host)
+void byStaging(DeviceBench& bench, Direction direction, cl_mem buffer, Bytes size, std::byte* host)
 {
     if (direction == Direction::Upload)
         bench.staged().upload(buffer, 0, host, size);
@@ -109,9 +109,23 @@ void byStaging(Bench& bench, Direction direction, cl_mem buffer, Bytes size, std
         bench.staged().download(buffer, 0, host, size);
 }
 
+/// Staging tunes itself on the first transfer of a size, which must not be the cold sample's.
+Transport throughStaging(DeviceBench& bench, const Arrays& arrays)
+{
+    bench.remember(formatted("staging tuned {}", arrays.size), [&] {
+        auto* host = arrays.host[0];
+        auto* scratch = bench.buffer(arrays.size)->mem;
+        host->write({{0, arrays.size, {freshSeed()}}}); // untouched pages would all be one page of zeros
+        for (const auto direction : {Direction::Upload, Direction::Download})
+            bench.staged().tune(direction, scratch, 0, host->data, arrays.size);
+        return true;
+    });
+    return throughBuffers(byStaging)(bench, arrays);
+}
+
 Arrange throughSvm(bool fine)
 {
-    return [=](Bench& bench, const Arrays& arrays) {
+    return [=](DeviceBench& bench, const Arrays& arrays) {
         std::array<std::byte*, 3> svm{};
         for (cl_uint array = 0; array < 3; ++array) {
             svm[array] = fine ? bench.fineSvm(arrays.size)->data : bench.coarseSvm(arrays.size)->data;
@@ -167,7 +181,7 @@ Experiments endToEndExperiments()
                   job(throughBuffers(byMap)),
                   needsOpenCl12},
                  {{"staged", "staged", "StagedTransfer::upload, the kernel, StagedTransfer::download"},
-                  job(throughBuffers(byStaging))},
+                  job(throughStaging)},
                  {{"svm-coarse", "coarse SVM", "clEnqueueSVMMemcpy, the kernel, clEnqueueSVMMemcpy"},
                   job(throughSvm(false)),
                   needsCoarseSvm},

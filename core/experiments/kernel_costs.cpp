@@ -1,14 +1,16 @@
 // What running any kernel costs: building it, and launching it.
 #include "experiments/support.h"
 
+#include "model/formatted.h"
+
 namespace clscope {
 namespace {
 
 /// A word on the device that kernels add to, and what it should hold.
 struct Counter {
-    explicit Counter(Bench& bench) : buffer(bench.buffer(4)), expected(bench.keep<cl_uint>(freshSeed())) {}
+    explicit Counter(DeviceBench& bench) : buffer(bench.buffer(4)), expected(bench.keep<cl_uint>(freshSeed())) {}
 
-    Check check(Bench& bench) const
+    Check check(DeviceBench& bench) const
     {
         const auto bytes = std::as_bytes(std::span(expected, 1));
         return {.begin = [=, *this, &bench] { store(bench, buffer, bytes); },
@@ -24,12 +26,12 @@ enum class Origin { NewSource, SameSource, Binary };
 /// A different constant makes a different program, which no cache can have seen.
 std::string sourceAdding(cl_uint step)
 {
-    return fmt::format("kernel void add(global uint* counter) {{ *counter += {}u; }}\n", step);
+    return formatted("kernel void add(global uint* counter) {{ *counter += {}u; }}\n", step);
 }
 
 Prepare build(Origin origin)
 {
-    return [=](Bench& bench, const Case&) {
+    return [=](DeviceBench& bench, const Case&) {
         constexpr cl_uint usualStep = 12345;
         const Counter counter(bench);
         // This also loads the compiler, which is a cost of the process and not of a build.
@@ -56,7 +58,7 @@ Prepare build(Origin origin)
 
 Prepare launches(cl_uint count)
 {
-    return [=](Bench& bench, const Case&) {
+    return [=](DeviceBench& bench, const Case&) {
         const Counter counter(bench);
         const auto* kernel = &bench.kernel("count_up")->with(*counter.buffer, cl_uint{1});
         return Trial{.work = static_cast<double>(count),
@@ -71,7 +73,7 @@ Prepare launches(cl_uint count)
     };
 }
 
-Trial queuedToStart(Bench& bench, const Case&)
+Trial queuedToStart(DeviceBench& bench, const Case&)
 {
     if (!trustsDeviceClock(bench))
         throw Unsupported("needs event times, but " + *bench.clockProblem);

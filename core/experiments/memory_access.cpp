@@ -1,6 +1,8 @@
 // Other ways of reaching memory: with a stride, in local memory, and through images.
 #include "experiments/support.h"
 
+#include "model/formatted.h"
+
 namespace clscope {
 namespace {
 
@@ -9,7 +11,7 @@ constexpr std::uint64_t accessesPerItem = 8;
 
 Prepare strided(bool write)
 {
-    return [=](Bench& bench, const Case& point) {
+    return [=](DeviceBench& bench, const Case& point) {
         const auto stride = static_cast<cl_uint>(point.x);
         const Bytes size = workingSet(bench, point.job, bench.sharesHostMemory() ? 64 * MiB : GiB);
         const auto* reader = bench.kernel("read_strided", "access.cl");
@@ -40,10 +42,10 @@ Prepare strided(bool write)
     };
 }
 
-Trial localReads(Bench& bench, const Case& point)
+Trial localReads(DeviceBench& bench, const Case& point)
 {
     const auto width = point.x;
-    const auto* kernel = bench.kernel(fmt::format("read_local_{}", width), "access.cl");
+    const auto* kernel = bench.kernel(formatted("read_local_{}", width), "access.cl");
     if (const auto room = bench.properties().number("CL_DEVICE_LOCAL_MEM_SIZE");
         room && kernel->info(bench.device(), CL_KERNEL_LOCAL_MEM_SIZE) > room)
         throw Skipped("the device has too little local memory");
@@ -56,7 +58,7 @@ Trial localReads(Bench& bench, const Case& point)
             kernel->with(seed, static_cast<cl_uint>(loops), cl_uint{0}, *checksums.sums, *checksums.salt);
         });
     };
-    const auto loops = calibrate(bench, fmt::format("local {}", width), 1, 32768,
+    const auto loops = calibrate(bench, formatted("local {}", width), 1, 32768,
                                  point.job.preset == Preset::Quick ? 3e-3 : 1e-2, launch);
     checksums.distinct = 1;
     checksums.expected = [=](std::uint64_t) {
@@ -70,14 +72,14 @@ Trial localReads(Bench& bench, const Case& point)
             .timed = launch(loops)};
 }
 
-void needsImages(Bench& bench)
+void needsImages(DeviceBench& bench)
 {
     needsOpenCl12(bench);
     if (!bench.properties().flag("CL_DEVICE_IMAGE_SUPPORT"))
         throw Unsupported("the device has no images");
 }
 
-Trial imageReads(Bench& bench, const Case& point)
+Trial imageReads(DeviceBench& bench, const Case& point)
 {
     const auto limit = [&](const char* name) {
         return std::bit_floor(std::max<std::uint64_t>(bench.properties().number(name), 16));
@@ -108,7 +110,7 @@ Trial imageReads(Bench& bench, const Case& point)
     for (const std::uint64_t wanted : {32, 8, 256})
         addOnce(tileWidths, std::clamp(wanted, divideUp(local * accessesPerItem, height), std::min(width, local)));
     const auto shapes = mapped(tileWidths, [&](std::uint64_t tile) {
-        return fmt::format("tiles of {} × {} pixels", tile, local * accessesPerItem / tile);
+        return formatted("tiles of {} × {} pixels", tile, local * accessesPerItem / tile);
     });
     auto trial = fastestOf(bench, point, shapes, [=, &bench](std::size_t i) {
         const auto tileWidth = tileWidths[i];
@@ -147,7 +149,7 @@ Experiments memoryAccessExperiments()
                   .axis = Axis::Count,
                   .axisLabel = "Stride, in words",
                   .parameters = {sizeParameter("The size of the buffer.")}},
-         .points = [](Bench&, const Job& job) { return doubling(job, 1, job.preset == Preset::Quick ? 16 : 64); },
+         .points = [](DeviceBench&, const Job& job) { return doubling(job, 1, job.preset == Preset::Quick ? 16 : 64); },
          .grows = false,
          .variants = {{{"read", "read", "sum += a[i × stride]"}, strided(false)},
                       {{"write", "write", "a[i × stride] = f(i)"}, strided(true)}}},
@@ -158,7 +160,7 @@ Experiments memoryAccessExperiments()
                   .counting = "Bytes read.",
                   .axis = Axis::Count,
                   .axisLabel = "Vector width"},
-         .points = [](Bench&, const Job&) { return Points{1, 2, 4}; },
+         .points = [](DeviceBench&, const Job&) { return Points{1, 2, 4}; },
          .grows = false,
          .variants = {{{"read", "read", "sum += tile[i]"}, localReads}}},
         {.info = {.id = "memory.image",

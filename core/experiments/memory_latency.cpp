@@ -1,6 +1,8 @@
 // The latency of each cache level and of memory, by chasing pointers.
 #include "experiments/support.h"
 
+#include "model/formatted.h"
+
 namespace clscope {
 namespace {
 
@@ -23,7 +25,7 @@ struct Cycle {
     }
 };
 
-Trial chase(Bench& bench, const Case& point)
+Trial chase(DeviceBench& bench, const Case& point)
 {
     const Bytes line =
         std::bit_floor(std::clamp<Bytes>(bench.properties().number("CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE"), 64, 256));
@@ -43,7 +45,7 @@ Trial chase(Bench& bench, const Case& point)
     links->get(Bytes{4} * lastWord, 4, bench.inbox().data());
     bench.queue().finish();
     if (const auto next = cycle.after(lastWord, 1); std::memcmp(bench.inbox().data(), &next, 4) != 0)
-        throw Mismatch(fmt::format("wrong data at offset {}: the cycle was not written", Bytes{4} * lastWord));
+        throw Mismatch(formatted("wrong data at offset {}: the cycle was not written", Bytes{4} * lastWord));
 
     const auto* kernel = bench.kernel("chase");
     const auto launch = [=, &bench](std::uint64_t eights) {
@@ -57,7 +59,7 @@ Trial chase(Bench& bench, const Case& point)
     if (cycle.lines <= (point.job.preset == Preset::Quick ? 1U << 16 : 1U << 19))
         for (cl_uint done = 0; done < cycle.lines; done += 32768)
             timeOnce(launch(divideUp(std::min(cycle.lines, 32768U), 8)));
-    const auto hops = static_cast<cl_uint>(8 * calibrate(bench, fmt::format("chase {}", point.x), 32, 32768,
+    const auto hops = static_cast<cl_uint>(8 * calibrate(bench, formatted("chase {}", point.x), 32, 32768,
                                                          point.job.preset == Preset::Quick ? 1e-3 : 4e-3, launch));
     // Starting elsewhere keeps the lines that were visited last out of the samples.
     *expected = {freshSeed() % cycle.lines * cycle.wordsPerLine, 0};
@@ -69,7 +71,7 @@ Trial chase(Bench& bench, const Case& point)
             .notes = cacheNotes(bench, point.x)};
 }
 
-Points latencySets(Bench& bench, const Job& job)
+Points latencySets(DeviceBench& bench, const Job& job)
 {
     const Bytes past = workingSet(bench, job, std::bit_ceil(cacheReach(bench)));
     auto sizes = doubling(job, 4 * KiB, past);

@@ -1,6 +1,7 @@
 // Migration of a buffer between the host and a device, and between devices.
 #include "experiments/probes.h"
 
+#include "model/formatted.h"
 #include "opencl/properties.h"
 
 namespace clscope {
@@ -14,9 +15,17 @@ struct Migration {
     std::function<void()> move; ///< none where the first use does the moving
     std::function<void()> use;
     Check used;
+
+    void arrive(bool withUse) const
+    {
+        if (move)
+            move();
+        if (withUse || !move)
+            use();
+    }
 };
 
-using Arrange = Migration (*)(Bench&, Bytes);
+using Arrange = Migration (*)(DeviceBench&, Bytes);
 
 /// Sparse enough that a probe cannot mistake the touching for a move.
 constexpr Bytes touchStep = 256 * KiB;
@@ -29,7 +38,7 @@ std::function<void()> migration(const cl::Queue& queue, cl_mem buffer, cl_mem_mi
     };
 }
 
-std::function<void(const Pattern*)> rewriteOnDevice(Bench& bench, const DeviceBuffer* buffer)
+std::function<void(const Pattern*)> rewriteOnDevice(DeviceBench& bench, const DeviceBuffer* buffer)
 {
     return [=, &bench](const Pattern* pattern) {
         bench.queue().migrate(buffer->mem);
@@ -41,7 +50,7 @@ std::function<void(const Pattern*)> rewriteOnDevice(Bench& bench, const DeviceBu
     };
 }
 
-Migration toHost(Bench& bench, Bytes size)
+Migration toHost(DeviceBench& bench, Bytes size)
 {
     auto* buffer = bench.freshBuffer(size);
     const auto& queue = bench.queue();
@@ -52,7 +61,7 @@ Migration toHost(Bench& bench, Bytes size)
             }};
 }
 
-Migration toDevice(Bench& bench, Bytes size)
+Migration toDevice(DeviceBench& bench, Bytes size)
 {
     auto* buffer = bench.freshBuffer(size);
     const auto& queue = bench.queue();
@@ -66,7 +75,7 @@ Migration toDevice(Bench& bench, Bytes size)
     return {buffer, reset, migration(queue, buffer->mem), touch, touch.check()};
 }
 
-Migration svmToDevice(Bench& bench, Bytes size)
+Migration svmToDevice(DeviceBench& bench, Bytes size)
 {
     auto* svm = bench.coarseSvm(size);
     const auto& queue = bench.queue();
@@ -86,7 +95,7 @@ Migration svmToDevice(Bench& bench, Bytes size)
     return {svm, reset, [=] { migrate(0); }, touch, touch.check()};
 }
 
-Migration toPeer(Bench& bench, Bytes size)
+Migration toPeer(DeviceBench& bench, Bytes size)
 {
     auto& peer = *bench.peer;
     auto* buffer = bench.freshBuffer(size);
@@ -97,7 +106,7 @@ Migration toPeer(Bench& bench, Bytes size)
 }
 
 template <Arrange Explicit>
-Migration onFirstUse(Bench& bench, Bytes size)
+Migration onFirstUse(DeviceBench& bench, Bytes size)
 {
     auto steps = Explicit(bench, size);
     steps.move = nullptr;
@@ -106,48 +115,71 @@ Migration onFirstUse(Bench& bench, Bytes size)
 
 enum class Behaviour { Moves, Deferred, NoOp };
 
-Behaviour behaviourOf(Bench& bench, Arrange arrange, const std::string& name)
+/// What a route does at the probe's size.
+struct Probed {
+    Behaviour behaviour;
+    double secondsPerByte = 0;
+};
+
+const Probed& probeMigration(DeviceBench& bench, Arrange arrange, const std::string& name)
 {
-    return bench.remember(fmt::format("migration {} to {}", name, fmt::ptr(bench.peer)), [&] {
+    return bench.remember(formatted("migration {} to {}", name, fmt::ptr(bench.peer)), [&] {
         bool isExplicit = false;
+        double leastPerByte = 0;
         const auto moves = [&](bool withUse) {
             return movesData(bench, [&](Bytes size) {
                 const auto steps = arrange(bench, size);
                 isExplicit = steps.move != nullptr;
-                return [=] {
+                leastPerByte = 1; // the probe's large size comes last, and is the one that stays
+                return [=, &leastPerByte] {
                     steps.reset(nullptr);
-                    return secondsFor([&](Stopwatch&) {
-                        if (steps.move)
-                            steps.move();
-                        if (withUse || !steps.move)
-                            steps.use();
-                    });
+                    const double seconds = secondsFor([&](Stopwatch&) { steps.arrive(withUse); });
+                    leastPerByte = std::min(leastPerByte, seconds / static_cast<double>(size));
+                    return seconds;
                 };
             });
         };
-        return moves(false) ? Behaviour::Moves : isExplicit && moves(true) ? Behaviour::Deferred : Behaviour::NoOp;
+        const auto behaviour = moves(false)                ? Behaviour::Moves
+                               : isExplicit && moves(true) ? Behaviour::Deferred
+                                                           : Behaviour::NoOp;
+        return Probed{behaviour, behaviour == Behaviour::NoOp ? 0 : leastPerByte};
     });
 }
 
-Variant variant(const VariantInfo& info, Arrange arrange, std::function<void(Bench&)> needs = needsOpenCl12)
+/// Reading the data back cannot show that a migration happened, for the read would move what it left behind.
+/// Only its time can. Noise makes a sample slower, never faster, so one that is far too fast moved nothing.
+Check tookItsTime(const double* seconds, Bytes size, const Probed& probed)
 {
-    const auto prepare = [=](Bench& bench, const Case& point) {
+    constexpr double fasterFromCaches = 16;
+    return {.verify = [=](bool) {
+        if (const double usual = probed.secondsPerByte * static_cast<double>(size); *seconds < usual / fasterFromCaches)
+            throw Mismatch(
+                formatted("the migration took {}, where moving {} takes about {}, so it cannot have happened",
+                          formatSeconds(*seconds), formatBytes(size), formatSeconds(usual)));
+    }};
+}
+
+Variant variant(const VariantInfo& info, Arrange arrange, std::function<void(DeviceBench&)> needs = needsOpenCl12)
+{
+    const auto prepare = [=](DeviceBench& bench, const Case& point) {
+        const auto probed = probeMigration(bench, arrange, info.name);
         const auto steps = arrange(bench, wholeWords(point.x));
-        const bool withUse = !steps.move || behaviourOf(bench, arrange, info.name) == Behaviour::Deferred;
+        const bool withUse = !steps.move || probed.behaviour == Behaviour::Deferred;
         auto* pattern = bench.keep<Pattern>();
+        auto* seconds = bench.keep<double>();
         return Trial{.work = static_cast<double>(steps.arrived->size()),
-                     .checks = {generates(steps.arrived, pattern), withUse ? steps.used : Check()},
+                     .checks = {generates(steps.arrived, pattern), withUse ? steps.used : Check(),
+                                tookItsTime(seconds, steps.arrived->size(), probed)},
                      .before = [=] { steps.reset(pattern); },
                      .timed =
-                         [=](Stopwatch&) {
-                             if (steps.move)
-                                 steps.move();
-                             if (withUse)
-                                 steps.use();
+                         [=](Stopwatch& watch) {
+                             steps.arrive(withUse);
+                             watch.stop();
+                             *seconds = watch.hostSeconds();
                          }};
     };
-    const auto probe = [=](Bench& bench) -> Notes {
-        const auto behaviour = behaviourOf(bench, arrange, info.name);
+    const auto probe = [=](DeviceBench& bench) -> Notes {
+        const auto behaviour = probeMigration(bench, arrange, info.name).behaviour;
         if (behaviour == Behaviour::NoOp)
             return {{note::noOp, "Nothing moves on this device, so there is a time but no bandwidth."}};
         if (behaviour == Behaviour::Deferred)
@@ -158,7 +190,7 @@ Variant variant(const VariantInfo& info, Arrange arrange, std::function<void(Ben
     return {info, prepare, std::move(needs), probe};
 }
 
-void needsSvmMigration(Bench& bench)
+void needsSvmMigration(DeviceBench& bench)
 {
     needsCoarseSvm(bench);
     if (!cl::reachesVersion(bench.properties().text("CL_DEVICE_VERSION"), "2.1"))

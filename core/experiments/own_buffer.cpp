@@ -3,11 +3,10 @@
 #include "measure/outcomes.h"
 #include "model/errors.h"
 #include "model/expression.h"
+#include "model/formatted.h"
 #include "model/sizes.h"
 #include "model/statistics.h"
 #include "system/files.h"
-
-#include <fmt/format.h>
 
 #include <bit>
 #include <cmath>
@@ -19,89 +18,152 @@ namespace {
 constexpr Bytes guardSize = 16 * KiB;
 constexpr Bytes stampSize = 256;
 
-std::uint64_t bitsAt(const std::byte* at, Bytes size)
+template <class Lane>
+std::uint64_t load(const std::byte* at)
 {
-    const auto load = [at](auto value) { return std::memcpy(&value, at, sizeof value), std::uint64_t{value}; };
-    return size == 4   ? load(std::uint32_t{})
-           : size == 8 ? load(std::uint64_t{})
-           : size == 2 ? load(std::uint16_t{})
-                       : load(std::uint8_t{});
+    Lane value;
+    std::memcpy(&value, at, sizeof value);
+    return value;
 }
 
+/// The sizes are spelt out, because a copy of known size is one instruction, and this runs for every element.
+std::uint64_t bitsAt(const std::byte* at, Bytes size)
+{
+    switch (size) {
+    case 8: return load<std::uint64_t>(at);
+    case 4: return load<std::uint32_t>(at);
+    case 2: return load<std::uint16_t>(at);
+    default: return load<std::uint8_t>(at);
+    }
+}
+
+/// IEEE binary16: a sign, 5 bits of exponent and 10 of fraction.
 double fromHalf(std::uint64_t bits)
 {
+    const double sign = bits >> 15 ? -1 : 1;
     const int exponent = static_cast<int>(bits >> 10 & 31);
     const auto fraction = static_cast<double>(bits & 1023);
-    return (bits >> 15 ? -1 : 1) * (exponent == 31
-                                        ? (fraction != 0 ? NAN : INFINITY)
-                                        : std::ldexp(fraction + (exponent ? 1024 : 0), std::max(exponent, 1) - 25));
+    if (exponent == 31)
+        return fraction != 0 ? NAN : sign * INFINITY;
+    const double leadingOne = exponent ? 1024 : 0; // a subnormal has none
+    return sign * std::ldexp(leadingOne + fraction, std::max(exponent, 1) - 25);
+}
+
+/// The bits of 0.5, and how many of them are the fraction. Any fraction gives a number from 0.5 to 1.
+struct FloatLayout {
+    std::uint64_t half;
+    int fractionBits;
+};
+
+FloatLayout floatLayout(Bytes lane)
+{
+    return lane == 8   ? FloatLayout{0x3feULL << 52, 52}
+           : lane == 4 ? FloatLayout{0x3f000000, 23}
+                       : FloatLayout{0x3800, 10};
+}
+
+/// Floats lie from 0.5 to 1, and integers below `limit`.
+template <class Lane>
+void fillRandomly(std::byte* bytes, Bytes size, bool floating, std::uint64_t limit)
+{
+    const auto layout = floatLayout(sizeof(Lane));
+    inParallel(size / sizeof(Lane), MiB / 4, [=, seed = freshSeed()](std::uint64_t first, std::uint64_t last) {
+        for (auto i = first; i < last; ++i) {
+            const std::uint64_t word = patternWord(seed, i);
+            const std::uint64_t fraction = (word << 32 | word) >> (64 - layout.fractionBits);
+            const auto value =
+                static_cast<Lane>(floating ? layout.half | fraction : word * limit >> 32); // scales without dividing
+            std::memcpy(bytes + i * sizeof value, &value, sizeof value);
+        }
+    });
+}
+
+std::string contentsFor(const KernelArgument& argument, const BufferSetting& setting, Bytes limit)
+{
+    if (setting.filling != Filling::File)
+        return {};
+    auto file = readFile(setting.file, limit);
+    if (file.empty() || file.size() % argument.size != 0)
+        throw InputError(formatted("{} has {} bytes, which is not a whole number of the {}-byte elements of {}.",
+                                   oneLine(setting.file), file.size(), argument.size, argument.name));
+    return file;
+}
+
+/// The elements that the setting names; otherwise n, or all of a longer file.
+Bytes sizeFor(const KernelArgument& argument, const BufferSetting& setting, const Numbers& problem, Bytes fileSize)
+{
+    const auto elementSize = static_cast<double>(argument.size);
+    const double count = setting.count.empty() ? std::max(problem.at("n"), static_cast<double>(fileSize) / elementSize)
+                                               : std::ceil(evaluate(setting.count, problem));
+    if (count < 1 || count * elementSize > static_cast<double>(largestSize))
+        throw Skipped(formatted("{} would have {} elements", argument.name, count));
+    return static_cast<Bytes>(count) * argument.size;
 }
 
 } // namespace
 
-OwnBuffer::OwnBuffer(Bench& bench, KernelArgument argument, const BufferSetting& setting, const Numbers& problem)
+OwnBuffer::OwnBuffer(DeviceBench& bench, KernelArgument argument, const BufferSetting& setting, const Numbers& problem)
     : m_bench(bench), m_argument(std::move(argument)), m_filling(setting.filling),
       m_lane(std::max<Bytes>(1, m_argument.laneSize)), m_indexLimit(static_cast<Bytes>(problem.at("n")))
 {
-    const auto file = m_filling == Filling::File ? readFile(setting.file, bench.largestAllocation()) : "";
-    if (m_filling == Filling::File && (file.empty() || file.size() % m_argument.size != 0))
-        throw InputError(fmt::format("{} has {} bytes, which is not a whole number of the {}-byte elements of {}.",
-                                     oneLine(setting.file), file.size(), m_argument.size, m_argument.name));
-    const auto elementSize = static_cast<double>(m_argument.size);
-    const double count = setting.count.empty()
-                             ? std::max(problem.at("n"), static_cast<double>(file.size()) / elementSize)
-                             : std::ceil(evaluate(setting.count, problem));
-    if (count < 1 || count * elementSize > static_cast<double>(largestSize))
-        throw Skipped(fmt::format("{} would have {} elements", m_argument.name, count));
-    m_size = static_cast<Bytes>(count) * m_argument.size;
+    const auto file = contentsFor(m_argument, setting, bench.largestAllocation());
+    m_size = sizeFor(m_argument, setting, problem, file.size());
+    allocate();
+    if (m_filling == Filling::Random)
+        shuffle();
+    else
+        fillWith(file);
+}
 
-    m_fenced = bench.buffer(m_size + 2 * guardSize);
+void OwnBuffer::allocate()
+{
+    // The kernel gets a sub-buffer between two guards, so that a stray write lands in memory that is ours to inspect.
+    m_fenced = m_bench.buffer(m_size + 2 * guardSize);
     const cl_buffer_region region{guardSize, m_size};
     m_inner.reset(CL_MAKE(clCreateSubBuffer, m_fenced->mem, CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region));
-    m_initial = bench.paged(m_size)->data;
-    if (!m_argument.readOnly) {
-        m_pristine = bench.buffer(m_size);
-        m_expected = bench.paged(m_size)->data;
-        m_found = bench.paged(m_size)->data;
-    }
     m_fenced->write({{0, guardSize, m_guard}, {guardSize + m_size, guardSize, m_guard}});
-    if (m_filling == Filling::Random) {
-        shuffle();
+    m_initial = m_bench.paged(m_size)->data;
+    if (m_argument.readOnly)
         return;
-    }
+    m_pristine = m_bench.buffer(m_size); // restoring from the device spares the link
+    m_expected = m_bench.paged(m_size)->data;
+    m_found = m_bench.paged(m_size)->data;
+}
+
+void OwnBuffer::fillWith(std::string_view repeated)
+{
     std::memset(m_initial, 0, m_size);
-    for (Bytes at = 0; at < m_size && !file.empty(); at += file.size())
-        std::memcpy(m_initial + at, file.data(), std::min<Bytes>(file.size(), m_size - at));
+    for (Bytes at = 0; at < m_size && !repeated.empty(); at += repeated.size())
+        std::memcpy(m_initial + at, repeated.data(), std::min<Bytes>(repeated.size(), m_size - at));
     upload();
 }
 
 void OwnBuffer::shuffle()
 {
-    // Floats lie from 0.5 to 1. Integers lie below n, so that they are safe as indices.
-    const auto range =
-        std::min<Bytes>(m_indexLimit, Bytes{1} << std::min<Bytes>(31, 8 * m_lane - !m_argument.type.starts_with('u')));
-    const auto fillAs = [&](auto lane, auto make) {
-        inParallel(m_size / sizeof lane, MiB / 4, [&, seed = freshSeed()](std::uint64_t first, std::uint64_t last) {
-            for (auto i = first; i < last; ++i) {
-                const auto value = static_cast<decltype(lane)>(make(std::uint64_t{patternWord(seed, i)}));
-                std::memcpy(m_initial + i * sizeof value, &value, sizeof value);
-            }
-        });
-    };
-    const auto number = [range, floating = m_argument.floating](std::uint64_t half, int bits) {
-        return [=](std::uint64_t word) {
-            return floating ? half | (word << 32 | word) >> (64 - bits) : word * range >> 32;
-        };
-    };
-    if (m_lane == 8)
-        fillAs(std::uint64_t{}, number(0x3feULL << 52, 52));
-    else if (m_lane == 4)
-        fillAs(std::uint32_t{}, number(0x3f000000, 23));
-    else if (m_lane == 2)
-        fillAs(std::uint16_t{}, number(0x3800, 10));
-    else
-        fillAs(std::uint8_t{}, number(0, 8));
+    // Integers lie below n, so that they are safe as indices, and are never negative.
+    const Bytes valueBits = 8 * m_lane - (m_argument.type.starts_with('u') ? 0 : 1);
+    const auto limit = std::min<Bytes>(m_indexLimit, Bytes{1} << std::min<Bytes>(31, valueBits));
+    const auto fill = m_lane == 8   ? fillRandomly<std::uint64_t>
+                      : m_lane == 4 ? fillRandomly<std::uint32_t>
+                      : m_lane == 2 ? fillRandomly<std::uint16_t>
+                                    : fillRandomly<std::uint8_t>;
+    fill(m_initial, m_size, m_argument.floating, limit);
     upload();
+}
+
+void OwnBuffer::spoil() const
+{
+    // Zero is safe as an index. Where the contents are zeros, a small number takes its place.
+    const bool zeros = m_filling == Filling::Zero || m_filling == Filling::Sums;
+    const std::uint32_t word = !zeros ? 0 : m_argument.floating ? 0x3f3f3f3f : 1;
+    // By a kernel, because a driver that loses writes would lose a spoiling write too.
+    DeviceBuffer(m_bench, m_size, get()).generate({0, m_size / 4 * 4, {.formula = {.multiply = 0, .add = word}}});
+    m_bench.queue().finish();
+}
+
+void OwnBuffer::checkUploaded() const
+{
+    expectBytes(m_bench, m_bench.keep<DeviceBuffer>(m_bench, m_size, get()), {m_initial, m_size});
 }
 
 void OwnBuffer::upload() const
@@ -185,9 +247,9 @@ void OwnBuffer::checkGuards() const
         try {
             m_fenced->verify({{offset, guardSize, m_guard}});
         } catch (const Mismatch&) {
-            throw Mismatch(fmt::format("the kernel writes out of bounds, {} of {}, which has {}",
-                                       offset ? "past the end" : "before the start", m_argument.name,
-                                       counted(m_size / m_argument.size, "element")));
+            throw Mismatch(formatted("the kernel writes out of bounds, {} of {}, which has {}",
+                                     offset ? "past the end" : "before the start", m_argument.name,
+                                     counted(m_size / m_argument.size, "element")));
         }
 }
 
@@ -201,7 +263,7 @@ void OwnBuffer::checkBytes(const std::byte* found, Bytes offset, Bytes size, dou
              std::abs(got - wanted) <= tolerance * std::max(magnitude, std::isfinite(wanted) ? std::abs(wanted) : 0));
         if (!close)
             throw Mismatch(
-                fmt::format("wrong output: {} is {:.9g}, where {} gives {:.9g}", place(), got, reference, wanted));
+                formatted("wrong output: {} is {:.9g}, where {} gives {:.9g}", place(), got, reference, wanted));
     };
     if (std::memcmp(found, m_expected + offset, size) == 0)
         return;
@@ -213,7 +275,7 @@ void OwnBuffer::checkBytes(const std::byte* found, Bytes offset, Bytes size, dou
     for (Bytes at = 0; at < size; at += m_lane)
         if (bitsAt(found + at, m_lane) != bitsAt(m_expected + offset + at, m_lane))
             compareOne(laneAt(found + at), laneAt(m_expected + offset + at), m_magnitude,
-                       [&] { return fmt::format("{}[{}]", m_argument.name, (offset + at) / m_argument.size); });
+                       [&] { return formatted("{}[{}]", m_argument.name, (offset + at) / m_argument.size); });
 }
 
 void OwnBuffer::checkOutput(bool whole, double tolerance, const std::string& reference) const

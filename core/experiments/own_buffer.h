@@ -9,7 +9,7 @@ namespace clscope {
 class OwnBuffer {
 public:
     /// Allocates and fills it, for this trial. Throws Skipped or InputError.
-    OwnBuffer(Bench& bench, KernelArgument argument, const BufferSetting& setting, const Numbers& problem);
+    OwnBuffer(DeviceBench& bench, KernelArgument argument, const BufferSetting& setting, const Numbers& problem);
 
     const KernelArgument& argument() const { return m_argument; }
     Filling filling() const { return m_filling; }
@@ -21,6 +21,10 @@ public:
     void shuffle();
     /// Enqueues a copy of the initial contents over whatever the kernel left.
     void restore() const;
+    /// Overwrites all of it on the device, so that an upload that is lost or cut short shows.
+    void spoil() const;
+    /// Throws Mismatch unless it holds the initial contents.
+    void checkUploaded() const;
     /// Takes what the buffer holds now as right. Returns the bytes that differ from the initial contents.
     Bytes adoptOutput();
     /// Whether what was adopted differs from the present contents, where the kernel has changed them.
@@ -34,12 +38,14 @@ public:
                     const std::string& reference) const;
 
 private:
+    void allocate();
+    void fillWith(std::string_view repeated);
     void upload() const;
     void read(Bytes offset, Bytes size, std::byte* to) const;
     double laneAt(const std::byte* at) const;
     double totalOf(const std::byte* bytes) const;
 
-    Bench& m_bench;
+    DeviceBench& m_bench;
     KernelArgument m_argument;
     Filling m_filling;
     Bytes m_lane;
@@ -54,8 +60,8 @@ private:
     std::byte* m_found = nullptr;
     Bytes m_firstChange = 0;
     Bytes m_lastChange = 0;
-    double m_magnitude =
-        0; ///< of a typical output, so that a result near zero is not held to more digits than the rest
+    /// Of a typical output, so that a result near zero is not held to more digits than the rest.
+    double m_magnitude = 0;
 };
 
 } // namespace clscope

@@ -3,9 +3,8 @@
 #include "experiments/own_buffer.h"
 #include "experiments/support.h"
 #include "model/expression.h"
+#include "model/formatted.h"
 #include "model/sizes.h"
-
-#include <fmt/format.h>
 
 #include <cmath>
 
@@ -14,7 +13,7 @@ namespace {
 
 using OwnBuffers = std::vector<OwnBuffer*>;
 
-KernelSignature signatureOf(Bench& bench, const KernelSetup& setup, const Configuration& configuration)
+KernelSignature signatureOf(DeviceBench& bench, const KernelSetup& setup, const Configuration& configuration)
 {
     auto kernel = chosenKernel(setup, bench.signatures(setup.source, configuration.options));
     completed(setup, kernel); // this driver, or these macros, may declare it differently
@@ -22,21 +21,21 @@ KernelSignature signatureOf(Bench& bench, const KernelSetup& setup, const Config
 }
 
 /// Throws Unsupported for a work-group that the kernel or the device cannot have. All 0 is left to the driver.
-Extent groupOf(Bench& bench, const KernelSignature& kernel, const Configuration& configuration)
+Extent groupOf(DeviceBench& bench, const KernelSignature& kernel, const Configuration& configuration)
 {
     const auto& group = configuration.group;
     if (const auto& required = kernel.requiredGroup; !required.empty()) {
         if (group[0] && !std::ranges::equal(group, required))
             throw Unsupported(
-                fmt::format("the kernel requires a work-group of {}×{}×{}", required[0], required[1], required[2]));
+                formatted("the kernel requires a work-group of {}×{}×{}", required[0], required[1], required[2]));
         return {required[0], required[1], required[2]};
     }
     if (static_cast<double>(group[0] * group[1] * group[2]) > kernel.limits.at(limit::workGroup))
-        throw Unsupported(fmt::format("the kernel's largest work-group is {}", kernel.limits.at(limit::workGroup)));
+        throw Unsupported(formatted("the kernel's largest work-group is {}", kernel.limits.at(limit::workGroup)));
     const auto sides = cl::asList<std::size_t>(CL_INFO(clGetDeviceInfo, bench.device(), CL_DEVICE_MAX_WORK_ITEM_SIZES));
     for (std::size_t i = 0; i < std::min(sides.size(), group.size()); ++i)
         if (group[i] > sides[i])
-            throw Unsupported(fmt::format("the device allows {} work-items in dimension {}", sides[i], i));
+            throw Unsupported(formatted("the device allows {} work-items in dimension {}", sides[i], i));
     return group;
 }
 
@@ -44,7 +43,7 @@ std::uint64_t countOf(const std::string& expression, const Numbers& values)
 {
     const double count = std::ceil(evaluate(expression, values));
     if (count < 1 || count > static_cast<double>(largestSize))
-        throw Skipped(fmt::format("{} comes to {}", oneLine(expression), count));
+        throw Skipped(formatted("{} comes to {}", oneLine(expression), count));
     return static_cast<std::uint64_t>(count);
 }
 
@@ -69,8 +68,8 @@ bool knowsItsBounds(const KernelSetup& setup, const KernelSignature& signature, 
     });
 }
 
-Launch launchFor(Bench& bench, const KernelSetup& setup, const Configuration& configuration, const Numbers& problem,
-                 const OwnBuffers& buffers)
+Launch launchFor(DeviceBench& bench, const KernelSetup& setup, const Configuration& configuration,
+                 const Numbers& problem, const OwnBuffers& buffers)
 {
     const auto signature = signatureOf(bench, setup, configuration);
     const auto group = groupOf(bench, signature, configuration);
@@ -86,8 +85,8 @@ Launch launchFor(Bench& bench, const KernelSetup& setup, const Configuration& co
     for (std::size_t i = 0; i < sides.size(); ++i) {
         const auto count = countOf(sides[i], launch.values);
         if (group[i] && count % group[i] != 0 && !knowsItsBounds(setup, signature, launch.values))
-            throw Skipped(fmt::format(
-                "{} does not divide {} work-items, and no argument tells the kernel where to stop", group[i], count));
+            throw Skipped(formatted("{} does not divide {} work-items, and no argument tells the kernel where to stop",
+                                    group[i], count));
         launch.range.global[i] = roundUp(count, std::max<std::uint64_t>(1, group[i]));
         launch.range.local[i] = group[i];
         items *= static_cast<double>(count);
@@ -111,15 +110,15 @@ Launch launchFor(Bench& bench, const KernelSetup& setup, const Configuration& co
                    (*buffer)->size() % argument.size == 0) {
             launch.kernel->set(i, (*buffer)->get());
         } else {
-            throw Skipped(fmt::format(
-                "{} holds another type than in the first configuration, so their outputs cannot be compared",
-                argument.name));
+            throw Skipped(
+                formatted("{} holds another type than in the first configuration, so their outputs cannot be compared",
+                          argument.name));
         }
     }
     if (const auto room = bench.properties().number("CL_DEVICE_LOCAL_MEM_SIZE");
         room && launch.metrics[limit::localMemory] > static_cast<double>(room))
         throw Skipped(
-            fmt::format("needs {} bytes of local memory; the device has {}", launch.metrics[limit::localMemory], room));
+            formatted("needs {} bytes of local memory; the device has {}", launch.metrics[limit::localMemory], room));
     return launch;
 }
 
@@ -133,13 +132,13 @@ struct Problem {
     OwnBuffers outputs;
     double traffic = 0;
 
-    void restore(Bench& bench) const
+    void restore(DeviceBench& bench) const
     {
         std::ranges::for_each(buffers, &OwnBuffer::restore);
         bench.queue().finish();
     }
 
-    void runReference(Bench& bench) const
+    void runReference(DeviceBench& bench) const
     {
         restore(bench);
         bench.queue().launch(*launch.kernel, launch.range);
@@ -149,7 +148,7 @@ struct Problem {
 };
 
 /// The changed buffers that the kernel also reads: with other contents in one, it gives other output.
-Strings readAndWritten(Bench& bench, const Problem& problem)
+Strings readAndWritten(DeviceBench& bench, const Problem& problem)
 {
     const auto adopt = [&] {
         problem.runReference(bench);
@@ -170,7 +169,7 @@ Strings readAndWritten(Bench& bench, const Problem& problem)
     return names;
 }
 
-Problem problemAt(Bench& bench, const KernelSetup& setup, const Case& point)
+Problem problemAt(DeviceBench& bench, const KernelSetup& setup, const Case& point)
 {
     const auto configurations = configurationsOf(setup);
     const auto named = point.job.references.find(std::to_string(point.x));
@@ -188,7 +187,7 @@ Problem problemAt(Bench& bench, const KernelSetup& setup, const Case& point)
                 bench, argument, parseBufferSetting(settingOf(setup, signature, argument)), problem.size));
     problem.launch = launchFor(bench, setup, *reference, problem.size, problem.buffers);
 
-    const auto& alsoRead = bench.remember(fmt::format("read by {} {}", setup.kernel, point.x),
+    const auto& alsoRead = bench.remember(formatted("read by {} {}", setup.kernel, point.x),
                                           [&] { return readAndWritten(bench, problem); });
     problem.runReference(bench);
     for (auto* buffer : problem.buffers) {
@@ -206,7 +205,7 @@ Problem problemAt(Bench& bench, const KernelSetup& setup, const Case& point)
     return problem;
 }
 
-Trial kernelTrial(Bench& bench, const KernelSetup& setup, const Configuration& configuration, const Case& point)
+Trial kernelTrial(DeviceBench& bench, const KernelSetup& setup, const Configuration& configuration, const Case& point)
 {
     const auto problem = problemAt(bench, setup, point);
     const auto launch = launchFor(bench, setup, configuration, problem.size, problem.buffers);
@@ -231,7 +230,7 @@ Trial kernelTrial(Bench& bench, const KernelSetup& setup, const Configuration& c
     return trial;
 }
 
-Trial timelineTrial(Bench& bench, const KernelSetup& setup, bool pinned, const Case& point)
+Trial timelineTrial(DeviceBench& bench, const KernelSetup& setup, bool pinned, const Case& point)
 {
     const auto problem = problemAt(bench, setup, point);
     double moved = 0;
@@ -246,13 +245,16 @@ Trial timelineTrial(Bench& bench, const KernelSetup& setup, bool pinned, const C
     // What is uploaded is spoilt on the device first, and what is read back on the host.
     const auto spoil = [=, &bench] {
         problem.restore(bench);
-        for (const auto* buffer : problem.inputs)
-            DeviceBuffer(bench, buffer->size(), buffer->get())
-                .write({{0, std::min<Bytes>(64, buffer->size()), {.formula = {0, 0}}}});
+        std::ranges::for_each(problem.inputs, &OwnBuffer::spoil);
         for (const auto& [buffer, data] : targets)
             std::memcpy(data, buffer->initial(), buffer->size());
     };
-    const auto verify = [=, tolerance = setup.tolerance](bool) {
+    const auto verify = [=, tolerance = setup.tolerance](bool whole) {
+        // The output alone proves nothing about input that the kernel does not depend on.
+        for (const auto* buffer : problem.inputs)
+            if (whole && !contains(problem.outputs, buffer))
+                buffer->checkUploaded();
+
         for (const auto& [buffer, data] : targets)
             buffer->checkBytes(data, 0, buffer->size(), tolerance, "its own first launch");
     };
@@ -275,7 +277,7 @@ Trial timelineTrial(Bench& bench, const KernelSetup& setup, bool pinned, const C
             .notes = {{"reference", "The kernel runs as \"" + problem.reference.info.title + "\"."}}};
 }
 
-Points sizesFor(Bench& bench, const Job& job)
+Points sizesFor(DeviceBench& bench, const Job& job)
 {
     // Every configuration gets every size, so that they can be compared; each point costs several whole checks.
     const bool quick = job.preset == Preset::Quick;
@@ -289,12 +291,13 @@ Experiments ownKernelExperiments(const KernelSetup& setup)
 {
     const auto infos = kernelExperiments(setup);
     const auto kernels = mapped(configurationsOf(setup), [&](const Configuration& configuration) {
-        return Variant{configuration.info,
-                       [=](Bench& bench, const Case& point) { return kernelTrial(bench, setup, configuration, point); },
-                       [=](Bench& bench) { groupOf(bench, signatureOf(bench, setup, configuration), configuration); }};
+        return Variant{
+            configuration.info,
+            [=](DeviceBench& bench, const Case& point) { return kernelTrial(bench, setup, configuration, point); },
+            [=](DeviceBench& bench) { groupOf(bench, signatureOf(bench, setup, configuration), configuration); }};
     });
     const auto timelines = mapped(infos[1].variants, [&](const VariantInfo& info) {
-        return Variant{info, [=](Bench& bench, const Case& point) {
+        return Variant{info, [=](DeviceBench& bench, const Case& point) {
                            return timelineTrial(bench, setup, contains(info.traits, trait::pinned), point);
                        }};
     });

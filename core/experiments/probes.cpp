@@ -1,9 +1,11 @@
 #include "experiments/probes.h"
 
+#include "model/formatted.h"
+
 namespace clscope {
 namespace {
 
-Notes mapNotes(Bench& bench, const std::string& key, const Route& route)
+Notes mapNotes(DeviceBench& bench, const std::string& key, const Route& route)
 {
     if (bench.remember(key, [&] { return movesData(bench, route); }))
         return {};
@@ -17,7 +19,7 @@ cl_map_flags flagsFor(Direction direction)
 
 } // namespace
 
-bool movesData(Bench& bench, const Route& route)
+bool movesData(DeviceBench& bench, const Route& route)
 {
     const Bytes large =
         std::min(32 * MiB, std::bit_floor(std::min(bench.largestAllocation(), bench.deviceMemory() / 4)));
@@ -38,7 +40,7 @@ bool movesData(Bench& bench, const Route& route)
     return true;
 }
 
-void scribble(Bench& bench, cl_mem buffer, Bytes size)
+void scribble(DeviceBench& bench, cl_mem buffer, Bytes size)
 {
     std::array<std::byte, 128> pattern{};
     fill(pattern, 0, {freshSeed()});
@@ -47,9 +49,9 @@ void scribble(Bench& bench, cl_mem buffer, Bytes size)
     bench.queue().finish();
 }
 
-Notes probeMap(Bench& bench, Direction direction)
+Notes probeMap(DeviceBench& bench, Direction direction)
 {
-    return mapNotes(bench, fmt::format("map {}", flagsFor(direction)), [&](Bytes size) {
+    return mapNotes(bench, formatted("map {}", flagsFor(direction)), [&](Bytes size) {
         return [&, size, buffer = bench.buffer(size)->mem] {
             scribble(bench, buffer, size);
             return secondsFor([&](Stopwatch&) {
@@ -60,9 +62,9 @@ Notes probeMap(Bench& bench, Direction direction)
     });
 }
 
-Notes probeSvmMap(Bench& bench, Direction direction)
+Notes probeSvmMap(DeviceBench& bench, Direction direction)
 {
-    return mapNotes(bench, fmt::format("SVM map {}", flagsFor(direction)), [&](Bytes size) {
+    return mapNotes(bench, formatted("SVM map {}", flagsFor(direction)), [&](Bytes size) {
         return [&, size, svm = bench.coarseSvm(size)] {
             svm->write({{0, size, {freshSeed()}}});
             // A driver may move pages only as the host touches them. Some are enough to show it.

@@ -9,12 +9,12 @@ namespace clscope {
 using Route = std::function<std::function<double()>(Bytes size)>;
 
 /// Whether a large size takes longer than a tiny one by more than the fastest conceivable link would need.
-bool movesData(Bench& bench, const Route& route);
+bool movesData(DeviceBench& bench, const Route& route);
 /// Overwrites a buffer on the bench's device, with no kernel. Blocks.
-void scribble(Bench& bench, cl_mem buffer, Bytes size);
+void scribble(DeviceBench& bench, cl_mem buffer, Bytes size);
 
 /// `zero-copy` if mapping and unmapping move nothing.
-Notes probeMap(Bench& bench, Direction direction);
-Notes probeSvmMap(Bench& bench, Direction direction);
+Notes probeMap(DeviceBench& bench, Direction direction);
+Notes probeSvmMap(DeviceBench& bench, Direction direction);
 
 } // namespace clscope

@@ -1,6 +1,8 @@
 // Frame after frame through upload, kernel and read-back: as fast as possible, or as they arrive.
 #include "experiments/support.h"
 
+#include "model/formatted.h"
+
 namespace clscope {
 namespace {
 
@@ -13,7 +15,7 @@ constexpr Formula frameStep{.multiply = 0x2c9277b5, .add = 0xac564b05};
 /// Application memory that the device uses in place. The host owns it while it is mapped.
 class SharedFrame {
 public:
-    SharedFrame(Bench& bench, const HostMemory* host)
+    SharedFrame(DeviceBench& bench, const HostMemory* host)
         : m_queue(bench.queue().get()), m_host(host),
           m_buffer(CL_MAKE(clCreateBuffer, bench.context(), CL_MEM_USE_HOST_PTR, host->size(), host->data))
     {
@@ -53,7 +55,7 @@ struct Pipeline {
 
 /// The kernel, with its length set, and what it does to a word.
 struct FrameKernel {
-    FrameKernel(Bench& bench, const Case& point, Bytes size)
+    FrameKernel(DeviceBench& bench, const Case& point, Bytes size)
         : kernel(bench.kernel("process_frame")), range(cl::line(size / 4, bench.groupSize(*kernel)))
     {
         const auto* in = bench.buffer(size);
@@ -64,7 +66,7 @@ struct FrameKernel {
         };
         auto loops = point.count("loops");
         if (const double wanted = point.parameter("kernel-ms") / 1e3; wanted > 0) {
-            const auto key = fmt::format("frame {} {}", size, wanted);
+            const auto key = formatted("frame {} {}", size, wanted);
             loops = bench.remember(key, [&] {
                 const auto near = calibrate(bench, key, 1, 1 << 24, wanted, launch);
                 return static_cast<std::uint64_t>(
@@ -84,69 +86,105 @@ struct FrameKernel {
     Formula formula;
 };
 
-Pipeline pipelineOf(Bench& bench, const Case& point, Flow flow)
-{
-    const Bytes size = wholeWords(point.x);
-    const bool readBack = point.count("read-back");
-    const std::size_t count = std::clamp<Bytes>(64 * MiB / size, 9, crawls(bench) ? 9 : 24);
-    const FrameKernel process(bench, point, size);
-    const auto hostFrames = [&] {
-        const Bytes spacing = roundUp(size, 4 * KiB);
-        auto* block = flow == Flow::InPlace ? bench.paged(count * spacing) : bench.pinned(count * spacing);
-        return [=, &bench](std::size_t i) { return bench.keep<HostMemory>(bench, size, block->data + i * spacing); };
-    };
-    const auto inputAt = hostFrames();
-    const auto outputAt = readBack ? std::optional(hostFrames()) : std::nullopt;
+/// Where one frame comes from and goes to.
+struct FrameMemory {
+    HostMemory* input;
+    HostMemory* output; ///< none without read-back
+    DeviceBuffer* kept; ///< the result, where it stays on the device
+};
 
-    Pipeline pipeline{.trial = {.metrics = {{"kernel_seconds", process.seconds}}}};
-    std::vector<SharedFrame*> sharedInputs;
-    std::vector<SharedFrame*> sharedOutputs;
-    std::vector<std::pair<cl_mem, cl_mem>> lanes; // each queue's input and output on the device
-    while (lanes.size() < (flow == Flow::Overlapped ? overlappedQueues : 1))
+/// One allocation for all, because pinning is slow. Each frame starts on a page, as zero-copy needs.
+std::vector<HostMemory*> hostFrames(DeviceBench& bench, Flow flow, std::size_t count, Bytes size)
+{
+    const Bytes spacing = roundUp(size, 4 * KiB);
+    auto* block = flow == Flow::InPlace ? bench.paged(count * spacing) : bench.pinned(count * spacing);
+    std::vector<HostMemory*> frames;
+    for (std::size_t i = 0; i < count; ++i)
+        frames.push_back(bench.keep<HostMemory>(bench, size, block->data + i * spacing));
+    return frames;
+}
+
+std::vector<FrameMemory> frameMemories(DeviceBench& bench, Flow flow, Bytes size, bool readBack)
+{
+    // Enough frames that filling and draining the pipeline is a small part of a sample.
+    const std::size_t count = std::clamp<Bytes>(64 * MiB / size, 9, crawls(bench) ? 9 : 24);
+    const auto inputs = hostFrames(bench, flow, count, size);
+    const auto outputs = readBack ? hostFrames(bench, flow, count, size) : std::vector<HostMemory*>(count);
+    std::vector<FrameMemory> frames;
+    for (std::size_t i = 0; i < count; ++i)
+        frames.push_back({inputs[i], outputs[i], readBack ? nullptr : bench.buffer(size)});
+    return frames;
+}
+
+/// Frames take turns on the queues, each of which has its own input and output on the device.
+Pipeline copyingPipeline(DeviceBench& bench, const FrameKernel& process, const std::vector<FrameMemory>& frames,
+                         std::size_t queues)
+{
+    const Bytes size = frames.front().input->size();
+    std::vector<std::pair<cl_mem, cl_mem>> lanes;
+    while (lanes.size() < queues)
         lanes.emplace_back(bench.buffer(size)->mem, bench.buffer(size)->mem);
-    for (std::size_t i = 0; i < count; ++i) {
-        const auto& queue = bench.queue(i % lanes.size());
-        const auto lane = lanes[i % lanes.size()];
-        auto* input = inputAt(i);
-        auto* output = readBack ? (*outputAt)(i) : nullptr;
-        auto* kept = readBack ? nullptr : bench.buffer(size);
-        pipeline.trial.checks.push_back(
-            flows({input}, readBack ? static_cast<Memory*>(output) : kept, process.formula));
-        auto* sharedIn =
-            flow == Flow::InPlace ? sharedInputs.emplace_back(bench.keep<SharedFrame>(bench, input)) : nullptr;
-        auto* sharedOut =
-            sharedIn && readBack ? sharedOutputs.emplace_back(bench.keep<SharedFrame>(bench, output)) : nullptr;
+    Pipeline pipeline;
+    for (std::size_t i = 0; i < frames.size(); ++i)
+        pipeline.frames.emplace_back([process, size, frame = frames[i], lane = lanes[i % queues],
+                                      &queue = bench.queue(i % queues)]() -> const cl::Queue& {
+            queue.write(lane.first, 0, size, frame.input->data);
+            process.enqueue(queue, lane.first, frame.kept ? frame.kept->mem : lane.second);
+            if (frame.output)
+                queue.read(lane.second, 0, size, frame.output->data);
+            return queue;
+        });
+    return pipeline;
+}
+
+/// The kernel works on the application's own frames, which pass between host and device by mapping.
+Pipeline inPlacePipeline(DeviceBench& bench, const FrameKernel& process, const std::vector<FrameMemory>& frames)
+{
+    const auto& queue = bench.queue();
+    Pipeline pipeline;
+    std::vector<SharedFrame*> inputs;
+    std::vector<SharedFrame*> outputs;
+    for (const auto& frame : frames) {
+        auto* input = inputs.emplace_back(bench.keep<SharedFrame>(bench, frame.input));
+        auto* output = frame.output ? outputs.emplace_back(bench.keep<SharedFrame>(bench, frame.output)) : nullptr;
         pipeline.frames.emplace_back([=, &queue]() -> const cl::Queue& {
-            if (sharedIn)
-                sharedIn->toDevice();
-            else
-                queue.write(lane.first, 0, size, input->data);
-            process.enqueue(queue, sharedIn ? sharedIn->get() : lane.first,
-                            sharedOut ? sharedOut->get()
-                            : kept    ? kept->mem
-                                      : lane.second);
-            if (sharedOut)
-                sharedOut->toHost(CL_MAP_READ);
-            else if (output)
-                queue.read(lane.second, 0, size, output->data);
+            input->toDevice();
+            process.enqueue(queue, input->get(), output ? output->get() : frame.kept->mem);
+            if (output)
+                output->toHost(CL_MAP_READ);
             return queue;
         });
     }
-    bench.queue().finish();
+    queue.finish();
     // Handing a frame back to be overwritten need move nothing, so it is not timed.
-    pipeline.trial.before = [=, &bench] {
-        std::ranges::for_each(sharedOutputs, &SharedFrame::toDevice);
-        bench.queue().finish();
+    pipeline.trial.before = [outputs, &queue] {
+        std::ranges::for_each(outputs, &SharedFrame::toDevice);
+        queue.finish();
     };
-    pipeline.trial.after = [=, &bench] {
-        for (auto* frame : sharedInputs)
+    pipeline.trial.after = [inputs, &queue] {
+        for (auto* frame : inputs)
             frame->toHost(CL_MAP_WRITE);
-        bench.queue().finish();
+        queue.finish();
     };
     return pipeline;
 }
 
-Trial flatOut(Bench&, const Case&, Pipeline pipeline)
+Pipeline pipelineOf(DeviceBench& bench, const Case& point, Flow flow)
+{
+    const Bytes size = wholeWords(point.x);
+    const FrameKernel process(bench, point, size);
+    const auto frames = frameMemories(bench, flow, size, point.count("read-back"));
+    auto pipeline = flow == Flow::InPlace
+                        ? inPlacePipeline(bench, process, frames)
+                        : copyingPipeline(bench, process, frames, flow == Flow::Overlapped ? overlappedQueues : 1);
+    pipeline.trial.metrics["kernel_seconds"] = process.seconds;
+    for (const auto& frame : frames)
+        pipeline.trial.checks.push_back(
+            flows({frame.input}, frame.output ? static_cast<Memory*>(frame.output) : frame.kept, process.formula));
+    return pipeline;
+}
+
+Trial flatOut(DeviceBench&, const Case&, Pipeline pipeline)
 {
     pipeline.trial.work = static_cast<double>(pipeline.frames.size());
     pipeline.trial.timed = [frames = pipeline.frames](Stopwatch&) {
@@ -168,7 +206,7 @@ bool isComplete(const cl::Event& event)
     return status == CL_COMPLETE;
 }
 
-Trial paced(Bench& bench, const Case& point, Pipeline pipeline)
+Trial paced(DeviceBench& bench, const Case& point, Pipeline pipeline)
 {
     const auto period =
         std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(1 / point.parameter("rate")));
@@ -202,10 +240,11 @@ Trial paced(Bench& bench, const Case& point, Pipeline pipeline)
     return pipeline.trial;
 }
 
-std::vector<Variant> variantsOf(Trial (*finish)(Bench&, const Case&, Pipeline))
+std::vector<Variant> variantsOf(Trial (*finish)(DeviceBench&, const Case&, Pipeline))
 {
     const auto prepare = [=](Flow flow) {
-        return [=](Bench& bench, const Case& point) { return finish(bench, point, pipelineOf(bench, point, flow)); };
+        return
+            [=](DeviceBench& bench, const Case& point) { return finish(bench, point, pipelineOf(bench, point, flow)); };
     };
     return {{{"serial",
               "serial",
@@ -272,7 +311,7 @@ Experiments streamExperiments()
               .role = role::stream,
               .parameters = common},
          .points =
-             [](Bench& bench, const Job& job) {
+             [](DeviceBench& bench, const Job& job) {
                  return crawls(bench) ? Points{4 * KiB}
                                       : doubling(job, 64 * KiB, job.preset == Preset::Quick ? 4 * MiB : 32 * MiB);
              },
@@ -292,7 +331,7 @@ Experiments streamExperiments()
                   .onlyIfNamed = true,
                   .parameters = pacing},
          .points =
-             [](Bench&, const Job& job) {
+             [](DeviceBench&, const Job& job) {
                  return job.preset == Preset::Thorough ? Points{MiB, 8 * MiB} : Points{4 * MiB};
              },
          .grows = false,

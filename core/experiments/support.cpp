@@ -1,36 +1,37 @@
 #include "experiments/support.h"
 
+#include "model/formatted.h"
 #include "opencl/properties.h"
 
 namespace clscope {
 namespace {
 
-void needsSvm(const Bench& bench, const char* capability, const char* what)
+void needsSvm(const DeviceBench& bench, const char* capability, const char* what)
 {
     if (!bench.properties().lists("CL_DEVICE_SVM_CAPABILITIES", capability))
-        throw Unsupported(fmt::format("the device has no {} SVM", what));
+        throw Unsupported(formatted("the device has no {} SVM", what));
 }
 
 } // namespace
 
-void needsOpenCl12(Bench& bench)
+void needsOpenCl12(DeviceBench& bench)
 {
     const auto version = bench.properties().text("CL_DEVICE_VERSION");
     if (cl::reachesVersion(version, "1.0") && !cl::reachesVersion(version, "1.2"))
         throw Unsupported("needs OpenCL 1.2");
 }
 
-void needsCoarseSvm(Bench& bench)
+void needsCoarseSvm(DeviceBench& bench)
 {
     needsSvm(bench, "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER", "coarse-grain");
 }
 
-void needsFineSvm(Bench& bench)
+void needsFineSvm(DeviceBench& bench)
 {
     needsSvm(bench, "CL_DEVICE_SVM_FINE_GRAIN_BUFFER", "fine-grain buffer");
 }
 
-void needsSystemSvm(Bench& bench)
+void needsSystemSvm(DeviceBench& bench)
 {
     needsSvm(bench, "CL_DEVICE_SVM_FINE_GRAIN_SYSTEM", "fine-grain system");
 }
@@ -47,7 +48,7 @@ bool isBrief(const Job& job)
     return job.preset == Preset::Quick && !job.dense;
 }
 
-bool hasWideVectors(const Bench& bench)
+bool hasWideVectors(const DeviceBench& bench)
 {
     return bench.properties().number("CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT") > 1;
 }
@@ -59,19 +60,19 @@ Points doubling(const Job& job, std::uint64_t first, std::uint64_t last)
     return points;
 }
 
-Bytes cacheReach(const Bench& bench)
+Bytes cacheReach(const DeviceBench& bench)
 {
     return std::clamp(4 * bench.properties().number("CL_DEVICE_GLOBAL_MEM_CACHE_SIZE"), 256 * MiB, 4 * GiB);
 }
 
-Bytes uncachedSize(Bench& bench, const Job& job)
+Bytes uncachedSize(DeviceBench& bench, const Job& job)
 {
     // A discrete card needs gigabytes before the start and end of a launch stop showing.
     const Bytes usual = bench.sharesHostMemory() ? 512 * MiB : job.preset == Preset::Quick ? 4 * GiB : 16 * GiB;
     return workingSet(bench, job, std::max(std::bit_ceil(cacheReach(bench)), usual));
 }
 
-Notes cacheNotes(const Bench& bench, Bytes size)
+Notes cacheNotes(const DeviceBench& bench, Bytes size)
 {
     return size < cacheReach(bench) ? Notes{{note::cached, "Caches may serve part of a working set of this size."}}
                                     : Notes{};
@@ -88,7 +89,7 @@ ParameterInfo tuneParameter()
             .most = 1};
 }
 
-Trial fastestOf(Bench& bench, const Case& point, const Strings& shapes,
+Trial fastestOf(DeviceBench& bench, const Case& point, const Strings& shapes,
                 const std::function<Trial(std::size_t)>& prepare)
 {
     std::size_t winner = 0;
@@ -100,12 +101,12 @@ Trial fastestOf(Bench& bench, const Case& point, const Strings& shapes,
                     trial = prepare(i);
                 return secondsFor(trial->timed) / trial->work;
             });
-        winner = race(bench, fmt::format("{}/{} {} {}", point.job.experiment, point.job.variant, point.x, join(shapes)),
+        winner = race(bench, formatted("{}/{} {} {}", point.job.experiment, point.job.variant, point.x, join(shapes)),
                       candidates);
     }
     auto trial = prepare(winner);
     trial.notes.push_back(
-        {note::shape, fmt::format("{} shape: {}.", winner == 0 ? "The fixed" : "Fastest", shapes[winner])});
+        {note::shape, formatted("{} shape: {}.", winner == 0 ? "The fixed" : "Fastest", shapes[winner])});
     if (winner != 0)
         trial.reference = [prepare] { return prepare(0); };
     else
@@ -137,8 +138,8 @@ Check transfers(Direction direction, Memory* host, Memory* device, std::uint64_t
     return direction == Direction::Upload ? copies(host, device, commands) : copies(device, host, commands);
 }
 
-Touch::Touch(Bench& on, Bytes size, Bytes step)
-    : bench(&on), kernel(on.kernel("touch")), out(on.buffer(8)), receipt(on.keep<cl_uint>()),
+Touch::Touch(DeviceBench& on, Bytes size, Bytes step)
+    : bench(&on), kernel(on.kernel("touch")), out(on.buffer(12)), receipt(on.keep<cl_uint>()),
       range(cl::line(divideUp(size, step), on.groupSize(*kernel, 64)))
 {
     kernel->set(1, cl_ulong{size / 4});
@@ -151,6 +152,15 @@ void Touch::operator()() const
     kernel->set(4, *receipt = freshSeed());
     bench->queue().launch(*kernel, range);
     bench->queue().finish();
+}
+
+Check Touch::checkSeeing(const HostMemory* memory) const
+{
+    return {.verify = [*this, memory](bool) {
+        std::array<cl_uint, 2> wanted{*receipt, 0};
+        std::memcpy(&wanted[1], memory->data, memory->size() < 4 ? 0 : 4);
+        expectBytes(*bench, out, std::as_bytes(std::span(wanted)));
+    }};
 }
 
 Check Touch::check() const

@@ -18,30 +18,30 @@ inline constexpr const char* bytesOnce = "Each byte counts once.";
 inline constexpr const char* bytesBothWays = "Bytes read plus bytes written.";
 
 /// Calls that are older than any capability query can be told only by the version.
-void needsOpenCl12(Bench& bench);
-void needsCoarseSvm(Bench& bench);
-void needsFineSvm(Bench& bench);
-void needsSystemSvm(Bench& bench);
+void needsOpenCl12(DeviceBench& bench);
+void needsCoarseSvm(DeviceBench& bench);
+void needsFineSvm(DeviceBench& bench);
+void needsSystemSvm(DeviceBench& bench);
 
 /// The size, rounded down to whole 32-bit words. Throws Skipped if that leaves nothing.
 Bytes wholeWords(Bytes size);
 /// A quick run of many experiments, which has time for only a few points of each.
 bool isBrief(const Job& job);
-bool hasWideVectors(const Bench& bench);
+bool hasWideVectors(const DeviceBench& bench);
 
 /// Doubling from `first` to `last`; in the quick preset every other one, and `last`.
 Points doubling(const Job& job, std::uint64_t first, std::uint64_t last);
 /// Below this, a working set may be served by a cache. Drivers under-report their caches, hence the floor.
-Bytes cacheReach(const Bench& bench);
+Bytes cacheReach(const DeviceBench& bench);
 /// A working set well past the caches, if there is room for one.
-Bytes uncachedSize(Bench& bench, const Job& job);
-Notes cacheNotes(const Bench& bench, Bytes size);
+Bytes uncachedSize(DeviceBench& bench, const Job& job);
+Notes cacheNotes(const DeviceBench& bench, Bytes size);
 
 /// Lets the user measure the fixed shape in place of the winner of a race.
 ParameterInfo tuneParameter();
 /// Races the shapes, and prepares the winner with the first shape as its reference.
 /// `prepare` must leave filling and checking to the trial's checks, so that it is cheap.
-Trial fastestOf(Bench& bench, const Case& point, const Strings& shapes,
+Trial fastestOf(DeviceBench& bench, const Case& point, const Strings& shapes,
                 const std::function<Trial(std::size_t)>& prepare);
 
 /// Enqueues one command between host memory and a buffer.
@@ -55,7 +55,7 @@ Check transfers(Direction direction, Memory* host, Memory* device, std::uint64_t
 /// A kernel that reads a word of each page, so that the memory has to be on the bench's device.
 struct Touch {
     template <class Argument>
-    Touch(Bench& on, const Argument& memory, Bytes size, Bytes step = 4 * KiB) : Touch(on, size, step)
+    Touch(DeviceBench& on, const Argument& memory, Bytes size, Bytes step = 4 * KiB) : Touch(on, size, step)
     {
         kernel->set(0, memory);
     }
@@ -64,15 +64,17 @@ struct Touch {
     void operator()() const;
     /// That the last launch took place.
     Check check() const;
+    /// And that the device saw the first word as the host has it, which changes with each sample.
+    Check checkSeeing(const HostMemory* memory) const;
 
-    Bench* bench;
+    DeviceBench* bench;
     const cl::Kernel* kernel;
     const DeviceBuffer* out;
     cl_uint* receipt;
     cl::Range range;
 
 private:
-    Touch(Bench& on, Bytes size, Bytes step);
+    Touch(DeviceBench& on, Bytes size, Bytes step);
 };
 
 } // namespace clscope

@@ -1,6 +1,7 @@
 // Pointer-chasing data on the device: linked lists in SVM, against the same lists flattened into a buffer.
 #include "experiments/support.h"
 
+#include "model/formatted.h"
 #include "system/host.h"
 
 namespace clscope {
@@ -41,15 +42,15 @@ struct Lists {
     {
         for (std::size_t i = 0; i < perTable(); ++i)
             if (const auto expected = patternWord(seed, i) + patternWord(seed, perTable() + i); sums.at(i) != expected)
-                throw Mismatch(fmt::format("wrong sum at offset {} (list {}, node {}): expected {:#x}, found {:#x}",
-                                           4 * i, i / length, i % length, expected, sums[i]));
+                throw Mismatch(formatted("wrong sum at offset {} (list {}, node {}): expected {:#x}, found {:#x}",
+                                         4 * i, i / length, i % length, expected, sums[i]));
     }
 };
 
 using Allocations = std::vector<Block>;
-using Method = void (*)(Bench&, const cl::Kernel&, Lists&, Allocations&, Stopwatch&);
+using Method = void (*)(DeviceBench&, const cl::Kernel&, Lists&, Allocations&, Stopwatch&);
 
-void addLists(Bench& bench, const cl::Kernel& kernel, const Lists& lists, Stopwatch& watch)
+void addLists(DeviceBench& bench, const cl::Kernel& kernel, const Lists& lists, Stopwatch& watch)
 {
     kernel.set(1, static_cast<cl_uint>(lists.count));
     bench.queue().launch(kernel, cl::line(lists.count, bench.groupSize(kernel, 64)));
@@ -58,7 +59,7 @@ void addLists(Bench& bench, const cl::Kernel& kernel, const Lists& lists, Stopwa
 }
 
 /// Runs `use` with the blocks mapped.
-void withMapped(Bench& bench, std::span<Block> blocks, cl_map_flags flags, const std::function<void()>& use)
+void withMapped(DeviceBench& bench, std::span<Block> blocks, cl_map_flags flags, const std::function<void()>& use)
 {
     for (const auto& block : blocks)
         CL_CALL(clEnqueueSVMMap, bench.queue().get(), CL_FALSE, flags, block.address.get(), block.size, 0, nullptr,
@@ -72,7 +73,7 @@ void withMapped(Bench& bench, std::span<Block> blocks, cl_map_flags flags, const
 }
 
 template <bool PerNode>
-void inSvm(Bench& bench, const cl::Kernel& kernel, Lists& lists, Allocations& blocks, Stopwatch& watch)
+void inSvm(DeviceBench& bench, const cl::Kernel& kernel, Lists& lists, Allocations& blocks, Stopwatch& watch)
 {
     const Bytes tableSize = roundUp(3 * lists.count * sizeof(void*), sizeof(Node));
     blocks.emplace_back(bench, MemoryKind::SvmCoarse, tableSize + (PerNode ? 0 : lists.nodes() * sizeof(Node)));
@@ -99,7 +100,7 @@ void inSvm(Bench& bench, const cl::Kernel& kernel, Lists& lists, Allocations& bl
                [&] { lists.readBack(nodeAt); });
 }
 
-void flattened(Bench& bench, const cl::Kernel& kernel, Lists& lists, Allocations& blocks, Stopwatch& watch)
+void flattened(DeviceBench& bench, const cl::Kernel& kernel, Lists& lists, Allocations& blocks, Stopwatch& watch)
 {
     std::vector<Node> nodes(lists.nodes());
     std::vector<Node*> heads(3 * lists.count);
@@ -133,7 +134,7 @@ void flattened(Bench& bench, const cl::Kernel& kernel, Lists& lists, Allocations
 }
 
 /// What one node's allocation really holds, found on a few: some drivers give each a huge page.
-Bytes footprintOfNode(Bench& bench)
+Bytes footprintOfNode(DeviceBench& bench)
 {
     return bench.remember("SVM node footprint", [&] {
         constexpr Bytes few = 8;
@@ -153,7 +154,7 @@ Bytes footprintOfNode(Bench& bench)
 
 Prepare listsBy(Method method)
 {
-    return [=](Bench& bench, const Case& point) {
+    return [=](DeviceBench& bench, const Case& point) {
         auto* lists = bench.keep<Lists>(Lists{point.x, point.count("length")});
         if (method == inSvm<true>)
             bench.pool().reserve(bench, MemoryKind::SvmCoarse, footprintOfNode(bench), lists->nodes());
@@ -182,7 +183,7 @@ Prepare listsBy(Method method)
     };
 }
 
-Points listCounts(Bench&, const Job& job)
+Points listCounts(DeviceBench&, const Job& job)
 {
     if (const auto count = static_cast<std::uint64_t>(job.parameters.at("lists")))
         return {count};

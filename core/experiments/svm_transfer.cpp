@@ -6,7 +6,7 @@ namespace {
 
 Prepare byCommand(Direction direction, bool pinned)
 {
-    return [=](Bench& bench, const Case& point) {
+    return [=](DeviceBench& bench, const Case& point) {
         const Bytes size = point.x;
         auto* svm = bench.coarseSvm(size);
         auto* host = pinned ? bench.pinned(size) : bench.paged(size);
@@ -24,7 +24,7 @@ Prepare byCommand(Direction direction, bool pinned)
 
 Prepare coarseMapped(Direction direction)
 {
-    return [=, up = direction == Direction::Upload](Bench& bench, const Case& point) {
+    return [=, up = direction == Direction::Upload](DeviceBench& bench, const Case& point) {
         const Bytes size = point.x;
         auto* svm = bench.coarseSvm(size);
         auto* host = bench.paged(size);
@@ -41,13 +41,13 @@ Prepare coarseMapped(Direction direction)
 
 Prepare fineGrain(Direction direction, bool system)
 {
-    return [=](Bench& bench, const Case& point) {
+    return [=](DeviceBench& bench, const Case& point) {
         const Bytes size = point.x;
         auto* svm = system ? bench.paged(size) : bench.fineSvm(size);
         auto* host = bench.paged(size);
         const Touch touch(bench, cl::SvmPointer{svm->data}, size);
         return Trial{.work = static_cast<double>(size),
-                     .checks = {transfers(direction, host, svm), touch.check()},
+                     .checks = {transfers(direction, host, svm), touch.checkSeeing(svm)},
                      .timed = [=](Stopwatch&) {
                          if (direction == Direction::Upload)
                              std::memcpy(svm->data, host->data, size);
@@ -58,7 +58,7 @@ Prepare fineGrain(Direction direction, bool system)
     };
 }
 
-Experiment oneWay(Direction direction)
+Experiment svmOneWay(Direction direction)
 {
     const bool up = direction == Direction::Upload;
     return {
@@ -85,7 +85,7 @@ Experiment oneWay(Direction direction)
               "clSVMAlloc once; then clEnqueueSVMMap, memcpy, clEnqueueSVMUnmap"},
              coarseMapped(direction),
              needsCoarseSvm,
-             [=](Bench& bench) { return probeSvmMap(bench, direction); }},
+             [=](DeviceBench& bench) { return probeSvmMap(bench, direction); }},
             {{"fine-buffer", "fine-grain buffer",
               "clSVMAlloc with CL_MEM_SVM_FINE_GRAIN_BUFFER once; then memcpy, and a kernel that touches each page"},
              fineGrain(direction, false),
@@ -95,7 +95,7 @@ Experiment oneWay(Direction direction)
              needsSystemSvm}}};
 }
 
-Trial roundTrip(Bench& bench, const Case& point)
+Trial roundTrip(DeviceBench& bench, const Case& point)
 {
     const Bytes size = point.x;
     auto* svm = bench.coarseSvm(size);
@@ -117,8 +117,8 @@ Trial roundTrip(Bench& bench, const Case& point)
 Experiments svmTransferExperiments()
 {
     return {
-        oneWay(Direction::Upload),
-        oneWay(Direction::Download),
+        svmOneWay(Direction::Upload),
+        svmOneWay(Direction::Download),
         {.info =
              {.id = "svm.roundtrip",
               .title = "SVM round trip",

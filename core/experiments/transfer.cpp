@@ -1,13 +1,15 @@
 // Transfers between host and device, and the host's own copy as a yardstick.
 #include "experiments/probes.h"
 
+#include "model/formatted.h"
+
 namespace clscope {
 namespace {
 
 /// Moves `commands` slices of `size` bytes each.
 using Move = std::function<void(cl_mem buffer, std::byte* host, Bytes size, std::uint64_t commands)>;
 
-Trial transferTrial(Bench& bench, const Case& point, Direction direction, bool pinned, const Move& move)
+Trial transferTrial(DeviceBench& bench, const Case& point, Direction direction, bool pinned, const Move& move)
 {
     const auto depth = point.count("depth");
     auto* device = bench.buffer(point.x * depth);
@@ -19,7 +21,7 @@ Trial transferTrial(Bench& bench, const Case& point, Direction direction, bool p
 
 Prepare direct(Direction direction, bool pinned)
 {
-    return [=](Bench& bench, const Case& point) {
+    return [=](DeviceBench& bench, const Case& point) {
         return transferTrial(
             bench, point, direction, pinned,
             [direction, &queue = bench.queue()](cl_mem buffer, std::byte* host, Bytes size, std::uint64_t commands) {
@@ -32,7 +34,7 @@ Prepare direct(Direction direction, bool pinned)
 
 Prepare throughMap(Direction direction, bool pinned)
 {
-    return [=](Bench& bench, const Case& point) {
+    return [=](DeviceBench& bench, const Case& point) {
         return transferTrial(
             bench, point, direction, pinned,
             [direction, &queue = bench.queue()](cl_mem buffer, std::byte* host, Bytes size, std::uint64_t commands) {
@@ -46,20 +48,20 @@ std::string describe(const StagedTransfer::Settings& settings)
 {
     if (settings.threads == 0)
         return "Staging does not pay at this size, so the transfer is left to the driver.";
-    return fmt::format("Fastest staging: {}, {} chunks, {} stores.", counted(settings.threads, "thread"),
-                       formatBytes(settings.chunk), settings.streamingStores ? "streaming" : "ordinary");
+    return formatted("Fastest staging: {}, {} chunks, {} stores.", counted(settings.threads, "thread"),
+                     formatBytes(settings.chunk), settings.streamingStores ? "streaming" : "ordinary");
 }
 
 Prepare staged(Direction direction)
 {
-    return [=](Bench& bench, const Case& point) {
+    return [=](DeviceBench& bench, const Case& point) {
         const auto depth = point.count("depth");
         const Bytes size = point.x;
         auto* device = bench.buffer(size * depth);
         auto* host = bench.paged(size * depth);
         auto* mover = &bench.staged();
         // Untouched pages would all be the same page of zeros, and fool the tuning.
-        const auto settings = bench.remember(fmt::format("staging {} {}", direction == Direction::Upload, size), [&] {
+        const auto settings = bench.remember(formatted("staging {} {}", direction == Direction::Upload, size), [&] {
             host->write({{0, size, {freshSeed()}}});
             return mover->tune(direction, device->mem, 0, host->data, size);
         });
@@ -84,17 +86,17 @@ Experiment oneWay(Direction direction)
 {
     const bool up = direction == Direction::Upload;
     const std::string command = up ? "clEnqueueWriteBuffer" : "clEnqueueReadBuffer";
-    const auto mapping = fmt::format("clEnqueueMapBuffer with {}, memcpy, clEnqueueUnmapMemObject",
-                                     up ? "CL_MAP_WRITE_INVALIDATE_REGION" : "CL_MAP_READ");
+    const auto mapping = formatted("clEnqueueMapBuffer with {}, memcpy, clEnqueueUnmapMemObject",
+                                   up ? "CL_MAP_WRITE_INVALIDATE_REGION" : "CL_MAP_READ");
     const std::string pinning =
         "once, clCreateBuffer with CL_MEM_ALLOC_HOST_PTR and clEnqueueMapBuffer for the host memory; then ";
     const Strings pinned{trait::pinned, trait::ownAllocation};
-    const auto probe = [=](Bench& bench) { return probeMap(bench, direction); };
+    const auto probe = [=](DeviceBench& bench) { return probeMap(bench, direction); };
     return {
         .info = {.id = up ? "transfer.h2d" : "transfer.d2h",
                  .title = up ? "Host to device" : "Device to host",
-                 .measures = fmt::format("How fast data gets from {}, from the first call until it is usable.",
-                                         up ? "host memory into a device buffer" : "a device buffer into host memory"),
+                 .measures = formatted("How fast data gets from {}, from the first call until it is usable.",
+                                       up ? "host memory into a device buffer" : "a device buffer into host memory"),
                  .reading = "Small sizes show each route's fixed cost, and large ones its peak: pinned memory should "
                             "reach the link's limit.",
                  .counting = bytesOnce,
@@ -114,12 +116,12 @@ Experiment oneWay(Direction direction)
                       needsOpenCl12,
                       probe},
                      {{"paged-staged", "paged, staged",
-                       fmt::format("StagedTransfer::{}: threads copy chunks through pinned buffers, each moved by {}",
-                                   up ? "upload" : "download", command)},
+                       formatted("StagedTransfer::{}: threads copy chunks through pinned buffers, each moved by {}",
+                                 up ? "upload" : "download", command)},
                       staged(direction)}}};
 }
 
-Trial duplex(Bench& bench, const Case& point)
+Trial duplex(DeviceBench& bench, const Case& point)
 {
     const Bytes size = point.x;
     auto* target = bench.buffer(size);
@@ -138,7 +140,7 @@ Trial duplex(Bench& bench, const Case& point)
             }};
 }
 
-Trial hostCopy(Bench& bench, const Case& point)
+Trial hostCopy(DeviceBench& bench, const Case& point)
 {
     auto* from = bench.paged(point.x);
     auto* to = bench.paged(point.x);

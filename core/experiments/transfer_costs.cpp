@@ -7,7 +7,7 @@ namespace {
 /// Drivers allocate lazily, so each sample also uses the memory: its last bytes, or every page of paged memory.
 Prepare allocation(MemoryKind kind)
 {
-    return [=](Bench& bench, const Case& point) {
+    return [=](DeviceBench& bench, const Case& point) {
         const Bytes size = point.x;
         bench.pool().reserve(bench, kind, size);
         auto* block = bench.keep<std::optional<Block>>();
@@ -37,7 +37,7 @@ Prepare allocation(MemoryKind kind)
 
 Prepare aligned(Direction direction)
 {
-    return [=](Bench& bench, const Case& point) {
+    return [=](DeviceBench& bench, const Case& point) {
         const auto size = point.count("size");
         auto* device = bench.buffer(size);
         auto* host = bench.keep<HostMemory>(bench, size, bench.paged(size + 4 * KiB)->data + point.x);
@@ -88,7 +88,7 @@ Experiments transferCostsExperiments()
                       .axis = Axis::Offset,
                       .axisLabel = "Alignment",
                       .parameters = {size}},
-             .points = [](Bench&, const Job& job) { return doubling(job, 1, 4 * KiB); },
+             .points = [](DeviceBench&, const Job& job) { return doubling(job, 1, 4 * KiB); },
              .grows = false,
              .variants = {{{"h2d", "host to device", "clEnqueueWriteBuffer"}, aligned(Direction::Upload)},
                           {{"d2h", "device to host", "clEnqueueReadBuffer"}, aligned(Direction::Download)}}}};

@@ -7,13 +7,13 @@ namespace {
 /// Relaxed math may round differently. Sums are below 4, where this is two units in the last place.
 constexpr float relaxedTolerance = 0x1p-21F;
 
-const cl::Kernel* addKernel(Bench& bench, bool relaxed = false)
+const cl::Kernel* addKernel(DeviceBench& bench, bool relaxed = false)
 {
     return bench.kernel("vector_add", "vector_add.cl", relaxed ? "-cl-fast-relaxed-math" : "");
 }
 
 /// A work-group size of 0 leaves the choice to the driver.
-Trial add(Bench& bench, Bytes bytes, std::size_t local, bool relaxed = false)
+Trial add(DeviceBench& bench, Bytes bytes, std::size_t local, bool relaxed = false)
 {
     const Bytes size = wholeWords(bytes);
     auto* a = bench.buffer(size)->checkedOnDevice();
@@ -47,11 +47,11 @@ Experiments vectorAddExperiments()
                                       .most = 65536}}},
              .variants =
                  {{{"auto", "driver's work-group", "clEnqueueNDRangeKernel with no local size", "", {trait::baseline}},
-                   [](Bench& bench, const Case& point) { return add(bench, point.x, 0); }},
+                   [](DeviceBench& bench, const Case& point) { return add(bench, point.x, 0); }},
                   {{"fixed", "fixed work-group", "clEnqueueNDRangeKernel with a local size"},
-                   [](Bench& bench, const Case& point) { return add(bench, point.x, point.count("local")); }},
+                   [](DeviceBench& bench, const Case& point) { return add(bench, point.x, point.count("local")); }},
                   {{"fast-math", "relaxed math", "built with -cl-fast-relaxed-math, and checked to within 2^-21"},
-                   [](Bench& bench, const Case& point) { return add(bench, point.x, 0, true); }}}},
+                   [](DeviceBench& bench, const Case& point) { return add(bench, point.x, 0, true); }}}},
             {.info = {.id = "kernel.work-group",
                       .title = "Work-group size",
                       .measures = "The vector add with each work-group size, from 1 to the kernel's limit.",
@@ -60,11 +60,11 @@ Experiments vectorAddExperiments()
                       .axis = Axis::Count,
                       .axisLabel = "Work-group size",
                       .parameters = {sizeParameter("The size of each buffer.")}},
-             .points = [](Bench& bench,
+             .points = [](DeviceBench& bench,
                           const Job& job) { return doubling(job, 1, addKernel(bench)->largestGroup(bench.device())); },
              .grows = false,
              .variants = {{{"vector-add", "vector add", "clEnqueueNDRangeKernel with a local size"},
-                           [](Bench& bench, const Case& point) {
+                           [](DeviceBench& bench, const Case& point) {
                                return add(bench,
                                           workingSet(bench, point.job, bench.sharesHostMemory() ? 4 * MiB : 32 * MiB),
                                           point.x);

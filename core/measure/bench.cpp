@@ -13,7 +13,7 @@ constexpr Bytes scratchSize = 16 * MiB;
 /// The least that OpenCL promises, for a driver that will not say.
 constexpr Bytes assumedAllocation = 128 * MiB;
 
-std::span<std::byte> scratch(Bench& bench, std::optional<Block>& block)
+std::span<std::byte> scratch(DeviceBench& bench, std::optional<Block>& block)
 {
     if (!block)
         block.emplace(bench, MemoryKind::Pinned,
@@ -29,88 +29,89 @@ std::string programSource(const std::string& file)
     return kernelSource("pattern.cl") + "#line 1\n" + kernelSource(file);
 }
 
-Bench::Bench(Workshop& workshop, cl_device_id device, std::shared_ptr<_cl_context> context)
-    : m_workshop(workshop), m_device(device), m_context(std::move(context)), m_properties(cl::deviceProperties(device))
+DeviceBench::DeviceBench(TrialResources& resources, cl_device_id device, std::shared_ptr<_cl_context> context)
+    : m_resources(resources), m_device(device), m_context(std::move(context)),
+      m_properties(cl::deviceProperties(device))
 {
 }
 
-Bench::~Bench()
+DeviceBench::~DeviceBench()
 {
     drain();
-    m_workshop.pool.clear(this);
+    m_resources.pool.clear(this);
 }
 
-Bytes Bench::largestAllocation() const
+Bytes DeviceBench::largestAllocation() const
 {
     const Bytes size = m_properties.number("CL_DEVICE_MAX_MEM_ALLOC_SIZE");
     return size ? size : assumedAllocation;
 }
 
-Bytes Bench::deviceMemory() const
+Bytes DeviceBench::deviceMemory() const
 {
     const Bytes size = m_properties.number("CL_DEVICE_GLOBAL_MEM_SIZE");
     return size ? size : 4 * largestAllocation();
 }
 
-bool Bench::sharesHostMemory() const
+bool DeviceBench::sharesHostMemory() const
 {
     return m_properties.flag("CL_DEVICE_HOST_UNIFIED_MEMORY") ||
            m_properties.lists("CL_DEVICE_TYPE", "CL_DEVICE_TYPE_CPU");
 }
 
-unsigned Bench::computeUnits() const
+unsigned DeviceBench::computeUnits() const
 {
     return static_cast<unsigned>(
         std::clamp<std::uint64_t>(m_properties.number("CL_DEVICE_MAX_COMPUTE_UNITS"), 1, 65536));
 }
 
-const cl::Queue& Bench::queue(std::size_t index)
+const cl::Queue& DeviceBench::queue(std::size_t index)
 {
     return m_queues.try_emplace(index, context(), m_device, index == profilingIndex).first->second;
 }
 
-const cl::Queue& Bench::profilingQueue()
+const cl::Queue& DeviceBench::profilingQueue()
 {
     return queue(profilingIndex);
 }
 
-void Bench::drain() const
+void DeviceBench::drain() const
 {
     for (const auto& [index, queue] : m_queues)
         clFinish(queue.get());
 }
 
-HostMemory* Bench::paged(Bytes size)
+HostMemory* DeviceBench::paged(Bytes size)
 {
     return keep<HostMemory>(*this, size, pool().take(*this, MemoryKind::Paged, size).address.get());
 }
 
-HostMemory* Bench::pinned(Bytes size)
+HostMemory* DeviceBench::pinned(Bytes size)
 {
     return keep<HostMemory>(*this, size, pool().take(*this, MemoryKind::Pinned, size).address.get());
 }
 
-HostMemory* Bench::fineSvm(Bytes size)
+HostMemory* DeviceBench::fineSvm(Bytes size)
 {
     return keep<HostMemory>(*this, size, pool().take(*this, MemoryKind::SvmFine, size).address.get());
 }
 
-CoarseSvm* Bench::coarseSvm(Bytes size)
+CoarseSvm* DeviceBench::coarseSvm(Bytes size)
 {
     return keep<CoarseSvm>(*this, size, pool().take(*this, MemoryKind::SvmCoarse, size).address.get());
 }
 
-DeviceBuffer* Bench::buffer(Bytes size)
+DeviceBuffer* DeviceBench::buffer(Bytes size)
 {
     return keep<DeviceBuffer>(*this, size, pool().take(*this, MemoryKind::Device, size).buffer.get());
 }
 
-DeviceBuffer* Bench::freshBuffer(Bytes size)
+DeviceBuffer* DeviceBench::freshBuffer(Bytes size)
 {
     return keep<DeviceBuffer>(*this, size, pool().take(*this, MemoryKind::Device, size, true).buffer.get());
 }
 
-cl_program Bench::program(const std::string& source, const std::string& options)
+cl_program DeviceBench::program(const std::string& source, const std::string& options)
 {
     if (m_properties.at("CL_DEVICE_COMPILER_AVAILABLE") == Property(false))
         throw Unsupported("the driver has no compiler");
@@ -122,49 +123,49 @@ cl_program Bench::program(const std::string& source, const std::string& options)
     return built;
 }
 
-const std::vector<KernelSignature>& Bench::signatures(const std::string& source, const std::string& options)
+const std::vector<KernelSignature>& DeviceBench::signatures(const std::string& source, const std::string& options)
 {
     return remember("signatures " + options + '\0' + source, [&] {
         return cl::signaturesOf(program(source, options + cl::withArgumentInfo), queue(), source, options);
     });
 }
 
-const cl::Kernel* Bench::kernel(const std::string& name, const std::string& file, const std::string& options)
+const cl::Kernel* DeviceBench::kernel(const std::string& name, const std::string& file, const std::string& options)
 {
     return keep<cl::Kernel>(program(programSource(file), options), name);
 }
 
-const cl::Kernel& Bench::sharedKernel(const std::string& name)
+const cl::Kernel& DeviceBench::sharedKernel(const std::string& name)
 {
     if (!m_kernels.contains(name))
         m_kernels.try_emplace(name, program(programSource("common.cl")), name);
     return m_kernels.at(name);
 }
 
-std::size_t Bench::groupSize(const cl::Kernel& kernel, std::size_t wanted) const
+std::size_t DeviceBench::groupSize(const cl::Kernel& kernel, std::size_t wanted) const
 {
     const auto limit = kernel.largestGroup(m_device);
     return wanted <= limit ? wanted : std::bit_floor(limit);
 }
 
-StagedTransfer& Bench::staged()
+StagedTransfer& DeviceBench::staged()
 {
     if (!m_staged)
         m_staged.emplace(context(), queue().get(), usableCores());
     return *m_staged;
 }
 
-std::span<std::byte> Bench::outbox()
+std::span<std::byte> DeviceBench::outbox()
 {
     return scratch(*this, m_outbox);
 }
 
-std::span<std::byte> Bench::inbox()
+std::span<std::byte> DeviceBench::inbox()
 {
     return scratch(*this, m_inbox);
 }
 
-cl_mem Bench::mailbox()
+cl_mem DeviceBench::mailbox()
 {
     if (!m_mailbox)
         m_mailbox.emplace(*this, MemoryKind::Device, 64);

@@ -16,19 +16,19 @@ namespace clscope {
 /// The text of a file in resources/kernels.
 const std::string& kernelSource(const std::string& name);
 
-/// What all the benches of an engine share.
-struct Workshop {
+/// What trials take and give back. All the benches of an engine share it, for they share the host's memory.
+struct TrialResources {
     Pool pool;
     std::vector<std::shared_ptr<void>> kept; ///< the current trial's objects
     std::function<void()> tick = [] {};
 };
 
-class Bench {
+class DeviceBench {
 public:
-    Bench(Workshop& workshop, cl_device_id device, std::shared_ptr<_cl_context> context);
-    ~Bench();
-    Bench(const Bench&) = delete;
-    Bench& operator=(const Bench&) = delete;
+    DeviceBench(TrialResources& resources, cl_device_id device, std::shared_ptr<_cl_context> context);
+    ~DeviceBench();
+    DeviceBench(const DeviceBench&) = delete;
+    DeviceBench& operator=(const DeviceBench&) = delete;
 
     cl_device_id device() const { return m_device; }
     cl_context context() const { return m_context.get(); }
@@ -44,7 +44,7 @@ public:
     /// Waits for every queue, whatever errors they hold.
     void drain() const;
     /// Shows that the driver still answers. Throws Cancelled.
-    void tick() const { m_workshop.tick(); }
+    void tick() const { m_resources.tick(); }
 
     // These live until the trial ends, and so until its commands have. All throw Skipped if there is no room.
     HostMemory* paged(Bytes size);
@@ -54,13 +54,13 @@ public:
     DeviceBuffer* buffer(Bytes size);
     /// For commands that act on a whole buffer, or depend on its past.
     DeviceBuffer* freshBuffer(Bytes size);
-    Pool& pool() const { return m_workshop.pool; }
+    Pool& pool() const { return m_resources.pool; }
 
     template <class Object, class... Arguments>
     Object* keep(Arguments&&... arguments)
     {
         auto object = std::make_shared<Object>(std::forward<Arguments>(arguments)...);
-        m_workshop.kept.push_back(object);
+        m_resources.kept.push_back(object);
         return object.get();
     }
 
@@ -93,12 +93,12 @@ public:
     /// A few words on the device, for a kernel's verdict.
     cl_mem mailbox();
 
-    Bench* peer = nullptr; ///< the destination, in an experiment on pairs
+    DeviceBench* peer = nullptr; ///< the destination, in an experiment on pairs
     /// Why the device's clock cannot be used; empty if it can; nothing until it has been checked.
     std::optional<std::string> clockProblem;
 
 private:
-    Workshop& m_workshop;
+    TrialResources& m_resources;
     cl_device_id m_device;
     std::shared_ptr<_cl_context> m_context;
     Properties m_properties;

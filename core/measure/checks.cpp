@@ -1,8 +1,7 @@
 #include "measure/checks.h"
 
 #include "measure/bench.h"
-
-#include <fmt/format.h>
+#include "model/formatted.h"
 
 namespace clscope {
 namespace {
@@ -145,12 +144,12 @@ Check holds(Memory* memory, std::uint32_t seed)
     return {.begin = [=] { memory->write({{0, memory->size(), {seed}}}); }};
 }
 
-Checksums checksumsFor(Bench& bench, std::uint64_t groups)
+Checksums checksumsFor(DeviceBench& bench, std::uint64_t groups)
 {
     return {bench.buffer(4 * groups), bench.keep<std::uint32_t>(0), groups, 1};
 }
 
-Check sumsUp(Bench& bench, const Checksums& checksums)
+Check sumsUp(DeviceBench& bench, const Checksums& checksums)
 {
     const auto* sums = checksums.sums;
     auto* salt = checksums.salt;
@@ -176,7 +175,7 @@ Check sumsUp(Bench& bench, const Checksums& checksums)
             .verify = [=, &bench](bool) { expectBytes(bench, sums, std::as_bytes(std::span(*wanted))); }};
 }
 
-std::string fetch(Bench& bench, const DeviceBuffer* buffer, Bytes size)
+std::string fetch(DeviceBench& bench, const DeviceBuffer* buffer, Bytes size)
 {
     std::string bytes;
     const auto inbox = bench.inbox();
@@ -189,17 +188,17 @@ std::string fetch(Bench& bench, const DeviceBuffer* buffer, Bytes size)
     return bytes;
 }
 
-void expectBytes(Bench& bench, const DeviceBuffer* buffer, std::span<const std::byte> expected)
+void expectBytes(DeviceBench& bench, const DeviceBuffer* buffer, std::span<const std::byte> expected)
 {
     const auto text = fetch(bench, buffer, expected.size());
     if (std::memcmp(text.data(), expected.data(), expected.size()) == 0)
         return;
     const auto [wanted, found] = std::ranges::mismatch(expected, std::as_bytes(std::span(text)));
-    throw Mismatch(fmt::format("wrong result at offset {}: expected {:#04x}, found {:#04x}", wanted - expected.begin(),
-                               std::to_integer<int>(*wanted), std::to_integer<int>(*found)));
+    throw Mismatch(formatted("wrong result at offset {}: expected {:#04x}, found {:#04x}", wanted - expected.begin(),
+                             std::to_integer<int>(*wanted), std::to_integer<int>(*found)));
 }
 
-void store(Bench& bench, const DeviceBuffer* buffer, std::span<const std::byte> bytes)
+void store(DeviceBench& bench, const DeviceBuffer* buffer, std::span<const std::byte> bytes)
 {
     buffer->put(0, bytes.size(), bytes.data());
     bench.queue().finish();

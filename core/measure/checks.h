@@ -32,16 +32,16 @@ struct Checksums {
     std::uint64_t wordsEach; ///< how much work one sum is for the host
     std::function<std::uint32_t(std::uint64_t index)> expected;
 };
-Checksums checksumsFor(Bench& bench, std::uint64_t groups);
-Check sumsUp(Bench& bench, const Checksums& checksums);
+Checksums checksumsFor(DeviceBench& bench, std::uint64_t groups);
+Check sumsUp(DeviceBench& bench, const Checksums& checksums);
 /// Only fills: for an input whose checksums are checked.
 Check holds(Memory* memory, std::uint32_t seed);
 
 /// The first bytes of a buffer. Blocks.
-std::string fetch(Bench& bench, const DeviceBuffer* buffer, Bytes size);
+std::string fetch(DeviceBench& bench, const DeviceBuffer* buffer, Bytes size);
 /// Throws Mismatch unless the buffer begins with these bytes.
-void expectBytes(Bench& bench, const DeviceBuffer* buffer, std::span<const std::byte> expected);
+void expectBytes(DeviceBench& bench, const DeviceBuffer* buffer, std::span<const std::byte> expected);
 /// Copies bytes to the start of a buffer. Blocks.
-void store(Bench& bench, const DeviceBuffer* buffer, std::span<const std::byte> bytes);
+void store(DeviceBench& bench, const DeviceBuffer* buffer, std::span<const std::byte> bytes);
 
 } // namespace clscope

@@ -1,6 +1,6 @@
 #include "measure/device_clock.h"
 
-#include <fmt/format.h>
+#include "model/formatted.h"
 
 #include <thread>
 
@@ -17,7 +17,7 @@ struct Observation {
     double hostSeconds() const { return std::chrono::duration<double>(after - before).count(); }
 };
 
-Observation observe(Bench& bench, const cl::Kernel& kernel, const cl::Range& range)
+Observation observe(DeviceBench& bench, const cl::Kernel& kernel, const cl::Range& range)
 {
     const auto& queue = bench.profilingQueue();
     cl::Event event;
@@ -28,38 +28,38 @@ Observation observe(Bench& bench, const cl::Kernel& kernel, const cl::Range& ran
 }
 
 /// The clock's step, within reason.
-double slack(const Bench& bench)
+double slack(const DeviceBench& bench)
 {
     return 2e-6 +
            std::min(2e-9 * static_cast<double>(bench.properties().number("CL_DEVICE_PROFILING_TIMER_RESOLUTION")),
                     1e-4);
 }
 
-std::string impossibility(const Bench& bench, const Observation& seen)
+std::string impossibility(const DeviceBench& bench, const Observation& seen)
 {
     const auto& times = seen.times;
     if (!times.ordered())
-        return fmt::format("event times are out of order: queued {}, submitted {}, started {}, ended {} ns",
-                           times.queued, times.submitted, times.started, times.ended);
+        return formatted("event times are out of order: queued {}, submitted {}, started {}, ended {} ns", times.queued,
+                         times.submitted, times.started, times.ended);
     if (times.seconds() > seen.hostSeconds() * (1 + rateTolerance) + slack(bench))
-        return fmt::format("an event took {} inside {} on the host's clock", formatSeconds(times.seconds()),
-                           formatSeconds(seen.hostSeconds()));
+        return formatted("an event took {} inside {} on the host's clock", formatSeconds(times.seconds()),
+                         formatSeconds(seen.hostSeconds()));
     return {};
 }
 
 /// Two events a while apart must be as far apart as the host saw them. A busy host only widens the bounds.
-std::string rateProblem(const Bench& bench, const Observation& first, const Observation& second)
+std::string rateProblem(const DeviceBench& bench, const Observation& first, const Observation& second)
 {
     const double device = static_cast<double>(static_cast<std::int64_t>(second.times.ended - first.times.ended)) * 1e-9;
     const double least = std::chrono::duration<double>(second.before - first.after).count();
     const double most = std::chrono::duration<double>(second.after - first.before).count();
     if (device >= least * (1 - rateTolerance) - slack(bench) && device <= most * (1 + rateTolerance) + slack(bench))
         return {};
-    return fmt::format("the device's clock advanced {:.3g} ms while the host's advanced {:.3g} ms", device * 1e3,
-                       least * 1e3);
+    return formatted("the device's clock advanced {:.3g} ms while the host's advanced {:.3g} ms", device * 1e3,
+                     least * 1e3);
 }
 
-std::string examine(Bench& bench, const cl::Kernel& kernel)
+std::string examine(DeviceBench& bench, const cl::Kernel& kernel)
 {
     const auto spin = [&](cl_uint loops) {
         bench.tick();
@@ -87,37 +87,36 @@ std::string examine(Bench& bench, const cl::Kernel& kernel)
         else
             ++tries;
     }
-    return bestShare >= 0.92
-               ? ""
-               : fmt::format("events account for only {:.0f}% of a long kernel's time on the host's clock",
-                             bestShare * 100);
+    return bestShare >= 0.92 ? ""
+                             : formatted("events account for only {:.0f}% of a long kernel's time on the host's clock",
+                                         bestShare * 100);
 }
 
 } // namespace
 
-std::string findClockProblem(Bench& bench)
+std::string findClockProblem(DeviceBench& bench)
 {
     const auto& kernel = bench.sharedKernel("spin");
     try {
         return examine(bench, kernel);
     } catch (const cl::ClError& error) {
-        return fmt::format("the driver gives no event times: {}", error.what());
+        return formatted("the driver gives no event times: {}", error.what());
     }
 }
 
-bool trustsDeviceClock(Bench& bench)
+bool trustsDeviceClock(DeviceBench& bench)
 {
     if (!bench.clockProblem)
         bench.clockProblem = findClockProblem(bench);
     return bench.clockProblem->empty();
 }
 
-cl::EventTimes profile(Bench& bench, Stopwatch& watch, const cl::Kernel& kernel, const cl::Range& range)
+cl::EventTimes profile(DeviceBench& bench, Stopwatch& watch, const cl::Kernel& kernel, const cl::Range& range)
 {
     std::string problem;
     try {
         const auto seen = observe(bench, kernel, range);
-        watch.clock = "event";
+        watch.clock = timed_by::event;
         watch.metrics["host_seconds"] = seen.hostSeconds();
         problem = impossibility(bench, seen);
         if (problem.empty() && seen.times.ended > seen.times.started)
@@ -131,7 +130,7 @@ cl::EventTimes profile(Bench& bench, Stopwatch& watch, const cl::Kernel& kernel,
     throw ClockFailed();
 }
 
-Timed launchOf(Bench& bench, const cl::Kernel* kernel, const cl::Range& range, std::function<void()> bind)
+Timed launchOf(DeviceBench& bench, const cl::Kernel* kernel, const cl::Range& range, std::function<void()> bind)
 {
     return [&bench, kernel, range, bind = std::move(bind), byEvent = trustsDeviceClock(bench)](Stopwatch& watch) {
         if (bind)
@@ -143,7 +142,7 @@ Timed launchOf(Bench& bench, const cl::Kernel* kernel, const cl::Range& range, s
         }
         bench.queue().launch(*kernel, range);
         bench.queue().finish();
-        watch.clock = "fallback";
+        watch.clock = fallbackClock;
     };
 }
 

@@ -6,13 +6,13 @@
 namespace clscope {
 
 /// Checks the clock afresh. Returns what is wrong with it, or nothing.
-std::string findClockProblem(Bench& bench);
+std::string findClockProblem(DeviceBench& bench);
 /// Checks it the first time.
-bool trustsDeviceClock(Bench& bench);
+bool trustsDeviceClock(DeviceBench& bench);
 
 /// Launches and waits. Returns the event's times, which the watch's host time bears out. Throws ClockFailed.
-cl::EventTimes profile(Bench& bench, Stopwatch& watch, const cl::Kernel& kernel, const cl::Range& range);
+cl::EventTimes profile(DeviceBench& bench, Stopwatch& watch, const cl::Kernel& kernel, const cl::Range& range);
 /// Times one launch on the best clock there is. `bind` sets the arguments that change from sample to sample.
-Timed launchOf(Bench& bench, const cl::Kernel* kernel, const cl::Range& range, std::function<void()> bind = {});
+Timed launchOf(DeviceBench& bench, const cl::Kernel* kernel, const cl::Range& range, std::function<void()> bind = {});
 
 } // namespace clscope

@@ -1,4 +1,4 @@
-// What an experiment provides. Sweeping, sampling, cancelling and reporting are the Runner's.
+// What an experiment provides. Sweeping, sampling, cancelling and reporting are the RequestWorker's.
 #pragma once
 
 #include "measure/bench.h"
@@ -33,23 +33,23 @@ struct Case {
 };
 
 using Points = std::vector<std::uint64_t>;
-using Prepare = std::function<Trial(Bench&, const Case&)>;
+using Prepare = std::function<Trial(DeviceBench&, const Case&)>;
 
 struct Variant {
     VariantInfo info;
     Prepare prepare;
     /// Throws Unsupported. It is called before anything else.
-    std::function<void(Bench&)> needs;
+    std::function<void(DeviceBench&)> needs;
     /// Finds out what the route really does, at a size of its own.
-    std::function<Notes(Bench&)> probe;
+    std::function<Notes(DeviceBench&)> probe;
     /// In place of `prepare`, for a pass/fail check: returns what it saw, or throws Mismatch.
-    std::function<std::string(Bench&)> verdict;
+    std::function<std::string(DeviceBench&)> verdict;
 };
 
 struct Experiment {
     ExperimentInfo info; ///< its variants are filled in from those below
     /// Ascending. Without it, the preset's sizes. Sizes that the user names replace either.
-    std::function<Points(Bench&, const Job&)> points;
+    std::function<Points(DeviceBench&, const Job&)> points;
     /// Whether a point costs more the larger its x. Only then may the preset drop the last ones.
     bool grows = true;
     /// Points that the preset keeps whatever they cost.

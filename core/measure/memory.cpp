@@ -1,8 +1,7 @@
 #include "measure/memory.h"
 
 #include "measure/bench.h"
-
-#include <fmt/format.h>
+#include "model/formatted.h"
 
 #include <utility>
 
@@ -24,7 +23,7 @@ Stretches cut(const Stretches& stretches, Bytes limit)
 
 /// Lays as many stretches as fit into the scratch memory, calls `start` on each, waits, and calls `end` on each.
 template <class Start, class End>
-void inBatches(Bench& bench, const Stretches& stretches, std::span<std::byte> scratch, Start start, End end)
+void inBatches(DeviceBench& bench, const Stretches& stretches, std::span<std::byte> scratch, Start start, End end)
 {
     const auto pieces = cut(stretches, scratch.size());
     for (std::size_t next = 0; next < pieces.size();) {
@@ -42,7 +41,7 @@ void inBatches(Bench& bench, const Stretches& stretches, std::span<std::byte> sc
 }
 
 /// Both pattern kernels take the same arguments first. The launch is the same size whatever the stretch.
-cl::Range patternLaunch(Bench& bench, const cl::Kernel& kernel, cl_mem buffer, const Stretch& stretch)
+cl::Range patternLaunch(DeviceBench& bench, const cl::Kernel& kernel, cl_mem buffer, const Stretch& stretch)
 {
     const auto& pattern = stretch.pattern;
     kernel.with(buffer, cl_ulong{stretch.offset / 4}, cl_ulong{stretch.size / 4}, pattern.seed, cl_uint{pattern.floats},
@@ -137,7 +136,7 @@ void DeviceBuffer::scan(const Stretch& stretch)
     // The host has the last word, and finds the byte.
     RemoteMemory::verify({stretch});
     throw Mismatch(
-        fmt::format("wrong data at offset {}: the kernel that checks it disagrees with the host", stretch.offset));
+        formatted("wrong data at offset {}: the kernel that checks it disagrees with the host", stretch.offset));
 }
 
 void DeviceBuffer::write(const Stretches& stretches)

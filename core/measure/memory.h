@@ -6,7 +6,7 @@
 
 namespace clscope {
 
-class Bench;
+class DeviceBench;
 
 struct Stretch {
     Bytes offset;
@@ -18,7 +18,7 @@ using Stretches = std::vector<Stretch>;
 
 class Memory {
 public:
-    Memory(Bench& bench, Bytes size) : m_bench(bench), m_size(size) {}
+    Memory(DeviceBench& bench, Bytes size) : m_bench(bench), m_size(size) {}
     virtual ~Memory() = default;
     Memory(const Memory&) = delete;
     Memory& operator=(const Memory&) = delete;
@@ -30,7 +30,7 @@ public:
     virtual void verify(const Stretches& stretches) = 0;
 
 protected:
-    Bench& m_bench;
+    DeviceBench& m_bench;
 
 private:
     Bytes m_size;
@@ -39,7 +39,7 @@ private:
 /// Memory that the host can use directly: paged, pinned or fine-grain SVM.
 class HostMemory : public Memory {
 public:
-    HostMemory(Bench& bench, Bytes size, std::byte* start) : Memory(bench, size), data(start) {}
+    HostMemory(DeviceBench& bench, Bytes size, std::byte* start) : Memory(bench, size), data(start) {}
     void write(const Stretches& stretches) override;
     void verify(const Stretches& stretches) override;
 
@@ -59,7 +59,7 @@ public:
 
 class DeviceBuffer : public RemoteMemory {
 public:
-    DeviceBuffer(Bench& bench, Bytes size, cl_mem handle) : RemoteMemory(bench, size), mem(handle) {}
+    DeviceBuffer(DeviceBench& bench, Bytes size, cl_mem handle) : RemoteMemory(bench, size), mem(handle) {}
     void write(const Stretches& stretches) override;
     void verify(const Stretches& stretches) override;
     void put(Bytes offset, Bytes size, const void* from) const override;
@@ -82,7 +82,7 @@ private:
 
 class CoarseSvm : public RemoteMemory {
 public:
-    CoarseSvm(Bench& bench, Bytes size, std::byte* start) : RemoteMemory(bench, size), data(start) {}
+    CoarseSvm(DeviceBench& bench, Bytes size, std::byte* start) : RemoteMemory(bench, size), data(start) {}
     void put(Bytes offset, Bytes size, const void* from) const override;
     void get(Bytes offset, Bytes size, void* to) const override;
 

@@ -1,9 +1,8 @@
 #include "measure/pattern.h"
 
 #include "measure/outcomes.h"
+#include "model/formatted.h"
 #include "system/host.h"
-
-#include <fmt/format.h>
 
 #include <bit>
 #include <cmath>
@@ -130,8 +129,8 @@ void compare(std::span<const std::byte> bytes, Bytes offset, const Pattern& patt
         return bad == length;
     });
     if (firstBad < bytes.size())
-        throw Mismatch(fmt::format("wrong data at offset {}: expected {:#04x}, found {:#04x}", offset + firstBad,
-                                   std::to_integer<int>(wanted), std::to_integer<int>(bytes[firstBad])));
+        throw Mismatch(formatted("wrong data at offset {}: expected {:#04x}, found {:#04x}", offset + firstBad,
+                                 std::to_integer<int>(wanted), std::to_integer<int>(bytes[firstBad])));
 }
 
 std::uint32_t sumOfWords(std::uint32_t seed, std::uint64_t first, std::uint64_t count, std::uint32_t stride)

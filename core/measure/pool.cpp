@@ -1,9 +1,8 @@
 #include "measure/pool.h"
 
 #include "measure/bench.h"
+#include "model/formatted.h"
 #include "system/host.h"
-
-#include <fmt/format.h>
 
 #include <sys/mman.h>
 
@@ -13,7 +12,7 @@ namespace {
 /// Left for the driver and the rest of the system.
 constexpr Bytes hostHeadroom = 192 * MiB;
 
-bool onHost(const Bench& bench, MemoryKind kind)
+bool onHost(const DeviceBench& bench, MemoryKind kind)
 {
     return kind != MemoryKind::Device || bench.sharesHostMemory();
 }
@@ -25,7 +24,7 @@ bool onDevice(MemoryKind kind)
 
 } // namespace
 
-Block::Block(Bench& owner, MemoryKind of, Bytes length) : bench(&owner), kind(of), size(length)
+Block::Block(DeviceBench& owner, MemoryKind of, Bytes length) : bench(&owner), kind(of), size(length)
 {
     auto* context = owner.context();
     if (kind == MemoryKind::Paged) {
@@ -52,7 +51,7 @@ Block::Block(Bench& owner, MemoryKind of, Bytes length) : bench(&owner), kind(of
     }
 }
 
-Block& Pool::take(Bench& bench, MemoryKind kind, Bytes size, bool fresh)
+Block& Pool::take(DeviceBench& bench, MemoryKind kind, Bytes size, bool fresh)
 {
     const auto alike = [&](const Block& block) {
         return !block.busy && block.kind == kind && (block.bench == &bench || kind == MemoryKind::Paged);
@@ -76,50 +75,61 @@ Block& Pool::take(Bench& bench, MemoryKind kind, Bytes size, bool fresh)
     return block;
 }
 
-void Pool::reserve(Bench& bench, MemoryKind kind, Bytes size, std::uint64_t count)
+void Pool::reserve(DeviceBench& bench, MemoryKind kind, Bytes size, std::uint64_t count)
 {
     if (kind != MemoryKind::Paged && size > bench.largestAllocation())
-        throw Skipped(fmt::format("needs a buffer of {}; the device's largest is {}", formatBytes(size),
-                                  formatBytes(bench.largestAllocation())));
+        throw Skipped(formatted("needs a buffer of {}; the device's largest is {}", formatBytes(size),
+                                formatBytes(bench.largestAllocation())));
     const Bytes wanted = size * count;
-    // Releases idle blocks of some sort until `fits` accepts their total.
-    const auto makeRoom = [&](auto counts, auto fits) {
-        for (;;) {
-            Bytes held = 0;
-            for (const auto& block : m_blocks)
-                held += counts(block) ? block.size : 0;
-            const auto idle =
-                std::ranges::find_if(m_blocks, [&](const Block& block) { return !block.busy && counts(block); });
-            if (fits(held) || idle == m_blocks.end())
-                return held;
-            m_blocks.erase(idle);
-        }
-    };
-    if (onDevice(kind)) {
-        const Bytes room = bench.deviceMemory() / 10 * 9;
-        const Bytes total =
-            m_reserved + wanted +
-            makeRoom(
-                [&](const Block& block) { return block.bench->device() == bench.device() && onDevice(block.kind); },
-                [&](Bytes held) { return held + m_reserved + wanted <= room / 2; });
-        if (total > room)
-            throw Skipped(fmt::format("needs {} or more of the device's {}", formatBytes(total),
-                                      formatBytes(bench.deviceMemory())));
+    if (onDevice(kind))
+        makeRoomOnDevice(bench, wanted);
+    if (onHost(bench, kind))
+        makeRoomOnHost(bench, size, wanted);
+    if (onDevice(kind))
+        m_reserved += wanted;
+}
+
+Bytes Pool::releaseIdle(const std::function<bool(const Block&)>& counts, const std::function<bool(Bytes)>& fits)
+{
+    for (;;) {
+        Bytes held = 0;
+        for (const auto& block : m_blocks)
+            held += counts(block) ? block.size : 0;
+        const auto idle =
+            std::ranges::find_if(m_blocks, [&](const Block& block) { return !block.busy && counts(block); });
+        if (fits(held) || idle == m_blocks.end())
+            return held;
+        m_blocks.erase(idle);
     }
-    if (onHost(bench, kind)) {
-        const Bytes needed = m_untouched + wanted;
-        const Bytes largest = std::max(m_largest, size);
-        // A discrete card's driver keeps a host copy of each mapped buffer, which the pool cannot see.
-        const Bytes kept = bench.sharesHostMemory() ? 3 * largest + 64 * MiB : 2 * largest + 128 * MiB;
-        makeRoom([](const Block& block) { return onHost(*block.bench, block.kind); },
-                 [&](Bytes held) { return held + wanted <= kept && needed + hostHeadroom <= availableMemory(); });
-        if (const Bytes available = availableMemory(); needed + hostHeadroom > available)
-            throw Skipped(fmt::format("needs {} or more of host memory; {} can be spared", formatBytes(needed),
-                                      formatBytes(available - std::min(available, hostHeadroom))));
-        m_untouched = needed;
-        m_largest = largest;
-    }
-    m_reserved += onDevice(kind) ? wanted : 0;
+}
+
+void Pool::makeRoomOnDevice(const DeviceBench& bench, Bytes wanted)
+{
+    const Bytes room = bench.deviceMemory() / 10 * 9; // the driver and the desktop need the rest
+    const Bytes beyondPool = m_reserved + wanted;
+    // Idle blocks may fill only half of that, so that a driver is never pushed into evicting what a trial uses.
+    const Bytes held =
+        releaseIdle([&](const Block& block) { return block.bench->device() == bench.device() && onDevice(block.kind); },
+                    [&](Bytes total) { return total + beyondPool <= room / 2; });
+    if (held + beyondPool > room)
+        throw Skipped(formatted("needs {} or more of the device's {}", formatBytes(held + beyondPool),
+                                formatBytes(bench.deviceMemory())));
+}
+
+void Pool::makeRoomOnHost(const DeviceBench& bench, Bytes size, Bytes wanted)
+{
+    const Bytes needed = m_untouched + wanted;
+    const Bytes largest = std::max(m_largest, size);
+    // A discrete card's driver keeps a host copy of each mapped buffer, which the pool cannot see.
+    const Bytes worthKeeping = bench.sharesHostMemory() ? 3 * largest + 64 * MiB : 2 * largest + 128 * MiB;
+    releaseIdle(
+        [](const Block& block) { return onHost(*block.bench, block.kind); },
+        [&](Bytes total) { return total + wanted <= worthKeeping && needed + hostHeadroom <= availableMemory(); });
+    if (const Bytes available = availableMemory(); needed + hostHeadroom > available)
+        throw Skipped(formatted("needs {} or more of host memory; {} can be spared", formatBytes(needed),
+                                formatBytes(available - std::min(available, hostHeadroom))));
+    m_untouched = needed;
+    m_largest = largest;
 }
 
 void Pool::recycle()
@@ -130,7 +140,7 @@ void Pool::recycle()
     m_untouched = m_reserved = 0;
 }
 
-void Pool::clear(const Bench* bench)
+void Pool::clear(const DeviceBench* bench)
 {
     m_blocks.remove_if([&](const Block& block) { return !bench || block.bench == bench; });
 }

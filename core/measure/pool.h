@@ -4,19 +4,20 @@
 #include "model/units.h"
 #include "opencl/api.h"
 
+#include <functional>
 #include <list>
 
 namespace clscope {
 
-class Bench;
+class DeviceBench;
 
 enum class MemoryKind { Paged, Pinned, Device, SvmCoarse, SvmFine };
 
 /// An allocation, released when this is destroyed.
 struct Block {
-    Block(Bench& owner, MemoryKind of, Bytes length);
+    Block(DeviceBench& owner, MemoryKind of, Bytes length);
 
-    Bench* bench;
+    DeviceBench* bench;
     MemoryKind kind;
     Bytes size;
     cl::Mem buffer;
@@ -29,15 +30,20 @@ struct Block {
 class Pool {
 public:
     /// A block of at least this size, busy until `recycle`. A fresh one is new, and exactly this size. Throws Skipped.
-    Block& take(Bench& bench, MemoryKind kind, Bytes size, bool fresh = false);
+    Block& take(DeviceBench& bench, MemoryKind kind, Bytes size, bool fresh = false);
     /// Makes room for memory that a trial allocates by itself. Throws Skipped.
-    void reserve(Bench& bench, MemoryKind kind, Bytes size, std::uint64_t count = 1);
+    void reserve(DeviceBench& bench, MemoryKind kind, Bytes size, std::uint64_t count = 1);
     /// Ends a trial.
     void recycle();
     /// Releases one bench's blocks, or all.
-    void clear(const Bench* bench = nullptr);
+    void clear(const DeviceBench* bench = nullptr);
 
 private:
+    /// Releases idle blocks among those that count, oldest first, until their total fits. Returns that total.
+    Bytes releaseIdle(const std::function<bool(const Block&)>& counts, const std::function<bool(Bytes)>& fits);
+    void makeRoomOnDevice(const DeviceBench& bench, Bytes wanted);
+    void makeRoomOnHost(const DeviceBench& bench, Bytes size, Bytes wanted);
+
     std::list<Block> m_blocks; ///< the least recently used first
     Bytes m_largest = 0;
     Bytes m_untouched = 0; ///< host memory taken in this trial, which the system may not count yet

@@ -7,7 +7,7 @@ namespace {
 constexpr double warmUpSeconds = 5e-4;
 constexpr int mostWarmUps = 8;
 
-Stopwatch takeOne(Bench& bench, const Trial& trial)
+Stopwatch takeOne(DeviceBench& bench, const Trial& trial)
 {
     bench.tick();
     for (const auto& check : trial.checks)
@@ -26,7 +26,7 @@ Stopwatch takeOne(Bench& bench, const Trial& trial)
 
 } // namespace
 
-event::Visit sample(Bench& bench, const Trial& trial, StoppingRule rule)
+event::Visit sample(DeviceBench& bench, const Trial& trial, StoppingRule rule)
 {
     const auto start = Clock::now();
     event::Visit visit{.notes = trial.notes, .work = trial.work};

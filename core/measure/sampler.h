@@ -20,6 +20,6 @@ struct StoppingRule {
 };
 
 /// The visit's `costSeconds` is the least that another would take. Throws what the trial and its checks throw.
-event::Visit sample(Bench& bench, const Trial& trial, StoppingRule rule);
+event::Visit sample(DeviceBench& bench, const Trial& trial, StoppingRule rule);
 
 } // namespace clscope

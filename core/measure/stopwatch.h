@@ -5,6 +5,9 @@
 
 namespace clscope {
 
+/// A watch's clock where events were wanted but cannot be trusted. It is reported as the host's, with a note.
+inline constexpr const char* fallbackClock = "fallback";
+
 class Stopwatch {
 public:
     /// The sampler starts and stops the watch. A trial calls these to leave something out.
@@ -26,7 +29,7 @@ public:
     Samples seconds() const { return reported.empty() ? Samples{hostSeconds()} : reported; }
 
     Samples reported; ///< in place of the host's time; several for a trial that times many frames
-    std::string clock = "host";
+    std::string clock = timed_by::host;
     Numbers phases;
     Numbers metrics;
 

@@ -1,15 +1,14 @@
 #include "measure/tuning.h"
 
+#include "model/formatted.h"
 #include "model/sizes.h"
 #include "system/host.h"
-
-#include <fmt/format.h>
 
 #include <bit>
 
 namespace clscope {
 
-std::size_t race(Bench& bench, const std::string& key, const std::vector<std::function<double()>>& candidates)
+std::size_t race(DeviceBench& bench, const std::string& key, const std::vector<std::function<double()>>& candidates)
 {
     return bench.remember("race " + key, [&] {
         // The first round pays for builds and cold caches. From the second on, the stragglers drop out.
@@ -30,8 +29,8 @@ std::size_t race(Bench& bench, const std::string& key, const std::vector<std::fu
     });
 }
 
-std::uint64_t calibrate(Bench& bench, const std::string& key, std::uint64_t least, std::uint64_t most, double seconds,
-                        const std::function<Timed(std::uint64_t)>& launch)
+std::uint64_t calibrate(DeviceBench& bench, const std::string& key, std::uint64_t least, std::uint64_t most,
+                        double seconds, const std::function<Timed(std::uint64_t)>& launch)
 {
     return bench.remember("calibration " + key, [&] {
         const auto timeOf = [&](std::uint64_t amount) {
@@ -48,12 +47,12 @@ std::uint64_t calibrate(Bench& bench, const std::string& key, std::uint64_t leas
         }
         if (amount / least >= 4096 && time < seconds / 2 && time < 2 * first)
             throw Mismatch(
-                fmt::format("{} times the work took no longer, so the kernel cannot be doing it", amount / least));
+                formatted("{} times the work took no longer, so the kernel cannot be doing it", amount / least));
         return amount;
     });
 }
 
-Points presetSizes(const Bench& bench, const Job& job, Bytes largest)
+Points presetSizes(const DeviceBench& bench, const Job& job, Bytes largest)
 {
     const Bytes fits = std::min({bench.largestAllocation(), bench.deviceMemory() / 4, availableMemory() / 5});
     Points sizes;
@@ -70,7 +69,7 @@ Points presetSizes(const Bench& bench, const Job& job, Bytes largest)
     return sizes;
 }
 
-bool crawls(Bench& bench)
+bool crawls(DeviceBench& bench)
 {
     return bench.remember("crawls", [&] {
         const auto* buffer = bench.buffer(64 * KiB);
@@ -85,7 +84,7 @@ bool crawls(Bench& bench)
     });
 }
 
-Bytes workingSet(Bench& bench, const Job& job, Bytes usual)
+Bytes workingSet(DeviceBench& bench, const Job& job, Bytes usual)
 {
     if (const auto found = job.parameters.find("size"); found != job.parameters.end() && found->second > 0)
         return static_cast<Bytes>(found->second);

@@ -1,9 +1,8 @@
 #include "model/catalogue.h"
 
 #include "model/errors.h"
+#include "model/formatted.h"
 #include "model/sizes.h"
-
-#include <fmt/format.h>
 
 #include <cmath>
 
@@ -23,6 +22,11 @@ double readValue(const ParameterInfo& parameter, const std::string& text)
 
 } // namespace
 
+bool isUsersOwn(const ExperimentInfo& experiment)
+{
+    return experiment.role == role::ownKernel || experiment.role == role::timeline;
+}
+
 std::string familyOf(std::string_view experimentId)
 {
     return std::string(experimentId.substr(0, experimentId.find('.')));
@@ -35,7 +39,7 @@ double parseParameter(const ParameterInfo& parameter, std::string_view text)
     const bool whole = parameter.kind == ParameterKind::Real || value == std::floor(value);
     if (!automatic && (!whole || value < parameter.least || value > parameter.most))
         throw InputError(
-            fmt::format("{} takes {}, not \"{}\".", parameter.name, acceptedValues(parameter), oneLine(text)));
+            formatted("{} takes {}, not \"{}\".", parameter.name, acceptedValues(parameter), oneLine(text)));
     return value;
 }
 
@@ -45,7 +49,7 @@ std::string formatParameter(const ParameterInfo& parameter, double value)
         return value < 1 ? "auto" : formatBytesExactly(static_cast<Bytes>(std::min(value, 1e18)));
     if (parameter.kind == ParameterKind::Switch)
         return value != 0 ? "yes" : "no";
-    return fmt::format("{}", value);
+    return formatted("{}", value);
 }
 
 std::string acceptedValues(const ParameterInfo& parameter)
@@ -56,13 +60,8 @@ std::string acceptedValues(const ParameterInfo& parameter)
                        : parameter.kind == ParameterKind::Real  ? "a number"
                        : parameter.initial == 0                 ? "auto or a size"
                                                                 : "a size";
-    return fmt::format("{} from {} to {}", kind, formatParameter(parameter, parameter.least),
-                       formatParameter(parameter, parameter.most));
-}
-
-std::string formatX(Axis axis, std::uint64_t x)
-{
-    return axis == Axis::Size || axis == Axis::Offset ? formatBytes(x) : std::to_string(x);
+    return formatted("{} from {} to {}", kind, formatParameter(parameter, parameter.least),
+                     formatParameter(parameter, parameter.most));
 }
 
 } // namespace clscope

@@ -39,7 +39,8 @@ struct ParameterInfo {
     bool operator==(const ParameterInfo&) const = default;
 };
 
-/// What an experiment's figures mean to advice.
+/// What an experiment's figures mean to advice. Roles, traits and note codes are open sets: a results file may hold
+/// ones that this version lacks, and must keep them. So they are named strings, not enums.
 namespace role {
 inline constexpr const char* upload = "upload";
 inline constexpr const char* download = "download";
@@ -106,14 +107,14 @@ inline constexpr const char* userFamily = "user";
 
 using Catalogue = std::vector<ExperimentInfo>;
 
-/// "transfer" for "transfer.h2d"
+/// Whether it is made from a user's own kernel.
+bool isUsersOwn(const ExperimentInfo& experiment);
+/// What stands before the first full stop of an id.
 std::string familyOf(std::string_view experimentId);
 /// Reads a value for the parameter. Throws InputError.
 double parseParameter(const ParameterInfo& parameter, std::string_view text);
 std::string formatParameter(const ParameterInfo& parameter, double value);
 /// "a whole number from 1 to 256"
 std::string acceptedValues(const ParameterInfo& parameter);
-/// A position on the experiment's x axis, for people.
-std::string formatX(Axis axis, std::uint64_t x);
 
 } // namespace clscope

@@ -52,8 +52,6 @@ struct Device {
 
 /// One of `parts` equal sub-devices.
 Device subDevice(const Device& whole, unsigned part, unsigned parts);
-/// "GPU · 132 compute units · 79.1 GiB · OpenCL 3.0 CUDA"
-std::string deviceBrief(const Device& device);
 
 struct Platform {
     unsigned number = 0;

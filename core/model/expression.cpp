@@ -1,8 +1,7 @@
 #include "model/expression.h"
 
 #include "model/errors.h"
-
-#include <fmt/format.h>
+#include "model/formatted.h"
 
 #include <charconv>
 #include <cmath>
@@ -19,7 +18,7 @@ struct Evaluator {
 
     [[noreturn]] void refuse(std::string_view cause) const
     {
-        throw InputError(fmt::format(
+        throw InputError(formatted(
             "\"{}\" {}. Use numbers with a decimal point, + - * / and brackets, and these names: {}.",
             oneLine(whole.substr(0, 60)), cause, join(mapped(values, [](const auto& entry) { return entry.first; }))));
     }
@@ -86,10 +85,10 @@ double evaluate(std::string_view expression, const Numbers& values)
 {
     Evaluator evaluator{expression, values};
     if (expression.size() > longestExpression)
-        evaluator.refuse(fmt::format("is longer than the limit of {} characters", longestExpression));
+        evaluator.refuse(formatted("is longer than the limit of {} characters", longestExpression));
     const double value = evaluator.sum();
     if (!evaluator.rest.empty())
-        evaluator.refuse(fmt::format("cannot be read from \"{}\" on", oneLine(evaluator.rest)));
+        evaluator.refuse(formatted("cannot be read from \"{}\" on", oneLine(evaluator.rest)));
     if (!std::isfinite(value))
         evaluator.refuse("has no finite value");
     return value;

@@ -2,8 +2,7 @@
 
 #include "model/errors.h"
 #include "model/expression.h"
-
-#include <fmt/format.h>
+#include "model/formatted.h"
 
 #include <bit>
 #include <cmath>
@@ -24,7 +23,7 @@ std::size_t dimensionsUsed(const std::string& source, const std::string& kernel)
             body = body.substr(0, i);
     for (const std::size_t dimension : {2, 1})
         for (const auto* query : {"get_global_id", "get_group_id"})
-            if (body.find(fmt::format("{}({})", query, dimension)) != std::string_view::npos)
+            if (body.find(formatted("{}({})", query, dimension)) != std::string_view::npos)
                 return dimension + 1;
     return 1;
 }
@@ -69,7 +68,7 @@ try {
     else if (const auto count = parseBufferSetting(setting).count; !count.empty())
         evaluate(count, problem);
 } catch (const InputError& error) {
-    throw InputError(fmt::format("The argument {}: {}", argument.name, error.what()));
+    throw InputError(formatted("The argument {}: {}", argument.name, error.what()));
 }
 
 } // namespace
@@ -90,9 +89,9 @@ BufferSetting parseBufferSetting(std::string_view text)
         setting.filling = word == "sums" ? Filling::Sums : Filling::Zero;
     } else if (word != "random" && !word.empty()) {
         if (bracket != std::string_view::npos || (isIdentifier(word) && word.size() > 1))
-            throw InputError(fmt::format("\"{}\" is not a buffer's setting. Write random, zero, sums or file:PATH, "
-                                         "with a count in brackets if it is not n: zero[n/4].",
-                                         oneLine(text)));
+            throw InputError(formatted("\"{}\" is not a buffer's setting. Write random, zero, sums or file:PATH, "
+                                       "with a count in brackets if it is not n: zero[n/4].",
+                                       oneLine(text)));
         setting.count = head;
     }
     return setting;
@@ -161,7 +160,7 @@ std::string scalarBytes(const KernelArgument& argument, double value)
                         : bits == 32       ? 3.4e38
                                            : 1e308;
     if (value >= most || value < (isSigned ? -most : 0))
-        throw InputError(fmt::format("{} does not fit its type, {}.", value, argument.type));
+        throw InputError(formatted("{} does not fit its type, {}.", value, argument.type));
     const std::uint64_t lane = !argument.floating
                                    ? (value < 0 ? static_cast<std::uint64_t>(static_cast<std::int64_t>(value))
                                                 : static_cast<std::uint64_t>(value))
@@ -186,8 +185,8 @@ const KernelSignature& chosenKernel(const KernelSetup& setup, const std::vector<
     if (const auto* named = findBy(kernels, &KernelSignature::name, setup.kernel))
         return *named;
     if (kernels.size() > 1 || !setup.kernel.empty())
-        throw InputError(fmt::format("Choose a kernel of {} with --name: {}.", oneLine(setup.file),
-                                     oneLine(join(mapped(kernels, &KernelSignature::name)))));
+        throw InputError(formatted("Choose a kernel of {} with --name: {}.", oneLine(setup.file),
+                                   oneLine(join(mapped(kernels, &KernelSignature::name)))));
     return kernels.front();
 }
 
@@ -207,17 +206,17 @@ KernelSetup completed(KernelSetup setup, const KernelSignature& kernel)
     Strings refused;
     for (const auto& argument : kernel.arguments)
         if (argument.kind == ArgumentKind::Unsupported)
-            refused.push_back(fmt::format("{} ({})", argument.name, argument.type));
+            refused.push_back(formatted("{} ({})", argument.name, argument.type));
     if (!refused.empty())
-        throw InputError(fmt::format("CLScope cannot supply {}. It supplies buffers, local memory, numbers and "
-                                     "vectors; a small kernel of those can call yours.",
-                                     oneLine(sentenceList(refused))));
+        throw InputError(formatted("CLScope cannot supply {}. It supplies buffers, local memory, numbers and "
+                                   "vectors; a small kernel of those can call yours.",
+                                   oneLine(sentenceList(refused))));
     for (const auto& given : setup.arguments)
         if (given.find('=') == std::string::npos ||
             !findBy(kernel.arguments, &KernelArgument::name, trimmed(given.substr(0, given.find('=')))))
-            throw InputError(fmt::format("\"{}\" sets no argument of {}. Write NAME=SETTING for one of: {}.",
-                                         oneLine(given), kernel.name,
-                                         join(mapped(kernel.arguments, &KernelArgument::name))));
+            throw InputError(formatted("\"{}\" sets no argument of {}. Write NAME=SETTING for one of: {}.",
+                                       oneLine(given), kernel.name,
+                                       join(mapped(kernel.arguments, &KernelArgument::name))));
 
     const auto problem = problemSize(setup, kernel, 256);
     const auto launch = launchValues(problem, configurationsOf(setup).front(), {8, 1, 1});
@@ -228,7 +227,7 @@ KernelSetup completed(KernelSetup setup, const KernelSignature& kernel)
     for (const auto& amount : {setup.operations, setup.traffic})
         if (!amount.empty() && evaluate(amount, launch) <= 0)
             throw InputError(
-                fmt::format("Operations and traffic must be above zero, and \"{}\" is not.", oneLine(amount)));
+                formatted("Operations and traffic must be above zero, and \"{}\" is not.", oneLine(amount)));
     return setup;
 }
 

@@ -1,9 +1,8 @@
 #include "model/kernel_setup.h"
 
 #include "model/errors.h"
+#include "model/formatted.h"
 #include "model/sizes.h"
-
-#include <fmt/format.h>
 
 #include <charconv>
 #include <cmath>
@@ -15,8 +14,8 @@ namespace {
 void checkCount(std::size_t count)
 {
     if (count > mostConfigurations)
-        throw InputError(fmt::format("The work-groups and -D values make more than the limit of {} configurations.",
-                                     mostConfigurations));
+        throw InputError(formatted("The work-groups and -D values make more than the limit of {} configurations.",
+                                   mostConfigurations));
 }
 
 /// "64", or the doubling range "32..256".
@@ -27,7 +26,7 @@ std::vector<std::uint64_t> parseSides(const std::string& text)
     const auto first = parseParameter(side, text.substr(0, dots));
     const auto last = dots == std::string::npos ? first : parseParameter(side, text.substr(dots + 2));
     if (first > last)
-        throw InputError(fmt::format("\"{}\" is reversed: the smaller work-group comes first.", oneLine(text)));
+        throw InputError(formatted("\"{}\" is reversed: the smaller work-group comes first.", oneLine(text)));
     return geometric(static_cast<std::uint64_t>(first), static_cast<std::uint64_t>(last));
 }
 
@@ -46,7 +45,7 @@ std::vector<Extent> parseGroups(const KernelSetup& setup)
         auto sides = mapped(split(item, 'x'), parseSides);
         if (sides.size() > (setup.global.empty() ? 3 : dimensionsOf(setup)))
             throw InputError(
-                fmt::format("The work-group \"{}\" has more sides than the launch has dimensions.", oneLine(item)));
+                formatted("The work-group \"{}\" has more sides than the launch has dimensions.", oneLine(item)));
         sides.resize(3, {1});
         for (const auto z : sides[2])
             for (const auto y : sides[1])
@@ -70,18 +69,18 @@ std::vector<Configuration> macroCombinations(const KernelSetup& setup)
             addOnce(values, std::string(trimmed(value)));
         if (!isIdentifier(name) ||
             std::ranges::any_of(values, [](const std::string& value) { return words(value).size() != 1; }))
-            throw InputError(fmt::format(
+            throw InputError(formatted(
                 "\"{}\" is not a macro with its values. Write NAME=VALUE,VALUE, such as TILE=8,16.", oneLine(define)));
         if (contains(names, name))
-            throw InputError(fmt::format("The macro {} is given twice. Write its values as one list.", name));
+            throw InputError(formatted("The macro {} is given twice. Write its values as one list.", name));
         names.push_back(name);
         checkCount(combinations.size() * values.size());
         for (const auto& earlier : std::exchange(combinations, {}))
             for (const auto& value : values) {
                 auto& one = combinations.emplace_back(earlier);
-                one.options += fmt::format(" -D{}={}", name, value);
-                one.info.name += lowered(fmt::format("+{}={}", name, value));
-                one.info.panel += fmt::format("{}{}={}", one.info.panel.empty() ? "" : " ", name, value);
+                one.options += formatted(" -D{}={}", name, value);
+                one.info.name += lowered(formatted("+{}={}", name, value));
+                one.info.panel += formatted("{}{}={}", one.info.panel.empty() ? "" : " ", name, value);
                 if (double number = 0;
                     std::from_chars(value.data(), value.data() + value.size(), number).ec == std::errc() &&
                     std::isfinite(number))
@@ -126,7 +125,7 @@ std::vector<Configuration> configurationsOf(const KernelSetup& setup)
 
 Catalogue kernelExperiments(const KernelSetup& setup)
 {
-    const auto id = fmt::format("{}.{}", userFamily, lowered(setup.kernel));
+    const auto id = formatted("{}.{}", userFamily, lowered(setup.kernel));
     const auto variants = mapped(configurationsOf(setup), &Configuration::info);
     const bool flat = dimensionsOf(setup) == 2 && variants.back().coordinates.contains(groupCoordinates[1]);
     const std::string family = "Your kernels";
@@ -158,16 +157,6 @@ Catalogue kernelExperiments(const KernelSetup& setup)
                       {"pinned", "pinned", "from and to pinned memory", "GB/s", {trait::pinned}}}}};
 }
 
-std::string describeLimits(const Numbers& limits)
-{
-    const auto of = [&](const char* name) {
-        return limits.contains(name) ? static_cast<Bytes>(std::clamp(limits.at(name), 0.0, 1e18)) : 0;
-    };
-    return fmt::format("work-groups of up to {}, best in multiples of {}; {} of private and {} of local memory",
-                       of(limit::workGroup), of(limit::multiple), formatBytes(of(limit::privateMemory)),
-                       formatBytes(of(limit::localMemory)));
-}
-
 Strings kernelArguments(const KernelSetup& setup)
 {
     Strings all{setup.file};
@@ -185,7 +174,7 @@ Strings kernelArguments(const KernelSetup& setup)
     option("--operations", {setup.operations});
     option("--traffic", {setup.traffic});
     if (setup.tolerance != defaultTolerance)
-        option("--tolerance", {fmt::format("{}", setup.tolerance)});
+        option("--tolerance", {formatted("{}", setup.tolerance)});
     return all;
 }
 

@@ -34,9 +34,6 @@ inline constexpr const char* localMemory = "local_memory_bytes";
 } // namespace limit
 inline constexpr const char* operationsMetric = "operations";
 
-/// "work-groups up to 1024, best in multiples of 32; …"
-std::string describeLimits(const Numbers& limits);
-
 struct KernelSignature {
     std::string name;
     std::vector<KernelArgument> arguments;

@@ -1,9 +1,8 @@
 #include "model/plan.h"
 
 #include "model/errors.h"
+#include "model/formatted.h"
 #include "model/sizes.h"
-
-#include <fmt/format.h>
 
 namespace clscope {
 
@@ -24,7 +23,7 @@ Preset parsePreset(std::string_view name)
 {
     if (const auto* found = findBy(presets(), &PresetInfo::name, lowered(trimmed(name))))
         return found->preset;
-    throw InputError(fmt::format("There is no preset \"{}\". Choose quick, standard or thorough.", oneLine(name)));
+    throw InputError(formatted("There is no preset \"{}\". Choose quick, standard or thorough.", oneLine(name)));
 }
 
 std::string commandLine(const Plan& plan)
@@ -52,7 +51,7 @@ std::string commandLine(const Plan& plan)
         option("--sizes", {formatSizes(plan.sizes)});
     option("--set", plan.settings);
     if (plan.timeoutSeconds != defaultTimeoutSeconds)
-        option("--timeout", {fmt::format("{}", plan.timeoutSeconds)});
+        option("--timeout", {formatted("{}", plan.timeoutSeconds)});
     return join(mapped(words, shellQuoted), " ");
 }
 

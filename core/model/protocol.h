@@ -1,4 +1,4 @@
-// What a Supervisor and an engine say to each other: one JSON object a line, in both directions.
+// What a RunExecutor and an engine say to each other: one JSON object a line, in both directions.
 #pragma once
 
 #include "model/run.h"
@@ -88,7 +88,7 @@ struct Visit {
     Status status = Status::Ok;
     std::string reason;
     Notes notes;
-    std::string clock = "host";
+    std::string clock = timed_by::host;
     double work = 1;
     Samples seconds;
     std::optional<double> coldSeconds;

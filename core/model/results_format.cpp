@@ -1,9 +1,8 @@
 #include "model/results_format.h"
 
+#include "model/formatted.h"
 #include "model/json_fields.h"
 #include "model/sizes.h"
-
-#include <fmt/format.h>
 
 namespace clscope {
 namespace {
@@ -38,16 +37,16 @@ json::In parseJson(std::string_view text, const Format& format)
     if (trimmed(text).empty())
         throw InputError("is empty.");
     if (nestsTooDeep(text))
-        throw InputError(fmt::format("nests deeper than the limit of {} levels.", deepestNesting));
+        throw InputError(formatted("nests deeper than the limit of {} levels.", deepestNesting));
     try {
         return json::In::parse(text);
     } catch (const json::In::parse_error& error) {
         if (error.byte > text.find_last_not_of(" \t\r\n") + 1 && text.find('{') != std::string_view::npos)
             throw InputError("is truncated: it ends in the middle of its JSON.");
         if (text.find(format.name) == std::string_view::npos)
-            throw InputError(fmt::format("is not a CLScope {}: it is not JSON.", format.title));
-        throw InputError(fmt::format("is damaged: its JSON breaks on line {}.",
-                                     1 + std::ranges::count(text.substr(0, error.byte), '\n')));
+            throw InputError(formatted("is not a CLScope {}: it is not JSON.", format.title));
+        throw InputError(formatted("is damaged: its JSON breaks on line {}.",
+                                   1 + std::ranges::count(text.substr(0, error.byte), '\n')));
     } catch (const json::In::out_of_range&) {
         throw InputError("is damaged: it holds a number too large to read.");
     }
@@ -58,20 +57,20 @@ void readAs(const Format& format, std::string_view text, const std::function<voi
 {
     const auto in = parseJson(text, format);
     if (const auto name = in.is_object() ? in.value("format", json::In()) : json::In(); name != format.name)
-        throw InputError(fmt::format("is not a CLScope {}: it is {}.", format.title,
-                                     name == resultsFormat.name ? "a results file"
-                                     : name == setupFormat.name ? "a kernel set-up"
-                                                                : "another program's JSON"));
+        throw InputError(formatted("is not a CLScope {}: it is {}.", format.title,
+                                   name == resultsFormat.name ? "a results file"
+                                   : name == setupFormat.name ? "a kernel set-up"
+                                                              : "another program's JSON"));
     if (in.contains("version") && in["version"].is_number() && in["version"] > format.version)
-        throw InputError(fmt::format("is in format version {}, from a newer CLScope. This one reads up to version {}.",
-                                     in["version"].dump(), format.version));
+        throw InputError(formatted("is in format version {}, from a newer CLScope. This one reads up to version {}.",
+                                   in["version"].dump(), format.version));
     try {
         int version = 0;
         json::Reader{in}.required("version", version);
         json::expect(version >= 1, "a version from 1");
         read(in);
     } catch (const InputError& error) {
-        throw InputError(fmt::format("is damaged: {}.", error.what()));
+        throw InputError(formatted("is damaged: {}.", error.what()));
     }
 }
 
@@ -100,7 +99,7 @@ void adopt(Run& run, Series& series)
     for (const auto& id : series.devices)
         json::expect(findBy(run.devices, &Device::id, id), "every device of a series to be listed in devices");
     if (series.points.size() > mostPointsPerSweep)
-        throw InputError(fmt::format("a series has more than the limit of {} points", mostPointsPerSweep));
+        throw InputError(formatted("a series has more than the limit of {} points", mostPointsPerSweep));
     std::ranges::for_each(series.points, checkPoint);
     std::ranges::stable_sort(series.points, {}, &Point::x);
 
@@ -132,10 +131,10 @@ std::string seriesText(const Series& series)
 
 std::string resultsText(const Run& run, const Strings& seriesTexts)
 {
-    std::string text = fmt::format("{{\n\"format\": \"{}\",\n\"version\": {},\n", resultsFormat.name, resultsVersion);
+    std::string text = formatted("{{\n\"format\": \"{}\",\n\"version\": {},\n", resultsFormat.name, resultsVersion);
     const auto head = json::write(run);
     for (const auto& [key, value] : head.items())
-        text += fmt::format("\"{}\": {},\n", key, json::dump(value));
+        text += formatted("\"{}\": {},\n", key, json::dump(value));
     return text + "\"series\": [\n" + join(seriesTexts, ",\n") + "\n]\n}\n";
 }
 

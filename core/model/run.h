@@ -36,6 +36,12 @@ inline constexpr const char* passed = "passed";
 inline constexpr const char* sharedDevice = "shared-device";
 } // namespace note
 
+/// What timed a series, as the results file names it.
+namespace timed_by {
+inline constexpr const char* host = "host";
+inline constexpr const char* event = "event";
+} // namespace timed_by
+
 /// The same point in the kernel shape that every driver runs, in the series' unit.
 inline constexpr const char* fixedShapeMetric = "fixed_shape_value";
 /// A point with a deadline also gets the tail of its samples, and a count of those that missed it.
@@ -71,7 +77,7 @@ struct Series {
     Strings devices; ///< one id, or source and destination
     Numbers parameters;
     int method = 1;
-    std::string clock = "host";
+    std::string clock = timed_by::host;
     std::string unit;
     std::string counting;
     Status status = Status::Pending;

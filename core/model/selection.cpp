@@ -1,8 +1,7 @@
 #include "model/selection.h"
 
 #include "model/errors.h"
-
-#include <fmt/format.h>
+#include "model/formatted.h"
 
 namespace clscope {
 namespace {
@@ -22,9 +21,9 @@ Setting parseSetting(const std::string& text)
 {
     const auto equals = text.find('=');
     if (equals == std::string::npos)
-        throw InputError(fmt::format("\"{}\" is not a setting. Write NAME=VALUE or EXPERIMENT:NAME=VALUE, such as "
-                                     "depth=4.",
-                                     oneLine(text)));
+        throw InputError(formatted("\"{}\" is not a setting. Write NAME=VALUE or EXPERIMENT:NAME=VALUE, such as "
+                                   "depth=4.",
+                                   oneLine(text)));
     const auto left = lowered(text.substr(0, equals));
     const auto colon = left.find(':');
     return {std::string(colon == std::string::npos ? "" : trimmed(std::string_view(left).substr(0, colon))),
@@ -44,11 +43,11 @@ void checkSetting(const Setting& setting, const Catalogue& chosen)
             }
         }
     if (known.empty())
-        throw InputError(fmt::format("The setting is for \"{}\", which is not among the chosen experiments: {}.",
-                                     oneLine(setting.scope), join(mapped(chosen, &ExperimentInfo::id))));
+        throw InputError(formatted("The setting is for \"{}\", which is not among the chosen experiments: {}.",
+                                   oneLine(setting.scope), join(mapped(chosen, &ExperimentInfo::id))));
     if (!contains(known, setting.name))
-        throw InputError(fmt::format("There is no parameter \"{}\" in {}. Accepted: {}.", oneLine(setting.name),
-                                     setting.scope.empty() ? "the chosen experiments" : setting.scope, join(known)));
+        throw InputError(formatted("There is no parameter \"{}\" in {}. Accepted: {}.", oneLine(setting.name),
+                                   setting.scope.empty() ? "the chosen experiments" : setting.scope, join(known)));
 }
 
 /// A setting for the experiment outranks one for its family, which outranks one for all.
@@ -68,8 +67,8 @@ Numbers parametersFor(const ExperimentInfo& experiment, std::vector<Setting> set
 [[noreturn]] void refuseSelector(const std::string& selector, const Catalogue& catalogue)
 {
     if (const auto* experiment = findBy(catalogue, &ExperimentInfo::id, selector.substr(0, selector.find('/'))))
-        throw InputError(fmt::format("There is no curve \"{}\". The variants of {} are: {}.", oneLine(selector),
-                                     experiment->id, join(mapped(experiment->variants, &VariantInfo::name))));
+        throw InputError(formatted("There is no curve \"{}\". The variants of {} are: {}.", oneLine(selector),
+                                   experiment->id, join(mapped(experiment->variants, &VariantInfo::name))));
     Strings families;
     Strings siblings;
     for (const auto& experiment : catalogue) {
@@ -77,8 +76,8 @@ Numbers parametersFor(const ExperimentInfo& experiment, std::vector<Setting> set
         if (familyOf(experiment.id) == familyOf(selector))
             siblings.push_back(experiment.id);
     }
-    throw InputError(fmt::format("There is no experiment \"{}\". Accepted: {}. `clscope experiments` lists them all.",
-                                 oneLine(selector), join(siblings.empty() ? families : siblings)));
+    throw InputError(formatted("There is no experiment \"{}\". Accepted: {}. `clscope experiments` lists them all.",
+                               oneLine(selector), join(siblings.empty() ? families : siblings)));
 }
 
 Catalogue withKernels(const Plan& plan, const Catalogue& builtIn)
@@ -87,8 +86,8 @@ Catalogue withKernels(const Plan& plan, const Catalogue& builtIn)
     for (const auto& kernel : plan.kernels) {
         const auto experiments = kernelExperiments(kernel);
         if (findBy(all, &ExperimentInfo::id, experiments.front().id))
-            throw InputError(fmt::format("Two set-ups are for a kernel named {}. Run them apart, and compare the runs.",
-                                         oneLine(kernel.kernel)));
+            throw InputError(formatted("Two set-ups are for a kernel named {}. Run them apart, and compare the runs.",
+                                       oneLine(kernel.kernel)));
         append(all, experiments);
     }
     append(all, builtIn);
@@ -154,7 +153,7 @@ std::vector<Device> selectDevices(const Strings& patterns, const std::vector<Dev
             }
         }
         if (!found)
-            throw InputError(fmt::format(
+            throw InputError(formatted(
                 "No device matches \"{}\". Give an id or part of a name: {}.{}", oneLine(typed),
                 join(mapped(devices, [](const Device& device) { return device.id + " " + device.name; }), "; "),
                 isId && pattern.find('.') != std::string::npos ? " A sub-device needs --set sub-devices=N." : ""));
@@ -239,7 +238,7 @@ Run planRun(const Plan& plan, const Catalogue& builtIn, const std::vector<Device
 
 bool madeFrom(const Series& series, const KernelSetup& kernel)
 {
-    return (series.experiment + ".").starts_with(fmt::format("{}.{}.", userFamily, lowered(kernel.kernel)));
+    return (series.experiment + ".").starts_with(formatted("{}.{}.", userFamily, lowered(kernel.kernel)));
 }
 
 Strings yardsticksFor(const KernelSetup& kernel, const Catalogue& catalogue)
@@ -287,7 +286,7 @@ Plan planToRepeat(const Run& run, const Series& series, X x)
             parameter && value != parameter->initial)
             plan.settings.push_back(name + "=" + formatParameter(*parameter, value));
     if (const auto parts = run.deviceOf(series).address.parts)
-        plan.settings.push_back(fmt::format("{}={}", subDevicesParameter().name, parts));
+        plan.settings.push_back(formatted("{}={}", subDevicesParameter().name, parts));
     return plan;
 }
 

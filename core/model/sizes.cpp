@@ -1,9 +1,8 @@
 #include "model/sizes.h"
 
 #include "model/errors.h"
+#include "model/formatted.h"
 #include "model/text.h"
-
-#include <fmt/format.h>
 
 #include <charconv>
 #include <cmath>
@@ -17,9 +16,9 @@ constexpr std::string_view digits = "0123456789";
 
 [[noreturn]] void refuse(std::string_view text, std::string_view cause)
 {
-    throw InputError(fmt::format("\"{}\" {}. Write a size such as 4096, 64MiB or 1.5GB, a list such as 1MiB,64MiB, or "
-                                 "a doubling range such as 4KiB..256MiB.",
-                                 oneLine(text.substr(0, 60)), cause));
+    throw InputError(formatted("\"{}\" {}. Write a size such as 4096, 64MiB or 1.5GB, a list such as 1MiB,64MiB, or "
+                               "a doubling range such as 4KiB..256MiB.",
+                               oneLine(text.substr(0, 60)), cause));
 }
 
 std::optional<double> bytesPer(const std::string& unit)
@@ -101,7 +100,7 @@ std::vector<Bytes> parseSizes(std::string_view text)
         for (const Bytes size : parseItem(items[i]))
             sizes.insert(size);
         if (sizes.size() > mostPointsPerSweep)
-            refuse(text, fmt::format("has more than {} sizes", mostPointsPerSweep));
+            refuse(text, formatted("has more than {} sizes", mostPointsPerSweep));
     }
     return {sizes.begin(), sizes.end()};
 }
@@ -120,7 +119,7 @@ double parseNumber(std::string_view text, std::string_view what)
     double number = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
     if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(number))
-        throw InputError(fmt::format("{} takes a number such as 4 or 0.5, not \"{}\".", what, oneLine(text)));
+        throw InputError(formatted("{} takes a number such as 4 or 0.5, not \"{}\".", what, oneLine(text)));
     return number;
 }
 

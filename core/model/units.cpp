@@ -1,6 +1,6 @@
 #include "model/units.h"
 
-#include <fmt/format.h>
+#include "model/formatted.h"
 
 #include <algorithm>
 #include <array>
@@ -42,7 +42,7 @@ std::string formatNumber(double value)
     // The nudge keeps 9.996 from printing as 10.00.
     const double magnitude = std::floor(std::log10(std::abs(value) * 1.0005));
     const int decimals = static_cast<int>(std::clamp(2 - magnitude, 0.0, 12.0));
-    std::string text = fmt::format("{:.{}f}", value, decimals);
+    std::string text = formatted("{:.{}f}", value, decimals);
     if (decimals == 0)
         for (auto at = std::ssize(text) - 3; at > (value < 0 ? 1 : 0); at -= 3)
             text.insert(static_cast<std::size_t>(at), ",");
@@ -51,7 +51,7 @@ std::string formatNumber(double value)
 
 std::string formatValue(double value, std::string_view unit)
 {
-    return fmt::format("{} {}", formatNumber(value), unit);
+    return formatted("{} {}", formatNumber(value), unit);
 }
 
 std::string formatBytes(Bytes size)
@@ -60,7 +60,7 @@ std::string formatBytes(Bytes size)
     std::size_t unit = 0;
     for (; value >= 1024; value /= 1024)
         ++unit;
-    return fmt::format("{:.{}g} {}", value, value < 999 ? 3 : 4, byteUnits[unit]);
+    return formatted("{:.{}g} {}", value, value < 999 ? 3 : 4, byteUnits[unit]);
 }
 
 std::string formatBytesExactly(Bytes size)
@@ -68,7 +68,7 @@ std::string formatBytesExactly(Bytes size)
     std::size_t unit = 0;
     for (; size != 0 && size % 1024 == 0; size /= 1024)
         ++unit;
-    return fmt::format("{}{}", size, unit ? byteUnits[unit] : "");
+    return formatted("{}{}", size, unit ? byteUnits[unit] : "");
 }
 
 std::string formatSeconds(double seconds)
@@ -79,7 +79,7 @@ std::string formatSeconds(double seconds)
 
 std::string formatWait(double seconds)
 {
-    return seconds < 90 ? fmt::format("{:.0f} s", std::max(1.0, seconds)) : fmt::format("{:.0f} min", seconds / 60);
+    return seconds < 90 ? formatted("{:.0f} s", std::max(1.0, seconds)) : formatted("{:.0f} min", seconds / 60);
 }
 
 } // namespace clscope

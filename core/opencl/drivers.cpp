@@ -1,10 +1,9 @@
 #include "opencl/drivers.h"
 
+#include "model/formatted.h"
 #include "opencl/properties.h"
 #include "system/files.h"
 #include "system/host.h"
-
-#include <fmt/format.h>
 
 #include <dlfcn.h>
 
@@ -30,7 +29,7 @@ std::vector<cl_platform_id> platformsOf(const std::string& library)
 {
     void* handle = ::dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
     if (!handle)
-        throw std::runtime_error(fmt::format("cannot be loaded: {}", ::dlerror()));
+        throw std::runtime_error(formatted("cannot be loaded: {}", ::dlerror()));
     const auto lookUp = reinterpret_cast<void* (*)(const char*)>(::dlsym(handle, "clGetExtensionFunctionAddress"));
     const auto list = reinterpret_cast<clIcdGetPlatformIDsKHR_fn>(lookUp ? lookUp("clIcdGetPlatformIDsKHR") : nullptr);
     if (!list)
@@ -42,7 +41,7 @@ std::vector<cl_platform_id> startLoader(const Strings& libraries)
 {
     const TemporaryFolder vendors;
     for (std::size_t i = 0; i < libraries.size(); ++i)
-        saveFile(fmt::format("{}/{}.icd", vendors.path(), i), libraries[i] + '\n');
+        saveFile(formatted("{}/{}.icd", vendors.path(), i), libraries[i] + '\n');
     ::setenv("OCL_ICD_VENDORS", (vendors.path() + '/').c_str(), 1);
     ::unsetenv("OCL_ICD_FILENAMES");
     return enumerate<cl_platform_id>(clGetPlatformIDs, "clGetPlatformIDs", CL_PLATFORM_NOT_FOUND_KHR);
@@ -56,7 +55,7 @@ std::string keyOf(const Device& device, const std::vector<Device>& earlier)
          {uuid.find_first_not_of("0-") == std::string::npos ? "" : "uuid:" + uuid, pci.empty() ? "" : "pci:" + pci})
         if (!key.empty() && !findBy(earlier, &Device::key, key))
             return key;
-    return fmt::format("name:{}#{}", device.name, std::ranges::count(earlier, device.name, &Device::name));
+    return formatted("name:{}#{}", device.name, std::ranges::count(earlier, device.name, &Device::name));
 }
 
 } // namespace

@@ -11,7 +11,7 @@ public:
     /// The ICD loader reads its drivers once, so a process can make only one of these, before any other OpenCL call.
     explicit Drivers(const Strings& libraries, bool details = false);
 
-    /// Ids are left for the Supervisor, which sees all drivers.
+    /// Ids are left for the RunExecutor, which sees all drivers.
     const std::vector<Driver>& described() const { return m_drivers; }
     /// Splits the device if the address asks for a part. Throws ClError.
     cl_device_id find(const DeviceAddress& address);

@@ -1,6 +1,6 @@
 #include "opencl/names.h"
 
-#include <fmt/format.h>
+#include "model/formatted.h"
 
 namespace clscope::cl {
 namespace {
@@ -129,7 +129,7 @@ std::string enumName(cl_uint query, std::uint64_t value)
 {
     const auto names = namesFor(query);
     const auto* name = findBy(names, &Name::value, static_cast<std::int64_t>(value));
-    return name ? name->text : fmt::format("{:#x}", value);
+    return name ? name->text : formatted("{:#x}", value);
 }
 
 std::string errorName(cl_int code)
@@ -198,12 +198,12 @@ std::string errorName(cl_int code)
                                    N(CL_MAX_SIZE_RESTRICTION_EXCEEDED),
                                    N(CL_PLATFORM_NOT_FOUND_KHR)};
     const auto* name = findBy(errors, &Name::value, code);
-    return name ? name->text : fmt::format("error {}", code);
+    return name ? name->text : formatted("error {}", code);
 }
 
 ClError::ClError(cl_int status, const std::string& call, const std::string& detail)
     : std::runtime_error(
-          fmt::format("{} failed with {}{}{}", call, errorName(status), detail.empty() ? "" : ":\n", detail)),
+          formatted("{} failed with {}{}{}", call, errorName(status), detail.empty() ? "" : ":\n", detail)),
       code(status)
 {
 }

@@ -17,7 +17,7 @@ Program build(cl_context context, Program program, const std::string& options)
     const cl_int status = clBuildProgram(program.get(), 0, nullptr, options.c_str(), nullptr, nullptr);
     if (status != CL_SUCCESS) {
         const auto log = CL_INFO(clGetProgramBuildInfo, program.get(), devicesOf(context).at(0), CL_PROGRAM_BUILD_LOG);
-        throw ClError(status, "clBuildProgram", std::string(trimmed(asText(log).substr(0, longestLog))));
+        throw BuildError(status, "clBuildProgram", std::string(trimmed(asText(log).substr(0, longestLog))));
     }
     return program;
 }

@@ -7,7 +7,12 @@
 
 namespace clscope::cl {
 
-/// These build for every device of the context. A failure's ClError holds the build log.
+/// Its message holds the build log.
+struct BuildError : ClError {
+    using ClError::ClError;
+};
+
+/// These build for every device of the context. They throw BuildError.
 Program buildSource(cl_context context, const std::string& source, const std::string& options);
 Program buildBinary(cl_context context, const std::vector<std::string>& binaries, const std::string& options);
 /// One per device.

@@ -1,11 +1,10 @@
 #include "opencl/properties.h"
 
+#include "model/formatted.h"
 #include "model/properties.h"
 #include "opencl/names.h"
 #include "opencl/program.h"
 #include "system/host.h"
-
-#include <fmt/format.h>
 
 // NVIDIA's drivers answer these, but the Khronos headers do not name them.
 #define CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV 0x4007
@@ -34,15 +33,14 @@ constexpr Query queries[]{
 
 std::string versionText(cl_version version)
 {
-    return fmt::format("{}.{}.{}", CL_VERSION_MAJOR(version), CL_VERSION_MINOR(version), CL_VERSION_PATCH(version));
+    return formatted("{}.{}.{}", CL_VERSION_MAJOR(version), CL_VERSION_MINOR(version), CL_VERSION_PATCH(version));
 }
 
 std::string uuidText(const std::string& bytes)
 {
     std::string text;
     for (std::size_t i = 0; i < bytes.size(); ++i)
-        text +=
-            fmt::format("{}{:02x}", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", static_cast<unsigned char>(bytes[i]));
+        text += formatted("{}{:02x}", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", static_cast<unsigned char>(bytes[i]));
     return text;
 }
 
@@ -152,7 +150,7 @@ Properties deviceProperties(cl_device_id device)
 {
     auto properties = collect(false, "CL_DEVICE_", [&](cl_uint id) { return CL_INFO(clGetDeviceInfo, device, id); });
     if (const auto at = pciLocation(properties); !at.empty())
-        properties.merge(pciProperties(fmt::format("{:04x}:{:02x}:{:02x}.{:x}", at[0], at[1], at[2], at[3])));
+        properties.merge(pciProperties(formatted("{:04x}:{:02x}:{:02x}.{:x}", at[0], at[1], at[2], at[3])));
     return properties;
 }
 

@@ -1,6 +1,6 @@
 #include "opencl/signatures.h"
 
-#include <fmt/format.h>
+#include "model/formatted.h"
 
 #include <bit>
 #include <functional>
@@ -32,16 +32,16 @@ Element probedElement(const std::string& type, const Queue& queue, const std::st
                       const std::string& options)
 {
     auto* context = as<cl_context>(CL_INFO(clGetCommandQueueInfo, queue.get(), CL_QUEUE_CONTEXT));
-    const auto number = fmt::format(
-        "out[1] = sizeof({0}) / vec_step({0}); union {{ {0} value; uchar bytes[sizeof({0})]; }} half_of_one; "
-        "half_of_one.value = ({0})(1) / ({0})(2); out[2] = half_of_one.bytes[out[1] - 1];",
-        type);
+    const auto number =
+        formatted("out[1] = sizeof({0}) / vec_step({0}); union {{ {0} value; uchar bytes[sizeof({0})]; }} half_of_one; "
+                  "half_of_one.value = ({0})(1) / ({0})(2); out[2] = half_of_one.bytes[out[1] - 1];",
+                  type);
     for (const auto& body : {number, std::string()})
         try {
             const auto program = buildSource(context,
-                                             fmt::format("{}\nkernel void clscope_probe(global uint* out) {{ out[0] = "
-                                                         "sizeof({}); out[1] = out[2] = 0; {} }}\n",
-                                                         source, type, body),
+                                             formatted("{}\nkernel void clscope_probe(global uint* out) {{ out[0] = "
+                                                       "sizeof({}); out[1] = out[2] = 0; {} }}\n",
+                                                       source, type, body),
                                              options);
             std::array<cl_uint, 3> out{};
             const Mem buffer(CL_MAKE(clCreateBuffer, context, CL_MEM_READ_WRITE, sizeof out, nullptr));

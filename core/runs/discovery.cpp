@@ -1,8 +1,7 @@
 #include "runs/discovery.h"
 
+#include "model/formatted.h"
 #include "runs/remote.h"
-
-#include <fmt/format.h>
 
 #include <utility>
 
@@ -24,7 +23,7 @@ Strings Inventory::advice() const
     Strings lines;
     for (const auto& driver : drivers)
         if (!driver.problem.empty())
-            lines.push_back(oneLine(fmt::format("The driver {} {}.", driver.file, driver.problem)));
+            lines.push_back(oneLine(formatted("The driver {} {}.", driver.file, driver.problem)));
     if (devices().empty())
         lines.push_back("No OpenCL device was found. Install your GPU's driver (nvidia-opencl-icd, intel-opencl-icd or "
                         "mesa-opencl-icd) or, for any CPU, PoCL: sudo apt install pocl-opencl-icd");
@@ -39,10 +38,10 @@ Discovery::Discovery(const Plan& plan, Depth depth, std::function<void()> change
         if (const auto* description = std::get_if<event::Described>(&event))
             described(*description);
     };
-    m_describer->onDeath = [this](const std::string& cause) {
-        m_inventory.problem = fmt::format("The engine {}.", cause);
-        m_inventory.needsEngine =
-            !m_plan.host.empty() && (cause.starts_with(engineMissing) || cause.starts_with(engineMismatch));
+    m_describer->onDeath = [this](const EngineDeath& death) {
+        using enum EngineDeath::Cause;
+        m_inventory.problem = formatted("The engine {}.", death.text);
+        m_inventory.needsEngine = !m_plan.host.empty() && (death.cause == NotInstalled || death.cause == OtherVersion);
         m_describer.reset();
         settled();
     };
@@ -79,13 +78,13 @@ void Discovery::load(std::size_t index)
         for (auto& platform : driver.platforms) {
             platform.number = static_cast<unsigned>(std::exchange(number, number + m_inventory.drivers.size()));
             for (auto& device : platform.devices)
-                device.id = fmt::format("{}:{}", platform.number, device.address.device);
+                device.id = formatted("{}:{}", platform.number, device.address.device);
         }
-        engine.onDeath = [this, libraries](const std::string&) { m_engines.erase(libraries); };
+        engine.onDeath = [this, libraries](const EngineDeath&) { m_engines.erase(libraries); };
         settled();
     };
-    engine.onDeath = [this, index, libraries](const std::string& cause) {
-        m_inventory.drivers[index].problem = cause + " while it was being loaded and queried";
+    engine.onDeath = [this, index, libraries](const EngineDeath& death) {
+        m_inventory.drivers[index].problem = death.text + " while it was being loaded and queried";
         m_inventory.drivers[index].platforms.clear();
         m_engines.erase(libraries);
         settled();

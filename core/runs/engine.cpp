@@ -1,17 +1,18 @@
 #include "runs/engine.h"
 
+#include "model/formatted.h"
 #include "runs/remote.h"
 #include "system/process.h"
 
 #include <QCoreApplication>
 #include <QProcess>
 
-#include <fmt/format.h>
-
 #include <utility>
 
 namespace clscope {
 namespace {
+
+using Cause = EngineDeath::Cause;
 
 constexpr std::size_t keptErrors = 2048;
 
@@ -34,9 +35,9 @@ Engine::Engine(const std::string& host, double timeoutSeconds) : m_host(host), m
         if (!*alive || m_deadline.isActive() || m_unanswered == 0)
             return;
         if (!m_host.empty() && secondsSince(m_lastHeard) > 0.75 * timeoutSeconds)
-            return die(
-                fmt::format("{}: the connection to {} was silent for {} s", engineUnreachable, m_host, timeoutSeconds));
-        die(fmt::format("hung: it made no progress for {} s, and was ended", timeoutSeconds));
+            return die({Cause::Unreachable, formatted("cannot be reached: the connection to {} was silent for {} s",
+                                                      m_host, timeoutSeconds)});
+        die({Cause::Hung, formatted("hung: it made no progress for {} s, and was ended", timeoutSeconds)});
     });
     QObject::connect(m_process, &QProcess::readyReadStandardOutput, &m_deadline, [this] { readEvents(); });
     QObject::connect(m_process, &QProcess::readyReadStandardError, &m_deadline, [this] { readErrors(); });
@@ -45,8 +46,8 @@ Engine::Engine(const std::string& host, double timeoutSeconds) : m_host(host), m
         m_process, &QProcess::errorOccurred, &m_deadline,
         [this](QProcess::ProcessError error) {
             if (error == QProcess::FailedToStart)
-                die(fmt::format("could not be run: {}: {}", m_process->program().toStdString(),
-                                m_process->errorString().toStdString()));
+                die({Cause::Crashed, formatted("could not be run: {}: {}", m_process->program().toStdString(),
+                                               m_process->errorString().toStdString())});
         },
         Qt::QueuedConnection);
 
@@ -94,8 +95,8 @@ void Engine::readEvents()
             continue;
         if (const auto* hello = std::get_if<event::Hello>(&*event)) {
             if (hello->protocol != protocolVersion || hello->version != toolVersion())
-                return die(
-                    fmt::format("{} {}, and this is {}", engineMismatch, oneLine(hello->version), toolVersion()));
+                return die({Cause::OtherVersion,
+                            formatted("is of version {}, and this is {}", oneLine(hello->version), toolVersion())});
             m_greeted = true;
         }
         m_unanswered -= std::holds_alternative<event::Done>(*event);
@@ -120,20 +121,20 @@ void Engine::exited()
     readErrors();
     const auto lastWords = oneLine(split(trimmed(m_errors), '\n').back()).substr(0, 300);
     const int code = m_process->exitCode();
-    if (const auto problem = m_host.empty() ? "" : remoteProblem(m_host, code, m_greeted, lastWords); !problem.empty())
-        return die(problem);
-    const auto cause = m_process->exitStatus() == QProcess::CrashExit ? fmt::format("crashed ({})", signalName(code))
-                                                                      : fmt::format("exited with status {}", code);
-    die(lastWords.empty() ? cause : fmt::format("{}, after writing \"{}\"", cause, lastWords));
+    if (const auto death = m_host.empty() ? std::nullopt : remoteDeath(m_host, code, m_greeted, lastWords))
+        return die(*death);
+    const auto cause = m_process->exitStatus() == QProcess::CrashExit ? formatted("crashed ({})", signalName(code))
+                                                                      : formatted("exited with status {}", code);
+    die({Cause::Crashed, lastWords.empty() ? cause : formatted("{}, after writing \"{}\"", cause, lastWords)});
 }
 
-void Engine::die(const std::string& cause)
+void Engine::die(const EngineDeath& death)
 {
     m_deadline.stop();
     m_heartbeat.stop();
     onEvent = nullptr;
     if (const auto handler = std::exchange(onDeath, nullptr))
-        handler(cause);
+        handler(death);
 }
 
 } // namespace clscope

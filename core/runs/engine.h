@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/protocol.h"
+#include "runs/engine_death.h"
 
 #include <QTimer>
 
@@ -24,14 +25,14 @@ public:
     void send(const Request& request);
 
     std::function<void(const Event&)> onEvent;
-    /// Once, with what happened to it: "crashed (Segmentation fault)".
-    std::function<void(const std::string& cause)> onDeath;
+    /// Called at most once.
+    std::function<void(const EngineDeath&)> onDeath;
 
 private:
     void readEvents();
     void readErrors();
     void exited();
-    void die(const std::string& cause);
+    void die(const EngineDeath& death);
 
     std::string m_host;
     QProcess* m_process;

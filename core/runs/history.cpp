@@ -27,7 +27,36 @@ bool isBeingWritten(const std::string& path)
     return QFile::exists(lock.fileName()) && !lock.tryLock() && lock.error() == QLockFile::LockFailedError;
 }
 
+/// Held from reading a file until it has been replaced, by the measuring process and by any that edits it.
+struct RewriteLock : QLockFile {
+    explicit RewriteLock(const std::string& path) : QLockFile(QString::fromStdString(path + ".rewrite")) { lock(); }
+};
+
 } // namespace
+
+RunPtr annotate(const std::string& path, const Annotation& annotation)
+{
+    const RewriteLock lock(path);
+    auto run = parseFile(path, parseResults);
+    run.title = annotation.title;
+    run.comment = annotation.comment;
+    saveFile(path, resultsText(run));
+    return std::make_shared<Run>(std::move(run));
+}
+
+void saveKeepingAnnotation(const std::string& path,
+                           const std::function<std::string(const std::optional<Annotation>&)>& textWith)
+{
+    const RewriteLock lock(path);
+    std::optional<Annotation> annotation;
+    try {
+        const auto saved = parseFile(path, parseResultsHead);
+        annotation = {saved.title, saved.comment};
+    } catch (const InputError&) {
+        // This is the first save, or the file was deleted.
+    }
+    saveFile(path, textWith(annotation));
+}
 
 RunPtr loadResults(const std::string& path)
 {

@@ -10,6 +10,18 @@ RunPtr loadResults(const std::string& path);
 
 std::string historyFolder();
 std::string historyPath(const std::string& runId);
+struct Annotation {
+    std::string title;
+    std::string comment;
+    bool operator==(const Annotation&) const = default;
+};
+
+/// Rewrites a run's title and notes, also while some process is still measuring it. Throws InputError and SaveError.
+RunPtr annotate(const std::string& path, const Annotation& annotation);
+/// Saves the text of a run under way, which `textWith` makes from the annotation that the file has now, if it has one.
+void saveKeepingAnnotation(const std::string& path,
+                           const std::function<std::string(const std::optional<Annotation>&)>& textWith);
+
 /// Newest first. A damaged file is listed with its problem. It reads each file's head only, and is safe on any thread.
 std::vector<HistoryEntry> listHistory();
 

@@ -19,8 +19,8 @@ Inspector::Inspector(const Plan& plan, const Device& device, KernelSetup setup,
         else if (std::holds_alternative<event::Done>(event) && --m_unanswered == 0)
             finish();
     };
-    m_engine->onDeath = [this](const std::string& cause) {
-        m_inspection.problem = "While building it, the driver " + cause + ".";
+    m_engine->onDeath = [this](const EngineDeath& death) {
+        m_inspection.problem = "While building it, the driver " + death.text + ".";
         finish();
     };
     m_engine->send(request::Load{{device.address.library}});

@@ -1,12 +1,12 @@
 #include "runs/kernel_files.h"
 
 #include "model/errors.h"
+#include "model/formatted.h"
 #include "model/kernel_arguments.h"
 #include "model/results_format.h"
 #include "system/files.h"
 
 #include <QRegularExpression>
-#include <fmt/format.h>
 
 #include <filesystem>
 
@@ -40,7 +40,7 @@ struct Inliner {
         const auto name =
             replaced(replaced(oneLine(file.lexically_relative(folder).string()), "\\", "\\\\"), "\"", "\\\"");
         std::size_t number = 0;
-        const auto resume = [&] { text += fmt::format("#line {} \"{}\"\n", number + 1, name); };
+        const auto resume = [&] { text += formatted("#line {} \"{}\"\n", number + 1, name); };
         bool inComment = false;
         std::string ending;
         resume();
@@ -55,16 +55,16 @@ struct Inliner {
                 resume();
                 text += inComment ? "/*" : "";
             } else if (once.match(directive).hasMatch()) {
-                text += fmt::format("#ifndef CLSCOPE_ONCE_{0}\n#define CLSCOPE_ONCE_{0}\n",
-                                    std::ranges::find(files, file.string()) - files.begin());
+                text += formatted("#ifndef CLSCOPE_ONCE_{0}\n#define CLSCOPE_ONCE_{0}\n",
+                                  std::ranges::find(files, file.string()) - files.begin());
                 ending += "#endif\n";
                 resume();
             } else {
                 text += line + '\n';
             }
             if (text.size() > largestSource)
-                throw InputError(fmt::format("{} and its includes are larger than the limit of {}.",
-                                             oneLine(files.front()), formatBytes(largestSource)));
+                throw InputError(formatted("{} and its includes are larger than the limit of {}.",
+                                           oneLine(files.front()), formatBytes(largestSource)));
         }
         text += ending;
         open.pop_back();
@@ -89,8 +89,8 @@ void changePaths(KernelSetup& setup, const std::function<std::string(const fs::p
         if (const auto equals = argument.find('=');
             equals != std::string::npos && lowered(trimmed(argument.substr(equals + 1))).starts_with("file:")) {
             const auto setting = parseBufferSetting(argument.substr(equals + 1));
-            argument = fmt::format("{}=file:{}{}", argument.substr(0, equals), change(setting.file),
-                                   setting.count.empty() ? "" : "[" + setting.count + "]");
+            argument = formatted("{}=file:{}{}", argument.substr(0, equals), change(setting.file),
+                                 setting.count.empty() ? "" : "[" + setting.count + "]");
         }
 }
 

@@ -6,21 +6,22 @@
 #include <QProcess>
 #include <QRegularExpression>
 
+#include "model/formatted.h"
 #include "system/process.h"
-#include <fmt/format.h>
 
 namespace clscope {
 namespace {
 
 constexpr int sshFailure = 255;
-constexpr int notFound = 127;
+/// Our script's own status. The shell's 127 would also mean an engine that lacks a library.
+constexpr int noEngine = 120;
 
 /// The scripts hold nothing that a user typed. The login shell may be any, so it only starts sh.
 Strings sshCommand(const std::string& host, const std::string& script)
 {
     checkHostName(host);
     const auto place =
-        fmt::format(R"(d="${{XDG_CACHE_HOME:-$HOME/.cache}}/clscope"; e="$d/clscope-engine-{}"; )", toolVersion());
+        formatted(R"(d="${{XDG_CACHE_HOME:-$HOME/.cache}}/clscope"; e="$d/clscope-engine-{}"; )", toolVersion());
     return {
         "ssh", "-T", "-e", "none", "-o", "ClearAllForwardings=yes", "--", host, "sh -c " + shellQuoted(place + script)};
 }
@@ -31,7 +32,7 @@ void checkHostName(const std::string& host)
 {
     static const QRegularExpression plain(R"(\A(ssh://)?(\w[\w.+@-]*@)?(\w[\w.:-]*|\[[\w:.]+\](:\d+)?)\z)");
     if (!plain.match(QString::fromStdString(host)).hasMatch())
-        throw InputError(fmt::format(
+        throw InputError(formatted(
             "\"{}\" is not a host. Write server, user@server, ssh://user@server:2222 or a name from ~/.ssh/config.",
             oneLine(host)));
 }
@@ -39,21 +40,25 @@ void checkHostName(const std::string& host)
 Strings remoteEngineCommand(const std::string& host)
 {
     // The shell stays to report a crash, which ssh would not tell from a lost connection.
-    return sshCommand(host, R"([ -x "$e" ] || e=$(command -v clscope-engine) || exit 127; "$e"; exit $?)");
+    return sshCommand(
+        host, formatted(R"([ -x "$e" ] || e=$(command -v clscope-engine) || exit {}; "$e"; exit $?)", noEngine));
 }
 
-std::string remoteProblem(const std::string& host, int exitCode, bool hadStarted, const std::string& lastWords)
+std::optional<EngineDeath> remoteDeath(const std::string& host, int exitCode, bool hadStarted,
+                                       const std::string& lastWords)
 {
+    using enum EngineDeath::Cause;
     if (exitCode == sshFailure && hadStarted)
-        return fmt::format("{}: the connection to {} was lost{}", engineUnreachable, host,
-                           lastWords.empty() ? "" : ": " + lastWords);
+        return {{Unreachable, formatted("cannot be reached: the connection to {} was lost{}", host,
+                                        lastWords.empty() ? "" : ": " + lastWords)}};
     if (exitCode == sshFailure)
-        return fmt::format("{}: ssh to {} says \"{}\". `ssh {}` must work without asking anything", engineUnreachable,
-                           host, lastWords, host);
+        return {{Unreachable,
+                 formatted("cannot be reached: ssh to {0} says \"{1}\". `ssh {0}` must work without asking anything",
+                           host, lastWords)}};
+    if (exitCode == noEngine && !hadStarted)
+        return {{NotInstalled, "is not installed on " + host}};
     if (exitCode > 128)
-        return fmt::format("crashed ({})", signalName(exitCode - 128));
-    if (exitCode == notFound && !hadStarted && lastWords.find("shared libraries") == std::string::npos)
-        return fmt::format("{} {}", engineMissing, host);
+        return {{Crashed, formatted("crashed ({})", signalName(exitCode - 128))}};
     return {};
 }
 
@@ -71,8 +76,8 @@ void copyEngineTo(const std::string& host, double timeoutSeconds)
     if (!ssh.waitForFinished(static_cast<int>(timeoutSeconds * 1000)) || ssh.exitStatus() != QProcess::NormalExit ||
         ssh.exitCode() != 0) {
         const auto said = ssh.readAllStandardError().trimmed().toStdString();
-        throw SaveError(fmt::format("Cannot put the engine on {}: {}", host,
-                                    oneLine(said.empty() ? ssh.errorString().toStdString() : said)));
+        throw SaveError(formatted("Cannot put the engine on {}: {}", host,
+                                  oneLine(said.empty() ? ssh.errorString().toStdString() : said)));
     }
 }
 

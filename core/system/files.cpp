@@ -1,9 +1,8 @@
 #include "system/files.h"
 
 #include "model/errors.h"
+#include "model/formatted.h"
 #include "model/text.h"
-
-#include <fmt/format.h>
 
 #include <atomic>
 #include <cstring>
@@ -21,7 +20,7 @@ namespace fs = std::filesystem;
 
 [[noreturn]] void failSave(const std::string& path, int error)
 {
-    throw SaveError(fmt::format("Cannot write {}: {}.", oneLine(path), std::strerror(error)));
+    throw SaveError(formatted("Cannot write {}: {}.", oneLine(path), std::strerror(error)));
 }
 
 /// Closes the descriptor. Returns the first errno, or 0.
@@ -55,7 +54,7 @@ fs::path resolved(const std::string& path)
 std::string readFile(const std::string& path, Bytes limit)
 {
     const auto refuse = [&](std::string_view cause) {
-        throw InputError(fmt::format("Cannot read {}: {}.", oneLine(path), cause));
+        throw InputError(formatted("Cannot read {}: {}.", oneLine(path), cause));
     };
     const auto tooLarge = "it is larger than the limit of " + formatBytes(limit);
     std::error_code error;
@@ -119,7 +118,7 @@ void saveFile(const std::string& path, std::string_view contents)
         failSave(path, errno);
     static std::atomic<unsigned> saves;
     const auto target = resolved(path);
-    const auto draft = target.parent_path() / fmt::format(".clscope-{}-{}.tmp", ::getpid(), saves++);
+    const auto draft = target.parent_path() / formatted(".clscope-{}-{}.tmp", ::getpid(), saves++);
     const int descriptor = ::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
     if (exists && descriptor >= 0)
         ::fchmod(descriptor, existing.st_mode & 0777);

@@ -1,8 +1,7 @@
 #include "system/host.h"
 
+#include "model/formatted.h"
 #include "system/files.h"
-
-#include <fmt/format.h>
 
 #include <charconv>
 #include <filesystem>
@@ -57,8 +56,8 @@ Host describeHost()
     utsname names{};
     ::uname(&names);
     return {.name = names.nodename,
-            .system = fmt::format("{}, {} {} {}", replaced(entry("/etc/os-release", "PRETTY_NAME"), "\"", ""),
-                                  names.sysname, names.release, names.machine),
+            .system = formatted("{}, {} {} {}", replaced(entry("/etc/os-release", "PRETTY_NAME"), "\"", ""),
+                                names.sysname, names.release, names.machine),
             .processor = entry("/proc/cpuinfo", "model name"),
             .cores = usableCores(),
             .affinity = entry("/proc/self/status", "Cpus_allowed_list"),

@@ -1,6 +1,6 @@
 // Runs one of CLScope's experiments in this process, then moves data of its own with the staged transfer.
 #include <experiments/catalogue.h>
-#include <measure/sweep.h>
+#include <measure/series_pass.h>
 #include <system/icd.h>
 
 #include <iostream>
@@ -10,14 +10,14 @@ using namespace clscope;
 
 int main()
 try {
-    // The lab starts the ICD loader, so it comes before any other OpenCL call.
-    Lab lab({listDrivers({}).at(0).library}, false, [] {});
-    const auto device = lab.drivers().at(0).platforms.at(0).devices.at(0);
+    // The registry starts the ICD loader, so it comes before any other OpenCL call.
+    BenchRegistry benches({listDrivers({}).at(0).library}, false, [] {});
+    const auto device = benches.drivers().at(0).platforms.at(0).devices.at(0);
 
     const auto experiments = builtInExperiments();
     const Job job{
         .experiment = "transfer.h2d", .variant = "pinned-direct", .devices = {device.address}, .sizes = {16 * MiB}};
-    Sweeper(lab, experiments, job, [&](const Event& event) {
+    SeriesPass(benches, experiments, job, [&](const Event& event) {
         if (const auto* visit = std::get_if<event::Visit>(&event))
             std::cout << device.name << ": "
                       << (visit->status == Status::Ok
@@ -26,12 +26,12 @@ try {
                       << '\n';
     }).sweep({.points = {16 * MiB}});
 
-    // Any context, in-order queue and buffer will do; these are borrowed from the lab.
+    // Any context, in-order queue and buffer will do; these are borrowed from the bench.
     std::vector<int> sent(4 * MiB);
     std::vector<int> received(sent.size());
     std::iota(sent.begin(), sent.end(), 1);
     const auto size = sent.size() * sizeof(int);
-    auto& bench = lab.benchFor(job.devices);
+    auto& bench = benches.benchFor(job.devices);
     const cl_mem buffer = bench.buffer(size)->mem;
     StagedTransfer staged(bench.context(), bench.queue().get());
     staged.upload(buffer, 0, sent.data(), size);

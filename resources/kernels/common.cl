@@ -46,9 +46,11 @@ kernel void touch(global const uint* data, ulong words, uint stride, global uint
 {
     const ulong i = get_global_id(0) * (ulong)stride;
     if (i < words && data[i] == receipt)
-        out[1] = receipt;
-    if (i == 0)
+        out[2] = receipt;
+    if (i == 0) {
         out[0] = receipt;
+        out[1] = words ? data[0] : 0;
+    }
 }
 
 // The multiplier and addend are arguments, so that no compiler can shorten the loop.

@@ -1,47 +1,20 @@
 // Advice and comparison, on runs simulated from links whose truth is known.
 #include "support.h"
 
-#include "analysis/advice.h"
 #include "analysis/comparison.h"
-#include "analysis/outliers.h"
-#include "experiments/catalogue.h"
-#include "model/selection.h"
-#include "model/sizes.h"
-
 #include "analysis/findings.h"
+#include "analysis/outliers.h"
 #include "analysis/report.h"
-#include "model/results_format.h"
-#include <random>
+#include "analysis/views.h"
+#include "experiments/roles/roles.h"
+#include "model/errors.h"
+#include "simulated_links.h"
 
 using namespace clscope;
 
 class AnalysisTest : public QObject {
     Q_OBJECT
-    std::mt19937_64 random{1};
-
-    /// Paged costs 5 µs and then 5 GB/s; pinned 20 µs and then 50 GB/s. Noise is drift between passes and between runs.
-    RunPtr simulate(double slowdown = 1, double noise = 0, const std::string& name = "GPU",
-                    const std::string& host = "node")
-    {
-        auto run = planRun({.selectors = {"transfer.h2d/paged-direct", "transfer.h2d/pinned-direct"}},
-                           describe(builtInExperiments()), {{.id = "0:0", .key = name, .host = host, .name = name}});
-        const auto drift = [&] { return std::exp(noise * std::normal_distribution<double>()(random)); };
-        for (auto& series : run.series) {
-            const double shift = slowdown * drift();
-            for (const auto x : geometric(4 * KiB, 256 * MiB, 4)) {
-                const auto size = static_cast<double>(x);
-                const double seconds =
-                    shift * (series.variant == "paged-direct" ? 5e-6 + size / 5e9 : 20e-6 + size / 50e9);
-                summarise(series, series.points.emplace_back(Point{
-                                      .x = x,
-                                      .status = Status::Ok,
-                                      .work = size,
-                                      .seconds = {{seconds * drift()}, {seconds * drift()}, {seconds * drift()}}}));
-            }
-            settle(series);
-        }
-        return std::make_shared<Run>(run);
-    }
+    SimulatedLinks simulate;
 
 private Q_SLOTS:
     void aFitRecoversTheLink()
@@ -137,6 +110,95 @@ private Q_SLOTS:
         QCOMPARE(resultsText(anonymised(run)).find("secret"), std::string::npos);
     }
 
+    void theRolesThatAdviceAsksForAreTheCatalogues()
+    {
+        Strings roles;
+        Strings ids;
+        for (const auto& experiment : describe(builtInExperiments()))
+            if (!experiment.role.empty()) {
+                QVERIFY2(contains(experimentsInRoles({experiment.role}), experiment.id), experiment.id.c_str());
+                roles.push_back(experiment.role);
+                ids.push_back(experiment.id);
+            }
+        QCOMPARE(experimentsInRoles(roles), ids);
+        QCOMPARE(planToAnswer(*simulate(), "0:0", {}).selectors,
+                 (Strings{"transfer.h2d", "transfer.setup", "svm.h2d"}));
+        QCOMPARE(planToAnswerWithStreams(*simulate(), {MiB, true, true}).selectors,
+                 (Strings{"transfer.setup", "kernel.end-to-end", "stream"}));
+    }
+
+    void pinningIsRepaidByWhatEachUploadSaves()
+    {
+        auto run = *simulate();
+        auto setup = planRun({.selectors = {"transfer.setup/pin"}}, describe(builtInExperiments()), run.devices);
+        auto& pinning = setup.series.front();
+        summarise(pinning, pinning.points.emplace_back(Point{.x = MiB, .status = Status::Ok, .seconds = {{1e-3}}}));
+        append(run.catalogue, setup.catalogue);
+        run.series.push_back(pinning);
+        // 214.7 µs paged and 41.0 µs pinned: 1 ms is 5.8 times the difference.
+        QCOMPARE(pinningFinding(run, "0:0", MiB), "Pinning 1 MiB takes 1.00 ms, and is repaid after 6 uploads.");
+        QCOMPARE(pinningFinding(run, "0:0", 4 * MiB), "");
+    }
+
+    void aRouteThatFailedIsNotRanked()
+    {
+        auto run = *simulate();
+        run.series[1].status = Status::Failed;
+        const auto ranking = rankRoutes(run, "0:0", {64 * MiB});
+        QCOMPARE(ranking.size(), 1U);
+        QCOMPARE(ranking.front().series->variant, "paged-direct");
+    }
+
+    void aNamedPairOutranksLikeNames()
+    {
+        auto current = *simulate(2, 0.002, "Other");
+        const auto same = *simulate(1, 0.002);
+        current.devices.push_back(same.devices[0]);
+        current.devices.back().id = "1:0";
+        for (auto series : same.series) {
+            series.devices = {"1:0"};
+            current.series.push_back(series);
+        }
+        const Runs base{simulate(1, 0.002)};
+        const Runs both{std::make_shared<Run>(current)};
+        QCOMPARE(compareRuns(base, both).regressions(), 0U);
+        const auto paired = compareRuns(base, both, {.pairs = {"gpu=other"}});
+        QCOMPARE(paired.regressions(), 2U);
+        QCOMPARE(paired.curves.front().newDevice, "Other");
+        QVERIFY_THROWS_EXCEPTION(InputError, compareRuns(base, both, {.pairs = {"gpu=absent"}}));
+        QVERIFY_THROWS_EXCEPTION(InputError, compareRuns(base, both, {.pairs = {"gpu"}}));
+    }
+
+    void theComparisonViewTakesTheFirstRunsAsNew()
+    {
+        const Runs runs{simulate(2, 0.002), simulate(1, 0.002)};
+        VERIFY_CONTAINS(plainText(comparisonView(runs, 1, 5, false)), "2 regressions in 2 curves");
+        VERIFY_CONTAINS(plainText(comparisonView({runs[1], runs[0]}, 1, 5, false)), "2 faster");
+        VERIFY_CONTAINS(plainText(comparisonView({runs[0]}, 1, 5, false)), "Select two or more");
+    }
+
+    void aPointsFactsAndAPropertysSearch()
+    {
+        const auto figure = figureOf({simulate()}, "transfer.h2d");
+        auto point = figure.curves[0].series->points[0];
+        point.coldSeconds = 2e-3;
+        point.metrics = {{"p95_seconds", 1e-5}, {"frames_missed", 3}};
+        VERIFY_CONTAINS(pointFacts(figure.curves[0], point),
+                        "host clock · cold 2.00 ms · frames missed 3.00 · p95 10.0 µs");
+        const PropertyRow row{"Memory", "SVM", "CL_DEVICE_SVM_CAPABILITIES", {"coarse"}};
+        QVERIFY(matchesSearch(row, " COARSE") && matchesSearch(row, "device_svm") && !matchesSearch(row, "fp64"));
+    }
+
+    void outliersNeedThreeOfAModelAndNameAFailure()
+    {
+        QCOMPARE(findOutliers({simulate(), simulate(3)}, 5).devices, 0U);
+        auto broken = *simulate(1, 0, "GPU", "broken");
+        broken.series[0].status = Status::Failed;
+        const auto outliers = findOutliers({simulate(), simulate(), simulate(), std::make_shared<Run>(broken)}, 5);
+        QCOMPARE(mapped(outliers.found, &Outlier::host), Strings{"broken"});
+        QVERIFY(outliers.anySlow());
+    }
+
     void theSlowNodeStandsOut()
     {
         Runs cluster;
@@ -147,4 +209,8 @@ private Q_SLOTS:
 };
 
 QTEST_GUILESS_MAIN(AnalysisTest)
+#include "analysis/views.h"
+#include "experiments/roles/roles.h"
+#include "model/errors.h"
+#include "simulated_links.h"
 #include "test_analysis.moc"

@@ -137,6 +137,11 @@ void installFaults(cl_icd_dispatch& table)
                                                : time;
         return strikes("clock", "none") ? CL_PROFILING_INFO_NOT_AVAILABLE : status;
     };
+    table.clSetKernelArgSVMPointer = [](cl_kernel kernel, cl_uint index, const void* address) {
+        // A CPU device can use any memory, so it is handed some that the host never writes.
+        static char untouched[1 << 20];
+        return below.clSetKernelArgSVMPointer(kernel, index, strikes("stale", "svm") ? untouched : address);
+    };
     table.clBuildProgram = [](cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
                               void(CL_CALLBACK * notify)(cl_program, void*), void* data) {
         return below.clBuildProgram(

@@ -47,6 +47,35 @@ private Q_SLOTS:
         }
     }
 
+    void aMigrationThatIsDroppedFails()
+    {
+        // The probe, at 32 MiB, sees a link of 2 GB/s. Only larger migrations are lost.
+        const Invocation faulty(home, "run migrate.host/to-host --sizes 1MiB,48MiB -o r.json",
+                                layered("link=migrate rate=2e9 drop=migrate size=40000000"));
+        VERIFY_CONTAINS(faulty.faults(), "drop");
+        const auto points = faulty.results().series.front().points;
+        QCOMPARE(points[0].status, Status::Ok);
+        VERIFY_CONTAINS(points[1].reason, "it cannot have happened");
+    }
+
+    void aKernelsUploadThatIsCutShortFails()
+    {
+        // The kernel reads only the start of its input, so its output cannot tell.
+        saveFile(home / "k.cl",
+                 "kernel void k(global const float* a, global float* b) { b[get_global_id(0)] = a[0] + 1; }");
+        const Invocation faulty(home, "kernel k.cl user.k.timeline --local auto --sizes 1MiB -o r.json",
+                                layered("half=write size=200000"));
+        VERIFY_CONTAINS(faulty.faults(), "half");
+        VERIFY_CONTAINS(curveIn(faulty.results(), "user.k.timeline/pinned").reason, "wrong result at offset 5242");
+    }
+
+    void fineGrainMemoryThatTheDeviceSeesStaleFails()
+    {
+        const Invocation faulty(home, "run svm.h2d/fine-buffer --sizes 64KiB -o r.json", layered("stale=svm"));
+        VERIFY_CONTAINS(faulty.faults(), "stale");
+        VERIFY_CONTAINS(faulty.results().series.front().reason, "wrong result at offset");
+    }
+
     void oneCorruptByteIsNamed()
     {
         const auto series = Invocation(home, "run transfer.d2h/paged-direct --sizes 4KiB,3000000 -o r.json",

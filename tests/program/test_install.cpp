@@ -34,6 +34,17 @@ private Q_SLOTS:
         VERIFY_CONTAINS(output, " GB/s\nThe staged round trip kept the data.");
     }
 
+    void everyHeaderCompilesAloneAndThoseOfTheFirstReleaseRemain()
+    {
+        for (const auto& header : words(readFile(SOURCE_DIR "/tests/data/headers-of-release-1.0.txt", MiB)))
+            QVERIFY2(std::filesystem::exists(home / "usr/include/clscope/" + header), header.c_str());
+        VERIFY_CONTAINS(shell("cmake -S '" SOURCE_DIR
+                              "/tests/program/consumer' -B consumer -G Ninja -DCMAKE_PREFIX_PATH=$PWD/usr >/dev/null; "
+                              "cmake --build consumer --parallel 2 | tail -n 40; consumer/first_release_model; "
+                              "consumer/first_release_names"),
+                        "4 KiB of 1 property\nBench, Lab, Workshop, Runner and Sweeper ran transfer.host\n");
+    }
+
     void completionOffersAndTheManualExplainsEveryOption()
     {
         const auto complete = [&](const std::string& line) {

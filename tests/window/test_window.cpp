@@ -11,6 +11,7 @@
 #include <QListWidget>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QSignalSpy>
 #include <QStyleOption>
 #include <QTableView>
 #include <QToolBar>
@@ -108,6 +109,23 @@ private Q_SLOTS:
         QTRY_VERIFY_WITH_TIMEOUT(!window->workspace().running(), 60000);
         QCOMPARE(window->workspace().runs().front()->status, RunStatus::Cancelled);
         QVERIFY(window->workspace().runs().front()->series.front().points.front().value);
+    }
+
+    void duringARunATitleIsKeptAndF5Waits()
+    {
+        type("Sizes", "4k..256m");
+        press("Run");
+        child<QAction>("Look for devices again")->trigger();
+        QVERIFY(!window->workspace().discovering());
+
+        const auto file = historyPath(window->workspace().runs().front()->id);
+        QTRY_VERIFY(std::filesystem::exists(file));
+        window->workspace().adoptAnnotation(*annotate(file, {"Edited"}));
+        QSignalSpy lookedAgain(&window->workspace(), &Workspace::discovered);
+        press("Stop");
+        QTRY_COMPARE_WITH_TIMEOUT(lookedAgain.count(), 1, 60000);
+        QCOMPARE(window->workspace().runs().front()->title, "Edited");
+        QCOMPARE(loadResults(file)->title, "Edited");
     }
 
     void inputIsCheckedAsItIsTyped()

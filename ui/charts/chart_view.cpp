@@ -1,5 +1,7 @@
 #include "ui/charts/chart_view.h"
 
+#include "display/labels.h"
+
 #include <QMouseEvent>
 
 #include <cmath>
@@ -15,6 +17,7 @@ ChartView::ChartView()
 void ChartView::setFigure(std::optional<Figure> figure)
 {
     m_figure = std::move(figure);
+    m_scene.reset();
     update();
 }
 
@@ -55,7 +58,7 @@ void ChartView::paintReadout(Canvas& canvas, std::uint64_t x) const
     canvas.setFont(12);
     QRectF box(0, plot.top() + 4, 0, textLine * static_cast<double>(lines.size()) + 8);
     for (const auto& [curve, text] : lines)
-        box.setWidth(std::clamp(canvas.widthOf(text) + 30, box.width(), std::max(box.width(), plot.width())));
+        box.setWidth(std::clamp(textWidth(text) + 30, box.width(), std::max(box.width(), plot.width())));
     box.moveLeft(at > plot.center().x() ? std::max(0.0, at - box.width() - 10)
                                         : std::min(at + 10, width() - box.width()));
     canvas.painter.setPen(canvas.theme.shade(0.4));
@@ -72,6 +75,24 @@ void ChartView::paintReadout(Canvas& canvas, std::uint64_t x) const
     }
 }
 
+void ChartView::renderScene(const Theme& theme)
+{
+    m_scene = std::make_unique<FigureScene>(*m_figure, size(), theme);
+    m_scene->setParent(this);
+    m_picture = QPixmap(size() * devicePixelRatio());
+    m_picture.setDevicePixelRatio(devicePixelRatio());
+    QPainter painter(&m_picture);
+    m_scene->paintOn(painter);
+    m_geometry = m_scene->geometry();
+}
+
+void ChartView::changeEvent(QEvent* event)
+{
+    if (event->type() == QEvent::PaletteChange)
+        m_scene.reset();
+    QWidget::changeEvent(event);
+}
+
 void ChartView::paintEvent(QPaintEvent*)
 {
     QPainter painter(this);
@@ -83,8 +104,10 @@ void ChartView::paintEvent(QPaintEvent*)
         painter.drawText(rect(), Qt::AlignCenter, "Click Run to see curves grow here, or open a run from the history.");
         return;
     }
-    m_geometry = paintFigure(painter, rect(), *m_figure, theme);
-    Canvas canvas{painter, *m_figure, theme};
+    if (!m_scene || m_picture.size() != size() * devicePixelRatio())
+        renderScene(theme);
+    painter.drawPixmap(0, 0, m_picture);
+    Canvas canvas{painter, *m_figure, theme, m_geometry};
     if (const auto x = xUnderMouse(); x && m_figure->picture == Picture::Curves)
         paintReadout(canvas, *x);
 }

@@ -1,7 +1,7 @@
 // A live chart: crosshair, zoom, pan, and a legend that hides and isolates curves.
 #pragma once
 
-#include "ui/charts/painting.h"
+#include "ui/charts/figure_scene.h"
 
 #include <QWidget>
 
@@ -24,6 +24,7 @@ Q_SIGNALS:
 
 protected:
     void paintEvent(QPaintEvent*) override;
+    void changeEvent(QEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseReleaseEvent(QMouseEvent* event) override;
@@ -36,9 +37,12 @@ private:
     X xUnderMouse() const;
     const Curve* curveAt(const std::vector<std::pair<QRectF, std::size_t>>& boxes) const;
     void paintReadout(Canvas& canvas, std::uint64_t x) const;
+    void renderScene(const Theme& theme);
     void zoomTo(double low, double high);
 
     std::optional<Figure> m_figure;
+    std::unique_ptr<FigureScene> m_scene;
+    QPixmap m_picture; ///< of the scene, so that the crosshair does not repaint the chart
     Geometry m_geometry;
     QPointF m_mouse{-1, -1};
     bool m_dragged = false;

@@ -1,7 +1,7 @@
-// The pictures that are grids of tinted cells: the matrix of device pairs, and the heat map of 2-D work-groups.
-#include "ui/charts/painting.h"
+// The pictures that Qt Charts lacks: the matrix of device pairs, the heat map of 2-D work-groups, the list of checks.
+#include "ui/charts/pictures.h"
 
-#include <fmt/format.h>
+#include "model/formatted.h"
 
 #include <algorithm>
 
@@ -106,11 +106,42 @@ void paintMatrix(Canvas& canvas, QRectF area)
         const auto& ids = curve.series->devices;
         const auto ofRun = curves.front().run == curves.back().run ? "" : " · " + runLabel(*curve.run);
         grid.places.push_back({curve.run->variantOf(*curve.series).title + ofRun, ids.front(), ids.back()});
-        for (const auto& id : ids)
-            addOnce(grid.rows, id);
     }
-    grid.columns = grid.rows;
-    grid.rows.size() < 2 ? paintBars(canvas, area) : paintGrid(canvas, area, grid);
+    grid.columns = grid.rows = matrixSides(canvas.figure);
+    paintGrid(canvas, area, grid);
+}
+
+Strings matrixSides(const Figure& figure)
+{
+    Strings sides;
+    for (const auto& curve : figure.curves)
+        for (const auto& id : curve.series->devices)
+            addOnce(sides, id);
+    return sides;
+}
+
+void paintChecks(Canvas& canvas, QRectF area)
+{
+    const auto& curves = canvas.figure.curves;
+    const double width = labelWidth(canvas.figure, area);
+    for (std::size_t i = 0; i < curves.size(); ++i) {
+        const auto& series = *curves[i].series;
+        const auto row = rowOf(area, i, curves.size());
+        const bool passed = series.status == Status::Ok;
+        canvas.setFont(12, true);
+        canvas.write(row,
+                     passed                            ? "✓ passed"
+                     : series.status == Status::Failed ? "✗ failed"
+                                                       : nameOf(series.status),
+                     Qt::AlignLeft, passed ? canvas.theme.colour(2) : absenceColour(canvas, curves[i]));
+        canvas.setFont(12);
+        canvas.write({row.left() + 96, row.top(), width, row.height()}, curves[i].label);
+        const auto* seen =
+            series.points.empty() ? nullptr : findBy(series.points.front().notes, &Note::code, note::passed);
+        canvas.write(row.adjusted(104 + width, 0, 0, 0), seen ? seen->text : series.reason, Qt::AlignLeft,
+                     canvas.theme.shade(0.7));
+        canvas.geometry.marks.emplace_back(row, i);
+    }
 }
 
 void paintHeatMap(Canvas& canvas, QRectF area)
@@ -119,7 +150,7 @@ void paintHeatMap(Canvas& canvas, QRectF area)
     for (const auto& curve : canvas.figure.curves) {
         const auto& variant = curve.run->variantOf(*curve.series);
         const auto side = [&](const char* name) {
-            return variant.coordinates.contains(name) ? fmt::format("{}", variant.coordinates.at(name)) : "auto";
+            return variant.coordinates.contains(name) ? formatted("{}", variant.coordinates.at(name)) : "auto";
         };
         Strings panel{variant.panel, curve.source};
         std::erase(panel, "");

@@ -15,8 +15,9 @@ QColor Theme::shade(double strength) const
 
 QColor Theme::colour(std::size_t index) const
 {
-    static constexpr QRgb colours[]{0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7, 0xd55e00, 0x56b4e9, 0x777777, 0xb5a810};
-    const QColor colour(colours[index % std::size(colours)]);
+    static constexpr QRgb palette[colours]{0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7,
+                                           0xd55e00, 0x56b4e9, 0x777777, 0xb5a810};
+    const QColor colour(palette[index % colours]);
     return dark() ? colour.lighter(120) : colour;
 }
 
@@ -37,50 +38,51 @@ void Canvas::write(const QRectF& box, std::string_view text, Qt::Alignment align
                      QFontMetricsF(painter.font()).elidedText(qt(oneLine(text)), Qt::ElideRight, box.width() + 1));
 }
 
-double Canvas::widthOf(std::string_view text) const
+void Canvas::setFont(int pixels, bool bold) const
 {
-    return QFontMetricsF(painter.font()).horizontalAdvance(qt(text)) + 2;
+    painter.setFont(chartFont(pixels, bold));
 }
 
-void Canvas::setFont(int pixels, bool bold) const
+QFont chartFont(int pixels, bool bold)
 {
     QFont font;
     font.setPixelSize(pixels);
     font.setBold(bold);
     font.setHintingPreference(QFont::PreferNoHinting); // so that text is as wide at any scale
-    painter.setFont(font);
+    return font;
 }
 
-Geometry paintFigure(QPainter& painter, const QRectF& area, const Figure& figure, const Theme& theme)
+double textWidth(std::string_view text)
 {
-    painter.save();
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.fillRect(area, theme.background);
-    Canvas canvas{painter, figure, theme};
-    const auto inner = area.adjusted(16, 10, -16, -10);
-    canvas.setFont(16, true);
-    canvas.write({inner.left(), inner.top(), inner.width(), 24}, figure.title);
-    canvas.setFont(12);
-    canvas.write({inner.left(), inner.top() + 24, inner.width(), textLine}, figure.subtitle, Qt::AlignLeft,
-                 theme.shade(0.7));
-    const auto paint = figure.picture == Picture::Curves    ? paintCurves
-                       : figure.picture == Picture::Matrix  ? paintMatrix
-                       : figure.picture == Picture::HeatMap ? paintHeatMap
-                       : figure.picture == Picture::Checks  ? paintChecks
-                                                            : paintBars;
-    paint(canvas, inner.adjusted(0, 50, 0, 0));
-    painter.restore();
-    return canvas.geometry;
+    return QFontMetricsF(chartFont()).horizontalAdvance(qt(text)) + 2;
 }
 
-QSize naturalSize(const Figure& figure)
+double labelWidth(const Figure& figure, const QRectF& area)
 {
-    const int rows = static_cast<int>(std::min<std::size_t>(figure.curves.size(), 200));
-    if (figure.picture == Picture::Curves)
-        return {900, 440 + 18 * ((rows + 1) / 2)};
-    return {900, figure.picture == Picture::Matrix || figure.picture == Picture::HeatMap
-                     ? std::clamp(240 + 6 * rows, 300, 900)
-                     : 130 + 40 * rows};
+    double widest = 0;
+    for (const auto& curve : figure.curves)
+        widest = std::max(widest, textWidth(curve.label));
+    return std::min(widest, area.width() * 0.45) + 12;
+}
+
+QRectF rowOf(const QRectF& area, std::size_t index, std::size_t count)
+{
+    const double height = std::min(44.0, area.height() / static_cast<double>(count));
+    return {area.left(), area.top() + height * static_cast<double>(index), area.width(), height};
+}
+
+std::string absenceOf(const Figure& figure, const Curve& curve)
+{
+    const auto& series = *curve.series;
+    const auto* point = figure.pointOf(curve);
+    if (point || series.status != Status::Ok)
+        return outcomeOf(series, point ? *point : Point{.status = series.status, .reason = series.reason});
+    return "not measured here";
+}
+
+QColor absenceColour(const Canvas& canvas, const Curve& curve)
+{
+    return curve.series->status == Status::Failed ? canvas.theme.failure() : canvas.theme.shade(0.65);
 }
 
 } // namespace clscope

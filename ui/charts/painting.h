@@ -1,4 +1,4 @@
-// Paints a Figure. The window and every exported file use this one path.
+// What the pictures share: colours, text, and where things lie.
 #pragma once
 
 #include "ui/charts/scales.h"
@@ -13,6 +13,8 @@ inline constexpr double textLine = 18;
 struct Theme {
     QColor background = Qt::white;
     QColor text{0x20, 0x24, 0x28};
+
+    static constexpr std::size_t colours = 8;
 
     bool dark() const { return background.lightness() < 128; }
     /// Between the background, at 0, and the text, at 1.
@@ -38,27 +40,23 @@ struct Canvas {
     QPainter& painter;
     const Figure& figure;
     const Theme& theme;
-    Geometry geometry;
+    Geometry& geometry;
 
     /// One line, elided to the box. Never markup.
     void write(const QRectF& box, std::string_view text, Qt::Alignment alignment = Qt::AlignLeft,
                const QColor& colour = {}) const;
-    double widthOf(std::string_view text) const;
+
     void setFont(int pixels, bool bold = false) const;
 };
 
-Geometry paintFigure(QPainter& painter, const QRectF& area, const Figure& figure, const Theme& theme = {});
-/// A size at which the figure reads well in a file.
-QSize naturalSize(const Figure& figure);
+QFont chartFont(int pixels = 12, bool bold = false);
+double textWidth(std::string_view text);
+/// For pictures with a row for each curve: the room for their labels, and one row.
+double labelWidth(const Figure& figure, const QRectF& area);
+QRectF rowOf(const QRectF& area, std::size_t index, std::size_t count);
 
 /// What to say of a curve with no figure at the figure's x, and in which colour.
 std::string absenceOf(const Figure& figure, const Curve& curve);
 QColor absenceColour(const Canvas& canvas, const Curve& curve);
-
-void paintCurves(Canvas& canvas, QRectF area);
-void paintBars(Canvas& canvas, QRectF area);
-void paintMatrix(Canvas& canvas, QRectF area);
-void paintHeatMap(Canvas& canvas, QRectF area);
-void paintChecks(Canvas& canvas, QRectF area);
 
 } // namespace clscope

@@ -1,6 +1,7 @@
 #include "ui/charts/scales.h"
 
-#include <fmt/format.h>
+#include "display/labels.h"
+#include "model/formatted.h"
 
 #include <cmath>
 
@@ -9,7 +10,7 @@ namespace {
 
 std::string tickLabel(double value)
 {
-    return value >= 1000 ? formatNumber(value) : fmt::format("{:g}", value);
+    return value >= 1000 ? formatNumber(value) : formatted("{:g}", value);
 }
 
 } // namespace
@@ -67,7 +68,7 @@ Scale xScale(const Figure& figure, int labels)
          power <= std::min(range.high, 60.0); ++power)
         if (power % step == 0)
             scale.ticks.push_back({std::exp2(power), power < 0
-                                                         ? fmt::format("1/{}", 1 << -power)
+                                                         ? formatted("1/{}", 1 << -power)
                                                          : formatX(figure.experiment.axis, std::uint64_t{1} << power)});
     if (scale.ticks.size() < 2 || figure.xs.size() == 1) {
         scale.ticks.clear();

@@ -1,6 +1,7 @@
 #include "ui/devices/device_tree.h"
 
 #include "analysis/pairing.h"
+#include "display/labels.h"
 #include "model/errors.h"
 #include "ui/qt_text.h"
 

@@ -1,6 +1,6 @@
 #include "ui/devices/properties_page.h"
 
-#include "model/properties.h"
+#include "analysis/views.h"
 
 namespace clscope {
 
@@ -39,6 +39,7 @@ void PropertiesPage::refresh()
     if (std::exchange(m_shown, devices) == devices)
         return;
     m_tree->clear();
+    m_rows = propertyRows(devices);
     QStringList header{"Property"};
     for (const auto& device : devices)
         header << qt(device.id + " " + device.name);
@@ -47,13 +48,13 @@ void PropertiesPage::refresh()
     QTreeWidgetItem* group = nullptr;
     auto bold = font();
     bold.setBold(true);
-    for (const auto& property : propertyRows(devices)) {
+    for (const auto& property : m_rows) {
         if (!group || group->text(0) != qt(property.group)) {
             group = new QTreeWidgetItem(m_tree, {qt(property.group)});
             group->setFont(0, bold);
         }
         auto* item = new QTreeWidgetItem(group, {qt((property.differs() ? "≠ " : "") + property.label)});
-        item->setData(0, Qt::UserRole, property.differs());
+
         int column = 0;
         for (const auto& value : property.values) {
             item->setText(++column, qt(value));
@@ -83,17 +84,16 @@ void PropertiesPage::refresh()
 
 void PropertiesPage::filter()
 {
+    const auto typed = m_search->text().toStdString();
+    const bool onlyDifferences = m_shown.size() > 1 && m_differences->isChecked();
+    auto property = m_rows.begin(); // the tree has them in this order
     for (int g = 0; g < m_tree->topLevelItemCount(); ++g) {
         auto* group = m_tree->topLevelItem(g);
         bool any = false;
         for (int i = 0; i < group->childCount(); ++i) {
             auto* item = group->child(i);
-            auto text = group->text(0);
-            for (int column = 0; column < item->columnCount(); ++column)
-                text += '\n' + item->text(column);
-            const bool wanted =
-                text.contains(m_search->text().trimmed(), Qt::CaseInsensitive) &&
-                (m_shown.size() < 2 || !m_differences->isChecked() || item->data(0, Qt::UserRole).toBool());
+            const bool wanted = matchesSearch(*property, typed) && (!onlyDifferences || property->differs());
+            ++property;
             item->setHidden(!wanted);
             any |= wanted;
         }

@@ -1,6 +1,7 @@
 // The Device tab: every property, searchable, for one device or several side by side.
 #pragma once
 
+#include "display/property_rows.h"
 #include "ui/results/page.h"
 
 #include <QCheckBox>
@@ -27,6 +28,7 @@ private:
     QLabel* m_hint = plainLabel("Select a device on the left. Select two, with Ctrl, to see them side by side.");
     std::vector<Device> m_devices;
     std::vector<Device> m_shown;
+    std::vector<PropertyRow> m_rows;
 };
 
 } // namespace clscope

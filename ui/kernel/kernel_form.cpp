@@ -1,9 +1,8 @@
 #include "ui/kernel/kernel_form.h"
 
+#include "model/formatted.h"
 #include "model/kernel_arguments.h"
 #include "ui/qt_text.h"
-
-#include <fmt/format.h>
 
 namespace clscope {
 namespace {
@@ -37,7 +36,7 @@ KernelForm::KernelForm()
          "Operations per work-item; a multiply-add counts as two.");
     text(&KernelSetup::traffic, "Traffic", "each buffer once",
          "Bytes read plus bytes written in one launch, such as 12*n.");
-    m_tolerance = addField(form, "Tolerance", qt(fmt::format("{}", defaultTolerance)),
+    m_tolerance = addField(form, "Tolerance", qt(formatted("{}", defaultTolerance)),
                            "How far floats may differ from the first configuration's, as a fraction.");
     auto* layout = new QVBoxLayout(this);
     layout->addLayout(form);
@@ -68,7 +67,7 @@ void KernelForm::load(const KernelSetup& setup)
     for (const auto& [member, edit] : m_texts)
         edit->setText(qt(setup.*member));
     m_defines->setText(qt(join(setup.defines, " ")));
-    m_tolerance->setText(setup.tolerance == defaultTolerance ? "" : qt(fmt::format("{}", setup.tolerance)));
+    m_tolerance->setText(setup.tolerance == defaultTolerance ? "" : qt(formatted("{}", setup.tolerance)));
     m_chosen = setup.kernel;
     m_typed.clear();
     for (const auto& given : setup.arguments)

@@ -1,5 +1,6 @@
 #include "ui/kernel/kernel_page.h"
 
+#include "display/labels.h"
 #include "model/errors.h"
 #include "model/kernel_arguments.h"
 #include "model/selection.h"

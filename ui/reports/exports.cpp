@@ -3,7 +3,7 @@
 #include "model/errors.h"
 #include "model/results_format.h"
 #include "system/files.h"
-#include "ui/charts/painting.h"
+#include "ui/charts/figure_scene.h"
 #include "ui/qt_text.h"
 #include "ui/reports/pdf.h"
 
@@ -11,7 +11,7 @@
 #include <QSvgGenerator>
 
 #include "analysis/kernel_findings.h"
-#include <fmt/format.h>
+#include "model/formatted.h"
 
 namespace clscope {
 namespace {
@@ -37,44 +37,35 @@ std::string svgOf(const Figure& figure)
     generator.setViewBox(QRect({}, size));
     generator.setTitle(qt(htmlEscaped(figure.title))); // Qt writes it as it is
     QPainter painter(&generator);
-    paintFigure(painter, QRect({}, size), figure);
+    paintFigure(painter, figure);
     painter.end();
     return buffer.data().toStdString();
 }
 
 std::string dataUrl(const char* type, const std::string& contents)
 {
-    return fmt::format("data:{};base64,{}", type, QByteArray::fromStdString(contents).toBase64().toStdString());
+    return formatted("data:{};base64,{}", type, QByteArray::fromStdString(contents).toBase64().toStdString());
 }
 
 std::string htmlOf(const Document& document, const Runs& attached)
 {
     const auto body = htmlBody(document, [](const Figure& figure) {
-        return fmt::format(R"(<p><img alt="{}" src="{}"></p>)", htmlEscaped(figure.title),
-                           dataUrl("image/svg+xml", svgOf(figure)));
+        return formatted(R"(<p><img alt="{}" src="{}"></p>)", htmlEscaped(figure.title),
+                         dataUrl("image/svg+xml", svgOf(figure)));
     });
     const auto links = mapped(attached, [](const RunPtr& run) {
-        return fmt::format(
+        return formatted(
             R"(<p><a download="clscope-{}.json" href="{}">Download the results of {}</a>, to open or compare them in CLScope.</p>)",
             htmlEscaped(oneLine(run->id)), dataUrl("application/json", resultsText(*run)), htmlEscaped(runLabel(*run)));
     });
-    return fmt::format("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" "
-                       "content=\"width=device-width\">\n"
-                       "<title>{}</title>\n<style>{}</style>\n</head>\n<body>\n{}\n{}\n</body>\n</html>\n",
-                       htmlEscaped(oneLine(std::get<Heading>(document.front()).text)), pageStyle, body,
-                       join(links, "\n"));
+    return formatted("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" "
+                     "content=\"width=device-width\">\n"
+                     "<title>{}</title>\n<style>{}</style>\n</head>\n<body>\n{}\n{}\n</body>\n</html>\n",
+                     htmlEscaped(oneLine(std::get<Heading>(document.front()).text)), pageStyle, body,
+                     join(links, "\n"));
 }
 
 } // namespace
-
-std::string formatOf(const std::string& path, const Strings& accepted)
-{
-    const auto format = extensionOf(path);
-    if (!contains(accepted, format))
-        throw InputError(
-            fmt::format("The extension of {} picks its format. Accepted: .{}.", oneLine(path), join(accepted, ", .")));
-    return format;
-}
 
 QImage chartImage(const Figure& figure, double scale)
 {
@@ -83,7 +74,7 @@ QImage chartImage(const Figure& figure, double scale)
     image.fill(Qt::white);
     QPainter painter(&image);
     painter.scale(scale, scale);
-    paintFigure(painter, QRect({}, size), figure);
+    paintFigure(painter, figure);
     painter.end();
     return image;
 }
@@ -91,11 +82,11 @@ QImage chartImage(const Figure& figure, double scale)
 void saveChart(const std::string& path, const Figure& figure, double scale)
 {
     const auto format = formatOf(path, chartFormats);
-    if (format != "png")
-        return saveFile(path, format == "svg" ? svgOf(figure) : pdfOf(figure));
+    if (format != FileFormat::Png)
+        return saveFile(path, format == FileFormat::Svg ? svgOf(figure) : pdfOf(figure));
     QBuffer buffer;
     if (!chartImage(figure, scale).save(&buffer, "PNG"))
-        throw SaveError(fmt::format("Cannot write {}: there is not enough memory for the image.", oneLine(path)));
+        throw SaveError(formatted("Cannot write {}: there is not enough memory for the image.", oneLine(path)));
     saveFile(path, buffer.data().toStdString());
 }
 
@@ -105,9 +96,9 @@ void saveDocument(const std::string& path, const Document& document, const Runs&
     const auto picture = [](const Figure& figure) {
         return "![Chart](" + dataUrl("image/svg+xml", svgOf(figure)) + ")\n";
     };
-    saveFile(path, format == "html"  ? htmlOf(document, attached)
-                   : format == "pdf" ? pdfOf(document)
-                                     : markdownText(document, picture));
+    saveFile(path, format == FileFormat::Html  ? htmlOf(document, attached)
+                   : format == FileFormat::Pdf ? pdfOf(document)
+                                               : markdownText(document, picture));
 }
 
 void saveReport(const std::string& path, Runs runs, const ReportOptions& options)
@@ -115,9 +106,10 @@ void saveReport(const std::string& path, Runs runs, const ReportOptions& options
     for (auto& run : runs)
         if (options.anonymous)
             run = std::make_shared<Run>(anonymised(*run));
-    if (formatOf(path, reportFormats) == "csv")
+    const auto format = formatOf(path, reportFormats);
+    if (format == FileFormat::Csv)
         saveFile(path, spreadsheetText(pointsTable(runs)));
-    else if (extensionOf(path) == "trace")
+    else if (format == FileFormat::Perfetto)
         saveFile(path, traceText(runs));
     else
         saveDocument(path, reportOf(runs, options), runs);

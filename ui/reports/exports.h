@@ -2,17 +2,16 @@
 #pragma once
 
 #include "analysis/report.h"
+#include "system/file_formats.h"
 
 #include <QImage>
 
 namespace clscope {
 
-inline const Strings chartFormats{"png", "svg", "pdf"};
-inline const Strings documentFormats{"html", "pdf", "md"};
-inline const Strings reportFormats{"html", "pdf", "md", "csv", "trace"};
-
-/// The path's extension, in lower case. Throws InputError if it is not among those accepted.
-std::string formatOf(const std::string& path, const Strings& accepted);
+inline const FileFormats chartFormats{FileFormat::Png, FileFormat::Svg, FileFormat::Pdf};
+inline const FileFormats documentFormats{FileFormat::Html, FileFormat::Pdf, FileFormat::Markdown};
+inline const FileFormats reportFormats{FileFormat::Html, FileFormat::Pdf, FileFormat::Markdown, FileFormat::Csv,
+                                       FileFormat::Perfetto};
 
 QImage chartImage(const Figure& figure, double scale);
 

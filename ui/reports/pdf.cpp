@@ -1,6 +1,6 @@
 #include "ui/reports/pdf.h"
 
-#include "ui/charts/painting.h"
+#include "ui/charts/figure_scene.h"
 #include "ui/qt_text.h"
 
 #include <QAbstractTextDocumentLayout>
@@ -34,7 +34,7 @@ public:
         painter->save();
         painter->translate(box.topLeft());
         painter->scale(box.width() / size.width(), box.width() / size.width());
-        paintFigure(*painter, QRect({}, size), figureIn(format));
+        paintFigure(*painter, figureIn(format));
         painter->restore();
     }
 
@@ -92,7 +92,7 @@ std::string pdfOf(const Figure& figure)
 {
     const auto size = naturalSize(figure);
     return writePdf(QPageSize(QSizeF(size) / 96, QPageSize::Inch, {}, QPageSize::ExactMatch), 0,
-                    [&](QPdfWriter&, QPainter& painter) { paintFigure(painter, QRect({}, size), figure); });
+                    [&](QPdfWriter&, QPainter& painter) { paintFigure(painter, figure); });
 }
 
 std::string pdfOf(const Document& document)

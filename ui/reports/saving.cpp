@@ -13,18 +13,19 @@
 
 namespace clscope {
 
-void Saving::ask(const QString& title, const std::string& name, const Strings& formats, QLayout* options,
+void Saving::ask(const QString& title, const std::string& name, const FileFormats& formats, QLayout* options,
                  const std::function<void(const std::string&)>& save) const
 {
     QFileDialog dialog(window, title, QSettings().value("folder").toString());
     dialog.setOption(QFileDialog::DontUseNativeDialog); // a native one cannot hold our options
     dialog.setAcceptMode(QFileDialog::AcceptSave);
+    const auto extensions = mapped(formats, extensionFor);
     QStringList filters;
-    for (const auto& format : formats)
+    for (const auto& format : extensions)
         filters << QString("%1 (*.%2)").arg(qt(format).toUpper(), qt(format));
     dialog.setNameFilters(filters);
-    dialog.setDefaultSuffix(qt(formats.front()));
-    dialog.selectFile(qt(replaced(name, ".", "-") + "." + formats.front()));
+    dialog.setDefaultSuffix(qt(extensions.front()));
+    dialog.selectFile(qt(replaced(name, ".", "-") + "." + extensions.front()));
     QObject::connect(&dialog, &QFileDialog::filterSelected,
                      [&](const QString& filter) { dialog.setDefaultSuffix(filter.section(' ', 0, 0).toLower()); });
     if (auto* grid = qobject_cast<QGridLayout*>(dialog.layout()); grid && options)
@@ -76,13 +77,14 @@ void Saving::report(const Runs& runs) const
 
 void Saving::results(const RunPtr& run) const
 {
-    ask("Save results", "clscope-results", {"json"}, nullptr,
+    ask("Save results", "clscope-results", {FileFormat::Json}, nullptr,
         [run](const std::string& path) { saveFile(path, resultsText(*run)); });
 }
 
 void Saving::kernelSetup(const KernelSetup& setup) const
 {
-    ask("Save set-up", setup.kernel, {"json"}, nullptr, [setup](const std::string& path) { saveSetup(path, setup); });
+    ask("Save set-up", setup.kernel, {FileFormat::Json}, nullptr,
+        [setup](const std::string& path) { saveSetup(path, setup); });
 }
 
 void Saving::comparison(const Document& document) const

@@ -1,6 +1,7 @@
 // The window's dialogs for saving. Each says what it saved, or why it could not, in the banner.
 #pragma once
 
+#include "system/file_formats.h"
 #include "ui/widgets.h"
 
 namespace clscope {
@@ -17,7 +18,7 @@ struct Saving {
 
 private:
     /// `options` goes below the file dialog's own controls.
-    void ask(const QString& title, const std::string& name, const Strings& formats, QLayout* options,
+    void ask(const QString& title, const std::string& name, const FileFormats& formats, QLayout* options,
              const std::function<void(const std::string&)>& save) const;
 };
 

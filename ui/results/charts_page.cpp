@@ -1,6 +1,7 @@
 #include "ui/results/charts_page.h"
 
 #include "analysis/findings.h"
+#include "display/labels.h"
 
 #include <QPushButton>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "ui/charts/chart_view.h"
-#include "ui/charts/point_panel.h"
 #include "ui/results/page.h"
+#include "ui/results/point_panel.h"
 
 #include <QCheckBox>
 #include <QComboBox>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/comparison.h"
+#include "analysis/views.h"
 #include "ui/results/page.h"
 
 #include <QDoubleSpinBox>
@@ -33,24 +34,7 @@ protected:
 private:
     Document document(bool everyPoint) const
     {
-        const auto& runs = m_workspace.runs();
-        if (runs.empty() || runs.front()->status == RunStatus::Running ||
-            (runs.size() == 1 && runs.front()->devices.size() < 2))
-            return {Heading{1, "Comparison"},
-                    Paragraph{
-                        "Select two or more finished runs in the history and click Open; the newest is held against "
-                        "the others. "
-                        "Or use File ▸ Add driver, tick both devices and click Run, so that their passes alternate."}};
-        const auto split = runs.begin() + std::clamp<std::ptrdiff_t>(std::ssize(runs) - 1, 1, m_newRuns->value());
-        const Runs current(runs.begin(), split);
-        const Runs base(split, runs.end());
-        auto made = comparisonDocument(compareRuns(base, current, {m_threshold->value()}), everyPoint);
-        const auto labels = [](const Runs& side) {
-            return join(mapped(side, [](const RunPtr& run) { return runLabel(*run); }));
-        };
-        if (!base.empty())
-            made.insert(made.begin() + 1, Paragraph{"New: " + labels(current) + ". Base: " + labels(base) + "."});
-        return made;
+        return comparisonView(m_workspace.runs(), m_newRuns->value(), m_threshold->value(), everyPoint);
     }
 
     QDoubleSpinBox* m_threshold = named(new QDoubleSpinBox, "Threshold");

@@ -89,11 +89,7 @@ try {
     form->addRow(buttons);
     if (dialog.exec() != QDialog::Accepted)
         return;
-    const auto run = std::make_shared<Run>(*loadResults(file)); // it may have grown meanwhile
-    run->title = title->text().toStdString();
-    run->comment = comment->toPlainText().toStdString();
-    saveFile(file, resultsText(*run));
-    Q_EMIT edited(run);
+    Q_EMIT edited(annotate(file, {title->text().toStdString(), comment->toPlainText().toStdString()}));
     reload();
 } catch (const std::runtime_error& error) {
     Q_EMIT problem(error.what());

@@ -1,44 +1,12 @@
 #include "ui/results/summary_page.h"
 
-#include "analysis/report.h"
+#include "analysis/views.h"
 #include "model/errors.h"
-#include "model/properties.h"
 #include "model/sizes.h"
 
 #include <QPushButton>
 
 namespace clscope {
-namespace {
-
-Document introduction(const std::vector<Device>& devices)
-{
-    if (devices.empty())
-        return {Heading{1, "CLScope"}, Paragraph{"Devices appear on the left as their drivers answer. Help ▸ Open "
-                                                 "example shows the results of a real GPU."}};
-    const Strings main{"CL_DEVICE_VENDOR",
-                       "CL_DEVICE_VERSION",
-                       "CL_DRIVER_VERSION",
-                       "CL_DEVICE_MAX_COMPUTE_UNITS",
-                       "CL_DEVICE_MAX_CLOCK_FREQUENCY",
-                       "CL_DEVICE_GLOBAL_MEM_SIZE",
-                       "CL_DEVICE_MAX_MEM_ALLOC_SIZE",
-                       "CL_DEVICE_HOST_UNIFIED_MEMORY",
-                       "CL_DEVICE_GLOBAL_MEM_CACHE_SIZE",
-                       "CL_DEVICE_LOCAL_MEM_SIZE",
-                       "CL_DEVICE_MAX_WORK_GROUP_SIZE",
-                       "CL_DEVICE_SVM_CAPABILITIES",
-                       "PCIE_LINK_SPEED",
-                       "PCIE_LINK_WIDTH"};
-    Table table;
-    for (const auto& row : propertyRows({devices.front()}))
-        if (contains(main, row.name))
-            table.rows.push_back({row.label, row.values.front()});
-    return {Heading{1, devices.front().name},
-            Paragraph{deviceBrief(devices.front()) + " · " + devices.front().platform}, table,
-            Paragraph{"Click Run to measure the ticked experiments. The Device tab has every property."}};
-}
-
-} // namespace
 
 SummaryPage::SummaryPage(Workspace& workspace) : Page(workspace)
 {
@@ -70,11 +38,7 @@ Question SummaryPage::question() const
 
 void SummaryPage::measure()
 {
-    const auto& run = *m_workspace.runs().front();
-    auto plan = planToAnswer(run, {}, question());
-    plan.selectors.emplace_back("stream");
-    plan.settings = {m_readBack->isChecked() ? "read-back=yes" : "read-back=no"};
-    onMeasure(plan);
+    onMeasure(planToAnswerWithStreams(*m_workspace.runs().front(), question()));
 }
 
 void SummaryPage::refresh()
@@ -83,19 +47,12 @@ void SummaryPage::refresh()
     m_asking->setVisible(!runs.empty());
     m_measure->setEnabled(false);
     if (runs.empty())
-        return m_view->display(introduction(m_devices));
+        return m_view->display(deviceIntroduction(m_devices));
     Document document;
     try {
         const auto asked = question();
         m_measure->setEnabled(asked.size && !m_workspace.running());
-        for (const auto& run : runs) {
-            if (!run->title.empty())
-                document.push_back(Heading{1, run->title});
-            if (!asked.size)
-                append(document, summaryOf(*run));
-            if (run->status != RunStatus::Running)
-                append(document, adviceOn(*run, asked));
-        }
+        document = summaryView(runs, asked);
     } catch (const InputError& error) {
         document = {Paragraph{error.what(), true}};
     }

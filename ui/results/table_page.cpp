@@ -1,5 +1,7 @@
 #include "ui/results/table_page.h"
 
+#include "display/labels.h"
+
 #include <QHeaderView>
 #include <QLineEdit>
 #include <QPushButton>

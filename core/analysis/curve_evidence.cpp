@@ -1,0 +1,221 @@
+#include "analysis/curve_evidence.h"
+
+#include <cmath>
+#include <set>
+
+namespace clscope {
+namespace {
+
+/// A mean of the logarithm of time per unit of work.
+struct Level {
+    double mean = 0;
+    double spread = 0; ///< the variance of one observation
+    double count = 0;
+    double freedom = 0;
+};
+
+/// Each run is an observation if there are three. Otherwise each pass is, and drift between runs is allowed for apart.
+Level levelAt(const Repeats& repeats, X x)
+{
+    Samples runs;
+    Samples passes;
+    for (const auto& [run, series] : repeats)
+        if (const auto* point = findBy(series->points, &Point::x, x);
+            point && point->value && !point->seconds.empty()) {
+            const auto logs =
+                mapped(point->seconds, [&](const Samples& pass) { return std::log(median(pass) / point->work); });
+            append(passes, logs);
+            runs.push_back(median(logs));
+        }
+    const auto& observations = runs.size() >= 3 ? runs : passes;
+    if (observations.empty())
+        return {};
+    const auto count = static_cast<double>(observations.size());
+    return {mean(runs), variance(observations), count, count - 1};
+}
+
+const Point* failureAt(const Repeats& repeats, X x, bool inAll)
+{
+    const Point* failure = nullptr;
+    for (const auto& [run, series] : repeats)
+        if (const auto* point = findBy(series->points, &Point::x, x); point && point->status == Status::Failed)
+            failure = point;
+        else if (inAll)
+            return nullptr;
+    return failure;
+}
+
+bool passesAt(const Repeats& repeats, X x)
+{
+    return !failureAt(repeats, x, false) && std::ranges::any_of(repeats, [&](const auto& repeat) {
+        const auto* point = findBy(repeat.second->points, &Point::x, x);
+        return point && point->status == Status::Ok;
+    });
+}
+
+/// Why the point now fails, by itself or with a series that failed before it reached any point.
+std::optional<std::string> breakageAt(const Repeats& current, X x)
+{
+    if (const auto* failure = failureAt(current, x, false))
+        return failure->reason;
+    const auto& series = *current.front().second;
+    if (series.status == Status::Failed && !findBy(series.points, &Point::x, x) &&
+        !findBy(series.points, &Point::status, Status::Ok))
+        return series.reason;
+    return {};
+}
+
+/// The spread of one observation, over all of a curve's points on both sides.
+struct PooledSpread {
+    double spread = 0;
+    double freedom = 0;
+};
+
+PooledSpread pooledSpread(const Repeats& base, const Repeats& current, const std::set<X>& xs)
+{
+    PooledSpread pooled;
+    for (const auto x : xs)
+        for (const auto& level : {levelAt(base, x), levelAt(current, x)}) {
+            pooled.spread += level.spread * level.freedom;
+            pooled.freedom += level.freedom;
+        }
+    pooled.spread /= std::max(1.0, pooled.freedom);
+    return pooled;
+}
+
+std::optional<Evidence> evidenceFrom(const Level& before, const Level& after, const PooledSpread& pooled, bool mayDrift)
+{
+    if (before.count < 3 || after.count < 3)
+        return {};
+    // A few passes say little about their own spread, so a point borrows from the rest of its curve.
+    const double own = before.freedom + after.freedom;
+    const double borrowed = std::min(pooled.freedom - own, 2 * own);
+    const double spread =
+        (before.spread * before.freedom + after.spread * after.freedom + pooled.spread * borrowed) / (own + borrowed);
+    // Passes seconds apart understate how far runs minutes apart can lie. What wavers within a run drifts between runs.
+    return Evidence{.slowdown = after.mean - before.mean,
+                    .error = spread * (1 / before.count + 1 / after.count),
+                    .freedom = own + borrowed,
+                    .drift = mayDrift ? 2 * std::max(spread, pooled.spread) : 0};
+}
+
+/// The least changes that matter, as logarithms of time.
+struct Thresholds {
+    double slower;
+    double faster;
+};
+
+void judgePoint(PointChange& point, const Evidence& evidence, const Thresholds& least)
+{
+    const double change = evidence.slowdown;
+    const double margin = evidence.margin(0.05);
+    point.interval = {std::exp(-change - margin), std::exp(-change + margin)};
+    if (change > least.slower && change > margin)
+        point.change = Change::Slower;
+    else if (-change > least.faster && -change > margin)
+        point.change = Change::Faster;
+    else if (change + margin < least.slower && margin - change < least.faster)
+        point.change = Change::Same;
+}
+
+/// The points of a curve share their passes, so together they are no more precise than a typical one.
+Evidence typicalOf(const std::vector<Evidence>& all)
+{
+    const auto typical = [&](double Evidence::* member) { return median(mapped(all, member)); };
+    return {typical(&Evidence::slowdown), typical(&Evidence::error), typical(&Evidence::freedom),
+            typical(&Evidence::drift)};
+}
+
+/// Whether time surely moved by `least` in a direction: 1 for slower, -1 for faster. One point alone must clear that
+/// with all of its widened interval. The whole curve must clear it, and half of it with its interval.
+bool surelyMoved(const std::vector<Evidence>& all, double direction, double least, double pointRisk, double curveRisk)
+{
+    if (all.empty())
+        return false;
+    const auto whole = typicalOf(all);
+    const double change = direction * whole.slowdown;
+    return (change > least && change - whole.margin(curveRisk) > least / 2) ||
+           std::ranges::any_of(
+               all, [&](const Evidence& one) { return direction * one.slowdown - one.margin(pointRisk) > least; });
+}
+
+Change verdictOn(const CurveChange& curve, const std::vector<Evidence>& all, const Thresholds& least, double pointRisk,
+                 double curveRisk)
+{
+    const auto count = [&](Change change) { return std::ranges::count(curve.points, change, &PointChange::change); };
+    if (count(Change::Broken))
+        return Change::Broken;
+    if (surelyMoved(all, 1, least.slower, pointRisk, curveRisk))
+        return Change::Slower;
+    if (count(Change::Mended))
+        return Change::Mended;
+    if (all.empty())
+        return count(Change::Unclear) ? Change::Unclear : Change::Same;
+    // A gain at some sizes does not make up for a likely loss at others.
+    const bool likelyLoss = count(Change::Slower) || typicalOf(all).slowdown > least.slower;
+    if (!likelyLoss && surelyMoved(all, -1, least.faster, pointRisk, curveRisk))
+        return Change::Faster;
+    const bool mostlySame = 2 * count(Change::Same) > std::ssize(curve.points);
+    return mostlySame && !count(Change::Slower) && !count(Change::Faster) ? Change::Same : Change::Unclear;
+}
+
+} // namespace
+
+double Evidence::margin(double risk) const
+{
+    return studentT(freedom, risk) * std::sqrt(error + drift);
+}
+
+Weighed weigh(const Repeats& base, const Repeats& current)
+{
+    const auto& [run, series] = current.front();
+    const auto& [baseRun, baseSeries] = base.front();
+    Weighed weighed{{run, series, devicesLabel(*baseRun, baseSeries->devices), devicesLabel(*run, series->devices)}};
+    std::set<X> xs;
+    for (const auto& repeat : base)
+        for (const auto& point : repeat.second->points)
+            xs.insert(point.x);
+    const auto pooled = pooledSpread(base, current, xs);
+    // Passes that alternate within one run share its drift, and three runs a side show it in their own spread.
+    const bool mayDrift = baseRun != run && (base.size() < 3 || current.size() < 3);
+
+    for (const auto x : xs) {
+        const auto before = levelAt(base, x);
+        const auto after = levelAt(current, x);
+        PointChange point{.x = x};
+        std::optional<Evidence> evidence;
+        if (const auto breakage = breakageAt(current, x); breakage && passesAt(base, x)) {
+            point = {.x = x, .change = Change::Broken, .reason = *breakage};
+        } else if (passesAt(current, x) && failureAt(base, x, true)) {
+            point.change = Change::Mended;
+        } else if (before.count > 0 && after.count > 0) {
+            point.base = valueOf(series->unit, 1, std::exp(before.mean));
+            point.current = valueOf(series->unit, 1, std::exp(after.mean));
+            point.ratio = std::exp(before.mean - after.mean);
+            evidence = evidenceFrom(before, after, pooled, mayDrift);
+        } else if (passesAt(base, x) && passesAt(current, x) && before.count == after.count) {
+            point.change = Change::Same; // a check, or a no-op
+        } else {
+            continue;
+        }
+        weighed.curve.points.push_back(point);
+        weighed.evidence.push_back(evidence);
+    }
+    return weighed;
+}
+
+CurveChange judge(Weighed weighed, double threshold, double pointRisk, double curveRisk)
+{
+    auto& curve = weighed.curve;
+    const Thresholds least{-std::log1p(-threshold), std::log1p(threshold)};
+    std::vector<Evidence> all;
+    for (std::size_t i = 0; i < curve.points.size(); ++i)
+        if (weighed.evidence[i])
+            judgePoint(curve.points[i], all.emplace_back(*weighed.evidence[i]), least);
+    if (!all.empty())
+        curve.ratio = std::exp(-typicalOf(all).slowdown);
+    curve.change = verdictOn(curve, all, least, pointRisk, curveRisk);
+    return curve;
+}
+
+} // namespace clscope

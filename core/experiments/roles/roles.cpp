@@ -1,0 +1,31 @@
+#include "experiments/roles/roles.h"
+
+namespace clscope {
+
+Strings experimentsInRoles(const Strings& roles)
+{
+    // A test holds this against the catalogue.
+    static constexpr std::pair<const char*, const char*> cast[]{{"transfer.h2d", role::upload},
+                                                                {"transfer.d2h", role::download},
+                                                                {"transfer.setup", role::setup},
+                                                                {"svm.h2d", role::upload},
+                                                                {"svm.d2h", role::download},
+                                                                {"kernel.end-to-end", role::endToEnd},
+                                                                {"memory.bandwidth", role::memoryBandwidth},
+                                                                {"memory.latency", role::memoryLatency},
+                                                                {"compute.roofline", role::roofline},
+                                                                {"stream.throughput", role::stream},
+                                                                {"stream.paced", role::deadline}};
+    Strings ids;
+    for (const auto& [id, role] : cast)
+        if (contains(roles, role))
+            ids.emplace_back(id);
+    return ids;
+}
+
+std::string firstInRole(const std::string& role)
+{
+    return experimentsInRoles({role}).at(0);
+}
+
+} // namespace clscope

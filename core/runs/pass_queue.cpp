@@ -1,0 +1,256 @@
+#include "runs/pass_queue.h"
+#include "display/labels.h"
+#include "model/formatted.h"
+#include "model/selection.h"
+#include "runs/series_updates.h"
+
+#include <utility>
+
+namespace clscope {
+namespace {
+
+/// The rest of a preset's time goes to starting drivers, building and tuning.
+constexpr double samplingShare = 0.35;
+/// Up to this many series for a device count as few.
+constexpr std::size_t fewSeries = 14;
+constexpr int deathsPerSeries = 2;
+constexpr int deathsPerFamily = 4;
+constexpr int deathsPerDriver = 8;
+
+std::size_t seriesOnDevice(const Run& run, const Series& series)
+{
+    return std::ranges::count_if(run.series,
+                                 [&](const Series& other) { return other.devices.front() == series.devices.front(); });
+}
+
+} // namespace
+
+std::string Progress::text() const
+{
+    return oneLine(activity + (secondsLeft ? " · about " + formatWait(*secondsLeft) + " left" : ""));
+}
+
+double expectedSeconds(const Run& run)
+{
+    // A preset's budget is spread over about a hundred curves. Fewer curves each get more, up to a few times as much.
+    const auto curves = static_cast<double>(std::ranges::count(run.series, Status::Pending, &Series::status));
+    const double budget = presetInfo(run.plan.preset).budgetSeconds;
+    return 1 + std::min(budget * curves / 25, budget * static_cast<double>(run.devices.size()) *
+                                                  (0.5 + curves / 200 / static_cast<double>(run.devices.size())));
+}
+
+PassQueue::PassQueue(Run run) : m_run(std::move(run)), m_states(m_run.series.size())
+{
+    for (std::size_t i = 0; i < m_states.size(); ++i)
+        m_states[i].over = m_run.series[i].status != Status::Pending;
+}
+
+int PassQueue::passesOf(const Series& series) const
+{
+    return series.unit.empty() ? 1 : presetInfo(m_run.plan.preset).passes;
+}
+
+Strings PassQueue::librariesOf(const Series& series) const
+{
+    Strings libraries;
+    for (const auto& id : series.devices)
+        addOnce(libraries, findBy(m_run.devices, &Device::id, id)->address.library);
+    std::ranges::sort(libraries);
+    return libraries;
+}
+
+double PassQueue::allowanceOf(const Series& series) const
+{
+    const auto& preset = presetInfo(m_run.plan.preset);
+    return samplingShare * preset.budgetSeconds / preset.passes /
+           static_cast<double>(std::max<std::size_t>(4, seriesOnDevice(m_run, series)));
+}
+
+Job PassQueue::jobOf(const Series& series) const
+{
+    const auto& plan = m_run.plan;
+    Job job{
+        series.experiment,
+        series.variant,
+        series.parameters,
+        mapped(series.devices, [&](const std::string& id) { return findBy(m_run.devices, &Device::id, id)->address; }),
+        plan.preset,
+        plan.sizes,
+        seriesOnDevice(m_run, series) <= fewSeries};
+    // As a kernel's yardstick, the memory's bandwidth is wanted past the caches, whatever the kernel's sizes.
+    if (!plan.kernels.empty() &&
+        contains(Strings{role::memoryBandwidth, role::roofline}, m_run.experimentOf(series).role)) {
+        job.sizes.clear();
+        job.dense = false;
+    }
+    for (const auto& kernel : plan.kernels)
+        if (madeFrom(series, kernel)) {
+            job.kernel = kernel;
+            for (const auto& point : series.points)
+                job.references[std::to_string(point.x.value_or(0))] = referenceAt(m_run, series, kernel, point.x);
+        }
+    return job;
+}
+
+std::optional<PassQueue::Step> PassQueue::next()
+{
+    for (;;) {
+        const auto least = std::ranges::min_element(
+            m_states, {}, [](const State& state) { return std::pair(state.over, state.passes); });
+        if (least == m_states.end() || least->over)
+            return {};
+        m_current = static_cast<std::size_t>(least - m_states.begin());
+        m_stepStart = Clock::now();
+        auto& state = *least;
+        const auto& series = m_run.series[m_current];
+        if (!state.outlined)
+            return Step{librariesOf(series), request::Outline{jobOf(series)}};
+        if (state.todo.empty())
+            for (const auto& point : series.points)
+                if (point.status == Status::Ok || point.status == Status::Pending)
+                    state.todo.push_back(point.x);
+        if (!state.todo.empty())
+            return Step{librariesOf(series),
+                        request::Sweep{jobOf(series), state.todo, !state.probed, allowanceOf(series)}};
+        state.over = true;
+    }
+}
+
+void PassQueue::fold(const Event& event)
+{
+    std::visit(Overloaded{[&](const event::Outlined& outlined) { takeOutline(outlined); },
+                          [&](const event::Verdict& verdict) { takeVerdict(verdict); },
+                          [&](const event::Visit& visit) { takeVisit(visit); },
+                          [&](const event::Dropped& dropped) { takeDrop(dropped); }, [](const auto&) {}},
+               event);
+}
+
+Series& PassQueue::changeCurrent()
+{
+    ++m_states[m_current].revision;
+    return m_run.series[m_current];
+}
+
+void PassQueue::takeOutline(const event::Outlined& outlined)
+{
+    changeCurrent().points = mapped(outlined.points, [](X x) { return Point{.x = x}; });
+    m_states[m_current].outlined = true;
+}
+
+void PassQueue::takeVerdict(const event::Verdict& verdict)
+{
+    for (const auto& note : verdict.notes)
+        setNote(changeCurrent().notes, note);
+    if (verdict.status != Status::Ok)
+        endSeries(m_current, verdict.status, verdict.reason);
+}
+
+void PassQueue::takeVisit(const event::Visit& visit)
+{
+    auto& series = changeCurrent();
+    auto& state = m_states[m_current];
+    if (adoptClock(series, visit) == Earlier::Void) {
+        state.visits.clear();
+        state.passes = -1; // the pass under way lacks its first points, so it does not count
+    }
+    addVisit(series, m_run.variantOf(series), visit, state.visits[visit.x]);
+    strikeOff(visit.x);
+}
+
+void PassQueue::takeDrop(const event::Dropped& dropped)
+{
+    auto& series = changeCurrent();
+    dropPoint(series, m_run.experimentOf(series).axis, dropped.x);
+    strikeOff(dropped.x);
+}
+
+void PassQueue::strikeOff(X x)
+{
+    auto& state = m_states[m_current];
+    std::erase(state.todo, x);
+    if (!state.todo.empty())
+        return;
+    const auto& series = m_run.series[m_current];
+    // A first pass also pays for builds and tuning, so it says little about how long the next will take.
+    const double seconds = secondsSince(m_stepStart);
+    state.passSeconds = state.passes > 0 ? seconds : std::min(seconds, 2 * allowanceOf(series));
+    state.probed = true;
+    state.over |= ++state.passes >= passesOf(series);
+}
+
+void PassQueue::endSeries(std::size_t index, Status status, const std::string& reason)
+{
+    endEarly(m_run.series[index], status, reason);
+    m_states[index].over = true;
+    ++m_states[index].revision;
+}
+
+void PassQueue::died(const EngineDeath& death)
+{
+    const auto& series = m_run.series[m_current];
+    const bool usersOwn = isUsersOwn(m_run.experimentOf(series));
+    const auto culprit = usersOwn ? "the kernel, or its driver," : "the driver " + join(librariesOf(series), " or ");
+    if (death.cause != EngineDeath::Cause::LostContext)
+        failStep(culprit + " " + death.text);
+
+    // A user's kernel may crash in one configuration after another, and the driver is not to blame.
+    // Its hangs count against the one series, for each costs a whole timeout.
+    if (!usersOwn) {
+        ++m_driverDeaths[librariesOf(series)];
+        ++m_familyDeaths[{librariesOf(series), familyOf(series.experiment)}];
+    }
+    if (!usersOwn || death.cause != EngineDeath::Cause::Crashed)
+        ++m_states[m_current].deaths;
+    for (std::size_t i = 0; i < m_states.size(); ++i)
+        if (!m_states[i].over && isHopeless(i))
+            endSeries(i, Status::Skipped, formatted("given up, because {} keeps dying", culprit));
+}
+
+void PassQueue::failStep(const std::string& reason)
+{
+    const auto& state = m_states[m_current];
+    if (!state.outlined)
+        endSeries(m_current, Status::Failed, reason);
+    else if (!state.todo.empty())
+        takeVisit({.x = state.todo.front(), .status = Status::Failed, .reason = reason});
+}
+
+bool PassQueue::isHopeless(std::size_t index)
+{
+    const auto& series = m_run.series[index];
+    return m_states[index].deaths >= deathsPerSeries || m_driverDeaths[librariesOf(series)] >= deathsPerDriver ||
+           m_familyDeaths[{librariesOf(series), familyOf(series.experiment)}] >= deathsPerFamily;
+}
+
+Progress PassQueue::progress() const
+{
+    if (m_states.empty())
+        return {};
+    Samples known;
+    for (const auto& state : m_states)
+        if (state.passes > 0)
+            known.push_back(state.passSeconds);
+    const double usual = known.empty() ? 1 : mean(known);
+    double done = 0;
+    double all = 0;
+    double left = 0;
+    for (std::size_t i = 0; i < m_states.size(); ++i) {
+        const auto& state = m_states[i];
+        const int passes = passesOf(m_run.series[i]);
+        all += passes;
+        done += state.over ? passes : std::max(0, state.passes);
+        left += state.over ? 0
+                           : (passes - state.passes) * (state.passes > 0 ? state.passSeconds : usual) +
+                                 (state.passes > 0 ? 0 : usual);
+    }
+    const auto& series = m_run.series[m_current];
+    const auto& experiment = m_run.experimentOf(series);
+    const auto& todo = m_states[m_current].todo;
+    Strings activity{experiment.title, m_run.variantOf(series).title};
+    if (!todo.empty() && todo.front())
+        activity.push_back(formatX(experiment.axis, *todo.front()));
+    return {done / all, known.empty() ? std::nullopt : std::optional(left), join(activity, " · "), series.experiment,
+            m_states[m_current].passes < 1};
+}
+
+} // namespace clscope

@@ -1,0 +1,82 @@
+// The passes that a run still needs: which comes next, and what its answers do to the Run. It knows no processes.
+#pragma once
+
+#include "model/protocol.h"
+#include "runs/engine_death.h"
+
+namespace clscope {
+
+struct Progress {
+    double fraction = 0;
+    std::optional<double> secondsLeft;
+    std::string activity;
+    std::string experiment;
+    bool firstPass = true;
+
+    /// "Host to device · pinned, direct · 16 MiB · about 9 s left"
+    std::string text() const;
+};
+
+/// Roughly how long a planned run will take.
+double expectedSeconds(const Run& run);
+
+class PassQueue {
+public:
+    struct Step {
+        Strings libraries;
+        Request request;
+    };
+
+    explicit PassQueue(Run run);
+
+    Run& run() { return m_run; }
+    const Run& run() const { return m_run; }
+    /// Rises whenever the series changes.
+    std::uint64_t revision(std::size_t series) const { return m_states[series].revision; }
+    Progress progress() const;
+
+    /// Pass by pass, and within a pass in the run's order, which alternates between devices.
+    std::optional<Step> next();
+    /// Takes in an answer to the last step.
+    void fold(const Event& event);
+    /// The engine died on the last step. What keeps killing engines is given up.
+    void died(const EngineDeath& death);
+
+private:
+    struct State {
+        bool outlined = false;
+        bool probed = false;
+        bool over = false;
+        int passes = 0;
+        int deaths = 0;
+        std::vector<X> todo; ///< of the pass under way
+        double passSeconds = 0;
+        std::uint64_t revision = 0;
+        std::map<X, std::vector<event::Visit>> visits; ///< their phases and metrics
+    };
+
+    int passesOf(const Series& series) const;
+    Strings librariesOf(const Series& series) const;
+    double allowanceOf(const Series& series) const;
+    Job jobOf(const Series& series) const;
+    /// The series of the last step, about to be changed.
+    Series& changeCurrent();
+    void takeOutline(const event::Outlined& outlined);
+    void takeVerdict(const event::Verdict& verdict);
+    void takeVisit(const event::Visit& visit);
+    void takeDrop(const event::Dropped& dropped);
+    /// Takes a point off the pass under way, and ends the pass with its last one.
+    void strikeOff(X x);
+    void failStep(const std::string& reason);
+    bool isHopeless(std::size_t index);
+    void endSeries(std::size_t index, Status status, const std::string& reason);
+
+    Run m_run;
+    std::vector<State> m_states;
+    std::size_t m_current = 0;
+    Clock::time_point m_stepStart;
+    std::map<Strings, int> m_driverDeaths;                         ///< by libraries
+    std::map<std::pair<Strings, std::string>, int> m_familyDeaths; ///< by libraries and family
+};
+
+} // namespace clscope

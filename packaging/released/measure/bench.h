@@ -1,0 +1,5 @@
+// Release 1.0's names.
+namespace clscope {
+using Bench = DeviceBench;
+using Workshop = TrialResources;
+} // namespace clscope

@@ -1,0 +1,41 @@
+// Runs simulated from links whose truth is known.
+#pragma once
+
+#include "experiments/catalogue.h"
+#include "model/selection.h"
+#include "model/sizes.h"
+
+#include <random>
+
+namespace clscope {
+
+struct SimulatedLinks {
+    /// Paged costs 5 µs and then 5 GB/s; pinned 20 µs and then 50 GB/s. Noise is drift between passes and between runs.
+    RunPtr operator()(double slowdown = 1, double noise = 0, const std::string& name = "GPU",
+                      const std::string& host = "node")
+    {
+        auto run = planRun({.selectors = {"transfer.h2d/paged-direct", "transfer.h2d/pinned-direct"}},
+                           describe(builtInExperiments()), {{.id = "0:0", .key = name, .host = host, .name = name}});
+        const auto drift = [&] { return std::exp(noise * std::normal_distribution<double>()(random)); };
+        for (auto& series : run.series) {
+            const double shift = slowdown * drift();
+            for (const auto x : geometric(4 * KiB, 256 * MiB, 4)) {
+                const auto size = static_cast<double>(x);
+                const double seconds =
+                    shift * (series.variant == "paged-direct" ? 5e-6 + size / 5e9 : 20e-6 + size / 50e9);
+                summarise(series, series.points.emplace_back(Point{
+                                      .x = x,
+                                      .status = Status::Ok,
+                                      .work = size,
+                                      .seconds = {{seconds * drift()}, {seconds * drift()}, {seconds * drift()}}}));
+            }
+            settle(series);
+        }
+        run.status = RunStatus::Complete;
+        return std::make_shared<Run>(run);
+    }
+
+    std::mt19937_64 random{1};
+};
+
+} // namespace clscope

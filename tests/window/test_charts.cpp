@@ -1,0 +1,118 @@
+// The chart and the Compare tab in the real window, on simulated runs.
+#include "support.h"
+
+#include "core/simulated_links.h"
+#include "ui/charts/chart_view.h"
+#include "ui/main_window.h"
+#include "ui/reports/exports.h"
+
+#include <QChart>
+#include <QDoubleSpinBox>
+
+using namespace clscope;
+
+class ChartsTest : public QObject {
+    Q_OBJECT
+
+    Sandbox home;
+    SimulatedLinks simulate;
+    std::unique_ptr<MainWindow> window;
+    ChartView* chart = nullptr;
+
+    Interval shownSizes()
+    {
+        chart->repaint();
+        return {std::log2(chart->layoutOfFigure().x.low), std::log2(chart->layoutOfFigure().x.high)};
+    }
+
+    QPoint middle() const { return chart->layoutOfFigure().plot.center().toPoint(); }
+
+    void turnWheel(int notches)
+    {
+        QWheelEvent turn(middle(), chart->mapToGlobal(middle()), {}, {0, 120 * notches}, {}, {}, Qt::NoScrollPhase,
+                         false);
+        QApplication::sendEvent(chart, &turn);
+    }
+
+    QList<QAbstractSeries::SeriesType> seriesOnShow()
+    {
+        chart->repaint();
+        QList<QAbstractSeries::SeriesType> types;
+        for (auto* item : chart->findChild<QGraphicsScene*>()->items())
+            if (const auto* drawn = qobject_cast<QChart*>(item->toGraphicsObject()))
+                for (const auto* series : drawn->series())
+                    types << series->type();
+        return types;
+    }
+
+private Q_SLOTS:
+    void init()
+    {
+        window = std::make_unique<MainWindow>();
+        window->show();
+        window->workspace().show({simulate(1, 0.05)});
+        window->findChild<QAction*>("Charts")->trigger();
+        chart = window->findChild<ChartView*>("Chart");
+        QVERIFY(QTest::qWaitForWindowExposed(window.get()));
+    }
+
+    void cleanup() { window.reset(); }
+
+    void qtChartsDrawsLinesBandsPointsAndBars()
+    {
+        for (const auto type :
+             {QAbstractSeries::SeriesTypeLine, QAbstractSeries::SeriesTypeArea, QAbstractSeries::SeriesTypeScatter})
+            QCOMPARE(seriesOnShow().count(type), 2);
+        auto run = *simulate();
+        for (auto& series : run.series)
+            series.points.resize(1);
+        window->workspace().show({std::make_shared<Run>(run)});
+        QVERIFY(seriesOnShow().contains(QAbstractSeries::SeriesTypeHorizontalStackedBar));
+    }
+
+    void aPointIsDrawnWhereTheMouseFindsIt()
+    {
+        const auto picture = chart->grab().toImage();
+        const auto& point = chart->figure()->curves[1].series->points[6];
+        const auto at = chart->layoutOfFigure().place(static_cast<double>(*point.x), *point.value);
+        QCOMPARE(picture.pixelColor(at.toPoint()), Theme().colour(chart->figure()->curves[1].colour));
+    }
+
+    void anSvgHasItsSizeLabelsAsText()
+    {
+        saveChart(home / "chart.svg", *chart->figure());
+        for (const char* label : {">4 KiB<", ">256 MiB<", ">50<"})
+            QVERIFY2(home.read("chart.svg").find(label) != std::string::npos, label);
+    }
+
+    void theWheelZoomsDraggingPansAndADoubleClickResets()
+    {
+        const auto whole = shownSizes();
+        turnWheel(3);
+        const auto zoomed = shownSizes();
+        QVERIFY(std::abs((zoomed.high - zoomed.low) / (whole.high - whole.low) - 0.512) < 0.01);
+        QVERIFY(std::abs(zoomed.high + zoomed.low - whole.high - whole.low) < 0.1);
+
+        const QPoint quarter(static_cast<int>(chart->layoutOfFigure().plot.width() / 4), 0);
+        QTest::mousePress(chart, Qt::LeftButton, {}, middle());
+        QTest::mouseMove(chart, middle() - quarter);
+        QTest::mouseRelease(chart, Qt::LeftButton, {}, middle() - quarter);
+        QVERIFY(std::abs(shownSizes().low - zoomed.low - (zoomed.high - zoomed.low) / 4) < 0.05);
+
+        QTest::mouseDClick(chart, Qt::LeftButton, {}, middle());
+        QCOMPARE(shownSizes().low, whole.low);
+    }
+
+    void theCompareTabFollowsItsThreshold()
+    {
+        window->workspace().show({simulate(1.2, 0.002), simulate(1, 0.002)});
+        window->findChild<QAction*>("Compare")->trigger();
+        const auto text = [&] { return window->findChild<QTextBrowser*>("Comparison")->toPlainText().toStdString(); };
+        VERIFY_CONTAINS(text(), "2 regressions in 2 curves");
+        window->findChild<QDoubleSpinBox*>("Threshold")->setValue(30);
+        VERIFY_CONTAINS(text(), "No regression in 2 curves, at a threshold of 30%");
+    }
+};
+
+QTEST_MAIN(ChartsTest)
+#include "test_charts.moc"

@@ -1,0 +1,24 @@
+// The kinds of picture that a FigureScene is made of.
+#pragma once
+
+#include "ui/charts/painting.h"
+
+class QGraphicsScene;
+
+namespace clscope {
+
+// These add a chart to the scene, and say where its parts lie. Their partners then paint the words around it.
+Geometry chartCurves(QGraphicsScene& scene, const Figure& figure, const Theme& theme, const QRectF& area);
+void labelCurves(Canvas& canvas, const QRectF& area);
+Geometry chartBars(QGraphicsScene& scene, const Figure& figure, const Theme& theme, const QRectF& area);
+void labelBars(Canvas& canvas, const QRectF& area);
+
+// These are painted whole.
+void paintMatrix(Canvas& canvas, QRectF area);
+void paintHeatMap(Canvas& canvas, QRectF area);
+void paintChecks(Canvas& canvas, QRectF area);
+
+/// The devices along either side of a matrix.
+Strings matrixSides(const Figure& figure);
+
+} // namespace clscope
