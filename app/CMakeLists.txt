@@ -1,5 +1,7 @@
-add_executable(clscope-engine engine_main.cpp)
-target_link_libraries(clscope-engine PRIVATE clscope_experiments)
+add_executable(clscope-engine engine_main.cpp engine_trace.cpp)
+clscope_compile_as(clscope-engine core -Og 2)
+target_compile_options(clscope-engine PRIVATE -fPIC) # as the precompiled headers are
+target_link_libraries(clscope-engine PRIVATE clscope_experiments clscope_tracer clscope_profile)
 # A server may have an older C++ library, and a driver may bring a newer one of its own.
 if(NOT CLSCOPE_SANITIZE)
     target_link_options(clscope-engine PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
@@ -10,4 +12,4 @@ add_executable(clscope main.cpp ${commands})
 target_include_directories(clscope PRIVATE .)
 target_link_libraries(clscope PRIVATE clscope_ui CLI11::CLI11)
 add_dependencies(clscope clscope-engine)
-clscope_compile_as(clscope qt -Og 12)
+clscope_compile_as(clscope qt -Og 0)

@@ -1,4 +1,5 @@
 // clscope-engine: answers requests on standard input with events on standard output, and exits when its input closes.
+#include "engine_trace.h"
 #include "experiments/catalogue.h"
 #include "experiments/own_kernel.h"
 #include "measure/request_worker.h"
@@ -15,9 +16,13 @@ using namespace clscope;
 int main(int argc, char** argv)
 {
     const Strings arguments(argv + 1, argv + argc);
+    if (!arguments.empty() && arguments.front() == "trace")
+        return traceAsEngine({arguments.begin() + 1, arguments.end()});
     if (contains(arguments, "--version") || contains(arguments, "--help")) {
-        std::printf("clscope-engine %s\nclscope starts this program to talk to OpenCL drivers. Run clscope instead.\n",
-                    toolVersion());
+        std::printf(
+            "clscope-engine %s\nclscope starts this program to talk to OpenCL drivers. Run clscope instead.\n"
+            "Where there is no clscope, this records a program: clscope-engine trace -o FILE.cltrace -- PROGRAM\n",
+            toolVersion());
         return 0;
     }
 

@@ -2,7 +2,9 @@
 #include "commands/command.h"
 
 #include "model/errors.h"
+#include "system/child.h"
 #include "ui/main_window.h"
+#include "ui/trace/launcher.h"
 
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -27,18 +29,24 @@ int openWindow(const Strings& files)
 
 int dispatch(int argc, char** argv)
 {
-    CLI::App app("CLScope profiles OpenCL devices. With no subcommand it opens the window.", "clscope");
+    CLI::App app("CLScope profiles OpenCL devices and programs. With no subcommand it opens the window.", "clscope");
     app.set_version_flag("--version", std::string("clscope ") + toolVersion());
     app.require_subcommand(0, 1);
     Strings files;
-    app.add_option("RESULTS", files, "Results files to open in the window");
+    app.add_option("RESULTS", files, "Results or traces to open in the window");
     std::vector<Command> commands;
     for (const auto declare : {listingCommands, runCommands, exportCommands, answerCommands})
         append(commands, declare(app));
+    const bool tracing = argc > 1 && argv[1] == std::string_view("trace");
+    char** const end = argv + argc;
+    char** const dashes = tracing ? std::find(argv, end, std::string_view("--")) : end;
+    append(commands, traceCommands(app, dashes == end ? std::nullopt : std::optional(Strings(dashes + 1, end))));
     try {
-        app.parse(argc, argv);
+        app.parse(static_cast<int>(dashes - argv), argv);
     } catch (const CLI::ParseError& error) {
-        return app.exit(error) == 0 ? status::fine : status::usage;
+        return app.exit(error) == 0 ? status::fine : tracing ? launch_status::cannotStart : status::usage;
+    } catch (const InputError& error) {
+        throw LaunchError(tracing ? launch_status::cannotStart : status::usage, error.what());
     }
 
     const auto* command = findBy(commands, [](const Command& one) { return one.parser->parsed(); }, true);
@@ -47,6 +55,13 @@ int dispatch(int argc, char** argv)
             throw InputError(
                 "\"" + oneLine(file) + "\" is neither a file to open nor a subcommand. The subcommands are " +
                 sentenceList(mapped(commands, [](const Command& one) { return one.parser->get_name(); })) + ".");
+    if (command && command->prelude)
+        command->prelude();
+
+    // The portable archive brings fonts, for a server may have none. Programs that we trace are not to get them.
+    environmentForPrograms();
+    if (qEnvironmentVariableIsSet("CLSCOPE_FONTS"))
+        qputenv("FONTCONFIG_FILE", qgetenv("CLSCOPE_FONTS"));
     if (command)
         qputenv("QT_QPA_PLATFORM", "offscreen");
     else if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") &&
@@ -76,6 +91,10 @@ int main(int argc, char** argv)
     } catch (const InputError& error) {
         complain(error.what());
         return status::usage;
+    } catch (const LaunchError& error) {
+        if (*error.what()) // or the engine has said it
+            complain(error.what());
+        return error.status;
     } catch (const Interrupted&) {
         return status::interrupted;
     } catch (const std::exception& error) {

@@ -3,7 +3,8 @@
 # Makes the folder includable under its own path, and nothing beside it: the include directory holds just a link to it.
 function(clscope_expose target folder scope)
     cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME top)
-    set(directory ${PROJECT_BINARY_DIR}/rooms/${top}/${target})
+    file(RELATIVE_PATH place ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+    set(directory ${PROJECT_BINARY_DIR}/rooms/${place}/${target})
     cmake_path(GET folder PARENT_PATH parent)
     file(MAKE_DIRECTORY ${directory}/${parent})
     set(source ${CMAKE_CURRENT_SOURCE_DIR}/${folder})

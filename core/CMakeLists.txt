@@ -1,11 +1,12 @@
 clscope_room(model -Og 6 PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+target_include_directories(clscope_model PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_compile_definitions(clscope_model PRIVATE CLSCOPE_VERSION="${PROJECT_VERSION}")
 
 # The JSON readers are the slowest files to compile, and must not share a batch.
 set_source_files_properties(model/protocol.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 clscope_room(display -Og 8 PUBLIC clscope_model)
-clscope_room(system -Og 8 PUBLIC clscope_model)
+clscope_room(system -Og 0 PUBLIC clscope_model)
 
 clscope_room(opencl -O2 8 PUBLIC clscope_system OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(clscope_opencl PUBLIC CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_2_APIS)
@@ -25,5 +26,25 @@ clscope_room(experiments -O1 6 PUBLIC clscope_measure $<INSTALL_INTERFACE:fmt::f
 clscope_room(analysis -Og 5 PUBLIC clscope_model clscope_display clscope_roles
              PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
-clscope_room(runs -Og 6 PUBLIC clscope_system clscope_display Qt6::Core)
+add_library(clscope_format INTERFACE)
+clscope_expose(clscope_format trace/format INTERFACE)
+add_subdirectory(recorder)
+
+clscope_room(trace -O2 6 PUBLIC clscope_system)
+clscope_room(rules -O1 8 PUBLIC clscope_trace clscope_analysis)
+clscope_room(profile -Og 5 PUBLIC clscope_rules PRIVATE nlohmann_json::nlohmann_json)
+
+# The timeline walks every event.
+set_source_files_properties(profile/timeline.cpp PROPERTIES COMPILE_OPTIONS -O2)
+
+# libdw is linked in, like all else that the engine needs and a server may lack.
+pkg_check_modules(DW REQUIRED libdw)
+list(REMOVE_ITEM DW_STATIC_LIBRARIES pthread dl)
+clscope_room(tracer -Og 0 PUBLIC clscope_trace PRIVATE -Wl,-Bstatic ${DW_STATIC_LIBRARIES} -Wl,-Bdynamic ${CMAKE_DL_LIBS})
+add_dependencies(clscope_tracer clscope_recorder)
+set(recorder ${CMAKE_CURRENT_BINARY_DIR}/recorder/libclscope_recorder.so)
+set_source_files_properties(tracer/injection.cpp PROPERTIES OBJECT_DEPENDS ${recorder}
+                            COMPILE_DEFINITIONS CLSCOPE_RECORDER="${recorder}")
+
+clscope_room(runs -Og 7 PUBLIC clscope_rules Qt6::Core)
 target_compile_definitions(clscope_runs PUBLIC QT_NO_KEYWORDS)

@@ -11,6 +11,7 @@
 #include "ui/results/table_page.h"
 #include "ui/style.h"
 
+#include "model/errors.h"
 #include "system/files.h"
 #include "ui/kernel/kernel_page.h"
 
@@ -77,6 +78,7 @@ MainWindow::MainWindow()
         m_planIsValid = valid;
         updateActions();
     });
+    connect(m_tabs, &QTabWidget::currentChanged, this, &MainWindow::updateActions);
     connect(&m_workspace, &Workspace::runsChanged, this, &MainWindow::updateActions);
     connect(&m_workspace, &Workspace::discovered, this, &MainWindow::reportOn);
     connect(&m_workspace, &Workspace::runningChanged, this, [this] {
@@ -101,6 +103,7 @@ MainWindow::MainWindow()
 
 MainWindow::~MainWindow()
 {
+    m_tabs->disconnect(this);
     delete takeCentralWidget(); // its views refer to the workspace, which goes before a QWidget's children do
 }
 
@@ -133,6 +136,7 @@ void MainWindow::makePages()
     m_tabs->addTab(new ComparePage(m_workspace, [this](const Document& document) { m_saving.comparison(document); }),
                    "Compare");
     m_tabs->addTab(m_kernel = new KernelPage(m_workspace, m_setup, m_saving), "Kernel");
+    makeTracePage();
     connect(m_kernel, &KernelPage::profileRequested, this, [this](const Plan& plan) { start([&] { return plan; }); });
     connect(m_setup.devices, &DeviceTree::changed, summary, [=, this] {
         summary->setDevices(m_setup.devices->inspected());
@@ -174,6 +178,7 @@ void MainWindow::makeStatusBar()
 void MainWindow::runEnded()
 {
     m_history->reload();
+    m_traces.analyse(); // the run may have measured its prices
     const auto& runs = m_workspace.runs();
     if (!runs.empty() && runs.front()->status == RunStatus::Interrupted)
         m_banner->say(join(mapped(runs.front()->notes, &Note::text), " ") + " The results so far are kept.");
@@ -185,11 +190,16 @@ void MainWindow::runEnded()
 
 void MainWindow::updateActions()
 {
-    m_run->setEnabled(m_planIsValid && !m_workspace.running());
-    m_stop->setEnabled(m_workspace.running());
+    const bool busy = m_workspace.running() || m_traces.tracing(); // either would disturb the other
+    m_run->setEnabled(m_planIsValid && !busy);
+    m_trace->setEnabled(!busy);
+    m_stop->setEnabled(busy);
     for (auto* action : m_needResults)
         action->setEnabled(!m_workspace.runs().empty());
-    const auto shown = join(mapped(m_workspace.runs(), [](const RunPtr& run) { return oneLine(runLabel(*run)); }));
+    m_saveReport->setEnabled(showsATrace() || !m_workspace.runs().empty());
+    const auto shown =
+        showsATrace() ? oneLine(split(m_traces.file(), '/').back())
+                      : join(mapped(m_workspace.runs(), [](const RunPtr& run) { return oneLine(runLabel(*run)); }));
     setWindowTitle(qt(shown.empty() ? "CLScope" : shown + " – CLScope"));
 }
 
@@ -206,6 +216,8 @@ void MainWindow::start(const std::function<Plan()>& plan)
 {
     m_banner->hide();
     attempt([&] {
+        if (m_traces.tracing())
+            throw InputError("A program is being traced. Measuring now would disturb both.");
         m_workspace.start(plan());
         m_tabs->setCurrentWidget(m_charts);
     });
@@ -215,15 +227,25 @@ void MainWindow::open(const Strings& files, bool overlay)
 {
     auto runs = overlay ? m_workspace.runs() : Runs();
     const auto before = runs.size();
+    Strings traces;
     for (const auto& file : files)
         attempt([&] {
+            if (isTraceFile(file))
+                return traces.push_back(file);
             if (extensionOf(file) != "cl")
                 return runs.push_back(loadResults(file));
             m_kernel->open(file);
             m_tabs->setCurrentWidget(m_kernel);
         });
-    if (runs.size() > before)
+    if (runs.size() > before) {
         m_workspace.show(runs);
+        if (showsATrace())
+            m_tabs->setCurrentIndex(0);
+    }
+    if (overlay && traces.size() == 1 && m_traces.timeline())
+        traces.push_back(m_traces.file());
+    if (!traces.empty())
+        attempt([&] { openTraces(traces); });
 }
 
 void MainWindow::addHost()

@@ -3,6 +3,7 @@
 
 #include "ui/reports/saving.h"
 #include "ui/setup/setup.h"
+#include "ui/trace/trace_workspace.h"
 
 #include <QMainWindow>
 
@@ -14,6 +15,7 @@ namespace clscope {
 class ChartsPage;
 class HistoryPanel;
 class KernelPage;
+class TracePage;
 
 class MainWindow : public QMainWindow {
 public:
@@ -21,9 +23,11 @@ public:
     ~MainWindow() override;
 
     /// Shows the results, in place of those on show or over them. A .cl file goes to the Kernel tab.
+    /// A trace goes to the Trace tab, and of two the newer is held against the older.
     /// A file that cannot be read gets a message.
     void open(const Strings& files, bool overlay = false);
     Workspace& workspace() { return m_workspace; }
+    TraceWorkspace& traces() { return m_traces; }
 
 protected:
     void closeEvent(QCloseEvent* event) override;
@@ -44,6 +48,11 @@ private:
     void askForResults(bool overlay);
     void askForDriver();
     void runEnded();
+    void makeTracePage();
+    void openTraces(Strings files);
+    void askForProgram();
+    void measurePrices();
+    bool showsATrace() const;
     void makeStatusBar();
     void updateActions();
     void start(const std::function<Plan()>& plan);
@@ -53,6 +62,7 @@ private:
     void attempt(const std::function<void()>& action);
 
     Workspace m_workspace;
+    TraceWorkspace m_traces;
     Setup m_setup{m_workspace};
     Banner* m_banner = new Banner;
     Saving m_saving{this, m_banner};
@@ -60,8 +70,10 @@ private:
     QTabWidget* m_tabs;
     ChartsPage* m_charts = nullptr;
     KernelPage* m_kernel = nullptr;
+    TracePage* m_tracePage = nullptr;
     HistoryPanel* m_history;
     QAction* m_run = nullptr;
+    QAction* m_trace = nullptr;
     QAction* m_stop = nullptr;
     QAction* m_copyCommand = nullptr;
     QAction* m_saveChart = nullptr;

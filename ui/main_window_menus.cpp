@@ -26,7 +26,7 @@ QAction* MainWindow::addItem(QMenu* menu, const QString& text, const QKeySequenc
 void MainWindow::askForResults(bool overlay)
 {
     const auto files = QFileDialog::getOpenFileNames(this, "Open results", QSettings().value("folder").toString(),
-                                                     "Results (*.json);;All files (*)");
+                                                     "Results and traces (*.json *.cltrace);;All files (*)");
     open(mapped(files, [](const QString& file) { return file.toStdString(); }), overlay);
 }
 
@@ -52,7 +52,12 @@ void MainWindow::makeFileMenu()
         if (const auto figure = m_charts->figure())
             m_saving.chart(*figure);
     });
-    m_saveReport = addItem(menu, "Save &report…", {"Ctrl+P"}, [this] { m_saving.report(m_workspace.runs()); });
+    m_saveReport = addItem(menu, "Save &report…", {"Ctrl+P"}, [this] {
+        if (showsATrace())
+            m_saving.profile(m_traces.analysis()->profile);
+        else
+            m_saving.report(m_workspace.runs());
+    });
     append(m_needResults, {overlay, save, m_saveChart, m_saveReport});
     menu->addSeparator();
     addItem(menu, "Add &driver…", {}, [this] { askForDriver(); });
@@ -79,13 +84,18 @@ void MainWindow::makeMeasureMenu()
 {
     auto* menu = menuBar()->addMenu("&Measure");
     m_run = addItem(menu, "&Run", {"Ctrl+R"}, [this] { start([this] { return m_setup.plan(); }); });
-    m_stop = addItem(menu, "&Stop", {"Esc"}, [this] { m_workspace.stop(); });
+    m_trace = addItem(menu, "&Trace a program…", {"Ctrl+T"}, [this] { askForProgram(); });
+    m_stop = addItem(menu, "&Stop", {"Esc"}, [this] {
+        m_workspace.stop();
+        m_traces.stop();
+    });
     addItem(menu, "Look for &devices again", {"F5"}, [this] {
         m_workspace.discover();
         if (m_workspace.running())
             m_banner->say("Devices will be looked for when the run ends, so as not to disturb it.", false);
     });
     m_run->setIconText("▶ Run");
+    m_trace->setIconText("Trace a program…");
     m_stop->setIconText("■ Stop");
 }
 
@@ -116,7 +126,7 @@ void MainWindow::makeToolBar()
 {
     auto* bar = addToolBar("Main");
     bar->setMovable(false);
-    bar->addActions({m_run, m_stop});
+    bar->addActions({m_run, m_trace, m_stop});
     bar->widgetForAction(m_run)->setStyleSheet(
         "QToolButton { border: none; border-radius: 3px; padding: 5px 14px; font-weight: bold } "
         "QToolButton:enabled { background: #0072b2; color: white }");

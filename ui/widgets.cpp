@@ -4,8 +4,10 @@
 #include <QAction>
 #include <QApplication>
 #include <QClipboard>
+#include <QHeaderView>
 #include <QPushButton>
 #include <QScrollBar>
+#include <QTableView>
 
 namespace clscope {
 
@@ -67,6 +69,22 @@ void makeCopyable(QAbstractItemView* view)
     view->setContextMenuPolicy(Qt::ActionsContextMenu);
     view->setSelectionBehavior(QAbstractItemView::SelectRows);
     view->setSelectionMode(QAbstractItemView::ExtendedSelection);
+}
+
+void makeSortable(QTableView* view, std::initializer_list<int> widths)
+{
+    view->horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
+    view->horizontalHeader()->setStretchLastSection(true);
+    view->setSortingEnabled(true);
+    view->setAlternatingRowColors(true);
+    view->setShowGrid(false);
+    view->setWordWrap(false);
+    view->verticalHeader()->hide();
+    view->verticalHeader()->setDefaultSectionSize(view->fontMetrics().height() + 6);
+    int column = 0;
+    for (const int letters : widths)
+        view->setColumnWidth(column++, letters * view->fontMetrics().horizontalAdvance('n'));
+    makeCopyable(view);
 }
 
 Banner::Banner()

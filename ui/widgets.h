@@ -10,6 +10,7 @@
 
 class QAbstractItemView;
 class QPushButton;
+class QTableView;
 
 namespace clscope {
 
@@ -30,6 +31,8 @@ void markInvalid(QWidget* widget, bool invalid);
 void copyText(std::string_view text);
 /// Adds Copy, by shortcut and menu: the selected rows, as a spreadsheet takes them.
 void makeCopyable(QAbstractItemView* view);
+/// And copyable. The first columns get these widths, in letters.
+void makeSortable(QTableView* view, std::initializer_list<int> widths);
 
 /// A problem or a confirmation, inline, with at most one thing to do about it.
 class Banner : public QFrame {

@@ -4,8 +4,10 @@
 #include "analysis/advice.h"
 #include "analysis/comparison.h"
 #include "analysis/outliers.h"
+#include "commands/traces.h"
 #include "model/errors.h"
 #include "model/sizes.h"
+#include "profile/difference.h"
 #include "runs/history.h"
 #include "system/files.h"
 #include "ui/reports/exports.h"
@@ -22,6 +24,7 @@ struct AnswerOptions {
     Strings outputs;
     Question question;
     CompareOptions compare;
+    TraceReading reading;
     bool json = false;
     bool outliers = false;
     bool everyPoint = false;
@@ -37,10 +40,24 @@ void deliver(const AnswerOptions& options, const Document& brief, const Document
             saveDocument(path, full);
 }
 
+/// Two single traces prove no regression, so the status is never that of one.
+int compareTraces(const AnswerOptions& options)
+{
+    if (options.files.size() != 2 || options.outliers)
+        throw InputError("compare takes two traces: BASE.cltrace NEW.cltrace.");
+    const auto base = options.reading.open(options.files[0]);
+    const auto current = options.reading.open(options.files[1]);
+    const auto document = differenceDocument(base, current);
+    deliver(options, document, document, differenceJson(base, current));
+    return base.trace->calls.empty() || current.trace->calls.empty() ? status::failed : status::fine;
+}
+
 int compare(AnswerOptions options)
 {
     for (const auto& path : options.outputs)
         formatOf(path, answerFormats);
+    if (areTraces(options.files))
+        return compareTraces(options);
     if (options.outliers) {
         const auto outliers = findOutliers(loadAll(options.files), options.compare.thresholdPercent);
         deliver(options, outliersDocument(outliers), outliersDocument(outliers), outliersJson(outliers));
@@ -79,7 +96,8 @@ std::vector<Command> answerCommands(CLI::App& app)
         "You do not control how the data is allocated");
 
     auto* comparing = app.add_subcommand("compare", "Find what got slower");
-    comparing->add_option("FILES", options->files, "BASE NEW; or one run of two drivers");
+    comparing->add_option("FILES", options->files, "BASE NEW, as results or traces; or one run of two drivers");
+    options->reading.addTo(*comparing);
     comparing->add_option("--base", options->base, "Several base runs")->type_name("FILES");
     comparing->add_option("--new", options->current, "Several new runs")->type_name("FILES");
     addNumber(*comparing, "--threshold", options->compare.thresholdPercent, 0, 90,

@@ -18,6 +18,8 @@ inline constexpr int interrupted = 130;
 struct Command {
     CLI::App* parser;
     std::function<int()> run; ///< may throw InputError and SaveError
+    /// Runs before Qt is set up, and so with the environment and the signals as we were given them.
+    std::function<void()> prelude;
 };
 
 /// Ctrl-C came before there was anything to save.
@@ -27,6 +29,8 @@ std::vector<Command> listingCommands(CLI::App& app);
 std::vector<Command> runCommands(CLI::App& app);
 std::vector<Command> exportCommands(CLI::App& app);
 std::vector<Command> answerCommands(CLI::App& app);
+/// `program` is what followed "--", which no parser may touch.
+std::vector<Command> traceCommands(CLI::App& app, const std::optional<Strings>& program);
 
 /// An option that takes one value each time that it is given.
 CLI::Option* addList(CLI::App& parser, const std::string& name, Strings& values, const std::string& type,

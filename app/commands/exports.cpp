@@ -1,10 +1,12 @@
 // report and chart: files made from saved results.
 #include "commands/command.h"
 
+#include "commands/traces.h"
 #include "experiments/roles/roles.h"
 #include "model/errors.h"
 #include "model/sizes.h"
 #include "ui/reports/exports.h"
+#include "ui/reports/trace_exports.h"
 
 namespace clscope {
 namespace {
@@ -15,6 +17,7 @@ struct ExportOptions {
     ReportOptions report;
     std::string experiment;
     FigureOptions figure;
+    TraceReading reading;
     double scale = 2;
 };
 
@@ -38,6 +41,21 @@ int saveEach(const ExportOptions& options, const FileFormats& formats,
     return status::fine;
 }
 
+int reportOnTraceFile(const ExportOptions& options)
+{
+    if (options.results.size() > 1)
+        throw InputError("A report takes one trace. `clscope compare` holds two against each other.");
+    if (options.report.anonymous || options.report.sections != reportSections())
+        throw InputError(
+            "--anonymous and --sections are for results. A trace's report names its command, host and source files.");
+    for (const auto& path : options.outputs)
+        formatOf(path, traceFormats);
+    const auto profile = options.reading.open(options.results.front(), trace::Detail::Full);
+    for (const auto& path : options.outputs)
+        saveProfile(path, profile);
+    return status::fine;
+}
+
 } // namespace
 
 std::vector<Command> exportCommands(CLI::App& app)
@@ -49,7 +67,8 @@ std::vector<Command> exportCommands(CLI::App& app)
         addList(*parser, "-o,--output", options->outputs, "FILE", extensionList(formats))->required();
         return parser;
     };
-    auto* report = add("report", "Write a report", reportFormats);
+    auto* report = add("report", "Write a report on results, or on a trace", reportFormats);
+    options->reading.addTo(*report);
     report->add_option_function<std::string>(
         "--sections", [=](const std::string& text) { options->report.sections = parseSections(text); },
         "Some of " + join(reportSections(), ",") + " (all)");
@@ -71,6 +90,8 @@ std::vector<Command> exportCommands(CLI::App& app)
 
     return {{report,
              [=] {
+                 if (areTraces(options->results))
+                     return reportOnTraceFile(*options);
                  return saveEach(*options, reportFormats, [&](const std::string& path, const Runs& runs) {
                      saveReport(path, runs, options->report);
                  });

@@ -1,12 +1,12 @@
 // run and kernel: they measure, with progress on standard error and results on standard output.
 #include "commands/command.h"
 
+#include "commands/measuring.h"
 #include "model/errors.h"
 #include "model/results_format.h"
 #include "model/selection.h"
 #include "model/sizes.h"
 #include "runs/history.h"
-#include "runs/run_executor.h"
 #include "system/files.h"
 #include "ui/reports/exports.h"
 
@@ -14,7 +14,6 @@
 #include "experiments/roles/roles.h"
 #include "model/formatted.h"
 #include "runs/kernel_files.h"
-#include <unistd.h>
 
 namespace clscope {
 namespace {
@@ -70,31 +69,6 @@ void save(const std::string& path, const RunPtr& run)
         saveReport(path, {run});
 }
 
-/// One line that is redrawn on a terminal; in a log, a line for each tenth.
-class ProgressLine {
-public:
-    ~ProgressLine() { std::fputs(m_terminal ? "\r\033[K" : "", stderr); }
-
-    void show(const RunExecutor& executor)
-    {
-        if (secondsSince(m_shown) < 0.25)
-            return;
-        m_shown = Clock::now();
-        const auto progress = executor.progress();
-        const int percent = static_cast<int>(progress.fraction * 100);
-        const auto text = formatted("{:3}% {}", percent, progress.text());
-        if (m_terminal)
-            std::fprintf(stderr, "\r\033[K\033[?7l%s\033[?7h", text.c_str());
-        else if (std::exchange(m_tenth, percent / 10) != percent / 10)
-            std::fprintf(stderr, "%s\n", text.c_str());
-    }
-
-private:
-    bool m_terminal = ::isatty(STDERR_FILENO);
-    Clock::time_point m_shown = Clock::now();
-    int m_tenth = -1;
-};
-
 /// Builds each kernel once, and chooses what a lone one is held against.
 void completeKernels(Plan& plan, const RunOptions& options, const Inventory& inventory)
 {
@@ -140,18 +114,7 @@ int measure(const RunOptions& options)
     });
     std::ranges::for_each(outputs, checkWritable);
 
-    bool finished = false;
-    RunExecutor executor(std::move(planned), inventory.host, discovery->takeEngines(), [&] { finished = true; });
-    waitUntil(
-        [&, line = std::make_shared<ProgressLine>()] {
-            line->show(executor);
-            return finished;
-        },
-        [&] { executor.stop(); });
-    const auto run = std::make_shared<const Run>(executor.run());
-    const bool kept = executor.historyProblem().empty();
-    if (!kept)
-        complain(executor.historyProblem());
+    const auto [run, kept] = carryOut(std::move(planned), *discovery);
     bool saved = true;
     for (const auto& path : outputs)
         try {

@@ -105,6 +105,7 @@ Experiments kernelCostsExperiments()
                   .unit = "ms",
                   .axis = Axis::None,
                   .picture = Picture::Bars,
+                  .role = role::build,
                   .listsVariants = true,
                   .jobs = {"Driver health"}},
          .variants = {{{"source-cold",
@@ -125,6 +126,7 @@ Experiments kernelCostsExperiments()
                   .unit = "µs",
                   .axis = Axis::None,
                   .picture = Picture::Bars,
+                  .role = role::launch,
                   .listsVariants = true,
                   .jobs = {"Driver health"}},
          .variants = {

@@ -161,7 +161,8 @@ Experiments transferExperiments()
                   .measures = "An upload and a download of the same size, from pinned memory on two queues.",
                   .reading =
                       "A sum well above the one-way rate means that the device has a copy engine for each direction.",
-                  .counting = "The sum of both directions; each byte counts once."},
+                  .counting = "The sum of both directions; each byte counts once.",
+                  .role = role::duplex},
          .essential = standardKeepsAll,
          .effort = 2,
          .variants = {{{"pinned-direct", "pinned, direct",

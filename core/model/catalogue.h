@@ -44,6 +44,9 @@ struct ParameterInfo {
 namespace role {
 inline constexpr const char* upload = "upload";
 inline constexpr const char* download = "download";
+inline constexpr const char* duplex = "duplex";
+inline constexpr const char* launch = "launch";
+inline constexpr const char* build = "build";
 inline constexpr const char* endToEnd = "end-to-end";
 inline constexpr const char* setup = "setup";
 inline constexpr const char* memoryBandwidth = "memory-bandwidth";

@@ -185,6 +185,7 @@ Run parseResultsHead(std::string_view text)
 void fields(auto& io, HistoryEntry& entry)
 {
     io("file", entry.file);
+    io.derived("kind", entry.kind == EntryKind::Run ? "run" : "trace");
     io("id", entry.id);
     io("started", entry.started);
     io("status", entry.status);

@@ -25,6 +25,8 @@ std::string setupText(KernelSetup setup);
 /// Throws InputError.
 KernelSetup parseSetup(std::string_view text);
 
+enum class EntryKind { Run, Trace };
+
 struct HistoryEntry {
     std::string file;
     std::string id;
@@ -36,6 +38,7 @@ struct HistoryEntry {
     Strings devices;
     std::string command;
     std::string problem; ///< why the file cannot be read
+    EntryKind kind = EntryKind::Run;
 };
 
 std::string historyJson(const std::vector<HistoryEntry>& entries);

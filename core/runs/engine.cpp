@@ -4,9 +4,9 @@
 #include "runs/remote.h"
 #include "system/process.h"
 
-#include <QCoreApplication>
 #include <QProcess>
 
+#include <filesystem>
 #include <utility>
 
 namespace clscope {
@@ -20,7 +20,7 @@ constexpr std::size_t keptErrors = 2048;
 
 std::string localEnginePath()
 {
-    return QCoreApplication::applicationDirPath().toStdString() + "/clscope-engine";
+    return std::filesystem::read_symlink("/proc/self/exe").replace_filename("clscope-engine");
 }
 
 Engine::Engine(const std::string& host, double timeoutSeconds) : m_host(host), m_process(new QProcess)

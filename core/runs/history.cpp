@@ -2,10 +2,13 @@
 
 #include "model/errors.h"
 #include "system/files.h"
+#include "trace/reader.h"
 
+#include <QDateTime>
 #include <QDir>
 #include <QLockFile>
 #include <QStandardPaths>
+#include <QUuid>
 
 namespace clscope {
 namespace {
@@ -25,6 +28,36 @@ bool isBeingWritten(const std::string& path)
     QLockFile lock(QString::fromStdString(path + ".lock"));
     lock.setStaleLockTime(0);
     return QFile::exists(lock.fileName()) && !lock.tryLock() && lock.error() == QLockFile::LockFailedError;
+}
+
+HistoryEntry entryOfRun(const std::string& file)
+{
+    const auto run = parseFile(file, parseResultsHead);
+    return {file,
+            run.id,
+            run.started,
+            isBeingWritten(file) ? RunStatus::Running : run.status,
+            run.title,
+            run.comment,
+            run.host.name,
+            mapped(run.devices, &Device::name),
+            commandLine(run.plan)};
+}
+
+HistoryEntry entryOfTrace(const std::string& file)
+{
+    const auto origin = trace::readOrigin(file);
+    const auto command = join(mapped(origin.command, shellQuoted), " ");
+    return {.file = file,
+            .id = QFileInfo(QString::fromStdString(file)).completeBaseName().toStdString(),
+            .started = origin.started,
+            .status = origin.recording                                ? RunStatus::Running
+                      : origin.status == trace::TraceStatus::Complete ? RunStatus::Complete
+                                                                      : RunStatus::Interrupted,
+            .title = "Trace of " + command,
+            .host = origin.host,
+            .command = "clscope trace -- " + command,
+            .kind = EntryKind::Trace};
 }
 
 /// Held from reading a file until it has been replaced, by the measuring process and by any that edits it.
@@ -60,6 +93,10 @@ void saveKeepingAnnotation(const std::string& path,
 
 RunPtr loadResults(const std::string& path)
 {
+    if (isTraceFile(path))
+        throw InputError(
+            oneLine(path) +
+            " is a trace of a program, where a device's results are wanted. `clscope summary` reads traces.");
     return std::make_shared<Run>(parseFile(path, parseResults));
 }
 
@@ -73,23 +110,40 @@ std::string historyPath(const std::string& runId)
     return historyFolder() + "/" + runId + ".json";
 }
 
+std::string newHistoryId()
+{
+    return (QDateTime::currentDateTimeUtc().toString("yyyyMMdd-HHmmss-") +
+            QUuid::createUuid().toString(QUuid::Id128).left(8))
+        .toStdString();
+}
+
+std::string newTracePath()
+{
+    QDir().mkpath(QString::fromStdString(historyFolder()));
+    return historyFolder() + "/" + newHistoryId() + ".cltrace";
+}
+
+bool isTraceFile(const std::string& path)
+{
+    QFile file(QString::fromStdString(path));
+    return extensionOf(path) == "cltrace" || (QFileInfo(file).isFile() && file.open(QIODevice::ReadOnly) &&
+                                              file.read(trace::fileMagic.size()).toStdString() == trace::fileMagic);
+}
+
+Run loadResultsHead(const std::string& path)
+{
+    return parseFile(path, parseResultsHead);
+}
+
 std::vector<HistoryEntry> listHistory()
 {
     std::vector<HistoryEntry> entries;
     for (const auto& file : QDir(QString::fromStdString(historyFolder()))
-                                .entryInfoList({"*.json"}, QDir::Files, QDir::Name | QDir::Reversed)) {
-        HistoryEntry entry{.file = file.absoluteFilePath().toStdString()};
+                                .entryInfoList({"*.json", "*.cltrace"}, QDir::Files, QDir::Name | QDir::Reversed)) {
+        HistoryEntry entry{.file = file.absoluteFilePath().toStdString(),
+                           .kind = file.suffix() == "json" ? EntryKind::Run : EntryKind::Trace};
         try {
-            const auto run = parseFile(entry.file, parseResultsHead);
-            entry = {entry.file,
-                     run.id,
-                     run.started,
-                     isBeingWritten(entry.file) ? RunStatus::Running : run.status,
-                     run.title,
-                     run.comment,
-                     run.host.name,
-                     mapped(run.devices, &Device::name),
-                     commandLine(run.plan)};
+            entry = entry.kind == EntryKind::Run ? entryOfRun(entry.file) : entryOfTrace(entry.file);
         } catch (const InputError& error) {
             entry.problem = error.what();
         }

@@ -10,6 +10,14 @@ RunPtr loadResults(const std::string& path);
 
 std::string historyFolder();
 std::string historyPath(const std::string& runId);
+/// A name for a run or a trace, which sorts by time.
+std::string newHistoryId();
+/// Makes the folder if need be.
+std::string newTracePath();
+/// By its extension, or else by its first bytes.
+bool isTraceFile(const std::string& path);
+/// All but the series. Throws InputError.
+Run loadResultsHead(const std::string& path);
 struct Annotation {
     std::string title;
     std::string comment;

@@ -5,9 +5,15 @@
 
 #include <QProcess>
 #include <QRegularExpression>
+#include <QTemporaryFile>
+#include <span>
 
 #include "model/formatted.h"
+#include "runs/history.h"
+#include "system/child.h"
+#include "system/files.h"
 #include "system/process.h"
+#include "trace/reader.h"
 
 namespace clscope {
 namespace {
@@ -15,8 +21,9 @@ namespace {
 constexpr int sshFailure = 255;
 /// Our script's own status. The shell's 127 would also mean an engine that lacks a library.
 constexpr int noEngine = 120;
+const auto findEngine = formatted(R"([ -x "$e" ] || e=$(command -v clscope-engine) || exit {}; )", noEngine);
 
-/// The scripts hold nothing that a user typed. The login shell may be any, so it only starts sh.
+/// What a user typed is in a script only as quoted words. The login shell may be any, so it only starts sh.
 Strings sshCommand(const std::string& host, const std::string& script)
 {
     checkHostName(host);
@@ -40,8 +47,7 @@ void checkHostName(const std::string& host)
 Strings remoteEngineCommand(const std::string& host)
 {
     // The shell stays to report a crash, which ssh would not tell from a lost connection.
-    return sshCommand(
-        host, formatted(R"([ -x "$e" ] || e=$(command -v clscope-engine) || exit {}; "$e"; exit $?)", noEngine));
+    return sshCommand(host, formatted(R"({}"$e"; exit $?)", findEngine));
 }
 
 std::optional<EngineDeath> remoteDeath(const std::string& host, int exitCode, bool hadStarted,
@@ -60,6 +66,35 @@ std::optional<EngineDeath> remoteDeath(const std::string& host, int exitCode, bo
     if (exitCode > 128)
         return {{Crashed, formatted("crashed ({})", signalName(exitCode - 128))}};
     return {};
+}
+
+int traceOn(const std::string& host, trace::Request request)
+{
+    const auto local = std::exchange(request.file, {});
+    const auto there = formatted(R"(t="$d/{}.cltrace"; )", newHistoryId());
+    const auto arguments = trace::argumentsFor(request);
+    const auto traced = runInForeground(
+        {sshCommand(host, formatted(R"({}{}mkdir -p "$d"; echo $$ >"$t.pid"; exec "$e" trace -o "$t" {})", there,
+                                    findEngine, join(mapped(std::span(arguments).subspan(2), shellQuoted), " ")))});
+
+    // Ctrl-C ends only ssh, so the program there may have to be stopped first.
+    const auto fetch = there +
+                       R"(p=$(cat "$t.pid" 2>/dev/null); rm -f "$t.pid"; i=0; )"
+                       R"(grep -qsaF "$t" "/proc/$p/cmdline" && kill "$p"; )"
+                       R"(while [ $((i += 1)) -lt 100 ] && grep -qsaF "$t" "/proc/$p/cmdline"; do sleep 0.1; done; )"
+                       R"([ -f "$t" ] && cat "$t" && rm "$t")";
+    QTemporaryFile received(QString::fromStdString(local));
+    auto command = sshCommand(host, fetch);
+    command.insert(command.begin() + 1, "-n"); // the program's input is not for this one
+    if (received.open() && runInForeground({command, {}, received.handle()}).status == 0) {
+        const auto* bytes = reinterpret_cast<const char*>(received.map(0, received.size()));
+        const std::string_view all(bytes, bytes ? static_cast<std::size_t>(received.size()) : 0);
+        saveFile(local, all.substr(std::min(all.size(), all.find(trace::fileMagic)))); // past a login script's chatter
+        return trace::readOrigin(local).exitStatus.value_or(traced.status);
+    }
+    const bool notRun = traced.status == launch_status::cannotRun || traced.status == launch_status::notFound;
+    throw LaunchError(notRun ? traced.status : launch_status::cannotStart,
+                      formatted("No trace came back from {}.", host));
 }
 
 void copyEngineTo(const std::string& host, double timeoutSeconds)

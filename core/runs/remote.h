@@ -4,6 +4,7 @@
 #include "model/text.h"
 
 #include "runs/engine_death.h"
+#include "trace/request.h"
 #include <optional>
 
 namespace clscope {
@@ -14,6 +15,9 @@ Strings remoteEngineCommand(const std::string& host);
 /// What ssh's exit means, if it is about the connection and not the engine.
 std::optional<EngineDeath> remoteDeath(const std::string& host, int exitCode, bool hadStarted,
                                        const std::string& lastWords);
+/// Traces a program there, with our streams as its own, and then fetches the trace into the request's file.
+/// Returns the program's exit status. Throws LaunchError.
+int traceOn(const std::string& host, trace::Request request);
 /// Copies this machine's engine into the user's cache on the host. Blocks. Throws SaveError.
 void copyEngineTo(const std::string& host, double timeoutSeconds);
 

@@ -2,7 +2,6 @@
 
 #include "runs/series_updates.h"
 #include <QDateTime>
-#include <QUuid>
 
 namespace clscope {
 namespace {
@@ -10,7 +9,7 @@ namespace {
 Run begun(Run run, const Host& host)
 {
     const auto now = QDateTime::currentDateTimeUtc();
-    run.id = (now.toString("yyyyMMdd-HHmmss-") + QUuid::createUuid().toString(QUuid::Id128).left(8)).toStdString();
+    run.id = newHistoryId();
     run.started = now.toString(Qt::ISODate).toStdString();
     run.host = host;
     return run;

@@ -10,7 +10,8 @@ namespace clscope {
 
 std::string extensionFor(FileFormat format)
 {
-    return std::array{"json", "html", "pdf", "md", "csv", "trace", "png", "svg"}[static_cast<std::size_t>(format)];
+    return std::array{
+        "json", "html", "pdf", "md", "csv", "trace", "png", "svg", "cltrace"}[static_cast<std::size_t>(format)];
 }
 
 std::string extensionList(const FileFormats& formats)

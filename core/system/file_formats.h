@@ -5,7 +5,7 @@
 
 namespace clscope {
 
-enum class FileFormat { Json, Html, Pdf, Markdown, Csv, Perfetto, Png, Svg };
+enum class FileFormat { Json, Html, Pdf, Markdown, Csv, Perfetto, Png, Svg, Trace };
 using FileFormats = std::vector<FileFormat>;
 
 /// "md" for Markdown

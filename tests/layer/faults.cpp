@@ -146,7 +146,8 @@ void installFaults(cl_icd_dispatch& table)
                               void(CL_CALLBACK * notify)(cl_program, void*), void* data) {
         return below.clBuildProgram(
             program, count, devices,
-            std::strstr(options, "-DTILE") && strikes("break", "tiles") ? "-DTILE=undeclared" : options, notify, data);
+            options && std::strstr(options, "-DTILE") && strikes("break", "tiles") ? "-DTILE=undeclared" : options,
+            notify, data);
     };
     table.clGetDeviceInfo = [](cl_device_id device, cl_device_info name, size_t size, void* value, size_t* sizeOut) {
         if (strikes("crash", "discovery"))

@@ -56,6 +56,10 @@ extern "C" cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl
     layer::installFaults(table);
     if (!layer::setting("strict").empty())
         layer::installStrictSvm(table);
+    if (!layer::setting("tally").empty())
+        layer::installTally(table);
+    if (!layer::setting("usm").empty())
+        layer::installUsm(table);
     layer::installCensus(table);
     *entriesOut = sizeof table / sizeof(void*);
     *tableOut = &table;

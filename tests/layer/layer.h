@@ -17,6 +17,8 @@ void record(const std::string& what);
 
 void installFaults(cl_icd_dispatch& table);
 void installStrictSvm(cl_icd_dispatch& table);
+void installTally(cl_icd_dispatch& table);
+void installUsm(cl_icd_dispatch& table);
 void installCensus(cl_icd_dispatch& table);
 
 } // namespace layer

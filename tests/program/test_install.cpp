@@ -26,6 +26,16 @@ private Q_SLOTS:
         VERIFY_CONTAINS(shell("ln -s usr/bin/clscope link; ./link run transfer.host --sizes 4KiB"), "memcpy");
     }
 
+    void theInstalledProgramFindsItsRecorder()
+    {
+        VERIFY_CONTAINS(
+            shell("XDG_CACHE_HOME=$PWD/cache usr/bin/clscope trace -- '" BINARY_DIR "/traced/scenes' round-trips 5"),
+            "clEnqueueNDRangeKernel");
+        QCOMPARE(
+            shell("nm -D --defined-only cache/clscope/*/libOpenCL.so.1 | awk '$3 !~ /^(cl[A-Za-z0-9]+@@)?OPENCL_/'"),
+            "");
+    }
+
     void anotherProjectRunsAnExperimentAndStagesATransfer()
     {
         const auto output =

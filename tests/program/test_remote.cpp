@@ -102,6 +102,19 @@ private Q_SLOTS:
         QTRY_VERIFY_WITH_TIMEOUT(!engineRuns(), 30000);
     }
 
+    void aProgramIsTracedThereAndItsTraceComesBack()
+    {
+        const Invocation run(home, "trace --host box -o t.cltrace -- " BINARY_DIR
+                                   "/traced/scenes round-trips 5 7 \"it's $HOME; a b\"");
+        QCOMPARE(run.status, 7);
+        VERIFY_CONTAINS(run.out, "done");
+        const auto summary = Invocation(home, "summary t.cltrace --json").out;
+        VERIFY_CONTAINS(summary, "\"launches\": 6");
+        VERIFY_CONTAINS(summary, "\"it's $HOME; a b\"");
+        QCOMPARE(Invocation(home, "trace --host box -- ./absent").status, 127);
+        QCOMPARE(Invocation(home, "trace --host locked -- true").status, 125);
+    }
+
     void aRemoteCrashFailsOnlyItsPoint()
     {
         saveFile(home / "profile", "export OPENCL_LAYERS='" LAYER "' CLSCOPE_LAYER=crash=copy");

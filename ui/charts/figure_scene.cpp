@@ -3,6 +3,19 @@
 #include "ui/charts/pictures.h"
 
 namespace clscope {
+namespace {
+
+QSize naturalSize(const Figure& figure)
+{
+    const int rows = static_cast<int>(std::min<std::size_t>(figure.curves.size(), 200));
+    if (figure.picture == Picture::Curves)
+        return {900, 440 + 18 * ((rows + 1) / 2)};
+    return {900, figure.picture == Picture::Matrix || figure.picture == Picture::HeatMap
+                     ? std::clamp(240 + 6 * rows, 300, 900)
+                     : 130 + 40 * rows};
+}
+
+} // namespace
 
 FigureScene::FigureScene(Figure figure, QSizeF size, const Theme& theme)
     : QGraphicsScene(QRectF({}, size)), m_figure(std::move(figure)), m_theme(theme),
@@ -45,19 +58,10 @@ void FigureScene::paintWords(QPainter& painter)
     }
 }
 
-void paintFigure(QPainter& painter, const Figure& figure)
+Drawing drawingOf(const Figure& figure)
 {
-    FigureScene(figure, naturalSize(figure), {}).paintOn(painter);
-}
-
-QSize naturalSize(const Figure& figure)
-{
-    const int rows = static_cast<int>(std::min<std::size_t>(figure.curves.size(), 200));
-    if (figure.picture == Picture::Curves)
-        return {900, 440 + 18 * ((rows + 1) / 2)};
-    return {900, figure.picture == Picture::Matrix || figure.picture == Picture::HeatMap
-                     ? std::clamp(240 + 6 * rows, 300, 900)
-                     : 130 + 40 * rows};
+    return {naturalSize(figure),
+            [figure](QPainter& painter) { FigureScene(figure, naturalSize(figure), {}).paintOn(painter); }};
 }
 
 } // namespace clscope

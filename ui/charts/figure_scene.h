@@ -24,9 +24,14 @@ private:
     Geometry m_geometry;
 };
 
-/// At its natural size, in the light theme.
-void paintFigure(QPainter& painter, const Figure& figure);
-/// A size at which the figure reads well in a file.
-QSize naturalSize(const Figure& figure);
+/// A picture for a file, at a size at which it reads well there, in the light theme.
+struct Drawing {
+    QSize size;
+    std::function<void(QPainter&)> paint;
+};
+/// Says how a document's figures are drawn.
+using Illustrator = std::function<Drawing(const Figure&)>;
+
+Drawing drawingOf(const Figure& figure);
 
 } // namespace clscope

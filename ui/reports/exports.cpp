@@ -3,7 +3,6 @@
 #include "model/errors.h"
 #include "model/results_format.h"
 #include "system/files.h"
-#include "ui/charts/figure_scene.h"
 #include "ui/qt_text.h"
 #include "ui/reports/pdf.h"
 
@@ -26,18 +25,18 @@ img { max-width: 100% }
 .warning { background: #fff4e0; border-left: 4px solid #e69f00; padding: .4em .8em }
 )";
 
-std::string svgOf(const Figure& figure)
+std::string svgOf(const Figure& figure, const Illustrator& illustrate)
 {
     QBuffer buffer;
     QSvgGenerator generator;
-    const auto size = naturalSize(figure);
+    const auto [size, paint] = illustrate(figure);
     generator.setOutputDevice(&buffer);
     generator.setResolution(96);
     generator.setSize(size);
     generator.setViewBox(QRect({}, size));
     generator.setTitle(qt(htmlEscaped(figure.title))); // Qt writes it as it is
     QPainter painter(&generator);
-    paintFigure(painter, figure);
+    paint(painter);
     painter.end();
     return buffer.data().toStdString();
 }
@@ -47,11 +46,11 @@ std::string dataUrl(const char* type, const std::string& contents)
     return formatted("data:{};base64,{}", type, QByteArray::fromStdString(contents).toBase64().toStdString());
 }
 
-std::string htmlOf(const Document& document, const Runs& attached)
+std::string htmlOf(const Document& document, const Runs& attached, const Illustrator& illustrate)
 {
-    const auto body = htmlBody(document, [](const Figure& figure) {
+    const auto body = htmlBody(document, [&](const Figure& figure) {
         return formatted(R"(<p><img alt="{}" src="{}"></p>)", htmlEscaped(figure.title),
-                         dataUrl("image/svg+xml", svgOf(figure)));
+                         dataUrl("image/svg+xml", svgOf(figure, illustrate)));
     });
     const auto links = mapped(attached, [](const RunPtr& run) {
         return formatted(
@@ -69,12 +68,12 @@ std::string htmlOf(const Document& document, const Runs& attached)
 
 QImage chartImage(const Figure& figure, double scale)
 {
-    const auto size = naturalSize(figure);
+    const auto [size, paint] = drawingOf(figure);
     QImage image(size * scale, QImage::Format_RGB32);
     image.fill(Qt::white);
     QPainter painter(&image);
     painter.scale(scale, scale);
-    paintFigure(painter, figure);
+    paint(painter);
     painter.end();
     return image;
 }
@@ -83,21 +82,22 @@ void saveChart(const std::string& path, const Figure& figure, double scale)
 {
     const auto format = formatOf(path, chartFormats);
     if (format != FileFormat::Png)
-        return saveFile(path, format == FileFormat::Svg ? svgOf(figure) : pdfOf(figure));
+        return saveFile(path, format == FileFormat::Svg ? svgOf(figure, drawingOf) : pdfOf(figure));
     QBuffer buffer;
     if (!chartImage(figure, scale).save(&buffer, "PNG"))
         throw SaveError(formatted("Cannot write {}: there is not enough memory for the image.", oneLine(path)));
     saveFile(path, buffer.data().toStdString());
 }
 
-void saveDocument(const std::string& path, const Document& document, const Runs& attached)
+void saveDocument(const std::string& path, const Document& document, const Runs& attached,
+                  const Illustrator& illustrate)
 {
     const auto format = formatOf(path, documentFormats);
-    const auto picture = [](const Figure& figure) {
-        return "![Chart](" + dataUrl("image/svg+xml", svgOf(figure)) + ")\n";
+    const auto picture = [&](const Figure& figure) {
+        return "![Chart](" + dataUrl("image/svg+xml", svgOf(figure, illustrate)) + ")\n";
     };
-    saveFile(path, format == FileFormat::Html  ? htmlOf(document, attached)
-                   : format == FileFormat::Pdf ? pdfOf(document)
+    saveFile(path, format == FileFormat::Html  ? htmlOf(document, attached, illustrate)
+                   : format == FileFormat::Pdf ? pdfOf(document, illustrate)
                                                : markdownText(document, picture));
 }
 

@@ -3,6 +3,7 @@
 
 #include "analysis/report.h"
 #include "system/file_formats.h"
+#include "ui/charts/figure_scene.h"
 
 #include <QImage>
 
@@ -18,7 +19,8 @@ QImage chartImage(const Figure& figure, double scale);
 // These render to memory first, because Qt's writers hide their errors. They throw InputError and SaveError.
 void saveChart(const std::string& path, const Figure& figure, double scale = 2);
 /// An HTML file carries the runs for download.
-void saveDocument(const std::string& path, const Document& document, const Runs& attached = {});
+void saveDocument(const std::string& path, const Document& document, const Runs& attached = {},
+                  const Illustrator& illustrate = drawingOf);
 void saveReport(const std::string& path, Runs runs, const ReportOptions& options = {});
 
 } // namespace clscope

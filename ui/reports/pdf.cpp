@@ -1,6 +1,5 @@
 #include "ui/reports/pdf.h"
 
-#include "ui/charts/figure_scene.h"
 #include "ui/qt_text.h"
 
 #include <QAbstractTextDocumentLayout>
@@ -21,27 +20,27 @@ class FigurePainter : public QObject, public QTextObjectInterface {
     Q_INTERFACES(QTextObjectInterface)
 
 public:
-    std::vector<Figure> figures;
+    std::vector<Drawing> drawings;
 
     QSizeF intrinsicSize(QTextDocument* document, int, const QTextFormat& format) override
     {
-        return QSizeF(naturalSize(figureIn(format))).scaled(document->pageSize() * 0.95, Qt::KeepAspectRatio);
+        return QSizeF(drawingIn(format).size).scaled(document->pageSize() * 0.95, Qt::KeepAspectRatio);
     }
 
     void drawObject(QPainter* painter, const QRectF& box, QTextDocument*, int, const QTextFormat& format) override
     {
-        const auto size = naturalSize(figureIn(format));
+        const auto size = drawingIn(format).size;
         painter->save();
         painter->translate(box.topLeft());
         painter->scale(box.width() / size.width(), box.width() / size.width());
-        paintFigure(*painter, figureIn(format));
+        drawingIn(format).paint(*painter);
         painter->restore();
     }
 
 private:
-    const Figure& figureIn(const QTextFormat& format) const
+    const Drawing& drawingIn(const QTextFormat& format) const
     {
-        return figures.at(static_cast<std::size_t>(format.intProperty(figureIndex)));
+        return drawings.at(static_cast<std::size_t>(format.intProperty(figureIndex)));
     }
 };
 
@@ -90,12 +89,12 @@ void keepHeadingsWithTheirContent(QTextDocument& text)
 
 std::string pdfOf(const Figure& figure)
 {
-    const auto size = naturalSize(figure);
-    return writePdf(QPageSize(QSizeF(size) / 96, QPageSize::Inch, {}, QPageSize::ExactMatch), 0,
-                    [&](QPdfWriter&, QPainter& painter) { paintFigure(painter, figure); });
+    const auto drawing = drawingOf(figure);
+    return writePdf(QPageSize(QSizeF(drawing.size) / 96, QPageSize::Inch, {}, QPageSize::ExactMatch), 0,
+                    [&](QPdfWriter&, QPainter& painter) { drawing.paint(painter); });
 }
 
-std::string pdfOf(const Document& document)
+std::string pdfOf(const Document& document, const Illustrator& illustrate)
 {
     return writePdf(QPageSize(QPageSize::A4), 16, [&](QPdfWriter& writer, QPainter& painter) {
         FigurePainter figures;
@@ -109,7 +108,7 @@ std::string pdfOf(const Document& document)
         // A control character marks each figure's place, for no text in the document can hold one.
         const auto mark = "\x01";
         auto html = htmlBody(document, [&](const Figure& figure) {
-            figures.figures.push_back(figure);
+            figures.drawings.push_back(illustrate(figure));
             return std::string("<p>") + mark + "</p>";
         });
         for (const auto* section : {"Charts", "Tables"})

@@ -5,6 +5,7 @@
 #include "ui/reports/exports.h"
 
 #include "runs/kernel_files.h"
+#include "ui/reports/trace_exports.h"
 #include <QCheckBox>
 #include <QDesktopServices>
 #include <QDoubleSpinBox>
@@ -73,6 +74,12 @@ void Saving::report(const Runs& runs) const
                 chosen.sections.push_back(box->objectName().toStdString());
         saveReport(path, runs, chosen);
     });
+}
+
+void Saving::profile(const trace::Profile& profile) const
+{
+    ask("Save the trace, or a report on it", "clscope-trace", traceFormats, nullptr,
+        [profile](const std::string& path) { saveProfile(path, profile); });
 }
 
 void Saving::results(const RunPtr& run) const

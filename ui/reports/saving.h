@@ -1,6 +1,7 @@
 // The window's dialogs for saving. Each says what it saved, or why it could not, in the banner.
 #pragma once
 
+#include "profile/profile.h"
 #include "system/file_formats.h"
 #include "ui/widgets.h"
 
@@ -14,6 +15,7 @@ struct Saving {
     void report(const Runs& runs) const;
     void results(const RunPtr& run) const;
     void comparison(const Document& document) const;
+    void profile(const trace::Profile& profile) const;
     void kernelSetup(const KernelSetup& setup) const;
 
 private:

@@ -75,6 +75,8 @@ Strings HistoryPanel::selectedFiles() const
 void HistoryPanel::edit()
 try {
     const auto file = selectedFiles().at(0);
+    if (isTraceFile(file))
+        return Q_EMIT problem("A trace is named by its command, and has no title or notes to edit.");
     const auto before = loadResults(file);
     QDialog dialog(this);
     dialog.setWindowTitle("Title and notes");

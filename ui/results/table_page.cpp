@@ -2,7 +2,6 @@
 
 #include "display/labels.h"
 
-#include <QHeaderView>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QTableView>
@@ -92,18 +91,8 @@ TablePage::TablePage(Workspace& workspace) : Page(workspace)
     connect(filter, &QLineEdit::textChanged, &m_sorted, &QSortFilterProxyModel::setFilterFixedString);
     auto* view = named(new QTableView, "Points");
     view->setModel(&m_sorted);
-    view->horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
-    view->horizontalHeader()->setStretchLastSection(true);
-    view->setSortingEnabled(true);
-    view->setAlternatingRowColors(true);
-    view->setShowGrid(false);
-    view->setWordWrap(false);
-    view->verticalHeader()->hide();
-    view->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
-    int column = 0;
-    for (const int letters : {19, 16, 9, 8, 8, 8, 9, 12, 14, 10})
-        view->setColumnWidth(column++, letters * fontMetrics().horizontalAdvance('n'));
-    makeCopyable(view);
+    makeSortable(view, {19, 16, 9, 8, 8, 8, 9, 12, 14, 10});
+
     m_layout->addLayout(row({filter, button("Copy all", [view] {
                                  view->selectAll();
                                  view->actions().front()->trigger();

@@ -7,10 +7,13 @@ Strings experimentsInRoles(const Strings& roles)
     // A test holds this against the catalogue.
     static constexpr std::pair<const char*, const char*> cast[]{{"transfer.h2d", role::upload},
                                                                 {"transfer.d2h", role::download},
+                                                                {"transfer.duplex", role::duplex},
                                                                 {"transfer.setup", role::setup},
                                                                 {"svm.h2d", role::upload},
                                                                 {"svm.d2h", role::download},
                                                                 {"kernel.end-to-end", role::endToEnd},
+                                                                {"kernel.build", role::build},
+                                                                {"kernel.launch", role::launch},
                                                                 {"memory.bandwidth", role::memoryBandwidth},
                                                                 {"memory.latency", role::memoryLatency},
                                                                 {"compute.roofline", role::roofline},

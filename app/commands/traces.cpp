@@ -1,0 +1,234 @@
+// trace and summary.
+#include "commands/traces.h"
+
+#include "commands/measuring.h"
+#include "model/errors.h"
+#include "model/selection.h"
+#include "runs/history.h"
+#include "runs/pricing.h"
+#include "runs/remote.h"
+#include "system/child.h"
+#include "system/files.h"
+#include "ui/reports/trace_exports.h"
+
+#include <filesystem>
+
+namespace clscope {
+namespace {
+
+struct TraceOptions {
+    trace::Request request{.quiet = true};
+    Whereabouts where;
+    TraceReading reading;
+    Strings outputs;
+    std::optional<int> status; ///< the program's, once it has run
+    bool json = false;
+    bool measure = false;
+};
+
+/// The trace is recorded straight into its own file, so that nothing is lost if we are killed too.
+std::string chooseTraceFile(Strings& outputs)
+{
+    for (const auto& path : outputs) {
+        formatOf(path, traceFormats);
+        checkWritable(path);
+    }
+    const auto own = std::ranges::find_if(
+        outputs, [](const std::string& path) { return formatOf(path, traceFormats) == FileFormat::Trace; });
+    if (own == outputs.end())
+        return newTracePath();
+    const auto file = *own;
+    std::erase(outputs, file);
+    return file;
+}
+
+void recordHere(TraceOptions& options)
+{
+    findProgram(options.request.command.front());
+    Strings command{localEnginePath(), "trace"};
+    append(command, argumentsFor(options.request));
+    // A status of 125 to 127 may be the program's own. Only a file that the engine has replaced tells that it ran.
+    const auto before = fileIdentity(options.request.file);
+    const int status = runInForeground({command}).status;
+    if (fileIdentity(options.request.file) == before)
+        throw LaunchError(status, "");
+    options.status = status;
+}
+
+void recordThere(TraceOptions& options)
+{
+    if (!options.where.discover(Discovery::Depth::Catalogue)->inventory().problem.empty())
+        throw LaunchError(launch_status::cannotStart, "");
+    options.status = traceOn(options.where.plan.host, options.request);
+}
+
+/// As with env and timeout, whatever keeps the program from starting is status 125.
+void beforeTheProgram(const std::function<void()>& step)
+try {
+    step();
+} catch (const LaunchError&) {
+    throw;
+} catch (const std::runtime_error& error) {
+    throw LaunchError(launch_status::cannotStart, error.what());
+}
+
+void prepareTrace(TraceOptions& options)
+{
+    if (options.request.command.empty())
+        throw InputError("Name the program: clscope trace -- ./app ARGUMENTS");
+    loadAll(options.reading.curves);
+    options.request.file = chooseTraceFile(options.outputs);
+    if (options.where.plan.host.empty())
+        recordHere(options);
+}
+
+/// Whatever goes wrong from here on, the status is the program's.
+int reportOnTrace(const TraceOptions& options)
+{
+    const auto& file = options.request.file;
+    try {
+        const auto profile =
+            options.reading.open(file, options.outputs.empty() ? trace::Detail::Summary : trace::Detail::Full);
+        std::fprintf(stderr, "\n%s\nThe trace is in %s. `clscope FILE` shows its timeline.\n",
+                     plainText(briefOf(profile)).c_str(), oneLine(file).c_str());
+        for (const auto& path : options.outputs)
+            try {
+                saveProfile(path, profile);
+            } catch (const std::runtime_error& error) {
+                complain(error.what());
+            }
+    } catch (const InputError& error) {
+        complain(error.what());
+    }
+    return *options.status;
+}
+
+/// Measures what the findings ask for, device by device.
+trace::Profile measuredProfile(const TraceOptions& options)
+{
+    const auto recorded = trace::readTrace(options.request.file);
+    auto profile = profileOf(options.request.file, recorded, {}, options.reading.span);
+    Runs measured;
+    while (measured.size() < recorded->devices.size() &&
+           std::ranges::any_of(profile.pricing, &trace::Prices::lacksAny)) {
+        const auto discovery = options.where.discover(Discovery::Depth::Devices);
+        const auto& inventory = discovery->inventory();
+        auto plan = *planForLackingPrices(*recorded, profile.pricing, inventory.devices());
+        plan.host = options.where.plan.host;
+        plan.drivers = options.where.plan.drivers;
+        plan.timeoutSeconds = options.where.plan.timeoutSeconds;
+        auto planned = planRun(plan, inventory.catalogue, inventory.devices());
+        planned.title = "Prices for a trace";
+        measured.push_back(carryOut(std::move(planned), *discovery).run);
+        if (measured.back()->status != RunStatus::Complete)
+            throw Interrupted();
+        trace::Pricing pricing;
+        for (const auto& run : measured)
+            addCurves(pricing, *recorded, run, false);
+        profile = profileOf(options.request.file, recorded, pricing, options.reading.span);
+    }
+    return profile;
+}
+
+int summariseTrace(const TraceOptions& options)
+{
+    const auto profile = options.measure ? measuredProfile(options) : options.reading.open(options.request.file);
+    print(options.json ? summaryJson(profile) : plainText(briefOf(profile)));
+    return profile.trace->calls.empty() ? status::failed : status::fine;
+}
+
+Command traceCommand(CLI::App& app, const std::shared_ptr<TraceOptions>& options, const std::optional<Strings>& program)
+{
+    auto* parser = app.add_subcommand("trace", "Profile a program: clscope trace -- ./app ARGUMENTS")->prefix_command();
+    addList(*parser, "-o,--output", options->outputs, "FILE", extensionList(traceFormats) + " (the history)");
+    const auto addTiming = [&](const char* flag, trace::Timing timing, const char* help) {
+        return parser->add_flag_callback(flag, [=] { options->request.timing = timing; }, help);
+    };
+    auto* all =
+        addTiming("--time-all", trace::Timing::All, "Time every command, even in a storm of tiny ones on a GPU");
+    auto* sample =
+        addTiming("--sample", trace::Timing::Sampled, "Time a sample of tiny commands, on a CPU too")->excludes(all);
+    addTiming("--calls-only", trace::Timing::None, "Add no events, and so get no device times")->excludes(all, sample);
+    parser
+        ->add_option_function<std::string>(
+            "--max-size", [=](const std::string& text) { options->request.sizeLimit = trace::parseSizeLimit(text); },
+            "End the recording at this size (2GiB)")
+        ->type_name("SIZE");
+    addList(*parser, "--with", options->reading.curves, "RESULTS",
+            "Price the findings by these results (the history's)");
+    parser->add_option("--host", options->where.plan.host, "Run the program on another machine, through ssh")
+        ->type_name("SSH_HOST");
+    parser->add_flag("--copy-engine", options->where.copyEngine,
+                     "Copy the engine into your cache on that machine, if it has none");
+
+    const auto prelude = [=] {
+        auto& command = options->request.command = parser->remaining();
+        if (!command.empty() && command.front().starts_with('-'))
+            throw LaunchError(launch_status::cannotStart, "trace has no option " + oneLine(command.front()) +
+                                                              ". The program and its arguments follow --.");
+        if (program && !command.empty())
+            command.emplace_back("--");
+        append(command, program.value_or(Strings()));
+        beforeTheProgram([&] { prepareTrace(*options); });
+    };
+    return {parser,
+            [=] {
+                if (!options->status)
+                    beforeTheProgram([&] { recordThere(*options); });
+                return reportOnTrace(*options);
+            },
+            prelude};
+}
+
+} // namespace
+
+void TraceReading::addTo(CLI::App& parser)
+{
+    addList(parser, "--with", curves, "RESULTS", "Price a trace's findings by these results (the history's)");
+    parser
+        .add_option_function<std::string>(
+            "--from", [this](const std::string& text) { span.from = trace::parseTime(text); },
+            "Where in a trace to begin, such as 1.5s")
+        ->type_name("TIME");
+    parser
+        .add_option_function<std::string>(
+            "--to", [this](const std::string& text) { span.to = trace::parseTime(text); }, "Where to end")
+        ->type_name("TIME");
+    parser.callback([this] {
+        if (span.from >= span.to)
+            throw InputError("--from must be earlier than --to.");
+    });
+}
+
+trace::Profile TraceReading::open(const std::string& file, trace::Detail detail) const
+{
+    const auto recorded = readTrace(file, detail);
+    auto pricing = curves.empty() ? pricingFromHistory(*recorded) : trace::Pricing();
+    for (const auto& run : loadAll(curves))
+        addCurves(pricing, *recorded, run, true);
+    return profileOf(file, recorded, pricing, span);
+}
+
+bool areTraces(const Strings& files)
+{
+    const auto traces = std::ranges::count_if(files, isTraceFile);
+    if (traces > 0 && traces < std::ssize(files))
+        throw InputError("Traces and results cannot be mixed here. --with prices a trace by results.");
+    return traces > 0;
+}
+
+std::vector<Command> traceCommands(CLI::App& app, const std::optional<Strings>& program)
+{
+    const auto options = std::make_shared<TraceOptions>();
+    const auto tracing = traceCommand(app, options, program);
+    auto* summary = app.add_subcommand("summary", "Say where a traced program's time went, and what to change");
+    summary->add_option("TRACE", options->request.file, "A .cltrace file")->required();
+    summary->add_flag("--json", options->json, "Print JSON");
+    options->reading.addTo(*summary);
+    summary->add_flag("--measure", options->measure, "Measure the curves that price the findings, in a few seconds")
+        ->excludes("--with");
+    options->where.addTo(*summary);
+    return {tracing, {summary, [=] { return summariseTrace(*options); }}};
+}
+
+} // namespace clscope

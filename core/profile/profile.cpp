@@ -1,0 +1,151 @@
+#include "profile/profile.h"
+
+#include "rules/rule.h"
+
+namespace clscope::trace {
+namespace {
+
+double shareOf(const Summary& summary, Activity activity)
+{
+    return static_cast<double>(summary.breakdown[static_cast<std::size_t>(activity)]) /
+           static_cast<double>(std::max<Time>(1, summary.span.length()));
+}
+
+std::string boundOf(const Profile& profile)
+{
+    const auto& summary = profile.summary;
+    const auto largest = static_cast<Activity>(std::ranges::max_element(summary.breakdown) - summary.breakdown.begin());
+    const auto share = formatted("{:.0f}% of the time", 100 * shareOf(summary, largest));
+    switch (largest) {
+    case Activity::Kernels:
+        return formatted("Kernels bound it, with {}{}.", share,
+                         summary.kernels.empty() ? "" : "; the longest is " + summary.kernels.front().name);
+    case Activity::Transfers: return formatted("Transfers bound it, with {}.", share);
+    case Activity::Builds: return formatted("Building bounds it, with {}.", share);
+    case Activity::Waiting:
+        return formatted(
+            "Waiting bounds it, with {}{}.", share,
+            summary.untimed > 0
+                ? ", for commands that were not timed"
+                : ", in which the device ran no kernel or transfer: a driver may compile a kernel at its first launch");
+    case Activity::OtherCalls: return formatted("Setting up and other calls bound it, with {}.", share);
+    case Activity::Host: break;
+    }
+    return formatted("The host bounds it: {} is outside OpenCL, where a CPU profiler can see more.", share);
+}
+
+Strings sourcesOfPrices(const Profile& profile)
+{
+    Strings lines;
+    for (std::size_t i = 0; i < profile.pricing.size(); ++i)
+        for (const auto* source : profile.pricing[i].used()) {
+            const auto& measured = *findBy(source->run->devices, &Device::id, source->deviceId);
+            const auto& traced = profile.trace->devices[i];
+            const auto caveat =
+                trimmed(measured.name) != traced.name
+                    ? formatted(", which is not the traced device, {}, so they are only a guide", traced.name)
+                : measured.driver != traced.driver
+                    ? formatted(", under driver {} and not {}", measured.driver, traced.driver)
+                    : "";
+            addOnce(lines,
+                    formatted("Prices are from the run {} on {}{}.", runLabel(*source->run), measured.name, caveat));
+        }
+    return lines;
+}
+
+} // namespace
+
+Profile profileOf(std::string file, TracePtr trace, Pricing pricing, const Span& span)
+{
+    Profile profile{std::move(file), std::move(trace), std::move(pricing)};
+    profile.summary = summarise(*profile.trace, span);
+    profile.findings = findingsIn(*profile.trace, profile.summary, profile.pricing);
+    return profile;
+}
+
+std::string commandOf(const Origin& origin)
+{
+    return join(mapped(origin.command, shellQuoted), " ");
+}
+
+std::string headlineOf(const Profile& profile)
+{
+    const auto& trace = *profile.trace;
+    const auto& span = profile.summary.span;
+    Strings facts{formatSeconds(inSeconds(span.length())), many(profile.summary.callCount, "call")};
+    if (span.length() < trace.duration)
+        facts.front() +=
+            formatted(" from {} of {}", formatSeconds(inSeconds(span.from)), formatSeconds(inSeconds(trace.duration)));
+    if (trace.processes.size() > 1)
+        facts.push_back(formatted("{} processes", trace.processes.size()));
+    if (profile.summary.peakDeviceMemory > 0)
+        facts.push_back(formatBytes(profile.summary.peakDeviceMemory) + " of device memory at most");
+    append(facts, mapped(trace.devices, &TracedDevice::name));
+    if (trace.exitStatus.value_or(0) != 0 && !trace.signal)
+        facts.push_back(formatted("exit status {}", *trace.exitStatus));
+    return join(facts, " · ");
+}
+
+Strings caveatsOf(const Profile& profile)
+{
+    const auto& summary = profile.summary;
+    auto caveats = profile.trace->remarks;
+    if (profile.trace->timing == Timing::None && summary.commandCount > 0)
+        caveats.emplace_back(
+            "Only calls were recorded, so kernels have no times, and findings that need them are not looked for.");
+    else if (summary.untimed > 0 && !profile.trace->recording)
+        caveats.push_back(formatted("{} of {} got no device times: the program ended first, or the driver gave none.",
+                                    summary.untimed, many(summary.commandCount, "command")));
+    if (summary.estimated > 0)
+        caveats.push_back(formatted("Times marked ~ are estimates: of {}, {} tiny ones were left untimed, because an "
+                                    "event would slow them. --time-all times them all.",
+                                    many(summary.commandCount, "command"), summary.estimated));
+    if (summary.callCount == 0 && !profile.trace->calls.empty())
+        caveats.push_back(formatted("No call starts in this span. The trace is {} long.",
+                                    formatSeconds(inSeconds(profile.trace->duration))));
+    return caveats;
+}
+
+std::string savingText(const Finding& finding)
+{
+    if (!finding.saving)
+        return finding.unpriced == Finding::Unpriced::NeedsCurves ? "Saving unknown" : "Not priced";
+    const auto& [seconds, low, high] = *finding.saving;
+    if (high - low <= seconds / 10)
+        return "Saves " + formatSeconds(seconds);
+    return formatted("Saves about {} ({} to {})", formatSeconds(seconds), low > 0 ? formatSeconds(low) : "0",
+                     formatSeconds(high));
+}
+
+std::string whereOf(const Profile& profile, const Finding& finding)
+{
+    return profile.trace->sites[profile.trace->calls[finding.call].site].label();
+}
+
+bool lacksPrices(const Profile& profile)
+{
+    return std::ranges::any_of(profile.findings, [](const Finding& one) {
+        return !one.saving && one.unpriced == Finding::Unpriced::NeedsCurves;
+    });
+}
+
+Strings verdictOf(const Profile& profile)
+{
+    if (profile.summary.callCount == 0)
+        return {};
+    const auto& trace = *profile.trace;
+    auto lines = sourcesOfPrices(profile);
+    if (profile.findings.empty()) {
+        const bool sawAll = trace.status == TraceStatus::Complete && trace.timing != Timing::None;
+        lines = {(sawAll ? "Nothing to fix. " : "Nothing to fix in what was recorded. ") + boundOf(profile)};
+    }
+    if (std::ranges::count_if(profile.findings, [](const Finding& one) { return one.saving.has_value(); }) > 1)
+        lines.insert(lines.begin(), "Savings overlap, so do not add them up.");
+    if (lacksPrices(profile))
+        lines.push_back(formatted(
+            "The unknown savings need this device's curves, which take a few seconds: clscope summary {} --measure",
+            shellQuoted(profile.file)));
+    return lines;
+}
+
+} // namespace clscope::trace

@@ -1,0 +1,68 @@
+// Builds, commands and allocations that failed. Programs probe with queries, so those do not count.
+#include "rules/rule.h"
+
+#include "model/opencl_errors.h"
+
+namespace clscope::trace {
+namespace {
+
+bool mustSucceed(const FunctionInfo& info)
+{
+    using enum Action;
+    return info.enqueues() ||
+           contains(std::array{CreateBuffer, CreateImage, AllocateSvm, AllocateUsm, AllocateHostUsm, Build, Compile,
+                               Link, CreateKernel, SetArgument, Finish, WaitForEvents},
+                    info.action);
+}
+
+std::string firstErrorIn(const Trace& trace, Index call)
+{
+    const auto* build = findBy(trace.builds, &Build::call, call);
+    if (!build || build->log.empty())
+        return {};
+    const auto lines = split(build->log, '\n');
+    const auto* error =
+        findBy(lines, [](const std::string& line) { return line.find("error") != std::string::npos; }, true);
+    return formatted(" The log says: \"{}\".", (error ? *error : lines.front()).substr(0, 200));
+}
+
+} // namespace
+
+Findings failedCall(Facts& facts)
+{
+    const auto& trace = facts.trace;
+    std::map<std::tuple<Index, Index, int>, Instances> failures;
+    Index lastLaunch = 0;
+    const auto add = [&](Index index, int error) {
+        failures[{Index{trace.calls[index].site}, Index{trace.calls[index].function}, error}].add(
+            index, facts.secondsOf(index));
+    };
+    for (const auto& call : facts.calls())
+        if (call.result != 0 && mustSucceed(call.info()))
+            add(facts.indexOf(call), call.result);
+        else if (call.hasCommand() && call.info().action <= Action::Replay)
+            lastLaunch = facts.indexOf(call);
+    for (const auto& [call, error] : trace.failedCommands)
+        if (facts.covers(call))
+            add(call, error);
+
+    Findings findings;
+    for (const auto& [key, failed] : failures) {
+        const auto& call = trace.calls[failed.call];
+        auto text = formatted("{}{} at {} failed{} with {}.{}", call.result ? "" : "The command of ", call.info().name,
+                              facts.where(failed.call), failed.count > 1 ? " " + many(failed.count, "time") : "",
+                              errorCodeName(std::get<int>(key)), firstErrorIn(trace, failed.call));
+        if (lastLaunch < failed.call && trace.status == TraceStatus::Complete && trace.exitStatus == 0)
+            text += " No kernel ran after it, so the program may have fallen back to the CPU.";
+        findings.push_back(
+            failed.finding(text, {}, "Find out why it fails, and have the program say so when it does.",
+                           "cl_int error = clBuildProgram(program, 1, &device, options, NULL, NULL);\n"
+                           "if (error != CL_SUCCESS) { /* likewise for every other call */\n"
+                           "    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);\n"
+                           "    fprintf(stderr, \"OpenCL error %d: %s\\n\", error, log);\n}"));
+        findings.back().unpriced = Finding::Unpriced::HasNoPrice;
+    }
+    return findings;
+}
+
+} // namespace clscope::trace

@@ -1,0 +1,125 @@
+#include "rules/findings.h"
+
+#include "rules/rule.h"
+
+namespace clscope::trace {
+
+// Each is defined in the file of its code. A new rule needs its line here, and nothing else.
+#define RULES(RULE)                                                                                                    \
+    RULE(failedCall, "failed-call")                                                                                    \
+    RULE(buildTime, "build-time")                                                                                      \
+    RULE(unusedBuild, "unused-build")                                                                                  \
+    RULE(pagedTransfers, "paged-transfers")                                                                            \
+    RULE(smallTransfers, "small-transfers")                                                                            \
+    RULE(repeatedUpload, "repeated-upload")                                                                            \
+    RULE(finishPerLaunch, "finish-per-launch")                                                                         \
+    RULE(bufferChurn, "buffer-churn")                                                                                  \
+    RULE(kernelChurn, "kernel-churn")                                                                                  \
+    RULE(tinyKernels, "tiny-kernels")                                                                                  \
+    RULE(idleDevice, "idle-device")                                                                                    \
+    RULE(noOverlap, "no-overlap")                                                                                      \
+    RULE(growingMemory, "growing-memory")
+
+#define DECLARE(rule, code) Findings rule(Facts& facts);
+RULES(DECLARE)
+
+namespace {
+
+/// A habit that is everywhere is told by its worst few places.
+constexpr std::size_t mostPerRule = 3;
+
+double activeSecondsOf(const Trace& trace, const Span& span)
+{
+    Span active{never, 0};
+    forEachStep(trace, span, [&](const Step& step) {
+        active = {std::min<Time>(active.from, step.call.start),
+                  std::max<Time>({active.to, step.call.end, step.command.end})};
+    });
+    Time length = std::max<Time>(0, active.length());
+    for (const auto& build : trace.builds)
+        length -= std::max<Time>(0, active.overlap(trace.calls[build.call].span()));
+    return inSeconds(std::max<Time>(0, length));
+}
+
+void rank(Findings& findings)
+{
+    std::ranges::stable_sort(findings, std::greater(), [](const Finding& one) {
+        return std::tuple(one.saving ? one.saving->seconds : -1, one.unpriced, one.stake);
+    });
+}
+
+} // namespace
+
+bool Facts::covers(Index call) const
+{
+    return call != none && trace.calls[call].start >= summary.span.from && trace.calls[call].start < summary.span.to;
+}
+
+std::span<const Call> Facts::calls() const
+{
+    const auto [first, last] = trace.callsIn(summary.span);
+    return std::span(trace.calls).subspan(first, last - first);
+}
+
+Prices& Facts::pricesAt(Index call)
+{
+    return pricing[static_cast<std::size_t>(&deviceAt(call) - trace.devices.data())];
+}
+
+bool Facts::matters(double seconds) const
+{
+    return seconds >= std::max({1e-3, 0.03 * activeSeconds, 0.005 * inSeconds(summary.span.length())});
+}
+
+std::string Instances::described(std::string_view noun) const
+{
+    return formatted("{} of {}{}", many(count, noun), bytes % count ? "about " : "", formatBytes(bytes / count));
+}
+
+Finding Instances::finding(std::string text, std::optional<Amount> saving, const char* fix, const char* snippet) const
+{
+    return {.text = std::move(text),
+            .count = count,
+            .call = call,
+            .saving = saving,
+            .stake = seconds,
+            .fix = fix,
+            .snippet = snippet};
+}
+
+bool crossesTheLink(const Work& work)
+{
+    return work.kind == WorkKind::Transfer && work.direction != Direction::Copy;
+}
+
+std::string countText(std::uint64_t count)
+{
+    return count < 1000 ? std::to_string(count) : formatNumber(static_cast<double>(count));
+}
+
+std::string many(std::uint64_t count, std::string_view noun)
+{
+    return formatted("{} {}{}", countText(count), noun, count == 1 ? "" : noun.ends_with("ch") ? "es" : "s");
+}
+
+std::vector<Finding> findingsIn(const Trace& trace, const Summary& summary, Pricing& pricing)
+{
+    pricing.resize(trace.devices.size());
+    Facts facts{trace, summary, pricing, Waits(trace), activeSecondsOf(trace, summary.span)};
+    Findings all;
+    const auto apply = [&](Findings (*rule)(Facts&), const char* code) {
+        auto found = rule(facts);
+        std::erase_if(found, [&](const Finding& one) { return one.saving && !facts.matters(one.saving->seconds); });
+        rank(found);
+        found.resize(std::min(found.size(), mostPerRule));
+        for (auto& finding : found)
+            finding.code = code;
+        append(all, found);
+    };
+#define APPLY(rule, code) apply(rule, code);
+    RULES(APPLY)
+    rank(all);
+    return all;
+}
+
+} // namespace clscope::trace

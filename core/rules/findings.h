@@ -1,0 +1,25 @@
+// What to change in a traced program, and what that would save.
+#pragma once
+
+#include "rules/prices.h"
+#include "trace/summary.h"
+
+namespace clscope::trace {
+
+struct Finding {
+    std::string code;
+    std::string text; ///< the evidence
+    std::uint64_t count = 0;
+    Index call = none; ///< an instance, which gives the place in the source and in the timeline
+    std::optional<Amount> saving;
+    /// Why there is no saving.
+    enum class Unpriced { NeedsCurves, HasNoPrice } unpriced = Unpriced::NeedsCurves;
+    double stake = 0; ///< the seconds that the habit takes now
+    const char* fix = "";
+    const char* snippet = "";
+};
+
+/// Those that are worth acting on, the largest saving first. Savings overlap, so they must not be added up.
+std::vector<Finding> findingsIn(const Trace& trace, const Summary& summary, Pricing& pricing);
+
+} // namespace clscope::trace

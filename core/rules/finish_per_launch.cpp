@@ -1,0 +1,88 @@
+// A wait after a launch, when the next thing that the program does is to launch again.
+#include "rules/rule.h"
+
+namespace clscope::trace {
+namespace {
+
+/// From one launch, through its wait, to the next launch.
+struct Cycle {
+    const Command* launch = nullptr;
+    const Call* wait = nullptr;
+};
+
+struct WaitPlace {
+    Instances all; ///< its seconds are the whole cycles'
+    double kernels = 0;
+    double atBest = 0; ///< the kernels', had each been as fast as its fastest so far: a wait also lets a device doze
+    double host = 0;
+};
+
+/// Without the wait, a cycle takes as long as the slower of the device and the host. Some of a launch's cost may stay.
+Amount savingWithoutWaits(const WaitPlace& place, const Amount& backToBack)
+{
+    const auto launching = backToBack * static_cast<double>(place.all.count);
+    const double least = std::max({place.atBest, launching.low, place.host});
+    const double most = std::max(place.kernels + launching.high, place.host);
+    return Amount{place.all.seconds} -
+           Amount{std::max({place.kernels + launching.seconds / 2, launching.seconds, place.host}), least, most};
+}
+
+} // namespace
+
+Findings finishPerLaunch(Facts& facts)
+{
+    const auto& trace = facts.trace;
+    if (findBy(trace.memories, &Memory::needsNoCommand, true)) // the host may be reading, unseen
+        return {};
+    std::vector<Cycle> cycles(trace.threads.size());
+    std::vector<Time> fastest(trace.works.size(), never);
+    std::map<Index, WaitPlace> places;
+    for (const auto& call : facts.calls()) {
+        auto& cycle = cycles[static_cast<std::size_t>(call.thread)];
+        const auto action = call.info().action;
+        if (action == Action::Finish || action == Action::WaitForEvents)
+            cycle.wait = cycle.wait ? cycle.wait : &call;
+        else if (action == Action::EventTimes || isBuilding(call)) // timing kernels is a reason to wait
+            cycle = {};
+        if (!call.hasCommand())
+            continue;
+        const auto& command = trace.commands[call.subject];
+        const bool launches = action == Action::Launch;
+        if (launches && cycle.launch && cycle.wait && cycle.launch->queue == command.queue) {
+            const Time period = call.start - trace.calls[cycle.launch->call].start;
+            auto& place = places[cycle.wait->site];
+            place.all.add(facts.indexOf(*cycle.wait), inSeconds(period));
+            place.kernels += inSeconds(cycle.launch->span().length());
+            place.atBest += inSeconds(fastest[cycle.launch->work]);
+            place.host += inSeconds(period - cycle.wait->span().length());
+        }
+        // A kernel's first launch may wait for the compiler.
+        const bool isWarm = fastest[command.work] != never && command.timed != Timed::No;
+        cycle = {launches && isWarm ? &command : nullptr};
+        if (command.timed != Timed::No)
+            fastest[command.work] = std::min(fastest[command.work], command.span().length());
+    }
+
+    Findings findings;
+    for (const auto& [site, place] : places) {
+        const auto& all = place.all;
+        const double idle = all.seconds - std::max(place.kernels, place.host);
+        if (all.count < 32 || !facts.matters(idle))
+            continue;
+        const auto launch = std::ranges::find_if(trace.calls.rend() - all.call, trace.calls.rend(), &Call::hasCommand);
+        const auto backToBack = facts.pricesAt(facts.indexOf(*launch)).of(Price::BackToBack);
+        findings.push_back(all.finding(
+            formatted("{} at {} come between two launches, with nothing read. The device stands idle for {} each time.",
+                      many(all.count, "wait"), facts.where(all.call),
+                      formatSeconds((all.seconds - place.kernels) / static_cast<double>(all.count))),
+            backToBack ? std::optional(savingWithoutWaits(place, *backToBack)) : std::nullopt,
+            "An in-order queue keeps kernels in order by itself. Wait only when the host needs a result.",
+            "for (int step = 0; step < steps; ++step)\n"
+            "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
+            "clFinish(queue); /* once */"));
+        findings.back().stake = idle;
+    }
+    return findings;
+}
+
+} // namespace clscope::trace

@@ -1,0 +1,64 @@
+// Buffers or events that pile up all through a run. What is merely left at exit does not count.
+#include "rules/rule.h"
+
+namespace clscope::trace {
+namespace {
+
+constexpr std::size_t stages = 8;
+
+struct Pile {
+    Instances all;
+    std::array<bool, stages> grewIn{};
+};
+
+} // namespace
+
+Findings growingMemory(Facts& facts)
+{
+    const auto& trace = facts.trace;
+    // Stages are by calls and not by time, so that one long wait is not most of the run.
+    Index first = none;
+    Index last = 0;
+    for (const auto& call : facts.calls())
+        if (call.hasCommand() && call.info().action <= Action::Replay) {
+            first = std::min(first, facts.indexOf(call));
+            last = facts.indexOf(call);
+        }
+    std::map<std::pair<Index, bool>, Pile> piles; // by site, and whether they are events
+    const auto add = [&](Index call, bool isEvent, Bytes bytes) {
+        if (call < first || call > last)
+            return;
+        auto& pile = piles[{Index{trace.calls[call].site}, isEvent}];
+        pile.all.add(call, 0, bytes);
+        pile.grewIn[std::uint64_t{call - first} * stages / (last - first + 1)] = true;
+    };
+    for (const auto& memory : trace.memories)
+        if (memory.released == none || memory.released > last)
+            add(memory.created, false, memory.bytes);
+
+    for (const auto call : trace.unreleasedEvents)
+        add(call, true, 0);
+
+    Findings findings;
+    for (const auto& [key, pile] : piles) {
+        const bool events = key.second;
+        if (pile.all.count < (events ? 100 : 24) || contains(pile.grewIn, false))
+            continue;
+        const auto text =
+            events ? formatted("{} from {} are never released, and pile up all through the run.",
+                               many(pile.all.count, "event"), facts.where(pile.all.call))
+                   : formatted("{} made at {} pile up all through the run, to {}.", many(pile.all.count, "buffer"),
+                               facts.where(pile.all.call), formatBytes(pile.all.bytes));
+        findings.push_back(pile.all.finding(
+            text, {},
+            "Release each one when it is no longer needed. That is safe as soon as its commands are enqueued.",
+            events ? "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, &done);\n"
+                     "clWaitForEvents(1, &done);\nclReleaseEvent(done); /* or pass NULL for the event */"
+                   : "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, "
+                     "NULL);\nclReleaseMemObject(frame);"));
+        findings.back().unpriced = Finding::Unpriced::HasNoPrice;
+    }
+    return findings;
+}
+
+} // namespace clscope::trace

@@ -1,0 +1,49 @@
+// A kernel object that is made anew for each launch.
+#include "rules/rule.h"
+
+namespace clscope::trace {
+
+Findings kernelChurn(Facts& facts)
+{
+    struct Made {
+        Instances all;
+        std::set<Index> names;
+    };
+    std::map<Index, Made> places;
+    std::vector<Made*> makers(facts.trace.kernelNames.size()); ///< where each name was made last
+    std::vector<bool> released(makers.size());
+    for (const auto& call : facts.calls()) {
+        const auto action = call.info().action;
+        if (call.subject == none || (action != Action::CreateKernel && action != Action::ReleaseKernel))
+            continue;
+        // These calls are so short that timing them is part of their length.
+        const double seconds = inSeconds(std::max<Time>(0, call.span().length() - facts.trace.clockCost));
+        auto*& maker = makers[call.subject];
+        if (action == Action::ReleaseKernel) {
+            released[call.subject] = true;
+            if (maker)
+                maker->all.seconds += seconds;
+        } else if (released[call.subject]) { // several at once, as for threads, are no churn
+            maker = &places[call.site];
+            maker->all.add(facts.indexOf(call), seconds);
+            maker->names.insert(call.subject);
+        }
+    }
+    Findings findings;
+    for (const auto& [site, made] : places)
+        if (made.all.count >= 16)
+            findings.push_back(made.all.finding(
+                formatted("{} are made at {} for {} that had been made and released before, at {} each.",
+                          many(made.all.count, "kernel object"), facts.where(made.all.call),
+                          made.names.size() == 1 ? facts.trace.kernelNames[*made.names.begin()] + ", a kernel"
+                                                 : many(made.names.size(), "kernel"),
+                          made.all.each()),
+                Amount{made.all.seconds}, "Make each kernel once, and only set its arguments again.",
+                "cl_kernel kernel = clCreateKernel(program, name, &error); /* once */\n"
+                "for (int step = 0; step < steps; ++step) {\n"
+                "    clSetKernelArg(kernel, 0, sizeof step, &step);\n"
+                "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n}"));
+    return findings;
+}
+
+} // namespace clscope::trace

@@ -1,0 +1,62 @@
+// What a rule is given, and what several rules need.
+#pragma once
+
+#include "model/formatted.h"
+#include "rules/findings.h"
+#include "trace/steps.h"
+
+#include <map>
+#include <span>
+#include <utility>
+
+namespace clscope::trace {
+
+using Findings = std::vector<Finding>;
+
+struct Facts {
+    const Trace& trace;
+    const Summary& summary;
+    Pricing& pricing;
+    Waits waits;
+    double activeSeconds; ///< from the first command to the last, less builds
+
+    Index indexOf(const Call& call) const { return static_cast<Index>(&call - trace.calls.data()); }
+    bool covers(Index call) const;
+    std::span<const Call> calls() const;
+    std::string where(Index call) const { return trace.sites[trace.calls[call].site].label(); }
+    double secondsOf(Index call) const { return inSeconds(trace.calls[call].span().length()); }
+    double costOf(const Step& step) { return inSeconds(waits.costOf(step)); }
+    /// Those of the device that a call's command ran on.
+    Prices& pricesAt(Index call);
+    const TracedDevice& deviceAt(Index call) const { return trace.deviceOf(trace.commands[trace.calls[call].subject]); }
+    /// Whether this many seconds are worth a programmer's attention.
+    bool matters(double seconds) const;
+};
+
+/// The instances of a habit at one place.
+struct Instances {
+    Index call = none; ///< the second, if there is one, for the first is seldom typical
+    std::uint64_t count = 0;
+    double seconds = 0;
+    Bytes bytes = 0;
+
+    void add(Index instance, double cost, Bytes size = 0)
+    {
+        call = ++count <= 2 ? instance : call;
+        seconds += cost;
+        bytes += size;
+    }
+
+    /// "300 uploads of 3 MiB"
+    std::string described(std::string_view noun) const;
+    std::string each() const { return formatSeconds(seconds / static_cast<double>(count)); }
+    Finding finding(std::string text, std::optional<Amount> saving, const char* fix, const char* snippet) const;
+};
+
+bool crossesTheLink(const Work& work);
+/// "12,345"
+std::string countText(std::uint64_t count);
+/// "12,345 launches"
+std::string many(std::uint64_t count, std::string_view noun);
+
+} // namespace clscope::trace

@@ -1,0 +1,58 @@
+#include "runs/pricing.h"
+
+#include "model/errors.h"
+#include "model/formatted.h"
+#include "runs/history.h"
+
+namespace clscope {
+namespace {
+
+/// Each run may have other curves or sizes, so a few are read. More would only slow a summary down.
+constexpr std::size_t mostRunsRead = 8;
+
+bool measuredATracedDevice(const HistoryEntry& entry, const trace::Trace& trace)
+{
+    return entry.kind == EntryKind::Run && entry.host == trace.host &&
+           std::ranges::any_of(entry.devices, [&](const std::string& name) {
+               return findBy(trace.devices, &trace::TracedDevice::name, trimmed(name));
+           });
+}
+
+} // namespace
+
+trace::Pricing pricingFromHistory(const trace::Trace& trace)
+{
+    trace::Pricing pricing(trace.devices.size());
+    std::size_t read = 0;
+    for (const auto& entry : trace.devices.empty() ? std::vector<HistoryEntry>() : listHistory())
+        try {
+            if (read < mostRunsRead && measuredATracedDevice(entry, trace) &&
+                trace::hasPrices(loadResultsHead(entry.file).catalogue)) {
+                addCurves(pricing, trace, loadResults(entry.file), false);
+                ++read;
+            }
+        } catch (const InputError&) {
+            // The history's own listing names a damaged file.
+        }
+    return pricing;
+}
+
+std::optional<Plan> planForLackingPrices(const trace::Trace& trace, const trace::Pricing& pricing,
+                                         const std::vector<Device>& devices)
+{
+    for (std::size_t i = 0; i < pricing.size(); ++i) {
+        if (!pricing[i].lacksAny())
+            continue;
+        const auto* device = matchingDevice(devices, trace.devices[i]);
+        if (!device)
+            throw InputError(formatted("The trace was made on {}, which is not among the devices here. Measure where "
+                                       "it is, by --host; or give its results, by --with.",
+                                       oneLine(trace.devices[i].name)));
+        auto plan = pricing[i].planForLacking();
+        plan.devices = {device->id};
+        return plan;
+    }
+    return {};
+}
+
+} // namespace clscope

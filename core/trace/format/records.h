@@ -1,0 +1,138 @@
+// The layout of a .cltrace file, which docs/trace-file.md describes. It is what the traced processes have mapped.
+#pragma once
+
+#include "trace/format/functions.h"
+
+#include <ctime>
+
+namespace clscope::trace {
+
+using Word = std::uint64_t;
+
+inline constexpr std::string_view fileMagic = "clscope-trace\n";
+inline constexpr std::uint32_t formatVersion = 1;
+inline constexpr std::uint64_t page = 4096;
+/// Names the trace to the recorder in each process.
+inline constexpr const char* fileVariable = "CLSCOPE_TRACE";
+/// Part of the path of every copy of the recorder, so that none takes another for the real loader.
+inline constexpr const char* recorderFolderMark = "clscope-recorder-";
+
+/// Every time in a trace is in nanoseconds on this clock.
+inline std::uint64_t now()
+{
+    timespec time{};
+    ::clock_gettime(CLOCK_MONOTONIC_RAW, &time);
+    return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 + static_cast<std::uint64_t>(time.tv_nsec);
+}
+
+/// Which commands get an event, and so device times.
+enum class Timing : std::uint32_t {
+    Automatic, ///< as All on a CPU, and as Sampled on other devices, where an event is dear
+    All,
+    Sampled, ///< one in 64 of a storm of tiny commands, and all others
+    None,
+};
+
+enum class Stop : std::uint32_t { No, SizeLimit, DiskFull, CannotWrite };
+
+/// The file's first page.
+struct FileHead {
+    char magic[16];
+    std::uint32_t version;
+    Timing timing;
+    std::uint64_t start;
+    std::uint64_t end; ///< 0 until the program has ended
+    std::int64_t startedUnix;
+    std::uint64_t next; ///< where the next block goes; a shorter file was cut
+    std::uint64_t limit;
+    std::uint64_t clockCost; ///< what reading the clock adds to the length of each call
+    std::uint64_t dropped;   ///< calls that were not recorded
+    Stop stop;
+    std::uint32_t processes;
+    std::uint32_t loads; ///< processes that loaded the recorder
+    std::uint32_t pid;   ///< of the program
+    std::int32_t exitStatus;
+    std::int32_t signal;
+    char cachedLoader[1024]; ///< libOpenCL.so.1 as the dynamic linker's cache has it
+};
+static_assert(sizeof(FileHead) == 1128);
+
+inline constexpr Word blockMagic = 0x6b636f6c622d6c63; // "cl-block"
+inline constexpr std::uint64_t largestBlock = 1 << 20;
+
+/// Blocks start on pages. Each belongs to one thread, and holds records until a zero word.
+struct BlockHead {
+    Word magic;
+    std::uint32_t size;
+    std::uint32_t process; ///< from 1, for pids are reused; 0 is the tracer
+    std::uint32_t thread;  ///< from 0 in each process
+    std::uint32_t tid;
+};
+static_assert(sizeof(BlockHead) == 24);
+
+/// A record's first word. It is stored last, so a record is there whole or not at all.
+struct RecordHead {
+    Word kind : 10;  ///< a Function's number, or from `firstNote` a Note's
+    Word words : 10; ///< this one included
+    Word dimensions : 2;
+    Word blocking : 1;
+    Word waits : 6; ///< the record ends with this many events
+    Word spare : 3;
+    Word site : 32; ///< for a call, its Site's number; for a note, the bytes of its text
+};
+static_assert(sizeof(RecordHead) == 8);
+
+inline constexpr unsigned mostWaits = 63;
+
+/// A call's record goes on with its start, then with this.
+struct Outcome {
+    Word elapsed : 48; ///< one more than its nanoseconds; 0 while it is in progress
+    std::int64_t result : 16;
+};
+inline constexpr unsigned callHeadWords = 3;
+
+/// Follows the extras of a call that enqueues. Then come a launch's sizes, and then the events waited for.
+struct CommandPart {
+    Word event;  ///< 0 unless the program asked for one
+    Word queued; ///< on the device's clock; stored last, and 0 where there are no times
+    Word untilStart;
+    std::int64_t duration; ///< or, if it is negative, the error that the command ended with
+    float untilSubmit;
+    float untilSeen; ///< from the call's start until the host knew that the command was done
+};
+inline constexpr unsigned commandWords = sizeof(CommandPart) / sizeof(Word);
+
+/// One for each dimension of a launch.
+struct WorkSize {
+    Word global : 48;
+    Word local : 16; ///< 0 for the driver's choice
+};
+
+inline constexpr unsigned firstNote = 512;
+inline constexpr unsigned noteHeadWords = 5;
+inline constexpr std::size_t longestNoteText = 4000;
+
+/// A note has four words, then text. Longer text goes on in More notes.
+enum class Note : std::uint16_t {
+    More = firstNote,
+    Process,    ///< pid, whether it is a fork; its arguments, each ended by a zero byte
+    Exit,       ///< its exit handlers ran
+    Module,     ///< load bias, first and last address; its path
+    Site,       ///< its number; as text, up to six return addresses, innermost first
+    Device,     ///< handle, type, compute units, whether it shares the host's memory; name, platform and driver
+    Queue,      ///< handle, device, the properties that the program asked for
+    Kernel,     ///< handle, program, a bit for each argument that is known to be const; its name
+    Options,    ///< of the build that is about to be recorded
+    Log,        ///< of the build that was just recorded
+    Untraced,   ///< the name of an extension function that the program fetched
+    Freed,      ///< an address that clEnqueueSVMFree frees
+    HostWork,   ///< the processor time that the thread used from its last wait until the call that follows
+    Launched,   ///< by the tracer: the host's name, then the program's arguments
+    Place,      ///< by the tracer: process, site, line; file, function and module
+    StillAlive, ///< by the tracer: a process that outlived the program
+    Remark,     ///< by the tracer or the recorder: something that the user should know
+};
+
+inline constexpr std::size_t siteFrames = 6;
+
+} // namespace clscope::trace

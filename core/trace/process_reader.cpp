@@ -1,0 +1,267 @@
+#include "trace/process_reader.h"
+
+#include "model/formatted.h"
+
+#include <cstring>
+#include <utility>
+
+namespace clscope::trace {
+namespace {
+
+// OpenCL's own values.
+constexpr Word cpuType = 1 << 1;
+constexpr Word outOfOrderBit = 1 << 0;
+constexpr Word profilingBit = 1 << 1;
+constexpr Word programBinaries = 0x1166;
+
+constexpr Word mostKernelArguments = 1024;
+/// Threads number their sites from one counter, so a number far past those seen is damage.
+constexpr Word widestSiteGap = 1 << 16;
+
+template <class Map>
+Index indexIn(const Map& indices, Word handle)
+{
+    const auto found = indices.find(handle);
+    return found == indices.end() ? none : found->second;
+}
+
+TracedDevice deviceFrom(const NoteRecord& note)
+{
+    auto names = split(note.text, '\0');
+    names.resize(3);
+    const bool isCpu = note.words[1] & cpuType;
+    return {std::string(trimmed(names[0])),           names[1], names[2], isCpu, isCpu || note.words[3],
+            std::clamp<Word>(note.words[2], 1, 65536)};
+}
+
+} // namespace
+
+ProcessReader::ProcessReader(SharedTables& tables, std::uint32_t number)
+    : m_tables(tables), m_trace(tables.trace), m_number(number), m_index(static_cast<Index>(m_trace.processes.size())),
+      m_memories(m_trace)
+{
+    m_trace.processes.emplace_back();
+}
+
+Site ProcessReader::siteFrom(const NoteRecord& note) const
+{
+    if (const auto place = m_tables.places.find({m_number, note.words[0]}); place != m_tables.places.end())
+        return place->second;
+    Word address = 0;
+    std::memcpy(&address, note.text.data(), std::min(sizeof address, note.text.size()));
+    for (const auto& module : m_modules)
+        if (address >= module.first && address < module.last)
+            return {.module = formatted("{}+{:#x}", module.path, address - module.bias)};
+    return {};
+}
+
+void ProcessReader::take(const NoteRecord& note, ThreadNotes& thread)
+{
+    const auto& [first, second, third, fourth] = note.words;
+    switch (note.note) {
+    case Note::Process:
+        m_trace.processes[m_index].pid = static_cast<std::uint32_t>(first);
+        m_trace.processes[m_index].command = piecesOf(note.text);
+        m_isFork = second;
+        return;
+    case Note::Exit: m_exited = true; return;
+    case Note::Module: return m_modules.push_back({first, second, third, note.text});
+    case Note::Site:
+        if (first < m_sites.size() + widestSiteGap && first < (1 << 24)) {
+            m_sites.resize(std::max<std::size_t>(m_sites.size(), first + 1));
+            m_sites[first] = m_tables.add(siteFrom(note));
+        }
+        return;
+    case Note::Device: m_devices[first] = deviceFrom(note); return;
+    case Note::Queue: m_queues[first] = addQueue(second, third); return;
+    case Note::Kernel:
+        m_kernels[first] = {m_tables.addKernelName(note.text), indexIn(m_programs, second), third};
+        if (thread.lastCall != none && m_trace.calls[thread.lastCall].info().action == Action::CreateKernel)
+            m_trace.calls[thread.lastCall].subject = m_kernels[first].name;
+        return;
+    case Note::Options: thread.options = note.text; return;
+    case Note::HostWork: thread.computed = static_cast<Time>(std::min<Word>(first, never)); return;
+    case Note::Log:
+        if (thread.lastBuild != none)
+            m_trace.builds[thread.lastBuild].log = trimmed(note.text);
+        return;
+    case Note::Untraced: return addOnce(m_tables.untraced, note.text);
+    case Note::Freed: m_memories.free(first, thread.lastCall); return;
+    case Note::Remark: return addOnce(m_trace.remarks, note.text);
+    default: return; // a later version's
+    }
+}
+
+void ProcessReader::take(const CallRecord& record, Index thread, ThreadNotes& notes)
+{
+    const auto index = static_cast<Index>(m_trace.calls.size());
+    const auto head = record.head();
+    const auto outcome = record.outcome();
+    const auto start = static_cast<Time>(record.start() - m_tables.head.start);
+    const bool unfinished = outcome.elapsed == 0;
+    m_trace.calls.push_back({.start = start,
+                             .thread = thread,
+                             .end = unfinished ? start : start + static_cast<Time>(outcome.elapsed) - 1,
+                             .result = outcome.result,
+                             .subject = none,
+                             .site = head.site < m_sites.size() ? m_sites[head.site] : 0,
+                             .unfinished = unfinished,
+                             .function = static_cast<Index>(head.kind)});
+    notes.lastCall = index;
+    if (notes.computed)
+        m_trace.hostWork.push_back({index, *std::exchange(notes.computed, std::nullopt)});
+    const auto action = record.info().action;
+    if (unfinished)
+        m_trace.processes[m_index].inProgress.push_back(index);
+    else if (outcome.result == 0)
+        m_trace.calls.back().subject = record.info().enqueues() ? addCommand(record, index) : follow(record, index);
+    if (action == Action::Build || action == Action::Compile || action == Action::Link)
+        addBuild(record, index, notes);
+}
+
+Index ProcessReader::follow(const CallRecord& record, Index call)
+{
+    switch (record.info().action) {
+    case Action::SetArgument: return setArgument(record);
+    case Action::CreateBuffer:
+    case Action::CreateImage:
+    case Action::CreateView:
+    case Action::AllocateSvm:
+    case Action::AllocateUsm:
+    case Action::AllocateHostUsm: return m_memories.create(record, call);
+    case Action::RetainMemory: return m_memories.retain(record['o']);
+    case Action::ReleaseMemory: return m_memories.release(record['o'], call);
+    case Action::Free: return m_memories.free(record['o'], call);
+    case Action::CreateProgramFromSource:
+    case Action::CreateProgram:
+    case Action::Link: return addProgram(record);
+    case Action::ProgramInfo: {
+        const auto program = indexIn(m_programs, record['o']);
+        if (program != none && record['i'] == programBinaries)
+            m_trace.programs[program].savedBinary = true;
+        return program;
+    }
+    case Action::ReleaseKernel: return kernelFor(record['o']).name;
+    case Action::Finish: return indexIn(m_queues, record['q']);
+    case Action::WaitForEvents: noteAwaited(record, call); return none;
+    case Action::CreateEvent: m_events[record.returned()] = {call}; return none;
+    case Action::RetainEvent: countEvent(record['o'], true); return none;
+    case Action::ReleaseEvent: countEvent(record['o'], false); return none;
+    case Action::CreateCommandBuffer:
+        m_recordings.erase(record.returned());
+        recordingFor(record.returned()).queue = record['q'];
+        return none;
+    case Action::RecordLaunch:
+    case Action::RecordOther: return addToRecording(record);
+    default: return none;
+    }
+}
+
+Index ProcessReader::addProgram(const CallRecord& record)
+{
+    const bool fromSource = record.info().action == Action::CreateProgramFromSource;
+    m_trace.programs.push_back({.process = m_index, .source = fromSource ? record.extra(0) : 0});
+    return m_programs[record.returned()] = static_cast<Index>(m_trace.programs.size() - 1);
+}
+
+void ProcessReader::addBuild(const CallRecord& record, Index call, ThreadNotes& notes)
+{
+    auto& program = m_trace.calls[call].subject;
+    if (record.info().action != Action::Link)
+        program = indexIn(m_programs, record['o']);
+    notes.lastBuild = static_cast<Index>(m_trace.builds.size());
+    m_trace.builds.push_back({call, program, std::exchange(notes.options, {})});
+}
+
+Index ProcessReader::setArgument(const CallRecord& record)
+{
+    auto& kernel = kernelFor(record['o']);
+    if (const auto place = record['i']; place < mostKernelArguments) {
+        kernel.arguments.resize(std::max<std::size_t>(kernel.arguments.size(), place + 1));
+        kernel.arguments[place] = record['v'];
+    }
+    return kernel.name;
+}
+
+Index ProcessReader::addToRecording(const CallRecord& record)
+{
+    const auto index = recordingFor(record['d']).index;
+    if (record.info().action == Action::RecordOther) {
+        m_trace.recordings[index].hasOthers = true;
+        return none;
+    }
+    const auto& kernel = kernelFor(record['o']);
+    m_trace.recordings[index].kernels.push_back(kernel.name);
+    if (kernel.program != none)
+        m_trace.programs[kernel.program].launched = true;
+    return kernel.name;
+}
+
+void ProcessReader::countEvent(Word handle, bool retain)
+{
+    const auto event = m_events.find(handle);
+    if (event != m_events.end() && (retain ? ++event->second.references : --event->second.references) == 0)
+        m_events.erase(event);
+}
+
+void ProcessReader::noteAwaited(const CallRecord& record, Index call)
+{
+    if (m_tables.detail == Detail::Full)
+        for (const Word handle : record.waits())
+            if (const auto event = m_events.find(handle); event != m_events.end())
+                m_trace.awaited.emplace_back(call, event->second.call);
+}
+
+// The child of a fork, or a damaged trace, uses objects that were not seen being made. They get stand-ins.
+
+ProcessReader::LiveKernel& ProcessReader::kernelFor(Word handle)
+{
+    if (const auto found = m_kernels.find(handle); found != m_kernels.end())
+        return found->second;
+    return m_kernels[handle] = {m_tables.addKernelName("unknown kernel"), none};
+}
+
+ProcessReader::LiveRecording& ProcessReader::recordingFor(Word handle)
+{
+    const auto [entry, isNew] =
+        m_recordings.try_emplace(handle, LiveRecording{static_cast<Index>(m_trace.recordings.size()), 0});
+    if (isNew)
+        m_trace.recordings.emplace_back();
+    return entry->second;
+}
+
+Index ProcessReader::queueFor(Word handle)
+{
+    const auto known = indexIn(m_queues, handle);
+    return known != none ? known : m_queues[handle] = addQueue(0, 0);
+}
+
+Index ProcessReader::addQueue(Word device, Word properties)
+{
+    const auto& described = m_devices.try_emplace(device, TracedDevice{"unknown device"}).first->second;
+    if (m_trace.queues.size() < mostLanes) // further ones share the last lane
+        m_trace.queues.push_back(
+            {m_index, m_tables.add(described), (properties & outOfOrderBit) != 0, (properties & profilingBit) != 0});
+    return static_cast<Index>(m_trace.queues.size() - 1);
+}
+
+void ProcessReader::finish()
+{
+    for (auto& [queue, clock] : m_clocks)
+        clock.flush();
+    for (const auto& [handle, event] : m_events)
+        m_trace.unreleasedEvents.push_back(event.call);
+
+    auto& process = m_trace.processes[m_index];
+    if (m_exited) {
+        process.inProgress.clear(); // other threads may be in a call when one exits
+        return;
+    }
+    process.stillRunning = m_trace.recording || contains(m_tables.stillAlive, m_number);
+    // _exit runs no handlers either. Forks end so as a rule, and the program's own status is known.
+    const bool isProgram = process.pid == m_tables.head.pid && m_trace.exitStatus;
+    process.died =
+        !process.stillRunning && (isProgram ? m_trace.signal != 0 : !m_isFork || !process.inProgress.empty());
+}
+
+} // namespace clscope::trace

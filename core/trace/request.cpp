@@ -1,0 +1,80 @@
+#include "trace/request.h"
+
+#include "model/errors.h"
+#include "model/formatted.h"
+#include "model/sizes.h"
+#include "trace/trace_file.h"
+
+namespace clscope::trace {
+namespace {
+
+constexpr Bytes smallestSizeLimit = 64 * KiB;
+constexpr std::array<std::pair<const char*, Timing>, 3> timingFlags{
+    {{"--time-all", Timing::All}, {"--sample", Timing::Sampled}, {"--calls-only", Timing::None}}};
+
+} // namespace
+
+Bytes parseSizeLimit(std::string_view text)
+{
+    const Bytes limit = parseSize(text);
+    if (limit < smallestSizeLimit || limit > largestTraceFile)
+        throw InputError(formatted("--max-size takes from {} to {}.", formatBytes(smallestSizeLimit),
+                                   formatBytes(largestTraceFile)));
+    return limit;
+}
+
+Time parseTime(std::string_view text)
+{
+    static constexpr std::pair<std::string_view, double> units[]{{"", 1e9},   {"s", 1e9},  {"sec", 1e9},
+                                                                 {"ms", 1e6}, {"us", 1e3}, {"µs", 1e3},
+                                                                 {"μs", 1e3}, {"ns", 1},   {"min", 60e9}};
+    const auto typed = lowered(trimmed(text));
+    const auto digits = typed.find_last_of("0123456789.") + 1;
+    const auto* unit =
+        findBy(units, &std::pair<std::string_view, double>::first, trimmed(std::string_view(typed).substr(digits)));
+    const double time = unit && digits > 0 ? parseNumber(typed.substr(0, digits), "A time") * unit->second : -1;
+    if (time < 0)
+        throw InputError(formatted("\"{}\" is not a time since the program's start. Write 1.5s, 200ms, 50us or 2min.",
+                                   oneLine(text)));
+    return static_cast<Time>(std::min(time, static_cast<double>(never)));
+}
+
+Strings argumentsFor(const Request& request)
+{
+    Strings arguments{"-o", request.file, "--max-size", std::to_string(request.sizeLimit)};
+    for (const auto& [flag, timing] : timingFlags)
+        if (timing == request.timing)
+            arguments.emplace_back(flag);
+    if (request.quiet)
+        arguments.emplace_back("--quiet");
+    arguments.emplace_back("--");
+    append(arguments, request.command);
+    return arguments;
+}
+
+Request parseRequest(const Strings& arguments)
+{
+    const InputError usage("Write: clscope-engine trace [-o FILE.cltrace] [--calls-only | --time-all | --sample] "
+                           "[--max-size SIZE] [--quiet] -- PROGRAM [ARGUMENT]...");
+    Request request;
+    auto word = arguments.begin();
+    const auto value = [&]() -> const std::string& { return ++word == arguments.end() ? throw usage : *word; };
+    for (; word != arguments.end() && word->starts_with('-') && *word != "--"; ++word) {
+        if (const auto* flag = findBy(timingFlags, &std::pair<const char*, Timing>::first, *word))
+            request.timing = flag->second;
+        else if (*word == "-o" || *word == "--output")
+            request.file = value();
+        else if (*word == "--max-size")
+            request.sizeLimit = parseSizeLimit(value());
+        else if (*word == "--quiet")
+            request.quiet = true;
+        else
+            throw usage;
+    }
+    request.command.assign(word + (word != arguments.end() && *word == "--"), arguments.end());
+    if (request.command.empty())
+        throw usage;
+    return request;
+}
+
+} // namespace clscope::trace

@@ -1,0 +1,27 @@
+// What to trace and how, and its form as the engine's arguments.
+#pragma once
+
+#include "trace/trace.h"
+
+namespace clscope::trace {
+
+inline constexpr Bytes defaultSizeLimit = 2 * GiB;
+
+struct Request {
+    Strings command;
+    std::string file;
+    Timing timing = Timing::Automatic;
+    Bytes sizeLimit = defaultSizeLimit;
+    bool quiet = false; ///< the engine prints no summary
+};
+
+/// Throws InputError.
+Bytes parseSizeLimit(std::string_view text);
+/// "1.5s", "200 ms", or a bare number of seconds. Throws InputError.
+Time parseTime(std::string_view text);
+/// The words after "trace".
+Strings argumentsFor(const Request& request);
+/// Throws InputError.
+Request parseRequest(const Strings& arguments);
+
+} // namespace clscope::trace

@@ -1,0 +1,51 @@
+// Commands in the order in which the program enqueued them, with what each cost the program.
+#pragma once
+
+#include "trace/trace.h"
+
+namespace clscope::trace {
+
+struct Step {
+    const Call& call;
+    const Command& command;
+    const Work& work;
+    Time ready; ///< when it could have begun: at its call, or at the end of the command before it on its queue
+};
+
+template <class Visit>
+void forEachStep(const Trace& trace, const Span& span, Visit visit)
+{
+    std::vector<Time> ends(trace.queues.size());
+    const auto [first, last] = trace.callsIn(span);
+    for (auto i = first; i < last; ++i) {
+        const auto& call = trace.calls[i];
+        if (!call.hasCommand())
+            continue;
+        const auto& command = trace.commands[call.subject];
+        auto& previousEnd = ends[static_cast<std::size_t>(command.queue)];
+        visit(Step{call, command, trace.workOf(command),
+                   std::max<Time>(call.start, std::min<Time>(previousEnd, command.start))});
+        previousEnd = std::max<Time>(previousEnd, command.end);
+    }
+}
+
+/// When each thread was held up by a device.
+class Waits {
+public:
+    explicit Waits(const Trace& trace);
+
+    /// How much of the span the thread waited for. Asking in order of time is fastest.
+    Time within(Index thread, const Span& span);
+    /// What the command cost its thread: the call, and then any wait while the command had its turn.
+    /// Event times alone would miss the staging that a driver does inside the call.
+    Time costOf(const Step& step);
+    /// Without device times, only a blocking call shows its cost.
+    static bool hasKnownCost(const Step& step) { return step.work.blocking || step.command.timed != Timed::No; }
+
+private:
+    const Trace& m_trace;
+    std::vector<std::vector<Index>> m_calls; ///< by thread
+    std::vector<std::size_t> m_cursors;
+};
+
+} // namespace clscope::trace

@@ -1,0 +1,73 @@
+// The window's part in tracing: starting a program, opening traces, and measuring their prices.
+#include "ui/main_window.h"
+
+#include "model/errors.h"
+#include "runs/pricing.h"
+#include "trace/reader.h"
+#include "ui/results/history_panel.h"
+#include "ui/trace/launch_dialog.h"
+#include "ui/trace/trace_page.h"
+
+#include <QTabWidget>
+
+namespace clscope {
+
+void MainWindow::makeTracePage()
+{
+    m_tabs->addTab(m_tracePage = new TracePage(m_traces), "Trace");
+    connect(m_tracePage, &TracePage::launchWanted, this, [this] { m_trace->trigger(); });
+    connect(m_tracePage, &TracePage::measuringWanted, this, [this] { attempt([this] { measurePrices(); }); });
+    connect(&m_traces, &TraceWorkspace::problem, this, [this](const std::string& text) { m_banner->say(text); });
+    connect(&m_traces, &TraceWorkspace::analysisChanged, this, &MainWindow::updateActions);
+    connect(&m_traces, &TraceWorkspace::timelineChanged, this, &MainWindow::updateActions);
+    connect(&m_traces, &TraceWorkspace::tracingChanged, this, [this] {
+        updateActions();
+        m_history->reload();
+    });
+}
+
+bool MainWindow::showsATrace() const
+{
+    return m_tabs->currentWidget() == m_tracePage && m_traces.analysis();
+}
+
+void MainWindow::askForProgram()
+{
+    askForLaunch(this, [this](const Launch& launch) {
+        m_traces.start(launch);
+        m_banner->hide();
+        m_tabs->setCurrentWidget(m_tracePage);
+    });
+}
+
+void MainWindow::openTraces(Strings files)
+{
+    if (files.size() > 2)
+        throw InputError("Open one trace, or two to see their difference.");
+    if (files.size() == 2 && trace::readOrigin(files[0]).started < trace::readOrigin(files[1]).started)
+        std::swap(files[0], files[1]);
+    m_traces.open(files[0], files.size() == 2 ? files[1] : "");
+    m_tabs->setCurrentWidget(m_tracePage);
+    if (files.size() == 2)
+        m_tracePage->showDifference();
+}
+
+void MainWindow::measurePrices()
+{
+    if (m_traces.tracing() || m_workspace.running() || m_workspace.discovering())
+        throw InputError("The devices are busy. Try again in a moment.");
+    const auto& profile = m_traces.analysis()->profile;
+    const auto& inventories = m_workspace.inventories();
+    const auto* traced =
+        findBy(inventories, [](const auto& entry) { return entry.second.host.name; }, profile.trace->host);
+    if (!traced)
+        throw InputError("The trace was made on " + oneLine(profile.trace->host) +
+                         ". Add that host from the File menu, to measure there.");
+    if (auto plan = planForLackingPrices(*profile.trace, profile.pricing, traced->second.devices())) {
+        plan->host = traced->first;
+        plan->drivers = plan->host.empty() ? m_workspace.extraDrivers() : Strings();
+        m_workspace.start(*plan);
+    }
+}
+
+} // namespace clscope

@@ -1,0 +1,63 @@
+#include "ui/reports/trace_exports.h"
+
+#include "model/errors.h"
+#include "profile/perfetto.h"
+#include "profile/tables.h"
+#include "system/files.h"
+#include "ui/qt_text.h"
+#include "ui/reports/exports.h"
+#include "ui/trace/timeline_picture.h"
+
+#include <QFile>
+
+namespace clscope {
+namespace {
+
+/// Mapped, for a trace may be gigabytes.
+void copyTrace(const std::string& from, const std::string& to)
+{
+    QFile file(qt(from));
+    const auto* bytes = file.open(QIODevice::ReadOnly) ? file.map(0, file.size()) : nullptr;
+    if (!bytes)
+        throw InputError("Cannot read " + oneLine(from) + ": " + file.errorString().toStdString() + ".");
+    saveFile(to, {reinterpret_cast<const char*>(bytes), static_cast<std::size_t>(file.size())});
+}
+
+Drawing timelineDrawing(const trace::Profile& profile)
+{
+    constexpr std::size_t mostLanes = 24;
+    const auto timeline = std::make_shared<trace::Timeline>(profile.trace);
+    const QSize size(900, static_cast<int>(TimelinePicture::heightFor(std::min(mostLanes, timeline->laneCount()))));
+    return {size, [=, span = profile.summary.span](QPainter& painter) {
+                TimelinePicture{*timeline, size, span}.paint(painter);
+            }};
+}
+
+void saveIllustrated(const std::string& path, const trace::Profile& profile)
+{
+    // A document holds figures only, so one without points stands in for the timeline.
+    Document pictures;
+    if (profile.summary.callCount > 0)
+        pictures = {Heading{2, "Timeline"}, Figure{.title = "Timeline"}};
+    for (const auto direction : {trace::Direction::Upload, trace::Direction::Download})
+        if (const auto figure = transfersFigure(profile, direction))
+            pictures.push_back(*figure);
+    saveDocument(path, reportOf(profile, pictures), {}, [&](const Figure& figure) {
+        return figure.markers.empty() ? timelineDrawing(profile) : drawingOf(figure);
+    });
+}
+
+} // namespace
+
+void saveProfile(const std::string& path, const trace::Profile& profile)
+{
+    switch (formatOf(path, traceFormats)) {
+    case FileFormat::Trace: return copyTrace(profile.file, path);
+    case FileFormat::Perfetto: return saveFile(path, perfettoText(*profile.trace, profile.summary.span));
+    case FileFormat::Json: return saveFile(path, summaryJson(profile));
+    case FileFormat::Csv: return saveFile(path, spreadsheetText(spreadsheetOf(profile)));
+    default: return saveIllustrated(path, profile);
+    }
+}
+
+} // namespace clscope

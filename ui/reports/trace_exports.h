@@ -1,0 +1,15 @@
+// A trace's profile as files. The window and the command line both save through this.
+#pragma once
+
+#include "profile/profile.h"
+#include "system/file_formats.h"
+
+namespace clscope {
+
+inline const FileFormats traceFormats{FileFormat::Html, FileFormat::Pdf,      FileFormat::Markdown, FileFormat::Csv,
+                                      FileFormat::Json, FileFormat::Perfetto, FileFormat::Trace};
+
+/// Throws InputError and SaveError.
+void saveProfile(const std::string& path, const trace::Profile& profile);
+
+} // namespace clscope

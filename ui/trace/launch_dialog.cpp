@@ -1,0 +1,108 @@
+#include "ui/trace/launch_dialog.h"
+
+#include "model/errors.h"
+#include "ui/widgets.h"
+
+#include <QComboBox>
+#include <QDialogButtonBox>
+#include <QFileDialog>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QSettings>
+
+namespace clscope {
+namespace {
+
+class LaunchDialog : public QDialog {
+public:
+    LaunchDialog(QWidget* parent, std::function<void(const Launch&)> start) : QDialog(parent), m_start(std::move(start))
+    {
+        setWindowTitle("Trace a program");
+        setAttribute(Qt::WA_DeleteOnClose);
+        setMinimumWidth(640);
+        m_command->setPlaceholderText("such as ./app --frames 100, or python3 filter.py");
+        m_folder->setPlaceholderText(QDir::currentPath());
+        m_variables->setPlaceholderText("NAME=VALUE, a line each");
+        m_variables->setTabChangesFocus(true);
+        m_variables->setMaximumHeight(5 * fontMetrics().height());
+        m_timing->addItems({"Automatic: a sample of tiny commands on a GPU", "Every command",
+                            "A sample of tiny commands", "None: record only the calls"});
+        const auto last = lastLaunch();
+        m_command->setText(qt(last.command));
+        m_folder->setText(qt(last.folder));
+        m_variables->setPlainText(qt(last.variables));
+        m_timing->setCurrentIndex(static_cast<int>(last.timing));
+
+        auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+        buttons->addButton("Trace", QDialogButtonBox::AcceptRole)->setDefault(true);
+        connect(buttons, &QDialogButtonBox::accepted, this, &LaunchDialog::accept);
+        connect(buttons, &QDialogButtonBox::rejected, this, &LaunchDialog::reject);
+        auto* form = new QFormLayout(this);
+        form->addRow("Command", row({m_command, button("Program…", [this] { chooseProgram(); })}));
+        form->addRow("Folder", row({m_folder, button("Folder…", [this] { chooseFolder(); })}));
+        form->addRow("Environment", m_variables);
+        form->addRow("Device times", m_timing);
+        form->addRow(m_problem);
+        form->addRow(buttons);
+        m_command->setFocus();
+    }
+
+    void accept() override
+    try {
+        QSettings settings;
+        settings.setValue("trace/command", m_command->text());
+        settings.setValue("trace/folder", m_folder->text());
+        settings.setValue("trace/variables", m_variables->toPlainText());
+        settings.setValue("trace/timing", m_timing->currentIndex());
+        m_start({m_command->text().toStdString(), m_folder->text().toStdString(),
+                 m_variables->toPlainText().toStdString(), static_cast<trace::Timing>(m_timing->currentIndex())});
+        QDialog::accept();
+    } catch (const InputError& error) {
+        m_problem->setText(error.what());
+        markInvalid(m_problem, true);
+    }
+
+private:
+    void chooseProgram()
+    {
+        const auto path = QFileDialog::getOpenFileName(this, "Program", m_folder->text());
+        if (path.isEmpty())
+            return;
+        m_command->setText(qt(shellQuoted(path.toStdString())));
+        if (m_folder->text().isEmpty())
+            m_folder->setText(QFileInfo(path).absolutePath());
+    }
+
+    void chooseFolder()
+    {
+        if (const auto path = QFileDialog::getExistingDirectory(this, "Folder", m_folder->text()); !path.isEmpty())
+            m_folder->setText(path);
+    }
+
+    std::function<void(const Launch&)> m_start;
+    QLineEdit* m_command = named(new QLineEdit, "Command");
+    QLineEdit* m_folder = named(new QLineEdit, "Folder");
+    QPlainTextEdit* m_variables = named(new QPlainTextEdit, "Environment");
+    QComboBox* m_timing = named(new QComboBox, "Device times");
+    QLabel* m_problem = named(plainLabel(), "Problem with the command");
+};
+
+} // namespace
+
+Launch lastLaunch()
+{
+    const QSettings settings;
+    const auto text = [&](const char* key) { return settings.value(key).toString().toStdString(); };
+    return {text("trace/command"), text("trace/folder"), text("trace/variables"),
+            static_cast<trace::Timing>(
+                std::clamp(settings.value("trace/timing").toInt(), 0, static_cast<int>(trace::Timing::None)))};
+}
+
+void askForLaunch(QWidget* parent, std::function<void(const Launch&)> start)
+{
+    (new LaunchDialog(parent, std::move(start)))->open();
+}
+
+} // namespace clscope

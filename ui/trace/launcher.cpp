@@ -1,0 +1,132 @@
+#include "ui/trace/launcher.h"
+
+#include "model/errors.h"
+#include "runs/engine.h"
+#include "runs/history.h"
+#include "trace/reader.h"
+#include "ui/qt_text.h"
+
+#include <QDir>
+#include <QStringDecoder>
+
+#include <csignal>
+
+#include <unistd.h>
+#include <wordexp.h>
+
+namespace clscope {
+namespace {
+
+QProcessEnvironment environmentOf(const Launch& launch)
+{
+    auto environment = environmentForPrograms();
+    for (const auto& typed : split(launch.variables, '\n')) {
+        auto line = trimmed(typed);
+        line.remove_prefix(line.starts_with("export ") ? 7 : 0);
+        if (line.empty() || line.starts_with('#'))
+            continue;
+        const auto equals = line.find('=');
+        const auto name = trimmed(line.substr(0, equals));
+        if (equals == std::string_view::npos || !isIdentifier(name))
+            throw InputError("\"" + oneLine(line) + "\" is not a variable. Write NAME=VALUE, a line each.");
+        auto value = trimmed(line.substr(equals + 1));
+        if (value.size() >= 2 && value.front() == value.back() && (value.front() == '"' || value.front() == '\''))
+            value = value.substr(1, value.size() - 2);
+        environment.insert(qt(name), qt(value));
+    }
+    return environment;
+}
+
+QString folderOf(const Launch& launch)
+{
+    auto folder = qt(trimmed(launch.folder));
+    if (folder == "~" || folder.startsWith("~/"))
+        folder.replace(0, 1, QDir::homePath());
+    if (!folder.isEmpty() && !QFileInfo(folder).isDir())
+        throw InputError("There is no folder " + oneLine(launch.folder) + ".");
+    return folder;
+}
+
+} // namespace
+
+const QProcessEnvironment& environmentForPrograms()
+{
+    static const auto environment = QProcessEnvironment::systemEnvironment();
+    return environment;
+}
+
+Strings commandWords(const std::string& typed)
+{
+    if (trimmed(typed).empty())
+        throw InputError("Type the command that runs your program.");
+    // Patterns and variables depend on the program's folder and environment, which only its own shell has.
+    if (typed.find_first_of("*?$`") != std::string::npos || words(typed).front().find('=') != std::string::npos)
+        return {"sh", "-c", typed};
+    wordexp_t expanded{};
+    const int error = ::wordexp(typed.c_str(), &expanded, WRDE_NOCMD);
+    if (error == WRDE_BADCHAR)
+        return {"sh", "-c", typed};
+    if (error != 0)
+        throw InputError("The command has a quotation mark that is not closed.");
+    const Strings command(expanded.we_wordv, expanded.we_wordv + expanded.we_wordc);
+    ::wordfree(&expanded);
+    return command;
+}
+
+Launcher::Launcher(const Launch& launch) : m_file(newTracePath())
+{
+    QStringList arguments{"trace"};
+    for (const auto& word : trace::argumentsFor(
+             {.command = commandWords(launch.command), .file = m_file, .timing = launch.timing, .quiet = true}))
+        arguments << qt(word);
+    m_engine.setProcessEnvironment(environmentOf(launch));
+    m_engine.setWorkingDirectory(folderOf(launch));
+    m_engine.setProcessChannelMode(QProcess::MergedChannels);
+    m_engine.setStandardInputFile(QProcess::nullDevice());
+    m_engine.setChildProcessModifier([] { ::setsid(); }); // a group of its own, which Stop can signal
+    // A read may end in the middle of a character, which the decoder holds over.
+    connect(&m_engine, &QProcess::readyRead, this,
+            [this, decode = std::make_shared<QStringDecoder>(QStringDecoder::Utf8)] {
+                Q_EMIT printed((*decode)(m_engine.readAll()));
+            });
+    connect(&m_engine, &QProcess::finished, this, &Launcher::finished, Qt::QueuedConnection);
+    connect(
+        &m_engine, &QProcess::errorOccurred, this,
+        [this](QProcess::ProcessError error) {
+            if (error != QProcess::FailedToStart)
+                return;
+            Q_EMIT printed(m_engine.errorString());
+            Q_EMIT finished();
+        },
+        Qt::QueuedConnection);
+    m_engine.start(qt(localEnginePath()), arguments);
+}
+
+Launcher::~Launcher()
+{
+    m_engine.disconnect(this);
+    stop();
+    if (m_engine.state() != QProcess::NotRunning && !m_engine.waitForFinished(1000)) {
+        kill();
+        m_engine.waitForFinished(1000);
+    }
+}
+
+void Launcher::stop()
+{
+    if (m_engine.processId() <= 0)
+        return;
+    ::kill(static_cast<pid_t>(-m_engine.processId()), SIGTERM);
+    QTimer::singleShot(2000, this, [this] { kill(); });
+}
+
+void Launcher::kill() const
+try {
+    // The program alone, for the engine has yet to complete the trace.
+    if (const auto origin = trace::readOrigin(m_file); origin.recording && origin.pid > 0)
+        ::kill(static_cast<pid_t>(origin.pid), SIGKILL);
+} catch (const InputError&) {
+    // It never started.
+}
+
+} // namespace clscope

@@ -1,0 +1,47 @@
+// A program that the window traces: starting it, reading what it prints, and stopping it.
+#pragma once
+
+#include "trace/request.h"
+
+#include <QProcess>
+
+namespace clscope {
+
+/// Ours as it was the first time that this was called, before we changed it for our own ends.
+const QProcessEnvironment& environmentForPrograms();
+
+/// As the user typed it.
+struct Launch {
+    std::string command;
+    std::string folder;
+    std::string variables; ///< NAME=VALUE, a line each
+    trace::Timing timing = trace::Timing::Automatic;
+};
+
+/// Words are split as a shell would. Anything more of a shell's, such as a pipe, is left to sh. Throws InputError.
+Strings commandWords(const std::string& typed);
+
+class Launcher : public QObject {
+    Q_OBJECT
+
+public:
+    /// Records into a new file of the history. Throws InputError.
+    explicit Launcher(const Launch& launch);
+    ~Launcher() override;
+
+    const std::string& file() const { return m_file; }
+    /// Asks the program and its children to end, and kills the program if it has not after two seconds.
+    void stop();
+
+Q_SIGNALS:
+    void printed(const QString& text);
+    void finished();
+
+private:
+    void kill() const;
+
+    std::string m_file;
+    QProcess m_engine;
+};
+
+} // namespace clscope

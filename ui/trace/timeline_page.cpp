@@ -1,0 +1,50 @@
+#include "ui/trace/timeline_page.h"
+
+#include <QLineEdit>
+#include <QPushButton>
+
+namespace clscope {
+namespace {
+
+constexpr const char* timelineHint = "The wheel, or W and S, zooms. Dragging, or A and D, pans. Drag along the ruler, "
+                                     "or with Shift, to select a span for the tables. "
+                                     "Click an event to link it with its command and what it waited for.";
+
+} // namespace
+
+TimelinePage::TimelinePage(TraceWorkspace& workspace)
+{
+    auto* search = named(new QLineEdit, "Search the timeline");
+    search->setPlaceholderText("Search for a function, kernel, route or file:line");
+    search->setClearButtonEnabled(true);
+    const auto find = [this, search](int direction) {
+        markInvalid(search, !view->findNext(direction) && !search->text().isEmpty());
+    };
+    connect(search, &QLineEdit::returnPressed, this, [find] { find(1); });
+    connect(search, &QLineEdit::textChanged, this, [this, search](const QString& text) {
+        markInvalid(search, false);
+        view->setSearch(text.toStdString());
+    });
+    addAction("Find", QKeySequence::Find, search, [search] { search->setFocus(Qt::ShortcutFocusReason); });
+
+    auto* details = named(plainLabel(timelineHint), "Event");
+    details->setAlignment(Qt::AlignTop);
+    details->setMinimumHeight(5 * fontMetrics().height());
+    connect(view, &TimelineView::pickedChanged, details, [this, details, &workspace] {
+        details->setText(view->picked() ? qt(join(workspace.timeline()->detailsOf(*view->picked()), "\n"))
+                                        : timelineHint);
+    });
+    connect(view, &TimelineView::spanSelected, &workspace, &TraceWorkspace::select);
+    connect(&workspace, &TraceWorkspace::selectionChanged, view,
+            [this, &workspace] { view->setSelection(workspace.selection()); });
+    connect(&workspace, &TraceWorkspace::timelineChanged, view,
+            [this, &workspace](bool grew) { view->setTimeline(workspace.timeline(), grew); });
+
+    auto* layout = new QVBoxLayout(this);
+    layout->addLayout(row({search, button("Previous", [find] { find(-1); }), button("Next", [find] { find(1); }),
+                           button("Show all", [this] { view->showSpan({}); })}));
+    layout->addWidget(view, 1);
+    layout->addWidget(details);
+}
+
+} // namespace clscope

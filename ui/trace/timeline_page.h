@@ -1,0 +1,17 @@
+// The Timeline tab: the view, its search, and the picked event's details.
+#pragma once
+
+#include "ui/trace/timeline_view.h"
+#include "ui/trace/trace_workspace.h"
+#include "ui/widgets.h"
+
+namespace clscope {
+
+class TimelinePage : public QWidget {
+public:
+    explicit TimelinePage(TraceWorkspace& workspace);
+
+    TimelineView* const view = named(new TimelineView, "Timeline");
+};
+
+} // namespace clscope

@@ -1,0 +1,172 @@
+#include "ui/trace/trace_page.h"
+
+#include "runs/history.h"
+#include "ui/trace/findings_page.h"
+#include "ui/trace/rows_page.h"
+#include "ui/trace/timeline_page.h"
+
+#include <QFileDialog>
+#include <QFontDatabase>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QTabWidget>
+
+namespace clscope {
+namespace {
+
+constexpr int mostOutputLines = 10000;
+/// Of one read. More would keep the window busy with lines that it then throws away.
+constexpr qsizetype mostOutputAtOnce = 1 << 16;
+
+} // namespace
+
+TracePage::TracePage(TraceWorkspace& workspace)
+    : m_workspace(workspace), m_welcome(makeWelcome()),
+      m_clearSpan(button("Clear the selection", [this] { m_workspace.select({}); })),
+      m_tabs(named(new QTabWidget, "Views of the trace")), m_findings(named(new FindingsPage, "Findings")),
+      m_timeline(new TimelinePage(workspace)), m_output(named(new QPlainTextEdit, "Output"))
+{
+    m_output->setReadOnly(true);
+    m_output->setMaximumBlockCount(mostOutputLines);
+    m_output->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+    m_output->setPlaceholderText("What a program prints shows here, when this window traces it.");
+    m_tabs->setDocumentMode(true);
+    m_tabs->addTab(m_findings, "Findings");
+    m_tabs->addTab(m_timeline, "Timeline");
+    for (const auto& [kind, name] : {std::pair{trace::TableKind::Kernels, "Kernels"},
+                                     {trace::TableKind::Transfers, "Transfers"},
+                                     {trace::TableKind::Calls, "Calls"}}) {
+        auto* page = new RowsPage(workspace, kind, name);
+        connect(page, &RowsPage::callWanted, this, &TracePage::showCall);
+        m_tabs->addTab(page, name);
+    }
+    m_tabs->addTab(m_output, "Output");
+    m_tabs->addTab(makeDifference(), "Difference");
+
+    for (auto* label : {m_title, m_span})
+        label->setWordWrap(false);
+    m_title->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    auto* heading = row({m_title, m_span, m_clearSpan});
+    heading->setStretch(0, 1);
+    heading->setContentsMargins({});
+    m_heading->setLayout(heading);
+    m_heading->setFixedHeight(m_clearSpan->sizeHint().height());
+    auto* layout = new QVBoxLayout(this);
+    for (auto* part : std::initializer_list<QWidget*>{m_welcome, m_heading, m_tabs})
+        layout->addWidget(part);
+
+    connect(m_findings, &FindingsPage::callWanted, this, &TracePage::showCall);
+    connect(m_findings, &FindingsPage::measuringWanted, this, &TracePage::measuringWanted);
+    connect(&workspace, &TraceWorkspace::tracingChanged, this, &TracePage::followTracing);
+    connect(&workspace, &TraceWorkspace::selectionChanged, this, &TracePage::refreshHeading);
+    connect(&workspace, &TraceWorkspace::analysisChanged, this, &TracePage::refreshAnalysis);
+    connect(&workspace, &TraceWorkspace::timelineChanged, this, [this](bool grew) {
+        refreshHeading();
+        if (!grew)
+            refreshAnalysis();
+    });
+    connect(&workspace, &TraceWorkspace::opening, this, [this](const std::string& file) {
+        m_tabs->setCurrentWidget(m_findings);
+        m_heading->show();
+        m_title->setText(qt("Reading " + oneLine(file) + "…"));
+        if (!m_workspace.tracing())
+            m_output->clear();
+    });
+    connect(&workspace, &TraceWorkspace::problem, this, [this] {
+        if (!m_output->document()->isEmpty())
+            m_tabs->setCurrentWidget(m_output);
+        refreshHeading();
+    });
+    connect(&workspace, &TraceWorkspace::printed, this, [this](const QString& text) {
+        m_output->moveCursor(QTextCursor::End);
+        m_output->insertPlainText(text.right(mostOutputAtOnce));
+    });
+    refreshHeading();
+}
+
+QWidget* TracePage::makeWelcome()
+{
+    auto* welcome = new QWidget;
+    auto* layout = new QVBoxLayout(welcome);
+    auto* text = plainLabel("See where any OpenCL program's time goes, what to change, and what that saves. The "
+                            "program needs no rebuild.\n\n"
+                            "Or open a .cltrace file, or pick a trace from the history.");
+    text->setAlignment(Qt::AlignCenter);
+    layout->addStretch();
+    layout->addWidget(text);
+    layout->addLayout(row({nullptr, button("Trace a program…", [this] { Q_EMIT launchWanted(); }), nullptr}));
+    layout->addStretch();
+    return welcome;
+}
+
+QWidget* TracePage::makeDifference()
+{
+    auto* page = new QWidget;
+    auto* layout = new QVBoxLayout(page);
+    layout->addLayout(row({button("Compare with an earlier trace…",
+                                  [this] {
+                                      const auto path =
+                                          QFileDialog::getOpenFileName(this, "Earlier trace", qt(historyFolder()),
+                                                                       "Traces (*.cltrace);;All files (*)");
+                                      if (!path.isEmpty())
+                                          m_workspace.compareWith(path.toStdString());
+                                  }),
+                           nullptr}));
+    layout->addWidget(m_difference);
+    return page;
+}
+
+void TracePage::showDifference()
+{
+    m_tabs->setCurrentWidget(m_difference->parentWidget());
+}
+
+void TracePage::showCall(trace::Index call)
+{
+    // While a trace grows, the analysis may be of an earlier reading, whose calls the later one also has.
+    if (call >= m_workspace.timeline()->trace().calls.size())
+        return;
+    m_tabs->setCurrentWidget(m_timeline);
+    m_timeline->view->reveal({call});
+    m_timeline->view->setFocus();
+}
+
+void TracePage::followTracing()
+{
+    if (m_workspace.tracing()) {
+        m_output->clear();
+        m_tabs->setCurrentWidget(m_timeline);
+    } else if (m_tabs->currentWidget() == m_timeline && !m_timeline->view->picked()) {
+        m_tabs->setCurrentWidget(m_findings);
+    }
+    refreshHeading();
+}
+
+void TracePage::refreshHeading()
+{
+    const auto& timeline = m_workspace.timeline();
+    const bool hasContent = timeline || m_workspace.tracing() || !m_output->document()->isEmpty();
+    m_welcome->setVisible(!hasContent);
+    m_heading->setVisible(hasContent);
+    m_tabs->setVisible(hasContent);
+    m_title->setText(
+        timeline ? qt(oneLine((timeline->trace().recording ? "Tracing " : "") + commandOf(timeline->trace()))) : "");
+    m_title->setToolTip(plainTip(m_workspace.file()));
+    const auto& span = m_workspace.selection();
+    for (auto* part : std::initializer_list<QWidget*>{m_span, m_clearSpan})
+        part->setVisible(span != trace::Span());
+    m_span->setText(qt("Findings and tables show " + formatSeconds(trace::inSeconds(span.length())) + " from " +
+                       formatSeconds(trace::inSeconds(span.from))));
+}
+
+void TracePage::refreshAnalysis()
+{
+    const auto& analysis = m_workspace.analysis();
+    m_findings->display(analysis ? &analysis->profile : nullptr);
+    m_difference->display(analysis && analysis->difference
+                              ? *analysis->difference
+                              : Document{Paragraph{"Choose an earlier trace, or open two from the history, to see what "
+                                                   "changed for each kernel, transfer and finding."}});
+}
+
+} // namespace clscope

@@ -1,0 +1,47 @@
+// The Trace tab: a program's findings, timeline, tables and output, and what changed since another trace.
+#pragma once
+
+#include "ui/trace/trace_workspace.h"
+#include "ui/widgets.h"
+
+class QPlainTextEdit;
+class QTabWidget;
+
+namespace clscope {
+
+class FindingsPage;
+class TimelinePage;
+
+class TracePage : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit TracePage(TraceWorkspace& workspace);
+    void showDifference();
+
+Q_SIGNALS:
+    void launchWanted();
+    void measuringWanted();
+
+private:
+    QWidget* makeWelcome();
+    QWidget* makeDifference();
+    void showCall(trace::Index call);
+    void followTracing();
+    void refreshHeading();
+    void refreshAnalysis();
+
+    TraceWorkspace& m_workspace;
+    QWidget* m_welcome;
+    QWidget* m_heading = new QWidget;
+    QLabel* m_title = named(plainLabel(), "Traced command");
+    QLabel* m_span = named(plainLabel(), "Selected span");
+    QPushButton* m_clearSpan;
+    QTabWidget* m_tabs;
+    FindingsPage* m_findings;
+    TimelinePage* m_timeline;
+    QPlainTextEdit* m_output;
+    DocumentView* m_difference = named(new DocumentView, "Difference");
+};
+
+} // namespace clscope

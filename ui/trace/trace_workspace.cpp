@@ -1,0 +1,157 @@
+#include "ui/trace/trace_workspace.h"
+
+#include "model/errors.h"
+#include "profile/difference.h"
+#include "runs/pricing.h"
+#include "trace/reader.h"
+
+#include <QFile>
+
+namespace clscope {
+namespace {
+
+constexpr int quickestRereadMilliseconds = 400;
+/// A growing trace is read again only after this many times as long as it took, to leave the program its processors.
+constexpr double restPerReading = 8;
+
+trace::Profile pricedProfile(const std::string& file, const trace::TracePtr& recorded, const trace::Span& span)
+{
+    return profileOf(file, recorded, pricingFromHistory(*recorded), span);
+}
+
+TraceAnalysis analysisOf(const std::string& file, const trace::TracePtr& recorded, const trace::Span& span,
+                         const std::string& base)
+{
+    TraceAnalysis analysis{pricedProfile(file, recorded, span), summarise(*recorded, span, trace::Grouping::BySite)};
+    analysis.transfers = {transfersFigure(analysis.profile, trace::Direction::Upload),
+                          transfersFigure(analysis.profile, trace::Direction::Download)};
+    try {
+        if (!base.empty())
+            analysis.difference =
+                differenceDocument(pricedProfile(base, trace::readTrace(base), {}),
+                                   span == trace::Span() ? analysis.profile : pricedProfile(file, recorded, {}));
+    } catch (const InputError& error) {
+        analysis.difference = {Paragraph{error.what(), true}};
+    }
+    return analysis;
+}
+
+} // namespace
+
+TraceWorkspace::TraceWorkspace()
+{
+    m_worker.setMaxThreadCount(1);
+    m_rereading.setSingleShot(true);
+    connect(&m_rereading, &QTimer::timeout, this, [this] { read(m_growing, m_growing == m_file ? m_base : "", true); });
+}
+
+TraceWorkspace::~TraceWorkspace()
+{
+    m_worker.clear();
+}
+
+void TraceWorkspace::inBackground(std::atomic<unsigned>& counter, std::function<std::function<void()>()> work)
+{
+    m_worker.start([this, &counter, mine = ++counter, work = std::move(work)] {
+        if (counter != mine)
+            return;
+        QMetaObject::invokeMethod(this, [&counter, mine, done = work()] {
+            if (counter == mine)
+                done();
+        });
+    });
+}
+
+void TraceWorkspace::open(const std::string& file, const std::string& base)
+{
+    Q_EMIT opening(file);
+    read(file, base, false);
+}
+
+void TraceWorkspace::read(const std::string& file, const std::string& base, bool quietly)
+{
+    m_rereading.stop();
+    m_growing = file;
+    inBackground(m_readings, [=, this]() -> std::function<void()> {
+        try {
+            const auto began = Clock::now();
+            const auto recorded = trace::readTrace(file, trace::Detail::Full);
+            return
+                [=, this, timeline = std::make_shared<const trace::Timeline>(recorded), seconds = secondsSince(began)] {
+                    const bool grew = quietly && file == m_file;
+                    m_file = file;
+                    m_base = base;
+                    m_trace = recorded;
+                    m_timeline = timeline;
+                    if (!grew) {
+                        m_selection = {};
+                        m_analysis.reset();
+                    }
+                    if (recorded->recording)
+                        m_rereading.start(
+                            std::max(quickestRereadMilliseconds, static_cast<int>(1000 * restPerReading * seconds)));
+                    analyse();
+                    Q_EMIT timelineChanged(grew);
+                };
+        } catch (const std::exception& error) {
+            return [=, this, text = std::string(error.what())] {
+                if (quietly && tracing()) // the engine has yet to make the file
+                    m_rereading.start(quickestRereadMilliseconds);
+                else
+                    Q_EMIT problem(text);
+            };
+        }
+    });
+}
+
+void TraceWorkspace::analyse()
+{
+    if (m_trace)
+        inBackground(m_analyses, [this, file = m_file, recorded = m_trace, span = m_selection, base = m_base] {
+            return [this, analysis = std::make_shared<const TraceAnalysis>(analysisOf(file, recorded, span, base))] {
+                m_analysis = analysis;
+                Q_EMIT analysisChanged();
+            };
+        });
+}
+
+void TraceWorkspace::select(const trace::Span& span)
+{
+    if (std::exchange(m_selection, span) == span)
+        return;
+    analyse();
+    Q_EMIT selectionChanged();
+}
+
+void TraceWorkspace::compareWith(const std::string& base)
+{
+    m_base = base;
+    analyse();
+}
+
+void TraceWorkspace::start(const Launch& launch)
+{
+    m_launcher = std::make_unique<Launcher>(launch);
+    connect(m_launcher.get(), &Launcher::printed, this, &TraceWorkspace::printed);
+    connect(m_launcher.get(), &Launcher::finished, this, [this, file = m_launcher->file()] {
+        m_launcher.release()->deleteLater();
+        Q_EMIT tracingChanged();
+        if (m_growing != file) // the user has opened another meanwhile
+            return;
+        if (QFile::exists(QString::fromStdString(file)))
+            return read(file, m_file == file ? m_base : "", true);
+        m_rereading.stop();
+        ++m_readings;
+        Q_EMIT problem("The program did not start. Its output says why.");
+    });
+    Q_EMIT tracingChanged();
+    read(m_launcher->file(), {}, true);
+}
+
+void TraceWorkspace::stop()
+{
+    if (m_launcher)
+        m_launcher->stop();
+}
+
+} // namespace clscope

@@ -1,0 +1,76 @@
+// The trace on show, and the program being traced. All reading and summing is done on another thread.
+#pragma once
+
+#include "profile/tables.h"
+#include "profile/timeline.h"
+#include "ui/trace/launcher.h"
+
+#include <QThreadPool>
+#include <QTimer>
+
+namespace clscope {
+
+using TimelinePtr = std::shared_ptr<const trace::Timeline>;
+
+/// Of the selected span, or of the whole trace.
+struct TraceAnalysis {
+    trace::Profile profile;
+    trace::Summary bySite;
+    std::array<std::optional<Figure>, 2> transfers; ///< uploads and downloads
+    std::optional<Document> difference;             ///< from the base, if there is one
+};
+
+class TraceWorkspace : public QObject {
+    Q_OBJECT
+
+public:
+    TraceWorkspace();
+    ~TraceWorkspace() override;
+
+    /// A file that cannot be read is a problem, and leaves the trace on show.
+    void open(const std::string& file, const std::string& base = {});
+    /// Throws InputError.
+    void start(const Launch& launch);
+    void stop();
+    bool tracing() const { return m_launcher != nullptr; }
+    void select(const trace::Span& span);
+    void compareWith(const std::string& base);
+    /// Again, for the history may have new curves.
+    void analyse();
+
+    const std::string& file() const { return m_file; }
+    const trace::Span& selection() const { return m_selection; }
+    /// Null until they are ready. The analysis may lag behind the timeline.
+    const TimelinePtr& timeline() const { return m_timeline; }
+    const std::shared_ptr<const TraceAnalysis>& analysis() const { return m_analysis; }
+
+Q_SIGNALS:
+    void opening(const std::string& file);
+    /// `grew` if it is the same trace, read again.
+    void timelineChanged(bool grew);
+    void analysisChanged();
+    void selectionChanged();
+    void tracingChanged();
+    void printed(const QString& text);
+    void problem(const std::string& text);
+
+private:
+    void read(const std::string& file, const std::string& base, bool quietly);
+    /// Runs `work` on the other thread, and then what it returns on this one; unless `counter` has risen meanwhile.
+    void inBackground(std::atomic<unsigned>& counter, std::function<std::function<void()>()> work);
+
+    std::string m_file;
+    std::string m_base;
+    trace::Span m_selection;
+    trace::TracePtr m_trace;
+    TimelinePtr m_timeline;
+    std::shared_ptr<const TraceAnalysis> m_analysis;
+    std::unique_ptr<Launcher> m_launcher;
+    std::string m_growing; ///< the file to read again soon
+    QTimer m_rereading;
+    std::atomic<unsigned> m_readings{0};
+    std::atomic<unsigned> m_analyses{0};
+    QThreadPool m_worker;
+};
+
+} // namespace clscope
