@@ -87,6 +87,8 @@ void MainWindow::makeMeasureMenu()
     m_trace = addItem(menu, "&Trace a program…", {"Ctrl+T"}, [this] { askForProgram(); });
     m_stop = addItem(menu, "&Stop", {"Esc"}, [this] {
         m_workspace.stop();
+        if (m_traces.tracing())
+            m_banner->say("You stopped the program, by SIGTERM. The trace has all that it did until then.", false);
         m_traces.stop();
     });
     addItem(menu, "Look for &devices again", {"F5"}, [this] {

@@ -44,6 +44,8 @@ inline constexpr const char* event = "event";
 
 /// The same point in the kernel shape that every driver runs, in the series' unit.
 inline constexpr const char* fixedShapeMetric = "fixed_shape_value";
+/// The length that the device's events give a kernel that does next to nothing.
+inline constexpr const char* emptyEventMetric = "empty_event_seconds";
 /// A point with a deadline also gets the tail of its samples, and a count of those that missed it.
 inline constexpr const char* deadlineMetric = "deadline_seconds";
 

@@ -63,7 +63,7 @@ Document openingOf(const Profile& profile, std::size_t snippets)
                                                     : command)},
                       Paragraph{headlineOf(profile)}};
     Strings parts;
-    for (std::size_t i = 0; i < activityCount && summary.callCount > 0; ++i)
+    for (std::size_t i = 0; i < activityCount && !profile.trace->calls.empty() && summary.span.length() > 0; ++i)
         parts.push_back(formatted("{} {:.0f}%", nameOf(static_cast<Activity>(i)),
                                   100 * static_cast<double>(summary.breakdown[i]) /
                                       static_cast<double>(std::max<Time>(1, summary.span.length()))));

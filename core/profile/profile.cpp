@@ -34,6 +34,20 @@ std::string boundOf(const Profile& profile)
     return formatted("The host bounds it: {} is outside OpenCL, where a CPU profiler can see more.", share);
 }
 
+/// Empty if there are none.
+std::string minorHabits(const Profile& profile)
+{
+    Strings habits;
+    for (const auto& finding : profile.minor)
+
+        habits.push_back(formatted("{} at {} ({}, {})", finding.code, whereOf(profile, finding),
+                                   many(finding.count, "time"),
+                                   !finding.saving               ? "unpriced"
+                                   : finding.saving->seconds > 0 ? formatSeconds(finding.saving->seconds)
+                                                                 : "no gain on this device"));
+    return habits.empty() ? "" : "Seen, but too small to act on: " + join(habits, "; ") + ".";
+}
+
 Strings sourcesOfPrices(const Profile& profile)
 {
     Strings lines;
@@ -47,8 +61,8 @@ Strings sourcesOfPrices(const Profile& profile)
                 : measured.driver != traced.driver
                     ? formatted(", under driver {} and not {}", measured.driver, traced.driver)
                     : "";
-            addOnce(lines,
-                    formatted("Prices are from the run {} on {}{}.", runLabel(*source->run), measured.name, caveat));
+            addOnce(lines, formatted("Prices are from curves of {}, measured on {}{}.",
+                                     runLabel({.started = source->run->started}), measured.name, caveat));
         }
     return lines;
 }
@@ -59,7 +73,8 @@ Profile profileOf(std::string file, TracePtr trace, Pricing pricing, const Span&
 {
     Profile profile{std::move(file), std::move(trace), std::move(pricing)};
     profile.summary = summarise(*profile.trace, span);
-    profile.findings = findingsIn(*profile.trace, profile.summary, profile.pricing);
+    for (auto& finding : findingsIn(*profile.trace, profile.summary, profile.pricing))
+        (finding.minor ? profile.minor : profile.findings).push_back(std::move(finding));
     return profile;
 }
 
@@ -73,7 +88,7 @@ std::string headlineOf(const Profile& profile)
     const auto& trace = *profile.trace;
     const auto& span = profile.summary.span;
     Strings facts{formatSeconds(inSeconds(span.length())), many(profile.summary.callCount, "call")};
-    if (span.length() < trace.duration)
+    if (span.length() > 0 && span.length() < trace.duration)
         facts.front() +=
             formatted(" from {} of {}", formatSeconds(inSeconds(span.from)), formatSeconds(inSeconds(trace.duration)));
     if (trace.processes.size() > 1)
@@ -100,8 +115,8 @@ Strings caveatsOf(const Profile& profile)
         caveats.push_back(formatted("Times marked ~ are estimates: of {}, {} tiny ones were left untimed, because an "
                                     "event would slow them. --time-all times them all.",
                                     many(summary.commandCount, "command"), summary.estimated));
-    if (summary.callCount == 0 && !profile.trace->calls.empty())
-        caveats.push_back(formatted("No call starts in this span. The trace is {} long.",
+    if (summary.span.length() == 0)
+        caveats.push_back(formatted("The span lies past the end of the trace, which is {} long.",
                                     formatSeconds(inSeconds(profile.trace->duration))));
     return caveats;
 }
@@ -131,16 +146,18 @@ bool lacksPrices(const Profile& profile)
 
 Strings verdictOf(const Profile& profile)
 {
-    if (profile.summary.callCount == 0)
+    if (profile.trace->calls.empty() || profile.summary.span.length() == 0)
         return {};
     const auto& trace = *profile.trace;
     auto lines = sourcesOfPrices(profile);
     if (profile.findings.empty()) {
         const bool sawAll = trace.status == TraceStatus::Complete && trace.timing != Timing::None;
-        lines = {(sawAll ? "Nothing to fix. " : "Nothing to fix in what was recorded. ") + boundOf(profile)};
+        lines = {sawAll ? "Nothing to fix. " + boundOf(profile) : "No finding in what was recorded."};
     }
     if (std::ranges::count_if(profile.findings, [](const Finding& one) { return one.saving.has_value(); }) > 1)
         lines.insert(lines.begin(), "Savings overlap, so do not add them up.");
+    if (const auto habits = minorHabits(profile); !habits.empty())
+        lines.push_back(habits);
     if (lacksPrices(profile))
         lines.push_back(formatted(
             "The unknown savings need this device's curves, which take a few seconds: clscope summary {} --measure",

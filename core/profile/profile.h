@@ -12,6 +12,7 @@ struct Profile {
     Pricing pricing;
     Summary summary;
     std::vector<Finding> findings;
+    std::vector<Finding> minor; ///< seen, but not worth acting on
 };
 
 Profile profileOf(std::string file, TracePtr trace, Pricing pricing = {}, const Span& span = {});

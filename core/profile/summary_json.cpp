@@ -121,6 +121,8 @@ std::string summaryJson(const Profile& profile)
     });
     out["builds"] = mapped(summary.builds, [&](const Build* build) { return buildJson(trace, *build); });
     out["findings"] = mapped(profile.findings, [&](const Finding& finding) { return findingJson(profile, finding); });
+    out["minor_findings"] =
+        mapped(profile.minor, [&](const Finding& finding) { return findingJson(profile, finding); });
     return json::dump(out, 2) + '\n';
 }
 

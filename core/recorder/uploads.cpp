@@ -10,7 +10,7 @@ namespace {
 
 constexpr Word sampleCount = 16;
 constexpr Word sampleSize = 32;
-constexpr unsigned wholeHashes = 3;
+constexpr unsigned wholeHashes = 2;
 constexpr Word largestWholeHash = Word{64} << 20;
 
 struct DeviceAddresses {

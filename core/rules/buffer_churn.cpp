@@ -14,6 +14,21 @@ struct Churn {
     std::uint64_t firstKernels = 0;
 };
 
+/// All the sizes of one line.
+struct ChurnedPlace {
+    Instances made;
+    std::size_t sizes = 0;
+    std::optional<Amount> saving = Amount();
+
+    void add(const Churn& churn, const std::optional<Amount>& ofSize)
+    {
+        made = {churn.made.call, made.count + churn.made.count,
+                made.seconds + churn.made.seconds + churn.firstWrites.seconds, made.bytes + churn.made.bytes};
+        ++sizes;
+        saving = saving && ofSize ? std::optional(*saving + *ofSize) : std::nullopt;
+    }
+};
+
 /// Drivers allocate at the first use. For a write the trace shows what that adds, and otherwise the curves must.
 std::optional<Amount> savingByReuse(Prices& prices, const Churn& churn, Bytes size)
 {
@@ -32,12 +47,12 @@ std::optional<Amount> savingByReuse(Prices& prices, const Churn& churn, Bytes si
 Findings bufferChurn(Facts& facts)
 {
     const auto& trace = facts.trace;
-    std::map<std::pair<Index, Bytes>, Churn> churns;
+    std::map<std::pair<Place, Bytes>, Churn> churns;
     std::map<Index, Churn*> byFirstUse;
     for (const auto& memory : trace.memories) {
         if (!facts.covers(memory.created) || memory.released == none || memory.bytes == 0 || memory.firstUse == none)
             continue;
-        auto& churn = churns[{Index{trace.calls[memory.created].site}, memory.bytes}];
+        auto& churn = churns[{facts.placeOf(trace.calls[memory.created], trace.calls[memory.firstUse]), memory.bytes}];
         churn.made.add(memory.created, facts.secondsOf(memory.created) + facts.secondsOf(memory.released),
                        memory.bytes);
         churn.firstRelease = std::min(churn.firstRelease, memory.released);
@@ -57,22 +72,25 @@ Findings bufferChurn(Facts& facts)
                 found->second->firstWrites.add(none, facts.costOf(step));
         });
 
+    std::map<Place, ChurnedPlace> places;
+    for (const auto& [key, churn] : churns)
+        if (churn.made.count >= 16 && churn.firstRelease < churn.lastCreation) // or they were all needed at once
+            places[key.first].add(churn, savingByReuse(facts.pricesAt(churn.used), churn, key.second));
+
     Findings findings;
-    for (const auto& [key, churn] : churns) {
-        const auto& made = churn.made;
-        if (made.count < 16 || churn.firstRelease > churn.lastCreation) // they were all needed at once
-            continue;
-        const auto saving = savingByReuse(facts.pricesAt(churn.used), churn, key.second);
-        if (saving || facts.matters(made.seconds + churn.firstWrites.seconds))
-            findings.push_back(made.finding(
-                formatted(
-                    "{} are made at {} and released again, of {} in all. Each pays for allocation at its first use.",
-                    made.described("buffer"), facts.where(made.call), many(trace.memories.size(), "buffer")),
-                saving, "Make them once and reuse them, or take them from a pool such as PyOpenCL's MemoryPool.",
-                "cl_mem scratch = clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
-                "for (int frame = 0; frame < frames; ++frame)\n"
-                "    process(queue, scratch);\n"
-                "clReleaseMemObject(scratch);"));
+    for (const auto& [key, place] : places) {
+        const auto& made = place.made;
+        const auto what = place.sizes == 1 ? made.described("buffer")
+                                           : formatted("{} of {} sizes", many(made.count, "buffer"), place.sizes);
+        findings.push_back(made.finding(
+            formatted("{} are made at {} and released again, of {} in all. Each pays for allocation at its first use.",
+                      what, facts.where(made.call), many(trace.memories.size(), "buffer")),
+            place.saving, "Make them once and reuse them, or take them from a pool such as PyOpenCL's MemoryPool.",
+            "cl_mem scratch = clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
+            "for (int frame = 0; frame < frames; ++frame)\n"
+            "    process(queue, scratch);\n"
+            "clReleaseMemObject(scratch);"));
+        findings.back().minor = !place.saving && !facts.matters(made.seconds);
     }
     return findings;
 }

@@ -32,8 +32,9 @@ Findings slowBuilds(Facts& facts, const Instances& first)
         text += formatted(" {} of that is in clGetProgramInfo, where this driver compiles binaries.",
                           formatSeconds(fetching.seconds));
     const auto loading = facts.pricing.empty() ? std::nullopt : facts.pricing.front().of(Price::BinaryBuild);
+    // One trace cannot tell a cold cache from a driver that has none, so the next run may be quick by itself.
     const auto saving =
-        loading ? std::optional(Amount{seconds} - *loading * static_cast<double>(first.count)) : std::nullopt;
+        loading ? std::optional(Amount{seconds, 0} - *loading * static_cast<double>(first.count)) : std::nullopt;
     if (findBy(facts.trace.programs, &Program::savedBinary, true))
         return {first.finding(text, saving,
                               "The program saves its binaries, so this may have been a cold start. Trace it again; if "

@@ -6,6 +6,14 @@
 namespace clscope::trace {
 namespace {
 
+constexpr const char* buildSnippet =
+    "if (clBuildProgram(program, 1, &device, options, NULL, NULL) != CL_SUCCESS) {\n"
+    "    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);\n"
+    "    fprintf(stderr, \"%s\\n\", log);\n}";
+constexpr const char* callSnippet = "if (error != CL_SUCCESS) { /* after each call */\n"
+                                    "    fprintf(stderr, \"%s:%d: OpenCL error %d\\n\", __FILE__, __LINE__, error);\n"
+                                    "    exit(1);\n}";
+
 bool mustSucceed(const FunctionInfo& info)
 {
     using enum Action;
@@ -50,16 +58,12 @@ Findings failedCall(Facts& facts)
     for (const auto& [key, failed] : failures) {
         const auto& call = trace.calls[failed.call];
         auto text = formatted("{}{} at {} failed{} with {}.{}", call.result ? "" : "The command of ", call.info().name,
-                              facts.where(failed.call), failed.count > 1 ? " " + many(failed.count, "time") : "",
+                              trace.sites[call.site].label(), failed.count > 1 ? " " + many(failed.count, "time") : "",
                               errorCodeName(std::get<int>(key)), firstErrorIn(trace, failed.call));
         if (lastLaunch < failed.call && trace.status == TraceStatus::Complete && trace.exitStatus == 0)
             text += " No kernel ran after it, so the program may have fallen back to the CPU.";
-        findings.push_back(
-            failed.finding(text, {}, "Find out why it fails, and have the program say so when it does.",
-                           "cl_int error = clBuildProgram(program, 1, &device, options, NULL, NULL);\n"
-                           "if (error != CL_SUCCESS) { /* likewise for every other call */\n"
-                           "    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);\n"
-                           "    fprintf(stderr, \"OpenCL error %d: %s\\n\", error, log);\n}"));
+        findings.push_back(failed.finding(text, {}, "Find out why it fails, and have the program say so when it does.",
+                                          isBuilding(call) ? buildSnippet : callSnippet));
         findings.back().unpriced = Finding::Unpriced::HasNoPrice;
     }
     return findings;

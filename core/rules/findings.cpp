@@ -44,7 +44,7 @@ double activeSecondsOf(const Trace& trace, const Span& span)
 void rank(Findings& findings)
 {
     std::ranges::stable_sort(findings, std::greater(), [](const Finding& one) {
-        return std::tuple(one.saving ? one.saving->seconds : -1, one.unpriced, one.stake);
+        return std::tuple(!one.minor, one.saving ? one.saving->seconds : -1, one.unpriced, one.stake);
     });
 }
 
@@ -61,9 +61,35 @@ std::span<const Call> Facts::calls() const
     return std::span(trace.calls).subspan(first, last - first);
 }
 
+std::string Facts::where(Index call) const
+{
+    const auto& site = trace.sites[trace.calls[call].site];
+    return site.file.empty() ? formatted("{} ({})", site.label(), trace.calls[call].info().name) : site.label();
+}
+
+Place Facts::placeOf(const Call& line, const Call& enqueues) const
+{
+    return Place{line.site} << 32 |
+           trace.queues[static_cast<std::size_t>(trace.commands[enqueues.subject].queue)].device;
+}
+
 Prices& Facts::pricesAt(Index call)
 {
     return pricing[static_cast<std::size_t>(&deviceAt(call) - trace.devices.data())];
+}
+
+Amount Facts::untracedCostOf(const Instances& transfers)
+{
+    const Bytes size = transfers.bytes / transfers.count;
+    if (deviceAt(transfers.call).isCpu || trace.timing == Timing::None || size > 64 * KiB)
+        return {transfers.seconds};
+    const auto direction = trace.workOf(trace.commands[trace.calls[transfers.call].subject]).direction;
+    const auto each = pricesAt(transfers.call).of(transferPrice(direction, false), size);
+    if (!each)
+        return {transfers.seconds, transfers.seconds / 2, transfers.seconds};
+    const auto all = *each * static_cast<double>(transfers.count);
+    return {std::min(transfers.seconds, all.seconds), std::min(transfers.seconds, all.low),
+            std::min(transfers.seconds, all.high)};
 }
 
 bool Facts::matters(double seconds) const
@@ -109,7 +135,8 @@ std::vector<Finding> findingsIn(const Trace& trace, const Summary& summary, Pric
     Findings all;
     const auto apply = [&](Findings (*rule)(Facts&), const char* code) {
         auto found = rule(facts);
-        std::erase_if(found, [&](const Finding& one) { return one.saving && !facts.matters(one.saving->seconds); });
+        for (auto& finding : found)
+            finding.minor |= finding.saving && !facts.matters(finding.saving->seconds);
         rank(found);
         found.resize(std::min(found.size(), mostPerRule));
         for (auto& finding : found)

@@ -14,12 +14,13 @@ struct Finding {
     std::optional<Amount> saving;
     /// Why there is no saving.
     enum class Unpriced { NeedsCurves, HasNoPrice } unpriced = Unpriced::NeedsCurves;
-    double stake = 0; ///< the seconds that the habit takes now
+    bool minor = false; ///< the habit is there, but is not worth acting on
+    double stake = 0;   ///< the seconds that the habit takes now
     const char* fix = "";
     const char* snippet = "";
 };
 
-/// Those that are worth acting on, the largest saving first. Savings overlap, so they must not be added up.
+/// The largest saving first. Savings overlap, so they must not be added up.
 std::vector<Finding> findingsIn(const Trace& trace, const Summary& summary, Pricing& pricing);
 
 } // namespace clscope::trace

@@ -12,19 +12,28 @@ struct Cycle {
 
 struct WaitPlace {
     Instances all; ///< its seconds are the whole cycles'
+    Index launch = none;
     double kernels = 0;
     double atBest = 0; ///< the kernels', had each been as fast as its fastest so far: a wait also lets a device doze
     double host = 0;
 };
 
-/// Without the wait, a cycle takes as long as the slower of the device and the host. Some of a launch's cost may stay.
-Amount savingWithoutWaits(const WaitPlace& place, const Amount& backToBack)
+/// Without the wait, a cycle takes as long as the slowest of the kernel, the launching and the host.
+std::optional<Amount> savingWithoutWaits(Facts& facts, const WaitPlace& place)
 {
-    const auto launching = backToBack * static_cast<double>(place.all.count);
-    const double least = std::max({place.atBest, launching.low, place.host});
-    const double most = std::max(place.kernels + launching.high, place.host);
-    return Amount{place.all.seconds} -
-           Amount{std::max({place.kernels + launching.seconds / 2, launching.seconds, place.host}), least, most};
+    auto& prices = facts.pricesAt(place.launch);
+    const auto backToBack = prices.of(Price::BackToBack);
+    const auto count = static_cast<double>(place.all.count);
+    const double events = prices.of(Price::EmptyEvent).value_or(Amount()).seconds * count;
+    if (!backToBack)
+        return {};
+    const auto launching = *backToBack * count;
+    const double kernels = place.kernels - events;
+    // A GPU takes up the next kernel while it runs this one. On a CPU the same cores do both.
+    const double between = facts.deviceAt(place.launch).isCpu ? launching.seconds : 0;
+    return Amount{place.all.seconds} - Amount{std::max({kernels + between, launching.seconds, place.host}),
+                                              std::max({place.atBest - events, launching.low, place.host}),
+                                              std::max(kernels + launching.high, place.host)};
 }
 
 } // namespace
@@ -36,7 +45,7 @@ Findings finishPerLaunch(Facts& facts)
         return {};
     std::vector<Cycle> cycles(trace.threads.size());
     std::vector<Time> fastest(trace.works.size(), never);
-    std::map<Index, WaitPlace> places;
+    std::map<Place, WaitPlace> places;
     for (const auto& call : facts.calls()) {
         auto& cycle = cycles[static_cast<std::size_t>(call.thread)];
         const auto action = call.info().action;
@@ -50,7 +59,8 @@ Findings finishPerLaunch(Facts& facts)
         const bool launches = action == Action::Launch;
         if (launches && cycle.launch && cycle.wait && cycle.launch->queue == command.queue) {
             const Time period = call.start - trace.calls[cycle.launch->call].start;
-            auto& place = places[cycle.wait->site];
+            auto& place = places[facts.placeOf(*cycle.wait, call)];
+            place.launch = facts.indexOf(call);
             place.all.add(facts.indexOf(*cycle.wait), inSeconds(period));
             place.kernels += inSeconds(cycle.launch->span().length());
             place.atBest += inSeconds(fastest[cycle.launch->work]);
@@ -67,20 +77,19 @@ Findings finishPerLaunch(Facts& facts)
     for (const auto& [site, place] : places) {
         const auto& all = place.all;
         const double idle = all.seconds - std::max(place.kernels, place.host);
-        if (all.count < 32 || !facts.matters(idle))
+        if (all.count < 32)
             continue;
-        const auto launch = std::ranges::find_if(trace.calls.rend() - all.call, trace.calls.rend(), &Call::hasCommand);
-        const auto backToBack = facts.pricesAt(facts.indexOf(*launch)).of(Price::BackToBack);
         findings.push_back(all.finding(
             formatted("{} at {} come between two launches, with nothing read. The device stands idle for {} each time.",
                       many(all.count, "wait"), facts.where(all.call),
                       formatSeconds((all.seconds - place.kernels) / static_cast<double>(all.count))),
-            backToBack ? std::optional(savingWithoutWaits(place, *backToBack)) : std::nullopt,
+            savingWithoutWaits(facts, place),
             "An in-order queue keeps kernels in order by itself. Wait only when the host needs a result.",
             "for (int step = 0; step < steps; ++step)\n"
             "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
             "clFinish(queue); /* once */"));
         findings.back().stake = idle;
+        findings.back().minor = !facts.matters(idle);
     }
     return findings;
 }

@@ -33,7 +33,8 @@ Findings growingMemory(Facts& facts)
         pile.grewIn[std::uint64_t{call - first} * stages / (last - first + 1)] = true;
     };
     for (const auto& memory : trace.memories)
-        if (memory.released == none || memory.released > last)
+        // A batch of results that is read at the end is needed until then.
+        if ((memory.released == none || memory.released > last) && (memory.lastUse == none || memory.lastUse < last))
             add(memory.created, false, memory.bytes);
 
     for (const auto call : trace.unreleasedEvents)
@@ -47,11 +48,10 @@ Findings growingMemory(Facts& facts)
         const auto text =
             events ? formatted("{} from {} are never released, and pile up all through the run.",
                                many(pile.all.count, "event"), facts.where(pile.all.call))
-                   : formatted("{} made at {} pile up all through the run, to {}.", many(pile.all.count, "buffer"),
-                               facts.where(pile.all.call), formatBytes(pile.all.bytes));
+                   : formatted("{} made at {} are kept after their last use, and pile up all through the run, to {}.",
+                               many(pile.all.count, "buffer"), facts.where(pile.all.call), formatBytes(pile.all.bytes));
         findings.push_back(pile.all.finding(
-            text, {},
-            "Release each one when it is no longer needed. That is safe as soon as its commands are enqueued.",
+            text, {}, "Release each one once its last command has been enqueued.",
             events ? "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, &done);\n"
                      "clWaitForEvents(1, &done);\nclReleaseEvent(done); /* or pass NULL for the event */"
                    : "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, "

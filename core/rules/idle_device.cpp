@@ -46,7 +46,7 @@ Findings idleDevice(Facts& facts)
 {
     const auto& trace = facts.trace;
     std::vector<Turn> turns(trace.threads.size());
-    std::map<Index, Gaps> places;
+    std::map<Place, Gaps> places;
     Time busyUntil = 0;
     for (const auto& call : facts.calls()) {
         auto& turn = turns[static_cast<std::size_t>(call.thread)];
@@ -54,7 +54,7 @@ Findings idleDevice(Facts& facts)
             const Time gap =
                 turn.lastWait ? call.start - std::max<Time>(busyUntil, turn.lastWait->end) - turn.inCalls : 0;
             if (gap >= shortestGap) {
-                auto& gaps = places[call.site];
+                auto& gaps = places[facts.placeOf(call)];
                 const auto work = std::ranges::lower_bound(trace.hostWork, facts.indexOf(call), {}, &HostWork::call);
                 gaps.all.add(facts.indexOf(call), inSeconds(gap));
                 gaps.computing +=

@@ -62,8 +62,9 @@ Findings noOverlap(Facts& facts)
             continue;
         auto& prices = facts.pricesAt(main.call);
         const Bytes size = main.bytes / main.count;
-        const auto serial = prices.of(Price::SerialFrame, std::clamp(size, MiB, 4 * MiB));
-        const auto together = prices.of(Price::OverlappedFrame, std::clamp(size, MiB, 4 * MiB));
+        // Whether it can at all is asked at one size, which every preset measures.
+        const auto serial = prices.of(Price::SerialFrame, MiB);
+        const auto together = prices.of(Price::OverlappedFrame, MiB);
         const auto saving = savingByOverlap(prices, turns, size);
         if (serial && together && together->seconds > 0.9 * serial->seconds) // measured not to overlap them
             continue;

@@ -37,12 +37,12 @@ std::optional<Amount> savingByPinning(Prices& prices, Direction direction, const
 
 Findings pagedTransfers(Facts& facts)
 {
-    std::map<std::pair<Index, Direction>, PagedPlace> places;
+    std::map<std::pair<Place, Direction>, PagedPlace> places;
     forEachStep(facts.trace, facts.summary.span, [&](const Step& step) {
         // For smaller ones the fixed cost is everything, and another rule speaks of that.
         if (!crossesTheLink(step.work) || step.work.route != Route::PagedDirect || step.work.bytes < 32 * KiB)
             return;
-        auto& place = places[{Index{step.call.site}, step.work.direction}];
+        auto& place = places[{facts.placeOf(step.call), step.work.direction}];
         const double cost = facts.costOf(step);
         place.all.add(facts.indexOf(step.call), cost, step.work.bytes);
         place.bySize[step.work.bytes].add(none, cost);
@@ -59,7 +59,7 @@ Findings pagedTransfers(Facts& facts)
             continue;
         auto& prices = facts.pricesAt(all.call);
         const auto saving = savingByPinning(prices, key.second, place);
-        if (!saving && facts.deviceAt(all.call).sharesHostMemory)
+        if (saving ? saving->seconds == 0 : facts.deviceAt(all.call).sharesHostMemory) // paged is as good there
             continue;
         auto text = formatted("{} at {} use paged memory, and take {} each", all.described(nameOf(key.second)),
                               facts.where(all.call), all.each());

@@ -31,6 +31,7 @@ CurveName curveName(Price price)
     case Price::FirstTouch: return {role::setup, "first-touch"};
     case Price::RoundTrip: return {role::launch, "round-trip"};
     case Price::BackToBack: return {role::launch, "back-to-back"};
+    case Price::EmptyEvent: return {role::launch, "queued-to-start"};
     case Price::BinaryBuild: return {role::build, "binary"};
     case Price::SerialFrame: return {role::stream, "serial"};
     case Price::OverlappedFrame: break;
@@ -59,9 +60,12 @@ Amount amountOf(const Expectation& time)
     return {time.seconds, std::min(interval.low, time.seconds), std::max(interval.high, time.seconds)};
 }
 
-std::optional<Amount> amountAt(const Series& series, Bytes size)
+std::optional<Amount> amountAt(const Series& series, Price price, Bytes size)
 {
     const auto& first = series.points.front();
+    if (price == Price::EmptyEvent)
+        return first.metrics.contains(emptyEventMetric) ? std::optional(Amount{first.metrics.at(emptyEventMetric)})
+                                                        : std::nullopt;
     if (!first.x) {
         if (!first.value)
             return {};
@@ -102,7 +106,8 @@ std::optional<Amount> Prices::of(Price price, Bytes size)
 {
     const auto [asked, isNew] = m_asked.try_emplace({price, size});
     for (std::size_t i = 0; isNew && !asked->second && i < m_sources.size(); ++i)
-        if (const auto* series = seriesIn(m_sources[i], price); series && (asked->second = amountAt(*series, size)))
+        if (const auto* series = seriesIn(m_sources[i], price);
+            series && (asked->second = amountAt(*series, price, size)))
             m_used.insert(i);
     return asked->second;
 }

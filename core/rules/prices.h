@@ -32,6 +32,7 @@ enum class Price {
     FirstTouch,
     RoundTrip,
     BackToBack, ///< one launch
+    EmptyEvent, ///< what an event adds to the length that it gives a kernel
     BinaryBuild,
     SerialFrame,
     OverlappedFrame,

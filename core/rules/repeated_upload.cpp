@@ -16,7 +16,7 @@ Findings repeatedUpload(Facts& facts)
             findings.push_back(
                 again.finding(formatted("{} at {} send what the buffer already holds, by a sampled hash of the data.",
                                         again.described("upload"), facts.where(again.call)),
-                              Amount{again.seconds}, "Upload it once, and again only when it changes.",
+                              facts.untracedCostOf(again), "Upload it once, and again only when it changes.",
                               "if (table_changed) {\n"
                               "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, table, 0, NULL, NULL);\n"
                               "    table_changed = 0;\n}"));

@@ -12,6 +12,9 @@
 namespace clscope::trace {
 
 using Findings = std::vector<Finding>;
+using Place = std::uint64_t;
+
+struct Instances;
 
 struct Facts {
     const Trace& trace;
@@ -23,12 +26,18 @@ struct Facts {
     Index indexOf(const Call& call) const { return static_cast<Index>(&call - trace.calls.data()); }
     bool covers(Index call) const;
     std::span<const Call> calls() const;
-    std::string where(Index call) const { return trace.sites[trace.calls[call].site].label(); }
+    /// A line of the program on the device of a command, for the same line may feed several.
+    Place placeOf(const Call& line, const Call& enqueues) const;
+    Place placeOf(const Call& enqueues) const { return placeOf(enqueues, enqueues); }
+    /// With the call's name, where there is no line to tell it by.
+    std::string where(Index call) const;
     double secondsOf(Index call) const { return inSeconds(trace.calls[call].span().length()); }
     double costOf(const Step& step) { return inSeconds(waits.costOf(step)); }
     /// Those of the device that a call's command ran on.
     Prices& pricesAt(Index call);
     const TracedDevice& deviceAt(Index call) const { return trace.deviceOf(trace.commands[trace.calls[call].subject]); }
+    /// What transfers cost when they are not traced. On NVIDIA a profiling queue doubles a small one.
+    Amount untracedCostOf(const Instances& transfers);
     /// Whether this many seconds are worth a programmer's attention.
     bool matters(double seconds) const;
 };

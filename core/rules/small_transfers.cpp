@@ -16,11 +16,13 @@ struct SmallPlace {
 Finding mergeFinding(Facts& facts, Direction direction, const SmallPlace& place)
 {
     const auto& all = place.all;
+    const auto now = facts.untracedCostOf(all);
     const auto merged = facts.pricesAt(all.call).of(transferPrice(direction, false), all.bytes / place.runs);
     return all.finding(
         formatted("{} at {} come {} in a row, with no kernel between them, and take {} each.",
-                  all.described(nameOf(direction)), facts.where(all.call), all.count / place.runs, all.each()),
-        merged ? std::optional(Amount{all.seconds} - *merged * static_cast<double>(place.runs)) : std::nullopt,
+                  all.described(nameOf(direction)), facts.where(all.call), countText(all.count / place.runs),
+                  all.each()),
+        merged ? std::optional(now - *merged * static_cast<double>(place.runs)) : std::nullopt,
         "Gather the pieces in one block, and move that with one command.",
         "for (int i = 0; i < pieces; ++i)\n"
         "    memcpy(block + i * size, piece[i], size);\n"
@@ -30,10 +32,11 @@ Finding mergeFinding(Facts& facts, Direction direction, const SmallPlace& place)
 /// It may steer the program's loop, and then only some of the reads can go.
 Finding scalarFinding(Facts& facts, const Instances& reads)
 {
+    const auto now = facts.untracedCostOf(reads);
     return reads.finding(
         formatted("{} at {} each stop the queue for {}, to bring one value back.", reads.described("blocking read"),
                   facts.where(reads.call), reads.each()),
-        Amount{0.9 * reads.seconds, 0, reads.seconds},
+        Amount{0.9 * now.seconds, 0, now.high},
         "Leave the value in its buffer for the next kernel. If the host must test it, test every tenth, as the saving "
         "assumes.",
         "clSetKernelArg(next, 0, sizeof(cl_mem), &value_buffer); /* in place of the value */\n"
@@ -50,7 +53,7 @@ Findings smallTransfers(Facts& facts)
         Direction direction{};
     };
     std::vector<Underway> runs(facts.trace.queues.size());
-    std::map<std::pair<Index, Direction>, SmallPlace> places;
+    std::map<std::pair<Place, Direction>, SmallPlace> places;
     std::map<Index, Instances> scalars;
     const auto end = [&](Underway& run) {
         const auto ended = std::exchange(run.all, {});
@@ -58,7 +61,7 @@ Findings smallTransfers(Facts& facts)
             return;
         const auto& call = facts.trace.calls[ended.call];
         if (ended.count >= shortestRun) {
-            auto& [all, count] = places[{Index{call.site}, run.direction}];
+            auto& [all, count] = places[{facts.placeOf(call), run.direction}];
             all = {count++ < 2 ? ended.call : all.call, all.count + ended.count, all.seconds + ended.seconds,
                    all.bytes + ended.bytes};
         } else if (ended.count == 1 && run.direction == Direction::Download && ended.bytes <= scalarTransfer &&

@@ -5,7 +5,7 @@ namespace clscope::trace {
 namespace {
 
 /// Without curves, this is taken for the cost of a launch. Few drivers are faster.
-constexpr double leastLaunchSeconds = 8e-6;
+constexpr double leastLaunchSeconds = 10e-6;
 /// No driver takes longer to launch.
 constexpr double mostLaunchSeconds = 200e-6;
 
@@ -16,31 +16,36 @@ struct Launches {
     Instances narrow;
 };
 
-bool leavesUnitsIdle(const Work& work, const TracedDevice& device)
+/// The share of the compute units that a launch can keep busy. Each takes whole groups, and on a GPU a warp at least.
+double occupancyOf(const Work& work, const TracedDevice& device)
 {
     double group = 1;
     for (std::size_t i = 0; i < work.dimensions; ++i)
         group *= std::max<std::uint16_t>(1, work.local[i]);
-    // A compute unit takes whole groups, and on a GPU a warp at least.
-    return 2 * work.items() <= static_cast<double>(device.computeUnits) * std::max(group, device.isCpu ? 1.0 : 32.0);
+    return std::min(1.0, work.items() / static_cast<double>(device.computeUnits) /
+                             std::max(group, device.isCpu ? 1.0 : 32.0));
+}
+
+const Work& workAt(const Trace& trace, Index call)
+{
+    return trace.workOf(trace.commands[trace.calls[call].subject]);
 }
 
 std::optional<Finding> tooShort(Facts& facts, const std::string& name, const Launches& launches)
 {
     const auto& [all, joined, joinedKernels, narrow] = launches;
     const double mean = all.seconds / static_cast<double>(all.count);
-    if (joined.count < 100 || mean > mostLaunchSeconds || !facts.matters(joined.seconds - joinedKernels))
+    if (joined.count < 100 || mean > mostLaunchSeconds || !facts.matters(joined.seconds))
         return {};
     const auto roundTrip = facts.pricesAt(all.call).of(Price::RoundTrip);
-    const auto backToBack = facts.pricesAt(all.call).of(Price::BackToBack);
+    const auto emptyEvent = facts.pricesAt(all.call).of(Price::EmptyEvent).value_or(Amount());
     if (mean >= (roundTrip ? roundTrip->seconds : leastLaunchSeconds))
         return {};
-    // An empty kernel's event has a length too, so only what is beyond that must still be done.
-    std::optional<Amount> saving;
-    if (backToBack)
-        saving = Amount{joined.seconds} -
-                 Amount{std::max(0.0, joinedKernels - backToBack->seconds * static_cast<double>(joined.count)), 0,
-                        joinedKernels};
+    // An empty kernel's event has a length too. What is beyond that must still be done, but by all the compute units.
+    const double work = std::max(0.0, joinedKernels - emptyEvent.seconds * static_cast<double>(joined.count));
+    const double occupancy = occupancyOf(workAt(facts.trace, all.call), facts.deviceAt(all.call));
+    const auto saving =
+        roundTrip ? std::optional(Amount{joined.seconds} - Amount{work * occupancy, 0, work}) : std::nullopt;
     return joined.finding(
         formatted("{} of {} at {} follow another launch, and run for only {} each{}.", many(joined.count, "launch"),
                   name, facts.where(joined.call), all.each(),
@@ -56,7 +61,7 @@ Finding tooNarrow(Facts& facts, const std::string& name, const Instances& narrow
     auto finding = narrow.finding(
         formatted("{} of {} at {} take {}, but a range of {} leaves half or more of the device's {} idle.",
                   many(narrow.count, "launch"), name, facts.where(narrow.call), formatSeconds(narrow.seconds),
-                  trace.detailsOf(trace.workOf(trace.commands[trace.calls[narrow.call].subject])),
+                  trace.detailsOf(workAt(trace, narrow.call)),
                   many(facts.deviceAt(narrow.call).computeUnits, "compute unit")),
         {}, "Split the work among more work-groups, several for each compute unit.",
         "size_t global = count; /* one work-item for each element, in place of a loop */\n"
@@ -70,14 +75,15 @@ Finding tooNarrow(Facts& facts, const std::string& name, const Instances& narrow
 Findings tinyKernels(Facts& facts)
 {
     const auto& trace = facts.trace;
-    std::vector<Launches> kernels(trace.kernelNames.size());
+    const auto devices = trace.devices.size();
+    std::vector<Launches> kernels(trace.kernelNames.size() * devices);
     std::vector<bool> afterLaunch(trace.queues.size());
     std::vector<bool> warm(trace.works.size()); ///< a first launch may wait for the compiler
     forEachStep(trace, facts.summary.span, [&](const Step& step) {
         const auto queue = static_cast<std::size_t>(step.command.queue);
         const bool launches = step.work.kind == WorkKind::Kernel && step.command.timed != Timed::No;
         if (launches) {
-            auto& kernel = kernels[step.work.kernel];
+            auto& kernel = kernels[step.work.kernel * devices + trace.queues[queue].device];
             const auto call = facts.indexOf(step.call);
             const double seconds = inSeconds(step.command.span().length());
             kernel.all.add(call, seconds);
@@ -85,7 +91,7 @@ Findings tinyKernels(Facts& facts)
                 kernel.joined.add(call, facts.costOf(step));
                 kernel.joinedKernels += seconds;
             }
-            if (seconds > mostLaunchSeconds && leavesUnitsIdle(step.work, trace.deviceOf(step.command)))
+            if (seconds > mostLaunchSeconds && occupancyOf(step.work, trace.deviceOf(step.command)) <= 0.5)
                 kernel.narrow.add(call, seconds);
         }
         afterLaunch[queue] = launches;
@@ -94,10 +100,10 @@ Findings tinyKernels(Facts& facts)
 
     Findings findings;
     for (std::size_t i = 0; i < kernels.size(); ++i)
-        if (const auto finding = tooShort(facts, trace.kernelNames[i], kernels[i]))
+        if (const auto finding = tooShort(facts, trace.kernelNames[i / devices], kernels[i]))
             findings.push_back(*finding);
         else if (kernels[i].narrow.seconds > facts.activeSeconds / 4 && facts.matters(kernels[i].narrow.seconds))
-            findings.push_back(tooNarrow(facts, trace.kernelNames[i], kernels[i].narrow));
+            findings.push_back(tooNarrow(facts, trace.kernelNames[i / devices], kernels[i].narrow));
     return findings;
 }
 

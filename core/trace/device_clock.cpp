@@ -7,6 +7,41 @@ constexpr std::size_t largestBatch = 256;
 /// At 20 parts in a million, clocks drift by a microsecond in this time.
 constexpr Time longestBatch = 50'000'000;
 
+/// A queue's estimated commands since the last moment at which it is known to have caught up.
+struct EstimatedRun {
+    std::vector<Command*> commands;
+    Time end = 0;
+
+    void add(Command& command, const Call& call, Time length)
+    {
+        command.start = std::max<Time>(call.end, end);
+        command.end = end = std::min(never - 1, command.start + length);
+        command.timed = Timed::ByEstimate;
+        commands.push_back(&command);
+    }
+
+    /// An event lengthens the command that it times, so the untimed ones may not fit. They move up, and then shrink.
+    void endBy(const Trace& trace, Time limit)
+    {
+        if (!commands.empty() && end > limit) {
+            const Time was = commands.front()->start;
+            const Time first =
+                std::min(limit, std::max<Time>(trace.calls[commands.front()->call].start, was - (end - limit)));
+            const double scale = static_cast<double>(limit - first) / static_cast<double>(std::max<Time>(1, end - was));
+            for (auto* command : commands) {
+                const auto moved = [&](Time time) {
+                    return std::max<Time>(trace.calls[command->call].start,
+                                          first + static_cast<Time>(static_cast<double>(time - was) * scale));
+                };
+                command->start = moved(command->start);
+                command->end = moved(command->end);
+            }
+            end = limit;
+        }
+        commands.clear();
+    }
+};
+
 } // namespace
 
 bool DeviceClock::add(Index command, const CommandPart& times)
@@ -56,6 +91,9 @@ void DeviceClock::flush()
 
 void estimateUntimed(Trace& trace)
 {
+    if (trace.timing == Timing::None ||
+        !findBy(trace.commands, [](const Command& one) { return Timed{one.timed}; }, Timed::No))
+        return;
     const auto isSampled = [&](const Command& command) {
         return trace.timing == Timing::Sampled || (trace.timing == Timing::Automatic && !trace.deviceOf(command).isCpu);
     };
@@ -66,21 +104,23 @@ void estimateUntimed(Trace& trace)
         if (auto& [count, total] = countsAndTotals[command.work]; command.timed == Timed::ByEvent && ++count > cold)
             total = std::min(never, total + command.span().length());
 
-    std::vector<Time> ends(trace.queues.size());
-    for (auto& command : trace.commands) { // still in the order of their calls
-        auto& previousEnd = ends[static_cast<std::size_t>(command.queue)];
-        const auto [count, total] = countsAndTotals[command.work];
-        if (command.timed == Timed::No && count > cold && isSampled(command)) {
-            const auto& call = trace.calls[command.call];
-            const Time length = total / (count - cold);
-            const Time earliest =
-                trace.workOf(command).blocking ? std::max<Time>(call.start, call.end - length) : Time{call.end};
-            command.start = std::max(earliest, previousEnd);
-            command.end = std::min(never - 1, command.start + length);
-            command.timed = Timed::ByEstimate;
+    std::vector<EstimatedRun> runs(trace.queues.size());
+    for (const auto& call : trace.calls) {
+        if (call.info().action == Action::Finish && call.subject != none)
+            runs[call.subject].endBy(trace, call.end);
+        if (!call.hasCommand())
+            continue;
+        auto& command = trace.commands[call.subject];
+        auto& run = runs[static_cast<std::size_t>(command.queue)];
+        if (const auto [count, total] = countsAndTotals[command.work];
+            command.timed == Timed::No && count > cold && isSampled(command)) {
+            run.add(command, call, total / (count - cold));
+        } else if (command.timed == Timed::ByEvent) {
+            run.endBy(trace, command.start);
+            run.end = command.end;
         }
-        if (command.timed != Timed::No)
-            previousEnd = command.end;
+        if (trace.workOf(command).blocking)
+            run.endBy(trace, call.end);
     }
 }
 

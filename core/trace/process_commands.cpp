@@ -60,6 +60,8 @@ LiveMemory* ProcessReader::use(Word handle, Index command)
         m_trace.memories[live->index].firstUse = m_trace.commands[command].call;
         m_trace.commands[command].firstUse = true;
     }
+    if (live)
+        m_trace.memories[live->index].lastUse = m_trace.commands[command].call;
     return live;
 }
 

@@ -121,12 +121,14 @@ void readThreads(TraceFile& file, SharedTables& tables)
 void settleDuration(Trace& trace, const TraceFile& file)
 {
     const auto& head = file.head();
-    const auto end = trace.recording ? now() : std::max(head.end, head.start);
+    // A trace that breaks off ends with its last record, or the rest of the run would pass for the host's time.
+    const bool breaksOff = trace.status == TraceStatus::Truncated && !trace.calls.empty();
+    const auto end = breaksOff ? head.start : trace.recording ? now() : std::max(head.end, head.start);
     trace.duration = static_cast<Time>(std::min<Word>(end - head.start, never - 1));
     for (const auto& call : trace.calls)
         trace.duration = std::max<Time>(trace.duration, call.end + 1);
     for (const auto& command : trace.commands)
-        trace.duration = std::max<Time>(trace.duration, command.end);
+        trace.duration = std::max<Time>(trace.duration, command.end + 1);
     for (auto& call : trace.calls)
         if (call.unfinished)
             call.end = trace.duration;
@@ -166,7 +168,7 @@ void remarkOnWhatIsMissing(Trace& trace, const TraceFile& file)
         remarks.push_back(stopRemark(head));
     else if (trace.status == TraceStatus::Truncated)
         remarks.push_back(
-            formatted("The file is cut short: it has {} of {}.", formatBytes(file.size()), formatBytes(head.next)));
+            formatted("The file is cut short: its last {} are missing.", formatBytes(head.next - file.size())));
     else if (file.damaged)
         remarks.emplace_back("Part of the file is damaged; this is what is whole.");
     if (file.damaged)
@@ -209,7 +211,7 @@ Origin readOrigin(const std::string& path)
     TraceFile file(path);
     auto origin = originFrom(file);
     // The tracer's first block comes before any of the program's.
-    if (RecordStream stream(file, {{page, {.size = 2 * page}}}); !stream.atEnd() && stream.atNote())
+    if (RecordStream stream(file, {{page, {.size = tracersBlock}}}); !stream.atEnd() && stream.atNote())
         takeLaunch(origin, stream.takeNote());
     return origin;
 }

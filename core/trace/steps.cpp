@@ -32,7 +32,7 @@ Time Waits::costOf(const Step& step)
     // A call that returned only after its command's turn came spent the time before that on earlier commands.
     const Time inCall = step.ready < call.to ? call.to - step.ready : call.length();
     if (step.work.blocking)
-        return inCall;
+        return hasKnownCost(step) ? inCall : 0;
     return inCall + within(static_cast<Index>(step.call.thread), {std::max(step.ready, call.to), step.command.end});
 }
 

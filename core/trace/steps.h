@@ -9,23 +9,31 @@ struct Step {
     const Call& call;
     const Command& command;
     const Work& work;
-    Time ready; ///< when it could have begun: at its call, or at the end of the command before it on its queue
+    Time ready;         ///< when it could have begun: at its call, or at the end of the command before it on its queue
+    bool behindUntimed; ///< a command without times may still have been running then
 };
 
 template <class Visit>
 void forEachStep(const Trace& trace, const Span& span, Visit visit)
 {
-    std::vector<Time> ends(trace.queues.size());
+    struct QueueState {
+        Time end = 0;
+        bool hasUntimed = false;
+    };
+    std::vector<QueueState> queues(trace.queues.size());
     const auto [first, last] = trace.callsIn(span);
     for (auto i = first; i < last; ++i) {
         const auto& call = trace.calls[i];
+        if (static_cast<Function>(call.function) == Function::clFinish && call.subject != none)
+            queues[call.subject].hasUntimed = false;
         if (!call.hasCommand())
             continue;
         const auto& command = trace.commands[call.subject];
-        auto& previousEnd = ends[static_cast<std::size_t>(command.queue)];
-        visit(Step{call, command, trace.workOf(command),
-                   std::max<Time>(call.start, std::min<Time>(previousEnd, command.start))});
-        previousEnd = std::max<Time>(previousEnd, command.end);
+        const auto& work = trace.workOf(command);
+        auto& queue = queues[static_cast<std::size_t>(command.queue)];
+        visit(Step{call, command, work, std::max<Time>(call.start, std::min<Time>(queue.end, command.start)),
+                   queue.hasUntimed});
+        queue = {std::max<Time>(queue.end, command.end), command.timed == Timed::No && !work.blocking};
     }
 }
 
@@ -39,8 +47,11 @@ public:
     /// What the command cost its thread: the call, and then any wait while the command had its turn.
     /// Event times alone would miss the staging that a driver does inside the call.
     Time costOf(const Step& step);
-    /// Without device times, only a blocking call shows its cost.
-    static bool hasKnownCost(const Step& step) { return step.work.blocking || step.command.timed != Timed::No; }
+    /// Without device times, only a blocking call on an idle queue shows its cost.
+    static bool hasKnownCost(const Step& step)
+    {
+        return step.command.timed != Timed::No || (step.work.blocking && !step.behindUntimed);
+    }
 
 private:
     const Trace& m_trace;

@@ -223,6 +223,9 @@ Activity activityOf(const Trace& trace, const Call& call)
 {
     if (isBuilding(call))
         return Activity::Builds;
+    // Without device times, a blocking transfer may be waiting for the kernels before it.
+    if (call.hasCommand() && trace.commands[call.subject].timed == Timed::No && isWait(trace, call))
+        return Activity::Waiting;
     const auto action = call.info().action;
     const bool creates = (action == Action::CreateBuffer || action == Action::CreateImage) && call.subject != none;
     if (call.hasCommand() ? trace.workOf(trace.commands[call.subject]).kind == WorkKind::Transfer
@@ -258,7 +261,9 @@ Summary summarise(const Trace& trace, Span span, Grouping grouping)
                     .peakDeviceMemory = peakWithin(trace, span)};
     Tally tally(trace, grouping);
     summary.calls = callRows(trace, span, grouping);
-    forEachStep(trace, span, [&](const Step& step) {
+    forEachStep(trace, {0, span.to}, [&](const Step& step) {
+        if (step.command.start < span.from || step.command.start >= span.to)
+            return;
         tally.add(step);
         ++summary.commandCount;
         summary.estimated += step.command.timed == Timed::ByEstimate;

@@ -67,7 +67,7 @@ struct Summary {
     Bytes peakDeviceMemory = 0;
 };
 
-/// The tables count what was called within the span. The Summary points into the trace.
+/// The tables count the calls and commands that start within the span. The Summary points into the trace.
 Summary summarise(const Trace& trace, Span span = {}, Grouping grouping = Grouping::ByName);
 
 /// That table alone, which is quick.

@@ -60,7 +60,7 @@ struct Command {
     Time start : 48;
     Time queue : 16;
     Time end : 48;
-    Timed timed : 2;
+    Timed timed : 8;
     bool repeatsUpload : 1; ///< it sends the bytes that the buffer already holds
     bool firstUse : 1;      ///< of a buffer
     Index call;
@@ -160,6 +160,7 @@ struct Memory {
     Index created = none;        ///< calls
     Index released = none;
     Index firstUse = none;
+    Index lastUse = none;
 };
 
 struct Program {

@@ -22,7 +22,8 @@ std::string problemWith(const struct stat& status, const FileHead& head)
     if (status.st_size == 0)
         return "is empty";
     if (std::string_view(head.magic, fileMagic.size()) != fileMagic)
-        return "is not a CLScope trace, or has been changed as if it were text";
+        return head.magic[0] == '{' ? "is JSON, such as results or a Perfetto export, and not a .cltrace"
+                                    : "is not a CLScope trace, or has been changed as if it were text";
     if (static_cast<Bytes>(status.st_size) < sizeof head)
         return "is cut short before its first record";
     if (head.version > formatVersion)
@@ -71,7 +72,8 @@ std::vector<std::vector<BlockPlace>> TraceFile::threads()
             head.magic == blockMagic && head.size >= page && head.size <= largestBlock && head.size % page == 0;
         if (valid)
             byThread[{head.process, head.thread}].push_back({offset, head});
-        else if (head.magic != 0) // zeros are a block whose process died before it could begin it
+        else if (head.magic != 0 ||
+                 (offset >= endOfReserve && endedCleanly())) // or a process died before it began its block
             damaged = true;
         offset += valid ? head.size : page;
     }
@@ -79,6 +81,11 @@ std::vector<std::vector<BlockPlace>> TraceFile::threads()
     for (auto& [thread, blocks] : byThread)
         lists.push_back(std::move(blocks));
     return lists;
+}
+
+bool TraceFile::endedCleanly() const
+{
+    return m_head.end != 0 && m_head.signal == 0 && m_head.stop == Stop::No && !m_beingWritten;
 }
 
 void TraceFile::read(const BlockPlace& block, std::vector<Word>& words) const
@@ -132,16 +139,25 @@ bool RecordStream::isWhole(const Word* record, std::size_t room)
     return true;
 }
 
+bool RecordStream::isUnused(std::span<const Word> rest) const
+{
+    // A thread moves to a new block only for a record that does not fit, and none is longer than this.
+    constexpr std::size_t longestRecord = noteHeadWords + longestNoteText / sizeof(Word);
+    const bool isLast = m_nextBlock == m_blocks.size();
+    if (rest.front() != 0 || (!isLast && rest.size() >= longestRecord))
+        return false;
+    const std::size_t halfWritten = m_file->endedCleanly() ? 0 : longestRecord;
+    return m_file->isBeingWritten() ||
+           std::ranges::all_of(rest.subspan(std::min(rest.size(), halfWritten)), [](Word word) { return word == 0; });
+}
+
 void RecordStream::settle()
 {
     for (;;) {
         const auto room = m_next ? static_cast<std::size_t>(m_words.data() + m_words.size() - m_next) : 0;
         if (room > 0 && *m_next != 0 && isWhole(m_next, room))
             return;
-        // Only the record that was being written may follow a block's last; more than that was wiped out.
-        const auto* past = m_next + std::min<std::size_t>(room, 1024);
-        if (room > 0 && (*m_next != 0 || (!m_file->isBeingWritten() &&
-                                          std::any_of(past, m_next + room, [](Word word) { return word != 0; }))))
+        if (room > 0 && !isUnused({m_next, room}))
             m_file->damaged = true;
         if (m_nextBlock == m_blocks.size()) {
             m_next = nullptr;

@@ -26,6 +26,8 @@ public:
     Bytes size() const { return m_size; }
     /// The tracer holds a lock on the file until it is done.
     bool isBeingWritten() const { return m_beingWritten; }
+    /// Then no block and no record was left half made.
+    bool endedCleanly() const;
     /// The blocks of each thread, in order. The tracer's own come first.
     std::vector<std::vector<BlockPlace>> threads();
     /// What there is of the block, after its head.
@@ -83,6 +85,8 @@ public:
 private:
     /// Moves to the next whole record, at or after the present place.
     void settle();
+    /// Whether what follows a block's last record was never written, and not wiped out.
+    bool isUnused(std::span<const Word> rest) const;
     bool isWhole(const Word* record, std::size_t room);
 
     TraceFile* m_file;

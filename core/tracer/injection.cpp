@@ -143,7 +143,8 @@ std::string whyNothingWasRecorded(const std::string& program, unsigned loads)
     }
     return start + (loads == 0 ? " never loaded the recorder" : " made no OpenCL call through libOpenCL.so") +
            ". It may not use OpenCL with these arguments, have a static loader built in, or open one by its full path. "
-           "Or it starts the real program setuid, in 32 bits, in a container or with a cleared environment.";
+           "Or it starts the real program setuid, in 32 bits, in a container, with a cleared environment, "
+           "or in the background: a trace ends when the program that it names does.";
 }
 
 } // namespace clscope::tracer

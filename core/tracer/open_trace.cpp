@@ -15,10 +15,6 @@ namespace {
 
 using namespace trace;
 
-constexpr Bytes ownBlock = 2 * page;
-/// Reserved before the program starts, so that call sites get their names even if it fills the disk.
-constexpr Bytes blocksInReserve = 3;
-
 std::uint64_t costOfReadingTheClock()
 {
     std::array<std::uint64_t, 101> gaps;
@@ -49,7 +45,7 @@ OpenTrace::OpenTrace(std::string path, const Request& request) : m_path(std::mov
         m_setAside = aside;
     }
     m_descriptor = ::open(m_path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    const Bytes reserved = page + blocksInReserve * ownBlock;
+    const Bytes reserved = endOfReserve;
     if (const int error = m_descriptor < 0 ? errno : ::posix_fallocate(m_descriptor, 0, reserved))
         refuse(std::strerror(error));
     void* mapped = ::mmap(nullptr, page, PROT_READ | PROT_WRITE, MAP_SHARED, m_descriptor, 0);
@@ -104,17 +100,17 @@ void OpenTrace::end(const Ending& ending)
 bool OpenTrace::addBlock()
 {
     flush();
-    Bytes offset = m_offset ? m_offset + ownBlock : page;
-    if (offset >= page + blocksInReserve * ownBlock) {
+    Bytes offset = m_offset ? m_offset + tracersBlock : page;
+    if (offset >= endOfReserve) {
         std::atomic_ref next(m_head->next);
-        if (next + ownBlock > m_limit ||
-            ::posix_fallocate(m_descriptor, static_cast<off_t>(next.load()), ownBlock) != 0)
+        if (next + tracersBlock > m_limit ||
+            ::posix_fallocate(m_descriptor, static_cast<off_t>(next.load()), tracersBlock) != 0)
             return false;
-        offset = next.fetch_add(ownBlock);
+        offset = next.fetch_add(tracersBlock);
     }
     m_offset = offset;
-    m_block.assign(ownBlock / sizeof(Word), 0);
-    const BlockHead head{blockMagic, ownBlock};
+    m_block.assign(tracersBlock / sizeof(Word), 0);
+    const BlockHead head{blockMagic, tracersBlock};
     std::memcpy(m_block.data(), &head, sizeof head);
     m_used = sizeof head / sizeof(Word);
     return true;
@@ -122,7 +118,7 @@ bool OpenTrace::addBlock()
 
 void OpenTrace::flush()
 {
-    if (!m_block.empty() && ::pwrite(m_descriptor, m_block.data(), ownBlock, static_cast<off_t>(m_offset)) < 0)
+    if (!m_block.empty() && ::pwrite(m_descriptor, m_block.data(), tracersBlock, static_cast<off_t>(m_offset)) < 0)
         m_head->stop = Stop::CannotWrite;
 }
 

@@ -30,11 +30,10 @@ def nanoseconds(command: list[str]) -> float:
 
 
 def step_costs() -> None:
-    for scene, count, modes in [("calls", 2_000_000, [[]]),
-                                ("launches", 50_000, [[], ["--time-all"], ["--calls-only"]]),
-                                ("round-trips", 10_000, [[], ["--time-all"], ["--calls-only"]])]:
-        command = [SCENES, scene, str(count)]
-        for options in modes:
+        modes: list[list[str]] = [[], ["--time-all"], ["--calls-only"]]
+    for scene, count in [("calls", 2_000_000), ("launches", 50_000), ("round-trips", 10_000)]:
+command = [SCENES, scene, str(count)]
+        for options in modes[:1] if scene == "calls" else modes:
             pairs = [(nanoseconds(command), nanoseconds(tracer(*options) + command)) for _ in range(9)]
             low, added, high = statistics.quantiles(traced - plain for plain, traced in pairs)
             print(f"{scene:12} {''.join(options):13} {statistics.median(plain for plain, _ in pairs):8.0f} ns, "

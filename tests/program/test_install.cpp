@@ -30,7 +30,7 @@ private Q_SLOTS:
     {
         VERIFY_CONTAINS(
             shell("XDG_CACHE_HOME=$PWD/cache usr/bin/clscope trace -- '" BINARY_DIR "/traced/scenes' round-trips 5"),
-            "clEnqueueNDRangeKernel");
+            "count   6 ");
         QCOMPARE(
             shell("nm -D --defined-only cache/clscope/*/libOpenCL.so.1 | awk '$3 !~ /^(cl[A-Za-z0-9]+@@)?OPENCL_/'"),
             "");

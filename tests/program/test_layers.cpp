@@ -51,6 +51,8 @@ private Q_SLOTS:
         QVERIFY(!reaches("clscope_measure", "experiments/catalogue.h"));
         QVERIFY(!reaches("clscope_analysis", "experiments/catalogue.h"));
         QVERIFY(!reaches("clscope_analysis", "runs/history.h"));
+        QVERIFY(!reaches("clscope_trace", "rules/findings.h"));
+        QVERIFY(!reaches("clscope_recorder", "model/text.h"));
         QVERIFY(!reaches("clscope_runs", "ui/workspace.h"));
         QVERIFY(!reaches("clscope_ui", "opencl/api.h"));
         QVERIFY(!reaches("clscope_ui", "core/opencl/api.h"));

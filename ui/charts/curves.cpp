@@ -157,7 +157,9 @@ void labelCurves(Canvas& canvas, const QRectF& area)
         canvas.write(plot, "No figures to draw", Qt::AlignHCenter, muted);
     for (const auto& marker : markersInView(figure, canvas.geometry)) {
         const auto at = canvas.geometry.place(marker.x, marker.value);
-        canvas.write({at.x() + 10, at.y() - textLine / 2, area.right() - at.x(), textLine}, marker.label);
+        const double width = textWidth(marker.label);
+        const double left = at.x() + 10 + width > area.right() ? at.x() - 10 - width : at.x() + 10;
+        canvas.write({left, at.y() - textLine / 2, width, textLine}, marker.label);
     }
     paintLegend(canvas);
 }

@@ -37,7 +37,7 @@ void saveIllustrated(const std::string& path, const trace::Profile& profile)
 {
     // A document holds figures only, so one without points stands in for the timeline.
     Document pictures;
-    if (profile.summary.callCount > 0)
+    if (!profile.trace->calls.empty() && profile.summary.span.length() > 0)
         pictures = {Heading{2, "Timeline"}, Figure{.title = "Timeline"}};
     for (const auto direction : {trace::Direction::Upload, trace::Direction::Download})
         if (const auto figure = transfersFigure(profile, direction))

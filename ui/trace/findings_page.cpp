@@ -102,7 +102,7 @@ void FindingsPage::display(const trace::Profile* profile)
         layout->addWidget(plainLabel("Looking for what to change…"));
     } else {
         layout->addWidget(boldLabel(headlineOf(*profile)));
-        if (profile->summary.callCount > 0)
+        if (!profile->trace->calls.empty())
             layout->addWidget(named(new BreakdownBar(profile->summary), "Where the time went"));
         for (const auto& caveat : caveatsOf(*profile)) {
             auto* label = named(plainLabel(oneLine(caveat)), "Caveat");

@@ -36,7 +36,7 @@ public:
         m_timing->setCurrentIndex(static_cast<int>(last.timing));
 
         auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
-        buttons->addButton("Trace", QDialogButtonBox::AcceptRole)->setDefault(true);
+        auto* trace = buttons->addButton("Trace", QDialogButtonBox::AcceptRole);
         connect(buttons, &QDialogButtonBox::accepted, this, &LaunchDialog::accept);
         connect(buttons, &QDialogButtonBox::rejected, this, &LaunchDialog::reject);
         auto* form = new QFormLayout(this);
@@ -46,6 +46,7 @@ public:
         form->addRow("Device times", m_timing);
         form->addRow(m_problem);
         form->addRow(buttons);
+        trace->setDefault(true); // only once it is in the dialog
         m_command->setFocus();
     }
 

@@ -7,15 +7,21 @@
 #include "ui/qt_text.h"
 
 #include <QDir>
-#include <QStringDecoder>
 
 #include <csignal>
 
+#include <QRegularExpression>
+#include <QSocketNotifier>
+#include <fcntl.h>
+#include <pty.h>
 #include <unistd.h>
 #include <wordexp.h>
 
 namespace clscope {
 namespace {
+
+/// So that a program that prints without end leaves the window time to answer.
+constexpr qsizetype mostOutputAtOnce = 1 << 17;
 
 QProcessEnvironment environmentOf(const Launch& launch)
 {
@@ -81,15 +87,30 @@ Launcher::Launcher(const Launch& launch) : m_file(newTracePath())
         arguments << qt(word);
     m_engine.setProcessEnvironment(environmentOf(launch));
     m_engine.setWorkingDirectory(folderOf(launch));
-    m_engine.setProcessChannelMode(QProcess::MergedChannels);
+
     m_engine.setStandardInputFile(QProcess::nullDevice());
-    m_engine.setChildProcessModifier([] { ::setsid(); }); // a group of its own, which Stop can signal
-    // A read may end in the middle of a character, which the decoder holds over.
-    connect(&m_engine, &QProcess::readyRead, this,
-            [this, decode = std::make_shared<QStringDecoder>(QStringDecoder::Utf8)] {
-                Q_EMIT printed((*decode)(m_engine.readAll()));
-            });
-    connect(&m_engine, &QProcess::finished, this, &Launcher::finished, Qt::QueuedConnection);
+    // The program prints to a terminal, as it would for its user. Into a pipe it would hold its output back.
+    termios raw{};
+    ::cfmakeraw(&raw);
+    if (::openpty(&m_terminal, &m_programsEnd, nullptr, &raw, nullptr) != 0)
+        throw InputError("There is no terminal to spare for the program's output.");
+    for (const int descriptor : {m_terminal, m_programsEnd})
+        ::fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    ::fcntl(m_terminal, F_SETFL, O_NONBLOCK);
+    m_engine.setChildProcessModifier([output = m_programsEnd] {
+        ::setsid(); // a group of its own, which Stop can signal
+        ::dup2(output, STDOUT_FILENO);
+        ::dup2(output, STDERR_FILENO);
+    });
+    connect(new QSocketNotifier(m_terminal, QSocketNotifier::Read, this), &QSocketNotifier::activated, this,
+            &Launcher::readOutput);
+    connect(
+        &m_engine, &QProcess::finished, this,
+        [this] {
+            readOutput();
+            Q_EMIT finished();
+        },
+        Qt::QueuedConnection);
     connect(
         &m_engine, &QProcess::errorOccurred, this,
         [this](QProcess::ProcessError error) {
@@ -110,6 +131,20 @@ Launcher::~Launcher()
         kill();
         m_engine.waitForFinished(1000);
     }
+    delete findChild<QSocketNotifier*>();
+    ::close(m_terminal);
+    ::close(m_programsEnd);
+}
+
+void Launcher::readOutput()
+{
+    static const QRegularExpression colours("\x1b\\[[0-9;?]*[A-Za-z]");
+    QByteArray bytes;
+    char piece[4096];
+    for (ssize_t got = 0; bytes.size() < mostOutputAtOnce && (got = ::read(m_terminal, piece, sizeof piece)) > 0;)
+        bytes.append(piece, got);
+    if (!bytes.isEmpty())
+        Q_EMIT printed(QString(m_decode(bytes)).remove(colours));
 }
 
 void Launcher::stop()

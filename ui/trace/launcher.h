@@ -4,6 +4,7 @@
 #include "trace/request.h"
 
 #include <QProcess>
+#include <QStringDecoder>
 
 namespace clscope {
 
@@ -38,10 +39,14 @@ Q_SIGNALS:
     void finished();
 
 private:
+    void readOutput();
     void kill() const;
 
     std::string m_file;
     QProcess m_engine;
+    int m_terminal = -1;
+    int m_programsEnd = -1;
+    QStringDecoder m_decode{QStringDecoder::Utf8}; ///< holds over a character that a read has cut
 };
 
 } // namespace clscope

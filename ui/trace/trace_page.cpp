@@ -15,8 +15,6 @@ namespace clscope {
 namespace {
 
 constexpr int mostOutputLines = 10000;
-/// Of one read. More would keep the window busy with lines that it then throws away.
-constexpr qsizetype mostOutputAtOnce = 1 << 16;
 
 } // namespace
 
@@ -73,13 +71,13 @@ TracePage::TracePage(TraceWorkspace& workspace)
             m_output->clear();
     });
     connect(&workspace, &TraceWorkspace::problem, this, [this] {
-        if (!m_output->document()->isEmpty())
+        if (!m_workspace.timeline() && !m_output->document()->isEmpty())
             m_tabs->setCurrentWidget(m_output);
         refreshHeading();
     });
     connect(&workspace, &TraceWorkspace::printed, this, [this](const QString& text) {
         m_output->moveCursor(QTextCursor::End);
-        m_output->insertPlainText(text.right(mostOutputAtOnce));
+        m_output->insertPlainText(text);
     });
     refreshHeading();
 }

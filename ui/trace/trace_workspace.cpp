@@ -144,6 +144,14 @@ void TraceWorkspace::start(const Launch& launch)
         ++m_readings;
         Q_EMIT problem("The program did not start. Its output says why.");
     });
+    // The last trace goes, so that nothing of it passes for this program's.
+    ++m_analyses;
+    m_file.clear();
+    m_trace.reset();
+    m_timeline.reset();
+    m_analysis.reset();
+    m_selection = {};
+    Q_EMIT timelineChanged(false);
     Q_EMIT tracingChanged();
     read(m_launcher->file(), {}, true);
 }

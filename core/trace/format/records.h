@@ -60,6 +60,10 @@ static_assert(sizeof(FileHead) == 1128);
 inline constexpr Word blockMagic = 0x6b636f6c622d6c63; // "cl-block"
 inline constexpr std::uint64_t largestBlock = 1 << 20;
 
+/// The tracer reserves this much for its own notes before the program starts, so that it has room on a full disk.
+inline constexpr std::uint64_t tracersBlock = 2 * page;
+inline constexpr std::uint64_t endOfReserve = page + 3 * tracersBlock;
+
 /// Blocks start on pages. Each belongs to one thread, and holds records until a zero word.
 struct BlockHead {
     Word magic;

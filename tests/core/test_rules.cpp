@@ -1,0 +1,202 @@
+// Each rule's evidence and price, on made-up traces and links whose truth is known.
+#include "support.h"
+
+#include "made_up_trace.h"
+#include "profile/difference.h"
+#include "simulated_links.h"
+
+using namespace clscope;
+using namespace clscope::trace;
+
+#define VERIFY_NEAR(value, wanted) QVERIFY2(std::abs((value) / (wanted) - 1) < 0.03, std::to_string(value).c_str())
+
+class RulesTest : public QObject {
+    Q_OBJECT
+
+    /// Paged memory takes 5 µs and then 5 GB/s, pinned 20 µs and then 50 GB/s.
+    RunPtr link = SimulatedLinks()();
+
+    /// The link, with launches and streams as well.
+    RunPtr withDevice(double overlappedRate = 2000) const
+    {
+        auto run = *link;
+        const auto add = [&](const char* experiment, const char* variant, const char* unit, Point point) {
+            point.status = Status::Ok;
+            run.series.push_back({.experiment = experiment,
+                                  .variant = variant,
+                                  .devices = {"0:0"},
+                                  .unit = unit,
+                                  .status = Status::Ok,
+                                  .points = {point}});
+        };
+        add("kernel.launch", "round-trip", "µs", {.value = 15});
+        add("kernel.launch", "back-to-back", "µs", {.value = 3});
+        add("kernel.launch", "queued-to-start", "µs", {.value = 5, .metrics = {{emptyEventMetric, 4e-6}}});
+        add("stream.throughput", "serial", "frames/s", {.x = MiB, .value = 1000});
+        add("stream.throughput", "double-buffered", "frames/s", {.x = MiB, .value = overlappedRate});
+        return std::make_shared<Run>(run);
+    }
+
+    static Strings codesOf(const Profile& profile) { return mapped(profile.findings, &Finding::code); }
+    static double savingOf(const Profile& profile) { return profile.findings.at(0).saving.value().seconds; }
+
+private Q_SLOTS:
+    void theBreakdownCountsEachInstantOnce()
+    {
+        MadeUpTrace run;
+        run.call(Function::clBuildProgram, 4 * ms);
+        run.launch(3 * ms);
+        run.compute(ms); // hidden behind the kernel
+        run.upload(MiB, 2 * ms);
+        run.compute(5 * ms);
+        run.finish();
+        QCOMPARE(run.profile().summary.breakdown, (Breakdown{4 * ms, 3 * ms, 2 * ms, 10 * us, 2 * us, 5 * ms}));
+        const auto part = run.profile({}, {6 * ms, 8 * ms}).summary;
+        QCOMPARE(part.breakdown, (Breakdown{0, ms + 2 * us, ms - 2 * us}));
+        QVERIFY(part.kernels.empty() && part.transfers.size() == 1);
+        VERIFY_NEAR(*run.profile().summary.transfers.front().seconds(), 2e-3); // not the kernel that it waited behind
+    }
+
+    void aSpanCountsWhatRanInIt()
+    {
+        const auto late = MadeUpTrace().repeat(10, [](auto& it) { it.launch(ms); }).profile({}, {5 * ms, 8 * ms});
+        QCOMPARE(late.summary.callCount, 0U);
+        QCOMPARE(late.summary.kernels.at(0).count, 3U);
+    }
+
+    void withoutDeviceTimesAReadIsNotBlamedForTheKernelsBeforeIt()
+    {
+        MadeUpTrace run;
+        run.launch(100 * ms);
+        run.readScalar();
+        run.call(Function::clReleaseContext, us);
+        for (auto& command : run.trace->commands)
+            command = {.start = run.trace->calls[command.call].end,
+                       .end = run.trace->calls[command.call].end,
+                       .call = command.call,
+                       .work = command.work};
+        const auto summary = run.profile().summary;
+        QCOMPARE(summary.breakdown[static_cast<std::size_t>(Activity::Transfers)], 0);
+        QVERIFY(!summary.transfers.at(0).seconds());
+    }
+
+    void pagedUploadsArePricedByTheCurves()
+    {
+        MadeUpTrace run;
+        run.repeat(300, [](auto& it) { it.upload(4 * MiB, 844 * us); });
+        const auto priced = run.profile(link);
+        QCOMPARE(codesOf(priced), Strings{"paged-transfers"});
+        VERIFY_NEAR(savingOf(priced), 300 * (846e-6 - 104e-6));
+        VERIFY_CONTAINS(priced.findings[0].text, "300 uploads of 4 MiB at app.cpp:41");
+
+        const auto unpriced = run.profile();
+        QVERIFY(!unpriced.findings.at(0).saving);
+        VERIFY_CONTAINS(join(verdictOf(unpriced)), "clscope summary made-up.cltrace --measure");
+        QCOMPARE(unpriced.pricing[0].planForLacking().sizes, std::vector{4 * MiB});
+        run.trace->devices[0].sharesHostMemory = true;
+        QCOMPARE(codesOf(run.profile()), Strings());
+    }
+
+    void noisyCurvesGiveARange()
+    {
+        const auto saving = *MadeUpTrace()
+                                 .repeat(300, [](auto& it) { it.upload(4 * MiB, 844 * us); })
+                                 .profile(SimulatedLinks()(1, 0.2))
+                                 .findings.at(0)
+                                 .saving;
+        QVERIFY(saving.low < saving.seconds && saving.seconds < saving.high);
+    }
+
+    void whatTheProgramDidNotWaitForSavesNothing()
+    {
+        const auto profile = MadeUpTrace()
+                                 .repeat(300,
+                                         [](auto& it) {
+                                             it.upload(4 * MiB, 844 * us, Route::PagedDirect, false);
+                                             it.compute(ms);
+                                         })
+                                 .profile(link);
+        QCOMPARE(codesOf(profile), Strings());
+        VERIFY_CONTAINS(verdictOf(profile).front(), "Nothing to fix. Transfers bound it");
+    }
+
+    void smallTransfersArePricedAsIfUntraced()
+    {
+        const auto pieces = MadeUpTrace()
+                                .repeat(10,
+                                        [](auto& it) {
+                                            for (int piece = 0; piece < 256; ++piece)
+                                                it.upload(256, 18 * us);
+                                            it.launch(ms);
+                                        })
+                                .profile(link);
+        QCOMPARE(codesOf(pieces), Strings{"small-transfers"});
+        VERIFY_NEAR(savingOf(pieces), 2560 * 5.82e-6 - 10 * 18.1e-6);
+        const auto scalars =
+            MadeUpTrace().repeat(400, [](auto& it) { it.launch(100 * us), it.readScalar(); }).profile();
+        VERIFY_CONTAINS(scalars.findings.at(0).text, "400 blocking reads of 8 B");
+    }
+
+    void aWaitBetweenLaunchesIsFoundButNotOneBeforeARead()
+    {
+        // A cycle takes 42 µs, and the kernel without its event 26.
+        const auto waits =
+            MadeUpTrace().repeat(1000, [](auto& it) { it.launch(30 * us), it.finish(); }).profile(withDevice());
+        QCOMPARE(codesOf(waits), Strings{"finish-per-launch"});
+        VERIFY_NEAR(savingOf(waits), 1000 * 16e-6);
+        const auto reads = MadeUpTrace()
+                               .repeat(1000, [](auto& it) { it.launch(30 * us), it.finish(), it.readScalar(); })
+                               .profile(withDevice());
+        QVERIFY(!contains(codesOf(reads), "finish-per-launch"));
+        QCOMPARE(
+            codesOf(MadeUpTrace().repeat(1000, [](auto& it) { it.launch(5 * ms), it.finish(); }).profile(withDevice())),
+            Strings());
+    }
+
+    void kernelsThatAreTooShortOrTooNarrow()
+    {
+        const auto tiny = MadeUpTrace().repeat(5000, [](auto& it) { it.launch(5 * us, 32); }).profile(withDevice());
+        QCOMPARE(codesOf(tiny), Strings{"tiny-kernels"});
+        QVERIFY(savingOf(tiny) > 0.024 && savingOf(tiny) <= inSeconds(tiny.trace->duration));
+        VERIFY_CONTAINS(MadeUpTrace().repeat(10, [](auto& it) { it.launch(5 * ms, 64); }).profile().findings.at(0).text,
+                        "100 compute units idle");
+        QCOMPARE(codesOf(MadeUpTrace().repeat(5000, [](auto& it) { it.launch(50 * us); }).profile(withDevice())),
+                 Strings());
+    }
+
+    void anIdleDeviceSavesNoMoreThanItWasWaitedFor()
+    {
+        const auto turns =
+            MadeUpTrace()
+                .repeat(50, [](auto& it) { it.launch(2 * ms), it.finish(), it.readScalar(), it.compute(5 * ms); })
+                .profile();
+        QCOMPARE(codesOf(turns), Strings{"idle-device"});
+        VERIFY_NEAR(savingOf(turns), 49 * 2.03e-3);
+    }
+
+    void overlapIsAdvisedOnlyWhereItWasMeasured()
+    {
+        MadeUpTrace run;
+        run.repeat(100, [](auto& it) { it.upload(16 * MiB, 400 * us, Route::PinnedDirect), it.launch(300 * us); });
+        QCOMPARE(codesOf(run.profile(withDevice())), Strings{"no-overlap"});
+        VERIFY_NEAR(savingOf(run.profile(withDevice())), 99 * 300e-6);
+        QCOMPARE(codesOf(run.profile(withDevice(1000))), Strings());
+    }
+
+    void findingsAreRankedAndADifferenceNamesWhatWent()
+    {
+        const auto slow = MadeUpTrace()
+                              .repeat(100, [](auto& it) { it.upload(16 * MiB, 3360 * us), it.launch(ms); })
+                              .profile(withDevice());
+        QCOMPARE(codesOf(slow), (Strings{"paged-transfers", "no-overlap"}));
+        const auto fixed = MadeUpTrace().repeat(100, [](auto& it) { it.launch(2 * ms); }).profile(withDevice());
+        const auto differences = differencesOf(slow, fixed);
+        QVERIFY(differences.findings.at(0).base && !differences.findings[0].current);
+        const auto text = plainText(differenceDocument(slow, fixed));
+        VERIFY_CONTAINS(text, "+100 ms (2.00×)");
+        VERIFY_CONTAINS(text, "not a proven regression");
+    }
+};
+
+QTEST_GUILESS_MAIN(RulesTest)
+#include "test_rules.moc"

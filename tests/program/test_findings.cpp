@@ -1,0 +1,91 @@
+// Findings on real programs on PoCL. How much each saves is for the benchmark.
+#include "tracing.h"
+
+using namespace clscope;
+
+class FindingsTest : public QObject {
+    Q_OBJECT
+
+    Sandbox home;
+
+    /// Whether it is worth acting on depends on the machine's speed, so minor ones count too.
+    static QJsonObject habit(const TraceSummary& summary, const QString& code)
+    {
+        const auto finding = summary.entry("findings", {{"code", code}});
+        return finding.isEmpty() ? summary.entry("minor_findings", {{"code", code}}) : finding;
+    }
+
+private Q_SLOTS:
+    void theSlowFormShowsItsHabitAndTheFixedDoesNot_data()
+    {
+        QTest::addColumn<int>("count");
+        QTest::newRow("build-time") << 11;
+        QTest::newRow("unused-build") << 4;
+        QTest::newRow("small-transfers") << 15360;
+        QTest::newRow("repeated-upload") << 199;
+        QTest::newRow("buffer-churn") << 40;
+        QTest::newRow("kernel-churn") << 199999;
+    }
+
+    void theSlowFormShowsItsHabitAndTheFixedDoesNot()
+    {
+        QFETCH(int, count);
+        const std::string code = QTest::currentDataTag();
+        const auto program = replaced(code, "-", "_");
+        Shell(home, program); // fills PoCL's cache
+        const auto fixed = traced(home, program + " fixed");
+        QVERIFY(habit(TraceSummary(home), code.c_str())["count"] != count);
+        QCOMPARE(traced(home, program).out, fixed.out);
+        const TraceSummary summary(home);
+        QVERIFY2(!summary.entry("findings", {{"code", code.c_str()}, {"count", count}}).isEmpty(),
+                 summary.text.c_str());
+    }
+
+    void aSavingIsUnknownUntilMeasuredAndThenComesFromTheHistory()
+    {
+        const Sandbox fresh;
+        VERIFY_CONTAINS(traced(fresh, "small_transfers").errors, "clscope summary t.cltrace --measure");
+        QVERIFY(habit(TraceSummary(fresh), "small-transfers")["saving_seconds"].isNull());
+        const auto measured = habit(TraceSummary(fresh, "t.cltrace --measure"), "small-transfers");
+        QVERIFY(measured["saving_seconds"].toDouble() > 0);
+        QVERIFY(measured["where"].toString().startsWith("small_transfers.cpp:"));
+        QCOMPARE(habit(TraceSummary(fresh), "small-transfers"), measured);
+    }
+
+    void uploadsThatOnlyLookAlikeAreNoFinding()
+    {
+        traced(home, "scenes look-alikes");
+        QCOMPARE(TraceSummary(home).calls("clEnqueueWriteBuffer"), 40);
+        QCOMPARE(habit(TraceSummary(home), "repeated-upload"), QJsonObject());
+    }
+
+    void whatPilesUpIsNamed()
+    {
+        const auto errors = traced(home, "scenes leaks").errors;
+        VERIFY_CONTAINS(errors, "200 events from scenes.cpp");
+        VERIFY_CONTAINS(errors, "199 buffers made at scenes.cpp");
+    }
+
+    void aFailedBuildWithNoKernelAfterItIsAFallback()
+    {
+        VERIFY_CONTAINS(traced(home, "scenes bad-build").errors, "may have fallen back to the CPU");
+    }
+
+    void reportsHoldFindingsAndATimelineAndTwoTracesCompare()
+    {
+        Shell(home,
+              "clscope trace -o a.cltrace -- small_transfers; clscope trace -o b.cltrace -- small_transfers fixed");
+        QCOMPARE(Invocation(home, "report a.cltrace -o a.html -o a.pdf -o a.md -o a.csv").status, 0);
+        VERIFY_CONTAINS(home.read("a.html"), "<img alt=\"Timeline\"");
+        VERIFY_CONTAINS(home.read("a.md"), "15,360 uploads");
+        VERIFY_CONTAINS(home.read("a.csv"), "\nfinding,small-transfers,15360,");
+        VERIFY_CONTAINS(Shell(home, "pdftotext a.pdf -").out, "main thread");
+        const Invocation compared(home, "compare a.cltrace b.cltrace");
+        QCOMPARE(compared.status, 0);
+        VERIFY_CONTAINS(compared.out, "gone");
+        VERIFY_CONTAINS(Invocation(home, "advise a.cltrace").errors, "is a trace");
+    }
+};
+
+QTEST_GUILESS_MAIN(FindingsTest)
+#include "test_findings.moc"

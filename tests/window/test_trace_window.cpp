@@ -1,0 +1,133 @@
+// Tracing a program from the real window, on PoCL.
+#include "support.h"
+
+#include "ui/main_window.h"
+#include "ui/trace/launch_dialog.h"
+#include "ui/trace/rows_page.h"
+#include "ui/trace/timeline_view.h"
+
+#include <QAbstractItemModelTester>
+#include <QDialog>
+#include <QPlainTextEdit>
+#include <QPushButton>
+
+using namespace clscope;
+
+class TraceWindowTest : public QObject {
+    Q_OBJECT
+
+    Sandbox home;
+    std::unique_ptr<MainWindow> window;
+
+    template <class Child>
+    Child* child(const QString& name)
+    {
+        return window->findChild<Child*>(name);
+    }
+
+    void launch(const QString& command, const QString& variables = {})
+    {
+        child<QAction>("Trace a program")->trigger();
+        child<QLineEdit>("Command")->setText(command);
+        child<QLineEdit>("Folder")->setText(BINARY_DIR);
+        child<QPlainTextEdit>("Environment")->setPlainText(variables);
+        QTest::keyClick(child<QLineEdit>("Command"), Qt::Key_Return);
+    }
+
+    bool isSettled()
+    {
+        const auto& traces = window->traces();
+        return !traces.tracing() && traces.analysis() &&
+               traces.analysis()->profile.trace.get() == &traces.timeline()->trace() &&
+               !traces.timeline()->trace().recording;
+    }
+
+private Q_SLOTS:
+    void initTestCase() { qputenv("XDG_CACHE_HOME", BINARY_DIR "/test-cache"); }
+
+    void init()
+    {
+        window = std::make_unique<MainWindow>();
+        window->show();
+        QTRY_VERIFY_WITH_TIMEOUT(!window->workspace().discovering(), 60000);
+    }
+
+    void cleanup() { window.reset(); }
+
+    void aSlowProgramLeadsToItsPricedFindingAndItsPlace()
+    {
+        const QAbstractItemModelTester tester(child<QTableView>("Transfers")->model());
+        launch("echo $GREETING; examples/small_transfers", "export GREETING=\"good day\"\n");
+        QTRY_VERIFY_WITH_TIMEOUT(isSettled(), 60000);
+        VERIFY_CONTAINS(child<QPlainTextEdit>("Output")->toPlainText().toStdString(), "good day\n");
+        QCOMPARE(lastLaunch().folder, BINARY_DIR);
+        QTRY_VERIFY(child<QPushButton>("Measure the unknown savings")->isVisible());
+        child<QPushButton>("Measure the unknown savings")->click();
+        QTRY_VERIFY_WITH_TIMEOUT(!lacksPrices(window->traces().analysis()->profile), 60000);
+
+        const auto& findings = window->traces().analysis()->profile.findings;
+        const auto place = findBy(findings, &trace::Finding::code, "small-transfers") - findings.data();
+        window->findChildren<QPushButton*>("Show in timeline").at(place)->click();
+        auto* timeline = child<TimelineView>("Timeline");
+        QVERIFY(timeline->isVisible());
+        VERIFY_CONTAINS(child<QLabel>("Event")->text().toStdString(), "small_transfers.cpp:");
+
+        const auto before = timeline->picture().view.length();
+        QTest::keyClick(timeline, Qt::Key_S);
+        QVERIFY(timeline->picture().view.length() > before);
+        const auto box = *timeline->picture().boxOf({timeline->picked()->call, true});
+        QTest::mouseClick(timeline->viewport(), Qt::LeftButton, {}, box.center().toPoint());
+        QVERIFY(timeline->picked()->isCommand);
+
+        const auto uploads = [&] {
+            return findBy(window->traces().analysis()->profile.summary.calls, &trace::Row::name, "clEnqueueWriteBuffer")
+                ->count;
+        };
+        QCOMPARE(uploads(), 15360U);
+        const QPoint ruler(static_cast<int>(timeline->picture().plot().left()) + 1, 10);
+        QTest::mousePress(timeline->viewport(), Qt::LeftButton, {}, ruler);
+        QTest::mouseMove(timeline->viewport(), {timeline->width() - 20, 10});
+        QTest::mouseRelease(timeline->viewport(), Qt::LeftButton, {}, {timeline->width() - 20, 10});
+        QTRY_VERIFY(uploads() < 15360);
+        QCOMPARE(child<QTableView>("Transfers")->model()->index(0, 2).data(Qt::EditRole).toULongLong(), uploads());
+    }
+
+    void aHungProgramShowsLiveAndCanBeStopped()
+    {
+        launch("traced/scenes hang");
+        QTRY_VERIFY_WITH_TIMEOUT(
+            window->traces().timeline() && window->traces().timeline()->trace().commands.size() == 2, 60000);
+        QVERIFY(window->traces().tracing() && !child<QAction>("Run")->isEnabled());
+        child<QAction>("Stop")->trigger();
+        QTRY_VERIFY_WITH_TIMEOUT(isSettled(), 60000);
+        VERIFY_CONTAINS(join(window->traces().timeline()->trace().remarks), "died in clFinish");
+    }
+
+    void twoTracesFromTheHistoryShowTheirDifference()
+    {
+        const auto entries = listHistory();
+        Strings files;
+        for (const auto& entry : entries)
+            if (entry.kind == EntryKind::Trace)
+                files.push_back(entry.file);
+        window->open(files);
+        QTRY_VERIFY_WITH_TIMEOUT(isSettled(), 60000);
+        VERIFY_CONTAINS(child<QTextBrowser>("Difference")->toPlainText().toStdString(), "gone");
+
+        saveFile(home / "bad.cltrace", "not a trace");
+        window->open({home / "bad.cltrace"});
+        QTRY_VERIFY(child<QLabel>("Message")->text().contains("is not a CLScope trace"));
+        QCOMPARE(window->traces().file(), files.front());
+    }
+
+    void aMistakeInTheDialogIsNamedThere()
+    {
+        launch("./app 'unclosed");
+        VERIFY_CONTAINS(child<QLabel>("Problem with the command")->text().toStdString(), "quotation mark");
+        QVERIFY(!window->traces().tracing());
+    }
+};
+
+QTEST_MAIN(TraceWindowTest)
+#include "runs/history.h"
+#include "test_trace_window.moc"
