@@ -10,6 +10,7 @@ struct Churn {
     Index lastCreation = 0;
     Index used = none; ///< a command's call, which tells the device
     Instances firstWrites;
+    bool fromPinned = false;
     std::uint64_t copies = 0;
     std::uint64_t firstKernels = 0;
 };
@@ -32,7 +33,7 @@ struct ChurnedPlace {
 /// Drivers allocate at the first use. For a write the trace shows what that adds, and otherwise the curves must.
 std::optional<Amount> savingByReuse(Prices& prices, const Churn& churn, Bytes size)
 {
-    const auto upload = prices.of(Price::PagedUpload, size);
+    const auto upload = prices.of(transferPrice(Direction::Upload, churn.fromPinned), size);
     const auto allocation = prices.of(Price::NewBuffer, size);
     const auto smallWrite = prices.of(Price::PagedUpload, 64); // which that curve includes
     if (!upload || !allocation || !smallWrite)
@@ -68,8 +69,10 @@ Findings bufferChurn(Facts& facts)
     if (!byFirstUse.empty())
         forEachStep(trace, facts.summary.span, [&](const Step& step) {
             if (const auto found = step.command.firstUse ? byFirstUse.find(facts.indexOf(step.call)) : byFirstUse.end();
-                found != byFirstUse.end())
+                found != byFirstUse.end()) {
                 found->second->firstWrites.add(none, facts.costOf(step));
+                found->second->fromPinned = step.work.route == Route::PinnedDirect;
+            }
         });
 
     std::map<Place, ChurnedPlace> places;

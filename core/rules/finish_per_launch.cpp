@@ -29,9 +29,10 @@ std::optional<Amount> savingWithoutWaits(Facts& facts, const WaitPlace& place)
         return {};
     const auto launching = *backToBack * count;
     const double kernels = place.kernels - events;
-    // A GPU takes up the next kernel while it runs this one. On a CPU the same cores do both.
-    const double between = facts.deviceAt(place.launch).isCpu ? launching.seconds : 0;
-    return Amount{place.all.seconds} - Amount{std::max({kernels + between, launching.seconds, place.host}),
+    // A GPU takes up the next kernel while it runs this one. On a CPU the same cores do both, but without the waits
+    // its threads stay awake, as they were for the fastest launch.
+    const double busy = facts.deviceAt(place.launch).isCpu ? place.atBest - events + launching.seconds : kernels;
+    return Amount{place.all.seconds} - Amount{std::max({busy, launching.seconds, place.host}),
                                               std::max({place.atBest - events, launching.low, place.host}),
                                               std::max(kernels + launching.high, place.host)};
 }

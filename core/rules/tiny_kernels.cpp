@@ -88,7 +88,8 @@ Findings tinyKernels(Facts& facts)
             const double seconds = inSeconds(step.command.span().length());
             kernel.all.add(call, seconds);
             if (afterLaunch[queue] && warm[step.command.work] && seconds < mostLaunchSeconds) {
-                kernel.joined.add(call, facts.costOf(step));
+                // The whole call goes away, even if an earlier launch was still running during it.
+                kernel.joined.add(call, std::max(facts.costOf(step), facts.secondsOf(call)));
                 kernel.joinedKernels += seconds;
             }
             if (seconds > mostLaunchSeconds && occupancyOf(step.work, trace.deviceOf(step.command)) <= 0.5)

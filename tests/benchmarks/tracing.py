@@ -30,9 +30,9 @@ def nanoseconds(command: list[str]) -> float:
 
 
 def step_costs() -> None:
-        modes: list[list[str]] = [[], ["--time-all"], ["--calls-only"]]
+    modes: list[list[str]] = [[], ["--time-all"], ["--calls-only"]]
     for scene, count in [("calls", 2_000_000), ("launches", 50_000), ("round-trips", 10_000)]:
-command = [SCENES, scene, str(count)]
+        command = [SCENES, scene, str(count)]
         for options in modes[:1] if scene == "calls" else modes:
             pairs = [(nanoseconds(command), nanoseconds(tracer(*options) + command)) for _ in range(9)]
             low, added, high = statistics.quantiles(traced - plain for plain, traced in pairs)

@@ -32,6 +32,7 @@ class RulesTest : public QObject {
         add("kernel.launch", "round-trip", "µs", {.value = 15});
         add("kernel.launch", "back-to-back", "µs", {.value = 3});
         add("kernel.launch", "queued-to-start", "µs", {.value = 5, .metrics = {{emptyEventMetric, 4e-6}}});
+        add("transfer.setup", "device-buffer", "ms", {.x = 16 * MiB, .value = 0.05});
         add("stream.throughput", "serial", "frames/s", {.x = MiB, .value = 1000});
         add("stream.throughput", "double-buffered", "frames/s", {.x = MiB, .value = overlappedRate});
         return std::make_shared<Run>(run);
@@ -55,6 +56,22 @@ private Q_SLOTS:
         QCOMPARE(part.breakdown, (Breakdown{0, ms + 2 * us, ms - 2 * us}));
         QVERIFY(part.kernels.empty() && part.transfers.size() == 1);
         VERIFY_NEAR(*run.profile().summary.transfers.front().seconds(), 2e-3); // not the kernel that it waited behind
+    }
+
+    void churnedBuffersArePricedByTheRouteThatFillsThem()
+    {
+        const auto frame = [](MadeUpTrace& it) {
+            auto& memories = it.trace->memories;
+            const auto memory = static_cast<Index>(memories.size());
+            const auto created = it.call(Function::clCreateBuffer, 0, memory);
+            it.upload(16 * MiB, 556 * us, Route::PinnedDirect); // 200 µs more than the curve
+            it.trace->commands.back().firstUse = true;
+            memories.push_back({.bytes = 16 * MiB,
+                                .created = created,
+                                .released = it.call(Function::clReleaseMemObject, 100 * us, memory),
+                                .firstUse = created + 1});
+        };
+        VERIFY_NEAR(savingOf(MadeUpTrace().repeat(40, frame).profile(withDevice())), 40 * 300e-6);
     }
 
     void aSpanCountsWhatRanInIt()

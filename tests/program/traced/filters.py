@@ -1,7 +1,7 @@
 """Frames through OpenCV's transparent API, as a real program to trace."""
 import hashlib
 
-import cv2  # type: ignore[import]
+import cv2
 import numpy as np
 
 digest = hashlib.sha1()

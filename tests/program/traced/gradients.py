@@ -1,7 +1,7 @@
 """Conjugate gradients with pyopencl.array, as a real program to trace."""
 import numpy as np
-import pyopencl as cl  # type: ignore[import]
-import pyopencl.array as cla  # type: ignore[import]
+import pyopencl as cl
+import pyopencl.array as cla
 
 queue = cl.CommandQueue(cl.create_some_context(interactive=False))
 diagonal = cla.to_device(queue, np.linspace(1, 900, 100_000))
