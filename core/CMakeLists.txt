@@ -23,6 +23,7 @@ clscope_room(experiments/roles -Og 1 PUBLIC clscope_model)
 # The installed experiments/support.h includes fmt.
 clscope_room(experiments -O1 6 PUBLIC clscope_measure $<INSTALL_INTERFACE:fmt::fmt-header-only>)
 
+set_source_files_properties(experiments/own_pictures.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 clscope_room(analysis -Og 5 PUBLIC clscope_model clscope_display clscope_roles
              PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
@@ -41,6 +42,8 @@ set_source_files_properties(profile/timeline.cpp PROPERTIES COMPILE_OPTIONS -O2)
 pkg_check_modules(DW REQUIRED libdw)
 list(REMOVE_ITEM DW_STATIC_LIBRARIES pthread dl)
 clscope_room(tracer -Og 0 PUBLIC clscope_trace PRIVATE -Wl,-Bstatic ${DW_STATIC_LIBRARIES} -Wl,-Bdynamic ${CMAKE_DL_LIBS})
+# It sees the model's Note, which is not the trace's.
+set_source_files_properties(tracer/capture.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_dependencies(clscope_tracer clscope_recorder)
 set(recorder ${CMAKE_CURRENT_BINARY_DIR}/recorder/libclscope_recorder.so)
 set_source_files_properties(tracer/injection.cpp PROPERTIES OBJECT_DEPENDS ${recorder}

@@ -137,7 +137,10 @@ void MainWindow::makePages()
                    "Compare");
     m_tabs->addTab(m_kernel = new KernelPage(m_workspace, m_setup, m_saving), "Kernel");
     makeTracePage();
-    connect(m_kernel, &KernelPage::profileRequested, this, [this](const Plan& plan) { start([&] { return plan; }); });
+    connect(m_kernel, &KernelPage::profileRequested, this, [this](const Plan& plan) {
+        start([&] { return plan; });
+        m_tabs->setCurrentWidget(m_kernel);
+    });
     connect(m_setup.devices, &DeviceTree::changed, summary, [=, this] {
         summary->setDevices(m_setup.devices->inspected());
         properties->setDevices(m_setup.devices->inspected());
@@ -273,6 +276,8 @@ void MainWindow::reportOn(const std::string& host)
 
 void MainWindow::closeEvent(QCloseEvent* event)
 {
+    if (!m_kernel->settleEdits())
+        return event->ignore();
     QSettings settings;
     settings.setValue("geometry", saveGeometry());
     settings.setValue("splitter", m_splitter->saveState());

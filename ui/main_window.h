@@ -51,6 +51,9 @@ private:
     void makeTracePage();
     void openTraces(Strings files);
     void askForProgram();
+    /// Runs the traced program again, to capture this launch for the Kernel tab.
+    void askForCapture(trace::Index call);
+    void openCapture();
     void measurePrices();
     bool showsATrace() const;
     void makeStatusBar();
@@ -70,6 +73,7 @@ private:
     QTabWidget* m_tabs;
     ChartsPage* m_charts = nullptr;
     KernelPage* m_kernel = nullptr;
+    std::string m_capturedSetup; ///< that the program being traced is to leave
     TracePage* m_tracePage = nullptr;
     HistoryPanel* m_history;
     QAction* m_run = nullptr;

@@ -2,8 +2,11 @@
 #include "ui/main_window.h"
 
 #include "model/errors.h"
+#include "runs/history.h"
 #include "runs/pricing.h"
 #include "trace/reader.h"
+#include "trace/request.h"
+#include "ui/kernel/kernel_page.h"
 #include "ui/results/history_panel.h"
 #include "ui/trace/launch_dialog.h"
 #include "ui/trace/trace_page.h"
@@ -23,7 +26,11 @@ void MainWindow::makeTracePage()
     connect(&m_traces, &TraceWorkspace::tracingChanged, this, [this] {
         updateActions();
         m_history->reload();
+        if (!m_traces.tracing() && !m_capturedSetup.empty())
+            attempt([this] { openCapture(); });
     });
+    connect(m_tracePage, &TracePage::tuningWanted, this,
+            [this](trace::Index call) { attempt([&] { askForCapture(call); }); });
 }
 
 bool MainWindow::showsATrace() const
@@ -33,11 +40,39 @@ bool MainWindow::showsATrace() const
 
 void MainWindow::askForProgram()
 {
-    askForLaunch(this, [this](const Launch& launch) {
+    askForLaunch(this, lastLaunch(), [this](const Launch& launch) {
         m_traces.start(launch);
         m_banner->hide();
         m_tabs->setCurrentWidget(m_tracePage);
     });
+}
+
+void MainWindow::askForCapture(trace::Index call)
+{
+    if (m_traces.tracing() || m_workspace.running())
+        throw InputError("The devices are busy. Try again in a moment.");
+    const auto& trace = m_traces.timeline()->trace();
+    auto proposed = lastLaunch();
+    proposed.command = join(mapped(trace.command, shellQuoted), " ");
+    proposed.folder = trace.folder;
+    proposed.capture = trace.launchName(call);
+    askForLaunch(this, proposed, [this, capture = proposed.capture](Launch launch) {
+        launch.capture = capture;
+        launch.captureTo =
+            (std::filesystem::path(historyFolder()).parent_path() / "captures" / newHistoryId()).string();
+        const auto kernel = trace::parseCapture(capture).kernel;
+        m_traces.start(launch);
+        m_capturedSetup = launch.captureTo + "/" + kernel + ".json";
+    });
+}
+
+void MainWindow::openCapture()
+{
+    const auto setup = std::exchange(m_capturedSetup, {});
+    if (!std::filesystem::exists(setup))
+        throw InputError("The launch was not captured. The last line of the Output tab says why.");
+    m_kernel->open(setup);
+    m_tabs->setCurrentWidget(m_kernel);
 }
 
 void MainWindow::openTraces(Strings files)

@@ -76,6 +76,8 @@ void prepareTrace(TraceOptions& options)
 {
     if (options.request.command.empty())
         throw InputError("Name the program: clscope trace -- ./app ARGUMENTS");
+    if (!options.request.capture.empty())
+        trace::parseCapture(options.request.capture);
     loadAll(options.reading.curves);
     options.request.file = chooseTraceFile(options.outputs);
     if (options.where.plan.host.empty())
@@ -154,6 +156,13 @@ Command traceCommand(CLI::App& app, const std::shared_ptr<TraceOptions>& options
             "--max-size", [=](const std::string& text) { options->request.sizeLimit = trace::parseSizeLimit(text); },
             "End the recording at this size (2GiB)")
         ->type_name("SIZE");
+    auto* capture = parser
+                        ->add_option("--capture", options->request.capture,
+                                     "Save a kernel's first launch, or its Nth, of up to 1 GiB, for clscope kernel")
+                        ->type_name("KERNEL[:N]");
+    parser->add_option("--capture-to", options->request.captureTo, "Where to save it (KERNEL-capture)")
+        ->type_name("FOLDER")
+        ->needs(capture);
     addList(*parser, "--with", options->reading.curves, "RESULTS",
             "Price the findings by these results (the history's)");
     parser->add_option("--host", options->where.plan.host, "Run the program on another machine, through ssh")

@@ -1,6 +1,7 @@
 #include "analysis/kernel_findings.h"
 
 #include "analysis/advice.h"
+#include "analysis/kernel_ranking.h"
 #include "display/labels.h"
 #include "experiments/roles/roles.h"
 #include "model/errors.h"
@@ -11,65 +12,127 @@
 namespace clscope {
 namespace {
 
-using Configurations = std::vector<const Series*>;
+constexpr std::size_t mostNamed = 6;
+/// How far a rate may pass the memory's measured one: by noise, and where caches serve it.
+constexpr double plausibleShare = 1.15;
+constexpr double plausibleCachedShare = 8;
 
-struct Winner {
-    const Series* series = nullptr;
-    const Point* point = nullptr;
-};
-
-/// At the largest size that most configurations reached. One that failed at any size never wins.
-Winner winnerOf(Configurations configurations)
-{
-    std::erase_if(configurations, [](const Series* one) { return one->status != Status::Ok; });
-    std::map<X, std::vector<Winner>> fields;
-    for (const auto* series : configurations)
-        for (const auto& point : series->points)
-            if (point.value && point.x && typicalSeconds(point))
-                fields[point.x].push_back({series, &point});
-    const std::vector<Winner>* largest = nullptr;
-    for (const auto& [x, field] : fields)
-        if (!largest || field.size() >= largest->size() || 2 * field.size() > configurations.size())
-            largest = &field;
-    return largest ? std::ranges::min(*largest, {}, [](const Winner& one) { return typicalSeconds(*one.point); })
-                   : Winner();
-}
-
-std::string bestConfiguration(const Run& run, const Configurations& configurations, const Winner& best)
-{
-    const auto size = *best.point->x;
-    auto text =
-        formatted("Best at {}: \"{}\", {} in {}", formatBytes(size), run.variantOf(*best.series).title,
-                  formatValue(*best.point->value, best.series->unit), formatSeconds(*typicalSeconds(*best.point)));
-    const auto* baseline = seriesWithTrait(run, configurations, trait::baseline);
-    const auto usual = baseline && baseline != best.series && baseline->status == Status::Ok ? expectAt(*baseline, size)
-                                                                                             : std::nullopt;
-    const auto fastest = expectAt(*best.series, size);
-    if (!usual || !fastest)
-        return text + ".";
-    return text +
-           (tied(*usual, *fastest) ? ", tied with"
-                                   : formatted(", {:.2f}× as fast as", usual->seconds / fastest->seconds)) +
-           formatted(" \"{}\".", run.variantOf(*baseline).title);
-}
-
-std::string bandwidthShare(const Run& run, const Winner& best)
+double bandwidthFor(const Run& run, const Contender& one)
 {
     double bandwidth = 0;
-    for (const auto* series : seriesInRole(run, best.series->devices.front(), role::memoryBandwidth))
+    for (const auto* series : seriesInRole(run, one.series->devices.front(), role::memoryBandwidth))
         if (const auto* point = headlineOf(run.experimentOf(*series), *series))
             bandwidth = std::max(bandwidth, *point->value);
-    if (bandwidth == 0)
-        return "Run " + firstInRole(role::memoryBandwidth) + " with it to see its share of the memory's bandwidth.";
-    return formatted("That is {:.0f}% of the memory's measured {}{}.", 100 * *best.point->value / bandwidth,
-                     formatValue(bandwidth, "GB/s"),
-                     hasNote(best.point->notes, note::cached) ? ", but caches may serve part of a problem of this size"
-                                                              : "");
+    return bandwidth;
 }
 
-std::optional<Marker> markerOf(const Run& run, const Winner& best)
+std::optional<double> rateOf(const Contender& one)
 {
-    if (!best.point || !best.point->metrics.contains(operationsMetric))
+    return isRate(one.series->unit) ? one.point->value : std::nullopt;
+}
+
+struct Standing {
+    Contenders ranked; ///< none if they disagree
+    Contenders impossible;
+    std::vector<Contenders> agreement;
+
+    Contender best() const { return ranked.empty() ? Contender() : ranked.front(); }
+};
+
+Standing standingOf(const Run& run, const Configurations& configurations)
+{
+    Standing standing{.agreement = agreementOf(configurations)};
+    const auto field = fieldOf(configurations);
+    const double bandwidth = field.empty() ? 0 : bandwidthFor(run, field.front());
+    for (const auto& one : field)
+        if (bandwidth > 0 &&
+            rateOf(one) > bandwidth * (hasNote(one.point->notes, note::cached) ? plausibleCachedShare : plausibleShare))
+            standing.impossible.push_back(one);
+        else if (standing.agreement.size() == 1)
+            standing.ranked.push_back(one);
+    return standing;
+}
+
+std::string namesOf(const Run& run, const Contenders& some)
+{
+    auto names = mapped(some, [&](const Contender& one) { return "\"" + run.variantOf(*one.series).title + "\""; });
+    if (names.size() > mostNamed) {
+        names.resize(mostNamed - 1);
+        names.push_back(formatted("{} more", some.size() - names.size()));
+    }
+    return sentenceList(names);
+}
+
+std::string figureText(const Contender& one)
+{
+    return (rateOf(one) ? formatValue(*rateOf(one), one.series->unit) + " in " : "") + formatSeconds(one.seconds());
+}
+
+std::string bestConfiguration(const Run& run, const Contenders& ranked)
+{
+    const auto leaders = leadersOf(ranked);
+    const auto& best = ranked.front();
+    auto text =
+        formatted("Best at {}: {}{}, {}{}", formatBytes(*best.point->x), leaders.size() > 1 ? "a tie between " : "",
+                  namesOf(run, leaders), leaders.size() > 1 ? "at best " : "", figureText(best));
+    for (const auto& one : ranked)
+        if (contains(run.variantOf(*one.series).traits, trait::baseline) &&
+            !findBy(leaders, &Contender::series, one.series))
+            text += formatted(", {:.2f}× as fast as {}", one.seconds() / best.seconds(), namesOf(run, {one}));
+    return text + ".";
+}
+
+Strings disagreement(const Run& run, const std::vector<Contenders>& groups)
+{
+    Strings lines{formatted(
+        "No winner: at {} the configurations give {} different outputs. Say which is right, as in --reference {}, "
+        "or by --expect ARGUMENT=FILE; --dump saves them.",
+        formatBytes(*groups[0][0].point->x), groups.size(), shellQuoted(groups.back().front().series->variant))};
+    for (const auto& group : groups)
+        if (lines.size() <= mostNamed)
+            lines.push_back(formatted("Output {} is from {}, {}{}.", lines.size(), namesOf(run, group),
+                                      group.size() > 1 ? "which agree, at best " : "", figureText(group.front())));
+    return lines;
+}
+
+std::string bandwidthShare(const Run& run, const Contender& best)
+{
+    const double bandwidth = bandwidthFor(run, best);
+    if (!rateOf(best))
+        return {};
+    if (bandwidth == 0)
+        return "Run " + firstInRole(role::memoryBandwidth) + " with it to see its share of the memory's bandwidth.";
+    const bool cached = hasNote(best.point->notes, note::cached);
+    if (cached && rateOf(best) > bandwidth)
+        return formatted("That is above the memory's measured {}, because caches serve a problem of this size. A "
+                         "larger one shows its share.",
+                         formatValue(bandwidth, "GB/s"));
+    return formatted("That is {:.0f}% of the memory's measured {}{}.", 100 * *rateOf(best) / bandwidth,
+                     formatValue(bandwidth, "GB/s"),
+                     cached ? ", but caches may serve part of a problem of this size" : "");
+}
+
+std::string impossibility(const Run& run, const Contenders& impossible)
+{
+    return formatted("Not ranked: {}. At up to {} that is past the device's limit, for its memory was measured at {}. "
+                     "So the bytes that are "
+                     "counted do not all move; --traffic states those that do.",
+                     namesOf(run, impossible), figureText(impossible.front()),
+                     formatValue(bandwidthFor(run, impossible.front()), "GB/s"));
+}
+
+/// The first size that was too slow to try, and the like.
+std::string firstSkipped(const Configurations& configurations)
+{
+    for (const auto* series : configurations)
+        if (const auto* point = findBy(series->points, &Point::status, Status::Skipped); point && point->x)
+            return formatted("\"{}\" was skipped at {}: {}.", series->variant, formatBytes(*point->x), point->reason);
+    return {};
+}
+
+std::optional<Marker> markerOf(const Run& run, const Contender& best)
+{
+    if (!best.point || !rateOf(best) || !best.point->metrics.contains(operationsMetric))
         return {};
     const double operations = best.point->metrics.at(operationsMetric);
     const Marker marker{operations / best.point->work, valueOf("GFLOP/s", operations, *typicalSeconds(*best.point)),
@@ -77,7 +140,7 @@ std::optional<Marker> markerOf(const Run& run, const Winner& best)
     return marker.x > 1e-6 && marker.x < 1e9 ? std::optional(marker) : std::nullopt;
 }
 
-std::string rooflinePlace(const Run& run, const Winner& best)
+std::string rooflinePlace(const Run& run, const Contender& best)
 {
     const auto marker = markerOf(run, best);
     const auto rooflines = seriesInRole(run, best.series->devices.front(), role::roofline);
@@ -115,9 +178,23 @@ double secondsIn(const Point& point, const std::string& phase)
 
 Strings kernelFindings(const Run& run, const Configurations& configurations)
 {
+    const auto standing = standingOf(run, configurations);
     Strings findings;
-    if (const auto best = winnerOf(configurations); best.series)
-        findings = {bestConfiguration(run, configurations, best), bandwidthShare(run, best), rooflinePlace(run, best)};
+    if (standing.agreement.size() > 1)
+        findings = disagreement(run, standing.agreement);
+    else if (const auto best = standing.best(); best.series)
+        findings = {bestConfiguration(run, standing.ranked), bandwidthShare(run, best), rooflinePlace(run, best)};
+    if (!standing.impossible.empty())
+        findings.push_back(impossibility(run, standing.impossible));
+    if (const auto& field = standing.agreement.back(); !field.empty())
+        for (const auto& [code, text] : field.front().point->notes)
+            if (code == note::guessed || (code == note::noRate && !isRate(field.front().series->unit)))
+                findings.push_back(text);
+    findings.push_back(firstSkipped(configurations));
+    if (const auto outpaced = std::ranges::count_if(
+            configurations, [](const Series* one) { return hasNote(one->notes, note::outpaced); }))
+        findings.push_back("Not among the fastest at first, " +
+                           counted(static_cast<std::size_t>(outpaced), "configuration") + " got fewer passes.");
     if (const auto failed = std::ranges::count(configurations, Status::Failed, &Series::status))
         findings.push_back(counted(static_cast<std::size_t>(failed), "configuration") + " failed, and cannot win.");
     std::erase(findings, "");
@@ -150,7 +227,7 @@ Document kernelsDocument(const Run& run)
             const auto configurations = seriesOf(run, kernel, device, role::ownKernel);
             auto findings = kernelFindings(run, configurations);
             findings.push_back(timelineFinding(run, seriesOf(run, kernel, device, role::timeline)));
-            if (const auto best = winnerOf(configurations); best.point)
+            if (const auto best = standingOf(run, configurations).best(); best.point)
                 findings.push_back("The driver reports " + describeLimits(best.point->metrics) + ".");
             std::erase(findings, "");
             if (!findings.empty())
@@ -167,7 +244,7 @@ std::vector<Marker> rooflineMarkers(const Run& run)
     std::vector<Marker> markers;
     for (const auto& kernel : run.plan.kernels)
         for (const auto& device : run.devices)
-            if (auto marker = markerOf(run, winnerOf(seriesOf(run, kernel, device, role::ownKernel)))) {
+            if (auto marker = markerOf(run, standingOf(run, seriesOf(run, kernel, device, role::ownKernel)).best())) {
                 marker->label += run.devices.size() > 1 ? " on " + device.id : "";
                 markers.push_back(*marker);
             }

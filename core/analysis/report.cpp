@@ -7,6 +7,7 @@
 #include "analysis/kernel_findings.h"
 #include "display/labels.h"
 #include "model/formatted.h"
+#include "model/kernel_arguments.h"
 #include <utility>
 
 namespace clscope {
@@ -323,10 +324,15 @@ Run anonymised(Run run)
     for (auto& kernel : run.plan.kernels) {
         kernel.file = fileName(kernel.file);
         kernel.savedAs = fileName(kernel.savedAs);
+        for (auto& expected : kernel.expected)
+            expected = split(expected, '=').front() + "=" + fileName(expected.substr(expected.find('=') + 1));
         for (auto& argument : kernel.arguments)
             if (const auto at = lowered(argument).find("file:");
-                at != std::string::npos && argument.find('/') != std::string::npos)
-                argument.erase(at + 5, argument.rfind('/', argument.rfind('[')) - at - 4);
+                at != std::string::npos && argument.find('/') != std::string::npos) {
+                auto setting = parseBufferSetting(argument.substr(at));
+                setting.file = fileName(setting.file);
+                argument = argument.substr(0, at) + fileSettingText(setting);
+            }
     }
     run.host = {};
     run.plan.host.clear();

@@ -1,34 +1,72 @@
-// A buffer argument of a user's kernel: filled, fenced by guard bytes, restored, and compared with a reference.
+// A buffer or image of a user's kernel: filled, fenced by guard bytes, restored, and compared with a reference.
 #pragma once
 
 #include "measure/bench.h"
+#include "measure/outcomes.h"
 #include "model/kernel_arguments.h"
 
 namespace clscope {
 
+struct LaneLayout;
+
+/// No configuration may do this, not even one that we only offered.
+struct OutOfBounds : Mismatch {
+    using Mismatch::Mismatch;
+};
+
 class OwnBuffer {
 public:
-    /// Allocates and fills it, for this trial. Throws Skipped or InputError.
+    /// What a launch left in it.
+    struct Output {
+        std::shared_ptr<std::byte> bytes; ///< null if nothing is expected
+        Bytes changed = 0;                ///< from the initial contents
+        Bytes firstChange = 0;
+        Bytes lastChange = 0;
+        /// Of a typical number, so that a result near zero is not held to more digits than the rest.
+        double magnitude = 0;
+        double rounding = 0; ///< how far its numbers may be from the true ones
+    };
+
+    /// Allocates and fills it. Random contents are the same in every run. Throws Skipped or InputError.
     OwnBuffer(DeviceBench& bench, KernelArgument argument, const BufferSetting& setting, const Numbers& problem);
 
     const KernelArgument& argument() const { return m_argument; }
     Filling filling() const { return m_filling; }
     cl_mem get() const { return m_inner.get(); }
     Bytes size() const { return m_size; }
-    const std::byte* initial() const { return m_initial; }
+    const std::byte* initial() const { return m_initial.get(); }
 
     /// Draws other random contents.
     void shuffle();
+    /// Calls `use` while a part of the initial contents is other than it was, but as harmless.
+    void whileDisturbed(Bytes offset, Bytes size, const std::function<void()>& use);
     /// Enqueues a copy of the initial contents over whatever the kernel left.
     void restore() const;
+    /// These enqueue a transfer of all of it.
+    void write(const std::byte* from) const;
+    void read(std::byte* to) const;
     /// Overwrites all of it on the device, so that an upload that is lost or cut short shows.
     void spoil() const;
     /// Throws Mismatch unless it holds the initial contents.
     void checkUploaded() const;
+    /// Fills the guards with zeros, or with numbers like its own. No one filling shows every kind of write.
+    void armGuards(bool zeros);
+
     /// Takes what the buffer holds now as right. Returns the bytes that differ from the initial contents.
     Bytes adoptOutput();
+    /// The same for a file, which may stop where the kernel does. Throws Skipped or InputError.
+    void adoptFile(const std::string& path);
+    const Output& expected() const { return m_expected; }
+    void expect(Output output) { m_expected = std::move(output); }
+    /// Lets it hold a result for each work-group, however many there are: their sums, or with `extremes` their least
+    /// or greatest.
+    void allowPartialResults(bool extremes);
     /// Whether what was adopted differs from the present contents, where the kernel has changed them.
     bool outputMoved() const;
+    /// The bytes that `launch` writes, even where it writes what was there. Only for one that the kernel never reads.
+    Bytes bytesWrittenBy(const std::function<void()>& launch) const;
+    /// Saves the initial contents, or else the present ones, as STEM.bin; an image also as STEM.png. Throws SaveError.
+    void dump(const std::string& stem, bool initially) const;
 
     /// These throw Mismatch, naming the argument.
     void checkGuards() const;
@@ -38,30 +76,36 @@ public:
                     const std::string& reference) const;
 
 private:
+    bool isImage() const { return m_argument.kind == ArgumentKind::Image; }
+    void shapeImage(const BufferSetting& setting, const Numbers& problem);
+    std::string contentsOf(const std::string& path) const;
+    std::shared_ptr<std::byte> hostMemory() const;
     void allocate();
-    void fillWith(std::string_view repeated);
-    void upload() const;
-    void read(Bytes offset, Bytes size, std::byte* to) const;
-    double laneAt(const std::byte* at) const;
-    double totalOf(const std::byte* bytes) const;
+    void upload(Bytes offset, Bytes size) const;
+    /// Blocks. Of an image it reads all.
+    const std::byte* fetch(Bytes offset, Bytes size) const;
+    void describeExpected();
+    bool agreesInTotal(const std::byte* found, double tolerance) const;
+    std::string placeOf(Bytes offset) const;
 
     DeviceBench& m_bench;
     KernelArgument m_argument;
     Filling m_filling;
-    Bytes m_lane;
+    std::shared_ptr<const LaneLayout> m_layout;
     Bytes m_size = 0;
     Bytes m_indexLimit;
-    Pattern m_guard{freshSeed()};
-    DeviceBuffer* m_fenced = nullptr;
+    std::uint32_t m_seed;
+    std::string m_format;
+    std::array<std::size_t, 3> m_region{1, 1, 1};
+    std::vector<std::byte> m_guard;
+    cl::Mem m_fenced;
     cl::Mem m_inner;
-    DeviceBuffer* m_pristine = nullptr;
-    std::byte* m_initial = nullptr;
-    std::byte* m_expected = nullptr;
-    std::byte* m_found = nullptr;
-    Bytes m_firstChange = 0;
-    Bytes m_lastChange = 0;
-    /// Of a typical output, so that a result near zero is not held to more digits than the rest.
-    double m_magnitude = 0;
+    cl::Mem m_pristine;
+    std::shared_ptr<std::byte> m_initial;
+    std::shared_ptr<std::byte> m_found;
+    Output m_expected;
+    bool m_mayBePartial = false;
+    bool m_mayBeExtremes = false;
 };
 
 } // namespace clscope

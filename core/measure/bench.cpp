@@ -123,10 +123,11 @@ cl_program DeviceBench::program(const std::string& source, const std::string& op
     return built;
 }
 
-const std::vector<KernelSignature>& DeviceBench::signatures(const std::string& source, const std::string& options)
+const std::vector<KernelSignature>& DeviceBench::signatures(const std::string& source, const std::string& options,
+                                                            const std::string& declared)
 {
-    return remember("signatures " + options + '\0' + source, [&] {
-        return cl::signaturesOf(program(source, options + cl::withArgumentInfo), queue(), source, options);
+    return remember("signatures " + options + '\0' + declared + '\0' + source, [&] {
+        return cl::signaturesOf(program(source, options + cl::withArgumentInfo), queue(), source, options, declared);
     });
 }
 

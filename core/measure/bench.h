@@ -77,7 +77,8 @@ public:
     /// Built once; a build that failed fails again at once. Throws Unsupported without a compiler.
     cl_program program(const std::string& source, const std::string& options = {});
     /// What a program declares, found once.
-    const std::vector<KernelSignature>& signatures(const std::string& source, const std::string& options);
+    const std::vector<KernelSignature>& signatures(const std::string& source, const std::string& options,
+                                                   const std::string& declared = {});
     /// A kernel from resources/kernels, for this trial.
     const cl::Kernel* kernel(const std::string& name, const std::string& file = "common.cl",
                              const std::string& options = {});

@@ -1,5 +1,6 @@
 #include "measure/request_worker.h"
 
+#include "measure/own_program.h"
 #include "system/host.h"
 #include "system/icd.h"
 
@@ -78,33 +79,31 @@ event::Done RequestWorker::answer(const Request& request)
         use(pass);
         return event::Done{pass.contextLost()};
     };
-    return std::visit(
-        Overloaded{
-            [&](const request::Describe& describing) {
-                m_emit(event::Described{describeHost(), describe(m_experiments), listDrivers(describing.extraDrivers)});
-                return event::Done{};
-            },
-            [&](const request::Load& load) {
-                if (!m_benches)
-                    m_benches.emplace(load.libraries, load.details, [this] { tick(); });
-                m_emit(event::Loaded{m_benches->drivers()});
-                return event::Done{.load = loadAverage()};
-            },
-            [&](const request::Outline& outline) {
-                return withPass(outline.job, [](SeriesPass& pass) { pass.outline(); });
-            },
-            [&](const request::Sweep& sweep) {
-                return withPass(sweep.job, [&](SeriesPass& pass) { pass.sweep(sweep); });
-            },
-            [&](const request::Inspect& inspect) {
-                return withPass(inspect.job, [&](SeriesPass&) {
-                    const auto& setup = inspect.job.kernel.value();
-                    m_emit(event::Inspected{m_benches->benchFor(inspect.job.devices)
-                                                .signatures(setup.source, configurationsOf(setup).front().options)});
-                });
-            },
-            [](const auto&) { return event::Done{}; }},
-        request);
+    return std::visit(Overloaded{[&](const request::Describe& describing) {
+                                     m_emit(event::Described{describeHost(), describe(m_experiments),
+                                                             listDrivers(describing.extraDrivers)});
+                                     return event::Done{};
+                                 },
+                                 [&](const request::Load& load) {
+                                     if (!m_benches)
+                                         m_benches.emplace(load.libraries, load.details, [this] { tick(); });
+                                     m_emit(event::Loaded{m_benches->drivers()});
+                                     return event::Done{.load = loadAverage()};
+                                 },
+                                 [&](const request::Outline& outline) {
+                                     return withPass(outline.job, [](SeriesPass& pass) { pass.outline(); });
+                                 },
+                                 [&](const request::Sweep& sweep) {
+                                     return withPass(sweep.job, [&](SeriesPass& pass) { pass.sweep(sweep); });
+                                 },
+                                 [&](const request::Inspect& inspect) {
+                                     return withPass({}, [&](SeriesPass&) {
+                                         m_emit(event::Inspected{kernelsOf(m_benches->benchFor(inspect.job.devices),
+                                                                           inspect.job.kernel.value())});
+                                     });
+                                 },
+                                 [](const auto&) { return event::Done{}; }},
+                      request);
 }
 
 } // namespace clscope

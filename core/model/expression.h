@@ -5,7 +5,8 @@
 
 namespace clscope {
 
-/// Numbers, names, + - * / and brackets. Throws InputError, naming the cause and the names that there are.
+/// Numbers, names, brackets, + - * / %, and comparisons and logic as in C, which give 1 or 0.
+/// Throws InputError, naming the cause and the names that there are.
 double evaluate(std::string_view expression, const Numbers& values);
 
 } // namespace clscope

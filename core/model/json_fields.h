@@ -175,6 +175,15 @@ void fields(auto& io, KernelSetup& setup)
     io("operations", setup.operations);
     io("traffic", setup.traffic);
     io("tolerance", setup.tolerance);
+    io.unlessEmpty("where", setup.conditions);
+    io.unlessEmpty("expect", setup.expected);
+    io.unlessEmpty("reference", setup.reference);
+    io.unlessEmpty("declare", setup.parameters);
+    io.unlessEmpty("offset", setup.offset);
+    io.unlessEmpty("longest_launch", setup.longestLaunch);
+    io.unlessEmpty("captured_size", setup.capturedSize);
+    io.unlessEmpty("captured_work_group", setup.capturedGroup);
+    io.unlessEmpty("binary", setup.isBinary);
 }
 
 void fields(auto& io, Plan& plan)

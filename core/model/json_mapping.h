@@ -55,8 +55,12 @@ struct Writer {
     template <class Value>
     void unlessEmpty(const char* key, const Value& value)
     {
-        if (!value.empty())
+        if constexpr (std::is_arithmetic_v<Value>) {
+            if (value != Value())
+                (*this)(key, value);
+        } else if (!value.empty()) {
             (*this)(key, value);
+        }
     }
     /// Written for other programs; not read back.
     template <class Value>

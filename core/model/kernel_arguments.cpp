@@ -3,6 +3,8 @@
 #include "model/errors.h"
 #include "model/expression.h"
 #include "model/formatted.h"
+#include "model/images.h"
+#include "model/kernel_text.h"
 
 #include <bit>
 #include <cmath>
@@ -11,62 +13,64 @@
 namespace clscope {
 namespace {
 
-/// The highest dimension that the kernel's body asks about.
-std::size_t dimensionsUsed(const std::string& source, const std::string& kernel)
+void checkMemory(const KernelSignature& kernel, const KernelArgument& argument, const BufferSetting& setting,
+                 const Numbers& launch)
 {
-    const auto text = join(words(source), "");
-    const auto start = text.rfind("void" + kernel + "(");
-    auto body = std::string_view(text).substr(start == std::string::npos ? 0 : start);
-    int depth = 0;
-    for (std::size_t i = 0; start != std::string::npos && i < body.size(); ++i)
-        if (depth += (body[i] == '{') - (body[i] == '}'); body[i] == '}' && depth == 0)
-            body = body.substr(0, i);
-    for (const std::size_t dimension : {2, 1})
-        for (const auto* query : {"get_global_id", "get_group_id"})
-            if (body.find(formatted("{}({})", query, dimension)) != std::string_view::npos)
-                return dimension + 1;
-    return 1;
+    const bool image = argument.kind == ArgumentKind::Image;
+    const auto extents = split(setting.count, ',');
+    if (extents.size() != (image ? imageExtents(argument.type) : 1))
+        throw InputError(formatted("{} takes {} in its brackets.", argument.type,
+                                   counted(image ? imageExtents(argument.type) : 1, "number")));
+    for (const auto& extent : setting.count.empty() ? Strings() : extents)
+        evaluate(extent, launch);
+    if (image)
+        parseImageFormat(setting.format);
+    if (setting.filling == Filling::Same &&
+        !std::any_of(kernel.arguments.data(), &argument, [&](const KernelArgument& earlier) {
+            return isMemory(earlier) && givenFor({setting.file + "="}, kernel, earlier);
+        }))
+        throw InputError("same: takes the name of an earlier buffer.");
 }
 
-std::size_t dimensionsOf(const KernelSetup& setup, const KernelSignature& kernel)
+/// `form` is how one is written.
+void checkNames(const Strings& settings, const KernelSignature& kernel, const char* form)
 {
-    return trimmed(setup.global).empty() ? dimensionsUsed(setup.source, kernel.name) : split(setup.global, ',').size();
+    for (const auto& given : settings)
+        if (std::ranges::none_of(kernel.arguments,
+                                 [&](const KernelArgument& one) { return givenFor({given}, kernel, one).has_value(); }))
+            throw InputError(formatted("\"{}\" sets no argument of {}. Write {} for one of: {}.", oneLine(given),
+                                       kernel.name, form, join(mapped(kernel.arguments, &KernelArgument::name))));
 }
 
-/// The size that an integer's name asks for, or nothing.
-std::string sizeNamed(const KernelArgument& argument, std::size_t dimensions)
+void checkExpectations(const KernelSetup& setup, const KernelSignature& kernel)
 {
-    const auto name = lowered(argument.name);
-    if (dimensions == 1)
-        return contains(Strings{"n", "count", "size", "len", "length", "total", "elements"}, name) ||
-                       name.starts_with("num")
-                   ? "n"
-                   : "";
-    return contains(Strings{"w", "width", "cols", "columns", "nx", "pitch", "stride"}, name) ? "w"
-           : contains(Strings{"h", "height", "rows", "ny"}, name)                            ? "h"
-           : contains(Strings{"d", "depth", "nz"}, name)                                     ? "d"
-                                                                                             : "";
-}
-
-std::uint16_t halfBits(double value)
-{
-    int exponent = 0;
-    std::frexp(value, &exponent);
-    exponent = value == 0 ? -13 : std::max(exponent, -13);
-    return static_cast<std::uint16_t>((value < 0 ? 0x8000 : 0) + ((exponent + 13) << 10) +
-                                      std::lround(std::ldexp(std::abs(value), 11 - exponent)));
+    checkNames(setup.expected, kernel, "NAME=FILE");
+    for (const auto& argument : kernel.arguments) {
+        const auto file = givenFor(setup.expected, kernel, argument);
+        if (file && (!isMemory(argument) || argument.readOnly))
+            throw InputError(
+                formatted("The kernel cannot write {}, so no output can be expected in it.", argument.name));
+        if (file && contains(Strings{"txt", "csv", "npy", "json"}, split(lowered(*file), '.').back()))
+            throw InputError(
+                oneLine(*file) +
+                " would be read as raw bytes, which it does not seem to hold. NumPy's tofile writes those.");
+    }
+    if (!setup.expected.empty() && !setup.reference.empty())
+        throw InputError("Say what is right by --expect or by --reference, not by both.");
 }
 
 void checkArgument(const KernelSetup& setup, const KernelSignature& kernel, const KernelArgument& argument,
-                   const Numbers& problem, const Numbers& launch)
+                   const Numbers& launch)
 try {
     const auto setting = settingOf(setup, kernel, argument);
     if (argument.kind == ArgumentKind::Scalar)
-        scalarBytes(argument, evaluate(setting, launch));
+        valueBytes(argument, setting, launch);
     else if (argument.kind == ArgumentKind::Local)
-        evaluate(setting, launch);
-    else if (const auto count = parseBufferSetting(setting).count; !count.empty())
-        evaluate(count, problem);
+        localBytes(argument, setting, launch);
+    else if (argument.kind == ArgumentKind::Sampler)
+        parseSampler(setting);
+    else
+        checkMemory(kernel, argument, memorySettingOf(setup, kernel, argument), launch);
 } catch (const InputError& error) {
     throw InputError(formatted("The argument {}: {}", argument.name, error.what()));
 }
@@ -77,14 +81,21 @@ BufferSetting parseBufferSetting(std::string_view text)
 {
     text = trimmed(text);
     BufferSetting setting;
+    if (const auto as = text.rfind(" as ");
+        as != std::string_view::npos && text.find('.', as) == std::string_view::npos) {
+        setting.format = trimmed(text.substr(as + 4));
+        text = trimmed(text.substr(0, as));
+    }
     const auto bracket = text.ends_with(']') ? text.rfind('[') : std::string_view::npos;
     if (bracket != std::string_view::npos)
         setting.count = text.substr(bracket + 1, text.size() - bracket - 2);
     const auto head = trimmed(text.substr(0, bracket));
     const auto word = lowered(head);
-    if (word.starts_with("file:") && word.size() > 5) {
-        setting.filling = Filling::File;
+    if ((word.starts_with("file:") || word.starts_with("same:")) && word.size() > 5) {
+        setting.filling = word.starts_with("file:") ? Filling::File : Filling::Same;
         setting.file = trimmed(head.substr(5));
+    } else if (word == "null" || word == "hex:0000000000000000") { // a capture cannot tell that from a zero
+        setting.filling = Filling::Null;
     } else if (word == "zero" || word == "zeros" || word == "sums") {
         setting.filling = word == "sums" ? Filling::Sums : Filling::Zero;
     } else if (word != "random" && !word.empty()) {
@@ -97,51 +108,60 @@ BufferSetting parseBufferSetting(std::string_view text)
     return setting;
 }
 
-std::string defaultSetting(const KernelSetup& setup, const KernelSignature& kernel, const KernelArgument& argument)
+std::string fileSettingText(const BufferSetting& setting)
 {
-    if (argument.kind == ArgumentKind::Buffer)
-        return argument.laneSize ? "random[n]" : "zero[n]";
-    if (argument.kind != ArgumentKind::Scalar)
-        return argument.kind == ArgumentKind::Local ? "local" : "";
-    if (argument.floating)
-        return "2";
-    const auto dimensions = dimensionsOf(setup, kernel);
-    if (auto named = sizeNamed(argument, dimensions); !named.empty())
-        return named;
-    // Sizes that no name asks for go to the remaining integers in order.
-    auto unclaimed = dimensions == 1 ? Strings{"n"} : dimensions == 2 ? Strings{"w", "h"} : Strings{"w", "h", "d"};
-    Strings takers;
-    for (const auto& other : kernel.arguments)
-        if (other.kind == ArgumentKind::Scalar && !other.floating && other.laneSize >= 4 &&
-            !std::erase(unclaimed, sizeNamed(other, dimensions)))
-            takers.push_back(other.name);
-    const auto place = static_cast<std::size_t>(std::ranges::find(takers, argument.name) - takers.begin());
-    return place < std::min(takers.size(), unclaimed.size()) ? unclaimed[place] : "1";
+    return "file:" + setting.file + (setting.count.empty() ? "" : "[" + setting.count + "]") +
+           (setting.format.empty() ? "" : " as " + setting.format);
+}
+
+bool isMemory(const KernelArgument& argument)
+{
+    return argument.kind == ArgumentKind::Buffer || argument.kind == ArgumentKind::Image;
+}
+
+std::optional<std::string> givenFor(const Strings& settings, const KernelSignature& kernel,
+                                    const KernelArgument& argument)
+{
+    const auto place =
+        std::ranges::find(kernel.arguments, argument.name, &KernelArgument::name) - kernel.arguments.begin();
+    std::optional<std::string> value;
+    for (const auto& given : settings)
+        if (const auto equals = given.find('=');
+            equals != std::string::npos &&
+            contains(Strings{argument.name, std::to_string(place)}, withoutRenaming(trimmed(given.substr(0, equals)))))
+            value = trimmed(given.substr(equals + 1));
+    return value;
 }
 
 std::string settingOf(const KernelSetup& setup, const KernelSignature& kernel, const KernelArgument& argument)
 {
-    auto setting = defaultSetting(setup, kernel, argument);
-    for (const auto& given : setup.arguments)
-        if (const auto equals = given.find('=');
-            equals != std::string::npos && trimmed(given.substr(0, equals)) == argument.name)
-            setting = trimmed(given.substr(equals + 1));
+    const auto given = givenFor(setup.arguments, kernel, argument);
+    return given ? *given : defaultSetting(setup, kernel, argument);
+}
+
+BufferSetting memorySettingOf(const KernelSetup& setup, const KernelSignature& kernel, const KernelArgument& argument)
+{
+    auto setting = parseBufferSetting(settingOf(setup, kernel, argument));
+    if (argument.kind == ArgumentKind::Image) {
+        const auto usual = parseBufferSetting(defaultSetting(setup, kernel, argument));
+        setting.count = setting.count.empty() ? usual.count : setting.count;
+        setting.format = setting.format.empty() ? usual.format : setting.format;
+    }
     return setting;
 }
 
-Numbers problemSize(const KernelSetup& setup, const KernelSignature& kernel, Bytes size)
+std::string pictureOf(const KernelSetup& setup)
 {
-    Bytes widest = 0;
-    for (const auto& argument : kernel.arguments)
-        widest = std::max(widest, argument.kind == ArgumentKind::Buffer ? argument.size : 0);
-    const auto elements = std::max<Bytes>(1, size / (widest ? widest : 4));
-    const auto dimensions = dimensionsOf(setup, kernel);
-    // Rows are a power of two long, so that work-groups divide them; and no side is longer than a later one.
-    const Bytes side = Bytes{1} << (std::bit_width(elements) - 1) / dimensions;
-    const Bytes w = dimensions == 1 ? elements : side;
-    const Bytes h = dimensions == 3 ? side : elements / w;
-    const Bytes d = elements / w / h;
-    return {{"n", w * h * d}, {"w", w}, {"h", h}, {"d", d}};
+    for (const auto& given : setup.arguments)
+        if (const auto setting = given.substr(given.find('=') + 1); lowered(trimmed(setting)).starts_with("file:"))
+            if (const auto parsed = parseBufferSetting(setting); isPictureFile(parsed.file) && parsed.count.empty())
+                return parsed.file;
+    return {};
+}
+
+bool hasFixedSize(const KernelSetup& setup)
+{
+    return setup.capturedSize > 0 || !pictureOf(setup).empty();
 }
 
 Numbers launchValues(Numbers problem, const Configuration& configuration, const Extent& group)
@@ -149,28 +169,6 @@ Numbers launchValues(Numbers problem, const Configuration& configuration, const 
     problem.insert(configuration.macros.begin(), configuration.macros.end());
     problem.insert({{"local", group[0] * group[1] * group[2]}, {"lx", group[0]}, {"ly", group[1]}, {"lz", group[2]}});
     return problem;
-}
-
-std::string scalarBytes(const KernelArgument& argument, double value)
-{
-    const int bits = 8 * static_cast<int>(argument.laneSize);
-    const bool isSigned = !argument.type.starts_with('u');
-    const double most = !argument.floating ? std::ldexp(1, bits - isSigned)
-                        : bits == 16       ? 65505
-                        : bits == 32       ? 3.4e38
-                                           : 1e308;
-    if (value >= most || value < (isSigned ? -most : 0))
-        throw InputError(formatted("{} does not fit its type, {}.", value, argument.type));
-    const std::uint64_t lane = !argument.floating
-                                   ? (value < 0 ? static_cast<std::uint64_t>(static_cast<std::int64_t>(value))
-                                                : static_cast<std::uint64_t>(value))
-                               : bits == 16 ? halfBits(value)
-                               : bits == 32 ? std::bit_cast<std::uint32_t>(static_cast<float>(value))
-                                            : std::bit_cast<std::uint64_t>(value);
-    std::string bytes(argument.size, '\0');
-    for (Bytes at = 0; at < bytes.size(); at += argument.laneSize)
-        std::memcpy(&bytes[at], &lane, argument.laneSize);
-    return bytes;
 }
 
 void requireKernels(const KernelSetup& setup, const std::vector<KernelSignature>& kernels)
@@ -182,7 +180,15 @@ void requireKernels(const KernelSetup& setup, const std::vector<KernelSignature>
 const KernelSignature& chosenKernel(const KernelSetup& setup, const std::vector<KernelSignature>& kernels)
 {
     requireKernels(setup, kernels);
-    if (const auto* named = findBy(kernels, &KernelSignature::name, setup.kernel))
+    const auto reference = referenceKernelOf(setup);
+    if (!reference.empty() && !findBy(kernels, &KernelSignature::name, reference))
+        throw InputError(formatted("The reference {} is neither a configuration nor a kernel of {}.", reference,
+                                   oneLine(setup.file)));
+    if (!reference.empty() && kernels.size() == 2 && setup.kernel.empty())
+        return kernels[kernels[0].name == reference];
+    if (const auto* named = findBy(
+            kernels, [](const KernelSignature& one) { return withoutRenaming(one.name); },
+            withoutRenaming(setup.kernel)))
         return *named;
     if (kernels.size() > 1 || !setup.kernel.empty())
         throw InputError(formatted("Choose a kernel of {} with --name: {}.", oneLine(setup.file),
@@ -190,44 +196,48 @@ const KernelSignature& chosenKernel(const KernelSetup& setup, const std::vector<
     return kernels.front();
 }
 
-KernelSetup completed(KernelSetup setup, const KernelSignature& kernel)
+void checkSettings(const KernelSetup& setup, const KernelSignature& kernel, const Configuration& configuration)
 {
-    setup.kernel = kernel.name;
-    const auto dimensions = dimensionsOf(setup, kernel);
-    if (dimensions > 3)
-        throw InputError("The global size takes one to three expressions, such as n or w,h.");
-    if (trimmed(setup.global).empty())
-        setup.global = std::array{"n", "w,h", "w,h,d"}[dimensions - 1];
-    if (trimmed(setup.workGroups).empty())
-        setup.workGroups = kernel.requiredGroup.empty()
-                               ? std::array{"32..1024", "8..64x2..16", "8..32x2..4x2..4"}[dimensions - 1]
-                               : "auto";
-
+    if (findBy(kernel.arguments, &KernelArgument::type, ""))
+        throw InputError(formatted(
+            "The driver gives no argument information, and the source does not show it plainly. Give the {} of {} "
+            "as in --declare 'global const float* in, global float* out, int n'.",
+            counted(kernel.arguments.size(), "parameter"), kernel.name));
     Strings refused;
     for (const auto& argument : kernel.arguments)
         if (argument.kind == ArgumentKind::Unsupported)
             refused.push_back(formatted("{} ({})", argument.name, argument.type));
     if (!refused.empty())
-        throw InputError(formatted("CLScope cannot supply {}. It supplies buffers, local memory, numbers and "
-                                   "vectors; a small kernel of those can call yours.",
+        throw InputError(formatted("CLScope cannot supply {}. It supplies buffers, images, samplers, local memory, "
+                                   "numbers, vectors and structures; a small kernel of those can call yours.",
                                    oneLine(sentenceList(refused))));
-    for (const auto& given : setup.arguments)
-        if (given.find('=') == std::string::npos ||
-            !findBy(kernel.arguments, &KernelArgument::name, trimmed(given.substr(0, given.find('=')))))
-            throw InputError(formatted("\"{}\" sets no argument of {}. Write NAME=SETTING for one of: {}.",
-                                       oneLine(given), kernel.name,
-                                       join(mapped(kernel.arguments, &KernelArgument::name))));
-
-    const auto problem = problemSize(setup, kernel, 256);
-    const auto launch = launchValues(problem, configurationsOf(setup).front(), {8, 1, 1});
+    checkNames(setup.arguments, kernel, "NAME=SETTING");
+    checkExpectations(setup, kernel);
+    const auto launch = launchValues(problemSize(setup, kernel, 256), configuration, {8, 1, 1});
     for (const auto& argument : kernel.arguments)
-        checkArgument(setup, kernel, argument, problem, launch);
-    for (const auto& side : split(setup.global, ','))
+        checkArgument(setup, kernel, argument, launch);
+    for (const auto& side : split(setup.global + (setup.offset.empty() ? "" : "," + setup.offset), ','))
         evaluate(side, launch);
     for (const auto& amount : {setup.operations, setup.traffic})
         if (!amount.empty() && evaluate(amount, launch) <= 0)
             throw InputError(
                 formatted("Operations and traffic must be above zero, and \"{}\" is not.", oneLine(amount)));
+}
+
+KernelSetup completed(KernelSetup setup, const KernelSignature& kernel)
+{
+    setup.kernel = kernel.name;
+    if (trimmed(setup.global).empty())
+        setup.global = defaultGlobal(setup, kernel);
+    const auto dimensions = split(setup.global, ',').size();
+    if (dimensions > 3)
+        throw InputError("The global size takes one to three expressions, such as n or w,h.");
+    if (trimmed(setup.workGroups).empty())
+        setup.workGroups = kernel.requiredGroup.empty()
+                               ? std::array{"32..1024", "8..64x2..16", "8..32x2..4x2..4"}[dimensions - 1]
+                               : "auto";
+
+    checkSettings(setup, kernel, referenceConfigurationOf(setup));
     return setup;
 }
 

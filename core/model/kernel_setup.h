@@ -9,11 +9,23 @@
 namespace clscope {
 
 inline constexpr std::size_t mostConfigurations = 256;
+/// With more than these, a quick run takes one size, and fewer samples of each.
+inline constexpr std::size_t fewConfigurations = 32;
 inline constexpr double defaultTolerance = 1e-4;
 
 using Extent = std::array<std::uint64_t, 3>;
 
-enum class ArgumentKind { Buffer, Local, Scalar, Unsupported };
+enum class ArgumentKind { Buffer, Local, Scalar, Unsupported, Image, Sampler };
+
+/// A number, a vector or an array within an element.
+struct StructMember {
+    std::string name;
+    Bytes offset = 0;
+    Bytes laneSize = 0;
+    Bytes lanes = 1;
+    bool floating = false;
+    bool isSigned = true;
+};
 
 struct KernelArgument {
     std::string name;
@@ -23,6 +35,8 @@ struct KernelArgument {
     Bytes size = 0;     ///< of one element
     Bytes laneSize = 0; ///< of one number in it; 0 for a structure
     bool floating = false;
+    bool writeOnly = false;            ///< of an image
+    std::vector<StructMember> members; ///< of a structure, as far as they could be found
 };
 
 /// The names of a kernel's limits, which are also among each point's metrics.
@@ -33,12 +47,19 @@ inline constexpr const char* privateMemory = "private_memory_bytes";
 inline constexpr const char* localMemory = "local_memory_bytes";
 } // namespace limit
 inline constexpr const char* operationsMetric = "operations";
+/// The bytes that a launch moves, where they are known.
+inline constexpr const char* trafficMetric = "traffic_bytes";
+/// Configurations whose outputs agree have the same: the place among the variants of the first of them.
+inline constexpr const char* outputGroupMetric = "output_group";
+/// The same in two runs if the output was, to the last bit.
+inline constexpr const char* outputHashMetric = "output_hash";
 
 struct KernelSignature {
     std::string name;
     std::vector<KernelArgument> arguments;
     std::vector<std::uint64_t> requiredGroup; ///< empty unless the kernel demands one
     Numbers limits;                           ///< its work-group limits and the memory that it uses
+    bool fromDriver = true;                   ///< or else its arguments are as they were declared to us
 };
 
 /// Everything is text as the user typed it. Empty means the default.
@@ -55,6 +76,17 @@ struct KernelSetup {
     std::string operations; ///< per work-item
     std::string traffic;    ///< bytes per launch
     double tolerance = defaultTolerance;
+    Strings conditions;       ///< that a configuration must meet
+    Strings expected;         ///< NAME=FILE
+    std::string reference;    ///< a configuration, or KERNEL[:GLOBAL]
+    std::string parameters;   ///< as in the source, for a driver that does not tell them
+    std::string offset;       ///< the launch's global offset
+    double longestLaunch = 0; ///< seconds; 0 for what suits the device
+    // Of a launch that was captured from a program.
+    Bytes capturedSize = 0;    ///< of its largest buffer
+    std::string capturedGroup; ///< "16x16" or "auto"
+    bool isBinary = false;     ///< `file` is the driver's own binary
+    std::string dumpTo;        ///< a folder. It is in no file, so that no file can have anything written.
     bool operator==(const KernelSetup&) const = default;
 };
 
@@ -63,11 +95,18 @@ struct Configuration {
     VariantInfo info;
     Extent group{}; ///< all 0 for the driver's choice
     std::string options;
-    Numbers macros; ///< those whose value is a number
+    Numbers macros;       ///< those whose value is a number
+    bool offered = false; ///< we added it, so it is no failure if it does not suit the kernel
 };
 
-/// The first is the one that the others are checked against. Throws InputError.
+/// The first is the one that the others' gain is told against. Throws InputError.
 std::vector<Configuration> configurationsOf(const KernelSetup& setup);
+/// The options of each combination of macros, whatever the work-groups. Throws InputError.
+Strings buildOptionsOf(const KernelSetup& setup);
+/// The kernel that the set-up's reference names; empty if it names a configuration, or nothing.
+std::string referenceKernelOf(const KernelSetup& setup);
+/// The one that the reference names, or else the first. Throws InputError.
+Configuration referenceConfigurationOf(const KernelSetup& setup);
 
 /// The experiment over sizes and configurations, then the timeline. Expects a completed set-up.
 Catalogue kernelExperiments(const KernelSetup& setup);

@@ -6,8 +6,18 @@ namespace clscope {
 
 template <>
 struct json::Names<ArgumentKind> {
-    static constexpr std::array all{"buffer", "local", "scalar", "unsupported"};
+    static constexpr std::array all{"buffer", "local", "scalar", "unsupported", "image", "sampler"};
 };
+
+void fields(auto& io, StructMember& member)
+{
+    io("name", member.name);
+    io("offset", member.offset);
+    io("lane_size", member.laneSize);
+    io("lanes", member.lanes);
+    io("floating", member.floating);
+    io("signed", member.isSigned);
+}
 
 void fields(auto& io, KernelArgument& argument)
 {
@@ -18,6 +28,8 @@ void fields(auto& io, KernelArgument& argument)
     io("size", argument.size);
     io("lane_size", argument.laneSize);
     io("floating", argument.floating);
+    io("write_only", argument.writeOnly);
+    io("members", argument.members);
 }
 
 void fields(auto& io, KernelSignature& kernel)
@@ -26,6 +38,7 @@ void fields(auto& io, KernelSignature& kernel)
     io("arguments", kernel.arguments);
     io("required_group", kernel.requiredGroup);
     io("limits", kernel.limits);
+    io("from_driver", kernel.fromDriver);
 }
 
 void fields(auto& io, Heartbeat& heartbeat)
@@ -44,6 +57,8 @@ void fields(auto& io, Job& job)
     io("dense", job.dense);
     io("kernel", job.kernel);
     io("references", job.references);
+    if (job.kernel)
+        io("dump_to", job.kernel->dumpTo);
 }
 
 namespace request {

@@ -17,7 +17,7 @@ struct Job {
     std::vector<Bytes> sizes;          ///< those that the user named
     bool dense = false;                ///< few experiments were chosen, so there is room for more points
     std::optional<KernelSetup> kernel; ///< for an experiment that is made from one
-    /// For such a one, by size in decimal: the configuration to check against.
+    /// For such a one, by size in decimal: the configurations to check against, with spaces between them.
     std::map<std::string, std::string> references;
 };
 

@@ -67,8 +67,9 @@ const char* toolVersion()
 void summarise(const Series& series, Point& point)
 {
     point.value = point.low = point.high = std::nullopt;
-    const bool noOp = isRate(series.unit) && hasNote(series.notes, note::noOp);
-    if (point.status != Status::Ok || point.seconds.empty() || noOp)
+    const bool unrated =
+        isRate(series.unit) && (hasNote(series.notes, note::noOp) || hasNote(point.notes, note::noRate));
+    if (point.status != Status::Ok || point.seconds.empty() || unrated)
         return;
     if (const auto deadline = point.metrics.find(deadlineMetric); deadline != point.metrics.end()) {
         Samples all;

@@ -34,6 +34,9 @@ inline constexpr const char* cached = "cached";
 inline constexpr const char* shape = "shape";
 inline constexpr const char* passed = "passed";
 inline constexpr const char* sharedDevice = "shared-device";
+inline constexpr const char* noRate = "no-rate"; ///< the bytes that a point moves are not known
+inline constexpr const char* guessed = "guessed";
+inline constexpr const char* outpaced = "outpaced"; ///< a configuration that was too slow to be worth more passes
 } // namespace note
 
 /// What timed a series, as the results file names it.

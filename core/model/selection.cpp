@@ -243,11 +243,12 @@ bool madeFrom(const Series& series, const KernelSetup& kernel)
 
 Strings yardsticksFor(const KernelSetup& kernel, const Catalogue& catalogue)
 {
+    const bool hasMany = configurationsOf(kernel).size() > fewConfigurations;
     Strings selectors;
     for (const auto& experiment : catalogue)
         if (experiment.role == role::memoryBandwidth ||
             (experiment.role == role::roofline && !kernel.operations.empty()))
-            selectors.push_back(experiment.id);
+            selectors.push_back(hasMany ? experiment.id + "/" + experiment.variants.front().name : experiment.id);
     return selectors;
 }
 
@@ -277,6 +278,8 @@ Plan planToRepeat(const Run& run, const Series& series, X x)
     plan.devices = series.devices;
     plan.settings.clear();
     std::erase_if(plan.kernels, [&](const KernelSetup& kernel) { return !madeFrom(series, kernel); });
+    for (auto& kernel : plan.kernels)
+        kernel.dumpTo.clear();
     if (experiment.axis != Axis::Size)
         plan.sizes.clear();
     else if (x)

@@ -62,7 +62,8 @@ void Queue::migrate(cl_mem buffer, cl_mem_migration_flags flags) const
 
 void Queue::launch(const Kernel& kernel, const Range& range, Order order) const
 {
-    ENQUEUE(order, clEnqueueNDRangeKernel, kernel.get(), range.dimensions, nullptr, range.global.data(),
+    ENQUEUE(order, clEnqueueNDRangeKernel, kernel.get(), range.dimensions,
+            range.offset == Range().offset ? nullptr : range.offset.data(), range.global.data(),
             range.local[0] ? range.local.data() : nullptr);
 }
 

@@ -12,6 +12,7 @@ struct Range {
     std::array<std::size_t, 3> global{1, 1, 1};
     std::array<std::size_t, 3> local{0, 1, 1};
     cl_uint dimensions = 1;
+    std::array<std::size_t, 3> offset{};
 };
 
 /// One dimension, with the items rounded up to whole groups.

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "recorder/capture.h"
 #include "recorder/commands.h"
 #include "recorder/extensions.h"
 #include "recorder/objects.h"
@@ -71,7 +72,7 @@ void begin(Call& call, RecordHead head)
 void dispatch(Call& call)
 {
     if (call.info.enqueues())
-        return enqueue(call);
+        return call.info.action == Action::Launch && isCapturing() ? launchAndCapture(call) : enqueue(call);
     switch (call.info.action) {
     case Action::CreateQueue:
     case Action::CreateQueueFromList: return createQueue(call);
@@ -99,6 +100,8 @@ void finish(Call& call, RecordHead head)
     const auto result = std::clamp<cl_int>(call.status, INT16_MIN, INT16_MAX);
     publish(call.record[2], Outcome{call.end - call.start + 1, result});
     noteObjects(call);
+    if (isCapturing() && call.succeeded())
+        followForCapture(call);
     rememberWait(call);
 }
 

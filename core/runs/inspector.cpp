@@ -8,8 +8,7 @@ Inspector::Inspector(const Plan& plan, const Device& device, KernelSetup setup,
                      std::function<void(const Inspection&)> finished)
     : m_finished(std::move(finished))
 {
-    setup.workGroups.clear(); // they depend on the dimensions, which are yet to be found
-    configurationsOf(setup);
+    buildOptionsOf(setup);
     m_engine.emplace(plan.host, plan.timeoutSeconds);
     m_engine->onEvent = [this](const Event& event) {
         if (const auto* inspected = std::get_if<event::Inspected>(&event))

@@ -31,7 +31,7 @@ struct Inliner {
     Strings files;
     Strings open;
 
-    void add(const fs::path& file)
+    void add(const fs::path& file, const std::optional<std::string>& edited = {})
     {
         static const QRegularExpression include(R"re(^\s*#\s*include\s*["<]([^">]+)[">])re");
         static const QRegularExpression once(R"(^\s*#\s*pragma\s+once\b)");
@@ -44,7 +44,7 @@ struct Inliner {
         bool inComment = false;
         std::string ending;
         resume();
-        for (const auto& line : split(readSource(file), '\n')) {
+        for (const auto& line : split(edited ? *edited : readSource(file), '\n')) {
             ++number;
             const auto directive = QString::fromStdString(inComment ? "" : line);
             inComment = endsInComment(line, inComment);
@@ -81,17 +81,20 @@ struct Inliner {
     }
 };
 
-/// The source's path, and those of the arguments that are filled from files.
+/// The source's path, and those of the files that fill arguments or are expected of them.
 void changePaths(KernelSetup& setup, const std::function<std::string(const fs::path&)>& change)
 {
     setup.file = change(setup.file);
     for (auto& argument : setup.arguments)
         if (const auto equals = argument.find('=');
             equals != std::string::npos && lowered(trimmed(argument.substr(equals + 1))).starts_with("file:")) {
-            const auto setting = parseBufferSetting(argument.substr(equals + 1));
-            argument = formatted("{}=file:{}{}", argument.substr(0, equals), change(setting.file),
-                                 setting.count.empty() ? "" : "[" + setting.count + "]");
+            auto setting = parseBufferSetting(argument.substr(equals + 1));
+            setting.file = change(setting.file);
+            argument = argument.substr(0, equals + 1) + fileSettingText(setting);
         }
+    for (auto& expected : setup.expected)
+        if (const auto equals = expected.find('='); equals != std::string::npos)
+            expected = expected.substr(0, equals + 1) + change(trimmed(expected.substr(equals + 1)));
 }
 
 } // namespace
@@ -109,11 +112,13 @@ std::string readSource(const std::string& path)
         .toStdString();
 }
 
-Strings reloadSource(KernelSetup& setup)
+Strings reloadSource(KernelSetup& setup, const std::optional<std::string>& edited)
 {
+    if (setup.isBinary)
+        return {};
     const auto file = fs::absolute(setup.file.empty() ? "." : setup.file).lexically_normal();
     Inliner inliner{file.parent_path()};
-    inliner.add(file);
+    inliner.add(file, edited);
     setup.source = inliner.text;
     return inliner.files;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/kernel_setup.h"
+#include <optional>
 
 namespace clscope {
 
@@ -11,8 +12,8 @@ inline constexpr Bytes largestSource = 4 * MiB;
 std::string readSource(const std::string& path);
 
 /// Reads the set-up's source afresh, with its includes in place, so that it builds the same on any host.
-/// Returns the files that were read. Throws InputError.
-Strings reloadSource(KernelSetup& setup);
+/// `edited` stands in for the text of its own file. Returns the files that were read. Throws InputError.
+Strings reloadSource(KernelSetup& setup, const std::optional<std::string>& edited = {});
 
 /// From a .json set-up, or from a source file with every setting left to its default. Throws InputError.
 KernelSetup openKernel(const std::string& path);

@@ -1,7 +1,9 @@
 #include "runs/pass_queue.h"
+#include "analysis/kernel_ranking.h"
 #include "display/labels.h"
 #include "model/formatted.h"
 #include "model/selection.h"
+#include "runs/kernel_passes.h"
 #include "runs/series_updates.h"
 
 #include <utility>
@@ -84,11 +86,8 @@ Job PassQueue::jobOf(const Series& series) const
         job.dense = false;
     }
     for (const auto& kernel : plan.kernels)
-        if (madeFrom(series, kernel)) {
-            job.kernel = kernel;
-            for (const auto& point : series.points)
-                job.references[std::to_string(point.x.value_or(0))] = referenceAt(m_run, series, kernel, point.x);
-        }
+        if (madeFrom(series, kernel))
+            addKernel(job, m_run, series, kernel);
     return job;
 }
 
@@ -105,7 +104,10 @@ std::optional<PassQueue::Step> PassQueue::next()
         const auto& series = m_run.series[m_current];
         if (!state.outlined)
             return Step{librariesOf(series), request::Outline{jobOf(series)}};
-        if (state.todo.empty())
+        if (state.todo.empty() && state.passes > 0 && m_run.experimentOf(series).role == role::ownKernel &&
+            isOutpaced(m_run, series, state.passes))
+            setNote(changeCurrent().notes, {note::outpaced, "It fell behind, and got fewer passes."});
+        else if (state.todo.empty())
             for (const auto& point : series.points)
                 if (point.status == Status::Ok || point.status == Status::Pending)
                     state.todo.push_back(point.x);
@@ -135,6 +137,12 @@ void PassQueue::takeOutline(const event::Outlined& outlined)
 {
     changeCurrent().points = mapped(outlined.points, [](X x) { return Point{.x = x}; });
     m_states[m_current].outlined = true;
+    // Beside many configurations, there is time for only the point that is the yardstick.
+    auto& series = changeCurrent();
+    const auto& kernels = m_run.plan.kernels;
+    if (m_run.experimentOf(series).role == role::memoryBandwidth && kernels.size() == 1 && !series.points.empty() &&
+        configurationsOf(kernels.front()).size() > fewConfigurations)
+        series.points = {series.points.back()};
 }
 
 void PassQueue::takeVerdict(const event::Verdict& verdict)
@@ -153,7 +161,10 @@ void PassQueue::takeVisit(const event::Visit& visit)
         state.visits.clear();
         state.passes = -1; // the pass under way lacks its first points, so it does not count
     }
-    addVisit(series, m_run.variantOf(series), visit, state.visits[visit.x]);
+    auto taken = visit;
+    if (m_run.experimentOf(series).role == role::ownKernel && !isRate(series.unit))
+        taken.work = 1; // its figure is a launch's time
+    addVisit(series, m_run.variantOf(series), taken, state.visits[visit.x]);
     strikeOff(visit.x);
 }
 
@@ -175,6 +186,9 @@ void PassQueue::strikeOff(X x)
     const double seconds = secondsSince(m_stepStart);
     state.passSeconds = state.passes > 0 ? seconds : std::min(seconds, 2 * allowanceOf(series));
     state.probed = true;
+    if (m_run.experimentOf(series).role == role::ownKernel)
+        for (const auto changed : chooseKernelUnit(m_run, series.experiment))
+            ++m_states[changed].revision;
     state.over |= ++state.passes >= passesOf(series);
 }
 

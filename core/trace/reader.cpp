@@ -47,6 +47,8 @@ void takeTracersNotes(RecordStream& stream, SharedTables& tables)
         const auto note = stream.takeNote();
         if (note.note == Note::Launched) {
             takeLaunch(tables.trace, note);
+        } else if (note.note == Note::Folder) {
+            tables.trace.folder = note.text;
         } else if (note.note == Note::Place) {
             auto names = split(note.text, '\0');
             names.resize(3);

@@ -1,5 +1,6 @@
 #include "trace/request.h"
 
+#include "model/catalogue.h"
 #include "model/errors.h"
 #include "model/formatted.h"
 #include "model/sizes.h"
@@ -13,6 +14,17 @@ constexpr std::array<std::pair<const char*, Timing>, 3> timingFlags{
     {{"--time-all", Timing::All}, {"--sample", Timing::Sampled}, {"--calls-only", Timing::None}}};
 
 } // namespace
+
+WantedLaunch parseCapture(std::string_view text)
+{
+    const auto parts = split(text, ':');
+    const std::string kernel(trimmed(parts.front()));
+    if (parts.size() > 2 || !isIdentifier(kernel) || kernel.size() > 200)
+        throw InputError(formatted(
+            "\"{}\" is not a launch. Write the kernel's name, or blur:3 for the third launch of blur.", oneLine(text)));
+    const ParameterInfo number{.name = "The number of the launch", .least = 1, .most = 1e12};
+    return {kernel, parts.size() == 2 ? static_cast<std::uint64_t>(parseParameter(number, parts[1])) : 1};
+}
 
 Bytes parseSizeLimit(std::string_view text)
 {
@@ -45,6 +57,8 @@ Strings argumentsFor(const Request& request)
     for (const auto& [flag, timing] : timingFlags)
         if (timing == request.timing)
             arguments.emplace_back(flag);
+    if (!request.capture.empty())
+        append(arguments, {"--capture", request.capture, "--capture-to", request.captureTo});
     if (request.quiet)
         arguments.emplace_back("--quiet");
     arguments.emplace_back("--");
@@ -54,8 +68,9 @@ Strings argumentsFor(const Request& request)
 
 Request parseRequest(const Strings& arguments)
 {
-    const InputError usage("Write: clscope-engine trace [-o FILE.cltrace] [--calls-only | --time-all | --sample] "
-                           "[--max-size SIZE] [--quiet] -- PROGRAM [ARGUMENT]...");
+    const InputError usage(
+        "Write: clscope-engine trace [-o FILE.cltrace] [--calls-only | --time-all | --sample] "
+        "[--max-size SIZE] [--capture KERNEL[:N] --capture-to FOLDER] [--quiet] -- PROGRAM [ARGUMENT]...");
     Request request;
     auto word = arguments.begin();
     const auto value = [&]() -> const std::string& { return ++word == arguments.end() ? throw usage : *word; };
@@ -66,6 +81,10 @@ Request parseRequest(const Strings& arguments)
             request.file = value();
         else if (*word == "--max-size")
             request.sizeLimit = parseSizeLimit(value());
+        else if (*word == "--capture")
+            request.capture = value();
+        else if (*word == "--capture-to")
+            request.captureTo = value();
         else if (*word == "--quiet")
             request.quiet = true;
         else

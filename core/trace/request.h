@@ -12,9 +12,18 @@ struct Request {
     std::string file;
     Timing timing = Timing::Automatic;
     Bytes sizeLimit = defaultSizeLimit;
-    bool quiet = false; ///< the engine prints no summary
+    bool quiet = false;  ///< the engine prints no summary
+    std::string capture; ///< KERNEL[:N]
+    std::string captureTo;
 };
 
+struct WantedLaunch {
+    std::string kernel;
+    std::uint64_t number = 1;
+};
+
+/// "blur", or "blur:3" for its third launch. Throws InputError.
+WantedLaunch parseCapture(std::string_view text);
 /// Throws InputError.
 Bytes parseSizeLimit(std::string_view text);
 /// "1.5s", "200 ms", or a bare number of seconds. Throws InputError.

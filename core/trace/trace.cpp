@@ -1,6 +1,7 @@
 #include "trace/trace.h"
 
 #include "model/formatted.h"
+#include <span>
 
 namespace clscope::trace {
 namespace {
@@ -81,6 +82,17 @@ std::string Trace::detailsOf(const Work& work) const
     case WorkKind::Transfer: return formatBytes(work.bytes) + ", " + nameOf(work.route);
     default: return work.bytes ? formatBytes(work.bytes) : "";
     }
+}
+
+std::string Trace::launchName(Index call) const
+{
+    const auto kernelOf = [&](const Call& one) {
+        return one.hasCommand() && one.info().action == Action::Launch ? workOf(commands[one.subject]).kernel : none;
+    };
+    const auto kernel = kernelOf(calls[call]);
+    return kernel == none ? ""
+                          : formatted("{}:{}", kernelNames[kernel],
+                                      std::ranges::count(std::span(calls).first(call + 1), kernel, kernelOf));
 }
 
 std::string Trace::threadName(Index index) const

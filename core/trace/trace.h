@@ -211,6 +211,7 @@ struct Trace : Origin {
     Trace(const Trace&) = delete; // it is shared, never copied
     Trace& operator=(const Trace&) = delete;
 
+    std::string folder; ///< where the program was started
     Time duration = 0;
     Time clockCost = 0; ///< part of the length of each call
     std::uint64_t dropped = 0;
@@ -246,6 +247,8 @@ struct Trace : Origin {
     std::string titleOf(const Work& work) const;
     /// "1920×1080 in groups of 16×16", or "3 MiB, paged-direct"
     std::string detailsOf(const Work& work) const;
+    /// "blur:3" for the third launch of blur; empty for a call that launches nothing.
+    std::string launchName(Index call) const;
     std::string threadName(Index thread) const;
     std::string queueName(Index queue) const;
 };

@@ -3,7 +3,9 @@
 #include "model/errors.h"
 #include "model/formatted.h"
 #include "system/host.h"
+#include "trace/format/capture.h"
 #include "trace/trace_file.h"
+#include "tracer/capture.h"
 #include "tracer/injection.h"
 #include "tracer/open_trace.h"
 #include "tracer/places.h"
@@ -72,10 +74,15 @@ Ending record(const Request& request)
 {
     const auto program = findProgram(request.command.front());
     const auto path = std::filesystem::absolute(request.file).string();
-    const auto variables = injectionFor(program, path);
+    auto variables = injectionFor(program, path);
+    std::optional<Capture> capture;
+    if (!request.capture.empty())
+        variables[captureVariable] = capture.emplace(request).recordersFolder();
     OpenTrace trace(path, request);
     trace.note(Note::Launched, {}, describeHost().name + '\0' + join(request.command, {"\0", 1}) + '\0');
 
+    std::error_code unknown;
+    trace.note(Note::Folder, {}, std::filesystem::current_path(unknown).string());
     trace.head().start = now();
     const auto ending = runInForeground({request.command, variables, -1, [&](int pid) {
                                              trace.head().pid = static_cast<std::uint32_t>(pid);
@@ -91,6 +98,8 @@ Ending record(const Request& request)
     } catch (const InputError&) {
         // The program has removed or replaced its own trace. Whoever reads it next will say so.
     }
+    if (capture)
+        std::fprintf(stderr, "clscope: %s\n", capture->finish().c_str());
     return ending;
 }
 

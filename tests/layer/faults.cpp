@@ -142,6 +142,11 @@ void installFaults(cl_icd_dispatch& table)
         static char untouched[1 << 20];
         return below.clSetKernelArgSVMPointer(kernel, index, strikes("stale", "svm") ? untouched : address);
     };
+    table.clGetKernelArgInfo = [](cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, size_t size, void* value,
+                                  size_t* sizeOut) {
+        return strikes("arguments", "untold") ? CL_KERNEL_ARG_INFO_NOT_AVAILABLE
+                                              : below.clGetKernelArgInfo(kernel, index, name, size, value, sizeOut);
+    };
     table.clBuildProgram = [](cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
                               void(CL_CALLBACK * notify)(cl_program, void*), void* data) {
         return below.clBuildProgram(

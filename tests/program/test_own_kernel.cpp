@@ -54,11 +54,11 @@ private Q_SLOTS:
         QCOMPARE(run.series.at(0).points.at(0).work, 2 * 65536);
     }
 
-    void aFastWrongConfigurationNeverWins()
+    void aFastWrongConfigurationNeverWinsOverTheReference()
     {
         const auto run = profile("kernel void k(global float* a) { int i = get_global_id(0); if (MODE != 2 || i != "
                                  "777) a[i] *= MODE == 1 ? 3.00001f : 3; }",
-                                 "--local auto -D MODE=0,1,2");
+                                 "--local auto -D MODE=0,1,2 --reference MODE=0");
         QCOMPARE(mapped(run.series, &Series::status), (std::vector{Status::Ok, Status::Ok, Status::Failed}));
         VERIFY_CONTAINS(run.series[2].reason, "a[777]");
         QVERIFY(!run.series[2].points.at(0).value);
@@ -70,6 +70,60 @@ private Q_SLOTS:
                             .series.at(0)
                             .reason,
                         "past the end of out");
+    }
+
+    void everyKindOfWritePastTheEndIsCaughtInEveryConfiguration()
+    {
+        for (const char* write :
+             {"f[n] += 1.0f", "f[n] *= 2", "f[n] = 0", "u[n] |= 1", "u[n] &= 6", "atomic_max(u + n, 1)"}) {
+            const auto run = profile(std::string("kernel void k(global float* f, global uint* u, int n) { "
+                                                 "f[get_global_id(0)] += 1; if (get_global_id(0) == 0) ") +
+                                         write + "; }",
+                                     "--local 64");
+            QCOMPARE(run.series.size(), 2U);
+            for (const auto& series : run.series)
+                VERIFY_CONTAINS(series.reason, write[0] == 'f' ? "past the end of f" : "past the end of u");
+        }
+    }
+
+    void aConfigurationThatDoesNotBuildFailsAlone()
+    {
+        const auto run =
+            profile("#if W == 3\n#error not three\n#endif\nkernel void k(global float* a) { a[get_global_id(0)] = 2; }",
+                    "--local auto -D W=3,4");
+        VERIFY_CONTAINS(run.series.at(0).reason, "not three");
+        QCOMPARE(run.series.at(1).status, Status::Ok);
+    }
+
+    void aSlowKernelIsNotLaunchedAtASizeThatAWatchdogWouldEnd()
+    {
+        saveFile(home / "k.cl", "kernel void k(global const float* a, global float* b, int n) { float s = 0; for (int "
+                                "j = 0; j < n; ++j) s += a[j]; b[get_global_id(0)] = s; }");
+        const auto points =
+            Invocation(home, "kernel k.cl user.k --local auto --sizes 4KiB,64MiB --longest-launch 0.3 -o r.json")
+                .results()
+                .series.at(0)
+                .points;
+        QCOMPARE(mapped(points, &Point::status), (std::vector{Status::Ok, Status::Skipped}));
+        VERIFY_CONTAINS(points[1].reason, "--longest-launch");
+    }
+
+    void aDriverWithoutArgumentInformationIsNamedAndStillServes()
+    {
+        const auto tried = [&](const std::string& parameters, const std::string& options) {
+            saveFile(home / "k.cl", "kernel void k(" + parameters +
+                                        ") { if (get_global_id(0) < n) b[get_global_id(0)] = a[get_global_id(0)]; }");
+            const Invocation run(home, "kernel k.cl user.k --local auto --sizes 4KiB -o r.json " + options,
+                                 layered("arguments=untold"));
+            return run.out + run.errors;
+        };
+        const std::string plain = "__global const float *a, global float* restrict b, unsigned n";
+        VERIFY_CONTAINS(tried(plain, ""), "no argument information, so the arguments are as the source shows them");
+        QCOMPARE(parseResults(home.read("r.json")).series.at(0).points.at(0).work, 8192);
+        const auto hidden = "\n#if 1\n" + plain + "\n#endif\n";
+        VERIFY_CONTAINS(tried(hidden, ""),
+                        "no argument information, and the source does not show it plainly. Give the 3 parameters");
+        VERIFY_CONTAINS(tried(hidden, "--declare \"" + plain + "\" --arg 2=n"), "Best at 4 KiB");
     }
 
     void aCrashALoopOrPrintingTouchesOnlyItsOwnPoint()
@@ -87,12 +141,12 @@ private Q_SLOTS:
     void whatCannotRunIsNamed()
     {
         saveFile(home / "bad.h", "\nnonsense broken;\n");
-        for (const auto& [source, message] :
-             Environment{{"\n\nkernel void k(global int* a) { a[0] = b; }", "k.cl:3:"},
-                         {"#include \"bad.h\"\n;", "bad.h:2:"},
-                         {"kernel void k(read_only image2d_t picture, global int* a) {}", "cannot supply picture"},
-                         {"kernel void a() {} kernel void b() {}", "--name: a, b"},
-                         {std::string("\xFF\xFEk\0", 4), "UTF-16"}}) {
+        for (const auto& [source, message] : Environment{
+                 {"\n\nkernel void k(global int* a) { a[0] = b; }", "k.cl:3:"},
+                 {"#include \"bad.h\"\n;", "bad.h:2:"},
+                 {"kernel void k(read_only image1d_buffer_t picture, global int* a) {}", "cannot supply picture"},
+                 {"kernel void a() {} kernel void b() {}", "--name: a, b"},
+                 {std::string("\xFF\xFEk\0", 4), "UTF-16"}}) {
             saveFile(home / "k.cl", source);
             const Invocation refused(home, "kernel k.cl");
             QCOMPARE(refused.status, 2);
@@ -113,7 +167,7 @@ private Q_SLOTS:
                  0);
         std::filesystem::rename(home / "old", home / "new");
         const auto run = Invocation(home, "run transfer.host --kernel new/k.json --sizes 1KiB -o r.json").results();
-        QCOMPARE(curveIn(run, "user.k/8").points.at(0).work, 16 + 1024);
+        QCOMPARE(curveIn(run, "user.k/8").points.at(0).work, 1024); // a byte of `in` is too little to count
         QCOMPARE(curveIn(run, "transfer.host/memcpy").status, Status::Ok);
         VERIFY_CONTAINS(Invocation(home, "compare base.json r.json").out, "user.k/8");
     }

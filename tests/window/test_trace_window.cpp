@@ -54,6 +54,21 @@ private Q_SLOTS:
 
     void cleanup() { window.reset(); }
 
+    void aLaunchInATraceOpensInTheKernelTab()
+    {
+        launch("examples/repeated_upload fixed");
+        QTRY_VERIFY_WITH_TIMEOUT(isSettled(), 60000);
+        child<QTableView>("Kernels")->selectRow(0);
+        QTest::qWait(0); // the first dialog is deleted
+        child<QTableView>("Kernels")->parent()->parent()->findChild<QPushButton*>("Tune this kernel")->click();
+        QCOMPARE(child<QLineEdit>("Folder")->text(), BINARY_DIR);
+        QTest::keyClick(child<QLineEdit>("Command"), Qt::Key_Return);
+        QTRY_VERIFY_WITH_TIMEOUT(child<QPlainTextEdit>("Source")->isVisible(), 60000);
+        VERIFY_CONTAINS(child<QPlainTextEdit>("Source")->toPlainText().toStdString(), "kernel void stir");
+        QTRY_VERIFY_WITH_TIMEOUT(child<QLineEdit>("uint loops"), 60000);
+        QVERIFY(child<QLineEdit>("uint* in")->text().endsWith(".in"));
+    }
+
     void aSlowProgramLeadsToItsPricedFindingAndItsPlace()
     {
         const QAbstractItemModelTester tester(child<QTableView>("Transfers")->model());

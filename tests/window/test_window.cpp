@@ -14,6 +14,7 @@
 #include <QSignalSpy>
 #include <QStyleOption>
 #include <QTableView>
+#include <QTextBlock>
 #include <QToolBar>
 
 using namespace clscope;
@@ -165,6 +166,35 @@ private Q_SLOTS:
         QTest::mouseClick(child<QPushButton>("Profile"), Qt::LeftButton);
         QTRY_VERIFY_WITH_TIMEOUT(!window->workspace().running(), 240000);
         VERIFY_CONTAINS(textOf("Finding"), "Best at 64 KiB");
+    }
+
+    void anEditedKernelRunsBesideItsLastResultAndIsSavedOnlyOnRequest()
+    {
+        const std::string original = "kernel void k(global float* a) { a[get_global_id(0)] *= 2; }\n";
+        saveFile(home / "e.cl", original);
+        window->open({home / "e.cl"});
+        type("Work-groups", "auto");
+        auto* source = child<QPlainTextEdit>("Source");
+        const auto results = [&] { return child<QTextBrowser>("Results of the kernel")->toPlainText(); };
+        const auto profile = [&] {
+            QTRY_VERIFY_WITH_TIMEOUT(child<QPushButton>("Profile")->isEnabled(), 60000);
+            child<QPushButton>("Profile")->click();
+            QTRY_VERIFY_WITH_TIMEOUT(window->workspace().running(), 60000);
+            QTRY_VERIFY_WITH_TIMEOUT(!window->workspace().running(), 240000);
+        };
+        profile();
+        QVERIFY(!source->document()->firstBlock().layout()->formats().empty());
+        QVERIFY(source->find("2;"));
+        QTest::keyClicks(source, "3");
+        QTRY_COMPARE_WITH_TIMEOUT(source->extraSelections().size(), 1, 60000);
+        VERIFY_CONTAINS(source->extraSelections()[0].format.toolTip().toStdString(), "expected ';'");
+        QTest::keyClicks(source, ";");
+        profile();
+        VERIFY_CONTAINS(results().toStdString(), "and last time");
+        VERIFY_CONTAINS(results().toStdString(), "The output has changed");
+        QCOMPARE(home.read("e.cl"), original);
+        child<QPushButton>("Save source")->click();
+        QCOMPARE(home.read("e.cl"), replaced(original, "2;", "3;"));
     }
 
     void theExampleFillsEveryView()

@@ -2,6 +2,7 @@
 
 #include "model/formatted.h"
 #include "model/kernel_arguments.h"
+#include "model/kernel_text.h"
 #include "ui/qt_text.h"
 
 namespace clscope {
@@ -9,10 +10,14 @@ namespace {
 
 const char* helpFor(ArgumentKind kind)
 {
-    return kind == ArgumentKind::Buffer  ? "random, zero, sums (partial sums, compared by their total) or file:PATH; "
-                                           "then the number of elements in brackets, such as zero[n/4]."
-           : kind == ArgumentKind::Local ? "The number of elements, such as local or (lx+2)*(ly+2)."
-                                         : "A number, or an expression in n, w, h, d, local and the macros.";
+    return kind == ArgumentKind::Buffer    ? "random, zero, sums (partial sums, compared by their total) or file:PATH; "
+                                             "then the number of elements in brackets, such as zero[n/4]."
+           : kind == ArgumentKind::Local   ? "The number of elements, such as local or (lx+2)*(ly+2)."
+           : kind == ArgumentKind::Image   ? "random, zero or file:PATH, which may be a picture; then its extents and "
+                                             "format, such as zero[w,h] as r/float."
+           : kind == ArgumentKind::Sampler ? "Such as clamp-to-edge nearest, or repeat linear normalised."
+                                           : "A number, or an expression in n, w, h, d, local and the macros. A vector "
+                                             "or structure takes a list: {0.01,4}.";
 }
 
 } // namespace
@@ -28,20 +33,30 @@ KernelForm::KernelForm()
          "Work-items in each dimension, such as n/4 or w,h. n is the number of elements, and w, h and d are the sides "
          "of as many.");
     text(&KernelSetup::workGroups, "Work-groups", "",
-         "Sizes to try besides the driver's choice: 64,256 or 32..1024, or in two dimensions 8..32x1..8.");
+         "Sizes to try besides the driver's choice: 64,256 or 32..1024, in two dimensions 8..32x1..8, or a macro.");
     m_defines = addField(form, "Macros", "such as TILE=8,16",
                          "Each NAME=VALUE,VALUE is tried with every work-group. Put a space between macros.");
+    form->addRow(new QLabel("<b>Arguments</b>"));
+    form->addRow(m_argumentsForm);
+    form->addRow(new QLabel("<b>More</b>"));
+    m_conditions = addField(form, "Only where", "such as TILE<=local", "A condition on the macros and the work-group.");
+    text(&KernelSetup::reference, "Reference", "none: they must agree",
+         "The configuration that is right, such as 64+TILE=64; or a kernel of this file that is.");
+    m_expected = addField(form, "Expect", "such as out=right.bin",
+                          "Files that hold what buffers must, with a semicolon between them.");
     text(&KernelSetup::options, "Build options", "such as -cl-mad-enable", "They go to clBuildProgram as they are.");
     text(&KernelSetup::operations, "Operations", "per work-item, for the roofline",
          "Operations per work-item; a multiply-add counts as two.");
-    text(&KernelSetup::traffic, "Traffic", "each buffer once",
+    text(&KernelSetup::traffic, "Traffic", "as far as it is seen",
          "Bytes read plus bytes written in one launch, such as 12*n.");
     m_tolerance = addField(form, "Tolerance", qt(formatted("{}", defaultTolerance)),
-                           "How far floats may differ from the first configuration's, as a fraction.");
+                           "How far floats may differ from the reference's, as a fraction.");
+    m_longestLaunch = addField(form, "Longest launch", "0.5 s; on a CPU 1 s",
+                               "Sizes that would take more seconds are skipped, so that no watchdog strikes.");
+    text(&KernelSetup::parameters, "Parameters", "as the driver tells them",
+         "For a driver that does not: global const float* in, int n.");
     auto* layout = new QVBoxLayout(this);
     layout->addLayout(form);
-    layout->addWidget(new QLabel("<b>Arguments</b>"));
-    layout->addLayout(m_argumentsForm);
     layout->addStretch();
     connect(m_kernel, &QComboBox::textActivated, this, [this](const QString& name) {
         m_chosen = name.toStdString();
@@ -68,10 +83,15 @@ void KernelForm::load(const KernelSetup& setup)
         edit->setText(qt(setup.*member));
     m_defines->setText(qt(join(setup.defines, " ")));
     m_tolerance->setText(setup.tolerance == defaultTolerance ? "" : qt(formatted("{}", setup.tolerance)));
+    m_conditions->setText(
+        qt(setup.conditions.size() > 1 ? "(" + join(setup.conditions, ") && (") + ")" : join(setup.conditions)));
+    m_expected->setText(qt(join(setup.expected, "; ")));
+    m_longestLaunch->setText(setup.longestLaunch > 0 ? qt(formatted("{}", setup.longestLaunch)) : "");
     m_chosen = setup.kernel;
     m_typed.clear();
     for (const auto& given : setup.arguments)
-        m_typed[std::string(trimmed(given.substr(0, given.find('='))))] = given.substr(given.find('=') + 1);
+        m_typed[std::string(withoutRenaming(trimmed(given.substr(0, given.find('=')))))] =
+            given.substr(given.find('=') + 1);
     setKernels({});
 }
 
@@ -96,6 +116,8 @@ void KernelForm::listArguments()
     for (const auto& argument : kernel ? kernel->arguments : std::vector<KernelArgument>()) {
         auto* edit = m_arguments[argument.name] = addField(m_argumentsForm, qt(argument.type + " " + argument.name),
                                                            "cannot be supplied", helpFor(argument.kind));
+        if (auto byPlace = m_typed.extract(std::to_string(m_arguments.size() - 1)))
+            m_typed[argument.name] = byPlace.mapped();
         edit->setText(qt(m_typed[argument.name]));
         edit->setEnabled(argument.kind != ArgumentKind::Unsupported);
         connect(edit, &QLineEdit::textEdited, this,
@@ -114,6 +136,16 @@ void KernelForm::applyTo(KernelSetup& setup) const
         textOf(m_tolerance).empty()
             ? defaultTolerance
             : parseParameter({.name = "The tolerance", .kind = ParameterKind::Real, .most = 1}, textOf(m_tolerance));
+    setup.longestLaunch =
+        textOf(m_longestLaunch).empty()
+            ? 0
+            : parseParameter({.name = "The longest launch", .kind = ParameterKind::Real, .least = 0.001, .most = 3600},
+                             textOf(m_longestLaunch));
+    setup.conditions = {textOf(m_conditions)};
+    setup.expected =
+        mapped(split(textOf(m_expected), ';'), [](const std::string& one) { return std::string(trimmed(one)); });
+    for (auto* list : {&setup.conditions, &setup.expected})
+        std::erase(*list, "");
     setup.arguments.clear();
     for (const auto& [name, edit] : m_arguments)
         if (!textOf(edit).empty())

@@ -34,7 +34,10 @@ private:
     QFormLayout* m_argumentsForm = new QFormLayout;
     std::vector<std::pair<std::string KernelSetup::*, QLineEdit*>> m_texts;
     QLineEdit* m_defines;
+    QLineEdit* m_conditions;
+    QLineEdit* m_expected;
     QLineEdit* m_tolerance;
+    QLineEdit* m_longestLaunch;
     std::map<std::string, QLineEdit*> m_arguments;
     std::map<std::string, std::string> m_typed; ///< by argument; outlives a build that fails
     std::vector<KernelSignature> m_kernels;

@@ -1,5 +1,6 @@
 #include "ui/kernel/kernel_page.h"
 
+#include "analysis/kernel_change.h"
 #include "display/labels.h"
 #include "model/errors.h"
 #include "model/kernel_arguments.h"
@@ -18,28 +19,16 @@
 #include <QStandardPaths>
 
 namespace clscope {
-namespace {
-
-/// Captures the file and the line that a compiler's message is about.
-QRegularExpressionMatch placeIn(const QString& message)
-{
-    static const QRegularExpression place(R"(^(?:(?:error|warning|note): |In file included from )?(.+?):(\d+):)");
-    return place.match(message);
-}
-
-} // namespace
 
 KernelPage::KernelPage(Workspace& workspace, Setup& setup, const Saving& saving)
     : m_workspace(workspace), m_setup(setup), m_saving(saving)
 {
-    m_source->setPlaceholderText(
-        "Open a .cl file, or start from an example. Edit it in your own editor: it is built again whenever you save.");
-    m_log->hide();
+    m_results->hide();
     m_form->setEnabled(false);
     auto* code = new QSplitter(Qt::Vertical);
-    code->addWidget(m_source);
-    code->addWidget(m_log);
-    code->setSizes({400, 130});
+    code->addWidget(m_editor);
+    code->addWidget(m_results);
+    code->setSizes({300, 230});
     auto* settings = new QScrollArea;
     settings->setWidget(m_form);
     settings->setWidgetResizable(true);
@@ -70,8 +59,12 @@ KernelPage::KernelPage(Workspace& workspace, Setup& setup, const Saving& saving)
         check();
     });
     connect(m_joinsRun, &QCheckBox::toggled, this, &KernelPage::check);
-    for (const auto signal : {&QListWidget::itemClicked, &QListWidget::itemActivated})
-        connect(m_log, signal, this, [this](const QListWidgetItem* item) { showLine(item->text()); });
+    connect(m_editor, &SourceEditor::changed, this, [this] {
+        m_settling.start();
+        check();
+    });
+    connect(&workspace, &Workspace::runsChanged, this, &KernelPage::followRuns);
+    addAction("Profile", QKeySequence("Ctrl+Return"), this, &KernelPage::profile);
     setup.kernels = [this] { return m_joinsRun->isChecked() ? std::vector{kernel()} : std::vector<KernelSetup>(); };
     check();
 }
@@ -85,21 +78,21 @@ QLayout* KernelPage::makeButtons()
         examples->menu()
             ->addAction(title, this, [this, name = name] { attempt([&] { openExample(name); }); })
             ->setObjectName(name);
-    m_save = button("Save set-up…", [this] { attempt([this] { m_saving.kernelSetup(kernel()); }); });
-    m_profile = button("Profile", [this] {
+    m_saveSource = button("Save source", [this] { attempt([this] { m_editor->save(); }); });
+    m_save = button("Save set-up…", [this] {
         attempt([this] {
-            auto plan = m_setup.effort();
-            plan.kernels = {kernel()};
-            plan.selectors = yardsticksFor(plan.kernels.front(), m_workspace.inventories().at(plan.host).catalogue);
-            Q_EMIT profileRequested(plan);
+            if (settleEdits())
+                m_saving.kernelSetup(kernel());
         });
     });
+    m_profile = button("Profile", [this] { profile(); });
     m_profile->setToolTip(
-        "Runs every configuration on the ticked devices, with the memory's bandwidth as a yardstick.");
+        "Runs every configuration on the ticked devices, with the memory's bandwidth as a yardstick (Ctrl+Enter).");
     m_joinsRun->setToolTip("Run then measures this kernel as well as the ticked experiments.");
     m_path->setWordWrap(false);
     m_path->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    auto* buttons = row({button("Open…", [this] { askForFile(); }), examples, m_path, m_joinsRun, m_save, m_profile});
+    auto* buttons =
+        row({button("Open…", [this] { askForFile(); }), examples, m_path, m_joinsRun, m_saveSource, m_save, m_profile});
     buttons->setStretch(2, 1);
     return buttons;
 }
@@ -132,7 +125,11 @@ void KernelPage::openExample(const QString& name)
 
 void KernelPage::open(const std::string& path)
 {
-    m_kernel = openKernel(path);
+    auto opened = openKernel(path);
+    if (!settleEdits())
+        return;
+    m_kernel = std::move(opened);
+    m_editor->open(m_kernel.file, m_kernel.isBinary);
     m_kernel.source.clear();
     m_builtFrom.clear();
     m_inspection.reset();
@@ -146,20 +143,18 @@ try {
     if (m_kernel.file.empty())
         return;
     m_watcher.addPath(QFileInfo(qt(m_kernel.file)).absolutePath());
-    const auto before = m_kernel.source;
-    for (const auto& file : reloadSource(m_kernel))
+    m_editor->reload();
+    for (const auto& file : reloadSource(m_kernel, m_editor->edited()))
         m_watcher.addPath(qt(file)); // again, for saving may have replaced it
-    if (m_kernel.source != before) {
-        m_source->display(readSource(m_kernel.file));
-        m_path->setText(qt(m_kernel.file));
-    }
+
     auto wanted = m_kernel;
     m_form->applyTo(wanted);
-    wanted.workGroups.clear();
+
     Plan plan;
     m_setup.devices->applyTo(plan);
     const auto device = selectDevices(plan.devices, m_workspace.inventories().at(plan.host).devices()).front();
-    const Strings program{wanted.source, configurationsOf(wanted).front().options, plan.host, device.id};
+    const Strings program{wanted.source, wanted.file, wanted.parameters, join(buildOptionsOf(wanted)),
+                          plan.host,     device.id};
     if (!m_workspace.running() && std::exchange(m_builtFrom, program) != program) {
         m_inspection.reset();
         m_inspector = std::make_unique<Inspector>(plan, device, wanted,
@@ -176,32 +171,47 @@ try {
 void KernelPage::built(const Inspection& inspection)
 {
     m_inspection = inspection;
-    m_log->clear();
-    for (const auto& line : split(inspection.problem, '\n')) {
-        auto* item = new QListWidgetItem(qt(oneLine(line)), m_log);
-        if (placeIn(item->text()).hasMatch())
-            item->setForeground(palette().link());
-    }
-    m_log->setVisible(!inspection.problem.empty());
+    m_editor->showBuildLog(inspection.problem);
     if (inspection.problem.empty())
         m_form->setKernels(inspection.kernels);
     else
         m_inspection->problem = "The kernel does not build. Click a message to see its line.";
     check();
+    if (std::exchange(m_profilesOnceBuilt, false) && inspection.problem.empty())
+        profile();
 }
 
-void KernelPage::showLine(const QString& message)
+void KernelPage::profile()
 {
-    const auto place = placeIn(message);
-    if (!place.hasMatch())
+    rebuild(); // what was typed a moment ago is what is meant
+    m_profilesOnceBuilt = !m_inspection && !m_kernel.file.empty();
+    if (m_profilesOnceBuilt || m_workspace.running())
         return;
-    const QFileInfo named(QFileInfo(qt(m_kernel.file)).dir(), place.captured(1));
-    const auto file = named.isFile() ? named.filePath().toStdString() : m_kernel.file;
-    attempt([&] {
-        m_source->display(readSource(file));
-        m_source->goTo(place.captured(2).toInt());
-        m_path->setText(qt(file));
+    attempt([this] {
+        auto plan = m_setup.effort();
+        plan.kernels = {kernel()};
+        plan.selectors = yardsticksFor(plan.kernels.front(), m_workspace.inventories().at(plan.host).catalogue);
+        Q_EMIT profileRequested(plan);
     });
+}
+
+void KernelPage::followRuns()
+{
+    if (m_workspace.runs().empty() || m_workspace.runs().front()->plan.kernels.empty())
+        return;
+    const auto& run = m_workspace.runs().front();
+    if (m_run && m_run->id != run->id)
+        m_lastRun = m_run;
+    m_run = run;
+    m_results->display(kernelChangeDocument(m_lastRun.get(), *m_run));
+    m_results->show();
+}
+
+bool KernelPage::settleEdits()
+{
+    bool settled = false;
+    attempt([&] { settled = m_editor->settleEdits(); });
+    return settled;
 }
 
 KernelSetup KernelPage::kernel() const
@@ -229,8 +239,10 @@ void KernelPage::check()
         ready = false;
     }
     markInvalid(m_status, !ready && m_inspection);
+    m_path->setText(qt(m_kernel.file + (m_editor->edited() ? " (edited)" : "")));
+    m_saveSource->setEnabled(m_editor->edited().has_value());
     m_save->setEnabled(ready);
-    m_profile->setEnabled(ready && !m_workspace.running());
+    m_profile->setEnabled((ready || (!m_inspection && !m_kernel.file.empty())) && !m_workspace.running());
     m_joinsRun->setEnabled(!m_kernel.file.empty());
     m_setup.recheck();
 }

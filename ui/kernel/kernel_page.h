@@ -3,7 +3,7 @@
 
 #include "runs/inspector.h"
 #include "ui/kernel/kernel_form.h"
-#include "ui/kernel/source_view.h"
+#include "ui/kernel/source_editor.h"
 #include "ui/reports/saving.h"
 #include "ui/setup/setup.h"
 
@@ -23,6 +23,8 @@ public:
     /// A source file or a saved set-up. Throws InputError, and then keeps the kernel that it had.
     void open(const std::string& path);
     void askForFile();
+    /// Asks what is to become of edits to the source. False if the user wants to keep editing.
+    bool settleEdits();
 
 Q_SIGNALS:
     void profileRequested(const clscope::Plan& plan);
@@ -34,7 +36,9 @@ private:
     void rebuild();
     void built(const Inspection& inspection);
     void check();
-    void showLine(const QString& message);
+    void profile();
+    /// Shows a run of a kernel beside the one before.
+    void followRuns();
     /// Throws InputError.
     KernelSetup kernel() const;
     void attempt(const std::function<void()>& action);
@@ -42,18 +46,22 @@ private:
     Workspace& m_workspace;
     Setup& m_setup;
     const Saving& m_saving;
-    SourceView* m_source = named(new SourceView, "Source");
-    QListWidget* m_log = named(new QListWidget, "Build log");
+    SourceEditor* m_editor = new SourceEditor;
+    DocumentView* m_results = named(new DocumentView, "Results of the kernel");
     KernelForm* m_form = new KernelForm;
     QLabel* m_path = named(plainLabel(), "Source file");
     QLabel* m_status = named(plainLabel(), "State of the kernel");
     QCheckBox* m_joinsRun = named(new QCheckBox("Include in Run"), "Include in Run");
+    QPushButton* m_saveSource = nullptr;
     QPushButton* m_save = nullptr;
     QPushButton* m_profile = nullptr;
     QFileSystemWatcher m_watcher;
     QTimer m_settling;
     KernelSetup m_kernel;
     Strings m_builtFrom;
+    RunPtr m_lastRun;
+    RunPtr m_run;
+    bool m_profilesOnceBuilt = false;
     std::optional<Inspection> m_inspection;
     std::unique_ptr<Inspector> m_inspector;
 };

@@ -4,6 +4,7 @@
 
 #include <QFontDatabase>
 #include <QPainter>
+#include <QRegularExpression>
 #include <QScrollBar>
 #include <QTextBlock>
 
@@ -11,7 +12,7 @@ namespace clscope {
 
 SourceView::SourceView()
 {
-    setReadOnly(true);
+
     setLineWrapMode(NoWrap);
     auto fixed = QFontDatabase::systemFont(QFontDatabase::FixedFont);
     fixed.setStyleHint(QFont::Monospace);
@@ -32,12 +33,50 @@ void SourceView::display(std::string_view text)
 
 void SourceView::goTo(int line)
 {
-    QTextEdit::ExtraSelection mark{QTextCursor(document()->findBlockByNumber(std::clamp(line, 1, blockCount()) - 1))};
-    mark.format.setBackground(QColor(230, 159, 0, 70));
-    mark.format.setProperty(QTextFormat::FullWidthSelection, true);
-    setTextCursor(mark.cursor);
-    setExtraSelections({mark});
+    setTextCursor(QTextCursor(document()->findBlockByNumber(std::clamp(line, 1, blockCount()) - 1)));
     centerCursor();
+}
+
+void SourceView::setProblems(const std::map<int, QString>& problems)
+{
+    // A cursor keeps to its line while the text is edited.
+    QList<QTextEdit::ExtraSelection> marks;
+    for (const auto& [line, message] : problems) {
+        auto& mark = marks.emplace_back(QTextEdit::ExtraSelection{
+            QTextCursor(document()->findBlockByNumber(std::clamp(line, 1, blockCount()) - 1))});
+        mark.format.setBackground(QColor(213, 94, 0, 50));
+        mark.format.setProperty(QTextFormat::FullWidthSelection, true);
+        mark.format.setToolTip(message);
+    }
+    setExtraSelections(marks);
+}
+
+void SourceView::paintEvent(QPaintEvent* event)
+{
+    QPlainTextEdit::paintEvent(event);
+    QPainter painter(viewport());
+    painter.setPen(palette().color(QPalette::Base).lightness() < 128 ? QColor(255, 170, 130) : QColor(160, 40, 0));
+    for (auto mark : extraSelections()) {
+        mark.cursor.movePosition(QTextCursor::EndOfBlock);
+        const auto end = cursorRect(mark.cursor);
+        painter.drawText(end.adjusted(3 * fontMetrics().averageCharWidth(), 0, width(), 0), Qt::AlignVCenter,
+                         "← " + mark.format.toolTip());
+    }
+}
+
+void SourceView::changeEvent(QEvent* event)
+{
+    QPlainTextEdit::changeEvent(event);
+    if (event->type() == QEvent::PaletteChange)
+        m_highlighter->rehighlight();
+}
+
+void SourceView::keyPressEvent(QKeyEvent* event)
+{
+    const auto line = textCursor().block().text().left(textCursor().positionInBlock());
+    QPlainTextEdit::keyPressEvent(event);
+    if (event->key() == Qt::Key_Return && event->modifiers() == Qt::NoModifier && !isReadOnly())
+        insertPlainText(line.left(line.indexOf(QRegularExpression(R"(\S|$)")))); // keeps the indentation
 }
 
 void SourceView::resizeEvent(QResizeEvent* event)

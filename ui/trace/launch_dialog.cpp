@@ -17,9 +17,10 @@ namespace {
 
 class LaunchDialog : public QDialog {
 public:
-    LaunchDialog(QWidget* parent, std::function<void(const Launch&)> start) : QDialog(parent), m_start(std::move(start))
+    LaunchDialog(QWidget* parent, const Launch& last, std::function<void(const Launch&)> start)
+        : QDialog(parent), m_start(std::move(start))
     {
-        setWindowTitle("Trace a program");
+        setWindowTitle(last.capture.empty() ? "Trace a program" : "Tune this kernel");
         setAttribute(Qt::WA_DeleteOnClose);
         setMinimumWidth(640);
         m_command->setPlaceholderText("such as ./app --frames 100, or python3 filter.py");
@@ -29,17 +30,20 @@ public:
         m_variables->setMaximumHeight(5 * fontMetrics().height());
         m_timing->addItems({"Automatic: a sample of tiny commands on a GPU", "Every command",
                             "A sample of tiny commands", "None: record only the calls"});
-        const auto last = lastLaunch();
+
         m_command->setText(qt(last.command));
         m_folder->setText(qt(last.folder));
         m_variables->setPlainText(qt(last.variables));
         m_timing->setCurrentIndex(static_cast<int>(last.timing));
 
         auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
-        auto* trace = buttons->addButton("Trace", QDialogButtonBox::AcceptRole);
+        auto* trace = buttons->addButton(last.capture.empty() ? "Trace" : "Capture", QDialogButtonBox::AcceptRole);
         connect(buttons, &QDialogButtonBox::accepted, this, &LaunchDialog::accept);
         connect(buttons, &QDialogButtonBox::rejected, this, &LaunchDialog::reject);
         auto* form = new QFormLayout(this);
+        if (!last.capture.empty())
+            form->addRow(plainLabel("A trace holds no data. So the program runs once more, and its launch " +
+                                    oneLine(last.capture) + " is saved with its source, inputs and outputs."));
         form->addRow("Command", row({m_command, button("Program…", [this] { chooseProgram(); })}));
         form->addRow("Folder", row({m_folder, button("Folder…", [this] { chooseFolder(); })}));
         form->addRow("Environment", m_variables);
@@ -101,9 +105,9 @@ Launch lastLaunch()
                 std::clamp(settings.value("trace/timing").toInt(), 0, static_cast<int>(trace::Timing::None)))};
 }
 
-void askForLaunch(QWidget* parent, std::function<void(const Launch&)> start)
+void askForLaunch(QWidget* parent, const Launch& proposed, std::function<void(const Launch&)> start)
 {
-    (new LaunchDialog(parent, std::move(start)))->open();
+    (new LaunchDialog(parent, proposed, std::move(start)))->open();
 }
 
 } // namespace clscope

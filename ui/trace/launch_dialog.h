@@ -10,6 +10,6 @@ namespace clscope {
 /// Nothing typed yet, the first time.
 Launch lastLaunch();
 /// `start` may throw InputError, and the dialog then stays open with the message.
-void askForLaunch(QWidget* parent, std::function<void(const Launch&)> start);
+void askForLaunch(QWidget* parent, const Launch& proposed, std::function<void(const Launch&)> start);
 
 } // namespace clscope

@@ -82,8 +82,12 @@ Strings commandWords(const std::string& typed)
 Launcher::Launcher(const Launch& launch) : m_file(newTracePath())
 {
     QStringList arguments{"trace"};
-    for (const auto& word : trace::argumentsFor(
-             {.command = commandWords(launch.command), .file = m_file, .timing = launch.timing, .quiet = true}))
+    for (const auto& word : trace::argumentsFor({.command = commandWords(launch.command),
+                                                 .file = m_file,
+                                                 .timing = launch.timing,
+                                                 .quiet = true,
+                                                 .capture = launch.capture,
+                                                 .captureTo = launch.captureTo}))
         arguments << qt(word);
     m_engine.setProcessEnvironment(environmentOf(launch));
     m_engine.setWorkingDirectory(folderOf(launch));

@@ -17,6 +17,8 @@ struct Launch {
     std::string folder;
     std::string variables; ///< NAME=VALUE, a line each
     trace::Timing timing = trace::Timing::Automatic;
+    std::string capture; ///< KERNEL:N
+    std::string captureTo;
 };
 
 /// Words are split as a shell would. Anything more of a shell's, such as a pipe, is left to sh. Throws InputError.

@@ -1,6 +1,7 @@
 #include "ui/trace/rows_page.h"
 
 #include <QLineEdit>
+#include <QPushButton>
 #include <QSplitter>
 #include <QStyledItemDelegate>
 
@@ -106,6 +107,18 @@ RowsPage::RowsPage(TraceWorkspace& workspace, trace::TableKind kind, const QStri
     filter->setPlaceholderText("Filter. Double-click a row to see its first in the timeline.");
     connect(filter, &QLineEdit::textChanged, &m_sorted, &QSortFilterProxyModel::setFilterFixedString);
     auto* controls = row({filter, m_bySite});
+    if (kind == trace::TableKind::Kernels) {
+        const auto firstCall = [this] { return m_view->currentIndex().data(RowsModel::FirstCallRole).toUInt(); };
+        auto* tune = button("Tune this kernel", [this, firstCall] { Q_EMIT tuningWanted(firstCall()); });
+        const auto follow = [this, tune, firstCall] {
+            tune->setEnabled(m_view->currentIndex().isValid() &&
+                             !m_workspace.analysis()->profile.trace->launchName(firstCall()).empty());
+        };
+        connect(m_view->selectionModel(), &QItemSelectionModel::currentChanged, tune, follow);
+        connect(&m_sorted, &QAbstractItemModel::modelReset, tune, [tune] { tune->setEnabled(false); });
+        tune->setEnabled(false);
+        controls->addWidget(tune);
+    }
     auto* parts = new QSplitter(Qt::Vertical);
     parts->addWidget(m_view);
     if (kind == trace::TableKind::Transfers) {

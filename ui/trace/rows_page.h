@@ -36,6 +36,7 @@ public:
 
 Q_SIGNALS:
     void callWanted(clscope::trace::Index call);
+    void tuningWanted(clscope::trace::Index call);
 
 private:
     void refresh();

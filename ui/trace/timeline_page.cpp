@@ -30,7 +30,11 @@ TimelinePage::TimelinePage(TraceWorkspace& workspace)
     auto* details = named(plainLabel(timelineHint), "Event");
     details->setAlignment(Qt::AlignTop);
     details->setMinimumHeight(5 * fontMetrics().height());
-    connect(view, &TimelineView::pickedChanged, details, [this, details, &workspace] {
+    auto* tune =
+        button("Tune this kernel", [this] { Q_EMIT tuningWanted(view->picked().value_or(trace::Event()).call); });
+    tune->setEnabled(false);
+    connect(view, &TimelineView::pickedChanged, details, [this, details, tune, &workspace] {
+        tune->setEnabled(view->picked() && !workspace.timeline()->trace().launchName(view->picked()->call).empty());
         details->setText(view->picked() ? qt(join(workspace.timeline()->detailsOf(*view->picked()), "\n"))
                                         : timelineHint);
     });
@@ -42,7 +46,7 @@ TimelinePage::TimelinePage(TraceWorkspace& workspace)
 
     auto* layout = new QVBoxLayout(this);
     layout->addLayout(row({search, button("Previous", [find] { find(-1); }), button("Next", [find] { find(1); }),
-                           button("Show all", [this] { view->showSpan({}); })}));
+                           button("Show all", [this] { view->showSpan({}); }), tune}));
     layout->addWidget(view, 1);
     layout->addWidget(details);
 }

@@ -8,10 +8,14 @@
 namespace clscope {
 
 class TimelinePage : public QWidget {
+    Q_OBJECT
 public:
     explicit TimelinePage(TraceWorkspace& workspace);
 
     TimelineView* const view = named(new TimelineView, "Timeline");
+
+Q_SIGNALS:
+    void tuningWanted(clscope::trace::Index call);
 };
 
 } // namespace clscope

@@ -36,6 +36,7 @@ TracePage::TracePage(TraceWorkspace& workspace)
                                      {trace::TableKind::Calls, "Calls"}}) {
         auto* page = new RowsPage(workspace, kind, name);
         connect(page, &RowsPage::callWanted, this, &TracePage::showCall);
+        connect(page, &RowsPage::tuningWanted, this, &TracePage::tuningWanted);
         m_tabs->addTab(page, name);
     }
     m_tabs->addTab(m_output, "Output");
@@ -53,6 +54,7 @@ TracePage::TracePage(TraceWorkspace& workspace)
     for (auto* part : std::initializer_list<QWidget*>{m_welcome, m_heading, m_tabs})
         layout->addWidget(part);
 
+    connect(m_timeline, &TimelinePage::tuningWanted, this, &TracePage::tuningWanted);
     connect(m_findings, &FindingsPage::callWanted, this, &TracePage::showCall);
     connect(m_findings, &FindingsPage::measuringWanted, this, &TracePage::measuringWanted);
     connect(&workspace, &TraceWorkspace::tracingChanged, this, &TracePage::followTracing);

@@ -22,6 +22,7 @@ public:
 Q_SIGNALS:
     void launchWanted();
     void measuringWanted();
+    void tuningWanted(clscope::trace::Index call);
 
 private:
     QWidget* makeWelcome();

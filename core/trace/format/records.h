@@ -135,6 +135,7 @@ enum class Note : std::uint16_t {
     Place,      ///< by the tracer: process, site, line; file, function and module
     StillAlive, ///< by the tracer: a process that outlived the program
     Remark,     ///< by the tracer or the recorder: something that the user should know
+    Folder,     ///< by the tracer: where the program was started
 };
 
 inline constexpr std::size_t siteFrames = 6;

@@ -1,0 +1,31 @@
+// Which of a kernel's configurations agree, and which of them are the fastest beyond doubt.
+#pragma once
+
+#include "model/run.h"
+
+namespace clscope {
+
+using Configurations = std::vector<const Series*>;
+
+struct Contender {
+    const Series* series = nullptr;
+    const Point* point = nullptr;
+
+    double seconds() const { return *typicalSeconds(*point); }
+    /// The same for those whose outputs agree.
+    double group() const;
+};
+using Contenders = std::vector<Contender>;
+
+/// The series of the same experiment and device, itself among them.
+Configurations rivalsOf(const Run& run, const Series& series);
+/// Fastest first, at the largest size that most configurations reached. One that failed at any size is left out.
+Contenders fieldOf(const Configurations& configurations);
+/// By output, at the largest size at which they differ; or else as one group.
+std::vector<Contenders> agreementOf(const Configurations& configurations);
+/// The first, and those that might come first in another run.
+Contenders leadersOf(const Contenders& field);
+/// Whether a configuration that has had this many passes is too far behind to be worth another.
+bool isOutpaced(const Run& run, const Series& series, int passes);
+
+} // namespace clscope

@@ -1,0 +1,203 @@
+// What a launch has left in a buffer, and whether that is right.
+#include "experiments/own_buffer.h"
+
+#include "experiments/own_numbers.h"
+#include "experiments/own_pictures.h"
+#include "model/errors.h"
+#include "model/formatted.h"
+#include "model/statistics.h"
+
+#include <cmath>
+
+namespace clscope {
+namespace {
+
+constexpr Bytes stampSize = 256;
+
+/// Of the numbers that a launch has changed.
+struct Totals {
+    Totals(const LaneLayout& layout, const std::byte* initial, const std::byte* bytes, Bytes size)
+    {
+        forEachDifference(layout, initial, bytes, size, [&](Bytes at, const Lane& lane) {
+            const double number = numberAt(lane, bytes + at);
+            std::uint64_t bits = 0;
+            std::memcpy(&bits, bytes + at, lane.size);
+            wrapping += bits;
+            sum += number;
+            magnitudes += std::abs(number);
+            least = std::min(least, number);
+            greatest = std::max(greatest, number);
+            return ++count;
+        });
+        if (const auto& lane = layout.lanes.front(); !lane.floating)
+            sum = numberAt(lane, reinterpret_cast<const std::byte*>(&wrapping));
+    }
+
+    std::uint64_t count = 0;
+    std::uint64_t wrapping = 0;
+    double sum = 0;
+    double magnitudes = 0;
+    double least = INFINITY;
+    double greatest = -INFINITY;
+};
+
+bool isClose(const Lane& lane, double got, double wanted, double allowed)
+{
+    return lane.floating &&
+           (got == wanted || (std::isnan(got) && std::isnan(wanted)) || std::abs(got - wanted) <= allowed);
+}
+
+} // namespace
+
+void OwnBuffer::describeExpected()
+{
+
+    Samples magnitudes;
+    std::uint64_t count = 0;
+    forEachDifference(*m_layout, initial(), m_expected.bytes.get(), m_size, [&](Bytes at, const Lane& lane) {
+        m_expected.firstChange = count ? m_expected.firstChange : at;
+        m_expected.lastChange = at;
+        m_expected.changed += lane.size;
+        if (const auto* number = m_expected.bytes.get() + at;
+            count++ % 1021 == 0 && lane.floating && std::isfinite(numberAt(lane, number)))
+            magnitudes.push_back(std::abs(numberAt(lane, number)));
+        return true;
+    });
+    m_expected.magnitude = magnitudes.empty() ? 0 : median(magnitudes);
+}
+
+Bytes OwnBuffer::adoptOutput()
+{
+    if (!m_pristine)
+        return 0;
+    m_expected = {hostMemory()};
+    read(m_expected.bytes.get());
+    m_bench.queue().finish();
+    describeExpected();
+    return m_expected.changed;
+}
+
+void OwnBuffer::adoptFile(const std::string& path)
+{
+    const auto file = contentsOf(path);
+    if (file.empty() || file.size() > m_size || (isImage() && file.size() != m_size))
+        throw Skipped(formatted("{} has {} bytes, and at this size {} has {}", oneLine(path), file.size(),
+                                m_argument.name, m_size));
+    m_expected = {hostMemory()};
+    std::memcpy(m_expected.bytes.get(), initial(), m_size);
+    std::memcpy(m_expected.bytes.get(), file.data(), file.size());
+    describeExpected();
+    if (isPictureFile(path)) // it holds only 8 bits
+        m_expected.rounding = m_layout->lanes.front().floating
+                                  ? 1 / 255.0
+                                  : m_layout->slack * std::ldexp(1, 8 * static_cast<int>(m_argument.laneSize) - 8);
+}
+
+void OwnBuffer::allowPartialResults(bool extremes)
+{
+    m_mayBePartial = !isImage();
+    m_mayBeExtremes = extremes;
+}
+
+bool OwnBuffer::outputMoved() const
+{
+    if (!m_pristine || !m_expected.bytes)
+        return false;
+    const auto* found = fetch(0, m_size);
+    bool moved = false;
+    forEachDifference(*m_layout, found, m_expected.bytes.get(), m_size, [&](Bytes at, const Lane& lane) {
+        moved = std::memcmp(found + at, initial() + at, lane.size) != 0;
+        return !moved;
+    });
+    return moved;
+}
+
+Bytes OwnBuffer::bytesWrittenBy(const std::function<void()>& launch) const
+{
+    // No byte can be written with both what it held and the opposite of that.
+    const auto opposite = hostMemory();
+    std::transform(initial(), initial() + m_size, opposite.get(), std::bit_not());
+    write(opposite.get());
+    launch();
+    const auto* found = fetch(0, m_size);
+    Bytes written = 0;
+    forEachDifference(*m_layout, found, opposite.get(), m_size,
+                      [&](Bytes, const Lane& lane) { return written += lane.size; });
+    // Where it writes just that opposite, the first launch showed it.
+    return std::max(written, m_expected.changed);
+}
+
+bool OwnBuffer::agreesInTotal(const std::byte* found, double tolerance) const
+{
+    const Totals got(*m_layout, initial(), found, m_size);
+    const Totals wanted(*m_layout, initial(), m_expected.bytes.get(), m_size);
+    const bool sums =
+        got.sum == wanted.sum || isClose(m_layout->lanes.front(), got.sum, wanted.sum, tolerance * wanted.magnitudes);
+    if (m_filling == Filling::Sums)
+        return sums;
+    // Partial results are few, and another work-group makes clearly more or fewer. Anything else is a wrong output.
+    const auto [fewer, more] = std::minmax(got.count, wanted.count);
+    const Bytes few = std::max(m_indexLimit, m_size / m_layout->period) / 4;
+    if (fewer == 0 || 10 * more < 11 * fewer || fewer > few)
+        return false;
+    return sums || (m_mayBeExtremes && more <= few && (got.least == wanted.least || got.greatest == wanted.greatest));
+}
+
+std::string OwnBuffer::placeOf(Bytes offset) const
+{
+    const Bytes element = offset / m_argument.size;
+    if (isImage())
+        return formatted("{} at ({}, {})", m_argument.name, element % m_region[0], element / m_region[0]);
+    std::string member;
+    for (const auto& one : m_argument.members)
+        member = one.offset <= offset % m_argument.size ? "." + one.name : member;
+    return formatted("{}[{}]{}", m_argument.name, element, member);
+}
+
+void OwnBuffer::checkBytes(const std::byte* found, Bytes offset, Bytes size, double tolerance,
+                           const std::string& reference) const
+{
+    if (!m_expected.bytes)
+        return;
+    const auto* expected = m_expected.bytes.get() + offset;
+    std::string wrong;
+    forEachDifference(*m_layout, found, expected, size, [&](Bytes at, const Lane& lane) {
+        const double got = numberAt(lane, found + at);
+        const double wanted = numberAt(lane, expected + at);
+        const double share =
+            lane.size == 2 && tolerance > 0 ? std::max(tolerance, 2e-3) : tolerance; // a half has three digits
+        const double rounding = std::max(m_layout->slack, m_expected.rounding);
+        if (isClose(lane, got, wanted,
+                    share * std::max(m_expected.magnitude, std::isfinite(wanted) ? std::abs(wanted) : 0)) ||
+            (rounding > 0 && std::abs(got - wanted) <= rounding))
+            return true;
+        wrong = formatted("wrong output: {} is {:.9g}, where {} gives {:.9g}", placeOf(offset + at), got, reference,
+                          wanted);
+        return false;
+    });
+    const bool byTotal = m_filling == Filling::Sums;
+    if (wrong.empty() || (byTotal && size < m_size) ||
+        ((byTotal || m_mayBePartial) && size == m_size && agreesInTotal(found, tolerance)))
+        return;
+    throw Mismatch(byTotal ? formatted("wrong output: the total of {} is {:.9g}, where {} gives {:.9g}",
+                                       m_argument.name, Totals(*m_layout, initial(), found, size).sum, reference,
+                                       Totals(*m_layout, initial(), expected, size).sum)
+                           : wrong);
+}
+
+void OwnBuffer::checkOutput(bool whole, double tolerance, const std::string& reference) const
+{
+    if (!m_expected.bytes)
+        return;
+    // Where the ends differ, only the whole can tell whether these are other partial results.
+    const auto endsAreSame = [&] {
+        return std::ranges::all_of(std::array{m_expected.firstChange, m_expected.lastChange}, [&](Bytes offset) {
+            const Bytes size = std::min(stampSize, m_size - offset);
+            return std::memcmp(fetch(offset, size), m_expected.bytes.get() + offset, size) == 0;
+        });
+    };
+    if (whole || isImage() || !endsAreSame())
+        checkBytes(fetch(0, m_size), 0, m_size, tolerance, reference);
+}
+
+} // namespace clscope

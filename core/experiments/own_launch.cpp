@@ -1,0 +1,165 @@
+#include "experiments/own_launch.h"
+
+#include "measure/own_program.h"
+#include "model/expression.h"
+#include "model/formatted.h"
+#include "model/images.h"
+#include "model/run.h"
+#include "model/sizes.h"
+
+#include <cmath>
+
+namespace clscope {
+namespace {
+
+/// Only a kernel that is told the problem's size can be trusted to stop at its end.
+bool knowsItsBounds(const KernelSetup& setup, const KernelSignature& signature, const Numbers& values)
+{
+    auto larger = values;
+    for (const char* name : {"n", "w", "h", "d"})
+        larger[name] *= 2;
+    return std::ranges::any_of(signature.arguments, [&](const KernelArgument& argument) {
+        const auto setting = settingOf(setup, signature, argument);
+        return argument.kind == ArgumentKind::Scalar && !argument.floating &&
+               valueBytes(argument, setting, values) != valueBytes(argument, setting, larger);
+    });
+}
+
+void setMemory(const cl::Kernel& kernel, cl_uint index, const KernelArgument& argument, const OwnBuffers& buffers)
+{
+    const auto found = buffers.find(argument.name);
+    const auto* buffer = found == buffers.end() ? nullptr : found->second.get();
+    const bool isOwn = buffer && buffer->argument().name == argument.name && argument.kind == ArgumentKind::Buffer;
+    if (found == buffers.end() || (isOwn && (buffer->argument().laneSize != argument.laneSize ||
+                                             buffer->argument().floating != argument.floating)))
+        throw Skipped(
+            formatted("{} holds another type than in the first configuration, so their outputs cannot be compared",
+                      argument.name));
+    kernel.set(index, buffer ? buffer->get() : nullptr);
+}
+
+void setSampler(DeviceBench& bench, const cl::Kernel& kernel, cl_uint index, const SamplerSetting& setting)
+{
+    using Sampler = std::unique_ptr<_cl_sampler, cl::Releaser<clReleaseSampler>>;
+    kernel.set(index, bench
+                          .keep<Sampler>(CL_MAKE(clCreateSampler, bench.context(), setting.normalised,
+                                                 setting.addressing, setting.filter))
+                          ->get());
+}
+
+void setArguments(DeviceBench& bench, const KernelSetup& setup, const KernelSignature& signature,
+                  const OwnBuffers& buffers, OwnLaunch& launch)
+{
+    for (cl_uint i = 0; i < signature.arguments.size(); ++i) {
+        const auto& argument = signature.arguments[i];
+        const auto setting = settingOf(setup, signature, argument);
+        if (argument.kind == ArgumentKind::Local) {
+            const double size = localBytes(argument, setting, launch.values);
+            const auto room = bench.properties().number("CL_DEVICE_LOCAL_MEM_SIZE");
+            if (const double all = launch.metrics[limit::localMemory] += size;
+                size < 1 || (room && all > static_cast<double>(room)))
+                throw Skipped(formatted("needs {} bytes of local memory; the device has {}", all, room));
+            launch.kernel->set(i, cl::LocalMemory{static_cast<std::size_t>(size)});
+        } else if (argument.kind == ArgumentKind::Scalar) {
+            const auto bytes = valueBytes(argument, setting, launch.values);
+            CL_CALL(clSetKernelArg, launch.kernel->get(), i, bytes.size(), bytes.data());
+        } else if (argument.kind == ArgumentKind::Sampler) {
+            setSampler(bench, *launch.kernel, i, parseSampler(setting));
+        } else {
+            setMemory(*launch.kernel, i, argument, buffers);
+        }
+    }
+}
+
+/// "h (2,048)"
+std::string withValue(const std::string& setting, const Numbers& values)
+{
+    return values.contains(setting) ? formatted("{} ({})", setting, values.at(setting)) : setting;
+}
+
+} // namespace
+
+KernelSignature signatureOf(DeviceBench& bench, const KernelSetup& setup, const Configuration& configuration)
+{
+    auto kernel = chosenKernel(setup, kernelsOf(bench, setup, configuration.options));
+    checkSettings(setup, kernel, configuration);
+    return kernel;
+}
+
+Extent groupOf(DeviceBench& bench, const KernelSignature& kernel, const Configuration& configuration)
+{
+    const auto& group = configuration.group;
+    if (const auto& required = kernel.requiredGroup; !required.empty()) {
+        if (group[0] && !std::ranges::equal(group, required))
+            throw Unsupported(
+                formatted("the kernel requires a work-group of {}×{}×{}", required[0], required[1], required[2]));
+        return {required[0], required[1], required[2]};
+    }
+    if (static_cast<double>(group[0] * group[1] * group[2]) > kernel.limits.at(limit::workGroup))
+        throw Unsupported(formatted("the kernel's largest work-group is {}", kernel.limits.at(limit::workGroup)));
+    const auto sides = cl::asList<std::size_t>(CL_INFO(clGetDeviceInfo, bench.device(), CL_DEVICE_MAX_WORK_ITEM_SIZES));
+    for (std::size_t i = 0; i < std::min(sides.size(), group.size()); ++i)
+        if (group[i] > sides[i])
+            throw Unsupported(formatted("the device allows {} work-items in dimension {}", sides[i], i));
+    return group;
+}
+
+std::uint64_t countOf(const std::string& expression, const Numbers& values)
+{
+    const double count = std::ceil(evaluate(expression, values));
+    if (count < 1 || count > static_cast<double>(largestSize))
+        throw Skipped(formatted("{} comes to {}", oneLine(expression), count));
+    return static_cast<std::uint64_t>(count);
+}
+
+OwnLaunch launchFor(DeviceBench& bench, const KernelSetup& setup, const Configuration& configuration,
+                    const Numbers& problem, const OwnBuffers& buffers)
+{
+    const auto signature = signatureOf(bench, setup, configuration);
+    const auto group = groupOf(bench, signature, configuration);
+    const auto sides = split(setup.global, ',');
+    // Where the driver chooses, local memory has to do for the largest work-group that it might.
+    const auto largest = static_cast<std::uint64_t>(signature.limits.at(limit::workGroup));
+    OwnLaunch launch{bench.keep<cl::Kernel>(programOf(bench, setup, configuration.options), signature.name),
+                     {.dimensions = static_cast<cl_uint>(sides.size())},
+                     launchValues(problem, configuration, group[0] ? group : Extent{largest, 1, 1}),
+                     signature.limits};
+    double items = 1;
+    for (std::size_t i = 0; i < sides.size(); ++i) {
+        const auto count = countOf(sides[i], launch.values);
+        if (group[i] && count % group[i] != 0 && !knowsItsBounds(setup, signature, launch.values))
+            throw Skipped(formatted("{} does not divide {} work-items, and no argument tells the kernel where to stop",
+                                    group[i], count));
+        launch.range.global[i] = roundUp(count, std::max<std::uint64_t>(1, group[i]));
+        launch.range.local[i] = group[i];
+        items *= static_cast<double>(count);
+    }
+    if (!setup.operations.empty())
+        launch.metrics[operationsMetric] = items * evaluate(setup.operations, launch.values);
+
+    const auto offsets = setup.offset.empty() ? Strings() : split(setup.offset, ',');
+    for (std::size_t i = 0; i < std::min(offsets.size(), sides.size()); ++i)
+        launch.range.offset[i] = countOf("1+(" + offsets[i] + ")", launch.values) - 1;
+    setArguments(bench, setup, signature, buffers, launch);
+    return launch;
+}
+
+Note guessesIn(const KernelSetup& setup, const KernelSignature& kernel, const OwnLaunch& launch)
+{
+    Strings guesses;
+    for (const auto& argument : kernel.arguments)
+        if (!givenFor(setup.arguments, kernel, argument))
+            guesses.push_back(argument.name + " = " +
+                              withValue(defaultSetting(setup, kernel, argument), launch.values));
+    const auto sides =
+        mapped(split(setup.global, ','), [&](const std::string& side) { return withValue(side, launch.values); });
+    auto text = formatted("The global size is {}.", join(sides, " × "));
+    if (!guesses.empty())
+        text += formatted(" Guessed, for --arg to change: {}.", join(guesses));
+    if (!kernel.fromDriver && setup.parameters.empty())
+        text += " The driver gives no argument information, so the arguments are as the source shows them; --declare "
+                "overrides that.";
+    return {note::guessed, text};
+}
+
+} // namespace clscope

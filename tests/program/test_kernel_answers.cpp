@@ -1,0 +1,170 @@
+// What is said of a user's kernel: the bytes that it moves, whether its output is right, and what it can be given.
+#include "support.h"
+
+#include <QImage>
+
+using namespace clscope;
+
+class KernelAnswersTest : public QObject {
+    Q_OBJECT
+    Sandbox home;
+    std::string said;
+    int status = 0;
+
+    static constexpr double buffer = 64 * KiB;
+    const std::string reverse = R"(
+        kernel void k(global const float* in, global float* out) {
+            local float tile[TILE];
+            tile[get_local_id(0) % TILE] = in[get_global_id(0)];
+            barrier(CLK_LOCAL_MEM_FENCE);
+            out[get_global_id(0)] = tile[TILE - 1 - get_local_id(0) % TILE]; })";
+
+    Run profile(const std::string& source, const std::string& arguments = "--local auto")
+    {
+        std::filesystem::remove(home / "r.json");
+        saveFile(home / "k.cl", source);
+        const Invocation run(home, "kernel k.cl user.k --name k --sizes 64KiB -o r.json " + arguments);
+        said = run.out + run.errors;
+        status = run.status;
+        return home.read("r.json").empty() ? Run() : run.results();
+    }
+
+    /// 0 for a time with no rate.
+    double bytesOf(const std::string& source, const std::string& arguments = "")
+    {
+        const auto series = profile(source, "--local auto " + arguments).series.at(0);
+        return series.points.at(0).value.value() > 0 && series.unit == "GB/s" ? series.points[0].work : 0;
+    }
+
+    template <class Number>
+    std::vector<Number> numbersIn(const std::string& name) const
+    {
+        const auto bytes = home.read(name);
+        std::vector<Number> numbers(bytes.size() / sizeof(Number));
+        std::memcpy(numbers.data(), bytes.data(), bytes.size());
+        return numbers;
+    }
+
+    static std::vector<Status> statusesOf(const Run& run) { return mapped(run.series, &Series::status); }
+
+private Q_SLOTS:
+    void aRowForEachWorkItemFillsTheBuffersAndTheGuessesAreShown()
+    {
+        QCOMPARE(bytesOf(R"(kernel void k(global const float* in, global float* out, int rows, int cols) {
+            int row = get_global_id(0); if (row >= rows) return;
+            for (int c = 0; c < cols; ++c) out[row * cols + c] = 2 * in[row * cols + c]; })"),
+                 2 * buffer);
+        VERIFY_CONTAINS(said, "rows = h (128), cols = w (128)");
+    }
+
+    void bytesCountOnlyOnEvidence_data()
+    {
+        QTest::addColumn<QString>("body");
+        QTest::addColumn<double>("buffers");
+        QTest::newRow("unused") << "c[i] = a[i];" << 2.0;
+        QTest::newRow("through a pointer") << "*(c + i) = a[i] + b[i];" << 3.0;
+        QTest::newRow("in place") << "c[i] += a[i];" << 3.0;
+        QTest::newRow("coefficients") << "c[i] = a[i] * b[i % 9];" << 2.0;
+        QTest::newRow("every other written") << "if (i % 2) c[i] = 1;" << 0.5;
+        QTest::newRow("mostly unchanged") << "c[i] = i % 512 ? fmin(c[i], 1e30f) : 7;" << 0.0;
+        QTest::newRow("every other read") << "c[i] = a[i & ~1];" << 0.0;
+        QTest::newRow("half read") << "c[i] = a[i / 2];" << 0.0;
+        QTest::newRow("read to no effect") << "if (b[i] > 0) c[i] = a[i];" << 0.0;
+        QTest::newRow("one element") << "c[0] = a[0];" << 0.0;
+    }
+
+    void bytesCountOnlyOnEvidence()
+    {
+        QFETCH(QString, body);
+        QFETCH(double, buffers);
+        QCOMPARE(
+            bytesOf("kernel void k(global float* a, global float* b, global float* c) { int i = get_global_id(0); " +
+                    body.toStdString() + " }"),
+            buffers * buffer);
+        QCOMPARE(said.find("--traffic") != std::string::npos, buffers == 0);
+    }
+
+    void withoutAReferenceDisagreementCrownsNone()
+    {
+        const auto run = profile(reverse, "-D TILE=64 --local 64");
+        QCOMPARE(curveIn(run, "user.k/64+tile=64").status, Status::Ok);
+        QCOMPARE(status, 0);
+        VERIFY_CONTAINS(said, "No winner");
+        QVERIFY(said.find("Best at") == std::string::npos);
+    }
+
+    void aReferenceKernelOrConfigurationDecides()
+    {
+        const auto plain = "kernel void plain(global const float* x, global float* y) { y[get_global_id(0)] = "
+                           "x[get_global_id(0) ^ 63]; }";
+        for (const char* reference : {"plain", "64+TILE=64", "local=64"}) {
+            QCOMPARE(
+                statusesOf(profile(reverse + plain, std::string("-D TILE=64 --local 64,128 --reference ") + reference)),
+                (std::vector{Status::Skipped, Status::Ok, Status::Failed}));
+            VERIFY_CONTAINS(said, "Best at 64 KiB: \"work-group 64, TILE=64\"");
+        }
+        profile(reverse, "-D TILE=64 --local 64 --reference 65");
+        QCOMPARE(status, 2);
+    }
+
+    void whatWasDumpedCanBeExpected()
+    {
+        profile(reverse, "-D TILE=64 --local TILE --dump good");
+        QCOMPARE(numbersIn<float>("good/out.bin").at(0), numbersIn<float>("good/in.input.bin").at(63));
+        QCOMPARE(statusesOf(profile(reverse, "-D TILE=32,64 --local TILE --expect out=good/out.bin")),
+                 (std::vector{Status::Failed, Status::Ok}));
+    }
+
+    void conditionsPrune()
+    {
+        const auto run = profile("kernel void k(global float* a) { a[get_global_id(0)] = 2; }",
+                                 "-D A=1,2,3 -D B=8,16 --local A*B --where \"A != 3 && local >= 16\"");
+        QCOMPARE(mapped(run.series, &Series::variant), (Strings{"16+a=1+b=16", "16+a=2+b=8", "32+a=2+b=16"}));
+    }
+
+    void partialSumsAgreeButALostElementDoesNot()
+    {
+        const std::string sums = R"(kernel void k(global const float* in, global float* out, local float* part) {
+            part[get_local_id(0)] = in[get_global_id(0)]; barrier(CLK_LOCAL_MEM_FENCE);
+            if (get_local_id(0) == 0) { float s = 0; for (int j = SKIP; j < get_local_size(0); ++j) s += part[j]; out[get_group_id(0)] = s; } })";
+        QCOMPARE(statusesOf(profile(sums, "-D SKIP=0,1 --local 32,128 --reference 32+SKIP=0")),
+                 (std::vector{Status::Ok, Status::Ok, Status::Ok, Status::Skipped, Status::Failed, Status::Failed}));
+    }
+
+    void structuresAndVectorsArriveAsTyped()
+    {
+        profile(
+            R"(typedef struct { float4 at; char tag; float speed[2]; } Body; struct Step { short times; float dt, drag; };
+            kernel void k(global const Body* bodies, global float* out, struct Step step, int3 shift) {
+                const int i = get_global_id(0);
+                out[i] = i == 0 ? step.times * step.dt + step.drag : i == 1 ? shift.z : bodies[i].speed[1]; })",
+            "--local auto --arg \"step={4, 0.25f, 10}\" --arg shift=(int3)(1,2,-3) --dump d");
+        const auto out = numbersIn<float>("d/out.bin");
+        QCOMPARE(out.size(), 2048U);
+        QCOMPARE(out[0], 11);
+        QCOMPARE(out[1], -3);
+        QVERIFY(out.back() >= 0.5 && out.back() < 1);
+    }
+
+    void anImageIsGeneratedOrComesFromAPicture()
+    {
+        const std::string mirror =
+            R"(kernel void k(read_only image2d_t from, write_only image2d_t to, sampler_t edges) {
+            const int2 at = (int2)(get_global_id(0), get_global_id(1));
+            write_imagef(to, at, read_imagef(from, edges, (int2)(get_image_width(from) - 1 - at.x, at.y))); })";
+        QCOMPARE(bytesOf(mirror), 2 * buffer);
+        QImage picture(30, 20, QImage::Format_RGB32);
+        picture.fill(Qt::blue);
+        picture.setPixelColor(2, 3, QColor(200, 100, 7));
+        QVERIFY(picture.save((home / "photo.png").c_str()));
+        profile(mirror, "--local auto --arg from=file:photo.png --dump d");
+        QCOMPARE(QImage((home / "d/to.png").c_str()).convertToFormat(QImage::Format_RGB32),
+                 picture.mirrored(true, false));
+        saveFile(home / "photo.png", home.read("photo.png").substr(0, 40));
+        profile(mirror, "--local auto --arg from=file:photo.png");
+        VERIFY_CONTAINS(said, "photo.png is not a whole PNG");
+    }
+};
+
+QTEST_GUILESS_MAIN(KernelAnswersTest)
+#include "test_kernel_answers.moc"

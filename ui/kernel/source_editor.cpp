@@ -1,0 +1,165 @@
+#include "ui/kernel/source_editor.h"
+
+#include "model/errors.h"
+#include "runs/kernel_files.h"
+#include "system/files.h"
+#include "ui/qt_text.h"
+
+#include <QDir>
+#include <QFileInfo>
+#include <QMessageBox>
+#include <QRegularExpression>
+#include <QTabBar>
+
+namespace clscope {
+namespace {
+
+/// Captures the file and the line that a compiler's message is about, and what it says.
+QRegularExpressionMatch placeIn(const QString& message)
+{
+    static const QRegularExpression place(
+        R"(^(?:.*?(?:error|warning|note): |In file included from )??([^:]+):(\d+):(?:\d+:)?\s*(.*))");
+    return place.match(message);
+}
+
+QMessageBox::StandardButton askAbout(QWidget* parent, const std::string& question, QMessageBox::StandardButtons answers)
+{
+    QMessageBox box(QMessageBox::Question, "Edited source", qt(question), answers, parent);
+    box.setTextFormat(Qt::PlainText);
+    return static_cast<QMessageBox::StandardButton>(box.exec());
+}
+
+} // namespace
+
+SourceEditor::SourceEditor()
+{
+    m_source->setReadOnly(true);
+    m_source->setPlaceholderText("Open a .cl file, or start from an example. Edit it here or in your own editor.");
+    m_header->setReadOnly(true);
+    m_tabs->setDocumentMode(true);
+    m_tabs->addTab(m_source, "Source");
+    m_tabs->addTab(m_header, "Header");
+    m_tabs->tabBar()->hide();
+    m_log->setMaximumHeight(6 * fontMetrics().height());
+    m_log->hide();
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addWidget(m_tabs, 1);
+    layout->addWidget(m_log);
+    connect(
+        m_source->document(), &QTextDocument::contentsChange, this,
+        [this](int, int removed, int added) {
+            if (removed > 0 || added > 0)
+                Q_EMIT changed();
+        },
+        Qt::QueuedConnection);
+    for (const auto signal : {&QListWidget::itemClicked, &QListWidget::itemActivated})
+        connect(m_log, signal, this, [this](const QListWidgetItem* item) { showLine(item->text()); });
+}
+
+void SourceEditor::open(const std::string& file, bool binary)
+{
+    m_file = binary ? "" : file;
+    m_onDisk.reset();
+    m_source->display("");
+    m_source->setReadOnly(binary);
+    m_source->setPlaceholderText(binary ? "The program loaded this kernel as a binary, so it has no source to edit."
+                                        : "");
+    showBuildLog("");
+}
+
+void SourceEditor::reload()
+{
+    if (m_file.empty() || edited())
+        return;
+    if (auto text = readSource(m_file); text != m_onDisk) {
+        m_source->display(text);
+        m_onDisk = std::move(text);
+    }
+}
+
+std::optional<std::string> SourceEditor::edited() const
+{
+    if (!m_onDisk || !m_source->document()->isModified())
+        return {};
+    return m_source->toPlainText().toStdString();
+}
+
+void SourceEditor::save()
+{
+    const auto text = edited();
+    if (!text)
+        return;
+    if (QFileInfo::exists(qt(m_file)) && readSource(m_file) != m_onDisk &&
+        askAbout(this, oneLine(m_file) + " has been changed by another program since you began to edit. Replace it?",
+                 QMessageBox::Yes | QMessageBox::Cancel) != QMessageBox::Yes)
+        return;
+    saveFile(m_file, *text);
+    m_onDisk = text;
+    m_source->document()->setModified(false);
+    Q_EMIT changed();
+}
+
+bool SourceEditor::settleEdits()
+{
+    if (!edited())
+        return true;
+    const auto answer = askAbout(this, "Save your edits to " + oneLine(m_file) + "?",
+                                 QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
+    if (answer == QMessageBox::Save)
+        save();
+    if (answer == QMessageBox::Discard) {
+        m_onDisk.reset();
+        Q_EMIT changed();
+    }
+    return !edited();
+}
+
+std::string SourceEditor::fileNamedIn(const QString& message) const
+{
+    const QFileInfo own(qt(m_file));
+    const QFileInfo named(own.dir(), placeIn(message).captured(1));
+    return named.isFile() && named != own ? named.filePath().toStdString() : m_file;
+}
+
+void SourceEditor::showBuildLog(const std::string& log)
+{
+    std::map<int, QString> problems;
+    m_log->clear();
+    for (const auto& line : split(log, '\n')) {
+        auto* item = new QListWidgetItem(qt(oneLine(line)), m_log);
+        const auto place = placeIn(item->text());
+        if (place.hasMatch())
+            item->setForeground(palette().link());
+        if (place.hasMatch() && fileNamedIn(item->text()) == m_file)
+            problems.emplace(place.captured(2).toInt(), place.captured(3));
+    }
+    m_source->setProblems(problems);
+    m_log->setVisible(!log.empty());
+    if (log.empty()) {
+        m_tabs->setCurrentWidget(m_source);
+        m_tabs->tabBar()->hide();
+    }
+}
+
+void SourceEditor::showLine(const QString& message)
+try {
+    const auto place = placeIn(message);
+    if (!place.hasMatch())
+        return;
+    const auto file = fileNamedIn(message);
+    auto* view = file == m_file ? m_source : m_header;
+    if (view == m_header) {
+        m_header->display(readSource(file));
+        m_header->setProblems({{place.captured(2).toInt(), place.captured(3)}});
+        m_tabs->setTabText(1, QFileInfo(qt(file)).fileName().replace("&", "&&"));
+        m_tabs->tabBar()->show();
+    }
+    m_tabs->setCurrentWidget(view);
+    view->goTo(place.captured(2).toInt());
+    view->setFocus();
+} catch (const InputError& error) {
+    m_log->addItem(error.what());
+}
+
+} // namespace clscope
