@@ -1,7 +1,6 @@
-// advise and compare.
+// compare.
 #include "commands/command.h"
 
-#include "analysis/advice.h"
 #include "analysis/comparison.h"
 #include "analysis/outliers.h"
 #include "commands/traces.h"
@@ -22,12 +21,13 @@ struct AnswerOptions {
     Strings base;
     Strings current;
     Strings outputs;
-    Question question;
+
     CompareOptions compare;
     TraceReading reading;
     bool json = false;
     bool outliers = false;
     bool everyPoint = false;
+    bool strict = false;
 };
 
 void deliver(const AnswerOptions& options, const Document& brief, const Document& full, const std::string& json)
@@ -75,7 +75,7 @@ int compare(AnswerOptions options)
     const auto comparison = compareRuns(loadAll(options.base), loadAll(options.current), options.compare);
     deliver(options, comparisonDocument(comparison, false), comparisonDocument(comparison, true),
             comparisonJson(comparison));
-    return comparison.curves.empty() ? status::failed : comparison.regressions() ? status::regression : status::fine;
+    return statusOf(comparison, options.strict);
 }
 
 } // namespace
@@ -83,17 +83,6 @@ int compare(AnswerOptions options)
 std::vector<Command> answerCommands(CLI::App& app)
 {
     const auto options = std::make_shared<AnswerOptions>();
-    auto* advise = app.add_subcommand("advise", "Say which route suits your data");
-    advise->add_option("RESULTS", options->files, "A results file")->expected(1)->required();
-    advise
-        ->add_option_function<std::string>(
-            "--size", [=](const std::string& text) { options->question.size = parseSize(text); },
-            "The size of your data")
-        ->type_name("SIZE");
-    advise->add_flag("--read-back", options->question.readBack, "You need results back on the host");
-    advise->add_flag_function(
-        "--given-memory", [=](std::int64_t) { options->question.ownAllocation = false; },
-        "You do not control how the data is allocated");
 
     auto* comparing = app.add_subcommand("compare", "Find what got slower");
     comparing->add_option("FILES", options->files, "BASE NEW, as results or traces; or one run of two drivers");
@@ -105,18 +94,11 @@ std::vector<Command> answerCommands(CLI::App& app)
     addList(*comparing, "--pair", options->compare.pairs, "BASE=NEW", "Pair two devices, by id or part of a name");
     comparing->add_flag("--outliers", options->outliers,
                         "Name the devices that stand out from their like, over many files");
+    comparing->add_flag("--strict", options->strict, "Exit with 4 if any curve is unclear, or could not be compared");
     comparing->add_flag("--points", options->everyPoint, "Print every point of every curve");
     addList(*comparing, "-o,--output", options->outputs, "FILE", ".html, .pdf, .md or .json");
-    for (auto* parser : {advise, comparing})
-        parser->add_flag("--json", options->json, "Print JSON");
-
-    return {{comparing, [=] { return compare(*options); }},
-            {advise, [=] {
-                 const auto run = loadResults(options->files.front());
-                 print(options->json ? adviceJson(*run, options->question)
-                                     : plainText(adviceOn(*run, options->question)));
-                 return status::fine;
-             }}};
+    comparing->add_flag("--json", options->json, "Print JSON");
+    return {{comparing, [=] { return compare(*options); }}, adviseCommand(app)};
 }
 
 } // namespace clscope

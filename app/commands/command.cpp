@@ -89,6 +89,14 @@ void waitUntil(const std::function<bool()>& done, const std::function<void()>& i
     }
 }
 
+int statusOf(const Comparison& comparison, bool strict)
+{
+    return comparison.regressions()        ? status::regression
+           : strict && comparison.untold() ? status::unclear
+           : comparison.curves.empty()     ? status::failed
+                                           : status::fine;
+}
+
 Runs loadAll(const Strings& paths)
 {
     return mapped(paths, loadResults);

@@ -1,6 +1,7 @@
 // What the subcommands share: how they are declared, their exit statuses, and finding devices.
 #pragma once
 
+#include "analysis/comparison.h"
 #include "runs/discovery.h"
 
 #include <CLI/App.hpp>
@@ -12,6 +13,7 @@ inline constexpr int fine = 0;
 inline constexpr int failed = 1;
 inline constexpr int usage = 2;
 inline constexpr int regression = 3;
+inline constexpr int unclear = 4;
 inline constexpr int interrupted = 130;
 } // namespace status
 
@@ -29,6 +31,7 @@ std::vector<Command> listingCommands(CLI::App& app);
 std::vector<Command> runCommands(CLI::App& app);
 std::vector<Command> exportCommands(CLI::App& app);
 std::vector<Command> answerCommands(CLI::App& app);
+Command adviseCommand(CLI::App& app);
 /// `program` is what followed "--", which no parser may touch.
 std::vector<Command> traceCommands(CLI::App& app, const std::optional<Strings>& program);
 
@@ -50,6 +53,8 @@ struct Whereabouts {
 
 /// Runs the event loop until `done`, calling `interrupt` on Ctrl-C, SIGTERM or SIGHUP.
 void waitUntil(const std::function<bool()>& done, const std::function<void()>& interrupt);
+/// With `strict`, what could not be told is no success.
+int statusOf(const Comparison& comparison, bool strict);
 Runs loadAll(const Strings& paths);
 /// Throws SaveError if standard output cannot take it.
 void print(const std::string& text);

@@ -35,11 +35,12 @@ private:
 
 } // namespace
 
-Measured carryOut(Run planned, Discovery& discovery)
+Measured carryOut(Run planned, Discovery& discovery, RunPtr base)
 {
     bool finished = false;
-    RunExecutor executor(std::move(planned), discovery.inventory().host, discovery.takeEngines(),
-                         [&] { finished = true; });
+    RunExecutor executor(
+        std::move(planned), discovery.inventory().host, discovery.takeEngines(), [&] { finished = true; },
+        std::move(base));
     waitUntil(
         [&, line = std::make_shared<ProgressLine>()] {
             line->show(executor);

@@ -11,6 +11,6 @@ struct Measured {
 };
 
 /// Ctrl-C stops it, and keeps what was measured.
-Measured carryOut(Run planned, Discovery& discovery);
+Measured carryOut(Run planned, Discovery& discovery, RunPtr base = {});
 
 } // namespace clscope

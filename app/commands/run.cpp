@@ -14,6 +14,7 @@
 #include "experiments/roles/roles.h"
 #include "model/formatted.h"
 #include "runs/kernel_files.h"
+#include "trace/request.h"
 
 namespace clscope {
 namespace {
@@ -24,7 +25,45 @@ struct RunOptions {
     std::string title;
     Strings setups;
     KernelOptions kernel;
+    std::string against;
+    bool strict = false;
 };
+
+double parsePrecision(const std::string& text)
+{
+    const double percent = parseNumber(replaced(replaced(text, "%", ""), "±", ""), "--precision");
+    if (text.find('%') == std::string::npos && percent < 1)
+        throw InputError(
+            formatted("--precision {0} could mean {0}% or {1:g}%. Write the percent sign.", percent, 100 * percent));
+    if (percent < 0.01 || percent > 50)
+        throw InputError("--precision takes from 0.01% to 50%.");
+    return percent / 100;
+}
+
+double parseBudget(const std::string& text)
+try {
+    if (const double seconds = trace::inSeconds(trace::parseTime(text)); seconds >= 1)
+        return seconds;
+    throw InputError("");
+} catch (const InputError&) {
+    throw InputError(
+        formatted("--budget takes a time from a second, such as 90s, 5min or 1h; not \"{}\".", oneLine(text)));
+}
+
+/// The old run's plan, with what is given now over it.
+Plan repeated(Plan old, const Plan& given)
+{
+    for (const auto list : {&Plan::selectors, &Plan::devices, &Plan::settings, &Plan::drivers})
+        if (!(given.*list).empty())
+            old.*list = given.*list;
+    old.sizes = given.sizes.empty() ? old.sizes : given.sizes;
+    old.preset = given.preset == Preset::Quick ? old.preset : given.preset;
+    old.host = given.host.empty() ? old.host : given.host;
+    old.timeoutSeconds = std::max(old.timeoutSeconds, given.timeoutSeconds);
+    old.precision = given.precision;
+    old.budgetSeconds = given.budgetSeconds;
+    return old;
+}
 
 void addRunOptions(CLI::App& parser, RunOptions& options)
 {
@@ -44,6 +83,16 @@ void addRunOptions(CLI::App& parser, RunOptions& options)
     addList(parser, "-o,--output", options.outputs, "FILE",
             "Save as .json, .html, .pdf, .md, .csv or .trace, or one experiment's chart as .png or .svg; {host} "
             "becomes the host's name");
+    parser
+        .add_option_function<std::string>(
+            "--precision", [&](const std::string& text) { plan.precision = parsePrecision(text); },
+            "Go on until each figure is known this well, such as 2%")
+        ->type_name("PERCENT");
+    parser
+        .add_option_function<std::string>(
+            "--budget", [&](const std::string& text) { plan.budgetSeconds = parseBudget(text); },
+            "End by then, such as 90s or 5min (with --precision or --against, four times the preset's)")
+        ->type_name("TIME");
     parser.add_option("--title", options.title, "A title for the run");
     options.where.addTo(parser);
 }
@@ -82,11 +131,15 @@ void completeKernels(Plan& plan, const RunOptions& options, const Inventory& inv
         saveSetup(options.kernel.saveAs, plan.kernels.front());
 }
 
-int measure(const RunOptions& options)
+int measure(RunOptions options)
 {
+    const auto base = options.against.empty() ? nullptr : loadAll({options.against}).front();
+    if (base)
+        options.where.plan = repeated(base->plan, options.where.plan);
     auto plan = options.where.plan;
-    plan.kernels =
-        options.kernel.file.empty() ? mapped(options.setups, openKernel) : std::vector{options.kernel.open()};
+    if (!base || !options.setups.empty())
+        plan.kernels =
+            options.kernel.file.empty() ? mapped(options.setups, openKernel) : std::vector{options.kernel.open()};
     if (!options.kernel.saveAs.empty())
         formatOf(options.kernel.saveAs, {FileFormat::Json});
 
@@ -114,7 +167,7 @@ int measure(const RunOptions& options)
     });
     std::ranges::for_each(outputs, checkWritable);
 
-    const auto [run, kept] = carryOut(std::move(planned), *discovery);
+    const auto [run, kept] = carryOut(std::move(planned), *discovery, base);
     bool saved = true;
     for (const auto& path : outputs)
         try {
@@ -123,10 +176,13 @@ int measure(const RunOptions& options)
             complain(error.what() + (kept ? " The results are in " + historyPath(run->id) + "." : ""));
             saved = false;
         }
-    print(plainText(terminalReport(run)));
-    return run->status != RunStatus::Complete ? status::interrupted
-           : hasFailure(*run) || !saved       ? status::failed
-                                              : status::fine;
+    const auto comparison = base ? std::optional(compareRuns({base}, {run})) : std::nullopt;
+    print(plainText(comparison ? comparisonDocument(*comparison, false) : terminalReport(run)));
+    if (run->status != RunStatus::Complete)
+        return status::interrupted;
+    if (const int verdict = comparison ? statusOf(*comparison, options.strict) : status::fine; verdict != status::fine)
+        return verdict;
+    return hasFailure(*run) || !saved ? status::failed : status::fine;
 }
 
 } // namespace
@@ -139,6 +195,10 @@ std::vector<Command> runCommands(CLI::App& app)
                     formatted("A family ({0}), an experiment ({1}) or a curve ({1}/pinned-direct); none means all",
                               familyOf(firstInRole(role::upload)), firstInRole(role::upload)));
     addList(*run, "--kernel", options->setups, "SETUP", "Also run a kernel of your own, from its saved set-up");
+    auto* against = run->add_option("--against", options->against,
+                                    "Repeat that run, spend more time on the doubtful curves, and compare")
+                        ->type_name("OLD.json");
+    run->add_flag("--strict", options->strict, "Exit with 4 if the comparison leaves a curve unclear")->needs(against);
     auto* kernel = app.add_subcommand("kernel", "Profile a kernel of your own");
     options->kernel.addTo(*kernel);
     kernel->add_option("SELECTOR", options->where.plan.selectors,

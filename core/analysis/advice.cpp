@@ -1,6 +1,8 @@
 #include "analysis/advice.h"
 
 #include "analysis/findings.h"
+#include "analysis/frame_advice.h"
+#include "analysis/snippets.h"
 #include "analysis/views.h"
 #include "experiments/roles/roles.h"
 #include "model/formatted.h"
@@ -22,11 +24,34 @@ std::string readBackSetting(const Question& question)
     return question.readBack ? "read-back=yes" : "read-back=no";
 }
 
+/// A frame's two directions are chosen apart, and at its own size.
+bool isWholeJob(const Question& question)
+{
+    return question.readBack && !question.rate;
+}
+
+/// The device's routes that cannot be trusted, with why.
+Strings passedOver(const Run& run, const Device& device)
+{
+    Strings lines;
+    for (const auto& series : run.series)
+        if (series.devices == Strings{device.id} && isUnreliable(series) &&
+            findBy(
+                routeRoles, [](const auto& entry) { return std::string(entry.first); },
+                run.experimentOf(series).role)) {
+            const auto* point = findBy(series.points, &Point::status, Status::Failed);
+            lines.push_back(formatted(
+                "\"{}\" ({}) is passed over at every size, because it failed{}: {}.", run.variantOf(series).title,
+                selectorOf(series), point && point->x ? " at " + formatBytes(*point->x) : "", oneLine(series.reason)));
+        }
+    return lines;
+}
+
 /// Why there is no answer, and what to run.
 Paragraph lack(const Run& run, const Device& device, const Question& question)
 {
     return {formatted("This run has no {} {}. To get an answer: {}",
-                      question.readBack ? "end-to-end figure" : "upload figure",
+                      isWholeJob(question) ? "end-to-end figure" : "upload figure",
                       question.size ? "at or around " + formatBytes(*question.size) : "over three or more sizes",
                       commandLine(planToAnswer(run, device.id, question))),
             true};
@@ -54,11 +79,16 @@ Document answerFor(const Run& run, const Device& device, const Question& questio
                                   ? "tie"
                                   : formatNumber(choice.time.seconds / best.time.seconds) + "× as long"});
     }
-    Document document{Paragraph{formatted("For {} {}, use \"{}\": {}.{}",
-                                          question.readBack ? "two inputs and a result of" : "an upload of",
+    auto document = question.rate ? frameAdvice(run, device.id, question) : Document();
+    append(document, {Paragraph{formatted("For {} {}, use \"{}\": {}.{}",
+                                          isWholeJob(question) ? "two inputs and a result of" : "an upload of",
                                           formatBytes(*question.size), run.variantOf(*best.series).title, timeOf(best),
                                           ties.empty() ? "" : " It ties with \"" + join(ties, "\", \"") + "\".")},
-                      Paragraph{"Calls: " + run.variantOf(*best.series).calls + "."}};
+                      Paragraph{"Calls: " + run.variantOf(*best.series).calls + "."}});
+    append(document, snippetsOf(run, {best.series}));
+    if (const auto back = rankRoutes(run, device.id, question, role::download);
+        question.rate && question.readBack && !back.empty())
+        append(document, snippetsOf(run, {back.front().series}));
     if (contains(run.variantOf(*best.series).traits, trait::pinned))
         if (const auto repayment = pinningFinding(run, device.id, *question.size); !repayment.empty())
             document.push_back(Paragraph{repayment});
@@ -68,15 +98,16 @@ Document answerFor(const Run& run, const Device& device, const Question& questio
             !verdict.empty())
             document.push_back(Paragraph{verdict});
     if (!best.time.measured)
-        append(document, {Paragraph{"An estimate lies between two measured sizes. Measure this size:"},
-                          Code{commandLine(planToAnswer(run, device.id, question))}});
+        append(document,
+               {Paragraph{"An estimate lies between two measured sizes. Measure this size with --measure, or with:"},
+                Code{commandLine(planToAnswer(run, device.id, question))}});
     if (const auto paced = seriesInRole(run, device.id, role::deadline);
-        paced.empty() || !findBy(paced.front()->points, &Point::x, question.size)) {
+        !question.rate && (paced.empty() || !findBy(paced.front()->points, &Point::x, question.size))) {
         auto plan = planToAnswer(run, device.id, question);
         plan.selectors = {familyOf(firstInRole(role::stream))};
         plan.settings = {"rate=60", readBackSetting(question)};
         append(document, {Paragraph{"To learn whether frames of this size keep up, and overlap a kernel (--set "
-                                    "kernel-ms=2 gives its length):"},
+                                    "kernel-ms=2 gives its length), add --rate 60, or run:"},
                           Code{commandLine(plan)}});
     }
     return document;
@@ -94,8 +125,13 @@ Document overviewFor(const Run& run, const Device& device)
                                       fit->fixedSeconds ? formatSeconds(*fit->fixedSeconds) : "needs smaller sizes",
                                       formatValue(fit->peak, route->unit),
                                       fit->halfPeakSize ? formatBytes(*fit->halfPeakSize) : "the smallest size"});
-        if (!table.rows.empty())
-            append(document, {Heading{3, title}, Paragraph{leadsFinding(run, routes)}, table});
+        if (table.rows.empty())
+            continue;
+        append(document, {Heading{3, title}, Paragraph{leadsFinding(run, routes)}, table});
+        std::vector<const Series*> leaders;
+        for (const auto& lead : leadsAmong(routes))
+            addOnce(leaders, lead.winners.front());
+        append(document, snippetsOf(run, leaders));
     }
     if (document.empty())
         document.push_back(lack(run, device, {}));
@@ -120,7 +156,7 @@ std::vector<const Series*> seriesInRole(const Run& run, const std::string& devic
 {
     std::vector<const Series*> found;
     for (const auto& series : run.series)
-        if (series.devices == Strings{deviceId} && run.experimentOf(series).role == role &&
+        if (series.devices == Strings{deviceId} && run.experimentOf(series).role == role && !isUnreliable(series) &&
             std::ranges::any_of(series.points, [](const Point& point) { return point.value && point.x; }))
             found.push_back(&series);
     return found;
@@ -135,12 +171,16 @@ const Series* seriesWithTrait(const Run& run, const std::vector<const Series*>& 
 
 std::vector<RouteChoice> rankRoutes(const Run& run, const std::string& deviceId, const Question& question)
 {
+    return rankRoutes(run, deviceId, question, isWholeJob(question) ? role::endToEnd : role::upload);
+}
+
+std::vector<RouteChoice> rankRoutes(const Run& run, const std::string& deviceId, const Question& question,
+                                    std::string_view role)
+{
     std::vector<RouteChoice> ranking;
-    for (const auto* series : seriesInRole(run, deviceId, question.readBack ? role::endToEnd : role::upload))
-        // A route that gave wrong data at any size is not one to recommend.
+    for (const auto* series : seriesInRole(run, deviceId, role))
         if (const auto time = expectAt(*series, question.size.value_or(0));
-            time && series->status != Status::Failed &&
-            (question.ownAllocation || !contains(run.variantOf(*series).traits, trait::ownAllocation)))
+            time && (question.ownAllocation || !contains(run.variantOf(*series).traits, trait::ownAllocation)))
             ranking.push_back({series, *time, false});
     std::ranges::stable_sort(ranking, {}, [](const RouteChoice& choice) { return choice.time.seconds; });
     for (auto& choice : ranking)
@@ -150,7 +190,8 @@ std::vector<RouteChoice> rankRoutes(const Run& run, const std::string& deviceId,
 
 Plan planToAnswer(const Run& run, const std::string& deviceId, const Question& question)
 {
-    Plan plan{.selectors = experimentsInRoles({question.readBack ? role::endToEnd : role::upload, role::setup}),
+    Plan plan{.selectors = experimentsInRoles({isWholeJob(question) ? role::endToEnd : role::upload, role::setup,
+                                               question.rate && question.readBack ? role::download : ""}),
               .devices = {deviceId},
               .drivers = run.plan.drivers,
               .host = run.plan.host};
@@ -164,6 +205,11 @@ Plan planToAnswerWithStreams(const Run& run, const Question& question)
     auto plan = planToAnswer(run, {}, question);
     plan.selectors.push_back(familyOf(firstInRole(role::stream)));
     plan.settings = {readBackSetting(question)};
+    if (question.rate)
+        append(plan.settings, {formatted("rate={}", *question.rate),
+                               formatted("frames={:.0f}", std::clamp(*question.rate / 2, 1.0, 60.0))});
+    if (question.kernelSeconds > 0)
+        plan.settings.push_back(formatted("kernel-ms={:g}", std::min(100.0, 1e3 * question.kernelSeconds)));
     return plan;
 }
 
@@ -173,6 +219,8 @@ Document adviceOn(const Run& run, const Question& question)
     for (const auto& device : wholeDevices(run)) {
         document.push_back(Heading{2, "Advice for " + devicesLabel(run, {device.id})});
         append(document, question.size ? answerFor(run, device, question) : overviewFor(run, device));
+        for (const auto& line : passedOver(run, device))
+            document.push_back(Paragraph{line, true});
     }
     return document;
 }
@@ -211,11 +259,21 @@ std::string adviceJson(const Run& run, const Question& question)
         out["findings"] = mapped(deviceFindings(run, device), &Paragraph::text);
         out["ranking"] = json::Out::array();
         for (const auto& choice : rankRoutes(run, device.id, question))
-            out["ranking"].push_back({{"route", selectorOf(*choice.series)},
-                                      {"seconds", choice.time.seconds},
-                                      {"estimate", !choice.time.measured},
-                                      {"ties_with_best", choice.tiesWithBest},
-                                      {"calls", run.variantOf(*choice.series).calls}});
+            out["ranking"].push_back(
+                {{"route", selectorOf(*choice.series)},
+                 {"seconds", choice.time.seconds},
+                 {"estimate", !choice.time.measured},
+                 {"ties_with_best", choice.tiesWithBest},
+                 {"calls", run.variantOf(*choice.series).calls},
+                 {"snippet", snippetOf(run.experimentOf(*choice.series).role, choice.series->variant)}});
+        out["passed_over"] = passedOver(run, device);
+        if (const auto frame = frameOf(run, device.id, question))
+            out["frame"] = {{"period_seconds", 1 / *question.rate},
+                            {"fits", nameOf(frame->fit)},
+                            {"serial_seconds", frame->serial.seconds},
+                            {"overlapped_seconds", json::write(frame->overlapped)},
+                            {"spare_seconds", 1 / *question.rate - frame->needed()},
+                            {"overlaps", json::write(frame->overlaps)}};
         out["measure"] = commandLine(planToAnswer(run, device.id, question));
         devices.push_back(out);
     }

@@ -8,8 +8,10 @@ namespace clscope {
 
 struct Question {
     std::optional<Bytes> size;
-    bool ownAllocation = true; ///< the program can choose how its data is allocated
-    bool readBack = false;     ///< results are needed on the host
+    bool ownAllocation = true;  ///< the program can choose how its data is allocated
+    bool readBack = false;      ///< results are needed on the host
+    std::optional<double> rate; ///< frames a second
+    double kernelSeconds = 0;   ///< for each frame
 };
 
 struct RouteChoice {
@@ -20,6 +22,9 @@ struct RouteChoice {
 
 /// The routes that suit the question and cover its size, fastest first.
 std::vector<RouteChoice> rankRoutes(const Run& run, const std::string& deviceId, const Question& question);
+/// The same for the experiments of a role.
+std::vector<RouteChoice> rankRoutes(const Run& run, const std::string& deviceId, const Question& question,
+                                    std::string_view role);
 /// The plan that measures the question's routes at exactly its size.
 Plan planToAnswer(const Run& run, const std::string& deviceId, const Question& question);
 
@@ -27,7 +32,7 @@ Plan planToAnswer(const Run& run, const std::string& deviceId, const Question& q
 Document adviceOn(const Run& run, const Question& question);
 std::string adviceJson(const Run& run, const Question& question);
 
-/// A device's series in the experiments of a role, that have any figure.
+/// A device's series in the experiments of a role, that have any figure and are reliable.
 std::vector<const Series*> seriesInRole(const Run& run, const std::string& deviceId, std::string_view role);
 /// The one of those whose variant has the trait, or null.
 const Series* seriesWithTrait(const Run& run, const std::vector<const Series*>& series, std::string_view trait);

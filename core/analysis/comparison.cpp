@@ -3,14 +3,15 @@
 #include "analysis/pairing.h"
 
 #include "analysis/curve_evidence.h"
+#include "analysis/pooled_evidence.h"
 #include "model/formatted.h"
 #include "model/selection.h"
 
 namespace clscope {
 namespace {
 
-/// The chance that a whole comparison of equal things raises an alarm.
-constexpr double falseAlarmRisk = 0.02;
+/// The chance that single points of equal things raise an alarm, in a whole comparison.
+constexpr double falseAlarmRisk = 0.01;
 
 std::string settingsOf(const Series& series)
 {
@@ -93,9 +94,9 @@ std::vector<Sides> matchCurves(const Runs& base, const Runs& current, const Devi
 }
 
 /// Nothing if the sides cannot be compared, and then the comparison says why.
-std::optional<Weighed> weighIfAlike(const Sides& sides, Comparison& comparison)
+std::optional<Weighed> weighIfAlike(Sides& sides, Comparison& comparison)
 {
-    const auto& [run, series] = (sides.current.empty() ? sides.base : sides.current).front();
+    const auto [run, series] = (sides.current.empty() ? sides.base : sides.current).front();
     const auto name =
         formatted("{}/{} on {}", series->experiment, series->variant, devicesLabel(*run, series->devices));
     const auto leaveOut = [&](const char* why) {
@@ -105,9 +106,18 @@ std::optional<Weighed> weighIfAlike(const Sides& sides, Comparison& comparison)
     if (sides.base.empty() || sides.current.empty())
         return leaveOut(sides.base.empty() ? "measured only in the new results" : "measured only in the base");
     listDifferences(comparison.differences, sides.base, sides.current);
-    const auto& old = *sides.base.front().second;
-    if (old.method != series->method || old.unit != series->unit || old.parameters != series->parameters)
-        return leaveOut("measured with other settings or by another method");
+    const bool sameClock = sides.base.front().second->clock == series->clock;
+    for (auto* side : {&sides.base, &sides.current})
+        std::erase_if(*side, [like = series](const auto& repeat) {
+            const auto& one = *repeat.second;
+            // A curve that failed has timed nothing, and must not escape as being of another clock.
+            const bool timed = one.status == Status::Ok && like->status == Status::Ok;
+            return one.method != like->method || one.parameters != like->parameters ||
+                   (timed && (one.unit != like->unit || one.clock != like->clock));
+        });
+    if (sides.base.empty())
+        return leaveOut(sameClock ? "not comparable: measured with other settings or by another method"
+                                  : "not comparable: one side was timed by events, and the other on the host");
     auto weighed = weigh(sides.base, sides.current);
     if (weighed.curve.points.empty())
         return leaveOut("no point is on both sides");
@@ -141,16 +151,19 @@ Comparison compareRuns(const Runs& base, const Runs& current, const CompareOptio
     Comparison comparison{options.thresholdPercent};
     std::vector<Weighed> weighed;
     double points = 0;
-    for (const auto& sides : matchCurves(base, current, pairs))
+    std::vector<std::optional<Shift>> shifts;
+    for (auto& sides : matchCurves(base, current, pairs))
         if (auto one = weighIfAlike(sides, comparison)) {
             points += static_cast<double>(one->curve.points.size());
             weighed.push_back(std::move(*one));
+            shifts.push_back(shiftOf(sides.base, sides.current));
         }
     // The risk is shared out, so that many curves raise no more false alarms than one.
     const auto curves = static_cast<double>(weighed.size());
     for (const auto& one : weighed)
         comparison.curves.push_back(
             judge(one, options.thresholdPercent / 100, falseAlarmRisk / points, falseAlarmRisk / curves));
+    judgeTogether(comparison, shifts);
     comparison.nextStep = commandToSettle(comparison.curves);
     return comparison;
 }
@@ -158,6 +171,12 @@ Comparison compareRuns(const Runs& base, const Runs& current, const CompareOptio
 const char* nameOf(Change change)
 {
     return std::array{"same", "faster", "slower", "unclear", "broken", "mended"}[static_cast<std::size_t>(change)];
+}
+
+std::size_t Comparison::untold() const
+{
+    return unmatched.size() +
+           static_cast<std::size_t>(std::ranges::count(curves, Change::Unclear, &CurveChange::change));
 }
 
 std::size_t Comparison::regressions() const

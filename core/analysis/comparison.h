@@ -25,8 +25,10 @@ struct CurveChange {
     std::string baseDevice;
     std::string newDevice;
     std::vector<PointChange> points;
-    Change change = Change::Unclear; ///< Slower and Broken are regressions
-    std::optional<double> ratio;     ///< over all its points
+    Change change = Change::Unclear;  ///< Slower and Broken are regressions
+    std::optional<double> ratio;      ///< over all its points
+    std::optional<double> detectable; ///< the least loss of speed that it would have shown, as a fraction
+    std::string pooledWith;           ///< the experiment or family whose curves together gave the verdict
 };
 
 struct CompareOptions {
@@ -41,13 +43,22 @@ struct Comparison {
     Strings unmatched;
     std::string nextStep; ///< the command that would settle the unclear curves
 
+    /// The least loss of speed that would have shown, as a fraction: in a typical curve, and in all of the largest
+    /// family.
+    std::optional<double> detectableInACurve;
+    std::optional<double> detectableInAFamily;
+
     std::size_t regressions() const;
+    /// The curves that are unclear, or could not be compared.
+    std::size_t untold() const;
 };
 
 /// Several runs on a side count as repeats. With no base, compares the two devices or drivers within the new runs.
 /// Throws InputError for a pair that names no device.
 Comparison compareRuns(const Runs& base, const Runs& current, const CompareOptions& options = {});
 
+/// First what it could not tell, then what it could.
+std::string verdictOf(const Comparison& comparison);
 Document comparisonDocument(const Comparison& comparison, bool everyPoint);
 std::string comparisonJson(const Comparison& comparison);
 

@@ -8,6 +8,9 @@
 namespace clscope {
 namespace {
 
+constexpr std::array worstFirst{Change::Broken, Change::Slower,  Change::Mended,
+                                Change::Faster, Change::Unclear, Change::Same};
+
 std::string curveName(const CurveChange& curve)
 {
     return curve.series->experiment + "/" + curve.series->variant;
@@ -50,40 +53,58 @@ Table pointTable(const CurveChange& curve)
 
 } // namespace
 
+std::string verdictOf(const Comparison& comparison)
+{
+    if (comparison.curves.empty())
+        return "Nothing could be compared: no curve was measured alike on a pair of devices. --pair BASE=NEW pairs two "
+               "devices.";
+    Strings tally;
+    for (const auto change : worstFirst)
+        if (const auto count = std::ranges::count(comparison.curves, change, &CurveChange::change))
+            tally.push_back(formatted("{} {}", count, nameOf(change)));
+    Strings sentences;
+    if (comparison.untold() > 0)
+        sentences.push_back(formatted("Could not tell for {} of {}{}.", comparison.untold(),
+                                      counted(comparison.curves.size() + comparison.unmatched.size(), "curve"),
+                                      comparison.unmatched.empty() ? ""
+                                                                   : formatted(", of which {} could not be compared",
+                                                                               comparison.unmatched.size())));
+    if (const auto& alone = comparison.detectableInACurve)
+        sentences.push_back(
+            formatted("The smallest slowdown that could have been seen is {:.0f}% in a typical curve{}.", 100 * *alone,
+                      comparison.detectableInAFamily
+                          ? formatted(", and {:.0f}% in a whole family", 100 * *comparison.detectableInAFamily)
+                          : ""));
+    sentences.push_back(
+        formatted("{} in {}, at a threshold of {:g}%: {}.",
+                  comparison.regressions() ? counted(comparison.regressions(), "regression") : "No regression",
+                  counted(comparison.curves.size(), "curve"), comparison.thresholdPercent, join(tally)));
+    return join(sentences, " ");
+}
+
 Document comparisonDocument(const Comparison& comparison, bool everyPoint)
 {
-    Document document{Heading{1, "Comparison"}};
-    Strings tally;
-    Table curves{{"Curve", "Verdict", "Speed", "Device"}};
-    for (const auto change :
-         {Change::Broken, Change::Slower, Change::Mended, Change::Faster, Change::Unclear, Change::Same}) {
-        const auto before = curves.rows.size();
+    Document document{Heading{1, "Comparison"},
+                      Paragraph{verdictOf(comparison), comparison.curves.empty() || comparison.regressions() > 0}};
+    Table curves{{"Curve", "Verdict", "Speed", "Could see", "Device"}};
+    for (const auto change : worstFirst)
         for (const auto& curve : comparison.curves)
             if (curve.change == change)
                 curves.rows.push_back(
-                    {curveName(curve), nameOf(change), speedText(curve, comparison.thresholdPercent / 100),
+                    {curveName(curve),
+                     nameOf(change) + (curve.pooledWith.empty() ? "" : ", with the rest of " + curve.pooledWith),
+                     speedText(curve, comparison.thresholdPercent / 100),
+                     curve.detectable ? formatted("{:.0f}%", 100 * *curve.detectable) : "",
                      curve.baseDevice == curve.newDevice ? curve.newDevice
                                                          : curve.baseDevice + " against " + curve.newDevice});
-        if (curves.rows.size() > before)
-            tally.push_back(formatted("{} {}", curves.rows.size() - before, nameOf(change)));
-    }
-    if (comparison.curves.empty())
-        document.push_back(Paragraph{"Nothing could be compared: no curve was measured alike on a pair of devices. "
-                                     "--pair BASE=NEW pairs two devices.",
-                                     true});
-    else
-        document.push_back(Paragraph{
-            formatted("{} in {}, at a threshold of {:g}%: {}.",
-                      comparison.regressions() ? counted(comparison.regressions(), "regression") : "No regression",
-                      counted(comparison.curves.size(), "curve"), comparison.thresholdPercent, join(tally)),
-            comparison.regressions() > 0});
     if (!comparison.differences.rows.empty())
         append(document, {Heading{2, "Differences"}, comparison.differences});
     if (!curves.rows.empty())
         append(document, {Heading{2, "Curves"}, curves});
     if (!comparison.nextStep.empty())
         append(document, {Heading{2, "To settle what is unclear"},
-                          Paragraph{"Run this three times on each side; or once with both drivers, by --driver, so "
+                          Paragraph{"clscope run --against BASE.json spends its time on them. Or run this three times "
+                                    "on each side; or once with both drivers, by --driver, so "
                                     "that their passes alternate:"},
                           Code{comparison.nextStep}});
     if (!comparison.unmatched.empty())
@@ -119,6 +140,8 @@ std::string comparisonJson(const Comparison& comparison)
                 {"verdict", nameOf(curve.change)},
                 {"regression", curve.change == Change::Slower || curve.change == Change::Broken},
                 {"ratio", json::write(curve.ratio)},
+                {"detectable", json::write(curve.detectable)},
+                {"pooled_with", curve.pooledWith},
                 {"points", mapped(curve.points, pointJson)}};
     };
     const auto differenceJson = [](const Strings& row) -> json::Out {
@@ -126,6 +149,9 @@ std::string comparisonJson(const Comparison& comparison)
     };
     return json::dump({{"threshold_percent", comparison.thresholdPercent},
                        {"regressions", comparison.regressions()},
+                       {"untold", comparison.untold()},
+                       {"detectable_in_a_curve", json::write(comparison.detectableInACurve)},
+                       {"detectable_in_a_family", json::write(comparison.detectableInAFamily)},
                        {"differences", mapped(comparison.differences.rows, differenceJson)},
                        {"curves", mapped(comparison.curves, curveJson)},
                        {"unmatched", comparison.unmatched},

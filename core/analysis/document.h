@@ -8,6 +8,7 @@ namespace clscope {
 struct Heading {
     int level;
     std::string text;
+    bool startsPage = false;
 };
 struct Paragraph {
     std::string text;

@@ -192,12 +192,17 @@ Figure figureOf(const Runs& runs, const std::string& experimentId, const FigureO
     return figure;
 }
 
+bool endsTheCurve(const ExperimentInfo& experiment, const Series& series)
+{
+    return experiment.headline != Headline::Best || (experiment.axis == Axis::Size && series.unit == "GB/s");
+}
+
 const Point* headlineOf(const ExperimentInfo& experiment, const Series& series)
 {
     const Point* chosen = nullptr;
     for (const auto& point : series.points)
         if (point.value &&
-            (!chosen || experiment.headline != Headline::Best || (point.value > chosen->value) == isRate(series.unit)))
+            (!chosen || endsTheCurve(experiment, series) || (point.value > chosen->value) == isRate(series.unit)))
             chosen = &point;
     return chosen && experiment.headline == Headline::Uncached && hasNote(chosen->notes, note::cached) ? nullptr
                                                                                                        : chosen;

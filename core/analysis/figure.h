@@ -67,6 +67,8 @@ Catalogue experimentsIn(const Runs& runs);
 /// Overlays all the runs and their devices. Throws InputError if none has the experiment.
 Figure figureOf(const Runs& runs, const std::string& experimentId, const FigureOptions& options = {});
 
+/// Whether the headline is the last point. So it is for a bandwidth, whose peak at a smaller size is some cache's.
+bool endsTheCurve(const ExperimentInfo& experiment, const Series& series);
 /// The point that stands for the whole series, or null.
 const Point* headlineOf(const ExperimentInfo& experiment, const Series& series);
 /// Its title, or else when it began.

@@ -42,6 +42,16 @@ std::string cacheFinding(const Series& latency)
     return parts.empty() ? "" : "A load takes " + sentenceList(parts) + ".";
 }
 
+/// Whether in every pass the last frames wait clearly longer than the first, and longer than a frame.
+bool fallsBehind(const Point& point)
+{
+    return !point.seconds.empty() && std::ranges::all_of(point.seconds, [&](const Samples& pass) {
+        const auto third = std::max<std::ptrdiff_t>(1, std::ssize(pass) / 3);
+        return median({pass.end() - third, pass.end()}) >
+               median({pass.begin(), pass.begin() + third}) + metricOf(point, deadlineMetric);
+    });
+}
+
 std::string deadlineFinding(const Run& run, const Group& streams, std::optional<Bytes> size)
 {
     Strings parts;
@@ -55,8 +65,9 @@ std::string deadlineFinding(const Run& run, const Group& streams, std::optional<
                                           1 / metricOf(*point, deadlineMetric)));
             parts.push_back(formatted(
                 "{} {} (p95 {}, p99 {}, worst {}).", titlesOf(run, {series}),
-                missed > 0 ? formatted("misses {:g} of {:g} deadlines", missed, metricOf(*point, "frames"))
-                           : "keeps up",
+                fallsBehind(*point) ? "cannot keep up: its backlog grows with every frame"
+                : missed > 0        ? formatted("misses {:g} of {:g} deadlines", missed, metricOf(*point, "frames"))
+                                    : "keeps up",
                 formatSeconds(metricOf(*point, "p95_seconds")), formatSeconds(metricOf(*point, "p99_seconds")),
                 formatSeconds(metricOf(*point, "worst_seconds"))));
         }
@@ -107,10 +118,13 @@ std::string bestFinding(const Run& run, const ExperimentInfo& experiment, const 
         }
     if (!best)
         return {};
-    return formatted(
-        "The best figure{} is {}{}{}.", experiment.headline == Headline::Uncached ? " past the caches" : "",
-        formatValue(*top->value, best->unit), group.size() > 1 ? ", for " + titlesOf(run, {best}) : "",
-        top->x ? formatted(" ({}: {})", lowered(experiment.axisLabel), formatX(experiment.axis, *top->x)) : "");
+    return formatted("The best figure{} is {}{}{}.",
+                     experiment.headline == Headline::Uncached ? " past the caches"
+                     : endsTheCurve(experiment, *best)         ? " at the largest size"
+                                                               : "",
+                     formatValue(*top->value, best->unit), group.size() > 1 ? ", for " + titlesOf(run, {best}) : "",
+                     top->x ? formatted(" ({}: {})", lowered(experiment.axisLabel), formatX(experiment.axis, *top->x))
+                            : "");
 }
 
 std::string findingFor(const Run& run, const ExperimentInfo& experiment, const Group& group)
@@ -136,8 +150,10 @@ std::string findingFor(const Run& run, const ExperimentInfo& experiment, const G
 
 } // namespace
 
-std::string leadsFinding(const Run& run, const Group& routes)
+std::string leadsFinding(const Run& run, const Group& all)
 {
+    auto routes = all;
+    std::erase_if(routes, [](const Series* one) { return isUnreliable(*one); });
     const auto leads = leadsAmong(routes);
     if (leads.empty())
         return routes.empty() ? "" : bestFinding(run, run.experimentOf(*routes.front()), routes);
@@ -235,7 +251,8 @@ std::string captionOf(const Figure& figure)
     std::map<Strings, Group> groups;
     for (const auto& curve : figure.curves)
         if (curve.run.get() == &run &&
-            (figure.experiment.role == role::ownKernel || findBy(curve.series->points, &Point::status, Status::Ok)))
+            (figure.experiment.role == role::ownKernel ||
+             (findBy(curve.series->points, &Point::status, Status::Ok) && !isUnreliable(*curve.series))))
             groups[curve.series->devices].push_back(curve.series);
     Strings sentences;
     for (const auto& [devices, group] : groups)

@@ -5,8 +5,8 @@
 
 namespace clscope {
 
-/// Which route is fastest over which sizes.
-std::string leadsFinding(const Run& run, const std::vector<const Series*>& routes);
+/// Which route is fastest over which sizes. One that is unreliable never is.
+std::string leadsFinding(const Run& run, const std::vector<const Series*>& all);
 /// How many uploads of this size repay pinning; by default, of the largest size measured.
 std::string pinningFinding(const Run& run, const std::string& deviceId, std::optional<Bytes> size = {});
 /// The verdict on overlap, or on the deadline.

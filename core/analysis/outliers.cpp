@@ -76,12 +76,20 @@ bool Outliers::anySlow() const
 
 Outliers findOutliers(const Runs& runs, double thresholdPercent)
 {
-    std::map<std::tuple<std::string, std::string, std::string, int, Numbers>, std::vector<Member>> groups;
+    // Event times are never held against the host's. A curve that failed has timed nothing, and joins the first that
+    // did.
+    std::map<std::string, std::string> clocks;
+    for (const auto& run : runs)
+        for (const auto& series : run->series)
+            if (series.status == Status::Ok)
+                clocks.emplace(series.experiment + series.variant, series.clock);
+    const auto usualClock = [&](const Series& series) { return clocks[series.experiment + series.variant]; };
+    std::map<std::tuple<std::string, std::string, std::string, int, Numbers, std::string>, std::vector<Member>> groups;
     for (const auto& run : runs)
         for (const auto& series : run->series)
             if (series.status == Status::Ok || series.status == Status::Failed)
-                groups[{run->deviceOf(series).name, series.experiment, series.variant, series.method,
-                        series.parameters}]
+                groups[{run->deviceOf(series).name, series.experiment, series.variant, series.method, series.parameters,
+                        series.status == Status::Ok ? series.clock : usualClock(series)}]
                     .push_back({run.get(), &series});
     Outliers outliers;
     std::set<const Device*> compared;

@@ -36,6 +36,23 @@ DevicePairs namedPairs(const Devices& base, const Devices& current, const String
     });
 }
 
+/// The name without what updates change: Mesa's versions in brackets, and PoCL's own name for its driver.
+std::string modelOf(const Device& device)
+{
+    auto name = device.properties.text("CL_DEVICE_NAME");
+    name = lowered(name.empty() ? device.name : name);
+    name = name.substr(0, name.find(" ("));
+    for (const std::string_view prefix : {"pthread-", "basic-", "cpu-"})
+        name.erase(0, name.starts_with(prefix) ? prefix.size() : 0);
+    return formatted("{} {}/{}", name, device.address.part, device.address.parts);
+}
+
+std::string kindOf(const Device& device)
+{
+    return formatted("{} {} {}/{}", device.platform, join(device.properties.list("CL_DEVICE_TYPE")),
+                     device.address.part, device.address.parts);
+}
+
 DevicePairs matched(Devices base, Devices current, DevicePairs pairs)
 {
     const auto strike = [&](const std::pair<Device, Device>& pair) {
@@ -46,14 +63,22 @@ DevicePairs matched(Devices base, Devices current, DevicePairs pairs)
     const auto isWhole = [](const Device& device) { return device.address.parts == 0; };
     const bool alone =
         std::ranges::count_if(base, isWhole) == 1 && std::ranges::count_if(current, isWhole) == 1 && pairs.empty();
+    // A driver's or kernel's update may change a name. What else matches must then match only once.
+    const auto isOnlyOfItsKind = [&, all = std::array{base, current}](const Device& device) {
+        return std::ranges::all_of(
+            all, [&](const Devices& side) { return std::ranges::count(side, kindOf(device), kindOf) == 1; });
+    };
     using Rule = std::function<bool(const Device&, const Device&)>;
-    for (const Rule& alike : {Rule([](auto& a, auto& b) { return identityOf(a) == identityOf(b); }),
-                              Rule([](auto& a, auto& b) { return a.key == b.key && a.platform == b.platform; }),
-                              Rule([](auto& a, auto& b) { return a.key == b.key; }),
-                              Rule([](auto& a, auto& b) { return a.name == b.name; }), Rule([&](auto& a, auto& b) {
-                                  return alone && a.address.parts == b.address.parts &&
-                                         a.address.part == b.address.part;
-                              })})
+    for (const Rule& alike : std::vector<Rule>{
+             [](auto& a, auto& b) { return identityOf(a) == identityOf(b); },
+             [](auto& a, auto& b) { return a.key == b.key && a.platform == b.platform; },
+             [](auto& a, auto& b) { return a.key == b.key; }, [](auto& a, auto& b) { return a.name == b.name; },
+             [](auto& a, auto& b) { return modelOf(a) == modelOf(b) && a.platform == b.platform; },
+             [](auto& a, auto& b) { return modelOf(a) == modelOf(b); },
+             [&](auto& a, auto& b) { return !a.platform.empty() && kindOf(a) == kindOf(b) && isOnlyOfItsKind(a); },
+             [&](auto& a, auto& b) {
+                 return alone && a.address.parts == b.address.parts && a.address.part == b.address.part;
+             }})
         for (const auto& old : Devices(base))
             if (const auto found =
                     std::ranges::find_if(current, [&](const Device& device) { return alike(old, device); });

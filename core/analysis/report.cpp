@@ -58,7 +58,7 @@ Table headlinesOf(const Run& run, const Device& device)
         for (const auto& series : run.series)
             if (series.experiment == experiment.id && series.devices.front() == device.id) {
                 noOp |= hasNote(series.notes, note::noOp);
-                if (const auto* point = headlineOf(experiment, series))
+                if (const auto* point = headlineOf(experiment, series); point && !isUnreliable(series))
                     tops.emplace_back(&series, point);
             }
         // Where the variants are alternatives, the best speaks for them. Where curves end at different places, none
@@ -246,7 +246,7 @@ Document reportOf(const Runs& runs, const ReportOptions& options)
             append(document, adviceOn(*run, {}));
     const auto experiments = experimentsIn(runs);
     if (wanted("charts")) {
-        document.push_back(Heading{2, "Charts"});
+        document.push_back(Heading{2, "Charts", true});
         for (const auto& experiment : experiments) {
             const auto figure = figureOf(runs, experiment.id);
             append(document, {Heading{3, experiment.title},
@@ -255,7 +255,7 @@ Document reportOf(const Runs& runs, const ReportOptions& options)
         }
     }
     if (wanted("tables")) {
-        document.push_back(Heading{2, "Tables"});
+        document.push_back(Heading{2, "Tables", true});
         for (const auto& experiment : experiments) {
             document.push_back(Heading{3, formatted("{} ({})", experiment.title, experiment.id)});
             append(document, tablesOf(figureOf(runs, experiment.id, {.asCurves = true}), true));

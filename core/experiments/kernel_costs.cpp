@@ -88,6 +88,7 @@ Trial queuedToStart(DeviceBench& bench, const Case&)
                     if (wait <= 0 || wait > 2 * watch.metrics.at("host_seconds"))
                         throw Unsupported("the driver does not record when a command was queued");
                     watch.reported = {wait};
+                    watch.doubtful = false; // this time is no event's length
                     watch.metrics[emptyEventMetric] = times.seconds();
                 }};
 }

@@ -115,8 +115,7 @@ OwnProblem::OwnProblem(DeviceBench& bench, std::shared_ptr<const KernelSetup> se
         if (setting.filling == Filling::Same || setting.filling == Filling::Null)
             continue;
         auto declared = argument;
-        declared.readOnly &= std::ranges::none_of(
-            m_setup->arguments, [](const std::string& one) { return lowered(one).find("same:") != one.npos; });
+        declared.readOnly &= !sharesMemory(*m_setup);
         buffer = std::make_shared<OwnBuffer>(bench, declared, setting,
                                              valuesForCount(setting.count, m_size, m_configurations));
         if (mentions("get_group_id"))

@@ -76,9 +76,8 @@ bool mayBeDisturbed(const OwnBuffer& buffer)
 
 Use useOf(const KernelSetup& setup, const OwnBuffer& buffer)
 {
-    const bool shared = std::ranges::any_of(
-        setup.arguments, [](const std::string& one) { return lowered(one).find("same:") != one.npos; });
-    const auto use = shared ? Use::Unknown : kernelText(setup.source, setup.kernel).useOf(buffer.argument().name);
+    const auto use =
+        sharesMemory(setup) ? Use::Unknown : kernelText(setup.source, setup.kernel).useOf(buffer.argument().name);
     return buffer.argument().writeOnly && use != Use::Never ? Use::StoresOnly : use;
 }
 

@@ -212,8 +212,12 @@ Trial paced(DeviceBench& bench, const Case& point, Pipeline pipeline)
         std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(1 / point.parameter("rate")));
     pipeline.trial.samples = point.count("frames");
     pipeline.trial.metrics[deadlineMetric] = 1 / point.parameter("rate");
-    pipeline.trial.timed = [frames = pipeline.frames, period, &bench](Stopwatch& watch) {
-        const auto arrival = [start = Clock::now(), period](std::size_t frame) {
+    // The clock stands still while a batch is checked, so the next begins as far behind as this one ended. Only the
+    // first,
+    // which is the warm-up, hands on nothing.
+    auto* backlog = bench.keep<std::optional<Clock::duration>>();
+    pipeline.trial.timed = [frames = pipeline.frames, period, backlog, &bench](Stopwatch& watch) {
+        const auto arrival = [start = Clock::now() - backlog->value_or(Clock::duration()), period](std::size_t frame) {
             return start + period * static_cast<long>(frame + 1);
         };
         std::vector<cl::Event> ends;
@@ -236,6 +240,7 @@ Trial paced(DeviceBench& bench, const Case& point, Pipeline pipeline)
         }
         for (const auto& end : ends)
             cl::wait(end); // a status alone does not promise that the host sees the data
+        *backlog = backlog->has_value() ? Clock::now() - arrival(frames.size() - 1) : Clock::duration();
     };
     return pipeline.trial;
 }
@@ -321,14 +326,16 @@ Experiments streamExperiments()
                   .title = "Paced stream",
                   .measures = "The time from a frame's arrival to its result, when frames arrive at a steady rate and "
                               "the device idles between them.",
-                  .reading = "A frame misses its deadline if it is not done when the next arrives; look at the worst "
-                             "case as well as the median.",
+                  .reading =
+                      "A frame misses its deadline if it is not done when the next arrives; look at the worst "
+                      "case as well as the median. Where frames come faster than they go, it grows with every frame.",
                   .counting = "One frame.",
                   .unit = "ms",
                   .axisLabel = "Frame size",
                   .headline = Headline::Last,
                   .role = role::deadline,
                   .onlyIfNamed = true,
+                  .method = 2,
                   .parameters = pacing},
          .points =
              [](DeviceBench&, const Job& job) {

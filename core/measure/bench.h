@@ -97,6 +97,7 @@ public:
     DeviceBench* peer = nullptr; ///< the destination, in an experiment on pairs
     /// Why the device's clock cannot be used; empty if it can; nothing until it has been checked.
     std::optional<std::string> clockProblem;
+    bool foundToCrawl = false; ///< so that its sizes are cut down
 
 private:
     TrialResources& m_resources;

@@ -92,6 +92,20 @@ std::string examine(DeviceBench& bench, const cl::Kernel& kernel)
                                          bestShare * 100);
 }
 
+/// The host's time for a launch that does next to nothing.
+double launchSeconds(DeviceBench& bench)
+{
+    return bench.remember("launch seconds", [&] {
+        Samples times(7);
+        std::ranges::generate(times, [&] {
+            return observe(bench, bench.sharedKernel("spin").with(bench.mailbox(), cl_uint{1}, freshSeed()),
+                           cl::line(1, 1))
+                .hostSeconds();
+        });
+        return median(times);
+    });
+}
+
 } // namespace
 
 std::string findClockProblem(DeviceBench& bench)
@@ -118,6 +132,8 @@ cl::EventTimes profile(DeviceBench& bench, Stopwatch& watch, const cl::Kernel& k
         const auto seen = observe(bench, kernel, range);
         watch.clock = timed_by::event;
         watch.metrics["host_seconds"] = seen.hostSeconds();
+        watch.stop();
+        watch.doubtful = seen.hostSeconds() > 1.5 * seen.times.seconds() + 3 * launchSeconds(bench) + 1e-4;
         problem = impossibility(bench, seen);
         if (problem.empty() && seen.times.ended > seen.times.started)
             return seen.times;

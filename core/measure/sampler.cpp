@@ -1,4 +1,6 @@
 #include "measure/sampler.h"
+#include "model/formatted.h"
+#include <cmath>
 
 namespace clscope {
 namespace {
@@ -22,6 +24,25 @@ Stopwatch takeOne(DeviceBench& bench, const Trial& trial)
         if (check.verify)
             check.verify(false);
     return watch;
+}
+
+/// Throws ClockFailed if the events of this very kernel are too short. Noise only ever lengthens the host's wait, so
+/// one sample in which the clocks agree clears them, unless the others' events are much shorter than its.
+void holdEventsAgainstTheHost(DeviceBench& bench, const Trial& trial, std::vector<Stopwatch> watches)
+{
+    constexpr std::size_t convincing = 12;
+    const auto isCleared = [&] { return findBy(watches, &Stopwatch::doubtful, false) != nullptr; };
+    while (!isCleared() && watches.size() < convincing)
+        watches.push_back(takeOne(bench, trial));
+    double shortestCleared = INFINITY;
+    for (const auto& watch : watches)
+        shortestCleared = watch.doubtful ? shortestCleared : std::min(shortestCleared, watch.seconds().front());
+    for (const auto& watch : watches)
+        if (watch.doubtful && watch.seconds().front() < shortestCleared / 8) {
+            bench.clockProblem = formatted("a kernel's events took {} where the host waited {}",
+                                           formatSeconds(watch.seconds().front()), formatSeconds(watch.hostSeconds()));
+            throw ClockFailed();
+        }
 }
 
 } // namespace
@@ -53,6 +74,7 @@ event::Visit sample(DeviceBench& bench, const Trial& trial, StoppingRule rule)
         append(visit.seconds, watches.back().seconds());
         each = secondsSince(sampling) / static_cast<double>(watches.size());
     }
+    holdEventsAgainstTheHost(bench, trial, watches);
     const auto checking = Clock::now();
     for (const auto& check : trial.checks)
         if (check.verify)

@@ -2,6 +2,7 @@
 
 #include "measure/sampler.h"
 #include "measure/tuning.h"
+#include "model/formatted.h"
 
 #include <fmt/format.h>
 
@@ -50,6 +51,10 @@ event::Verdict SeriesPass::attempt(const std::function<void(DeviceBench&)>& work
     } catch (const cl::BuildError& error) {
         verdict = {Status::Failed, error.what()};
         m_buildFailed = true; // it would at every other point too
+    } catch (const cl::ClError& error) {
+        verdict = {Status::Failed, error.what()};
+        if (error.code == CL_MEM_OBJECT_ALLOCATION_FAILURE || error.code == CL_OUT_OF_HOST_MEMORY)
+            verdict.notes = {{note::outOfMemory, "The driver had too little memory."}};
     } catch (const std::bad_alloc&) {
         verdict = {Status::Skipped, "the host has too little memory"};
     } catch (const std::exception& error) {
@@ -75,6 +80,9 @@ void SeriesPass::outline()
                             : m_experiment->points                     ? m_experiment->points(bench, m_job)
                                                                        : presetSizes(bench, m_job);
         points.assign(places.begin(), places.end());
+        if (bench.foundToCrawl && m_experiment->points && m_job.sizes.empty())
+            m_emit(event::Verdict{
+                .notes = {{note::cutDown, "The device is as slow as a simulator, so only small sizes are tried."}}});
         if (points.empty())
             throw Skipped("the device has too little memory");
     });
@@ -107,7 +115,7 @@ event::Visit SeriesPass::visit(X x, double allowanceSeconds, bool firstPass)
     event::Visit visit;
     const auto verdict = attempt([&](DeviceBench& bench) { visit = measure(bench, x, allowanceSeconds, firstPass); });
     if (verdict.status != Status::Ok)
-        visit = {.status = verdict.status, .reason = verdict.reason};
+        visit = {.status = verdict.status, .reason = verdict.reason, .notes = verdict.notes};
     visit.x = x;
     return visit;
 }
@@ -143,6 +151,12 @@ void SeriesPass::sweep(const request::Sweep& request)
         }
         const auto result = visit(points[i], allowance / static_cast<double>(points.size()), request.firstPass);
         m_emit(result);
+        if (request.firstPass && info.headline == Headline::Uncached && i + 1 == points.size() &&
+            hasNote(result.notes, note::cached))
+            m_emit(event::Verdict{
+                .notes = {{"no-headline", formatted("There is no headline, for no size lies past the caches: {}.",
+                                                    named ? "none was asked for"
+                                                          : "the device is too slow, or has too little memory")}}});
         if (m_buildFailed)
             return m_emit(event::Verdict{Status::Failed, result.reason});
         if (m_contextLost)

@@ -32,6 +32,8 @@ public:
     std::string clock = timed_by::host;
     Numbers phases;
     Numbers metrics;
+    /// The host waited far longer than the event says. A busy host does that now and then, and a bad clock always.
+    bool doubtful = false;
 
 private:
     Clock::time_point m_start = Clock::now();
@@ -51,7 +53,8 @@ inline Stopwatch timeOnce(const Timed& timed)
 
 inline double secondsFor(const Timed& timed)
 {
-    return timeOnce(timed).seconds().front();
+    const auto watch = timeOnce(timed);
+    return watch.doubtful ? watch.hostSeconds() : watch.seconds().front();
 }
 
 /// For sizing work, where launches are not checked: neither one hiccup nor one launch that did nothing decides it.

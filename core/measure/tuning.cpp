@@ -5,6 +5,7 @@
 #include "system/host.h"
 
 #include <bit>
+#include <cmath>
 
 namespace clscope {
 
@@ -73,14 +74,22 @@ bool crawls(DeviceBench& bench)
 {
     return bench.remember("crawls", [&] {
         const auto* buffer = bench.buffer(64 * KiB);
-        const Timed generate = [&](Stopwatch&) {
-            buffer->generate({0, buffer->size(), {}});
-            bench.queue().finish();
+        const auto secondsToFill = [&](Bytes size) {
+            return secondsFor([&](Stopwatch&) {
+                buffer->generate({0, size, {}});
+                bench.queue().finish();
+            });
         };
-        for (int attempt = 0; attempt < 8; ++attempt)
-            if (secondsFor(generate) < 0.005)
+        // A slow launch does not make a slow device, so the time of a launch that does next to nothing is taken off.
+        double work = INFINITY;
+        double launch = INFINITY;
+        for (int attempt = 0; attempt < 8; ++attempt) {
+            work = std::min(work, secondsToFill(buffer->size()));
+            launch = work < 0.005 ? 0 : std::min(launch, secondsToFill(4));
+            if (work < 0.005 || (attempt > 1 && work - launch < 0.005))
                 return false;
-        return true;
+        }
+        return bench.foundToCrawl = true;
     });
 }
 

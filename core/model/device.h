@@ -65,6 +65,7 @@ struct Driver {
     std::string library;
     std::string problem; ///< why it offers no device
     std::vector<Platform> platforms;
+    std::string loadedFrom; ///< the library's real path
 };
 
 struct Host {

@@ -102,6 +102,7 @@ void fields(auto& io, Driver& driver)
     io("library", driver.library);
     io("problem", driver.problem);
     io("platforms", driver.platforms);
+    io("loaded_from", driver.loadedFrom);
 }
 
 void fields(auto& io, Host& host)
@@ -197,6 +198,8 @@ void fields(auto& io, Plan& plan)
     io("drivers", plan.drivers);
     io("host", plan.host);
     io.unlessEmpty("kernels", plan.kernels);
+    io.unlessEmpty("precision", plan.precision);
+    io.unlessEmpty("budget", plan.budgetSeconds);
 }
 
 void fields(auto& io, Note& note)

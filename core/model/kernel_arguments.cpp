@@ -47,7 +47,7 @@ void checkExpectations(const KernelSetup& setup, const KernelSignature& kernel)
     checkNames(setup.expected, kernel, "NAME=FILE");
     for (const auto& argument : kernel.arguments) {
         const auto file = givenFor(setup.expected, kernel, argument);
-        if (file && (!isMemory(argument) || argument.readOnly))
+        if (file && (!isMemory(argument) || (argument.readOnly && !sharesMemory(setup))))
             throw InputError(
                 formatted("The kernel cannot write {}, so no output can be expected in it.", argument.name));
         if (file && contains(Strings{"txt", "csv", "npy", "json"}, split(lowered(*file), '.').back()))
@@ -157,6 +157,13 @@ std::string pictureOf(const KernelSetup& setup)
             if (const auto parsed = parseBufferSetting(setting); isPictureFile(parsed.file) && parsed.count.empty())
                 return parsed.file;
     return {};
+}
+
+bool sharesMemory(const KernelSetup& setup)
+{
+    return std::ranges::any_of(setup.arguments, [](const std::string& one) {
+        return lowered(trimmed(one.substr(one.find('=') + 1))).starts_with("same:");
+    });
 }
 
 bool hasFixedSize(const KernelSetup& setup)

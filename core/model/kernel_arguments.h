@@ -42,6 +42,8 @@ std::string settingOf(const KernelSetup& setup, const KernelSignature& kernel, c
 BufferSetting memorySettingOf(const KernelSetup& setup, const KernelSignature& kernel, const KernelArgument& argument);
 /// The picture file that the problem takes its size from, if any.
 std::string pictureOf(const KernelSetup& setup);
+/// Whether one memory is given to several arguments, so that a const one may change too.
+bool sharesMemory(const KernelSetup& setup);
 /// Whether the problem has a size of its own, whatever sizes are asked for.
 bool hasFixedSize(const KernelSetup& setup);
 /// The global size that suits the kernel, as expressions.

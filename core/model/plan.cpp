@@ -50,6 +50,10 @@ std::string commandLine(const Plan& plan)
     if (!plan.sizes.empty())
         option("--sizes", {formatSizes(plan.sizes)});
     option("--set", plan.settings);
+    if (plan.precision > 0)
+        option("--precision", {formatted("{:g}%", 100 * plan.precision)});
+    if (plan.budgetSeconds > 0)
+        option("--budget", {formatted("{:g}s", plan.budgetSeconds)});
     if (plan.timeoutSeconds != defaultTimeoutSeconds)
         option("--timeout", {formatted("{}", plan.timeoutSeconds)});
     return join(mapped(words, shellQuoted), " ");

@@ -34,6 +34,8 @@ struct Plan {
     Strings drivers;                  ///< .icd files or libraries, in addition to the installed ones
     std::string host;                 ///< for ssh; none means this machine
     std::vector<KernelSetup> kernels; ///< the user's own
+    double precision = 0;             ///< passes go on until each 95% interval is within this fraction; 0 for none
+    double budgetSeconds = 0;         ///< the run ends by then; 0 for what the preset takes
     bool operator==(const Plan&) const = default;
 };
 

@@ -109,6 +109,15 @@ std::optional<double> typicalSeconds(const Point& point)
     return median(mapped(point.seconds, median));
 }
 
+bool isUnreliable(const Series& series)
+{
+    const auto failed = [](const Point& point) { return point.status == Status::Failed; };
+    return series.status == Status::Failed &&
+           (std::ranges::none_of(series.points, failed) || std::ranges::any_of(series.points, [&](const Point& point) {
+                return failed(point) && !hasNote(point.notes, note::outOfMemory);
+            }));
+}
+
 bool hasFailure(const Run& run)
 {
     return findBy(run.series, &Series::status, Status::Failed) != nullptr;

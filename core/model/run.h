@@ -34,7 +34,9 @@ inline constexpr const char* cached = "cached";
 inline constexpr const char* shape = "shape";
 inline constexpr const char* passed = "passed";
 inline constexpr const char* sharedDevice = "shared-device";
-inline constexpr const char* noRate = "no-rate"; ///< the bytes that a point moves are not known
+inline constexpr const char* noRate = "no-rate";            ///< the bytes that a point moves are not known
+inline constexpr const char* outOfMemory = "out-of-memory"; ///< why a point failed
+inline constexpr const char* cutDown = "cut-down";
 inline constexpr const char* guessed = "guessed";
 inline constexpr const char* outpaced = "outpaced"; ///< a configuration that was too slow to be worth more passes
 } // namespace note
@@ -135,5 +137,7 @@ void settle(Series& series);
 /// The typical time of one sample, for a point that has any.
 std::optional<double> typicalSeconds(const Point& point);
 bool hasFailure(const Run& run);
+/// Whether it failed at any size for more than a lack of memory. Such a route is never recommended.
+bool isUnreliable(const Series& series);
 
 } // namespace clscope

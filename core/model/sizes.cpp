@@ -12,8 +12,6 @@
 namespace clscope {
 namespace {
 
-constexpr std::string_view digits = "0123456789";
-
 [[noreturn]] void refuse(std::string_view text, std::string_view cause)
 {
     throw InputError(formatted("\"{}\" {}. Write a size such as 4096, 64MiB or 1.5GB, a list such as 1MiB,64MiB, or "
@@ -32,34 +30,91 @@ std::optional<double> bytesPer(const std::string& unit)
     return std::pow(rest == "b" ? 1000 : 1024, power + 1);
 }
 
-/// Whether the comma between two list items could as well be a decimal comma (1,5GiB) or group thousands (1,024).
-bool commaIsAmbiguous(std::string_view before, std::string_view after)
+/// One size of a list, as it was typed.
+struct TypedSize {
+    std::string number;
+    std::string unit;
+    bool endsRange = false;
+    bool afterBareComma = false; ///< one with no space after it
+};
+
+std::vector<TypedSize> typedSizes(std::string_view whole)
 {
-    if (const auto range = before.rfind(".."); range != std::string_view::npos)
-        before.remove_prefix(range + 2);
-    before = trimmed(before);
-    if (before.empty() || before.size() > 3 || before.find_first_not_of(digits) != std::string_view::npos)
-        return false;
-    const auto leading = std::min(after.find_first_not_of(digits), after.size());
-    const auto rest = trimmed(after.substr(leading));
-    return leading == 3 || (leading > 0 && !rest.empty() && !rest.starts_with('.'));
+    auto text = lowered(trimmed(whole));
+    for (const auto& [from, to] : {std::pair{"\u00a0", " "},
+                                   {"...", "~"},
+                                   {"..", "~"},
+                                   {"…", "~"},
+                                   {"–", "~"},
+                                   {" to ", "~"},
+                                   {" and ", " "},
+                                   {";", " "}})
+        text = replaced(text, from, to);
+    std::vector<TypedSize> sizes;
+    std::string_view gap;
+    for (std::string_view rest = text; !rest.empty();) {
+        const auto take = [&](std::string_view characters) {
+            const auto taken = rest.substr(0, rest.find_first_not_of(characters));
+            rest.remove_prefix(taken.size());
+            return taken;
+        };
+        double number = 0;
+        const auto length =
+            static_cast<std::size_t>(std::from_chars(rest.data(), rest.data() + rest.size(), number).ptr - rest.data());
+        const bool endsRange = gap.find_first_of("~-") != gap.npos;
+        if (length == 0 || (endsRange && sizes.back().endsRange) || (!sizes.empty() && gap.empty()))
+            refuse(whole, "is not a size");
+        auto& size = sizes.emplace_back(TypedSize{std::string(rest.substr(0, length)), "", endsRange, gap == ","});
+        rest.remove_prefix(length);
+        if (const auto next = trimmed(rest); !next.empty() && next[0] >= 'a' && next[0] <= 'z') {
+            rest = next;
+            size.unit = take("abcdefghijklmnopqrstuvwxyz");
+        }
+        gap = take(" \t\r\n,~-");
+    }
+    if (sizes.empty() || gap.find_first_of("~-") != gap.npos)
+        refuse(whole,
+               sizes.empty() ? "is not a size" : "is not a range: it needs two sizes with two dots between them");
+    return sizes;
 }
 
-std::vector<Bytes> parseItem(std::string_view item)
+/// A comma could be a decimal comma (1,5GiB), and it or a space could group thousands (1,024).
+void refuseAmbiguousGaps(std::string_view whole, const std::vector<TypedSize>& sizes)
 {
-    const auto dots = item.find("..");
-    if (dots == std::string_view::npos)
-        return {parseSize(item)};
-    const auto to = item.substr(dots + 2);
-    if (trimmed(item.substr(0, dots)).empty() || trimmed(to).empty() || to.starts_with('.'))
-        refuse(item, "is not a range: it needs two sizes with two dots between them");
-    const Bytes first = parseSize(item.substr(0, dots));
-    const Bytes last = parseSize(to);
-    if (first > last)
-        refuse(item, "is reversed: the smaller size comes first");
-    auto sizes = geometric(first, last);
-    addOnce(sizes, last);
-    return sizes;
+    for (std::size_t i = 1; i < sizes.size(); ++i) {
+        const auto& before = sizes[i - 1];
+        const auto& size = sizes[i];
+        if (size.endsRange || !before.unit.empty() || before.number.size() > 3 ||
+            before.number.find('.') != std::string::npos)
+            continue;
+        // Of three numbers with a unit after them, none is a fraction.
+        const bool inLongList = (before.afterBareComma && sizes[i - 2].unit.empty()) ||
+                                (size.unit.empty() && i + 1 < sizes.size() && sizes[i + 1].afterBareComma);
+        const bool hasUnit = !sizes.back().unit.empty() && bytesPer(sizes.back().unit) != 1;
+        if (size.number.starts_with('0') && !size.number.starts_with("0."))
+            refuse(whole, "is ambiguous: write numbers with no thousands separator");
+        if (size.afterBareComma && (size.number.size() == 3 || !size.unit.empty()) && !(inLongList && hasUnit))
+            refuse(whole, "is ambiguous: the comma could be part of a number. For a list, put a space after it");
+    }
+}
+
+/// In "1, 2, 4 MiB" and "4..64MiB" the unit is that of all. In "4096, 1MiB" the bare number is bytes.
+void shareUnits(std::string_view whole, std::vector<TypedSize>& sizes)
+{
+    constexpr double plainlyBytes = 256;
+    const auto valueOf = [](const TypedSize& size) { return parseNumber(size.number, "A size"); };
+    if (std::ranges::all_of(sizes, [](const TypedSize& size) { return size.unit.empty() || bytesPer(size.unit) == 1; }))
+        return;
+    for (auto size = sizes.begin(); size != sizes.end(); ++size) {
+        const auto next = std::find_if(size, sizes.end(), [](const TypedSize& one) { return !one.unit.empty(); });
+        if (next == size)
+            continue;
+        if (next != sizes.end() && valueOf(*size) < valueOf(*next))
+            size->unit = next->unit;
+        else if (valueOf(*size) < plainlyBytes && !(size + 1 != sizes.end() && (size + 1)->endsRange))
+            refuse(whole,
+                   formatted("is ambiguous: is {0} in bytes? Give it a unit, as in {0}B or {0}MiB", size->number));
+    }
 }
 
 } // namespace
@@ -90,15 +145,18 @@ Bytes parseSize(std::string_view text)
 
 std::vector<Bytes> parseSizes(std::string_view text)
 {
-    auto items = split(trimmed(text), ',');
-    if (items.size() > 1 && items.back().empty())
-        items.pop_back();
+    auto typed = typedSizes(text);
+    refuseAmbiguousGaps(text, typed);
+    shareUnits(text, typed);
     std::set<Bytes> sizes;
-    for (std::size_t i = 0; i < items.size(); ++i) {
-        if (i + 1 < items.size() && commaIsAmbiguous(items[i], items[i + 1]))
-            refuse(text, "is ambiguous: the comma could be part of a number. For a list, put a space after it");
-        for (const Bytes size : parseItem(items[i]))
-            sizes.insert(size);
+    Bytes before = 0;
+    for (const auto& one : typed) {
+        const Bytes size = parseSize(one.number + one.unit);
+        if (one.endsRange && before > size)
+            refuse(text, "is reversed: the smaller size comes first");
+        for (const Bytes between : geometric(one.endsRange ? before : size, size))
+            sizes.insert(between);
+        sizes.insert(before = size);
         if (sizes.size() > mostPointsPerSweep)
             refuse(text, formatted("has more than {} sizes", mostPointsPerSweep));
     }
@@ -107,10 +165,20 @@ std::vector<Bytes> parseSizes(std::string_view text)
 
 std::string formatSizes(const std::vector<Bytes>& sizes)
 {
+    const auto withUnit = [](Bytes size) { return formatBytesExactly(size) + (size % KiB ? "B" : ""); };
     if (sizes.size() > 2 && sizes == geometric(sizes.front(), sizes.back()))
-        return formatBytesExactly(sizes.front()) + ".." + formatBytesExactly(sizes.back());
-    const auto withUnit = [](Bytes size) { return formatBytesExactly(size) + (size < 1000 ? "B" : ""); };
+        return withUnit(sizes.front()) + ".." + withUnit(sizes.back());
     return join(mapped(sizes, withUnit), ",");
+}
+
+double parseRate(std::string_view text)
+{
+    auto number = lowered(text);
+    for (const char* unit : {"fps", "hz", "/s"})
+        number = replaced(number, unit, "");
+    if (const double rate = parseNumber(number, "A rate"); rate >= 1 && rate <= 100000)
+        return rate;
+    throw InputError("A rate is from 1 to 100,000 frames a second.");
 }
 
 double parseNumber(std::string_view text, std::string_view what)

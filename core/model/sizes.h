@@ -21,5 +21,7 @@ double parseNumber(std::string_view text, std::string_view what);
 
 /// first, first × factor, … up to last.
 std::vector<std::uint64_t> geometric(std::uint64_t first, std::uint64_t last, unsigned factor = 2);
+/// Frames a second: "60", "29.97 fps" or "120Hz". Throws InputError.
+double parseRate(std::string_view text);
 
 } // namespace clscope

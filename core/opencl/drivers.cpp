@@ -6,6 +6,8 @@
 #include "system/host.h"
 
 #include <dlfcn.h>
+#include <filesystem>
+#include <link.h>
 
 namespace clscope::cl {
 namespace {
@@ -25,11 +27,14 @@ std::vector<Item> enumerate(List list, const char* call, cl_int none)
 }
 
 /// Asks the library itself, because the loader hides both why a driver failed and which platform is whose.
-std::vector<cl_platform_id> platformsOf(const std::string& library)
+std::vector<cl_platform_id> platformsOf(const std::string& library, std::string& loadedFrom)
 {
     void* handle = ::dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
     if (!handle)
         throw std::runtime_error(formatted("cannot be loaded: {}", ::dlerror()));
+    std::error_code unknown;
+    if (const link_map* map = nullptr; ::dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&map)) == 0)
+        loadedFrom = std::filesystem::canonical(map->l_name, unknown);
     const auto lookUp = reinterpret_cast<void* (*)(const char*)>(::dlsym(handle, "clGetExtensionFunctionAddress"));
     const auto list = reinterpret_cast<clIcdGetPlatformIDsKHR_fn>(lookUp ? lookUp("clIcdGetPlatformIDsKHR") : nullptr);
     if (!list)
@@ -67,7 +72,7 @@ Drivers::Drivers(const Strings& libraries, bool details)
         auto& driver = m_drivers.emplace_back(Driver{.library = library});
         try {
             DeviceAddress address{.library = library};
-            for (auto* platform : platformsOf(library)) {
+            for (auto* platform : platformsOf(library, driver.loadedFrom)) {
                 if (!contains(loaded, platform))
                     throw std::runtime_error("was refused by the ICD loader");
                 driver.platforms.push_back(describe(platform, address, details));

@@ -7,6 +7,18 @@
 
 namespace clscope {
 
+namespace {
+
+/// One library may be registered twice, by its name and by a path, or through a link. The first entry keeps it.
+void dropTwins(std::vector<Driver>& drivers)
+{
+    for (auto& driver : drivers)
+        if (!driver.loadedFrom.empty() && findBy(drivers, &Driver::loadedFrom, driver.loadedFrom) != &driver)
+            driver.platforms.clear();
+}
+
+} // namespace
+
 std::vector<Device> Inventory::devices() const
 {
     std::vector<Device> all;
@@ -70,6 +82,8 @@ void Discovery::load(std::size_t index)
         if (const auto* loaded = std::get_if<event::Loaded>(&event); loaded && !loaded->drivers.empty()) {
             driver.problem = loaded->drivers.front().problem;
             driver.platforms = loaded->drivers.front().platforms;
+            driver.loadedFrom = loaded->drivers.front().loadedFrom;
+            dropTwins(m_inventory.drivers);
         }
         if (!std::holds_alternative<event::Done>(event))
             return;

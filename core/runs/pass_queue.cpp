@@ -41,7 +41,8 @@ double expectedSeconds(const Run& run)
                                                   (0.5 + curves / 200 / static_cast<double>(run.devices.size())));
 }
 
-PassQueue::PassQueue(Run run) : m_run(std::move(run)), m_states(m_run.series.size())
+PassQueue::PassQueue(Run run, RunPtr base)
+    : m_run(std::move(run)), m_extra(m_run.plan, std::move(base)), m_states(m_run.series.size())
 {
     for (std::size_t i = 0; i < m_states.size(); ++i)
         m_states[i].over = m_run.series[i].status != Status::Pending;
@@ -64,7 +65,9 @@ Strings PassQueue::librariesOf(const Series& series) const
 double PassQueue::allowanceOf(const Series& series) const
 {
     const auto& preset = presetInfo(m_run.plan.preset);
-    return samplingShare * preset.budgetSeconds / preset.passes /
+    const double budget = m_run.plan.budgetSeconds > 0 ? std::min(preset.budgetSeconds, m_run.plan.budgetSeconds / 2)
+                                                       : preset.budgetSeconds;
+    return samplingShare * budget / preset.passes /
            static_cast<double>(std::max<std::size_t>(4, seriesOnDevice(m_run, series)));
 }
 
@@ -96,26 +99,46 @@ std::optional<PassQueue::Step> PassQueue::next()
     for (;;) {
         const auto least = std::ranges::min_element(
             m_states, {}, [](const State& state) { return std::pair(state.over, state.passes); });
-        if (least == m_states.end() || least->over)
+        if (least == m_states.end() || least->over) {
+            m_extra.conclude(m_run);
             return {};
+        }
         m_current = static_cast<std::size_t>(least - m_states.begin());
         m_stepStart = Clock::now();
         auto& state = *least;
         const auto& series = m_run.series[m_current];
+        if (m_extra.secondsLeft() < state.passSeconds) {
+            if (state.passes < passesOf(series))
+                endSeries(m_current, Status::Skipped, "the run's budget was spent");
+            state.over = true;
+            continue;
+        }
         if (!state.outlined)
             return Step{librariesOf(series), request::Outline{jobOf(series)}};
-        if (state.todo.empty() && state.passes > 0 && m_run.experimentOf(series).role == role::ownKernel &&
-            isOutpaced(m_run, series, state.passes))
-            setNote(changeCurrent().notes, {note::outpaced, "It fell behind, and got fewer passes."});
-        else if (state.todo.empty())
-            for (const auto& point : series.points)
-                if (point.status == Status::Ok || point.status == Status::Pending)
-                    state.todo.push_back(point.x);
+        if (state.todo.empty())
+            state.todo = nextPass();
         if (!state.todo.empty())
             return Step{librariesOf(series),
                         request::Sweep{jobOf(series), state.todo, !state.probed, allowanceOf(series)}};
         state.over = true;
     }
+}
+
+std::vector<X> PassQueue::nextPass()
+{
+    const auto& series = m_run.series[m_current];
+    const int passes = m_states[m_current].passes;
+    if (passes > 0 && m_run.experimentOf(series).role == role::ownKernel && isOutpaced(m_run, series, passes)) {
+        setNote(changeCurrent().notes, {note::outpaced, "It was not among the fastest, and got fewer passes."});
+        return {};
+    }
+    if (passes >= passesOf(series))
+        return m_extra.pointsWorthAnother(m_run, m_current, passes);
+    std::vector<X> points;
+    for (const auto& point : series.points)
+        if (point.status == Status::Ok || point.status == Status::Pending)
+            points.push_back(point.x);
+    return points;
 }
 
 void PassQueue::fold(const Event& event)
@@ -189,7 +212,7 @@ void PassQueue::strikeOff(X x)
     if (m_run.experimentOf(series).role == role::ownKernel)
         for (const auto changed : chooseKernelUnit(m_run, series.experiment))
             ++m_states[changed].revision;
-    state.over |= ++state.passes >= passesOf(series);
+    state.over |= ++state.passes >= passesOf(series) && !m_extra.wanted();
 }
 
 void PassQueue::endSeries(std::size_t index, Status status, const std::string& reason)

@@ -3,6 +3,7 @@
 
 #include "model/protocol.h"
 #include "runs/engine_death.h"
+#include "runs/extra_passes.h"
 
 namespace clscope {
 
@@ -27,7 +28,8 @@ public:
         Request request;
     };
 
-    explicit PassQueue(Run run);
+    /// With a `base`, further passes go to the curves that a comparison with it leaves unclear.
+    explicit PassQueue(Run run, RunPtr base = {});
 
     Run& run() { return m_run; }
     const Run& run() const { return m_run; }
@@ -71,7 +73,11 @@ private:
     bool isHopeless(std::size_t index);
     void endSeries(std::size_t index, Status status, const std::string& reason);
 
+    /// None once the series has had all that it is worth, or that there is time for.
+    std::vector<X> nextPass();
+
     Run m_run;
+    ExtraPasses m_extra;
     std::vector<State> m_states;
     std::size_t m_current = 0;
     Clock::time_point m_stepStart;

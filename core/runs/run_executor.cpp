@@ -17,9 +17,9 @@ Run begun(Run run, const Host& host)
 
 } // namespace
 
-RunExecutor::RunExecutor(Run planned, const Host& host, Engines engines, std::function<void()> finished)
-    : m_queue(begun(std::move(planned), host)), m_engines(std::move(engines)), m_finished(std::move(finished)),
-      m_history(m_queue)
+RunExecutor::RunExecutor(Run planned, const Host& host, Engines engines, std::function<void()> finished, RunPtr base)
+    : m_queue(begun(std::move(planned), host), std::move(base)), m_engines(std::move(engines)),
+      m_finished(std::move(finished)), m_history(m_queue)
 {
     for (const auto& [libraries, engine] : m_engines)
         adopt(libraries, *engine);

@@ -11,7 +11,7 @@ namespace clscope {
 class RunExecutor {
 public:
     /// Starts once the event loop runs. `finished` is called once, from the event loop.
-    RunExecutor(Run planned, const Host& host, Engines engines, std::function<void()> finished);
+    RunExecutor(Run planned, const Host& host, Engines engines, std::function<void()> finished, RunPtr base = {});
 
     const Run& run() const { return m_queue.run(); }
     Progress progress() const { return m_queue.progress(); }

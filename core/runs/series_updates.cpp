@@ -45,7 +45,7 @@ void addVisit(Series& series, const VariantInfo& variant, const event::Visit& vi
     if (!point || (visit.status == Status::Skipped && point->status == Status::Ok))
         return;
     if (visit.status != Status::Ok) {
-        *point = {.x = visit.x, .status = visit.status, .reason = visit.reason};
+        *point = {.x = visit.x, .status = visit.status, .reason = visit.reason, .notes = visit.notes};
     } else {
         point->status = Status::Ok;
         for (const auto& note : visit.notes)
@@ -60,23 +60,30 @@ void addVisit(Series& series, const VariantInfo& variant, const event::Visit& vi
 
 void dropPoint(Series& series, Axis axis, X x)
 {
+    constexpr std::string_view advice = ". A longer preset, or fewer experiments, goes further.";
     std::erase_if(series.points, [&](const Point& point) { return point.x == x; });
-    if (!hasNote(series.notes, note::budget)) // the first one dropped is the one to name
-        series.notes.push_back(
-            {note::budget,
-             formatted("The preset's time ran out before {}. A longer preset, or fewer experiments, goes further.",
-                       formatX(axis, x.value_or(0)))});
+    const auto place = formatX(axis, x.value_or(0));
+    if (auto* earlier = findBy(series.notes, &Note::code, note::budget))
+        earlier->text.insert(earlier->text.size() - advice.size(), ", " + place);
+    else
+        series.notes.push_back({note::budget, formatted("The preset's time ran out before {}{}", place, advice)});
 }
 
 void endEarly(Series& series, Status status, const std::string& reason)
 {
+    const auto pending = std::ranges::count(series.points, Status::Pending, &Point::status);
     std::erase_if(series.points, [](const Point& point) { return point.status == Status::Pending; });
     settle(series);
     if (series.points.empty() || status == Status::Failed) {
         series.status = status;
         series.reason = reason;
     } else if (status == Status::Skipped) {
-        setNote(series.notes, {"cut-short", formatted("Cut short: {}.", reason)});
+        setNote(
+            series.notes,
+            {"cut-short",
+             formatted("Cut short{}: {}.",
+                       pending ? ", with " + counted(static_cast<std::size_t>(pending), "point") + " not measured" : "",
+                       reason)});
     }
 }
 

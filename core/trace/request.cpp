@@ -37,9 +37,9 @@ Bytes parseSizeLimit(std::string_view text)
 
 Time parseTime(std::string_view text)
 {
-    static constexpr std::pair<std::string_view, double> units[]{{"", 1e9},   {"s", 1e9},  {"sec", 1e9},
-                                                                 {"ms", 1e6}, {"us", 1e3}, {"µs", 1e3},
-                                                                 {"μs", 1e3}, {"ns", 1},   {"min", 60e9}};
+    static constexpr std::pair<std::string_view, double> units[]{
+        {"", 1e9}, {"s", 1e9},    {"sec", 1e9}, {"ms", 1e6},   {"us", 1e3},      {"µs", 1e3},      {"μs", 1e3},
+        {"ns", 1}, {"min", 60e9}, {"m", 60e9},  {"h", 3600e9}, {"seconds", 1e9}, {"minutes", 60e9}};
     const auto typed = lowered(trimmed(text));
     const auto digits = typed.find_last_of("0123456789.") + 1;
     const auto* unit =

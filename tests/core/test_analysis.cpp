@@ -149,6 +149,31 @@ private Q_SLOTS:
         QCOMPARE(ranking.front().series->variant, "paged-direct");
     }
 
+    void aRouteThatCorruptedDataLeadsNowhereAndIsNamed()
+    {
+        auto run = *simulate();
+        auto& pinned = run.series[1];
+        pinned.points.back() = {.x = pinned.points.back().x, .status = Status::Failed, .reason = "wrong data"};
+        settle(pinned);
+        const auto advice = plainText(adviceOn(run, {}));
+        VERIFY_CONTAINS(advice, "is passed over at every size, because it failed at 256 MiB: wrong data.");
+        QCOMPARE(advice.find("pinned, direct"), advice.rfind("pinned, direct"));
+        QCOMPARE(captionOf(figureOf({std::make_shared<Run>(run)}, "transfer.h2d")).find("pinned"), std::string::npos);
+        pinned.points.back().notes = {{note::outOfMemory}};
+        QCOMPARE(rankRoutes(run, "0:0", {4 * MiB}).front().series, &pinned);
+    }
+
+    void aFrameFitsWithWhatIsLeftOfItsPeriod()
+    {
+        // 4 MiB of pinned memory take 104 µs.
+        const auto answer = [&](double rate, double kernel) {
+            return plainText(adviceOn(*simulate(), {.size = 4 * MiB, .rate = rate, .kernelSeconds = kernel}));
+        };
+        VERIFY_CONTAINS(answer(1000, 0), "It fits, with 896 µs (90%) to spare.");
+        VERIFY_CONTAINS(answer(1000, 0), "has not been measured");
+        VERIFY_CONTAINS(answer(1000, 1e-3), "It does not fit without overlap: it is 104 µs (10%) over");
+    }
+
     void aNamedPairOutranksLikeNames()
     {
         auto current = *simulate(2, 0.002, "Other");

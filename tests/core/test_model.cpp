@@ -38,6 +38,21 @@ private Q_SLOTS:
             QVERIFY_THROWS_EXCEPTION(InputError, parseSizes(wrong));
     }
 
+    void aListSharesItsUnitOrGetsAQuestion()
+    {
+        for (const auto* typed : {"1, 2, 4 MiB", "1 2 4 mib", "1,2,4MiB", "1M 2m 4 MIB", "1..4 MiB", "1-4MiB",
+                                  "1 MiB to 4 MiB", "1; 2 and 4M"})
+            QCOMPARE(parseSizes(typed), (std::vector{MiB, 2 * MiB, 4 * MiB}));
+        QCOMPARE(parseSizes("64,128,256k"), (std::vector{64 * KiB, 128 * KiB, 256 * KiB}));
+        QCOMPARE(parseSizes("4096, 1MiB"), (std::vector{4 * KiB, MiB}));
+        QCOMPARE(parseSizes("1..1k").size(), 11U);
+        QCOMPARE(parseSizes("1, 2, 4"), (std::vector<Bytes>{1, 2, 4}));
+        QCOMPARE(parseSizes(formatSizes({1001, 2000 * KiB})), (std::vector<Bytes>{1001, 2000 * KiB}));
+        for (const auto* unclear :
+             {"1MiB, 2, 4", "8, 4, 2 MiB", "1 048 576", "1,048,576", "128,256MiB", "4k..", "1..2..4M"})
+            QVERIFY_THROWS_EXCEPTION(InputError, parseSizes(unclear));
+    }
+
     void anySizeSurvivesBeingWritten()
     {
         for (int i = 0; i < 5000; ++i) {

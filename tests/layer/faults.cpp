@@ -14,6 +14,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+/// The last launch, if it was of a kernel whose events are to be a hundred times too short.
+cl_event hastyEvent = nullptr;
+
 bool strikes(const std::string& fault, const std::string& command, size_t size = SIZE_MAX)
 {
     static std::map<std::string, long> counts;
@@ -115,8 +118,13 @@ void installCommands(cl_icd_dispatch& table)
         const size_t group = local ? *local : 1;
         return perform("kernel", queue, *global / group, event, [&](size_t groups) {
             const size_t items = groups * group;
-            return below.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, dimensions == 1 ? &items : global,
-                                                local, count, list, event);
+            const cl_int status = below.clEnqueueNDRangeKernel(
+                queue, kernel, dimensions, offset, dimensions == 1 ? &items : global, local, count, list, event);
+            char name[256] = "";
+            if (event && !setting("hasty").empty() &&
+                below.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, nullptr) == CL_SUCCESS)
+                hastyEvent = std::string(name).starts_with(setting("hasty")) ? *event : nullptr;
+            return status;
         });
     };
 }
@@ -130,6 +138,10 @@ void installFaults(cl_icd_dispatch& table)
                                        size_t* sizeOut) {
         const cl_int status = below.clGetEventProfilingInfo(event, name, size, value, sizeOut);
         auto& time = *static_cast<cl_ulong*>(value);
+        if (cl_ulong start = 0; event == hastyEvent && name == CL_PROFILING_COMMAND_END) {
+            below.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr);
+            time = start + (time - start) / 100 + 1;
+        }
         time = strikes("clock", "stuck")       ? name
                : strikes("clock", "slow")      ? time / 2
                : strikes("clock", "fast")      ? time * 42

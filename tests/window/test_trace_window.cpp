@@ -1,6 +1,7 @@
 // Tracing a program from the real window, on PoCL.
 #include "support.h"
 
+#include "runs/history.h"
 #include "ui/main_window.h"
 #include "ui/trace/launch_dialog.h"
 #include "ui/trace/rows_page.h"
@@ -54,21 +55,6 @@ private Q_SLOTS:
 
     void cleanup() { window.reset(); }
 
-    void aLaunchInATraceOpensInTheKernelTab()
-    {
-        launch("examples/repeated_upload fixed");
-        QTRY_VERIFY_WITH_TIMEOUT(isSettled(), 60000);
-        child<QTableView>("Kernels")->selectRow(0);
-        QTest::qWait(0); // the first dialog is deleted
-        child<QTableView>("Kernels")->parent()->parent()->findChild<QPushButton*>("Tune this kernel")->click();
-        QCOMPARE(child<QLineEdit>("Folder")->text(), BINARY_DIR);
-        QTest::keyClick(child<QLineEdit>("Command"), Qt::Key_Return);
-        QTRY_VERIFY_WITH_TIMEOUT(child<QPlainTextEdit>("Source")->isVisible(), 60000);
-        VERIFY_CONTAINS(child<QPlainTextEdit>("Source")->toPlainText().toStdString(), "kernel void stir");
-        QTRY_VERIFY_WITH_TIMEOUT(child<QLineEdit>("uint loops"), 60000);
-        QVERIFY(child<QLineEdit>("uint* in")->text().endsWith(".in"));
-    }
-
     void aSlowProgramLeadsToItsPricedFindingAndItsPlace()
     {
         const QAbstractItemModelTester tester(child<QTableView>("Transfers")->model());
@@ -104,7 +90,13 @@ private Q_SLOTS:
         QTest::mouseMove(timeline->viewport(), {timeline->width() - 20, 10});
         QTest::mouseRelease(timeline->viewport(), Qt::LeftButton, {}, {timeline->width() - 20, 10});
         QTRY_VERIFY(uploads() < 15360);
-        QCOMPARE(child<QTableView>("Transfers")->model()->index(0, 2).data(Qt::EditRole).toULongLong(), uploads());
+        const auto* table = child<QTableView>("Transfers")->model();
+        QCOMPARE(table->match(table->index(0, 0), Qt::DisplayRole, "upload")
+                     .at(0)
+                     .siblingAtColumn(2)
+                     .data(Qt::EditRole)
+                     .toULongLong(),
+                 uploads());
     }
 
     void aHungProgramShowsLiveAndCanBeStopped()
@@ -135,6 +127,21 @@ private Q_SLOTS:
         QCOMPARE(window->traces().file(), files.front());
     }
 
+    void aLaunchInATraceOpensInTheKernelTab()
+    {
+        launch("examples/repeated_upload fixed");
+        QTRY_VERIFY_WITH_TIMEOUT(isSettled(), 60000);
+        child<QTableView>("Kernels")->selectRow(0);
+        QTest::qWait(0); // the first dialog is deleted
+        child<QTableView>("Kernels")->parent()->parent()->findChild<QPushButton*>("Tune this kernel")->click();
+        QCOMPARE(child<QLineEdit>("Folder")->text(), BINARY_DIR);
+        QTest::keyClick(child<QLineEdit>("Command"), Qt::Key_Return);
+        QTRY_VERIFY_WITH_TIMEOUT(child<QPlainTextEdit>("Source")->isVisible(), 60000);
+        VERIFY_CONTAINS(child<QPlainTextEdit>("Source")->toPlainText().toStdString(), "kernel void stir");
+        QTRY_VERIFY_WITH_TIMEOUT(child<QLineEdit>("uint loops"), 60000);
+        QVERIFY(child<QLineEdit>("uint* in")->text().endsWith(".in"));
+    }
+
     void aMistakeInTheDialogIsNamedThere()
     {
         launch("./app 'unclosed");
@@ -144,5 +151,4 @@ private Q_SLOTS:
 };
 
 QTEST_MAIN(TraceWindowTest)
-#include "runs/history.h"
 #include "test_trace_window.moc"

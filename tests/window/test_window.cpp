@@ -153,7 +153,7 @@ private Q_SLOTS:
         QCOMPARE(child<QPlainTextEdit>("Source")->textCursor().blockNumber() + 1, 3);
 
         saveFile(home / "k.cl", replaced(home.read("k.cl"), "typo", "by"));
-        QTRY_VERIFY_WITH_TIMEOUT(child<QPushButton>("Profile")->isEnabled(), 60000);
+        QTRY_VERIFY_WITH_TIMEOUT(child<QLineEdit>("float by"), 60000);
         type("float by", "1/");
         QTRY_VERIFY(!child<QPushButton>("Profile")->isEnabled());
         type("float by", "0.5");

@@ -8,6 +8,7 @@
 #include <QTextBlock>
 #include <QTextCursor>
 #include <QTextDocument>
+#include <span>
 
 namespace clscope {
 namespace {
@@ -85,6 +86,74 @@ void keepHeadingsWithTheirContent(QTextDocument& text)
     }
 }
 
+/// Qt lays out a long text in more than linear time. So it gets parts of a few pages, each starting a page.
+std::vector<Document> partsOf(const Document& document)
+{
+    constexpr std::size_t usualLines = 400;
+    std::vector<Document> parts(1);
+    std::size_t lines = 0;
+    const auto add = [&](const Passage& passage, std::size_t length) {
+        const auto* heading = std::get_if<Heading>(&passage);
+        const bool afterHeading = parts.back().empty() || std::holds_alternative<Heading>(parts.back().back());
+        if (!afterHeading && (lines > usualLines * (heading ? 1 : 2) || (heading && heading->startsPage))) {
+            parts.emplace_back();
+            lines = 0;
+        }
+        parts.back().push_back(passage);
+        lines += length;
+    };
+    for (const auto& passage : document) {
+        const auto* table = std::get_if<Table>(&passage);
+        if (!table || table->rows.empty())
+            add(passage, std::holds_alternative<Figure>(passage) ? 30 : 2);
+        for (std::size_t first = 0; table && first < table->rows.size(); first += usualLines) {
+            const auto rows = std::span(table->rows).subspan(first, std::min(usualLines, table->rows.size() - first));
+            add(Table{table->header, {rows.begin(), rows.end()}}, rows.size());
+        }
+    }
+    return parts;
+}
+
+void paintPart(const Document& document, const Illustrator& illustrate, QPdfWriter& writer, QPainter& painter)
+{
+    FigurePainter figures;
+    QTextDocument text;
+    text.documentLayout()->setPaintDevice(&writer);
+    text.documentLayout()->registerHandler(figureObject, &figures);
+    text.setDefaultFont(QFont(QFont().family(), 8));
+    text.setDefaultStyleSheet("td, th { padding: 1px 8px 1px 0; font-size: 7pt } th { text-align: left } pre { "
+                              "white-space: pre-wrap } table { margin-bottom: 10px } .warning { background: #fff4e0 }");
+    // A control character marks each figure's place, for no text in the document can hold one.
+    const auto mark = "\x01";
+    const auto html = htmlBody(document, [&](const Figure& figure) {
+        figures.drawings.push_back(illustrate(figure));
+        return std::string("<p>") + mark + "</p>";
+    });
+    text.setHtml(qt(replaced(html, "<th>", "<th align=\"left\">")));
+    int index = 0;
+    for (auto cursor = text.find(mark); !cursor.isNull(); cursor = text.find(mark, cursor)) {
+        QTextCharFormat format;
+        format.setObjectType(figureObject);
+        format.setProperty(figureIndex, index++);
+        cursor.insertText(QString(QChar::ObjectReplacementCharacter), format);
+    }
+    const QSizeF page(writer.width(), writer.height());
+    text.setPageSize(page);
+    keepHeadingsWithTheirContent(text);
+    for (int number = 0; number < text.pageCount(); ++number) {
+        if (number > 0)
+            writer.newPage();
+        QAbstractTextDocumentLayout::PaintContext context;
+        context.clip = QRectF(QPointF(0, number * page.height()), page);
+        context.palette.setColor(QPalette::Text, Qt::black);
+        painter.save();
+        painter.translate(-context.clip.topLeft());
+        painter.setClipRect(context.clip);
+        text.documentLayout()->draw(&painter, context);
+        painter.restore();
+    }
+}
+
 } // namespace
 
 std::string pdfOf(const Figure& figure)
@@ -97,45 +166,11 @@ std::string pdfOf(const Figure& figure)
 std::string pdfOf(const Document& document, const Illustrator& illustrate)
 {
     return writePdf(QPageSize(QPageSize::A4), 16, [&](QPdfWriter& writer, QPainter& painter) {
-        FigurePainter figures;
-        QTextDocument text;
-        text.documentLayout()->setPaintDevice(&writer);
-        text.documentLayout()->registerHandler(figureObject, &figures);
-        text.setDefaultFont(QFont(QFont().family(), 8));
-        text.setDefaultStyleSheet(
-            "td, th { padding: 1px 8px 1px 0; font-size: 7pt } th { text-align: left } pre { "
-            "white-space: pre-wrap } table { margin-bottom: 10px } .warning { background: #fff4e0 }");
-        // A control character marks each figure's place, for no text in the document can hold one.
-        const auto mark = "\x01";
-        auto html = htmlBody(document, [&](const Figure& figure) {
-            figures.drawings.push_back(illustrate(figure));
-            return std::string("<p>") + mark + "</p>";
-        });
-        for (const auto* section : {"Charts", "Tables"})
-            html = replaced(html, std::string("<h2>") + section,
-                            std::string("<h2 style=\"page-break-before: always\">") + section);
-        text.setHtml(qt(replaced(html, "<th>", "<th align=\"left\">")));
-        int index = 0;
-        for (auto cursor = text.find(mark); !cursor.isNull(); cursor = text.find(mark, cursor)) {
-            QTextCharFormat format;
-            format.setObjectType(figureObject);
-            format.setProperty(figureIndex, index++);
-            cursor.insertText(QString(QChar::ObjectReplacementCharacter), format);
-        }
-        const QSizeF page(writer.width(), writer.height());
-        text.setPageSize(page);
-        keepHeadingsWithTheirContent(text);
-        for (int number = 0; number < text.pageCount(); ++number) {
-            if (number > 0)
+        const auto parts = partsOf(document);
+        for (const auto& part : parts) {
+            if (&part != &parts.front())
                 writer.newPage();
-            QAbstractTextDocumentLayout::PaintContext context;
-            context.clip = QRectF(QPointF(0, number * page.height()), page);
-            context.palette.setColor(QPalette::Text, Qt::black);
-            painter.save();
-            painter.translate(-context.clip.topLeft());
-            painter.setClipRect(context.clip);
-            text.documentLayout()->draw(&painter, context);
-            painter.restore();
+            paintPart(part, illustrate, writer, painter);
         }
     });
 }

@@ -1,0 +1,114 @@
+// advise.
+#include "commands/command.h"
+#include "commands/measuring.h"
+
+#include "analysis/frame_advice.h"
+#include "analysis/views.h"
+#include "model/errors.h"
+#include "model/selection.h"
+#include "model/sizes.h"
+#include "runs/history.h"
+
+#include <CLI/CLI.hpp>
+
+namespace clscope {
+namespace {
+
+struct AdviseOptions {
+    std::string file;
+    Question question;
+    Whereabouts where;
+    double kernelMilliseconds = 0;
+    bool measure = false;
+    bool json = false;
+};
+
+/// The newest run of the history with a route that covers the question; or null.
+RunPtr newestThatAnswers(const Question& question, const std::string& host)
+{
+    constexpr int mostRead = 20;
+    int read = 0;
+    for (const auto& entry : listHistory()) {
+        if (entry.kind != EntryKind::Run || !entry.problem.empty() || ++read > mostRead)
+            continue;
+        auto run = loadResults(entry.file);
+        for (const auto& device : run->devices)
+            if (run->plan.host == host && (question.size ? !rankRoutes(*run, device.id, question).empty()
+                                                         : !seriesInRole(*run, device.id, role::upload).empty())) {
+                complain("This is from the run of " + runLabel(*run) + ", in " + oneLine(entry.file) + ".");
+                return run;
+            }
+    }
+    return {};
+}
+
+/// On the devices of the run that lacks the answer, if there is one.
+RunPtr measured(const AdviseOptions& options, const RunPtr& lacking)
+{
+    const auto discovery = options.where.discover(Discovery::Depth::Devices);
+    const auto& inventory = discovery->inventory();
+    if (inventory.devices().empty())
+        throw InputError("There is no device to measure.");
+    const Run asked{.plan = options.where.plan};
+    auto plan = options.question.rate ? planToAnswerWithStreams(asked, options.question)
+                                      : planToAnswer(asked, {}, options.question);
+    plan.devices = asked.plan.devices;
+    plan.timeoutSeconds = asked.plan.timeoutSeconds;
+    for (const auto& device : lacking&& plan.devices.empty() ? lacking->devices : std::vector<Device>())
+        addOnce(plan.devices, device.name);
+    auto planned = planRun(plan, inventory.catalogue, inventory.devices());
+    planned.title = "For advice";
+    auto run = carryOut(std::move(planned), *discovery).run;
+    if (run->status != RunStatus::Complete)
+        throw Interrupted();
+    return run;
+}
+
+int advise(AdviseOptions options)
+{
+    auto& question = options.question;
+    question.kernelSeconds = options.kernelMilliseconds / 1e3;
+    auto run = options.file.empty() ? newestThatAnswers(question, options.where.plan.host) : loadResults(options.file);
+    if (options.measure && (!run || !std::ranges::all_of(run->devices, [&](const Device& one) {
+            return answersInFull(*run, one.id, question);
+        })))
+        run = measured(options, run);
+    if (!run)
+        throw InputError("No recent run in the history can answer that. Name a results file, or add --measure.");
+    print(options.json ? adviceJson(*run, question) : plainText(adviceOn(*run, question)));
+    return status::fine;
+}
+
+} // namespace
+
+Command adviseCommand(CLI::App& app)
+{
+    const auto options = std::make_shared<AdviseOptions>();
+    auto& question = options->question;
+    auto* parser = app.add_subcommand("advise", "Say which route suits your data, and whether your frames fit");
+    parser->add_option("RESULTS", options->file, "A results file (the newest run in the history that can answer)");
+    auto* size =
+        parser
+            ->add_option_function<std::string>(
+                "--size", [&](const std::string& text) { question.size = parseSize(text); }, "The size of your data")
+            ->type_name("SIZE");
+    auto* rate = parser
+                     ->add_option_function<std::string>(
+                         "--rate", [&](const std::string& text) { question.rate = parseRate(text); },
+                         "Frames of that size each second")
+                     ->type_name("RATE")
+                     ->needs(size);
+    addNumber(*parser, "--kernel-ms", options->kernelMilliseconds, 0, 10000, "What your kernel takes for a frame")
+        ->needs(rate);
+    parser->add_flag("--read-back", question.readBack, "You need results back on the host");
+    parser->add_flag_function(
+        "--given-memory", [&](std::int64_t) { question.ownAllocation = false; },
+        "You do not control how the data is allocated");
+    parser->add_flag("--measure", options->measure, "Measure whatever the answer lacks");
+    addList(*parser, "-d,--device", options->where.plan.devices, "DEVICE", "The one to measure");
+    options->where.addTo(*parser);
+    parser->add_flag("--json", options->json, "Print JSON");
+    return {parser, [=] { return advise(*options); }};
+}
+
+} // namespace clscope

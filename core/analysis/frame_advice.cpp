@@ -1,0 +1,134 @@
+#include "analysis/frame_advice.h"
+
+#include "model/formatted.h"
+
+#include <cmath>
+
+namespace clscope {
+namespace {
+
+void addStage(Expectation& sum, const Expectation& stage)
+{
+    const auto range = stage.interval.value_or(Interval{stage.seconds, stage.seconds});
+    sum = {sum.seconds + stage.seconds, Interval{sum.interval->low + range.low, sum.interval->high + range.high},
+           sum.measured && stage.measured};
+}
+
+/// The pace is the slower of the kernel and the transfers, less well than that by as much as the measured stream was.
+void addOverlap(Frame& frame, const Run& run, const std::string& deviceId, const Question& question)
+{
+    const auto streams = seriesInRole(run, deviceId, role::stream);
+    const auto* serial = seriesWithTrait(run, streams, trait::baseline);
+    const auto* overlapped = seriesWithTrait(run, streams, trait::overlapped);
+    const auto alone = serial ? expectAt(*serial, *question.size) : std::nullopt;
+    const auto together = overlapped ? expectAt(*overlapped, *question.size) : std::nullopt;
+    if (!alone || !together)
+        return;
+    frame.overlaps = together->seconds < alone->seconds && !tied(*alone, *together);
+    if (!*frame.overlaps)
+        return;
+    const auto& metrics = std::ranges::lower_bound(serial->points, question.size, {}, &Point::x)->metrics;
+    const double kernel = metrics.contains("kernel_seconds") ? metrics.at("kernel_seconds") : 0;
+    const double couldHide = std::max(1e-9, std::min(kernel, alone->seconds - kernel));
+    const double hidden = std::min(1.0, (alone->seconds - together->seconds) / couldHide);
+    frame.overlapped =
+        frame.serial.seconds - hidden * std::min(question.kernelSeconds, frame.serial.seconds - question.kernelSeconds);
+}
+
+Fit fitOf(const Frame& frame, double period)
+{
+    if (frame.serial.interval->high <= period)
+        return Fit::Yes;
+    if (frame.overlapped && *frame.overlapped * frame.serial.interval->high / frame.serial.seconds <= period)
+        return Fit::OnlyOverlapped;
+    return frame.needed() * frame.serial.interval->low / frame.serial.seconds <= period ? Fit::Doubtful : Fit::No;
+}
+
+std::string stageText(const Run& run, const char* stage, const std::vector<RouteChoice>& routes)
+{
+    const auto ties = std::ranges::count(routes, true, &RouteChoice::tiesWithBest) - 1;
+    return formatted("{} by \"{}\" {}{}", stage, run.variantOf(*routes.front().series).title,
+                     formatSeconds(routes.front().time.seconds),
+                     ties ? formatted(" (tied with {})", counted(static_cast<std::size_t>(ties), "other route")) : "");
+}
+
+std::string verdictText(const Frame& frame, double period)
+{
+    const double spare = period - frame.needed();
+    const auto margin = formatted("{} ({:.0f}%)", formatSeconds(std::abs(spare)), 100 * std::abs(spare) / period);
+    switch (frame.fit) {
+    case Fit::Yes: return "It fits, with " + margin + " to spare.";
+    case Fit::OnlyOverlapped:
+        return "It fits only if transfers overlap the kernel, and then with about " + margin + " to spare.";
+    case Fit::Doubtful:
+        return formatted("It is too close to call: in turn it takes from {} to {}.",
+                         formatSeconds(frame.serial.interval->low), formatSeconds(frame.serial.interval->high));
+    case Fit::No: break;
+    }
+    return formatted("It does not fit{}: it is {} over, and {} frames a second would.",
+                     frame.overlaps ? "" : " without overlap", margin, formatNumber(1 / frame.needed()));
+}
+
+} // namespace
+
+const char* nameOf(Fit fit)
+{
+    return std::array{"yes", "only-overlapped", "doubtful", "no"}[static_cast<std::size_t>(fit)];
+}
+
+std::optional<Frame> frameOf(const Run& run, const std::string& deviceId, const Question& question)
+{
+    if (!question.size || !question.rate)
+        return {};
+    const double kernel = question.kernelSeconds;
+    Frame frame{.uploads = rankRoutes(run, deviceId, question, role::upload),
+                .serial = {kernel, Interval{kernel, kernel}, true}};
+    if (question.readBack)
+        frame.downloads = rankRoutes(run, deviceId, question, role::download);
+    if (frame.uploads.empty() || (question.readBack && frame.downloads.empty()))
+        return {};
+    for (const auto* routes : {&frame.uploads, &frame.downloads})
+        if (!routes->empty())
+            addStage(frame.serial, routes->front().time);
+    addOverlap(frame, run, deviceId, question);
+    frame.fit = fitOf(frame, 1 / *question.rate);
+    return frame;
+}
+
+Document frameAdvice(const Run& run, const std::string& deviceId, const Question& question)
+{
+    const auto frame = frameOf(run, deviceId, question);
+    if (!frame)
+        return {Paragraph{"This run has no download figure at this size, so it cannot say whether a frame fits. "
+                          "--measure measures it.",
+                          true}};
+    Strings stages{stageText(run, "upload", frame->uploads)};
+    if (question.kernelSeconds > 0)
+        stages.push_back("the kernel " + formatSeconds(question.kernelSeconds));
+    if (question.readBack)
+        stages.push_back(stageText(run, "read-back", frame->downloads));
+    const double period = 1 / *question.rate;
+    return {Paragraph{formatted("{} at {:g} frames a second: {}", formatBytes(*question.size), *question.rate,
+                                verdictText(*frame, period)),
+                      frame->fit == Fit::No},
+            Paragraph{formatted(
+                "A frame has {}. It takes{}: {}.{}", formatSeconds(period),
+                frame->serial.measured ? "" : ", by estimate", sentenceList(stages),
+                question.kernelSeconds > 0 ? "" : " Your kernel must fit in the rest; --kernel-ms counts it in.")},
+            Paragraph{!frame->overlaps
+                          ? "Whether transfers overlap the kernel here has not been measured. --measure does that."
+                      : *frame->overlaps
+                          ? "Transfers do overlap the kernel on this device, if frames take turns on three queues with "
+                            "pinned memory."
+                          : "Overlapping transfers with the kernel was measured to gain nothing on this device."}};
+}
+
+bool answersInFull(const Run& run, const std::string& deviceId, const Question& question)
+{
+    const auto routes = rankRoutes(run, deviceId, question);
+    const auto frame = frameOf(run, deviceId, question);
+    return !routes.empty() && routes.front().time.measured &&
+           (!question.rate || (frame && frame->serial.measured && frame->overlaps));
+}
+
+} // namespace clscope

@@ -1,0 +1,35 @@
+// The passes beyond a preset's own: for a precision that was asked for, or to settle a comparison. And a run's budget.
+#pragma once
+
+#include "model/run.h"
+
+#include <set>
+
+namespace clscope {
+
+class ExtraPasses {
+public:
+    /// `base` may be null.
+    ExtraPasses(const Plan& plan, RunPtr base);
+
+    bool wanted() const { return m_base || m_precision > 0; }
+    double secondsSpent() const { return secondsSince(m_start); }
+    /// Infinite without a budget.
+    double secondsLeft() const { return m_budget - secondsSpent(); }
+    /// Those of a series that has had this many passes, as all others have that are still going.
+    std::vector<X> pointsWorthAnother(const Run& run, std::size_t series, int passes);
+    /// Says what precision was reached.
+    void conclude(Run& run) const;
+
+private:
+    bool isImprecise(const Point& point) const;
+
+    RunPtr m_base;
+    double m_precision;
+    double m_budget;
+    Clock::time_point m_start = Clock::now();
+    int m_comparedAfter = 0;
+    std::set<std::size_t> m_doubtful;
+};
+
+} // namespace clscope
