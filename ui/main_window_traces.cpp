@@ -12,6 +12,7 @@
 #include "ui/trace/trace_page.h"
 
 #include <QTabWidget>
+#include <utility>
 
 namespace clscope {
 

@@ -4,6 +4,7 @@
 #include "runs/run_executor.h"
 
 #include <unistd.h>
+#include <utility>
 
 namespace clscope {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "analysis/findings.h"
 #include "analysis/frame_advice.h"
+#include "analysis/link_findings.h"
 #include "analysis/snippets.h"
 #include "analysis/views.h"
 #include "experiments/roles/roles.h"
@@ -43,6 +44,9 @@ Strings passedOver(const Run& run, const Device& device)
             lines.push_back(formatted(
                 "\"{}\" ({}) is passed over at every size, because it failed{}: {}.", run.variantOf(series).title,
                 selectorOf(series), point && point->x ? " at " + formatBytes(*point->x) : "", oneLine(series.reason)));
+        } else if (const auto* stays = findBy(series.notes, &Note::code, note::hostResident);
+                   stays && series.devices == Strings{device.id}) {
+            addOnce(lines, formatted("\"{}\" is passed over. {}", run.variantOf(series).title, stays->text));
         }
     return lines;
 }
@@ -157,6 +161,7 @@ std::vector<const Series*> seriesInRole(const Run& run, const std::string& devic
     std::vector<const Series*> found;
     for (const auto& series : run.series)
         if (series.devices == Strings{deviceId} && run.experimentOf(series).role == role && !isUnreliable(series) &&
+            !hasNote(series.notes, note::hostResident) &&
             std::ranges::any_of(series.points, [](const Point& point) { return point.value && point.x; }))
             found.push_back(&series);
     return found;
@@ -255,7 +260,9 @@ std::string adviceJson(const Run& run, const Question& question)
             for (const auto& level : cacheLevels(*latency))
                 out["cache_levels"].push_back(
                     {{"up_to", level.upTo}, {"nanoseconds", level.nanoseconds}, {"is_memory", level.isMemory}});
-        out["link_limit"] = json::write(linkLimit(device));
+        out["link_limit"] = json::write(sharesHostMemory(device.properties) ? std::nullopt
+                                        : loadedLinkLimit(run, device)      ? loadedLinkLimit(run, device)
+                                                                            : linkLimit(device, true));
         out["findings"] = mapped(deviceFindings(run, device), &Paragraph::text);
         out["ranking"] = json::Out::array();
         for (const auto& choice : rankRoutes(run, device.id, question))

@@ -2,7 +2,9 @@
 
 #include "analysis/advice.h"
 
+#include "analysis/feature_findings.h"
 #include "analysis/kernel_findings.h"
+#include "analysis/link_findings.h"
 #include "display/labels.h"
 #include "model/formatted.h"
 #include <cmath>
@@ -74,38 +76,6 @@ std::string deadlineFinding(const Run& run, const Group& streams, std::optional<
     return join(parts, " ");
 }
 
-std::vector<Paragraph> linkFindings(const Run& run, const Device& device)
-{
-    std::vector<Paragraph> findings;
-    const auto now = linkLimit(device);
-    const auto most = linkLimit(device, true);
-    if (!now)
-        return findings;
-    const auto linkName = [&](const char* speed, const char* width) {
-        return formatted("{} ×{}", replaced(device.properties.text(speed), " PCIe", ""),
-                         device.properties.number(width));
-    };
-    double peak = 0;
-    for (const auto* role : {role::upload, role::download})
-        for (const auto* series : seriesInRole(run, device.id, role))
-            if (const auto* point = headlineOf(run.experimentOf(*series), *series);
-                point && !hasNote(series->notes, note::zeroCopy) && *point->value <= most.value_or(*now))
-                peak = std::max(peak, *point->value);
-    // An idle card slows its link down. A rate above that link's limit shows that it sped up again.
-    const bool spedUp = peak > *now;
-    if (peak > 0)
-        findings.push_back({formatted("The fastest transfer, {}, is {:.0f}% of the {} that the PCIe link can carry.",
-                                      formatValue(peak, "GB/s"), 100 * peak / (spedUp ? *most : *now),
-                                      formatValue(spedUp ? *most : *now, "GB/s"))});
-    if (most > now && !spedUp)
-        findings.push_back(
-            {formatted("The PCIe link ran at {}, below the device's {}. Check the slot, the riser and power saving.",
-                       linkName("PCIE_LINK_SPEED", "PCIE_LINK_WIDTH"),
-                       linkName("PCIE_MAX_LINK_SPEED", "PCIE_MAX_LINK_WIDTH")),
-             true});
-    return findings;
-}
-
 std::string bestFinding(const Run& run, const ExperimentInfo& experiment, const Group& group)
 {
     const Series* best = nullptr;
@@ -131,6 +101,8 @@ std::string findingFor(const Run& run, const ExperimentInfo& experiment, const G
 {
     if (std::ranges::all_of(group, [](const Series* one) { return hasNote(one->notes, note::noOp); }))
         return "Nothing moves on this device, so there are times but no bandwidth.";
+    if (auto finding = featureFinding(run, group.front()->devices.front(), experiment.role); !finding.empty())
+        return finding;
     if (experiment.role == role::stream || experiment.role == role::deadline)
         return streamFinding(run, group);
     if (experiment.role == role::ownKernel)
@@ -153,7 +125,8 @@ std::string findingFor(const Run& run, const ExperimentInfo& experiment, const G
 std::string leadsFinding(const Run& run, const Group& all)
 {
     auto routes = all;
-    std::erase_if(routes, [](const Series* one) { return isUnreliable(*one); });
+    std::erase_if(routes,
+                  [](const Series* one) { return isUnreliable(*one) || hasNote(one->notes, note::hostResident); });
     const auto leads = leadsAmong(routes);
     if (leads.empty())
         return routes.empty() ? "" : bestFinding(run, run.experimentOf(*routes.front()), routes);
@@ -239,6 +212,8 @@ std::vector<Paragraph> deviceFindings(const Run& run, const Device& device)
         findings.push_back({cacheFinding(*latency)});
     for (const auto* role : {role::stream, role::deadline})
         findings.push_back({streamFinding(run, seriesInRole(run, device.id, role))});
+    for (const auto& finding : featureFindings(run, device.id))
+        findings.push_back({finding});
     std::erase_if(findings, [](const Paragraph& finding) { return finding.text.empty(); });
     return findings;
 }

@@ -6,10 +6,14 @@ namespace clscope {
 #define EXPERIMENT_FILES(FILE)                                                                                         \
     FILE(transfer)                                                                                                     \
     FILE(transferCosts)                                                                                                \
+    FILE(transferShapes)                                                                                               \
+    FILE(transferNuma)                                                                                                 \
     FILE(copy)                                                                                                         \
     FILE(migrate)                                                                                                      \
     FILE(svmTransfer)                                                                                                  \
     FILE(svmLists)                                                                                                     \
+    FILE(svmAtomics)                                                                                                   \
+    FILE(usm)                                                                                                          \
     FILE(vectorAdd)                                                                                                    \
     FILE(endToEnd)                                                                                                     \
     FILE(asyncCopy)                                                                                                    \
@@ -17,6 +21,7 @@ namespace clscope {
     FILE(memoryBandwidth)                                                                                              \
     FILE(memoryLatency)                                                                                                \
     FILE(memoryAccess)                                                                                                 \
+    FILE(memoryAtomics)                                                                                                \
     FILE(computePeak)                                                                                                  \
     FILE(roofline)                                                                                                     \
     FILE(stream)                                                                                                       \
@@ -31,11 +36,11 @@ namespace {
 void complete(Experiment& experiment)
 {
     static const std::map<std::string, std::pair<std::string, std::string>> families{
-        {"transfer", {"Transfers", "Moving data"}},     {"copy", {"Copies", "Moving data"}},
-        {"migrate", {"Migration", "Moving data"}},      {"svm", {"Shared virtual memory", "SVM"}},
-        {"kernel", {"Kernels", "Running kernels"}},     {"memory", {"Device memory", "Hardware limits"}},
-        {"compute", {"Arithmetic", "Hardware limits"}}, {"stream", {"Streams", "Moving data"}},
-        {"check", {"Driver checks", "Driver health"}}};
+        {"transfer", {"Transfers", "Moving data"}},       {"copy", {"Copies", "Moving data"}},
+        {"migrate", {"Migration", "Moving data"}},        {"svm", {"Shared virtual memory", "SVM"}},
+        {"usm", {"Unified shared memory", "SVM"}},        {"kernel", {"Kernels", "Running kernels"}},
+        {"memory", {"Device memory", "Hardware limits"}}, {"compute", {"Arithmetic", "Hardware limits"}},
+        {"stream", {"Streams", "Moving data"}},           {"check", {"Driver checks", "Driver health"}}};
     auto& info = experiment.info;
     const auto& [title, job] = families.at(familyOf(info.id));
     info.family = title;

@@ -90,6 +90,37 @@ Trial chainsTrial(DeviceBench& bench, const NumberType& type, const cl::Kernel* 
             })};
 }
 
+/// A CPU's threads take a millisecond or so to get going, and longer on a busy machine.
+double launchSecondsFor(const DeviceBench& bench, const Job& job, const NumberType& type)
+{
+    const bool isCpu = bench.properties().lists("CL_DEVICE_TYPE", "CL_DEVICE_TYPE_CPU");
+    return job.preset != Preset::Quick || (isCpu && type.floating) ? 2e-2 : 4e-3;
+}
+
+std::uint64_t sliceSeconds(const Job& job)
+{
+    return divideUp(static_cast<std::uint64_t>(job.parameters.at("seconds")), 12);
+}
+
+/// One slice of the minute: the kernel runs back to back, and a few of its launches are the samples.
+Trial sustainedSlice(DeviceBench& bench, const Case& point)
+{
+    constexpr std::size_t samples = 5;
+    const auto& type = *findBy(numberTypes, &NumberType::variant, std::string_view("fp32"));
+    const std::uint64_t width = hasWideVectors(bench) ? 16 : 1;
+    const auto* kernel = bench.kernel(formatted("chains_{}_12", width), "compute.cl", optionsFor(type, {width}));
+    const auto trialOf = [&](std::uint64_t amount) { return chainsTrial(bench, type, kernel, width, 12, amount); };
+    auto trial = trialOf(
+        calibrate(bench, "sustained", 1, 1 << 20, 2e-2, [&](std::uint64_t tried) { return trialOf(tried).timed; }));
+    trial.before = [&bench, load = trial.timed, seconds = static_cast<double>(sliceSeconds(point.job)) / samples] {
+        for (const auto start = Clock::now(); secondsSince(start) < seconds; bench.tick())
+            timeOnce(load);
+    };
+    trial.samples = samples;
+    trial.alwaysCold = true;
+    return trial;
+}
+
 Variant variant(const NumberType& type, std::function<void(DeviceBench&)> needs = {})
 {
     const auto prepare = [=](DeviceBench& bench, const Case& point) {
@@ -102,7 +133,7 @@ Variant variant(const NumberType& type, std::function<void(DeviceBench&)> needs 
             return chainsTrial(bench, type, kernel, width, chainCounts[shape], amount);
         };
         const auto amount = calibrate(bench, formatted("{} {}", type.variant, point.x), 1, 1 << 20,
-                                      point.job.preset == Preset::Quick ? 4e-3 : 2e-2,
+                                      launchSecondsFor(bench, point.job, type),
                                       [&](std::uint64_t tried) { return trialOf(0, tried).timed; });
         return fastestOf(bench, point,
                          mapped(chainCounts, [](auto count) { return formatted("{} independent chains", count); }),
@@ -169,6 +200,7 @@ Experiments computePeakExperiments()
                   .unit = "GFLOP/s",
                   .axis = Axis::Count,
                   .axisLabel = "Vector width",
+                  .role = role::arithmetic,
                   .listsVariants = true,
                   .parameters = {tuneParameter()}},
          .points =
@@ -176,7 +208,32 @@ Experiments computePeakExperiments()
                  return widthsFor(bench, job, *findBy(numberTypes, &NumberType::variant, job.variant));
              },
          .grows = false,
-         .variants = variants}};
+         .variants = variants},
+        {.info =
+             {.id = "compute.sustained",
+              .title = "Sustained arithmetic",
+              .measures = "The fp32 rate after x seconds of unbroken load. It runs only when it is named.",
+              .reading = "A curve that sinks is a device that throttles, for heat or for power; its end is what a long "
+                         "job gets.",
+              .counting = "A multiply-add counts as two operations.",
+              .unit = "GFLOP/s",
+              .axis = Axis::Count,
+              .axisLabel = "Seconds",
+              .headline = Headline::Last,
+              .role = role::sustained,
+              .onlyIfNamed = true,
+              .parameters =
+                  {{.name = "seconds", .help = "How long the load lasts.", .initial = 60, .least = 2, .most = 3600}},
+              .endures = true},
+         .points =
+             [](DeviceBench&, const Job& job) {
+                 Points ends{sliceSeconds(job)};
+                 while (static_cast<double>(ends.back()) < job.parameters.at("seconds"))
+                     ends.push_back(ends.back() + sliceSeconds(job));
+                 return ends;
+             },
+         .grows = false,
+         .variants = {{{"fp32", "fp32", "multiply-adds on float, launch after launch"}, sustainedSlice}}}};
 }
 
 } // namespace clscope

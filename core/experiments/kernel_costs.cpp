@@ -2,6 +2,7 @@
 #include "experiments/support.h"
 
 #include "model/formatted.h"
+#include <CL/cl_ext.h>
 
 namespace clscope {
 namespace {
@@ -73,6 +74,53 @@ Prepare launches(cl_uint count)
     };
 }
 
+constexpr cl_uint batch = 100;
+
+void needsCommandBuffers(DeviceBench& bench)
+{
+    needsExtension(bench, "cl_khr_command_buffer");
+}
+
+Trial replayed(DeviceBench& bench, const Case&)
+{
+    const Counter counter(bench);
+    const auto* kernel = &bench.kernel("count_up")->with(*counter.buffer, cl_uint{1});
+    const bool mustProfile =
+        bench.properties().lists("CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR", "CL_QUEUE_PROFILING_ENABLE");
+    const auto& queue = mustProfile ? bench.profilingQueue() : bench.queue();
+    // Early versions may count a buffer as in use for a moment after clFinish, unless it allows simultaneous use.
+    const bool mayShare = bench.properties().lists("CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR",
+                                                   "CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR");
+    const cl_command_buffer_properties_khr shared[]{CL_COMMAND_BUFFER_FLAGS_KHR, CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR,
+                                                    0};
+    auto* handle = queue.get();
+    auto* commands = cl::make(
+        [&](cl_int* status) {
+            return CL_EXTENSION(bench, clCreateCommandBufferKHR)(1, &handle, mayShare ? shared : nullptr, status);
+        },
+        "clCreateCommandBufferKHR");
+    bench.keep<std::shared_ptr<_cl_command_buffer_khr>>(commands, CL_EXTENSION(bench, clReleaseCommandBufferKHR));
+
+    const std::size_t one = 1;
+    cl_sync_point_khr last = 0;
+    for (cl_uint i = 0; i < batch; ++i) {
+        const auto before = last;
+        cl::check(CL_EXTENSION(bench, clCommandNDRangeKernelKHR)(commands, nullptr, nullptr, kernel->get(), 1, nullptr,
+                                                                 &one, &one, i > 0, i > 0 ? &before : nullptr, &last,
+                                                                 nullptr),
+                  "clCommandNDRangeKernelKHR");
+    }
+    cl::check(CL_EXTENSION(bench, clFinalizeCommandBufferKHR)(commands), "clFinalizeCommandBufferKHR");
+    return {.work = batch,
+            .checks = {counter.check(bench)},
+            .before = [=] { *counter.expected += batch; },
+            .timed =
+                [commands, &queue, enqueue = CL_EXTENSION(bench, clEnqueueCommandBufferKHR)](Stopwatch&) {
+                    cl::check(enqueue(0, nullptr, commands, 0, nullptr, nullptr), "clEnqueueCommandBufferKHR");
+                    queue.finish();
+                }};
+}
+
 Trial queuedToStart(DeviceBench& bench, const Case&)
 {
     if (!trustsDeviceClock(bench))
@@ -131,11 +179,32 @@ Experiments kernelCostsExperiments()
                   .role = role::launch,
                   .listsVariants = true,
                   .jobs = {"Driver health"}},
+         .variants =
+             {{{"round-trip", "round trip", "clEnqueueNDRangeKernel, clFinish"}, launches(1)},
+              {{"queued-to-start", "queued to start", "CL_PROFILING_COMMAND_START less CL_PROFILING_COMMAND_QUEUED"},
+               queuedToStart},
+              {{"back-to-back", "back to back", "100 clEnqueueNDRangeKernel, then one clFinish"}, launches(batch)}}},
+        {.info =
+             {.id = "kernel.command-buffer",
+              .title = "Command buffers",
+              .measures =
+                  "A hundred launches that do next to nothing, enqueued one by one or replayed from a command buffer.",
+              .reading = "The difference is what recording a loop's launches once would save on each. It has been run "
+                         "on CPUs only.",
+              .counting = "One launch.",
+              .unit = "µs",
+              .axis = Axis::None,
+              .picture = Picture::Bars,
+              .role = role::replay,
+              .listsVariants = true},
          .variants = {
-             {{"round-trip", "round trip", "clEnqueueNDRangeKernel, clFinish"}, launches(1)},
-             {{"queued-to-start", "queued to start", "CL_PROFILING_COMMAND_START less CL_PROFILING_COMMAND_QUEUED"},
-              queuedToStart},
-             {{"back-to-back", "back to back", "100 clEnqueueNDRangeKernel, then one clFinish"}, launches(100)}}}};
+             {{"separate", "separate launches", "100 clEnqueueNDRangeKernel, then clFinish", "", {trait::baseline}},
+              launches(batch),
+              needsCommandBuffers},
+             {{"replay", "replay",
+               "clCommandNDRangeKernelKHR 100 times, once; then clEnqueueCommandBufferKHR and clFinish"},
+              replayed,
+              needsCommandBuffers}}}};
 }
 
 } // namespace clscope

@@ -72,13 +72,6 @@ Trial localReads(DeviceBench& bench, const Case& point)
             .timed = launch(loops)};
 }
 
-void needsImages(DeviceBench& bench)
-{
-    needsOpenCl12(bench);
-    if (!bench.properties().flag("CL_DEVICE_IMAGE_SUPPORT"))
-        throw Unsupported("the device has no images");
-}
-
 Trial imageReads(DeviceBench& bench, const Case& point)
 {
     const auto limit = [&](const char* name) {

@@ -227,6 +227,10 @@ Prepare bandwidth(Operation operation)
             return streamThrough(bench, operation, shapes[i], buffers, traffic);
         });
         append(trial.notes, cacheNotes(bench, point.x));
+        if (!preference.blocks && operation.access != Access::Read && size < MiB)
+            trial.notes.push_back(
+                {"contended", "Many work-groups write these few lines at once, and wait for each other in the last "
+                              "cache. This is that contention, not the cache's bandwidth."});
         return trial;
     };
 }

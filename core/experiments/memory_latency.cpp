@@ -40,7 +40,7 @@ Trial chase(DeviceBench& bench, const Case& point)
     // Following links that were never written could lead anywhere, so the last one is checked first.
     const auto* link = &bench.kernel("link_lines")
                             ->with(*links, cycle.lines, cycle.wordsPerLine, cycle.mask, cycle.multiply, cycle.add);
-    bench.queue().launch(*link, cl::line(cycle.lines, bench.groupSize(*link)));
+    launchInParts(bench.queue(), *link, cl::line(cycle.lines, bench.groupSize(*link)));
     const cl_uint lastWord = (cycle.lines - 1) * cycle.wordsPerLine;
     links->get(Bytes{4} * lastWord, 4, bench.inbox().data());
     bench.queue().finish();
@@ -55,10 +55,13 @@ Trial chase(DeviceBench& bench, const Case& point)
     store(bench, state, bytes);
     // Samples are far shorter than the cycle, so the caches are brought to their steady state first: by one lap, if
     // that is affordable.
-    Touch(bench, *links, point.x, line)();
+    const Touch touch(bench, *links, point.x, line);
+    touch.kernel->set(4, cl_uint{0});
+    launchInParts(bench.queue(), *touch.kernel, touch.range);
+    bench.queue().finish();
     if (cycle.lines <= (point.job.preset == Preset::Quick ? 1U << 16 : 1U << 19))
-        for (cl_uint done = 0; done < cycle.lines; done += 32768)
-            timeOnce(launch(divideUp(std::min(cycle.lines, 32768U), 8)));
+        for (cl_uint done = 0; done < cycle.lines; done += 16384)
+            timeOnce(launch(divideUp(std::min(cycle.lines, 16384U), 8)));
     const auto hops = static_cast<cl_uint>(8 * calibrate(bench, formatted("chase {}", point.x), 32, 32768,
                                                          point.job.preset == Preset::Quick ? 1e-3 : 4e-3, launch));
     // Starting elsewhere keeps the lines that were visited last out of the samples.

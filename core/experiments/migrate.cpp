@@ -209,7 +209,8 @@ Experiments migrateExperiments()
                   "Moving a whole buffer between host and device, after its data changed on the side that it leaves.",
               .reading =
                   "Hold it against the transfers, which are often much faster; where memory is shared, it is a no-op.",
-              .counting = bytesOnce},
+              .counting = bytesOnce,
+              .role = role::migration},
          .variants = {variant({"to-host", "to the host", "clEnqueueMigrateMemObjects with CL_MIGRATE_MEM_OBJECT_HOST"},
                               toHost),
                       variant({"to-device", "to the device", "clEnqueueMigrateMemObjects"}, toDevice),

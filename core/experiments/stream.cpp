@@ -3,6 +3,8 @@
 
 #include "model/formatted.h"
 
+#include <utility>
+
 namespace clscope {
 namespace {
 

@@ -21,6 +21,13 @@ void needsOpenCl12(DeviceBench& bench)
         throw Unsupported("needs OpenCL 1.2");
 }
 
+void needsImages(DeviceBench& bench)
+{
+    needsOpenCl12(bench);
+    if (!bench.properties().flag("CL_DEVICE_IMAGE_SUPPORT"))
+        throw Unsupported("the device has no images");
+}
+
 void needsCoarseSvm(DeviceBench& bench)
 {
     needsSvm(bench, "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER", "coarse-grain");
@@ -112,6 +119,40 @@ Trial fastestOf(DeviceBench& bench, const Case& point, const Strings& shapes,
     else
         trial.isReference = true;
     return trial;
+}
+
+Notes probeHostResidence(DeviceBench& bench)
+{
+    return bench.sharesHostMemory()
+               ? Notes()
+               : Notes{{note::hostResident, "On a discrete card this memory lives in the host's, so the figure is that "
+                                            "of a memcpy. A kernel then reads it over the link each time."}};
+}
+
+void launchInParts(const cl::Queue& queue, const cl::Kernel& kernel, cl::Range range)
+{
+    // A work-item that misses every cache takes up to 100 ns of a small GPU's time.
+    const std::size_t part = roundUp(1 << 20, range.local[0]);
+    const std::size_t all = range.global[0];
+    for (auto& offset = range.offset[0]; offset < all; offset += part) {
+        range.global[0] = std::min(part, all - offset);
+        queue.launch(kernel, range);
+        queue.flush(); // or the driver may make one job of them
+    }
+}
+
+void* extensionFunction(const DeviceBench& bench, const char* name)
+{
+    auto* platform = cl::as<cl_platform_id>(CL_INFO(clGetDeviceInfo, bench.device(), CL_DEVICE_PLATFORM));
+    if (void* function = clGetExtensionFunctionAddressForPlatform(platform, name))
+        return function;
+    throw Unsupported(formatted("the driver has no {}", name));
+}
+
+void needsExtension(const DeviceBench& bench, const char* extension)
+{
+    if (!bench.properties().lists("CL_DEVICE_EXTENSIONS", extension))
+        throw Unsupported(formatted("the device has no {}", extension));
 }
 
 void enqueueTransfer(const cl::Queue& queue, Direction direction, cl_mem buffer, Bytes offset, Bytes size,

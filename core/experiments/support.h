@@ -19,6 +19,7 @@ inline constexpr const char* bytesBothWays = "Bytes read plus bytes written.";
 
 /// Calls that are older than any capability query can be told only by the version.
 void needsOpenCl12(DeviceBench& bench);
+void needsImages(DeviceBench& bench);
 void needsCoarseSvm(DeviceBench& bench);
 void needsFineSvm(DeviceBench& bench);
 void needsSystemSvm(DeviceBench& bench);
@@ -44,6 +45,14 @@ ParameterInfo tuneParameter();
 Trial fastestOf(DeviceBench& bench, const Case& point, const Strings& shapes,
                 const std::function<Trial(std::size_t)>& prepare);
 
+/// For a route whose memory the host can always use. On a card of its own that is the host's, and nothing is uploaded.
+Notes probeHostResidence(DeviceBench& bench);
+/// Enqueues a range of one dimension as launches that even a small GPU ends before its watchdog strikes.
+void launchInParts(const cl::Queue& queue, const cl::Kernel& kernel, cl::Range range);
+/// Throws Unsupported if the driver lacks it.
+void* extensionFunction(const DeviceBench& bench, const char* name);
+#define CL_EXTENSION(bench, name) reinterpret_cast<name##_fn>(extensionFunction(bench, #name))
+void needsExtension(const DeviceBench& bench, const char* extension);
 /// Enqueues one command between host memory and a buffer.
 void enqueueTransfer(const cl::Queue& queue, Direction direction, cl_mem buffer, Bytes offset, Bytes size,
                      std::byte* host);

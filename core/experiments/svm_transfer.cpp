@@ -89,10 +89,12 @@ Experiment svmOneWay(Direction direction)
             {{"fine-buffer", "fine-grain buffer",
               "clSVMAlloc with CL_MEM_SVM_FINE_GRAIN_BUFFER once; then memcpy, and a kernel that touches each page"},
              fineGrain(direction, false),
-             needsFineSvm},
+             needsFineSvm,
+             probeHostResidence},
             {{"fine-system", "fine-grain system", "memcpy with ordinary memory, and a kernel that touches each page"},
              fineGrain(direction, true),
-             needsSystemSvm}}};
+             needsSystemSvm,
+             probeHostResidence}}};
 }
 
 Trial roundTrip(DeviceBench& bench, const Case& point)

@@ -1,13 +1,27 @@
 // Transfers between host and device, and the host's own copy as a yardstick.
 #include "experiments/probes.h"
 
+#include "measure/tuning.h"
 #include "model/formatted.h"
+#include "system/host.h"
+#include <charconv>
 
 namespace clscope {
 namespace {
 
 /// Moves `commands` slices of `size` bytes each.
 using Move = std::function<void(cl_mem buffer, std::byte* host, Bytes size, std::uint64_t commands)>;
+
+/// An idle link slows down, so it is read while it is still warm.
+void noteLink(const DeviceBench& bench, Numbers& metrics)
+{
+    if (!bench.properties().contains("PCIE_LINK_SPEED"))
+        return;
+    const auto link = pciProperties(bench.properties().text("PCI_ADDRESS"));
+    const auto speed = link.text("PCIE_LINK_SPEED");
+    std::from_chars(speed.data(), speed.data() + speed.size(), metrics[linkSpeedMetric]);
+    metrics[linkWidthMetric] = static_cast<double>(link.number("PCIE_LINK_WIDTH"));
+}
 
 Trial transferTrial(DeviceBench& bench, const Case& point, Direction direction, bool pinned, const Move& move)
 {
@@ -16,7 +30,12 @@ Trial transferTrial(DeviceBench& bench, const Case& point, Direction direction, 
     auto* host = pinned ? bench.pinned(device->size()) : bench.paged(device->size());
     return {.work = static_cast<double>(device->size()),
             .checks = {transfers(direction, host, device, depth)},
-            .timed = [=, size = point.x](Stopwatch&) { move(device->mem, host->data, size, depth); }};
+            .timed = [=, size = point.x, &bench](Stopwatch& watch) {
+                move(device->mem, host->data, size, depth);
+                watch.stop();
+                if (pinned && size >= 16 * MiB)
+                    noteLink(bench, watch.metrics);
+            }};
 }
 
 Prepare direct(Direction direction, bool pinned)
@@ -128,16 +147,33 @@ Trial duplex(DeviceBench& bench, const Case& point)
     auto* origin = bench.buffer(size);
     auto* outgoing = bench.pinned(size);
     auto* incoming = bench.pinned(size);
+    // Fed in turn, neither direction runs ahead and then leaves the other alone on the link.
+    const auto inChunksOf = [=, &up = bench.queue(0), &down = bench.queue(1)](Bytes chunk) -> Timed {
+        return [=, &up, &down](Stopwatch&) {
+            for (Bytes at = 0; at < size; at += chunk) {
+                up.write(target->mem, at, std::min(chunk, size - at), outgoing->data + at);
+                up.flush();
+                down.read(origin->mem, at, std::min(chunk, size - at), incoming->data + at);
+                down.flush();
+            }
+            up.finish();
+            down.finish();
+        };
+    };
+    std::vector<Bytes> chunks{size};
+    for (const Bytes chunk : {8 * MiB, 32 * MiB})
+        if (4 * chunk <= size && !bench.sharesHostMemory())
+            chunks.push_back(chunk);
+    const Bytes chunk =
+        chunks[race(bench, formatted("duplex {}", size), mapped(chunks, [&](Bytes tried) -> std::function<double()> {
+                        return [=] { return secondsFor(inChunksOf(tried)); };
+                    }))];
     return {.work = 2.0 * static_cast<double>(size),
             .checks = {copies(outgoing, target), copies(origin, incoming)},
-            .timed = [=, &up = bench.queue(0), &down = bench.queue(1)](Stopwatch&) {
-                up.write(target->mem, 0, size, outgoing->data);
-                up.flush();
-                down.read(origin->mem, 0, size, incoming->data);
-                down.flush();
-                up.finish();
-                down.finish();
-            }};
+            .timed = inChunksOf(chunk),
+            .notes = {{note::shape, chunk == size ? "Each direction is one command."
+                                                  : "Fastest in chunks of " + formatBytes(chunk) +
+                                                        ", fed to both directions in turn."}}};
 }
 
 Trial hostCopy(DeviceBench& bench, const Case& point)
@@ -162,7 +198,8 @@ Experiments transferExperiments()
                   .reading =
                       "A sum well above the one-way rate means that the device has a copy engine for each direction.",
                   .counting = "The sum of both directions; each byte counts once.",
-                  .role = role::duplex},
+                  .role = role::duplex,
+                  .method = 2},
          .essential = standardKeepsAll,
          .effort = 2,
          .variants = {{{"pinned-direct", "pinned, direct",

@@ -65,9 +65,13 @@ Experiments vectorAddExperiments()
              .grows = false,
              .variants = {{{"vector-add", "vector add", "clEnqueueNDRangeKernel with a local size"},
                            [](DeviceBench& bench, const Case& point) {
-                               return add(bench,
-                                          workingSet(bench, point.job, bench.sharesHostMemory() ? 4 * MiB : 32 * MiB),
-                                          point.x);
+                               return add(
+                                   bench,
+                                   workingSet(bench, point.job,
+                                              bench.sharesHostMemory()
+                                                  ? 4 * MiB
+                                                  : std::min(32 * MiB, std::bit_ceil(bench.computeUnits()) * MiB / 2)),
+                                   point.x);
                            }}}}};
 }
 

@@ -55,8 +55,7 @@ Bytes DeviceBench::deviceMemory() const
 
 bool DeviceBench::sharesHostMemory() const
 {
-    return m_properties.flag("CL_DEVICE_HOST_UNIFIED_MEMORY") ||
-           m_properties.lists("CL_DEVICE_TYPE", "CL_DEVICE_TYPE_CPU");
+    return clscope::sharesHostMemory(m_properties);
 }
 
 unsigned DeviceBench::computeUnits() const

@@ -9,7 +9,7 @@ namespace clscope {
 namespace {
 
 constexpr Bytes hostStep = 256 * MiB;
-constexpr Bytes kernelStep = GiB;
+constexpr Bytes kernelStep = 256 * MiB;
 
 /// Cuts the stretches so that none is longer than `limit`.
 Stretches cut(const Stretches& stretches, Bytes limit)

@@ -3,6 +3,7 @@
 #include "measure/own_program.h"
 #include "system/host.h"
 #include "system/icd.h"
+#include "system/pci.h"
 
 namespace clscope {
 
@@ -81,7 +82,7 @@ event::Done RequestWorker::answer(const Request& request)
     };
     return std::visit(Overloaded{[&](const request::Describe& describing) {
                                      m_emit(event::Described{describeHost(), describe(m_experiments),
-                                                             listDrivers(describing.extraDrivers)});
+                                                             listDrivers(describing.extraDrivers), adviceForGpus()});
                                      return event::Done{};
                                  },
                                  [&](const request::Load& load) {

@@ -12,10 +12,14 @@ namespace clscope {
 std::size_t race(DeviceBench& bench, const std::string& key, const std::vector<std::function<double()>>& candidates)
 {
     return bench.remember("race " + key, [&] {
-        // The first round pays for builds and cold caches. From the second on, the stragglers drop out.
+        // The first round pays for builds and cold caches. Then the stragglers drop out; on a CPU, where another
+        // program can halve any one launch, only after two rounds more.
         std::vector<Samples> times(candidates.size());
         std::vector<double> scores(candidates.size(), 0);
-        for (const double margin : {1e9, 1e9, 1.5, 1.1, 1.05}) {
+        Samples margins{1e9, 1e9, 1.5, 1.1, 1.05};
+        if (bench.properties().lists("CL_DEVICE_TYPE", "CL_DEVICE_TYPE_CPU"))
+            margins.insert(margins.begin() + 2, {2.5, 2});
+        for (const double margin : margins) {
             const double limit = std::ranges::min(scores) * margin;
             if (std::ranges::count_if(scores, [&](double score) { return score <= limit; }) == 1)
                 break;

@@ -54,6 +54,16 @@ inline constexpr const char* memoryLatency = "memory-latency";
 inline constexpr const char* roofline = "roofline";
 inline constexpr const char* stream = "stream";
 inline constexpr const char* deadline = "deadline";
+inline constexpr const char* rectangles = "rectangles";
+inline constexpr const char* images = "images";
+inline constexpr const char* numa = "numa";
+inline constexpr const char* migration = "migration";
+inline constexpr const char* usm = "usm";
+inline constexpr const char* hostAtomics = "host-atomics";
+inline constexpr const char* atomics = "atomics";
+inline constexpr const char* arithmetic = "arithmetic";
+inline constexpr const char* sustained = "sustained";
+inline constexpr const char* replay = "replay";
 inline constexpr const char* ownKernel = "own-kernel";
 inline constexpr const char* timeline = "timeline";
 } // namespace role
@@ -64,6 +74,7 @@ inline constexpr const char* pinned = "pinned";                  ///< pays for p
 inline constexpr const char* ownAllocation = "own-allocation";   ///< the program must choose where its data lives
 inline constexpr const char* spansPlatforms = "spans-platforms"; ///< pairs devices that share no context
 inline constexpr const char* baseline = "baseline";              ///< the plain way, which others are held against
+inline constexpr const char* readsBack = "reads-back";           ///< among uploads, one that goes the other way
 inline constexpr const char* overlapped = "overlapped";          ///< transfers and kernels may run at once
 } // namespace trait
 
@@ -102,6 +113,8 @@ struct ExperimentInfo {
     std::string family; ///< its title
     Strings jobs;       ///< the one-click selections that include it
     std::vector<VariantInfo> variants;
+    bool endures = false; ///< its x is time under load: it has one pass, and runs only if its own id is named
+
     bool operator==(const ExperimentInfo&) const = default;
 };
 

@@ -40,6 +40,33 @@ bool Properties::lists(std::string_view name, std::string_view item) const
     return clscope::contains(list(name), item);
 }
 
+bool namesAnApu(std::string_view name)
+{
+    // LLVM's names for them, which ROCm uses, and Mesa's.
+    static const Strings apus{"gfx700",    "gfx703",  "gfx705",   "gfx801",  "gfx810",  "gfx902",    "gfx909",
+                              "gfx90c",    "gfx1013", "gfx1033",  "gfx1035", "gfx1036", "gfx1037",   "gfx1103",
+                              "gfx1150",   "gfx1151", "gfx1152",  "gfx1153", "kaveri",  "kabini",    "carrizo",
+                              "stoney",    "raven",   "raven2",   "renoir",  "vangogh", "rembrandt", "raphael",
+                              "mendocino", "phoenix", "phoenix2", "strix",   "krackan1"};
+    auto spaced = lowered(name);
+    std::ranges::replace_if(
+        spaced, [](char c) { return std::string_view("(),:_").find(c) != std::string_view::npos; }, ' ');
+    return std::ranges::any_of(words(spaced), [](const std::string& word) { return contains(apus, word); });
+}
+
+bool sharesHostMemory(const Properties& properties)
+{
+    return properties.flag("CL_DEVICE_HOST_UNIFIED_MEMORY") || properties.flag("CL_DEVICE_INTEGRATED_MEMORY_NV") ||
+           properties.lists("CL_DEVICE_TYPE", "CL_DEVICE_TYPE_CPU") || namesAnApu(properties.text("CL_DEVICE_NAME"));
+}
+
+std::string nameForPeople(const Properties& properties)
+{
+    const auto name = properties.text("CL_DEVICE_NAME");
+    const auto board = properties.text("CL_DEVICE_BOARD_NAME_AMD");
+    return name.empty() ? "Unnamed device" : board.empty() || board == name ? name : formatted("{} ({})", board, name);
+}
+
 Device subDevice(const Device& whole, unsigned part, unsigned parts)
 {
     Device device = whole;

@@ -50,6 +50,13 @@ struct Device {
     bool operator==(const Device&) const = default;
 };
 
+/// Whether the name is that of one of AMD's processors with graphics, whose drivers may deny that they share memory.
+bool namesAnApu(std::string_view name);
+/// A CPU, or an integrated GPU.
+bool sharesHostMemory(const Properties& properties);
+/// The product's name, with the driver's code for it where that is all that CL_DEVICE_NAME has.
+std::string nameForPeople(const Properties& properties);
+
 /// One of `parts` equal sub-devices.
 Device subDevice(const Device& whole, unsigned part, unsigned parts);
 

@@ -155,6 +155,7 @@ void fields(auto& io, ExperimentInfo& experiment)
     io("pairs", experiment.pairs);
     io("only_if_named", experiment.onlyIfNamed);
     io("lists_variants", experiment.listsVariants);
+    io.unlessEmpty("endures", experiment.endures);
     io("method", experiment.method);
     io("phases", experiment.phases);
     io("jobs", experiment.jobs);

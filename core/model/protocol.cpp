@@ -109,6 +109,7 @@ void fields(auto& io, Described& described)
     io("host", described.host);
     io("catalogue", described.catalogue);
     io("drivers", described.drivers);
+    io("gpu_advice", described.gpuAdvice);
 }
 void fields(auto& io, Loaded& loaded)
 {

@@ -69,6 +69,7 @@ struct Described {
     Host host;
     Catalogue catalogue;
     std::vector<Driver> drivers;
+    Strings gpuAdvice; ///< for if no driver finds a GPU
 };
 struct Loaded {
     std::vector<Driver> drivers;

@@ -37,6 +37,7 @@ inline constexpr const char* sharedDevice = "shared-device";
 inline constexpr const char* noRate = "no-rate";            ///< the bytes that a point moves are not known
 inline constexpr const char* outOfMemory = "out-of-memory"; ///< why a point failed
 inline constexpr const char* cutDown = "cut-down";
+inline constexpr const char* hostResident = "host-resident"; ///< the data stays in the host's memory
 inline constexpr const char* guessed = "guessed";
 inline constexpr const char* outpaced = "outpaced"; ///< a configuration that was too slow to be worth more passes
 } // namespace note
@@ -51,6 +52,11 @@ inline constexpr const char* event = "event";
 inline constexpr const char* fixedShapeMetric = "fixed_shape_value";
 /// The length that the device's events give a kernel that does next to nothing.
 inline constexpr const char* emptyEventMetric = "empty_event_seconds";
+/// The system's number of the NUMA node that holds the memory.
+inline constexpr const char* nodeMetric = "numa_node";
+/// The PCIe link, as it was right after a transfer.
+inline constexpr const char* linkSpeedMetric = "link_gigatransfers_per_second";
+inline constexpr const char* linkWidthMetric = "link_lanes";
 /// A point with a deadline also gets the tail of its samples, and a count of those that missed it.
 inline constexpr const char* deadlineMetric = "deadline_seconds";
 

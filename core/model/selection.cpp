@@ -172,11 +172,11 @@ Catalogue selectExperiments(const Plan& plan, const Catalogue& builtIn)
     Strings used;
     Catalogue chosen;
     for (auto experiment : catalogue) {
-        const bool included = !experiment.onlyIfNamed || plan.preset == Preset::Thorough;
+        const bool included = !experiment.onlyIfNamed || (plan.preset == Preset::Thorough && !experiment.endures);
         std::erase_if(experiment.variants, [&](const VariantInfo& variant) {
             bool wanted = selectors.empty() && included;
             for (const auto& selector : selectors)
-                if (selector == familyOf(experiment.id) || selector == experiment.id ||
+                if ((selector == familyOf(experiment.id) && !experiment.endures) || selector == experiment.id ||
                     selector == experiment.id + "/" + variant.name) {
                     used.push_back(selector);
                     wanted = true;

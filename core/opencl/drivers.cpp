@@ -99,9 +99,7 @@ Platform Drivers::describe(cl_platform_id handle, DeviceAddress address, bool de
         if (details)
             device.properties.merge(contextProperties(id, device.properties));
         device.properties.insert(platform.properties.begin(), platform.properties.end());
-        device.name = device.properties.text("CL_DEVICE_NAME");
-        if (device.name.empty())
-            device.name = "Unnamed device";
+        device.name = nameForPeople(device.properties);
         device.driver = device.properties.text("CL_DRIVER_VERSION");
         device.key = keyOf(device, platform.devices);
         platform.devices.push_back(std::move(device));

@@ -1,6 +1,8 @@
 // A host and a device that take turns, where they could work at once.
 #include "rules/rule.h"
 
+#include <utility>
+
 namespace clscope::trace {
 namespace {
 

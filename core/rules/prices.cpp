@@ -150,11 +150,16 @@ Plan Prices::planForLacking() const
     return plan;
 }
 
+bool isNamed(std::string_view name, const TracedDevice& traced)
+{
+    return trimmed(name) == traced.name || name.ends_with(" (" + traced.name + ")");
+}
+
 const Device* matchingDevice(const std::vector<Device>& devices, const TracedDevice& traced)
 {
     const Device* found = nullptr;
     for (const auto& device : devices)
-        if (trimmed(device.name) == traced.name && !device.address.parts &&
+        if (isNamed(device.name, traced) && !device.address.parts &&
             (!found || (device.driver == traced.driver && found->driver != traced.driver)))
             found = &device;
     return found;

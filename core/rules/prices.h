@@ -74,6 +74,8 @@ using Pricing = std::vector<Prices>;
 bool hasPrices(const Catalogue& catalogue);
 /// Adds a run to each device that it measured. A run that the user `named` stands in even for other devices.
 void addCurves(Pricing& pricing, const Trace& trace, const RunPtr& run, bool named);
+/// Results may have the board's name before the one that the program saw.
+bool isNamed(std::string_view name, const TracedDevice& traced);
 /// The one of the devices that is the traced one, by name and if possible by driver; or null.
 const Device* matchingDevice(const std::vector<Device>& devices, const TracedDevice& traced);
 

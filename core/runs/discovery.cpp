@@ -39,6 +39,9 @@ Strings Inventory::advice() const
     if (devices().empty())
         lines.push_back("No OpenCL device was found. Install your GPU's driver (nvidia-opencl-icd, intel-opencl-icd or "
                         "mesa-opencl-icd) or, for any CPU, PoCL: sudo apt install pocl-opencl-icd");
+    if (std::ranges::none_of(
+            devices(), [](const Device& one) { return one.properties.lists("CL_DEVICE_TYPE", "CL_DEVICE_TYPE_GPU"); }))
+        append(lines, gpuAdvice);
     return lines;
 }
 
@@ -63,6 +66,7 @@ Discovery::Discovery(const Plan& plan, Depth depth, std::function<void()> change
 void Discovery::described(const event::Described& description)
 {
     m_inventory = {description.host, description.catalogue, description.drivers};
+    m_inventory.gpuAdvice = description.gpuAdvice;
     m_describer.reset();
     for (std::size_t i = 0; i < m_inventory.drivers.size() && m_depth != Depth::Catalogue; ++i)
         if (m_inventory.drivers[i].problem.empty())

@@ -11,6 +11,7 @@ struct Inventory {
     std::vector<Driver> drivers;
     std::string problem;      ///< why no engine answered at all
     bool needsEngine = false; ///< copying ours to the host would cure that
+    Strings gpuAdvice;
 
     std::vector<Device> devices() const;
     /// What went wrong with each driver; and, if there is no device, what to install.

@@ -4,6 +4,7 @@
 #include "model/formatted.h"
 
 #include <cmath>
+#include <utility>
 
 namespace clscope {
 namespace {
@@ -34,7 +35,8 @@ std::vector<X> ExtraPasses::pointsWorthAnother(const Run& run, std::size_t serie
     }
     std::vector<X> points;
     for (const auto& point : run.series[series].points)
-        if (passes < mostPasses && point.value && (isImprecise(point) || m_doubtful.contains(series)))
+        if (passes < mostPasses && !run.experimentOf(run.series[series]).endures && point.value &&
+            (isImprecise(point) || m_doubtful.contains(series)))
             points.push_back(point.x);
     return points;
 }

@@ -50,7 +50,7 @@ PassQueue::PassQueue(Run run, RunPtr base)
 
 int PassQueue::passesOf(const Series& series) const
 {
-    return series.unit.empty() ? 1 : presetInfo(m_run.plan.preset).passes;
+    return series.unit.empty() || m_run.experimentOf(series).endures ? 1 : presetInfo(m_run.plan.preset).passes;
 }
 
 Strings PassQueue::librariesOf(const Series& series) const

@@ -14,7 +14,8 @@ bool measuredATracedDevice(const HistoryEntry& entry, const trace::Trace& trace)
 {
     return entry.kind == EntryKind::Run && entry.host == trace.host &&
            std::ranges::any_of(entry.devices, [&](const std::string& name) {
-               return findBy(trace.devices, &trace::TracedDevice::name, trimmed(name));
+               return std::ranges::any_of(trace.devices,
+                                          [&](const trace::TracedDevice& traced) { return isNamed(name, traced); });
            });
 }
 

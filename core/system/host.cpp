@@ -105,21 +105,4 @@ std::optional<double> loadAverage()
     return ::getloadavg(&load, 1) == 1 ? std::optional(load) : std::nullopt;
 }
 
-Properties pciProperties(const std::string& address, const std::string& devices)
-{
-    Properties properties;
-    properties["PCI_ADDRESS"] = address;
-    const auto read = [&](const char* file) { return firstLine(fs::path(devices) / address / file); };
-    for (const auto& [name, file] :
-         {std::pair{"PCIE_LINK_SPEED", "current_link_speed"}, {"PCIE_MAX_LINK_SPEED", "max_link_speed"}})
-        if (const auto speed = read(file); leadingNumber(speed))
-            properties[name] = speed;
-    for (const auto& [name, file] : {std::pair{"PCIE_LINK_WIDTH", "current_link_width"},
-                                     {"PCIE_MAX_LINK_WIDTH", "max_link_width"},
-                                     {"NUMA_NODE", "numa_node"}})
-        if (const auto number = leadingNumber(read(file)))
-            properties[name] = *number;
-    return properties;
-}
-
 } // namespace clscope

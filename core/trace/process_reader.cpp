@@ -1,5 +1,6 @@
 #include "trace/process_reader.h"
 
+#include "model/device.h"
 #include "model/formatted.h"
 
 #include <cstring>
@@ -30,7 +31,11 @@ TracedDevice deviceFrom(const NoteRecord& note)
     auto names = split(note.text, '\0');
     names.resize(3);
     const bool isCpu = note.words[1] & cpuType;
-    return {std::string(trimmed(names[0])),           names[1], names[2], isCpu, isCpu || note.words[3],
+    return {std::string(trimmed(names[0])),
+            names[1],
+            names[2],
+            isCpu,
+            isCpu || note.words[3] || namesAnApu(names[0]),
             std::clamp<Word>(note.words[2], 1, 65536)};
 }
 

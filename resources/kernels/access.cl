@@ -52,3 +52,22 @@ LOCAL_KERNEL(1, uint) LOCAL_KERNEL(2, uint2) LOCAL_KERNEL(4, uint4)
     REPORT_SUM(LANE_SUM_4(sum));
 }
 #endif
+
+// Each 2^shift neighbouring work-items add to one counter, `loops` times each.
+kernel void add_global(global uint* counters, uint shift, uint loops, uint step)
+{
+    for (uint loop = 0; loop < loops; ++loop)
+        atomic_add(counters + (get_global_id(0) >> shift), step);
+}
+
+kernel void add_local(global uint* counters, uint shift, uint loops, uint step)
+{
+    local uint shared[256];
+    shared[get_local_id(0)] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint loop = 0; loop < loops; ++loop)
+        atomic_add(shared + (get_local_id(0) >> shift), step);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_local_id(0) % (1u << shift) == 0)
+        counters[get_global_id(0) >> shift] = shared[get_local_id(0) >> shift];
+}

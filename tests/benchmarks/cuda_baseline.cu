@@ -1,4 +1,5 @@
-// What CUDA gets from the same link: pinned copies of 512 MiB, timed on the host. Prints medians in GB/s as JSON.
+// What CUDA gets from the same link: pinned copies of 512 MiB, timed on the host; and from a copy
+// within the device, both ways counted. Prints medians in GB/s as JSON.
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -49,9 +50,21 @@ int main()
     const auto down = [&] { check(cudaMemcpyAsync(host[1], device[1], size, cudaMemcpyDeviceToHost, streams[1])); };
     const double upload = rate(size, up);
     const double download = rate(size, down);
-    const double duplex = rate(2.0 * size, [&] {
-        up();
-        down();
+    // The better of whole buffers, and chunks fed to both directions in turn.
+    const auto inChunks = [&](size_t chunk) {
+        for (size_t at = 0; at < size; at += chunk) {
+            check(cudaMemcpyAsync(static_cast<char*>(device[0]) + at, host[0] + at / 4, chunk, cudaMemcpyHostToDevice,
+                                  streams[0]));
+            check(cudaMemcpyAsync(host[1] + at / 4, static_cast<char*>(device[1]) + at, chunk, cudaMemcpyDeviceToHost,
+                                  streams[1]));
+        }
+    };
+    const double duplex =
+        std::max(rate(2.0 * size, [&] { inChunks(size); }), rate(2.0 * size, [&] { inChunks(8 << 20); }));
+    const double copy = rate(2.0 * 8 * size, [&] {
+        for (int i = 0; i < 8; ++i)
+            check(cudaMemcpyAsync(device[1], device[0], size, cudaMemcpyDeviceToDevice, streams[0]));
     });
-    std::printf("{\"upload\": %.2f, \"download\": %.2f, \"duplex\": %.2f}\n", upload, download, duplex);
+    std::printf("{\"upload\": %.2f, \"download\": %.2f, \"duplex\": %.2f, \"copy\": %.0f}\n", upload, download, duplex,
+                copy);
 }

@@ -127,6 +127,15 @@ private Q_SLOTS:
                  (Strings{"transfer.setup", "kernel.end-to-end", "stream"}));
     }
 
+    void noFamilyOrPresetStartsAMinuteOfLoad()
+    {
+        for (const auto& selectors : {Strings(), Strings{"compute"}})
+            QVERIFY(!contains(mapped(selectExperiments({.selectors = selectors, .preset = Preset::Thorough},
+                                                       describe(builtInExperiments())),
+                                     &ExperimentInfo::id),
+                              "compute.sustained"));
+    }
+
     void pinningIsRepaidByWhatEachUploadSaves()
     {
         auto run = *simulate();

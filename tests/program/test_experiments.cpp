@@ -25,12 +25,22 @@ private Q_SLOTS:
         for (const auto& series : all.results().series)
             if (series.status != Status::Ok)
                 QVERIFY2(series.status == Status::Unsupported &&
-                             contains(Strings{"fine-system", "fp16"}, series.variant),
+                             (contains(Strings{"fine-system", "fp16", "paged-far"}, series.variant) ||
+                              series.experiment == "usm.transfer"),
                          (series.variant + series.reason).c_str());
         QCOMPARE(curveIn(all.results(), "copy.peer/fresh").devices, (Strings{"0:0", "0:1"}));
         const auto* schema = SOURCE_DIR "/resources/results.schema.json";
         QCOMPARE(QProcess::execute("/usr/bin/python3", {"-m", "jsonschema", "-i", (home / "r.json").c_str(), schema}),
                  0);
+    }
+
+    void sustainedLoadRunsOnlyWhenNamedAndOnce()
+    {
+        const Invocation named(home, "run compute.sustained --set seconds=2 -o r.json");
+        const auto points = named.results().series.at(0).points;
+        QCOMPARE(mapped(points, &Point::x), (std::vector<X>{1, 2}));
+        QCOMPARE(points[0].seconds.size(), 1U);
+        VERIFY_CONTAINS(named.out, "Over 2 s of load the rate");
     }
 
     void pairsNeedTwoDevicesOrSubDevices()

@@ -36,7 +36,7 @@ private Q_SLOTS:
         for (const auto& series : simulated.results().series) {
             const bool lacks = ((series.experiment + series.variant).find("svm") != std::string::npos &&
                                 series.variant != "flattened") ||
-                               series.experiment.ends_with(".peer");
+                               series.experiment.ends_with(".peer") || series.variant == "paged-far";
             QVERIFY2(series.status == (lacks ? Status::Unsupported : Status::Ok) || series.variant == "queued-to-start",
                      seriesText(series).c_str());
         }

@@ -2,6 +2,8 @@
 
 #include "analysis/views.h"
 
+#include <utility>
+
 namespace clscope {
 
 PropertiesPage::PropertiesPage(Workspace& workspace) : Page(workspace)

@@ -17,6 +17,7 @@
 #include <QSettings>
 #include <QSplitter>
 #include <QStandardPaths>
+#include <utility>
 
 namespace clscope {
 
