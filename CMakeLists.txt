@@ -48,7 +48,7 @@ find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(CLI11 REQUIRED)
-find_package(Qt6 6.4 REQUIRED COMPONENTS Core Widgets Charts Svg Test)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Widgets Charts DBus Svg Test)
 
 clscope_precompile(core)
 clscope_precompile(qt LIBRARIES Qt6::Widgets HEADERS <QApplication> <QPainter> <QTimer> <QTreeWidget>)

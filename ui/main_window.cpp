@@ -2,18 +2,17 @@
 
 #include "runs/history.h"
 #include "runs/remote.h"
-#include "ui/devices/properties_page.h"
 
 #include "ui/results/charts_page.h"
-#include "ui/results/compare_page.h"
 #include "ui/results/history_panel.h"
 #include "ui/results/summary_page.h"
-#include "ui/results/table_page.h"
 #include "ui/style.h"
 
 #include "model/errors.h"
+#include "runs/kernel_files.h"
 #include "system/files.h"
 #include "ui/kernel/kernel_page.h"
+#include "ui/recent.h"
 
 #include <QCloseEvent>
 
@@ -22,6 +21,7 @@
 #include <QMimeData>
 #include <QPainter>
 #include <QProgressBar>
+#include <QScreen>
 #include <QScrollArea>
 #include <QSettings>
 #include <QSplitter>
@@ -36,6 +36,20 @@ static void loadResources()
 namespace clscope {
 namespace {
 
+bool isKernelSetup(const std::string& file)
+try {
+    openKernel(file);
+    return true;
+} catch (const InputError&) {
+    return false;
+}
+
+/// The outermost keeps the key that version 1.0 gave it.
+QString keyOf(const QSplitter& splitter)
+{
+    return splitter.objectName() == "Sidebar and views" ? "splitter" : "layout/" + splitter.objectName();
+}
+
 QIcon applicationIcon()
 {
     QPixmap pixmap(128, 128);
@@ -48,8 +62,7 @@ QIcon applicationIcon()
 
 } // namespace
 
-MainWindow::MainWindow()
-    : m_splitter(new QSplitter), m_tabs(named(new QTabWidget, "Views")), m_history(new HistoryPanel)
+MainWindow::MainWindow() : m_tabs(named(new QTabWidget, "Views")), m_history(new HistoryPanel)
 {
     loadResources();
     adoptStyle();
@@ -57,15 +70,16 @@ MainWindow::MainWindow()
     setAcceptDrops(true);
     setContextMenuPolicy(Qt::NoContextMenu);
     makePages();
-    m_splitter->addWidget(makeSidebar());
-    m_splitter->addWidget(m_tabs);
-    m_splitter->setStretchFactor(1, 1);
-    m_splitter->setSizes({300, 900});
+    auto* splitter = named(new QSplitter, "Sidebar and views");
+    splitter->addWidget(makeSidebar());
+    splitter->addWidget(m_tabs);
+    splitter->setStretchFactor(1, 1);
+    splitter->setSizes({300, 900});
     setCentralWidget(new QWidget);
     auto* layout = new QVBoxLayout(centralWidget());
     layout->setContentsMargins(4, 2, 4, 0);
     layout->addWidget(m_banner);
-    layout->addWidget(m_splitter, 1);
+    layout->addWidget(splitter, 1);
     makeFileMenu();
     makeEditMenu();
     makeMeasureMenu();
@@ -93,10 +107,7 @@ MainWindow::MainWindow()
     connect(m_history, &HistoryPanel::edited, this,
             [this](const RunPtr& edited) { m_workspace.adoptAnnotation(*edited); });
 
-    const QSettings settings;
-    resize(1240, 690);
-    restoreGeometry(settings.value("geometry").toByteArray());
-    m_splitter->restoreState(settings.value("splitter").toByteArray());
+    restoreLayout();
     updateActions();
     m_workspace.discover();
 }
@@ -109,7 +120,7 @@ MainWindow::~MainWindow()
 
 QWidget* MainWindow::makeSidebar()
 {
-    auto* parameters = new QScrollArea;
+    auto* parameters = named(new QScrollArea, "Parameters");
     parameters->setWidget(m_setup.parametersPanel);
     parameters->setWidgetResizable(true);
     parameters->setFrameShape(QFrame::NoFrame);
@@ -117,7 +128,7 @@ QWidget* MainWindow::makeSidebar()
     tabs->addTab(m_setup.experimentsPanel, "Experiments");
     tabs->addTab(parameters, "Parameters");
     tabs->addTab(m_history, "History");
-    auto* sidebar = new QSplitter(Qt::Vertical);
+    auto* sidebar = named(new QSplitter(Qt::Vertical), "Devices and set-up");
     sidebar->addWidget(m_setup.devices);
     sidebar->addWidget(tabs);
     sidebar->setStretchFactor(1, 1);
@@ -125,33 +136,23 @@ QWidget* MainWindow::makeSidebar()
     return sidebar;
 }
 
-void MainWindow::makePages()
+void MainWindow::restoreLayout()
 {
-    auto* summary = new SummaryPage(m_workspace);
-    auto* properties = new PropertiesPage(m_workspace);
-    m_tabs->addTab(summary, "Summary");
-    m_tabs->addTab(m_charts = new ChartsPage(m_workspace), "Charts");
-    m_tabs->addTab(new TablePage(m_workspace), "Table");
-    m_tabs->addTab(properties, "Device");
-    m_tabs->addTab(new ComparePage(m_workspace, [this](const Document& document) { m_saving.comparison(document); }),
-                   "Compare");
-    m_tabs->addTab(m_kernel = new KernelPage(m_workspace, m_setup, m_saving), "Kernel");
-    makeTracePage();
-    connect(m_kernel, &KernelPage::profileRequested, this, [this](const Plan& plan) {
-        start([&] { return plan; });
-        m_tabs->setCurrentWidget(m_kernel);
-    });
-    connect(m_setup.devices, &DeviceTree::changed, summary, [=, this] {
-        summary->setDevices(m_setup.devices->inspected());
-        properties->setDevices(m_setup.devices->inspected());
-    });
-    summary->onMeasure = [this](Plan plan) {
-        start([&] {
-            m_setup.devices->applyTo(plan);
-            return plan;
-        });
-        m_tabs->setCurrentIndex(0);
-    };
+    const QSettings settings;
+    resize(QSize(1300, 720).boundedTo(screen()->availableSize() - QSize(20, 50)));
+    restoreGeometry(settings.value("geometry").toByteArray());
+    for (auto* splitter : findChildren<QSplitter*>())
+        splitter->restoreState(settings.value(keyOf(*splitter)).toByteArray());
+    findChild<QTabWidget*>("Setup")->setCurrentIndex(settings.value("layout/Setup").toInt());
+}
+
+void MainWindow::saveLayout() const
+{
+    QSettings settings;
+    settings.setValue("geometry", saveGeometry());
+    for (const auto* splitter : findChildren<QSplitter*>())
+        settings.setValue(keyOf(*splitter), splitter->saveState());
+    settings.setValue("layout/Setup", findChild<QTabWidget*>("Setup")->currentIndex());
 }
 
 void MainWindow::makeStatusBar()
@@ -173,7 +174,7 @@ void MainWindow::makeStatusBar()
     swap();
     connect(&m_workspace, &Workspace::runningChanged, progress, swap);
     connect(&m_workspace, &Workspace::progressed, progress, [=](const Progress& now) {
-        progress->setValue(static_cast<int>(now.fraction * 100));
+        progress->setValue(std::max(progress->value(), static_cast<int>(now.fraction * 100)));
         activity->setText(qt(now.text()));
     });
 }
@@ -182,7 +183,7 @@ void MainWindow::runEnded()
 {
     m_history->reload();
     m_traces.analyse(); // the run may have measured its prices
-    const auto& runs = m_workspace.runs();
+    const auto& runs = m_workspace.wholeRuns();
     if (!runs.empty() && runs.front()->status == RunStatus::Interrupted)
         m_banner->say(join(mapped(runs.front()->notes, &Note::text), " ") + " The results so far are kept.");
     else if (!runs.empty() && hasFailure(*runs.front()))
@@ -222,28 +223,45 @@ void MainWindow::start(const std::function<Plan()>& plan)
         if (m_traces.tracing())
             throw InputError("A program is being traced. Measuring now would disturb both.");
         m_workspace.start(plan());
-        m_tabs->setCurrentWidget(m_charts);
+        // A run of few experiments would leave the dashboard mostly empty.
+        const auto& run = *m_workspace.runs().front();
+        const auto tiles = dashboardOf(run, run.devices.front());
+        m_tabs->setCurrentWidget(std::ranges::count(tiles, true, &Tile::planned) > 2 ? static_cast<QWidget*>(m_summary)
+                                                                                     : m_charts);
     });
+}
+
+void MainWindow::openOne(const std::string& file, Runs& runs, Strings& traces)
+{
+    if (isTraceFile(file))
+        return traces.push_back(file);
+    if (extensionOf(file) != "cl")
+        try {
+            return runs.push_back(loadResults(file));
+        } catch (const InputError&) {
+            if (!isKernelSetup(file))
+                throw;
+        }
+    m_kernel->open(file);
+    m_tabs->setCurrentWidget(m_kernel);
 }
 
 void MainWindow::open(const Strings& files, bool overlay)
 {
-    auto runs = overlay ? m_workspace.runs() : Runs();
+    auto runs = overlay ? m_workspace.wholeRuns() : Runs();
     const auto before = runs.size();
     Strings traces;
     for (const auto& file : files)
         attempt([&] {
-            if (isTraceFile(file))
-                return traces.push_back(file);
-            if (extensionOf(file) != "cl")
-                return runs.push_back(loadResults(file));
-            m_kernel->open(file);
-            m_tabs->setCurrentWidget(m_kernel);
+            openOne(file, runs, traces);
+            rememberFile(file);
         });
     if (runs.size() > before) {
         m_workspace.show(runs);
-        if (showsATrace())
-            m_tabs->setCurrentIndex(0);
+        if (runs.size() > 1 && !overlay && m_tabs->currentWidget() == m_summary)
+            m_tabs->setCurrentWidget(m_compare);
+        else if (showsATrace() || m_tabs->currentWidget() == m_kernel)
+            m_tabs->setCurrentWidget(m_summary);
     }
     if (overlay && traces.size() == 1 && m_traces.timeline())
         traces.push_back(m_traces.file());
@@ -278,9 +296,7 @@ void MainWindow::closeEvent(QCloseEvent* event)
 {
     if (!m_kernel->settleEdits())
         return event->ignore();
-    QSettings settings;
-    settings.setValue("geometry", saveGeometry());
-    settings.setValue("splitter", m_splitter->saveState());
+    saveLayout();
     // A run is stopped and saved first; then the window closes itself.
     m_closing = m_workspace.running();
     m_workspace.stop();

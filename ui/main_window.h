@@ -1,13 +1,13 @@
 // The window: lays the views out, and connects its menus to the workspace.
 #pragma once
 
+#include "ui/appearance.h"
 #include "ui/reports/saving.h"
 #include "ui/setup/setup.h"
 #include "ui/trace/trace_workspace.h"
 
 #include <QMainWindow>
 
-class QSplitter;
 class QTabWidget;
 
 namespace clscope {
@@ -15,6 +15,8 @@ namespace clscope {
 class ChartsPage;
 class HistoryPanel;
 class KernelPage;
+class Manual;
+class SummaryPage;
 class TracePage;
 
 class MainWindow : public QMainWindow {
@@ -36,7 +38,17 @@ protected:
 
 private:
     QWidget* makeSidebar();
+
     void makePages();
+    /// `manual` is the place in the manual that F1 shows for it.
+    void addPage(QWidget* page, const QString& title, const QString& manual);
+    void connectStartPage();
+    void measureEverything(const std::vector<Device>& devices);
+    void openOne(const std::string& file, Runs& runs, Strings& traces);
+    void restoreLayout();
+    void saveLayout() const;
+    void makeRecentMenu(QMenu* menu);
+    void showManual(const QString& place);
     /// Its failures go to the banner.
     QAction* addItem(QMenu* menu, const QString& text, const QKeySequence& keys, const std::function<void()>& action);
     void makeFileMenu();
@@ -69,9 +81,13 @@ private:
     Setup m_setup{m_workspace};
     Banner* m_banner = new Banner;
     Saving m_saving{this, m_banner};
-    QSplitter* m_splitter;
+    Appearance m_appearance;
+
     QTabWidget* m_tabs;
+    SummaryPage* m_summary = nullptr;
     ChartsPage* m_charts = nullptr;
+    QWidget* m_compare = nullptr;
+    Manual* m_manual = nullptr;
     KernelPage* m_kernel = nullptr;
     std::string m_capturedSetup; ///< that the program being traced is to leave
     TracePage* m_tracePage = nullptr;

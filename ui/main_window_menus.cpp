@@ -2,9 +2,12 @@
 #include "ui/main_window.h"
 
 #include "ui/kernel/kernel_page.h"
+#include "ui/manual.h"
+#include "ui/recent.h"
 #include "ui/reports/exports.h"
 #include "ui/results/charts_page.h"
 
+#include <QActionGroup>
 #include <QApplication>
 #include <QClipboard>
 #include <QFileDialog>
@@ -37,6 +40,24 @@ void MainWindow::askForDriver()
         m_workspace.addDriver(path.toStdString());
 }
 
+void MainWindow::makeRecentMenu(QMenu* menu)
+{
+    connect(menu, &QMenu::aboutToShow, this, [this, menu] {
+        menu->clear();
+        for (const auto& file : recentFiles())
+            menu->addAction(qt(replaced(oneLine(file), "&", "&&")), this, [this, file] { open({file}); });
+        if (menu->isEmpty())
+            menu->addAction("No files yet")->setEnabled(false);
+    });
+}
+
+void MainWindow::showManual(const QString& place)
+{
+    if (!m_manual)
+        m_manual = new Manual(this);
+    m_manual->open(place);
+}
+
 void MainWindow::makeFileMenu()
 {
     auto* menu = menuBar()->addMenu("&File");
@@ -45,9 +66,10 @@ void MainWindow::makeFileMenu()
         m_tabs->setCurrentWidget(m_kernel);
         m_kernel->askForFile();
     });
+    makeRecentMenu(menu->addMenu("Open rece&nt"));
     auto* overlay = addItem(menu, "O&verlay results…", {"Ctrl+Shift+O"}, [this] { askForResults(true); });
-    auto* save =
-        addItem(menu, "&Save results…", QKeySequence::Save, [this] { m_saving.results(m_workspace.runs().front()); });
+    auto* save = addItem(menu, "&Save results…", QKeySequence::Save,
+                         [this] { m_saving.results(m_workspace.wholeRuns().front()); });
     m_saveChart = addItem(menu, "Save &chart…", {"Ctrl+E"}, [this] {
         if (const auto figure = m_charts->figure())
             m_saving.chart(*figure);
@@ -58,7 +80,12 @@ void MainWindow::makeFileMenu()
         else
             m_saving.report(m_workspace.runs());
     });
-    append(m_needResults, {overlay, save, m_saveChart, m_saveReport});
+    auto* closeResults = addItem(menu, "C&lose results", {"Ctrl+W"}, [this] {
+        m_workspace.choose({});
+        m_workspace.show({});
+        m_tabs->setCurrentIndex(0);
+    });
+    append(m_needResults, {closeResults, overlay, save, m_saveChart, m_saveReport});
     menu->addSeparator();
     addItem(menu, "Add &driver…", {}, [this] { askForDriver(); });
     addItem(menu, "Add &host…", {}, [this] { addHost(); });
@@ -106,11 +133,26 @@ void MainWindow::makeViewMenu()
     auto* menu = menuBar()->addMenu("&View");
     for (int i = 0; i < m_tabs->count(); ++i)
         addItem(menu, m_tabs->tabText(i), {QString("Ctrl+%1").arg(i + 1)}, [this, i] { m_tabs->setCurrentIndex(i); });
+    menu->addSeparator();
+    addItem(menu, "Go to the &devices", {"Ctrl+D"}, [this] { m_setup.devices->setFocus(); });
+    addItem(menu, "&Next control", {"F6"}, [this] { focusNextChild(); }); // where Tab is for typing
+    auto* themes = menu->addMenu("&Theme");
+    auto* group = new QActionGroup(themes);
+    using Choice = Appearance::Choice;
+    for (const auto& [title, choice] :
+         {std::pair{"As the &system", Choice::System}, {"&Light", Choice::Light}, {"&Dark", Choice::Dark}}) {
+        auto* item =
+            group->addAction(addItem(themes, title, {}, [this, choice = choice] { m_appearance.choose(choice); }));
+        item->setCheckable(true);
+        item->setChecked(choice == Appearance::choice());
+    }
 }
 
 void MainWindow::makeHelpMenu()
 {
     auto* menu = menuBar()->addMenu("&Help");
+    addItem(menu, "&Help on this view", {"F1"},
+            [this] { showManual(m_tabs->currentWidget()->property("manual").toString()); });
     addItem(menu, "Open &example", {}, [this] {
         QFile example(":/example-gpu.json");
         if (example.open(QIODevice::ReadOnly))

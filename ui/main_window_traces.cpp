@@ -18,7 +18,7 @@ namespace clscope {
 
 void MainWindow::makeTracePage()
 {
-    m_tabs->addTab(m_tracePage = new TracePage(m_traces), "Trace");
+    addPage(m_tracePage = new TracePage(m_traces), "Trace", "window.md#traces");
     connect(m_tracePage, &TracePage::launchWanted, this, [this] { m_trace->trigger(); });
     connect(m_tracePage, &TracePage::measuringWanted, this, [this] { attempt([this] { measurePrices(); }); });
     connect(&m_traces, &TraceWorkspace::problem, this, [this](const std::string& text) { m_banner->say(text); });

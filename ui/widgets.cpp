@@ -1,13 +1,18 @@
 #include "ui/widgets.h"
+#include "model/errors.h"
 
 #include <QAbstractItemView>
+#include <QAbstractTextDocumentLayout>
 #include <QAction>
 #include <QApplication>
 #include <QClipboard>
+#include <QComboBox>
 #include <QHeaderView>
+#include <QLineEdit>
 #include <QPushButton>
 #include <QScrollBar>
 #include <QTableView>
+#include <QtMath>
 
 namespace clscope {
 
@@ -18,6 +23,15 @@ QLabel* plainLabel(std::string_view text)
     label->setTextInteractionFlags(Qt::TextSelectableByMouse);
     label->setWordWrap(true);
     label->setText(qt(text));
+    return label;
+}
+
+QLabel* enlarge(QLabel* label, double factor)
+{
+    auto font = label->font();
+    font.setPointSizeF(factor * QFontInfo(font).pointSizeF());
+    font.setBold(true);
+    label->setFont(font);
     return label;
 }
 
@@ -34,6 +48,31 @@ QHBoxLayout* row(std::initializer_list<QWidget*> widgets)
     for (auto* widget : widgets)
         widget ? layout->addWidget(widget) : layout->addStretch();
     return layout;
+}
+
+void offer(QComboBox* box, const std::vector<std::pair<std::string, QVariant>>& items, const QVariant& current)
+{
+    bool same = box->count() == std::ssize(items);
+    for (int i = 0; same && i < box->count(); ++i)
+        same = box->itemData(i) == items[i].second && box->itemText(i) == qt(items[i].first);
+    if (!same) {
+        box->clear();
+        for (const auto& [text, data] : items)
+            box->addItem(qt(text), data);
+    }
+    box->setCurrentIndex(box->findData(current));
+}
+
+void readField(QLineEdit* edit, const std::function<void(const std::string&)>& read)
+{
+    markInvalid(edit, false);
+    try {
+        if (!edit->text().trimmed().isEmpty())
+            read(edit->text().trimmed().toStdString());
+    } catch (const InputError&) {
+        markInvalid(edit, true);
+        throw;
+    }
 }
 
 void markInvalid(QWidget* widget, bool invalid)
@@ -78,6 +117,7 @@ void makeSortable(QTableView* view, std::initializer_list<int> widths)
     view->setSortingEnabled(true);
     view->setAlternatingRowColors(true);
     view->setShowGrid(false);
+    view->setTabKeyNavigation(false); // or Tab could never leave it
     view->setWordWrap(false);
     view->verticalHeader()->hide();
     view->verticalHeader()->setDefaultSectionSize(view->fontMetrics().height() + 6);
@@ -121,6 +161,15 @@ DocumentView::DocumentView()
         "td, th { padding: 2px 18px 2px 0 } h1 { font-size: x-large } h2 { font-size: large } h3 { font-size: medium } "
         "table { margin-bottom: 12px } "
         "pre { white-space: pre-wrap } .warning { background: rgba(230, 159, 0, 0.22) }");
+}
+
+void DocumentView::unroll()
+{
+    setFrameShape(NoFrame);
+    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    connect(document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,
+            [this](const QSizeF& size) { setFixedHeight(qCeil(size.height())); });
 }
 
 void DocumentView::display(const Document& document)

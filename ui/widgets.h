@@ -9,12 +9,16 @@
 #include <QTextBrowser>
 
 class QAbstractItemView;
+class QComboBox;
+class QLineEdit;
 class QPushButton;
 class QTableView;
 
 namespace clscope {
 
 QLabel* plainLabel(std::string_view text = {});
+/// And makes it bold.
+QLabel* enlarge(QLabel* label, double factor);
 QPushButton* button(const QString& text, std::function<void()> clicked);
 /// Gives the widget the name by which screen readers, and tests, know it.
 template <class Widget>
@@ -26,6 +30,10 @@ Widget* named(Widget* widget, const QString& name)
 }
 /// Side by side. A null is a gap that stretches.
 QHBoxLayout* row(std::initializer_list<QWidget*> widgets);
+/// Text and data. Leaves the list alone if it is the same, for it may be open.
+void offer(QComboBox* box, const std::vector<std::pair<std::string, QVariant>>& items, const QVariant& current);
+/// Reads the field's text, if it has any, and marks the field if that throws InputError.
+void readField(QLineEdit* edit, const std::function<void(const std::string&)>& read);
 void markInvalid(QWidget* widget, bool invalid);
 
 void copyText(std::string_view text);
@@ -51,6 +59,8 @@ public:
     DocumentView();
     /// Keeps the scroll position, and does nothing if nothing changed.
     void display(const Document& document);
+    /// Makes it as tall as its text, for a page that scrolls as a whole.
+    void unroll();
 
 private:
     std::string m_html;

@@ -34,9 +34,18 @@ public:
     void stop();
     bool running() const { return m_executor != nullptr; }
 
-    /// The first is the one in focus; the others are overlaid on it.
-    const Runs& runs() const { return m_runs; }
+    /// The first is the one in focus; the others are overlaid on it. They hold only the chosen devices, if any are.
+    const Runs& runs() const { return m_narrowed; }
+    const Runs& wholeRuns() const { return m_runs; }
+    /// Drops a choice of devices that would hide any of them.
     void show(Runs runs);
+    /// Turns to these devices' results: those on show, or else their last ones. With none, all are on show again.
+    void choose(const std::vector<Device>& devices);
+    const std::vector<Device>& chosen() const { return m_chosen; }
+    /// Their last results are being read from the history.
+    bool recalling() const { return m_recalling; }
+    /// Points the plan at the devices of today that these were. Throws InputError if one is not here.
+    void aim(Plan& plan, const std::vector<Device>& devices) const;
     /// Gives its title and notes to the same run on show, or under way.
     void adoptAnnotation(const Run& edited);
 
@@ -50,6 +59,10 @@ Q_SIGNALS:
 
 private:
     void refresh();
+    void narrow();
+    void recall(const Device& device);
+    /// Wherever a run with its id is kept.
+    void update(const std::string& id, const std::function<RunPtr(const Run&)>& change);
 
     Strings m_drivers;
     Strings m_hostsToDiscover;
@@ -58,7 +71,11 @@ private:
     std::unique_ptr<RunExecutor> m_executor;
     QTimer m_refresh;
     Runs m_runs;
-    QThreadPool m_copier;
+    Runs m_narrowed;
+    std::vector<Device> m_chosen;
+    std::map<std::string, Runs> m_lastShown; ///< by device
+    bool m_recalling = false;
+    QThreadPool m_helpers;
 };
 
 } // namespace clscope

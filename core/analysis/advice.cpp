@@ -1,5 +1,6 @@
 #include "analysis/advice.h"
 
+#include "analysis/dashboard.h"
 #include "analysis/findings.h"
 #include "analysis/frame_advice.h"
 #include "analysis/link_findings.h"
@@ -146,14 +147,6 @@ Document overviewFor(const Run& run, const Device& device)
     return document;
 }
 
-std::vector<Device> wholeDevices(const Run& run)
-{
-    auto devices = run.devices;
-    std::erase_if(devices,
-                  [&](const Device& device) { return !findBy(run.series, &Series::devices, Strings{device.id}); });
-    return devices.empty() ? run.devices : devices;
-}
-
 } // namespace
 
 std::vector<const Series*> seriesInRole(const Run& run, const std::string& deviceId, std::string_view role)
@@ -221,7 +214,7 @@ Plan planToAnswerWithStreams(const Run& run, const Question& question)
 Document adviceOn(const Run& run, const Question& question)
 {
     Document document;
-    for (const auto& device : wholeDevices(run)) {
+    for (const auto& device : measuredDevices(run)) {
         document.push_back(Heading{2, "Advice for " + devicesLabel(run, {device.id})});
         append(document, question.size ? answerFor(run, device, question) : overviewFor(run, device));
         for (const auto& line : passedOver(run, device))
@@ -233,7 +226,7 @@ Document adviceOn(const Run& run, const Question& question)
 std::string adviceJson(const Run& run, const Question& question)
 {
     auto devices = json::Out::array();
-    for (const auto& device : wholeDevices(run)) {
+    for (const auto& device : measuredDevices(run)) {
         json::Out out{{"id", device.id},
                       {"name", device.name},
                       {"routes", json::Out::array()},

@@ -29,6 +29,8 @@ struct CurveChange {
     std::optional<double> ratio;      ///< over all its points
     std::optional<double> detectable; ///< the least loss of speed that it would have shown, as a fraction
     std::string pooledWith;           ///< the experiment or family whose curves together gave the verdict
+    RunPtr baseRun;                   ///< the first of the base's
+    const Series* baseSeries = nullptr;
 };
 
 struct CompareOptions {
@@ -59,6 +61,13 @@ Comparison compareRuns(const Runs& base, const Runs& current, const CompareOptio
 
 /// First what it could not tell, then what it could.
 std::string verdictOf(const Comparison& comparison);
+/// The curve's name, verdict, speed, the least change that it could see, and its device; and the titles of those.
+Strings cellsOf(const CurveChange& curve, double thresholdPercent);
+const Strings& comparisonColumns();
+/// For sorting: what broke or was mended, then the changes that are proven, by size, then the others, by size.
+double weightOf(const CurveChange& curve);
+/// The base's curve and the new one.
+Figure figureOf(const CurveChange& curve);
 Document comparisonDocument(const Comparison& comparison, bool everyPoint);
 std::string comparisonJson(const Comparison& comparison);
 

@@ -4,6 +4,7 @@
 #include "display/labels.h"
 #include "model/formatted.h"
 #include "model/json_fields.h"
+#include <cmath>
 
 namespace clscope {
 namespace {
@@ -82,21 +83,58 @@ std::string verdictOf(const Comparison& comparison)
     return join(sentences, " ");
 }
 
+const Strings& comparisonColumns()
+{
+    static const Strings titles{"Curve", "Verdict", "Speed", "Could see", "Device"};
+    return titles;
+}
+
+Strings cellsOf(const CurveChange& curve, double thresholdPercent)
+{
+    return {curveName(curve),
+            nameOf(curve.change) + (curve.pooledWith.empty() ? "" : ", with the rest of " + curve.pooledWith),
+            speedText(curve, thresholdPercent / 100),
+            curve.detectable ? formatted("{:.0f}%", 100 * *curve.detectable) : "",
+            curve.baseDevice == curve.newDevice ? curve.newDevice : curve.baseDevice + " against " + curve.newDevice};
+}
+
+double weightOf(const CurveChange& curve)
+{
+    constexpr double tier = 100; // more than the logarithm of any ratio
+    const auto change = curve.change;
+    const int rank = change == Change::Broken   ? 3
+                     : change == Change::Mended ? 2
+                                                : change == Change::Slower || change == Change::Faster;
+    return tier * rank + std::abs(std::log(curve.ratio.value_or(1)));
+}
+
+Figure figureOf(const CurveChange& curve)
+{
+    const auto alone = [](const Run& run, const Series& series, const char* title) {
+        auto side = std::make_shared<Run>(run.withoutSeries());
+        side->title = title;
+        side->series = {series};
+        return side;
+    };
+    auto figure = figureOf({alone(*curve.baseRun, *curve.baseSeries, "base"), alone(*curve.run, *curve.series, "new")},
+                           curve.series->experiment, {.asCurves = curve.points.size() > 1});
+    figure.title += " · " + oneLine(curve.run->variantOf(*curve.series).title);
+    for (auto& side : figure.curves) {
+        side.colour = side.style;
+        side.label = side.source;
+    }
+    return figure;
+}
+
 Document comparisonDocument(const Comparison& comparison, bool everyPoint)
 {
     Document document{Heading{1, "Comparison"},
                       Paragraph{verdictOf(comparison), comparison.curves.empty() || comparison.regressions() > 0}};
-    Table curves{{"Curve", "Verdict", "Speed", "Could see", "Device"}};
+    Table curves{comparisonColumns()};
     for (const auto change : worstFirst)
         for (const auto& curve : comparison.curves)
             if (curve.change == change)
-                curves.rows.push_back(
-                    {curveName(curve),
-                     nameOf(change) + (curve.pooledWith.empty() ? "" : ", with the rest of " + curve.pooledWith),
-                     speedText(curve, comparison.thresholdPercent / 100),
-                     curve.detectable ? formatted("{:.0f}%", 100 * *curve.detectable) : "",
-                     curve.baseDevice == curve.newDevice ? curve.newDevice
-                                                         : curve.baseDevice + " against " + curve.newDevice});
+                curves.rows.push_back(cellsOf(curve, comparison.thresholdPercent));
     if (!comparison.differences.rows.empty())
         append(document, {Heading{2, "Differences"}, comparison.differences});
     if (!curves.rows.empty())

@@ -171,6 +171,8 @@ Weighed weigh(const Repeats& base, const Repeats& current)
     const auto& [run, series] = current.front();
     const auto& [baseRun, baseSeries] = base.front();
     Weighed weighed{{run, series, devicesLabel(*baseRun, baseSeries->devices), devicesLabel(*run, series->devices)}};
+    weighed.curve.baseRun = baseRun;
+    weighed.curve.baseSeries = baseSeries;
     std::set<X> xs;
     for (const auto& repeat : base)
         for (const auto& point : repeat.second->points)

@@ -94,6 +94,39 @@ std::string identityOf(const Device& device)
     return device.key + '\n' + device.address.library;
 }
 
+bool isSameDevice(const Device& a, const Device& b)
+{
+    // Without an address or a UUID, the key holds the name, which updates change.
+    const bool renamed = a.key.starts_with("name:") && b.key.starts_with("name:") && modelOf(a) == modelOf(b) &&
+                         a.address.device == b.address.device;
+    return a.host == b.host && a.platform == b.platform && (a.key == b.key || renamed);
+}
+
+bool isSameDeviceAndDriver(const Device& a, const Device& b)
+{
+    return isSameDevice(a, b) && a.address.library == b.address.library;
+}
+
+RunPtr narrowedTo(const RunPtr& run, const std::vector<Device>& devices)
+{
+    Strings wanted;
+    for (const auto& device : run->devices)
+        if (std::ranges::any_of(devices, [&](const Device& one) { return isSameDeviceAndDriver(one, device); }) ||
+            contains(wanted, split(device.id, '.').front()))
+            wanted.push_back(device.id);
+    if (wanted.empty() || wanted.size() == run->devices.size())
+        return wanted.empty() ? nullptr : run;
+    auto narrowed = std::make_shared<Run>(run->withoutSeries());
+    auto involved = wanted;
+    for (const auto& series : run->series)
+        if (std::ranges::find_first_of(series.devices, wanted) != series.devices.end()) {
+            narrowed->series.push_back(series);
+            append(involved, series.devices);
+        }
+    std::erase_if(narrowed->devices, [&](const Device& device) { return !contains(involved, device.id); });
+    return narrowed;
+}
+
 DevicePairs pairDevices(const Runs& base, const Runs& current, const Strings& pairs)
 {
     return matched(devicesOf(base), devicesOf(current), namedPairs(devicesOf(base), devicesOf(current), pairs));

@@ -8,6 +8,13 @@ namespace clscope {
 /// The same for a device in any run, and different for two drivers of one device.
 std::string identityOf(const Device& device);
 
+/// Whether they are one device of one host, on drivers that differ at most in their version.
+bool isSameDevice(const Device& a, const Device& b);
+/// The same, by the same library.
+bool isSameDeviceAndDriver(const Device& a, const Device& b);
+/// The run with only the curves that involve these devices or their parts. Null if it has none of them.
+RunPtr narrowedTo(const RunPtr& run, const std::vector<Device>& devices);
+
 using DevicePairs = std::vector<std::pair<Device, Device>>;
 
 /// By the given pairs, then by key, then by model; and two that are each alone, with each other. Throws InputError.

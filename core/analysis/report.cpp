@@ -4,6 +4,7 @@
 #include "analysis/findings.h"
 #include "model/properties.h"
 
+#include "analysis/dashboard.h"
 #include "analysis/kernel_findings.h"
 #include "display/labels.h"
 #include "model/formatted.h"
@@ -234,6 +235,11 @@ Document reportOf(const Runs& runs, const ReportOptions& options)
     const auto wanted = [&](const char* section) { return contains(options.sections, section); };
     Document document{
         Heading{1, runs.size() == 1 && !runs.front()->title.empty() ? runs.front()->title : "CLScope report"}};
+    if (wanted("summary")) {
+        for (const auto& run : runs)
+            append(document, briefOf(*run));
+        document.push_back(Heading{2, "Every headline and problem", true});
+    }
     std::vector<Device> devices;
     for (const auto& run : runs) {
         if (wanted("summary"))

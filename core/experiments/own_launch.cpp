@@ -95,8 +95,12 @@ Extent groupOf(DeviceBench& bench, const KernelSignature& kernel, const Configur
                 formatted("the kernel requires a work-group of {}×{}×{}", required[0], required[1], required[2]));
         return {required[0], required[1], required[2]};
     }
-    if (static_cast<double>(group[0] * group[1] * group[2]) > kernel.limits.at(limit::workGroup))
-        throw Unsupported(formatted("the kernel's largest work-group is {}", kernel.limits.at(limit::workGroup)));
+    // NVIDIA's driver says 256 for any kernel, and runs larger groups too. Programs rely on that.
+    const bool understates = !configuration.offered && bench.properties().contains("CL_DEVICE_WARP_SIZE_NV");
+    const double largest = understates ? static_cast<double>(bench.properties().number("CL_DEVICE_MAX_WORK_GROUP_SIZE"))
+                                       : kernel.limits.at(limit::workGroup);
+    if (static_cast<double>(group[0] * group[1] * group[2]) > largest)
+        throw Unsupported(formatted("the kernel's largest work-group is {}", largest));
     const auto sides = cl::asList<std::size_t>(CL_INFO(clGetDeviceInfo, bench.device(), CL_DEVICE_MAX_WORK_ITEM_SIZES));
     for (std::size_t i = 0; i < std::min(sides.size(), group.size()); ++i)
         if (group[i] > sides[i])

@@ -67,8 +67,10 @@ std::string describe(const StagedTransfer::Settings& settings)
 {
     if (settings.threads == 0)
         return "Staging does not pay at this size, so the transfer is left to the driver.";
-    return formatted("Fastest staging: {}, {} chunks, {} stores.", counted(settings.threads, "thread"),
-                     formatBytes(settings.chunk), settings.streamingStores ? "streaming" : "ordinary");
+    return formatted("Fastest staging: {}, {} chunks{}, {} stores.", counted(settings.threads, "thread"),
+                     formatBytes(settings.chunk),
+                     settings.firstChunk ? " tapering to " + formatBytes(settings.firstChunk) : "",
+                     settings.streamingStores ? "streaming" : "ordinary");
 }
 
 Prepare staged(Direction direction)

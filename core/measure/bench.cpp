@@ -1,5 +1,6 @@
 #include "measure/bench.h"
 
+#include "measure/one_off.h"
 #include "opencl/properties.h"
 #include "system/host.h"
 
@@ -39,6 +40,12 @@ DeviceBench::~DeviceBench()
 {
     drain();
     m_resources.pool.clear(this);
+}
+
+void DeviceBench::learn(const std::string& key, const std::function<std::any()>& function)
+{
+    const OneOff once;
+    m_remembered.emplace(key, function());
 }
 
 Bytes DeviceBench::largestAllocation() const
@@ -117,6 +124,7 @@ cl_program DeviceBench::program(const std::string& source, const std::string& op
     auto& program = m_programs[options + '\0' + source]; // a future keeps a failure too
     if (!program.valid())
         program = std::async(std::launch::deferred, cl::buildSource, context(), source, options);
+    const OneOff once;
     auto* built = program.get().get();
     tick();
     return built;

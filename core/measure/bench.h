@@ -70,7 +70,7 @@ public:
     {
         using Value = decltype(function());
         if (!m_remembered.contains(key))
-            m_remembered.emplace(key, function());
+            learn(key, [&] { return std::any(function()); });
         return std::any_cast<Value&>(m_remembered.at(key));
     }
 
@@ -100,6 +100,8 @@ public:
     bool foundToCrawl = false; ///< so that its sizes are cut down
 
 private:
+    void learn(const std::string& key, const std::function<std::any()>& function);
+
     TrialResources& m_resources;
     cl_device_id m_device;
     std::shared_ptr<_cl_context> m_context;

@@ -1,5 +1,6 @@
 #include "measure/request_worker.h"
 
+#include "measure/one_off.h"
 #include "measure/own_program.h"
 #include "system/host.h"
 #include "system/icd.h"
@@ -77,8 +78,9 @@ event::Done RequestWorker::answer(const Request& request)
             throw std::runtime_error("no driver is loaded");
         const auto own = job.kernel && m_fromKernel ? m_fromKernel(*job.kernel) : Experiments();
         SeriesPass pass(*m_benches, job.kernel ? own : m_experiments, job, m_emit);
+        const double before = OneOff::secondsSoFar();
         use(pass);
-        return event::Done{pass.contextLost()};
+        return event::Done{.contextLost = pass.contextLost(), .oneOffSeconds = OneOff::secondsSoFar() - before};
     };
     return std::visit(Overloaded{[&](const request::Describe& describing) {
                                      m_emit(event::Described{describeHost(), describe(m_experiments),

@@ -1,5 +1,6 @@
 #include "measure/series_pass.h"
 
+#include "measure/one_off.h"
 #include "measure/sampler.h"
 #include "measure/tuning.h"
 #include "model/formatted.h"
@@ -125,6 +126,7 @@ void SeriesPass::sweep(const request::Sweep& request)
     if (!m_variant)
         return outline();
     if (request.firstPass && m_variant->probe) {
+        const OneOff once;
         Notes notes;
         auto verdict = attempt([&](DeviceBench& bench) { notes = m_variant->probe(bench); });
         verdict.notes = notes;

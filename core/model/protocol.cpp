@@ -153,6 +153,7 @@ void fields(auto& io, Done& done)
 {
     io("context_lost", done.contextLost);
     io("load", done.load);
+    io("one_off_seconds", done.oneOffSeconds);
 }
 
 } // namespace event

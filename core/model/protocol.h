@@ -110,6 +110,7 @@ struct Alive {};
 struct Done {
     bool contextLost = false;
     std::optional<double> load;
+    double oneOffSeconds = 0; ///< of the request's time, what a repeat of it would not take
 };
 
 } // namespace event

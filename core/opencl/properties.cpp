@@ -29,6 +29,7 @@ struct Query {
 #define DERIVED(name, kind, label, gate)
 constexpr Query queries[]{
 #include "model/properties.def"
+#include "opencl/memory_bus.h"
 };
 
 std::string versionText(cl_version version)
@@ -151,6 +152,7 @@ Properties deviceProperties(cl_device_id device)
     auto properties = collect(false, "CL_DEVICE_", [&](cl_uint id) { return CL_INFO(clGetDeviceInfo, device, id); });
     if (const auto at = pciLocation(properties); !at.empty())
         properties.merge(pciProperties(formatted("{:04x}:{:02x}:{:02x}.{:x}", at[0], at[1], at[2], at[3])));
+    properties.merge(memoryBus(properties));
     return properties;
 }
 

@@ -9,6 +9,7 @@
 #include <string>
 
 #ifdef __SSE2__
+#include <cstdint>
 #include <emmintrin.h>
 #endif
 
@@ -20,6 +21,7 @@ constexpr std::size_t mebibyte = 1024 * kibibyte;
 constexpr std::size_t slots = 6;
 constexpr std::size_t largestChunk = 8 * mebibyte;
 constexpr std::size_t smallestPiece = 32 * kibibyte;
+constexpr std::size_t largestPiece = 256 * kibibyte;
 constexpr std::size_t largestTuning = 256 * mebibyte;
 constexpr unsigned threadLimit = 16;
 
@@ -71,6 +73,33 @@ void copyStreaming(std::byte* to, const std::byte* from, std::size_t size)
     std::memcpy(to + done, from + done, size - done);
 }
 
+/// Where each chunk starts, and where the last ends. The device is idle while an upload's first chunk is copied, and a
+/// download's last, so those may be small.
+std::vector<std::size_t> chunkBounds(bool upload, std::size_t size, const StagedTransfer::Settings& settings)
+{
+    std::vector<std::size_t> bounds{0};
+    auto chunk = settings.firstChunk ? std::clamp(settings.firstChunk, smallestPiece, settings.chunk) : settings.chunk;
+    for (; bounds.back() < size; chunk = std::min(2 * chunk, settings.chunk))
+        bounds.push_back(std::min(size, bounds.back() + chunk));
+    if (!upload && settings.firstChunk) {
+        std::ranges::reverse(bounds);
+        for (auto& bound : bounds)
+            bound = size - bound;
+    }
+    return bounds;
+}
+
+/// Until `value` is past `least`, or a few microseconds. Yielding is a system call, and slow to come back from.
+void linger(const std::atomic<std::size_t>& value, std::size_t least)
+{
+#ifdef __SSE2__
+    for (int turn = 0; turn < 200 && value.load() <= least; ++turn)
+        _mm_pause();
+#endif
+    if (value.load() <= least)
+        std::this_thread::yield();
+}
+
 } // namespace
 
 /// One transfer. The device moves chunks; threads copy the smaller pieces that make them up.
@@ -80,41 +109,48 @@ struct StagedTransfer::Job {
     std::byte* ring;
     std::size_t size;
     Settings settings;
-    std::size_t piece =
-        std::min(settings.chunk, std::max(smallestPiece, std::bit_floor(settings.chunk / settings.threads)));
+    std::vector<std::size_t> bounds = chunkBounds(upload, size, settings);
     alignas(64) std::atomic<std::size_t> claimed{0}; ///< bytes that some thread has taken on
     alignas(64) std::atomic<std::size_t> open{0};    ///< chunks whose slots the device is not using
     alignas(64) std::array<std::atomic<std::size_t>, slots> copied{};
     std::atomic<unsigned> helpers{0};
 
-    std::size_t chunks() const { return (size + settings.chunk - 1) / settings.chunk; }
-    std::size_t sizeOf(std::size_t chunk) const { return std::min(settings.chunk, size - chunk * settings.chunk); }
+    std::size_t chunks() const { return bounds.size() - 1; }
+    std::size_t sizeOf(std::size_t chunk) const { return bounds[chunk + 1] - bounds[chunk]; }
     std::byte* slotOf(std::size_t chunk) const { return ring + chunk % slots * settings.chunk; }
 
-    /// Copies one piece if any is ready.
-    void step()
+    /// Copies a piece of the chunks up to `last`, or waits a moment for one. False once they are all taken.
+    bool step(std::size_t last = SIZE_MAX)
     {
         auto at = claimed.load();
-        if (at >= size || at / settings.chunk >= open.load())
-            return std::this_thread::yield();
-        if (!claimed.compare_exchange_weak(at, at + piece))
-            return;
-        const auto length = std::min(piece, size - at);
-        auto* staged = slotOf(at / settings.chunk) + at % settings.chunk;
+        const auto chunk = static_cast<std::size_t>(std::ranges::upper_bound(bounds, at) - bounds.begin()) - 1;
+        if (at >= size || chunk > last)
+            return false;
+        if (chunk >= open.load()) {
+            linger(open, chunk);
+            return true;
+        }
+        const auto piece = std::clamp(std::bit_floor(sizeOf(chunk) / settings.threads), smallestPiece, largestPiece);
+        const auto length = std::min(piece, bounds[chunk + 1] - at);
+        if (!claimed.compare_exchange_weak(at, at + length))
+            return true;
+        auto* staged = slotOf(chunk) + (at - bounds[chunk]);
         auto* to = upload ? staged : host + at;
         const auto* from = upload ? host + at : staged;
         if (settings.streamingStores)
             copyStreaming(to, from, length);
         else
             std::memcpy(to, from, length);
-        copied[at / settings.chunk % slots] += length;
+        copied[chunk % slots] += length;
+        return true;
     }
 
-    /// Helps until the chunk is copied.
+    /// Helps until the chunk is copied. It leaves later chunks to the others, for the device is waiting for this one.
     void complete(std::size_t chunk)
     {
         while (copied[chunk % slots].load() < sizeOf(chunk))
-            step();
+            if (!step(chunk))
+                linger(copied[chunk % slots], sizeOf(chunk) - 1);
         copied[chunk % slots] = 0;
     }
 };
@@ -157,8 +193,8 @@ void StagedTransfer::serve(const std::stop_token& stop, unsigned index)
         job = m_job;
         lock.unlock();
         ++job->helpers;
-        while (job->claimed.load() < job->size)
-            job->step();
+        while (job->step()) {
+        }
         --job->helpers;
         lock.lock();
     }
@@ -169,8 +205,7 @@ void StagedTransfer::drive(Job& job, cl_mem buffer, std::size_t offset)
     std::array<Event, slots> events;
     const auto move = [&](std::size_t chunk) {
         cl_event event = nullptr;
-        enqueue(m_queue, job.upload, buffer, offset + chunk * job.settings.chunk, job.sizeOf(chunk), job.slotOf(chunk),
-                &event);
+        enqueue(m_queue, job.upload, buffer, offset + job.bounds[chunk], job.sizeOf(chunk), job.slotOf(chunk), &event);
         events[chunk % slots].reset(event);
         check(clFlush(m_queue), "clFlush");
     };
@@ -252,7 +287,8 @@ StagedTransfer::Settings StagedTransfer::tune(Direction direction, cl_mem buffer
     };
     const auto mostThreads =
         static_cast<unsigned>(std::clamp<std::size_t>(size / (128 * kibibyte), 1, m_workers.size() + 1));
-    Settings best{std::min(mostThreads, 8U), std::clamp(std::bit_floor(size / 4), 256 * kibibyte, 4 * mebibyte), false};
+    Settings best{std::min(mostThreads, 8U), std::clamp(std::bit_floor(size / 4), 256 * kibibyte, 4 * mebibyte), false,
+                  size > mebibyte ? 256 * kibibyte : 0};
     double bestTime = timeOf(best, 1e9);
     std::vector<Settings> tried{best};
     const auto consider = [&](Settings settings, double handicap = 1) {
@@ -264,13 +300,21 @@ StagedTransfer::Settings StagedTransfer::tune(Direction direction, cl_mem buffer
             bestTime = time;
         }
     };
-    consider({best.threads, best.chunk, true});
+    const auto vary = [&](auto setting, auto value) {
+        auto settings = best;
+        settings.*setting = value;
+        consider(settings);
+    };
+    vary(&Settings::streamingStores, true);
     for (const unsigned threads : {mostThreads, mostThreads * 3 / 4, best.threads / 2})
-        consider({std::max(threads, 1U), best.chunk, best.streamingStores});
+        vary(&Settings::threads, std::max(threads, 1U));
     for (const auto chunk : {best.chunk * 2, best.chunk / 2, best.chunk / 4})
         if (chunk < 2 * size)
-            consider({best.threads, chunk, best.streamingStores});
-    consider({best.threads, best.chunk, !best.streamingStores});
+            vary(&Settings::chunk, chunk);
+    for (const auto first : {std::size_t{0}, mebibyte})
+        if (first < best.chunk)
+            vary(&Settings::firstChunk, first);
+    vary(&Settings::streamingStores, !best.streamingStores);
     consider({}, 1.15); // staging has to earn its threads
     return m_tuned[key] = best;
 }

@@ -135,6 +135,21 @@ Run loadResultsHead(const std::string& path)
     return parseFile(path, parseResultsHead);
 }
 
+Strings findInHistory(const std::function<bool(const Run&)>& wanted, std::size_t most)
+{
+    Strings files;
+    for (const auto& file : QDir(QString::fromStdString(historyFolder()))
+                                .entryInfoList({"*.json"}, QDir::Files, QDir::Name | QDir::Reversed))
+        try {
+            if (const auto path = file.absoluteFilePath().toStdString();
+                files.size() < most && wanted(loadResultsHead(path)))
+                files.push_back(path);
+        } catch (const InputError&) {
+            // The history's list shows it as damaged.
+        }
+    return files;
+}
+
 std::vector<HistoryEntry> listHistory()
 {
     std::vector<HistoryEntry> entries;

@@ -30,6 +30,9 @@ RunPtr annotate(const std::string& path, const Annotation& annotation);
 void saveKeepingAnnotation(const std::string& path,
                            const std::function<std::string(const std::optional<Annotation>&)>& textWith);
 
+/// The files of the history's runs whose head is wanted, newest first, and at most so many. Safe on any thread.
+Strings findInHistory(const std::function<bool(const Run&)>& wanted, std::size_t most);
+
 /// Newest first. A damaged file is listed with its problem. It reads each file's head only, and is safe on any thread.
 std::vector<HistoryEntry> listHistory();
 

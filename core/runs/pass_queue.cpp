@@ -1,11 +1,13 @@
 #include "runs/pass_queue.h"
 #include "analysis/kernel_ranking.h"
 #include "display/labels.h"
+#include "experiments/roles/roles.h"
 #include "model/formatted.h"
 #include "model/selection.h"
 #include "runs/kernel_passes.h"
 #include "runs/series_updates.h"
 
+#include <numeric>
 #include <utility>
 
 namespace clscope {
@@ -25,11 +27,25 @@ std::size_t seriesOnDevice(const Run& run, const Series& series)
                                  [&](const Series& other) { return other.devices.front() == series.devices.front(); });
 }
 
+/// These build and race many kernels. The weights are from first passes on PoCL and an H100, with cold and warm caches.
+double oneOffWeightOf(const ExperimentInfo& experiment)
+{
+    const auto& role = experiment.role;
+    return role == role::roofline ? 40 : role == role::memoryBandwidth ? 26 : role == role::arithmetic ? 13 : 1;
+}
+
+/// The dashboard fills first, and the curves whose time is hardest to foresee are soon over.
+bool goesEarly(const ExperimentInfo& experiment)
+{
+    return oneOffWeightOf(experiment) > 1 || findBy(vitals(), &Vital::experiment, experiment.id);
+}
+
 } // namespace
 
 std::string Progress::text() const
 {
-    return oneLine(activity + (secondsLeft ? " · about " + formatWait(*secondsLeft) + " left" : ""));
+    return oneLine(activity +
+                   (secondsLeft ? (atMost ? " · at most " : " · about ") + formatWait(*secondsLeft) + " left" : ""));
 }
 
 double expectedSeconds(const Run& run)
@@ -44,8 +60,11 @@ double expectedSeconds(const Run& run)
 PassQueue::PassQueue(Run run, RunPtr base)
     : m_run(std::move(run)), m_extra(m_run.plan, std::move(base)), m_states(m_run.series.size())
 {
-    for (std::size_t i = 0; i < m_states.size(); ++i)
-        m_states[i].over = m_run.series[i].status != Status::Pending;
+    for (std::size_t i = 0; i < m_states.size(); ++i) {
+        const auto& series = m_run.series[i];
+        m_states[i].over = series.status != Status::Pending;
+        m_states[i].early = m_run.plan.kernels.empty() && goesEarly(m_run.experimentOf(series));
+    }
 }
 
 int PassQueue::passesOf(const Series& series) const
@@ -98,7 +117,7 @@ std::optional<PassQueue::Step> PassQueue::next()
 {
     for (;;) {
         const auto least = std::ranges::min_element(
-            m_states, {}, [](const State& state) { return std::pair(state.over, state.passes); });
+            m_states, {}, [](const State& state) { return std::tuple(state.over, state.passes, !state.early); });
         if (least == m_states.end() || least->over) {
             m_extra.conclude(m_run);
             return {};
@@ -146,7 +165,8 @@ void PassQueue::fold(const Event& event)
     std::visit(Overloaded{[&](const event::Outlined& outlined) { takeOutline(outlined); },
                           [&](const event::Verdict& verdict) { takeVerdict(verdict); },
                           [&](const event::Visit& visit) { takeVisit(visit); },
-                          [&](const event::Dropped& dropped) { takeDrop(dropped); }, [](const auto&) {}},
+                          [&](const event::Dropped& dropped) { takeDrop(dropped); },
+                          [&](const event::Done& done) { takeDone(done); }, [](const auto&) {}},
                event);
 }
 
@@ -188,6 +208,12 @@ void PassQueue::takeVisit(const event::Visit& visit)
     if (m_run.experimentOf(series).role == role::ownKernel && !isRate(series.unit))
         taken.work = 1; // its figure is a launch's time
     addVisit(series, m_run.variantOf(series), taken, state.visits[visit.x]);
+    // A first build also starts the compiler, and says nothing of the next.
+    if (state.passes <= 0)
+        state.leastSeconds +=
+            m_run.experimentOf(series).role == role::build
+                ? 4 * allowanceOf(series)
+                : std::max(visit.costSeconds, std::reduce(visit.seconds.begin(), visit.seconds.end()));
     strikeOff(visit.x);
 }
 
@@ -198,6 +224,26 @@ void PassQueue::takeDrop(const event::Dropped& dropped)
     strikeOff(dropped.x);
 }
 
+void PassQueue::takeDone(const event::Done& done)
+{
+    auto& state = m_states[m_current];
+    state.spent += secondsSince(m_stepStart);
+    if (state.timedPasses == 0)
+        state.oneOffSeconds += done.oneOffSeconds;
+    if (state.passes <= state.timedPasses)
+        return;
+    const double spent = std::exchange(state.spent, 0);
+
+    if (state.timedPasses++ > 0) {
+        state.passSeconds = spent;
+        return;
+    }
+    // Drivers also compile as they first launch, and fault pages in, where the engine cannot tell that from work.
+    state.passSeconds =
+        std::clamp(spent - state.oneOffSeconds, 0.0, state.leastSeconds + 0.7 * allowanceOf(m_run.series[m_current]));
+    state.oneOffSeconds = spent - state.passSeconds;
+}
+
 void PassQueue::strikeOff(X x)
 {
     auto& state = m_states[m_current];
@@ -205,9 +251,7 @@ void PassQueue::strikeOff(X x)
     if (!state.todo.empty())
         return;
     const auto& series = m_run.series[m_current];
-    // A first pass also pays for builds and tuning, so it says little about how long the next will take.
-    const double seconds = secondsSince(m_stepStart);
-    state.passSeconds = state.passes > 0 ? seconds : std::min(seconds, 2 * allowanceOf(series));
+
     state.probed = true;
     if (m_run.experimentOf(series).role == role::ownKernel)
         for (const auto changed : chooseKernelUnit(m_run, series.experiment))
@@ -259,35 +303,50 @@ bool PassQueue::isHopeless(std::size_t index)
            m_familyDeaths[{librariesOf(series), familyOf(series.experiment)}] >= deathsPerFamily;
 }
 
+CurveTime PassQueue::timeOf(std::size_t index) const
+{
+    const auto& state = m_states[index];
+    const auto& series = m_run.series[index];
+    const auto& experiment = m_run.experimentOf(series);
+    CurveTime time{.passesLeft = state.over ? 0 : std::max(0, passesOf(series) - state.timedPasses),
+                   .firstPassIsOver = state.timedPasses > 0,
+                   .allowance = allowanceOf(series),
+                   .oneOffWeight = oneOffWeightOf(experiment),
+                   .oneOffSeconds = state.oneOffSeconds};
+
+    if (time.firstPassIsOver)
+        time.passSeconds = state.passSeconds;
+    else if (experiment.endures && !series.parameters.empty())
+        time.passSeconds = series.parameters.begin()->second;
+    return time;
+}
+
 Progress PassQueue::progress() const
 {
     if (m_states.empty())
         return {};
-    Samples known;
-    for (const auto& state : m_states)
-        if (state.passes > 0)
-            known.push_back(state.passSeconds);
-    const double usual = known.empty() ? 1 : mean(known);
-    double done = 0;
-    double all = 0;
-    double left = 0;
-    for (std::size_t i = 0; i < m_states.size(); ++i) {
-        const auto& state = m_states[i];
-        const int passes = passesOf(m_run.series[i]);
-        all += passes;
-        done += state.over ? passes : std::max(0, state.passes);
-        left += state.over ? 0
-                           : (passes - state.passes) * (state.passes > 0 ? state.passSeconds : usual) +
-                                 (state.passes > 0 ? 0 : usual);
-    }
     const auto& series = m_run.series[m_current];
     const auto& experiment = m_run.experimentOf(series);
-    const auto& todo = m_states[m_current].todo;
+    const auto& state = m_states[m_current];
     Strings activity{experiment.title, m_run.variantOf(series).title};
-    if (!todo.empty() && todo.front())
-        activity.push_back(formatX(experiment.axis, *todo.front()));
-    return {done / all, known.empty() ? std::nullopt : std::optional(left), join(activity, " · "), series.experiment,
-            m_states[m_current].passes < 1};
+    if (!state.todo.empty() && state.todo.front())
+        activity.push_back(formatX(experiment.axis, *state.todo.front()));
+    Progress progress{1, {}, join(activity, " · "), series.experiment, state.passes < 1, m_extra.wanted()};
+    if (std::ranges::all_of(m_states, &State::over))
+        return progress;
+
+    std::vector<CurveTime> times;
+    times.reserve(m_states.size());
+    for (std::size_t i = 0; i < m_states.size(); ++i)
+        times.push_back(timeOf(i));
+    const double expected = secondsLeft(times, m_current, state.spent + secondsSince(m_stepStart));
+    const double left =
+        std::max(0.0, progress.atMost ? m_extra.secondsLeft() : std::min(expected, m_extra.secondsLeft()));
+    progress.fraction = m_extra.secondsSpent() / (m_extra.secondsSpent() + left);
+    // Early on, it would be mostly a guess.
+    if (progress.atMost || progress.fraction > 0.25 || m_extra.secondsSpent() > 30)
+        progress.secondsLeft = left;
+    return progress;
 }
 
 } // namespace clscope

@@ -4,15 +4,17 @@
 #include "model/protocol.h"
 #include "runs/engine_death.h"
 #include "runs/extra_passes.h"
+#include "runs/time_left.h"
 
 namespace clscope {
 
 struct Progress {
-    double fraction = 0;
+    double fraction = 0; ///< of the time
     std::optional<double> secondsLeft;
     std::string activity;
     std::string experiment;
     bool firstPass = true;
+    bool atMost = false; ///< the time left is a budget's, and the run may end sooner
 
     /// "Host to device · pinned, direct · 16 MiB · about 9 s left"
     std::string text() const;
@@ -37,7 +39,8 @@ public:
     std::uint64_t revision(std::size_t series) const { return m_states[series].revision; }
     Progress progress() const;
 
-    /// Pass by pass, and within a pass in the run's order, which alternates between devices.
+    /// Pass by pass. Within a pass, a few curves go early; otherwise it keeps the run's order, which alternates
+    /// devices.
     std::optional<Step> next();
     /// Takes in an answer to the last step.
     void fold(const Event& event);
@@ -52,7 +55,12 @@ private:
         int passes = 0;
         int deaths = 0;
         std::vector<X> todo; ///< of the pass under way
+        bool early = false;
         double passSeconds = 0;
+        double oneOffSeconds = 0;
+        double leastSeconds = 0; ///< that another pass can take, by the first one's points
+        int timedPasses = 0;
+        double spent = 0; ///< on the pass under way
         std::uint64_t revision = 0;
         std::map<X, std::vector<event::Visit>> visits; ///< their phases and metrics
     };
@@ -66,6 +74,8 @@ private:
     void takeOutline(const event::Outlined& outlined);
     void takeVerdict(const event::Verdict& verdict);
     void takeVisit(const event::Visit& visit);
+    void takeDone(const event::Done& done);
+    CurveTime timeOf(std::size_t index) const;
     void takeDrop(const event::Dropped& dropped);
     /// Takes a point off the pass under way, and ends the pass with its last one.
     void strikeOff(X x);
@@ -80,7 +90,7 @@ private:
     ExtraPasses m_extra;
     std::vector<State> m_states;
     std::size_t m_current = 0;
-    Clock::time_point m_stepStart;
+    Clock::time_point m_stepStart = Clock::now();
     std::map<Strings, int> m_driverDeaths;                         ///< by libraries
     std::map<std::pair<Strings, std::string>, int> m_familyDeaths; ///< by libraries and family
 };

@@ -206,9 +206,9 @@ private Q_SLOTS:
     void theComparisonViewTakesTheFirstRunsAsNew()
     {
         const Runs runs{simulate(2, 0.002), simulate(1, 0.002)};
-        VERIFY_CONTAINS(plainText(comparisonView(runs, 1, 5, false)), "2 regressions in 2 curves");
-        VERIFY_CONTAINS(plainText(comparisonView({runs[1], runs[0]}, 1, 5, false)), "2 faster");
-        VERIFY_CONTAINS(plainText(comparisonView({runs[0]}, 1, 5, false)), "Select two or more");
+        VERIFY_CONTAINS(verdictOf(compareOpenRuns(runs, 1, {})->comparison), "2 regressions in 2 curves");
+        VERIFY_CONTAINS(verdictOf(compareOpenRuns({runs[1], runs[0]}, 1, {})->comparison), "2 faster");
+        QVERIFY(!compareOpenRuns({runs[0]}, 1, {}));
     }
 
     void aPointsFactsAndAPropertysSearch()

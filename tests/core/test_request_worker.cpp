@@ -133,7 +133,7 @@ private Q_SLOTS:
             const auto offset = random() % (4 * MiB);
             const auto settings = [&] {
                 return StagedTransfer::Settings{static_cast<unsigned>(random() % 5), 32 * KiB << random() % 6,
-                                                random() % 2 == 0};
+                                                random() % 2 == 0, 50 * KiB * (random() % 3)};
             };
             staged.transfer(StagedTransfer::Direction::Upload, buffer->mem, offset, sent.data(), sent.size(),
                             settings());

@@ -1,4 +1,4 @@
-// The chart and the Compare tab in the real window, on simulated runs.
+// The chart in the real window, on simulated runs.
 #include "support.h"
 
 #include "core/simulated_links.h"
@@ -103,14 +103,16 @@ private Q_SLOTS:
         QCOMPARE(shownSizes().low, whole.low);
     }
 
-    void theCompareTabFollowsItsThreshold()
+    void theKeysDoWhatTheMouseDoes()
     {
-        window->workspace().show({simulate(1.2, 0.002), simulate(1, 0.002)});
-        window->findChild<QAction*>("Compare")->trigger();
-        const auto text = [&] { return window->findChild<QTextBrowser*>("Comparison")->toPlainText().toStdString(); };
-        VERIFY_CONTAINS(text(), "2 regressions in 2 curves");
-        window->findChild<QDoubleSpinBox*>("Threshold")->setValue(30);
-        VERIFY_CONTAINS(text(), "No regression in 2 curves, at a threshold of 30%");
+        const auto whole = shownSizes();
+        for (const auto key : {Qt::Key_Right, Qt::Key_Right, Qt::Key_Down, Qt::Key_Down, Qt::Key_Return})
+            QTest::keyClick(chart, key);
+        VERIFY_CONTAINS(window->findChild<QLabel*>("Point")->text().toStdString(), "pinned, direct, 4 MiB: ");
+        QTest::keyClick(chart, Qt::Key_Space);
+        QCOMPARE(chart->figure()->options.hidden, Strings{"pinned, direct"});
+        QTest::keyClick(chart, Qt::Key_Plus);
+        QVERIFY(shownSizes().low > whole.low + 1);
     }
 };
 

@@ -1,8 +1,8 @@
 // Tracing a program from the real window, on PoCL.
-#include "support.h"
+#include "window/driving.h"
 
 #include "runs/history.h"
-#include "ui/main_window.h"
+#include "ui/results/start_page.h"
 #include "ui/trace/launch_dialog.h"
 #include "ui/trace/rows_page.h"
 #include "ui/trace/timeline_view.h"
@@ -14,21 +14,12 @@
 
 using namespace clscope;
 
-class TraceWindowTest : public QObject {
+class TraceWindowTest : public QObject, WindowDriver {
     Q_OBJECT
-
-    Sandbox home;
-    std::unique_ptr<MainWindow> window;
-
-    template <class Child>
-    Child* child(const QString& name)
-    {
-        return window->findChild<Child*>(name);
-    }
 
     void launch(const QString& command, const QString& variables = {})
     {
-        child<QAction>("Trace a program")->trigger();
+        window->findChild<StartPage*>()->findChild<QPushButton*>("Trace a program")->click();
         child<QLineEdit>("Command")->setText(command);
         child<QLineEdit>("Folder")->setText(BINARY_DIR);
         child<QPlainTextEdit>("Environment")->setPlainText(variables);

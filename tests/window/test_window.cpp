@@ -1,5 +1,5 @@
 // Clicks through the real window, on PoCL.
-#include "support.h"
+#include "window/driving.h"
 
 #include "ui/charts/chart_view.h"
 #include "ui/main_window.h"
@@ -11,6 +11,7 @@
 #include <QListWidget>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QSettings>
 #include <QSignalSpy>
 #include <QStyleOption>
 #include <QTableView>
@@ -19,26 +20,14 @@
 
 using namespace clscope;
 
-class WindowTest : public QObject {
+class WindowTest : public QObject, WindowDriver {
     Q_OBJECT
-    Sandbox home;
-    std::unique_ptr<MainWindow> window;
 
-    template <class Child>
-    Child* child(const QString& name)
-    {
-        return window->findChild<Child*>(name);
-    }
     void press(const QString& action)
     {
         QTest::mouseClick(window->findChild<QToolBar*>()->widgetForAction(child<QAction>(action)), Qt::LeftButton);
     }
-    void type(const QString& name, const QString& text)
-    {
-        child<QLineEdit>(name)->clear();
-        QTest::keyClicks(child<QLineEdit>(name), text);
-    }
-    std::string textOf(const QString& label) { return child<QLabel>(label)->text().toStdString(); }
+
     void saveAs(const QString& action, const std::string& name)
     {
         QTimer::singleShot(0, [&] {
@@ -52,9 +41,8 @@ class WindowTest : public QObject {
 private Q_SLOTS:
     void init()
     {
-        window = std::make_unique<MainWindow>();
-        window->show();
-        QTRY_VERIFY_WITH_TIMEOUT(!window->workspace().discovering(), 60000);
+        QSettings().setValue("selectors", "transfer");
+        openWindow();
         type("Sizes", "4k..64k");
         QTRY_VERIFY(child<QAction>("Run")->isEnabled());
     }
@@ -201,8 +189,9 @@ private Q_SLOTS:
     {
         const QAbstractItemModelTester tester(child<QTableView>("Points")->model());
         child<QAction>("Open example")->trigger();
+        trigger("Advice");
         type("Size of your data", "3 MiB");
-        VERIFY_CONTAINS(child<QTextBrowser>("Summary")->toPlainText().toStdString(), "For an upload of 3 MiB, use");
+        VERIFY_CONTAINS(textOf("Advice"), "For an upload of 3 MiB, use");
         child<QAction>("Table")->trigger();
         QTest::mouseClick(child<QPushButton>("Copy all"), Qt::LeftButton);
         VERIFY_CONTAINS(QApplication::clipboard()->text().toStdString(), "transfer.h2d\tpinned-direct\t4096\t");

@@ -12,6 +12,13 @@ namespace {
 /// Past the longest bar: for its whisker, and then for its figure.
 constexpr double whiskerRoom = 30;
 constexpr double figureRoom = 180;
+constexpr double bareFigureRoom = 64;
+
+/// Then figures go without their intervals.
+bool isNarrow(const QRectF& area)
+{
+    return area.width() < 380;
+}
 
 std::optional<Reading> barOf(const Figure& figure, const Curve& curve)
 {
@@ -49,7 +56,8 @@ Geometry layOutBars(const Figure& figure, QRectF area)
         most = std::max(most, barOf(figure, curve).value_or(Reading{0}).value);
     const auto rows = std::max<std::size_t>(1, figure.curves.size());
     const double left = area.left() + labelWidth(figure, area);
-    const double room = std::max(40.0, area.right() - left - whiskerRoom - figureRoom);
+    const double room =
+        std::max(40.0, area.right() - left - whiskerRoom - (isNarrow(area) ? bareFigureRoom : figureRoom));
     return {.plot = {left, area.top(), room + whiskerRoom, rowOf(area, 0, rows).height() * static_cast<double>(rows)},
             .x = {0, most * (room + whiskerRoom) / room},
             .y = {-0.5, static_cast<double>(rows) - 0.5}};
@@ -116,7 +124,7 @@ void labelBars(Canvas& canvas, const QRectF& area)
         canvas.write({row.left(), row.top(), plot.left() - row.left() - 10, row.height()}, curve.label, Qt::AlignRight);
         if (const auto reading = barOf(figure, curve))
             canvas.write(from(std::min(plot.right(), canvas.geometry.place(whiskerOf(*reading).high, 0).x()) + 8),
-                         formatReading(*reading, figure.unit));
+                         formatReading(isNarrow(area) ? Reading{reading->value} : *reading, figure.unit));
         else
             canvas.write(from(plot.left()), absenceOf(figure, curve), Qt::AlignLeft, absenceColour(canvas, curve));
     }

@@ -2,6 +2,7 @@
 
 #include "display/labels.h"
 
+#include <QKeyEvent>
 #include <QMouseEvent>
 
 #include <cmath>
@@ -11,14 +12,15 @@ namespace clscope {
 ChartView::ChartView()
 {
     setMouseTracking(true);
-    setMinimumSize(420, 240);
+    setFocusPolicy(Qt::StrongFocus);
+    setMinimumSize(420, 200);
 }
 
 void ChartView::setFigure(std::optional<Figure> figure)
 {
     m_figure = std::move(figure);
-    m_scene.reset();
-    update();
+    m_geometry.marks.clear();
+    redraw();
 }
 
 X ChartView::xUnderMouse() const
@@ -75,41 +77,99 @@ void ChartView::paintReadout(Canvas& canvas, std::uint64_t x) const
     }
 }
 
-void ChartView::renderScene(const Theme& theme)
+void ChartView::draw(QPainter& painter, const Theme& theme)
 {
+    if (!m_figure) {
+        m_scene.reset();
+        m_geometry = {};
+        painter.setPen(theme.shade(0.7));
+        painter.drawText(rect(), Qt::AlignCenter, hint);
+        return;
+    }
     m_scene = std::make_unique<FigureScene>(*m_figure, size(), theme);
     m_scene->setParent(this);
-    m_picture = QPixmap(size() * devicePixelRatio());
-    m_picture.setDevicePixelRatio(devicePixelRatio());
-    QPainter painter(&m_picture);
     m_scene->paintOn(painter);
     m_geometry = m_scene->geometry();
 }
 
-void ChartView::changeEvent(QEvent* event)
+void ChartView::drawOver(QPainter& painter, const Theme& theme)
 {
-    if (event->type() == QEvent::PaletteChange)
-        m_scene.reset();
-    QWidget::changeEvent(event);
-}
-
-void ChartView::paintEvent(QPaintEvent*)
-{
-    QPainter painter(this);
-    const Theme theme{palette().color(QPalette::Base), palette().color(QPalette::Text)};
-    if (!m_figure) {
-        m_geometry = {};
-        painter.fillRect(rect(), theme.background);
-        painter.setPen(theme.shade(0.7));
-        painter.drawText(rect(), Qt::AlignCenter, "Click Run to see curves grow here, or open a run from the history.");
+    if (!m_figure)
         return;
-    }
-    if (!m_scene || m_picture.size() != size() * devicePixelRatio())
-        renderScene(theme);
-    painter.drawPixmap(0, 0, m_picture);
+    painter.setPen(QPen(palette().highlight(), 1));
+    if (hasFocus())
+        painter.drawRect(rect().adjusted(0, 0, -1, -1));
+    for (const auto* boxes : {&m_geometry.legend, &m_geometry.marks})
+        for (const auto& [box, index] : *boxes)
+            if (hasFocus() && index == m_keyed)
+                painter.drawRect(box.adjusted(-3, 0, 0, 0));
     Canvas canvas{painter, *m_figure, theme, m_geometry};
     if (const auto x = xUnderMouse(); x && m_figure->picture == Picture::Curves)
         paintReadout(canvas, *x);
+}
+
+void ChartView::stepCrosshair(int places)
+{
+    const auto& xs = m_figure->xs;
+    if (xs.empty() || m_figure->picture != Picture::Curves)
+        return;
+    const auto now = xUnderMouse();
+    const auto at = std::clamp<std::ptrdiff_t>(
+        now ? std::ranges::find(xs, *now) - xs.begin() + places : std::ssize(xs) / 2, 0, std::ssize(xs) - 1);
+    const auto x = static_cast<double>(xs[static_cast<std::size_t>(at)]);
+    const double share = m_geometry.x.share(x);
+    if (const double shift = share - std::clamp(share, 0.0, 1.0); shift != 0) {
+        const double further = shift + std::copysign(0.02, shift);
+        zoomTo(std::log2(m_geometry.x.valueAt(further)), std::log2(m_geometry.x.valueAt(1 + further)));
+        repaint(); // for the new geometry
+    }
+    m_mouse = {m_geometry.place(x, 1).x(), m_geometry.plot.center().y()};
+}
+
+void ChartView::stepCurve(int curves)
+{
+    const auto count = std::ssize(m_figure->curves);
+    m_keyed = m_keyed ? (static_cast<std::ptrdiff_t>(*m_keyed) + count + curves) % count : 0;
+}
+
+void ChartView::keyPressEvent(QKeyEvent* event)
+{
+    if (!m_figure || m_figure->curves.empty())
+        return Drawn::keyPressEvent(event);
+    const auto curve = m_figure->curves[m_keyed.value_or(0) % m_figure->curves.size()];
+    const auto x = m_figure->picture == Picture::Curves ? xUnderMouse() : m_figure->x;
+    const double centre = x ? static_cast<double>(*x) : m_geometry.x.valueAt(0.5);
+    switch (event->key()) {
+    case Qt::Key_Left: stepCrosshair(-1); break;
+    case Qt::Key_Right: stepCrosshair(1); break;
+    case Qt::Key_Up: stepCurve(-1); break;
+    case Qt::Key_Down: stepCurve(1); break;
+    case Qt::Key_Plus:
+    case Qt::Key_Equal: zoomBy(0.7, centre); break;
+    case Qt::Key_Minus: zoomBy(1 / 0.7, centre); break;
+    case Qt::Key_Space: toggle(curve); break;
+    case Qt::Key_Return:
+    case Qt::Key_Enter:
+        if (const auto* point = findBy(curve.series->points, &Point::x, x))
+            Q_EMIT pointClicked(curve, *point);
+        break;
+    default: return Drawn::keyPressEvent(event);
+    }
+    update();
+}
+
+void ChartView::toggle(const Curve& curve)
+{
+    auto options = m_figure->options;
+    if (std::erase(options.hidden, curve.label) == 0)
+        options.hidden.push_back(curve.label);
+    Q_EMIT optionsChanged(options);
+}
+
+void ChartView::zoomBy(double factor, double centre)
+{
+    zoomTo(std::lerp(std::log2(centre), std::log2(m_geometry.x.low), factor),
+           std::lerp(std::log2(centre), std::log2(m_geometry.x.high), factor));
 }
 
 void ChartView::zoomTo(double low, double high)
@@ -130,11 +190,8 @@ void ChartView::zoomTo(double low, double high)
 
 void ChartView::wheelEvent(QWheelEvent* event)
 {
-    const double centre =
-        std::log2(m_geometry.x.valueAt((event->position().x() - m_geometry.plot.left()) / m_geometry.plot.width()));
-    const double factor = std::pow(0.8, event->angleDelta().y() / 120.0);
-    zoomTo(std::lerp(centre, std::log2(m_geometry.x.low), factor),
-           std::lerp(centre, std::log2(m_geometry.x.high), factor));
+    zoomBy(std::pow(0.8, event->angleDelta().y() / 120.0),
+           m_geometry.x.valueAt((event->position().x() - m_geometry.plot.left()) / m_geometry.plot.width()));
 }
 
 void ChartView::mousePressEvent(QMouseEvent* event)
@@ -165,10 +222,7 @@ void ChartView::mouseReleaseEvent(QMouseEvent*)
     if (m_dragged || !m_figure)
         return;
     if (const auto* curve = curveAt(m_geometry.legend)) {
-        auto options = m_figure->options;
-        if (std::erase(options.hidden, curve->label) == 0)
-            options.hidden.push_back(curve->label);
-        Q_EMIT optionsChanged(options);
+        toggle(*curve);
     } else if (const auto* marked = curveAt(m_geometry.marks); marked && m_figure->pointOf(*marked)) {
         Q_EMIT pointClicked(*marked, *m_figure->pointOf(*marked));
     } else if (const auto x = xUnderMouse()) {

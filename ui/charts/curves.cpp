@@ -54,16 +54,21 @@ Samples valuesInView(const Figure& figure, const Scale& x)
     return values;
 }
 
+double widestLabel(const Scale& scale)
+{
+    double widest = 20;
+    for (const auto& tick : scale.ticks)
+        widest = std::max(widest, textWidth(tick.label));
+    return widest;
+}
+
 Geometry layOutCurves(const Figure& figure, QRectF area)
 {
     Geometry geometry;
     area.setBottom(area.bottom() - layOutLegend(figure, area, geometry));
     geometry.x = xScale(figure, static_cast<int>(area.width() / 80));
     geometry.y = valueScale(valuesInView(figure, geometry.x), figure.logarithmic, static_cast<int>(area.height() / 48));
-    double margin = 20;
-    for (const auto& tick : geometry.y.ticks)
-        margin = std::max(margin, textWidth(tick.label));
-    geometry.plot = area.adjusted(margin + 8, textLine + 6, -14, -2 * textLine - 10);
+    geometry.plot = area.adjusted(widestLabel(geometry.y) + 8, textLine + 6, -14, -2 * textLine - 10);
     return geometry;
 }
 
@@ -72,7 +77,8 @@ struct Stretch {
     Places middle, lows, highs;
 };
 
-void addCurve(Plot& plot, const Figure& figure, const Curve& curve, const Theme& theme, const Geometry& geometry)
+void addCurve(Plot& plot, const Figure& figure, const Curve& curve, const QPen& pen, const Theme& theme,
+              const Geometry& geometry)
 {
     const double floor = geometry.y.valueAt(8 / geometry.plot.height()); // just above the x axis
     std::vector<Stretch> stretches(1);
@@ -95,15 +101,15 @@ void addCurve(Plot& plot, const Figure& figure, const Curve& curve, const Theme&
             absent.emplace_back(x, floor);
     }
 
-    const auto pen = penOf(figure, theme, curve);
     auto tint = pen.color();
     tint.setAlphaF(0.14F);
     for (const auto& stretch : stretches)
         if (stretch.middle.size() > 1) {
-            plot.addBand(stretch.lows, stretch.highs, tint);
+            if (pen.width() > 1) // a curve in the background goes without
+                plot.addBand(stretch.lows, stretch.highs, tint);
             plot.addLine(stretch.middle, pen);
         }
-    plot.addPoints(measured, Qt::NoPen, pen.color(), 6);
+    plot.addPoints(measured, Qt::NoPen, pen.color(), 3 * pen.widthF());
     plot.addPoints(absent, QPen(pen.color(), 2), theme.background, 8);
     plot.addPoints(failed, Qt::NoPen, theme.failure(), 13, QScatterSeries::MarkerShapeTriangle);
 }
@@ -138,10 +144,25 @@ Geometry chartCurves(QGraphicsScene& scene, const Figure& figure, const Theme& t
     Plot plot(scene, geometry, theme);
     for (const auto& curve : figure.curves)
         if (figure.shows(curve))
-            addCurve(plot, figure, curve, theme, geometry);
+            addCurve(plot, figure, curve, penOf(figure, theme, curve), theme, geometry);
     for (const auto& marker : markersInView(figure, geometry))
         plot.addPoints({{marker.x, marker.value}}, Qt::NoPen, theme.colour(4), 14,
                        QScatterSeries::MarkerShapeRotatedRectangle);
+    return geometry;
+}
+
+Geometry sketchCurves(QGraphicsScene& scene, const Figure& figure, const Series* leader, const Theme& theme,
+                      const QRectF& area)
+{
+    Geometry geometry{.x = xScale(figure, static_cast<int>(area.width() / 90))};
+    geometry.y = valueScale(valuesInView(figure, geometry.x), figure.logarithmic, static_cast<int>(area.height() / 36));
+    geometry.plot = area.adjusted(widestLabel(geometry.y) + 8, 8, -24, -textLine - 6);
+    Plot plot(scene, geometry, theme);
+    for (const bool leads : {false, true}) // the leader lies on top
+        for (const auto& curve : figure.curves)
+            if (figure.shows(curve) && (curve.series == leader) == leads)
+                addCurve(plot, figure, curve,
+                         leads || !leader ? penOf(figure, theme, curve) : QPen(theme.shade(0.35), 1), theme, geometry);
     return geometry;
 }
 

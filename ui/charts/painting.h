@@ -4,6 +4,7 @@
 #include "ui/charts/scales.h"
 
 #include <QPainter>
+#include <QPalette>
 
 namespace clscope {
 
@@ -15,6 +16,8 @@ struct Theme {
     QColor text{0x20, 0x24, 0x28};
 
     static constexpr std::size_t colours = 8;
+
+    static Theme of(const QPalette& palette) { return {palette.color(QPalette::Base), palette.color(QPalette::Text)}; }
 
     bool dark() const { return background.lightness() < 128; }
     /// Between the background, at 0, and the text, at 1.

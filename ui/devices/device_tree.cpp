@@ -16,7 +16,11 @@ DeviceTree::DeviceTree(Workspace& workspace)
     setSelectionMode(ExtendedSelection);
     connect(&workspace, &Workspace::devicesChanged, this, &DeviceTree::rebuild);
     connect(this, &QTreeWidget::itemChanged, this, &DeviceTree::toggled);
-    connect(this, &QTreeWidget::itemSelectionChanged, this, &DeviceTree::changed);
+    connect(&workspace, &Workspace::runsChanged, this, &DeviceTree::followChoice);
+    connect(this, &QTreeWidget::itemSelectionChanged, this, [this] {
+        m_workspace.choose(selectedItems().empty() ? std::vector<Device>() : inspected());
+        Q_EMIT changed();
+    });
 }
 
 void DeviceTree::rebuild()
@@ -55,8 +59,22 @@ void DeviceTree::rebuild()
         std::ranges::none_of(m_entries, [](const Entry& entry) { return entry.item->checkState(0) == Qt::Checked; }))
         m_entries.front().item->setCheckState(0, Qt::Checked);
     expandAll();
+    followChoice();
     quiet.unblock();
     Q_EMIT changed();
+}
+
+void DeviceTree::followChoice()
+{
+    bool moved = false;
+    for (const QSignalBlocker quiet(this); const auto& entry : m_entries) {
+        const bool chosen = std::ranges::any_of(
+            m_workspace.chosen(), [&](const Device& one) { return isSameDeviceAndDriver(one, entry.device); });
+        moved |= chosen != entry.item->isSelected();
+        entry.item->setSelected(chosen);
+    }
+    if (moved)
+        Q_EMIT changed();
 }
 
 void DeviceTree::toggled(QTreeWidgetItem* item)

@@ -1,4 +1,4 @@
-// Hosts, platforms and devices. Ticks choose what runs; the selection chooses what is inspected.
+// Hosts, platforms and devices. Ticks choose what runs; the selection chooses whose results are on show.
 #pragma once
 
 #include "ui/workspace.h"
@@ -28,6 +28,7 @@ private:
     };
 
     void rebuild();
+    void followChoice();
     void toggled(QTreeWidgetItem* item);
 
     Workspace& m_workspace;

@@ -8,6 +8,7 @@
 #include "runs/kernel_files.h"
 #include "system/files.h"
 #include "ui/qt_text.h"
+#include "ui/recent.h"
 
 #include <QDir>
 #include <QFileDialog>
@@ -26,15 +27,15 @@ KernelPage::KernelPage(Workspace& workspace, Setup& setup, const Saving& saving)
 {
     m_results->hide();
     m_form->setEnabled(false);
-    auto* code = new QSplitter(Qt::Vertical);
+    auto* code = named(new QSplitter(Qt::Vertical), "Source and results");
     code->addWidget(m_editor);
     code->addWidget(m_results);
     code->setSizes({300, 230});
-    auto* settings = new QScrollArea;
+    auto* settings = named(new QScrollArea, "Settings of the kernel");
     settings->setWidget(m_form);
     settings->setWidgetResizable(true);
     settings->setFrameShape(QFrame::NoFrame);
-    auto* sides = new QSplitter;
+    auto* sides = named(new QSplitter, "Source and settings");
     sides->addWidget(code);
     sides->addWidget(settings);
     sides->setSizes({600, 330});
@@ -129,6 +130,7 @@ void KernelPage::open(const std::string& path)
     auto opened = openKernel(path);
     if (!settleEdits())
         return;
+    rememberFile(path);
     m_kernel = std::move(opened);
     m_editor->open(m_kernel.file, m_kernel.isBinary);
     m_kernel.source.clear();

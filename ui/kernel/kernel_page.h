@@ -23,6 +23,7 @@ public:
     /// A source file or a saved set-up. Throws InputError, and then keeps the kernel that it had.
     void open(const std::string& path);
     void askForFile();
+    void openExample(const QString& name);
     /// Asks what is to become of edits to the source. False if the user wants to keep editing.
     bool settleEdits();
 
@@ -31,7 +32,7 @@ Q_SIGNALS:
 
 private:
     QLayout* makeButtons();
-    void openExample(const QString& name);
+
     /// Reads the files and the form again, and builds if the program or the device is another.
     void rebuild();
     void built(const Inspection& inspection);

@@ -5,6 +5,7 @@
 #include "ui/reports/exports.h"
 
 #include "runs/kernel_files.h"
+#include "ui/recent.h"
 #include "ui/reports/trace_exports.h"
 #include <QCheckBox>
 #include <QDesktopServices>
@@ -38,6 +39,8 @@ void Saving::ask(const QString& title, const std::string& name, const FileFormat
     try {
         formatOf(path.toStdString(), formats);
         save(path.toStdString());
+        if (extensionOf(path.toStdString()) == "json")
+            rememberFile(path.toStdString());
         banner->say("Saved " + path.toStdString() + ".", false, "Open it",
                     [path] { QDesktopServices::openUrl(QUrl::fromLocalFile(path)); });
     } catch (const std::runtime_error& error) {

@@ -6,23 +6,6 @@
 #include <QPushButton>
 
 namespace clscope {
-namespace {
-
-/// Leaves the list alone if it is the same, for it may be open.
-void offer(QComboBox* box, const std::vector<std::pair<std::string, QVariant>>& items, const QVariant& current)
-{
-    bool same = box->count() == std::ssize(items);
-    for (int i = 0; same && i < box->count(); ++i)
-        same = box->itemData(i) == items[i].second;
-    if (!same) {
-        box->clear();
-        for (const auto& [text, data] : items)
-            box->addItem(qt(text), data);
-    }
-    box->setCurrentIndex(box->findData(current));
-}
-
-} // namespace
 
 ChartsPage::ChartsPage(Workspace& workspace) : Page(workspace)
 {
@@ -42,11 +25,8 @@ ChartsPage::ChartsPage(Workspace& workspace) : Page(workspace)
         m_layout->addWidget(widget);
     m_explanation->setForegroundRole(QPalette::PlaceholderText);
 
-    connect(m_experiments, &QComboBox::activated, this, [this] {
-        m_following = false;
-        choose(m_experiments->currentData().toString().toStdString());
-        refresh();
-    });
+    connect(m_experiments, &QComboBox::activated, this,
+            [this] { turnTo(m_experiments->currentData().toString().toStdString()); });
     connect(m_quantity, &QComboBox::activated, this, [this](int index) {
         m_options.asTime = index == 1;
         refresh();
@@ -82,6 +62,13 @@ ChartsPage::ChartsPage(Workspace& workspace) : Page(workspace)
     });
 }
 
+void ChartsPage::turnTo(const std::string& experiment)
+{
+    m_following = false;
+    choose(experiment);
+    invalidate();
+}
+
 void ChartsPage::choose(const std::string& experiment)
 {
     if (std::exchange(m_experiment, experiment) == experiment)
@@ -98,6 +85,11 @@ const std::optional<Figure>& ChartsPage::figure()
 
 void ChartsPage::refresh()
 {
+    std::string subject;
+    for (const auto& run : m_workspace.runs())
+        subject += run->id + join(mapped(run->devices, &Device::id));
+    if (std::exchange(m_subject, subject) != subject)
+        m_point->hide();
     const auto experiments = experimentsIn(m_workspace.runs());
     const auto* experiment = findBy(experiments, &ExperimentInfo::id, m_experiment);
     if (!experiment && !experiments.empty())

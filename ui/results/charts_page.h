@@ -14,6 +14,8 @@ class ChartsPage : public Page {
 public:
     explicit ChartsPage(Workspace& workspace);
 
+    /// And stops following the run.
+    void turnTo(const std::string& experiment);
     /// Up to date even while the tab is hidden.
     const std::optional<Figure>& figure();
 
@@ -31,6 +33,7 @@ private:
     QLabel* m_caption = named(plainLabel(), "Finding");
     QLabel* m_explanation = plainLabel();
     PointPanel* m_point = new PointPanel;
+    std::string m_subject; ///< the runs and devices on show, to which a picked point belongs
     std::string m_experiment;
     FigureOptions m_options;
     bool m_following = false;

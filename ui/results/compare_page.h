@@ -1,45 +1,52 @@
 // The Compare tab: the run in focus against those overlaid on it, or the two drivers within it.
 #pragma once
 
-#include "analysis/comparison.h"
 #include "analysis/views.h"
+#include "ui/charts/chart_view.h"
 #include "ui/results/page.h"
 
-#include <QDoubleSpinBox>
-#include <QPushButton>
+#include <QComboBox>
+#include <QLineEdit>
+#include <QSortFilterProxyModel>
+#include <QSpinBox>
+#include <QStandardItemModel>
+#include <QTableView>
+#include <QThreadPool>
 
 namespace clscope {
 
 class ComparePage : public Page {
 public:
-    ComparePage(Workspace& workspace, std::function<void(const Document&)> save) : Page(workspace)
-    {
-        m_threshold->setRange(0, 90);
-        m_threshold->setDecimals(1);
-        m_threshold->setValue(CompareOptions().thresholdPercent);
-        m_threshold->setSuffix(" %");
-        m_newRuns->setMinimum(1);
-        m_newRuns->setToolTip("This many of the open runs, from the first, are the new side. The rest are the base.");
-        connect(m_threshold, &QDoubleSpinBox::valueChanged, this, [this] { refresh(); });
-        connect(m_newRuns, &QSpinBox::valueChanged, this, [this] { refresh(); });
-        m_layout->addLayout(
-            row({new QLabel("Threshold"), m_threshold, new QLabel("New runs"), m_newRuns, nullptr,
-                 button("Save comparison…", [this, save = std::move(save)] { save(document(true)); })}));
-        m_layout->addWidget(m_view);
-    }
+    ComparePage(Workspace& workspace, std::function<void(const Document&)> save);
 
 protected:
-    void refresh() override { m_view->display(document(false)); }
+    void refresh() override;
 
 private:
-    Document document(bool everyPoint) const
-    {
-        return comparisonView(m_workspace.runs(), m_newRuns->value(), m_threshold->value(), everyPoint);
-    }
+    void makeResults();
+    /// The pair that the user has named, if any.
+    Strings offerPairs();
+    void fillTable();
+    void filter();
+    void showCurve();
+    void overlayPreviousRun();
 
+    QLabel* m_verdict = named(enlarge(plainLabel(), 1.05), "Verdict");
+    QLabel* m_sides = named(plainLabel(), "Sides");
+    QPushButton* m_previous = button("Compare with the run before", [this] { overlayPreviousRun(); });
+    QWidget* m_results = new QWidget;
     QDoubleSpinBox* m_threshold = named(new QDoubleSpinBox, "Threshold");
     QSpinBox* m_newRuns = named(new QSpinBox, "New runs");
-    DocumentView* m_view = named(new DocumentView, "Comparison");
+    QComboBox* m_pairs = named(new QComboBox, "Pair of devices");
+    QLineEdit* m_filter = named(new QLineEdit, "Filter the comparison");
+    QComboBox* m_kinds = named(new QComboBox, "Verdicts to show");
+    QTableView* m_table = named(new QTableView, "Comparison");
+    ChartView* m_chart = named(new ChartView, "Both curves");
+    QStandardItemModel m_rows;
+    QSortFilterProxyModel m_sorted;
+    std::function<void(const Document&)> m_save;
+    std::optional<OpenComparison> m_open;
+    QThreadPool m_reader;
 };
 
 } // namespace clscope

@@ -14,6 +14,15 @@
 
 namespace clscope {
 
+QStringList cellsOf(const HistoryEntry& entry)
+{
+    const auto state = !entry.problem.empty()                ? "damaged "
+                       : entry.status == RunStatus::Complete ? ""
+                                                             : std::string(nameOf(entry.status)) + ": ";
+    return {QDateTime::fromString(qt(entry.started), Qt::ISODate).toLocalTime().toString("yyyy-MM-dd HH:mm"),
+            qt(oneLine(state + (entry.title.empty() ? join(entry.devices) : entry.title)))};
+}
+
 HistoryPanel::HistoryPanel()
 {
     m_lister.setMaxThreadCount(1);
@@ -51,12 +60,7 @@ void HistoryPanel::list(const std::vector<HistoryEntry>& entries)
     m_hint->setVisible(entries.empty());
     QList<QTreeWidgetItem*> items;
     for (const auto& entry : entries) {
-        const auto state = !entry.problem.empty()                ? "damaged "
-                           : entry.status == RunStatus::Complete ? ""
-                                                                 : std::string(nameOf(entry.status)) + ": ";
-        auto* item = items.emplace_back(new QTreeWidgetItem(
-            {QDateTime::fromString(qt(entry.started), Qt::ISODate).toLocalTime().toString("yyyy-MM-dd HH:mm"),
-             qt(oneLine(state + (entry.title.empty() ? join(entry.devices) : entry.title)))}));
+        auto* item = items.emplace_back(new QTreeWidgetItem(cellsOf(entry)));
         item->setData(0, Qt::UserRole, qt(entry.file));
         item->setToolTip(1, plainTip(entry.problem + entry.command + " " + entry.comment));
     }

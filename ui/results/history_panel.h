@@ -9,6 +9,9 @@
 
 namespace clscope {
 
+/// When it began, and what it is.
+QStringList cellsOf(const HistoryEntry& entry);
+
 class HistoryPanel : public QWidget {
     Q_OBJECT
 

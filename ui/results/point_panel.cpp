@@ -20,7 +20,7 @@ protected:
             return;
         QPainter painter(this);
         painter.setRenderHint(QPainter::Antialiasing);
-        const Theme theme{palette().color(QPalette::Base), palette().color(QPalette::Text)};
+        const auto theme = Theme::of(palette());
         Samples all;
         for (const auto& pass : passes)
             append(all, pass);

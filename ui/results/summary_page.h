@@ -1,36 +1,46 @@
-// The Summary tab: the device before a run; afterwards headline figures, problems and advice.
+// The Summary tab: findings, the dashboard and every headline; or, with no results, the start page.
 #pragma once
 
-#include "analysis/advice.h"
 #include "ui/results/page.h"
+#include "ui/results/start_page.h"
+#include "ui/results/tile_button.h"
 
-#include <QCheckBox>
-#include <QLineEdit>
+#include <QComboBox>
+#include <QStackedWidget>
 
 namespace clscope {
 
 class SummaryPage : public Page {
+    Q_OBJECT
+
 public:
     explicit SummaryPage(Workspace& workspace);
-    void setDevices(const std::vector<Device>& devices);
 
-    std::function<void(const Plan&)> onMeasure;
+    StartPage* const start;
+
+Q_SIGNALS:
+    void chartWanted(const std::string& experiment);
+    void measuringWanted(const clscope::Device& device);
 
 protected:
     void refresh() override;
+    void resizeEvent(QResizeEvent*) override;
 
 private:
-    /// Throws InputError.
-    Question question() const;
-    void measure();
+    QWidget* makeDashboard();
+    void openTile(std::size_t index);
 
-    QWidget* m_asking = new QWidget;
-    QLineEdit* m_size = named(new QLineEdit, "Size of your data");
-    QCheckBox* m_ownAllocation = named(new QCheckBox("I control its allocation"), "I control its allocation");
-    QCheckBox* m_readBack = named(new QCheckBox("I need results back"), "I need results back");
-    QPushButton* m_measure = button("Measure this size", [this] { measure(); });
-    DocumentView* m_view = named(new DocumentView, "Summary");
-    std::vector<Device> m_devices;
+    QStackedWidget* m_stack = new QStackedWidget;
+    QLabel* m_name = named(enlarge(plainLabel(), 1.25), "Device of the results");
+    QLabel* m_when = named(plainLabel(), "Run on show");
+    QComboBox* m_devices = named(new QComboBox, "Device of the dashboard");
+    DocumentView* m_findings = named(new DocumentView, "Findings about the device");
+    QWidget* m_glance = new QWidget; ///< what fills the page before it is scrolled
+    QGridLayout* m_grid = new QGridLayout;
+    std::vector<TileButton*> m_buttons;
+    DocumentView* m_details = named(new DocumentView, "Summary");
+    Device m_device;
+    std::vector<Tile> m_tiles;
 };
 
 } // namespace clscope

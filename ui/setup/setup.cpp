@@ -11,19 +11,6 @@ namespace {
 
 constexpr const char* everything = "Everything";
 
-/// Reads the field's text, if it has any, and marks the field if that fails.
-void readField(QLineEdit* edit, const std::function<void(const std::string&)>& read)
-{
-    markInvalid(edit, false);
-    try {
-        if (!edit->text().trimmed().isEmpty())
-            read(edit->text().trimmed().toStdString());
-    } catch (const InputError&) {
-        markInvalid(edit, true);
-        throw;
-    }
-}
-
 } // namespace
 
 Setup::Setup(Workspace& workspace) : devices(named(new DeviceTree(workspace), "Devices")), m_workspace(workspace)
@@ -85,8 +72,10 @@ void Setup::adopt(const Catalogue& catalogue)
         m_jobs->addItem(qt(job));
     m_jobs->addItem(everything);
     m_experiments->setCatalogue(catalogue);
-    m_experiments->tick(
-        words(settings.value("selectors", qt(familyOf(catalogue.front().id))).toString().toStdString()));
+    if (settings.contains("selectors"))
+        m_experiments->tick(words(settings.value("selectors").toString().toStdString()));
+    else
+        chooseJob(everything);
     m_checking.start();
 }
 

@@ -27,7 +27,7 @@ protected:
     void paintEvent(QPaintEvent*) override
     {
         QPainter painter(this);
-        const Theme theme{palette().color(QPalette::Base), palette().color(QPalette::Text)};
+        const auto theme = Theme::of(palette());
         double left = 0;
         for (std::size_t i = 0; i < trace::activityCount; ++i) {
             painter.fillRect(QRectF(left, 0, width() * shareOf(i), 24), colourOf(m_key[i].first, theme));

@@ -119,7 +119,7 @@ RowsPage::RowsPage(TraceWorkspace& workspace, trace::TableKind kind, const QStri
         tune->setEnabled(false);
         controls->addWidget(tune);
     }
-    auto* parts = new QSplitter(Qt::Vertical);
+    auto* parts = named(new QSplitter(Qt::Vertical), name + " and their chart");
     parts->addWidget(m_view);
     if (kind == trace::TableKind::Transfers) {
         controls->addWidget(m_direction = named(new QComboBox, "Direction"));

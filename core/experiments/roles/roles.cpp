@@ -36,6 +36,17 @@ Strings experimentsInRoles(const Strings& roles)
     return ids;
 }
 
+const std::vector<Vital>& vitals()
+{
+    static const std::vector<Vital> all{{"Transfers", "transfer.h2d", nullptr, Bound::Link},
+                                        {"Migration", "migrate.host", nullptr, Bound::Link},
+                                        {"SVM", "svm.h2d", nullptr, Bound::Link},
+                                        {"Memory", "memory.bandwidth", "read", Bound::Memory},
+                                        {"Compute", "compute.peak", "fp32", Bound::Arithmetic},
+                                        {"Launch cost", "kernel.launch", "round-trip", Bound::None}};
+    return all;
+}
+
 std::string firstInRole(const std::string& role)
 {
     return experimentsInRoles({role}).at(0);

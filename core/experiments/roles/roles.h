@@ -10,4 +10,17 @@ namespace clscope {
 Strings experimentsInRoles(const Strings& roles);
 std::string firstInRole(const std::string& role);
 
+/// What bounds a figure.
+enum class Bound { Link, Memory, Arithmetic, None };
+
+/// One of the figures that together give a device's whole picture.
+struct Vital {
+    const char* title;
+    const char* experiment;
+    const char* variant; ///< null for the best
+    Bound bound;
+};
+
+const std::vector<Vital>& vitals();
+
 } // namespace clscope
