@@ -75,7 +75,8 @@ private Q_SLOTS:
             submit(request::Load{library});
             for (const auto& experiment : catalogue)
                 for (const auto& variant : experiment.variants) {
-                    if (variant.name == "fine-system" || (experiment.id == "compute.peak" && variant.name != "fp32"))
+                    if (variant.name == "fine-system" || experiment.role == role::usm || // PoCL 3 has neither
+                        (experiment.id == "compute.peak" && variant.name != "fp32"))
                         continue;
                     Job job{experiment.id,
                             variant.name,

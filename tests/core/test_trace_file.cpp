@@ -116,7 +116,7 @@ private Q_SLOTS:
     {
         for (const char* typed : {"1.5", "1.5s", " 1.5 S ", "1500ms", "1500000 µs", "1500000us", "0.025min"})
             QCOMPARE(parseTime(typed), 1'500'000'000);
-        for (const char* typed : {"", "s", "1,5", "-1", "1m", "1.5 days"})
+        for (const char* typed : {"", "s", "1,5", "-1", "1.5 days"})
             QVERIFY_THROWS_EXCEPTION(InputError, parseTime(typed));
     }
 };

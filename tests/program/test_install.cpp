@@ -63,7 +63,7 @@ private Q_SLOTS:
                       "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _clscope usr/bin/clscope; echo ${COMPREPLY[@]}"));
         };
         QCOMPARE(complete("run transfer.h"), (Strings{"transfer.h2d", "transfer.host"}));
-        QCOMPARE(complete("run --pre"), Strings{"--preset"});
+        QCOMPARE(complete("run --pres"), Strings{"--preset"});
         const auto manual = replaced(shell("zcat usr/share/man/man1/clscope.1.gz"), "\\-", "-");
         const auto commands = complete("''");
         QVERIFY(contains(commands, "compare"));

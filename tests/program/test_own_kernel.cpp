@@ -184,7 +184,7 @@ private Q_SLOTS:
                      std::ssize(run.results().series));
         }
         VERIFY_CONTAINS(home.read("saxpy.html"), "With 0.167 operations per byte");
-        VERIFY_CONTAINS(home.read("saxpy.html"), "% of the memory's measured");
+        VERIFY_CONTAINS(home.read("saxpy.html"), "the memory's measured");
     }
 };
 

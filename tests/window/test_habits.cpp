@@ -122,7 +122,7 @@ private Q_SLOTS:
                     addOnce(nameless, std::string(control->metaObject()->className()) + " in " +
                                           control->parent()->metaObject()->className());
         });
-        QCOMPARE(join(nameless), "");
+        QVERIFY2(nameless.empty(), join(nameless).c_str());
     }
 
     void tabReachesEveryControlAndNoneTrapsIt()
@@ -142,7 +142,7 @@ private Q_SLOTS:
             for (const auto* control : left)
                 addOnce(missed, control->objectName().toStdString() + " " + control->metaObject()->className());
         });
-        QCOMPARE(join(missed), "");
+        QVERIFY2(missed.empty(), join(missed).c_str());
     }
 
     void everyViewFitsASmallScreen()

@@ -153,7 +153,7 @@ private Q_SLOTS:
                         "k.cl --name k --arg by=0.5 --global n --local 64 transfer");
         QTest::mouseClick(child<QPushButton>("Profile"), Qt::LeftButton);
         QTRY_VERIFY_WITH_TIMEOUT(!window->workspace().running(), 240000);
-        VERIFY_CONTAINS(textOf("Finding"), "Best at 64 KiB");
+        VERIFY_CONTAINS(textOf("Results of the kernel"), "Best at 64 KiB");
     }
 
     void anEditedKernelRunsBesideItsLastResultAndIsSavedOnlyOnRequest()
