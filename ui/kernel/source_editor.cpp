@@ -40,6 +40,8 @@ SourceEditor::SourceEditor()
     m_tabs->addTab(m_source, "Source");
     m_tabs->addTab(m_header, "Header");
     m_tabs->tabBar()->hide();
+    m_tabs->setFocusProxy(nullptr); // or the Tab key would stick at the hidden bar
+    m_tabs->setFocusPolicy(Qt::NoFocus);
     m_log->setMaximumHeight(6 * fontMetrics().height());
     m_log->hide();
     auto* layout = new QVBoxLayout(this);
