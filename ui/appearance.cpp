@@ -1,4 +1,5 @@
 #include "ui/appearance.h"
+#include "ui/charts/painting.h"
 
 #include <QApplication>
 #include <QDBusConnection>
@@ -6,6 +7,7 @@
 #include <QDBusPendingReply>
 #include <QPalette>
 #include <QSettings>
+#include <QWidget>
 
 namespace clscope {
 namespace {
@@ -19,7 +21,7 @@ QPalette paletteFor(bool dark)
 {
     const QColor window = dark ? QColor(0x2d, 0x30, 0x34) : QColor(0xef, 0xef, 0xef);
     const QColor text = dark ? QColor(0xe6, 0xe8, 0xea) : QColor(Qt::black);
-    QPalette palette(dark ? window.lighter(125) : window, window);
+    QPalette palette(dark ? window.lighter(104) : window, window);
     for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
         palette.setColor(role, text);
         palette.setColor(QPalette::Disabled, role, QColor(0x88, 0x88, 0x88));
@@ -27,7 +29,7 @@ QPalette paletteFor(bool dark)
     for (const auto role : {QPalette::Base, QPalette::ToolTipBase})
         palette.setColor(role, dark ? QColor(0x1e, 0x20, 0x23) : QColor(Qt::white));
     palette.setColor(QPalette::AlternateBase, dark ? QColor(0x26, 0x28, 0x2c) : QColor(0xf7, 0xf7, 0xf7));
-    palette.setColor(QPalette::PlaceholderText, dark ? QColor(0xa8, 0xac, 0xb0) : QColor(0x5a, 0x5a, 0x5a));
+    palette.setColor(QPalette::PlaceholderText, dark ? QColor(0xb8, 0xbc, 0xc0) : QColor(0x5a, 0x5a, 0x5a));
     palette.setColor(QPalette::Highlight, QColor(0x1f, 0x7f, 0xbf));
     palette.setColor(QPalette::HighlightedText, Qt::white);
     palette.setColor(QPalette::Link, dark ? QColor(0x6c, 0xb8, 0xf0) : QColor(0x00, 0x5a, 0xb4));
@@ -76,13 +78,17 @@ void Appearance::settingChanged(const QString& group, const QString& key, const 
 
 void Appearance::apply() const
 {
-    const bool system = choice() == Choice::System;
     QApplication::setPalette(QPalette()); // the desktop's own
-    if (system && m_preference != 1 && m_preference != 2)
-        return;
+    const bool system = choice() == Choice::System;
     const bool dark = system ? m_preference == 1 : choice() == Choice::Dark;
-    if (dark != (QApplication::palette().color(QPalette::Base).lightness() < 128))
+    if ((!system || m_preference == 1 || m_preference == 2) && dark != Theme::of(QApplication::palette()).dark())
         QApplication::setPalette(paletteFor(dark));
+    // A widget with a style sheet keeps the colours that it had when the sheet was set.
+    for (auto* widget : QApplication::allWidgets())
+        if (const auto sheet = widget->styleSheet(); !sheet.isEmpty()) {
+            widget->setStyleSheet({});
+            widget->setStyleSheet(sheet);
+        }
 }
 
 } // namespace clscope

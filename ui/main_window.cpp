@@ -160,7 +160,10 @@ void MainWindow::makeStatusBar()
     auto* progress = named(new QProgressBar, "Progress");
     auto* activity = named(plainLabel(), "Activity");
     progress->setFixedWidth(200);
-    activity->setWordWrap(false);
+    for (auto* label : {m_setup.verdict, activity}) {
+        label->setWordWrap(false);
+        label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    }
     statusBar()->addWidget(m_setup.verdict, 1);
     statusBar()->addWidget(progress);
     statusBar()->addWidget(activity, 1);

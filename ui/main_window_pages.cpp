@@ -46,6 +46,12 @@ void MainWindow::makePages()
         trend->setDevices(devices);
         properties->setDevices(devices);
     });
+    // The pages of results have nothing to show of a device that was never measured; the start page has.
+    connect(&m_workspace, &Workspace::runsChanged, this, [this] {
+        if (m_workspace.runs().empty() && !m_workspace.chosen().empty() && !m_workspace.recalling() &&
+            m_tabs->currentIndex() <= m_tabs->indexOf(m_compare))
+            m_tabs->setCurrentWidget(m_summary);
+    });
     connect(m_summary, &SummaryPage::chartWanted, this, [this](const std::string& experiment) {
         m_charts->turnTo(experiment);
         m_tabs->setCurrentWidget(m_charts);

@@ -10,24 +10,32 @@ namespace clscope {
 
 namespace {
 
-std::string slotOf(const Device& device)
-{
-    return device.host + '\n' + identityOf(device);
-}
-
-/// A run of the user's own kernel is about the kernel, and says little of the device.
+/// A run of a kernel is about the kernel. One that was cut short, or has one size, stands in only for want of another.
 RunPtr lastRunOf(const Device& device)
 try {
-    const auto files = findInHistory(
-        [&](const Run& head) {
-            return head.plan.kernels.empty() && std::ranges::any_of(head.devices, [&](const Device& one) {
-                       return isSameDeviceAndDriver(one, device);
-                   });
-        },
-        1);
-    return files.empty() ? nullptr : loadResults(files.front());
+    for (const bool choosy : {true, false}) {
+        const auto wanted = [&](const Run& head) {
+            return head.plan.kernels.empty() &&
+                   (!choosy || (head.status == RunStatus::Complete && head.plan.sizes.size() != 1)) &&
+                   std::ranges::any_of(head.devices,
+                                       [&](const Device& one) { return isSameDeviceAndDriver(one, device); });
+        };
+        if (const auto files = findInHistory(wanted, 1); !files.empty())
+            return loadResults(files.front());
+    }
+    return {};
 } catch (const InputError&) {
     return {}; // the history's list shows it as damaged
+}
+
+/// With `known`, a run for each device that has one.
+Runs lastRunsOf(const std::vector<Device>& devices, Runs known)
+{
+    for (const auto& device : devices)
+        if (std::ranges::none_of(known, [&](const RunPtr& run) { return narrowedTo(run, {device}) != nullptr; }))
+            if (auto run = lastRunOf(device))
+                known.push_back(std::move(run));
+    return known;
 }
 
 } // namespace
@@ -97,8 +105,10 @@ void Workspace::start(const Plan& wanted)
             QTimer::singleShot(0, this, [this] {
                 m_refresh.stop();
                 refresh();
-                if (const auto text = m_executor->historyProblem(); !text.empty())
-                    Q_EMIT problem(text + " Use Save results to keep it.");
+                const auto trouble = m_executor->historyProblem();
+                m_unsaved = trouble.empty() ? nullptr : std::make_shared<Run>(m_executor->run());
+                if (m_unsaved)
+                    Q_EMIT problem(trouble + " Use Save results to keep it.");
                 m_executor.reset();
                 for (const auto& host : std::exchange(m_hostsToDiscover, {}))
                     discover(host);
@@ -121,11 +131,8 @@ void Workspace::show(Runs runs)
     m_runs = std::move(runs);
     m_recalling = false;
     for (const auto& run : m_runs)
-        if (narrowedTo(run, m_chosen) != run)
+        if (narrowedTo(run, m_chosen) != run || !run->plan.kernels.empty())
             m_chosen.clear();
-    if (!m_runs.empty() && m_runs.front()->plan.kernels.empty())
-        for (const auto& device : m_runs.front()->devices)
-            m_lastShown[slotOf(device)] = m_runs;
     narrow();
 }
 
@@ -141,28 +148,32 @@ void Workspace::narrow()
 void Workspace::choose(const std::vector<Device>& devices)
 {
     m_chosen = devices;
-    m_recalling = false;
-    const auto hasThem = [&](const RunPtr& run) { return narrowedTo(run, devices) != nullptr; };
-    if (!devices.empty() && std::ranges::none_of(m_runs, hasThem)) {
-        m_runs = m_lastShown[slotOf(devices.front())];
-        if (const auto live = running() ? std::make_shared<Run>(m_executor->run()) : nullptr; live && hasThem(live))
-            m_runs = {live};
-        if (m_runs.empty())
-            recall(devices.front());
+    const auto isOf = [](const RunPtr& run, const std::vector<Device>& some) {
+        return run && run->plan.kernels.empty() && narrowedTo(run, some);
+    };
+    const auto isOnShow = [&](const Device& device) {
+        return std::ranges::any_of(m_runs, [&](const RunPtr& run) { return isOf(run, {device}); });
+    };
+    if (!std::ranges::all_of(devices, isOnShow)) {
+        std::erase_if(m_runs, [&](const RunPtr& run) { return !isOf(run, devices); });
+        if (const auto newest = running() ? std::make_shared<const Run>(m_executor->run()) : m_unsaved;
+            isOf(newest, devices))
+            m_runs = {newest};
     }
+    m_recalling = !std::ranges::all_of(devices, isOnShow);
+    if (m_recalling)
+        recall();
     narrow();
 }
 
-void Workspace::recall(const Device& device)
+void Workspace::recall()
 {
-    m_recalling = true;
-    m_helpers.start([this, device] {
-        QMetaObject::invokeMethod(this, [this, device, run = lastRunOf(device)] {
-            if (!m_recalling || slotOf(m_chosen.front()) != slotOf(device))
+    m_helpers.start([this, devices = m_chosen, known = m_runs] {
+        QMetaObject::invokeMethod(this, [this, devices, runs = lastRunsOf(devices, known), before = known.size()] {
+            if (!m_recalling || m_chosen != devices)
                 return; // the user has moved on
             m_recalling = false;
-            if (run)
-                m_runs = m_lastShown[slotOf(device)] = {run};
+            m_runs.insert(m_runs.end(), runs.begin() + static_cast<std::ptrdiff_t>(before), runs.end());
             narrow();
         });
     });
@@ -187,36 +198,28 @@ void Workspace::aim(Plan& plan, const std::vector<Device>& devices) const
     plan.drivers = plan.host.empty() ? m_drivers : Strings();
 }
 
-void Workspace::update(const std::string& id, const std::function<RunPtr(const Run&)>& change)
-{
-    const auto within = [&](Runs& runs) {
-        auto* kept = findBy(runs, [](const RunPtr& run) { return run->id; }, id);
-        if (kept)
-            *kept = change(**kept);
-        return kept != nullptr;
-    };
-    for (auto& [device, runs] : m_lastShown)
-        within(runs);
-    if (within(m_runs))
-        narrow();
-}
-
 void Workspace::adoptAnnotation(const Run& edited)
 {
     if (running() && m_executor->run().id == edited.id)
         m_executor->setAnnotation({edited.title, edited.comment});
-    update(edited.id, [&](const Run& shown) {
-        auto copy = std::make_shared<Run>(shown);
-        copy->title = edited.title;
-        copy->comment = edited.comment;
-        return copy;
-    });
+    for (auto& shown : m_runs)
+        if (shown->id == edited.id) {
+            auto copy = std::make_shared<Run>(*shown);
+            copy->title = edited.title;
+            copy->comment = edited.comment;
+            shown = copy;
+        }
+    narrow();
 }
 
 void Workspace::refresh()
 {
     Q_EMIT progressed(m_executor->progress());
-    update(m_executor->run().id, [now = std::make_shared<const Run>(m_executor->run())](const Run&) { return now; });
+    // The user may have opened something else meanwhile.
+    if (auto* shown = findBy(m_runs, [](const RunPtr& run) { return run->id; }, m_executor->run().id)) {
+        *shown = std::make_shared<Run>(m_executor->run());
+        narrow();
+    }
 }
 
 } // namespace clscope

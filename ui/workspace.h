@@ -60,9 +60,7 @@ Q_SIGNALS:
 private:
     void refresh();
     void narrow();
-    void recall(const Device& device);
-    /// Wherever a run with its id is kept.
-    void update(const std::string& id, const std::function<RunPtr(const Run&)>& change);
+    void recall();
 
     Strings m_drivers;
     Strings m_hostsToDiscover;
@@ -73,7 +71,7 @@ private:
     Runs m_runs;
     Runs m_narrowed;
     std::vector<Device> m_chosen;
-    std::map<std::string, Runs> m_lastShown; ///< by device
+    RunPtr m_unsaved; ///< the last run, if the history could not keep it
     bool m_recalling = false;
     QThreadPool m_helpers;
 };

@@ -3,6 +3,7 @@
 #include "commands/measuring.h"
 
 #include "analysis/frame_advice.h"
+#include "analysis/pairing.h"
 #include "analysis/views.h"
 #include "model/errors.h"
 #include "model/selection.h"
@@ -23,22 +24,36 @@ struct AdviseOptions {
     bool json = false;
 };
 
-/// The newest run of the history with a route that covers the question; or null.
-RunPtr newestThatAnswers(const Question& question, const std::string& host)
+/// The run with only the devices that were named, if any were. Throws InputError if it lacks one.
+RunPtr onNamedDevices(const RunPtr& run, const Strings& named)
 {
-    constexpr int mostRead = 20;
-    int read = 0;
-    for (const auto& entry : listHistory()) {
-        if (entry.kind != EntryKind::Run || !entry.problem.empty() || ++read > mostRead)
-            continue;
-        auto run = loadResults(entry.file);
-        for (const auto& device : run->devices)
-            if (run->plan.host == host && (question.size ? !rankRoutes(*run, device.id, question).empty()
-                                                         : !seriesInRole(*run, device.id, role::upload).empty())) {
-                complain("This is from the run of " + runLabel(*run) + ", in " + oneLine(entry.file) + ".");
+    return named.empty() ? run : narrowedTo(run, selectDevices(named, run->devices));
+}
+
+bool answers(const Run& run, const Question& question)
+{
+    return std::ranges::any_of(run.devices, [&](const Device& device) {
+        return question.size ? !rankRoutes(run, device.id, question).empty()
+                             : !seriesInRole(run, device.id, role::upload).empty();
+    });
+}
+
+/// The newest finished run of the history with a route that covers the question; or null.
+RunPtr newestThatAnswers(const Question& question, const Plan& where)
+{
+    constexpr std::size_t mostRead = 20;
+    const auto finishedThere = [&](const Run& head) {
+        return head.status == RunStatus::Complete && head.plan.host == where.host;
+    };
+    for (const auto& file : findInHistory(finishedThere, mostRead))
+        try {
+            if (auto run = onNamedDevices(loadResults(file), where.devices); answers(*run, question)) {
+                complain("This is from the run of " + runLabel(*run) + ", in " + oneLine(file) + ".");
                 return run;
             }
-    }
+        } catch (const InputError&) {
+            // It is of other devices, or damaged.
+        }
     return {};
 }
 
@@ -68,7 +83,9 @@ int advise(AdviseOptions options)
 {
     auto& question = options.question;
     question.kernelSeconds = options.kernelMilliseconds / 1e3;
-    auto run = options.file.empty() ? newestThatAnswers(question, options.where.plan.host) : loadResults(options.file);
+    auto run = options.file.empty() ? newestThatAnswers(question, options.where.plan) : loadResults(options.file);
+    if (run && !options.file.empty() && !options.measure)
+        run = onNamedDevices(run, options.where.plan.devices);
     if (options.measure && (!run || !std::ranges::all_of(run->devices, [&](const Device& one) {
             return answersInFull(*run, one.id, question);
         })))
@@ -105,7 +122,7 @@ Command adviseCommand(CLI::App& app)
         "--given-memory", [&](std::int64_t) { question.ownAllocation = false; },
         "You do not control how the data is allocated");
     parser->add_flag("--measure", options->measure, "Measure whatever the answer lacks");
-    addList(*parser, "-d,--device", options->where.plan.devices, "DEVICE", "The one to measure");
+    addList(*parser, "-d,--device", options->where.plan.devices, "DEVICE", "The one to advise on, or to measure");
     options->where.addTo(*parser);
     parser->add_flag("--json", options->json, "Print JSON");
     return {parser, [=] { return advise(*options); }};

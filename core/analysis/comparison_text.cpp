@@ -70,7 +70,9 @@ std::string verdictOf(const Comparison& comparison)
                                       comparison.unmatched.empty() ? ""
                                                                    : formatted(", of which {} could not be compared",
                                                                                comparison.unmatched.size())));
-    if (const auto& alone = comparison.detectableInACurve)
+    if (comparison.detectableInACurve >= 0.9)
+        sentences.push_back("A typical curve is too noisy for any slowdown to have been seen in it alone.");
+    else if (const auto& alone = comparison.detectableInACurve)
         sentences.push_back(
             formatted("The smallest slowdown that could have been seen is {:.0f}% in a typical curve{}.", 100 * *alone,
                       comparison.detectableInAFamily

@@ -50,7 +50,7 @@ void explainAbsence(Tile& tile, const Run& run, const Group& curves)
     const auto any = [&](Status status) { return findBy(curves, &Series::status, status); };
     const auto noOp = [](const Series* one) { return hasNote(one->notes, note::noOp); };
     if (curves.empty()) {
-        tile.headline = "Not measured";
+        tile.headline = "Not in this run";
     } else if (run.status == RunStatus::Running && any(Status::Pending)) {
         tile.headline = "Waiting…";
     } else if (std::ranges::any_of(curves, noOp)) {
@@ -75,10 +75,9 @@ Limit limitOf(const Run& run, const Device& device, Bound bound)
 {
     switch (bound) {
     case Bound::Memory:
-        return {memoryLimit(device),
-                memoryLimit(device) ? "the memory's" : "The driver does not tell the memory's limit."};
+        return {memoryLimit(device), memoryLimit(device) ? "the memory's" : "The memory's limit is not known."};
     case Bound::Arithmetic:
-        return {fp32Limit(device), fp32Limit(device) ? "the cores'" : "The driver does not tell the cores' limit."};
+        return {fp32Limit(device), fp32Limit(device) ? "the cores'" : "The cores' limit is not known."};
     case Bound::None: return {{}, "The driver sets this, and not the hardware."};
     case Bound::Link: break;
     }
@@ -87,7 +86,7 @@ Limit limitOf(const Run& run, const Device& device, Bound bound)
     if (const auto loaded = loadedLinkLimit(run, device))
         return {loaded, "the link's"};
     const auto most = linkLimit(device, true);
-    return {most, most ? "the link's best," : "The system does not tell the link's limit."};
+    return {most, most ? "the link's best," : "The link's limit is not known."};
 }
 
 void addShare(Tile& tile, const Run& run, const Device& device, Bound bound, double value)
@@ -193,8 +192,10 @@ std::vector<Tile> dashboardOf(const Run& run, const Device& device)
             const auto& point = *headlineIn(run, *tile.series);
             tile.headline = formatValue(*point.value, tile.series->unit);
             tile.detail = oneLine(run.variantOf(*tile.series).title);
-            if (point.x && run.experimentOf(*tile.series).axis == Axis::Size)
-                tile.detail += ", at " + formatBytes(*point.x);
+            if (const auto& experiment = run.experimentOf(*tile.series); point.x)
+                tile.detail +=
+                    formatted(", at {}{}", experiment.axis == Axis::Size ? "" : lowered(experiment.axisLabel) + " ",
+                              formatX(experiment.axis, *point.x));
             addShare(tile, run, device, vital.bound, *point.value);
         } else {
             explainAbsence(tile, run, curves);

@@ -88,7 +88,10 @@ std::string Figure::legendOf(const Curve& curve) const
     const auto& series = *curve.series;
     Strings facts;
     if (const auto* point = headlineOf(experiment, series); point && !options.asTime)
-        facts.push_back(formatted("{}{}", experiment.headline == Headline::Best && isRate(unit) ? "peak " : "",
+        facts.push_back(formatted("{}{}",
+                                  !isRate(unit)                      ? ""
+                                  : endsTheCurve(experiment, series) ? "ends at "
+                                                                     : "peak ",
                                   formatValue(*point->value, series.unit)));
     for (const auto* code : {note::noOp, note::zeroCopy, note::deferred})
         if (hasNote(series.notes, code))

@@ -100,7 +100,7 @@ Document frameAdvice(const Run& run, const std::string& deviceId, const Question
     const auto frame = frameOf(run, deviceId, question);
     if (!frame)
         return {Paragraph{"This run has no download figure at this size, so it cannot say whether a frame fits. "
-                          "--measure measures it.",
+                          "Measuring this size (--measure) will.",
                           true}};
     Strings stages{stageText(run, "upload", frame->uploads)};
     if (question.kernelSeconds > 0)
@@ -108,19 +108,20 @@ Document frameAdvice(const Run& run, const std::string& deviceId, const Question
     if (question.readBack)
         stages.push_back(stageText(run, "read-back", frame->downloads));
     const double period = 1 / *question.rate;
-    return {Paragraph{formatted("{} at {:g} frames a second: {}", formatBytes(*question.size), *question.rate,
-                                verdictText(*frame, period)),
-                      frame->fit == Fit::No},
-            Paragraph{formatted(
-                "A frame has {}. It takes{}: {}.{}", formatSeconds(period),
-                frame->serial.measured ? "" : ", by estimate", sentenceList(stages),
-                question.kernelSeconds > 0 ? "" : " Your kernel must fit in the rest; --kernel-ms counts it in.")},
-            Paragraph{!frame->overlaps
-                          ? "Whether transfers overlap the kernel here has not been measured. --measure does that."
-                      : *frame->overlaps
-                          ? "Transfers do overlap the kernel on this device, if frames take turns on three queues with "
-                            "pinned memory."
-                          : "Overlapping transfers with the kernel was measured to gain nothing on this device."}};
+    return {
+        Paragraph{formatted("{} at {:g} frames a second: {}", formatBytes(*question.size), *question.rate,
+                            verdictText(*frame, period)),
+                  frame->fit == Fit::No},
+        Paragraph{formatted(
+            "A frame has {}. It takes{}: {}.{}", formatSeconds(period), frame->serial.measured ? "" : ", by estimate",
+            sentenceList(stages),
+            question.kernelSeconds > 0 ? "" : " Your kernel must fit in the rest; --kernel-ms counts it in.")},
+        Paragraph{!frame->overlaps
+                      ? "Whether transfers overlap the kernel here is not known. Measuring this size (--measure) tells."
+                  : *frame->overlaps
+                      ? "Transfers do overlap the kernel on this device, if frames take turns on three queues with "
+                        "pinned memory."
+                      : "Overlapping transfers with the kernel was measured to gain nothing on this device."}};
 }
 
 bool answersInFull(const Run& run, const std::string& deviceId, const Question& question)

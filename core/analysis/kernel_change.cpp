@@ -42,7 +42,7 @@ std::string outputChange(const Contender& before, const Contender& after)
         return {};
     return before.point->metrics.at(outputHashMetric) == after.point->metrics.at(outputHashMetric)
                ? " The output is the same to the last bit."
-               : " The output has changed, if only in its rounding.";
+               : " The output has changed.";
 }
 
 } // namespace
@@ -74,6 +74,10 @@ Document kernelChangeDocument(const Run* last, const Run& now)
     }
     if (!field.empty())
         document.insert(document.begin() + 1, table);
+    if (!configurations.empty())
+        document.insert(document.begin(),
+                        Heading{3, formatted("{} on {}, {}", now.experimentOf(*configurations[0]).title,
+                                             devicesLabel(now, configurations[0]->devices), runLabel(now))});
     return document;
 }
 

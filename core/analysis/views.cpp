@@ -10,6 +10,9 @@ Document adviceView(const Run& run, const Question& question)
 {
     if (run.status == RunStatus::Running)
         return {Paragraph{"The advice comes when the run ends."}};
+    if (!run.plan.kernels.empty() && !findBy(run.catalogue, &ExperimentInfo::role, role::upload))
+        return {
+            Paragraph{"The run on show is of a kernel. Click a device on the left for advice from its last results."}};
     Document document{Paragraph{"From the run of " + runLabel({.started = run.started}) +
                                 (run.title.empty() ? "." : ", " + oneLine(run.title) + ".")}};
     append(document, adviceOn(run, question));

@@ -123,7 +123,9 @@ Bytes parseSize(std::string_view text)
 {
     text = trimmed(text);
     if (text.find(',') != std::string_view::npos)
-        refuse(text, "is not one size: use a decimal point, and no thousands separator");
+        throw InputError(formatted(
+            "\"{}\" is not one size: give just one, with a decimal point and no thousands separator, such as 1.5MiB.",
+            oneLine(text.substr(0, 60))));
     double number = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
     if (error == std::errc::result_out_of_range)

@@ -43,8 +43,8 @@ void addTables(Document& document, const Profile& profile, std::size_t most)
 {
     const auto& trace = *profile.trace;
     const auto& summary = profile.summary;
-    addTable(document, "Kernels", {"Kernel", "Launches", "Time", "Median", "Longest", "Usual range"}, summary.kernels,
-             most, [&](const KernelRow& row) {
+    addTable(document, "Kernels", {"Kernel", "Launches", "Time", "Median", "Longest", "Usual work size"},
+             summary.kernels, most, [&](const KernelRow& row) {
                  return Strings{row.commonestWork == none ? "in a command buffer"
                                                           : trace.detailsOf(trace.works[row.commonestWork])};
              });

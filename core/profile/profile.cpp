@@ -50,7 +50,7 @@ std::string minorHabits(const Profile& profile)
 
 Strings sourcesOfPrices(const Profile& profile)
 {
-    Strings lines;
+    std::map<std::string, Strings> dates; // by device
     for (std::size_t i = 0; i < profile.pricing.size(); ++i)
         for (const auto* source : profile.pricing[i].used()) {
             const auto& measured = *findBy(source->run->devices, &Device::id, source->deviceId);
@@ -61,10 +61,11 @@ Strings sourcesOfPrices(const Profile& profile)
                 : measured.driver != traced.driver
                     ? formatted(", under driver {} and not {}", measured.driver, traced.driver)
                     : "";
-            addOnce(lines, formatted("Prices are from curves of {}, measured on {}{}.",
-                                     runLabel({.started = source->run->started}), measured.name, caveat));
+            addOnce(dates[measured.name + caveat], runLabel({.started = source->run->started}));
         }
-    return lines;
+    return mapped(dates, [](const auto& entry) {
+        return formatted("Prices are from curves of {}, measured on {}.", sentenceList(entry.second), entry.first);
+    });
 }
 
 } // namespace

@@ -84,7 +84,7 @@ SortableTable tableOf(const Trace& trace, const Summary& summary, TableKind kind
 {
     switch (kind) {
     case TableKind::Kernels:
-        return {headerWith("Kernel", "Launches", "Time", {"Usual range"}),
+        return {headerWith("Kernel", "Launches", "Time", {"Usual work size"}),
                 mapped(summary.kernels, [&](const KernelRow& row) {
                     return lineOf(trace, row,
                                   {{row.commonestWork == none ? "in a command buffer"

@@ -40,8 +40,9 @@ Findings slowBuilds(Facts& facts, const Instances& first)
                               "The program saves its binaries, so this may have been a cold start. Trace it again; if "
                               "this stays, its cache does not work.",
                               binariesSnippet)};
-    return {first.finding(text + " The driver's own cache, if it was cold, may save some of that by itself.", saving,
-                          binariesFix, binariesSnippet)};
+    return {first.finding(
+        text + " The driver's own cache, if it was cold, may save some of that by itself: trace it again to see.",
+        saving, binariesFix, binariesSnippet)};
 }
 
 } // namespace

@@ -56,7 +56,7 @@ private Q_SLOTS:
         QCOMPARE(tiles[0].headline, "49.8 GB/s");
         QCOMPARE(tiles[0].detail, "pinned, direct, at 256 MiB");
         QCOMPARE(tiles[0].limit, "79% of the link's 63.0 GB/s");
-        QCOMPARE(tiles[3].headline, "Not measured");
+        QCOMPARE(tiles[3].headline, "Not in this run");
         run = onLink("8.0 GT/s PCIe", 16);
         tiles = dashboardOf(run, run.devices[0]);
         QVERIFY(!tiles[0].share && !tiles[0].warning.empty());

@@ -21,20 +21,27 @@ void tally(Result (*&slot)(Arguments...), const char* called)
 void installTally(cl_icd_dispatch& table)
 {
     uncounted = table;
-#define TALLY(name) tally<&cl_icd_dispatch::name>(table.name, #name);
-    TALLY(clBuildProgram)
-    TALLY(clCreateKernel)
-    TALLY(clSetKernelArg)
-    TALLY(clCreateBuffer)
-    TALLY(clCreateImage)
-    TALLY(clReleaseMemObject)
-    TALLY(clEnqueueNDRangeKernel)
-    TALLY(clEnqueueWriteBuffer)
-    TALLY(clEnqueueReadBuffer)
-    TALLY(clEnqueueWriteImage)
-    TALLY(clEnqueueReadImage) TALLY(clEnqueueMapBuffer) TALLY(clEnqueueUnmapMemObject) TALLY(clFinish) TALLY(clFlush)
-        TALLY(clWaitForEvents) TALLY(clReleaseEvent) TALLY(clRetainEvent) TALLY(clGetEventProfilingInfo)
-            TALLY(clGetKernelInfo)
+#define TALLY(name) tally<&cl_icd_dispatch::name>(table.name, #name)
+    TALLY(clBuildProgram);
+    TALLY(clCreateKernel);
+    TALLY(clSetKernelArg);
+    TALLY(clCreateBuffer);
+    TALLY(clCreateImage);
+    TALLY(clReleaseMemObject);
+    TALLY(clEnqueueNDRangeKernel);
+    TALLY(clEnqueueWriteBuffer);
+    TALLY(clEnqueueReadBuffer);
+    TALLY(clEnqueueWriteImage);
+    TALLY(clEnqueueReadImage);
+    TALLY(clEnqueueMapBuffer);
+    TALLY(clEnqueueUnmapMemObject);
+    TALLY(clFinish);
+    TALLY(clFlush);
+    TALLY(clWaitForEvents);
+    TALLY(clReleaseEvent);
+    TALLY(clRetainEvent);
+    TALLY(clGetEventProfilingInfo);
+    TALLY(clGetKernelInfo);
 }
 
 } // namespace layer

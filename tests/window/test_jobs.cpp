@@ -13,10 +13,10 @@ using namespace clscope;
 class JobsTest : public QObject, WindowDriver {
     Q_OBJECT
 
-    void select(int device)
+    void select(int device, Qt::KeyboardModifiers keys = {})
     {
         auto* tree = child<QTreeWidget>("Devices");
-        QTest::mouseClick(tree->viewport(), Qt::LeftButton, {},
+        QTest::mouseClick(tree->viewport(), Qt::LeftButton, keys,
                           tree->visualItemRect(tree->topLevelItem(0)->child(device)).center());
         QTRY_VERIFY(!window->workspace().recalling());
     }
@@ -102,6 +102,36 @@ private Q_SLOTS:
             QCOMPARE(textOf("Device of the results"), nameOf(device));
             QCOMPARE(mapped(window->workspace().runs().front()->devices, &Device::name), Strings{nameOf(device)});
         }
+    }
+
+    void aRunThatWasStoppedOrDeletedDoesNotStandForItsDevice()
+    {
+        measure({"0:0"});
+        const auto whole = window->workspace().runs().front()->id;
+        window->workspace().start({.devices = {"0:0"}});
+        trigger("Stop");
+        QTRY_VERIFY_WITH_TIMEOUT(!window->workspace().running(), 60000);
+        trigger("Advice");
+        VERIFY_CONTAINS(textOf("Advice"), "The run did not finish");
+        select(1);
+        QVERIFY(child<QPushButton>("Measure this device")->isVisible());
+        select(0);
+        QCOMPARE(window->workspace().runs().front()->id, whole);
+        std::filesystem::remove_all(historyFolder());
+        select(1);
+        select(0);
+        QVERIFY(window->workspace().runs().empty());
+    }
+
+    void twoSelectedDevicesAreCompared()
+    {
+        measure({"0:0"});
+        measure({"0:1"});
+        select(0);
+        select(1, Qt::ControlModifier);
+        trigger("Compare");
+        VERIFY_CONTAINS(textOf("Verdict"), "in 5 curves");
+        VERIFY_CONTAINS(Invocation(home, "advise --size 64k -d 0:0").out, "Advice for " + nameOf(0));
     }
 
     void adviceFollowsTheDeviceTheRunAndTheSize()

@@ -181,8 +181,13 @@ private Q_SLOTS:
         VERIFY_CONTAINS(results().toStdString(), "and last time");
         VERIFY_CONTAINS(results().toStdString(), "The output has changed");
         QCOMPARE(home.read("e.cl"), original);
-        child<QPushButton>("Save source")->click();
+        QTest::keyClick(source, Qt::Key_S, Qt::ControlModifier);
         QCOMPARE(home.read("e.cl"), replaced(original, "2;", "3;"));
+
+        saveFile(home / "another.cl", original);
+        QVERIFY(child<QTextBrowser>("Results of the kernel")->isVisible());
+        window->open({home / "another.cl"});
+        QVERIFY(!child<QTextBrowser>("Results of the kernel")->isVisible());
     }
 
     void theExampleFillsEveryView()

@@ -12,7 +12,7 @@ namespace {
 /// Past the longest bar: for its whisker, and then for its figure.
 constexpr double whiskerRoom = 30;
 constexpr double figureRoom = 180;
-constexpr double bareFigureRoom = 64;
+constexpr double bareFigureRoom = 76;
 
 /// Then figures go without their intervals.
 bool isNarrow(const QRectF& area)

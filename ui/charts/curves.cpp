@@ -161,8 +161,8 @@ Geometry sketchCurves(QGraphicsScene& scene, const Figure& figure, const Series*
     for (const bool leads : {false, true}) // the leader lies on top
         for (const auto& curve : figure.curves)
             if (figure.shows(curve) && (curve.series == leader) == leads)
-                addCurve(plot, figure, curve,
-                         leads || !leader ? penOf(figure, theme, curve) : QPen(theme.shade(0.35), 1), theme, geometry);
+                addCurve(plot, figure, curve, leads ? penOf(figure, theme, curve) : QPen(theme.shade(0.4), 1), theme,
+                         geometry);
     return geometry;
 }
 

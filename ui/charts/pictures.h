@@ -10,7 +10,7 @@ namespace clscope {
 // These add a chart to the scene, and say where its parts lie. Their partners then paint the words around it.
 Geometry chartCurves(QGraphicsScene& scene, const Figure& figure, const Theme& theme, const QRectF& area);
 void labelCurves(Canvas& canvas, const QRectF& area);
-/// With no words but the axes', and all but the `leader` in grey, if there is one.
+/// With no words but the axes', and all but the `leader` in grey.
 Geometry sketchCurves(QGraphicsScene& scene, const Figure& figure, const Series* leader, const Theme& theme,
                       const QRectF& area);
 Geometry chartBars(QGraphicsScene& scene, const Figure& figure, const Theme& theme, const QRectF& area);

@@ -1,6 +1,7 @@
 #include "ui/kernel/kernel_page.h"
 
 #include "analysis/kernel_change.h"
+#include "analysis/pairing.h"
 #include "display/labels.h"
 #include "model/errors.h"
 #include "model/kernel_arguments.h"
@@ -12,6 +13,7 @@
 
 #include <QDir>
 #include <QFileDialog>
+#include <QKeyEvent>
 #include <QMenu>
 #include <QRegularExpression>
 #include <QScrollArea>
@@ -30,7 +32,7 @@ KernelPage::KernelPage(Workspace& workspace, Setup& setup, const Saving& saving)
     auto* code = named(new QSplitter(Qt::Vertical), "Source and results");
     code->addWidget(m_editor);
     code->addWidget(m_results);
-    code->setSizes({300, 230});
+    code->setSizes({240, 290});
     auto* settings = named(new QScrollArea, "Settings of the kernel");
     settings->setWidget(m_form);
     settings->setWidgetResizable(true);
@@ -106,6 +108,18 @@ try {
     m_saving.banner->say(error.what());
 }
 
+bool KernelPage::event(QEvent* event)
+{
+    // Within this page, Ctrl+S is for the source, and not for the results.
+    if (event->type() == QEvent::ShortcutOverride && static_cast<QKeyEvent*>(event)->matches(QKeySequence::Save))
+        event->accept();
+    else if (event->type() == QEvent::KeyPress && static_cast<QKeyEvent*>(event)->matches(QKeySequence::Save))
+        m_saveSource->click();
+    else
+        return QWidget::event(event);
+    return true;
+}
+
 void KernelPage::askForFile()
 {
     const auto path = QFileDialog::getOpenFileName(this, "Open kernel", QSettings().value("folder").toString(),
@@ -138,6 +152,7 @@ void KernelPage::open(const std::string& path)
     m_inspection.reset();
     m_form->load(m_kernel);
     m_form->setEnabled(true);
+    followRuns();
     rebuild();
 }
 
@@ -200,14 +215,17 @@ void KernelPage::profile()
 
 void KernelPage::followRuns()
 {
-    if (m_workspace.runs().empty() || m_workspace.runs().front()->plan.kernels.empty())
-        return;
-    const auto& run = m_workspace.runs().front();
-    if (m_run && m_run->id != run->id)
-        m_lastRun = m_run;
-    m_run = run;
-    m_results->display(kernelChangeDocument(m_lastRun.get(), *m_run));
-    m_results->show();
+    if (const auto& runs = m_workspace.wholeRuns(); !runs.empty() && !runs.front()->plan.kernels.empty()) {
+        if (m_run && m_run->id != runs.front()->id)
+            m_lastRun = m_run;
+        m_run = runs.front();
+    }
+    const auto& chosen = m_workspace.chosen();
+    const auto run = m_run && !chosen.empty() ? narrowedTo(m_run, chosen) : m_run;
+    const bool belongs = run && (m_kernel.file.empty() || findBy(run->plan.kernels, &KernelSetup::file, m_kernel.file));
+    if (belongs)
+        m_results->display(kernelChangeDocument(m_lastRun.get(), *run));
+    m_results->setVisible(belongs);
 }
 
 bool KernelPage::settleEdits()
@@ -242,7 +260,8 @@ void KernelPage::check()
         ready = false;
     }
     markInvalid(m_status, !ready && m_inspection);
-    m_path->setText(qt(m_kernel.file + (m_editor->edited() ? " (edited)" : "")));
+    m_path->setToolTip(plainTip(m_kernel.file));
+    m_path->setText(qt(split(m_kernel.file, '/').back() + (m_editor->edited() ? " (edited)" : "")));
     m_saveSource->setEnabled(m_editor->edited().has_value());
     m_save->setEnabled(ready);
     m_profile->setEnabled((ready || (!m_inspection && !m_kernel.file.empty())) && !m_workspace.running());

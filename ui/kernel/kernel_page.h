@@ -23,12 +23,16 @@ public:
     /// A source file or a saved set-up. Throws InputError, and then keeps the kernel that it had.
     void open(const std::string& path);
     void askForFile();
+
     void openExample(const QString& name);
     /// Asks what is to become of edits to the source. False if the user wants to keep editing.
     bool settleEdits();
 
 Q_SIGNALS:
     void profileRequested(const clscope::Plan& plan);
+
+protected:
+    bool event(QEvent* event) override;
 
 private:
     QLayout* makeButtons();
@@ -38,7 +42,7 @@ private:
     void built(const Inspection& inspection);
     void check();
     void profile();
-    /// Shows a run of a kernel beside the one before.
+    /// Shows a run of the open kernel, on the chosen device, beside the one before.
     void followRuns();
     /// Throws InputError.
     KernelSetup kernel() const;

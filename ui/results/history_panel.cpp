@@ -14,13 +14,28 @@
 
 namespace clscope {
 
+namespace {
+
+/// What a run's command names before its options: experiments, or a kernel's file.
+std::string subjectOf(const std::string& command)
+{
+    const auto all = words(command.substr(0, command.find(" -")));
+    const Strings named(all.begin() + std::min<std::ptrdiff_t>(2, std::ssize(all)), all.end());
+    if (all.size() > 2 && all[1] == "kernel")
+        return split(named.front(), '/').back();
+    return named.empty() ? "everything" : named.size() > 3 ? counted(named.size(), "selection") : join(named);
+}
+
+} // namespace
+
 QStringList cellsOf(const HistoryEntry& entry)
 {
     const auto state = !entry.problem.empty()                ? "damaged "
                        : entry.status == RunStatus::Complete ? ""
                                                              : std::string(nameOf(entry.status)) + ": ";
     return {QDateTime::fromString(qt(entry.started), Qt::ISODate).toLocalTime().toString("yyyy-MM-dd HH:mm"),
-            qt(oneLine(state + (entry.title.empty() ? join(entry.devices) : entry.title)))};
+            qt(oneLine(state +
+                       (entry.title.empty() ? subjectOf(entry.command) + " on " + join(entry.devices) : entry.title)))};
 }
 
 HistoryPanel::HistoryPanel()
@@ -29,6 +44,7 @@ HistoryPanel::HistoryPanel()
     m_list->setHeaderLabels({"Started", "Run"});
     m_list->setRootIsDecorated(false);
     m_list->setUniformRowHeights(true);
+    m_list->setTextElideMode(Qt::ElideMiddle);
     m_list->setSelectionMode(QAbstractItemView::ExtendedSelection);
     connect(m_list, &QTreeWidget::itemActivated, this, [this] { Q_EMIT openRequested(selectedFiles(), false); });
     const std::array buttons{button("Open", [this] { Q_EMIT openRequested(selectedFiles(), false); }),

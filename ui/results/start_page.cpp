@@ -46,6 +46,10 @@ StartPage::StartPage(Workspace& workspace)
     layout->addWidget(m_recent, 1);
     for (const auto signal : {&Workspace::runsChanged, &Workspace::runningChanged, &Workspace::devicesChanged})
         connect(&workspace, signal, this, &StartPage::refresh);
+    connect(&workspace, &Workspace::runningChanged, this, [this] {
+        if (isVisible())
+            showEvent(nullptr);
+    });
 }
 
 QPushButton* StartPage::jobButton(Job job, const QString& title, const QString& description)

@@ -56,8 +56,8 @@ TrendPage::TrendPage(Workspace& workspace) : Page(workspace)
     }
     m_layout->addWidget(m_name);
     m_layout->addLayout(row({m_experiments, m_variants, m_places, nullptr}));
-    m_layout->addWidget(m_chart, 1);
     m_layout->addWidget(m_caption);
+    m_layout->addWidget(m_chart, 1);
     connect(m_chart, &TrendView::pointed, this, [this](const TrendPoint& point) {
         m_caption->setText(qt(describe(point) + " Double-click, or press Enter, to open that run."));
     });

@@ -127,11 +127,14 @@ void Setup::check()
     bool valid = true;
     try {
         const auto run = m_workspace.plan(plan());
-        verdict->setText(qt(counted(run.series.size(), "curve") + " · roughly " + formatWait(expectedSeconds(run))));
+        verdict->setText(qt("Run measures " + counted(run.series.size(), "curve") + " on " +
+                            oneLine(sentenceList(mapped(run.devices, &Device::name))) + " · roughly " +
+                            formatWait(expectedSeconds(run))));
     } catch (const InputError& error) {
         verdict->setText(error.what());
         valid = false;
     }
+    verdict->setToolTip(plainTip(verdict->text().toStdString()));
     markInvalid(verdict, !valid && !m_workspace.discovering());
     Q_EMIT checked(valid);
     if (m_catalogue.empty())

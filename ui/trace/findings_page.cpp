@@ -99,7 +99,8 @@ void FindingsPage::display(const trace::Profile* profile)
     auto* contents = new QWidget;
     auto* layout = new QVBoxLayout(contents);
     if (!profile) {
-        layout->addWidget(plainLabel("Looking for what to change…"));
+        layout->addWidget(
+            plainLabel("Findings appear here once there is a trace. The Output tab shows what the program says."));
     } else {
         layout->addWidget(boldLabel(headlineOf(*profile)));
         if (!profile->trace->calls.empty())
