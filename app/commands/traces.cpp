@@ -37,7 +37,7 @@ std::string chooseTraceFile(Strings& outputs)
         outputs, [](const std::string& path) { return formatOf(path, traceFormats) == FileFormat::Trace; });
     if (own == outputs.end())
         return newTracePath();
-    const auto file = *own;
+    auto file = *own; // NOLINT(performance-unnecessary-copy-initialization): it is about to be erased
     std::erase(outputs, file);
     return file;
 }

@@ -178,7 +178,8 @@ Witness OwnProblem::witnessOfBuffers(const std::string& title) const
                            ? "the kernel changes no buffer, so nothing shows that it ran"
                            : "what is expected was there before the launch, so nothing would show that it ran");
     // Rounding errors add up as a random walk. Few results of much input are sums of that many terms.
-    const auto terms = static_cast<double>(std::ranges::max(mapped(m_buffers, &OwnBuffer::size)) / results);
+    const auto terms =
+        static_cast<double>(std::ranges::max(mapped(m_buffers, &OwnBuffer::size))) / static_cast<double>(results);
     if (witness.tolerance == defaultTolerance)
         witness.tolerance = std::max(defaultTolerance, 1e-6 * std::sqrt(terms));
     return witness;

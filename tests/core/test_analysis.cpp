@@ -243,8 +243,4 @@ private Q_SLOTS:
 };
 
 QTEST_GUILESS_MAIN(AnalysisTest)
-#include "analysis/views.h"
-#include "experiments/roles/roles.h"
-#include "model/errors.h"
-#include "simulated_links.h"
 #include "test_analysis.moc"

@@ -32,7 +32,7 @@ private Q_SLOTS:
         QFETCH(int, count);
         const std::string code = QTest::currentDataTag();
         const auto program = replaced(code, "-", "_");
-        Shell(home, program); // fills PoCL's cache
+        const Shell beforehand(home, program); // fills PoCL's cache
         const auto fixed = traced(home, program + " fixed");
         QVERIFY(habit(TraceSummary(home), code.c_str())["count"] != count);
         QCOMPARE(traced(home, program).out, fixed.out);
@@ -73,8 +73,8 @@ private Q_SLOTS:
 
     void reportsHoldFindingsAndATimelineAndTwoTracesCompare()
     {
-        Shell(home,
-              "clscope trace -o a.cltrace -- small_transfers; clscope trace -o b.cltrace -- small_transfers fixed");
+        const Shell beforehand(
+            home, "clscope trace -o a.cltrace -- small_transfers; clscope trace -o b.cltrace -- small_transfers fixed");
         QCOMPARE(Invocation(home, "report a.cltrace -o a.html -o a.pdf -o a.md -o a.csv").status, 0);
         VERIFY_CONTAINS(home.read("a.html"), "<img alt=\"Timeline\"");
         VERIFY_CONTAINS(home.read("a.md"), "15,360 uploads");

@@ -44,7 +44,7 @@ private Q_SLOTS:
     void aProgramThatCannotStartLosesNoFile()
     {
         saveFile(home / "t.cltrace", "earlier");
-        Shell(home, "echo '#!/nowhere' > broken; chmod +x broken");
+        const Shell beforehand(home, "echo '#!/nowhere' > broken; chmod +x broken");
         QCOMPARE(traced(home, "./absent").status, 127);
         QCOMPARE(traced(home, "./broken").status, 127);
         QCOMPARE(traced(home, "./t.cltrace").status, 126);
@@ -211,7 +211,7 @@ private Q_SLOTS:
 
     void perfettoGetsAnArrowFromEachCallToItsCommand()
     {
-        Shell(home, "clscope trace -o t.trace -- scenes round-trips 20");
+        const Shell beforehand(home, "clscope trace -o t.trace -- scenes round-trips 20");
         std::map<QString, int> phases;
         for (const auto& event :
              QJsonDocument::fromJson(QByteArray::fromStdString(home.read("t.trace")))["traceEvents"].toArray())

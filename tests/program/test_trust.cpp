@@ -109,9 +109,10 @@ private Q_SLOTS:
                           ");\n";
             }
         saveFile(home / "snippets.cpp", program + "int main() {\n" + trials + "}\n");
-        QCOMPARE(QProcess::execute("c++", {"-std=c++20", "-Wall", "-Werror", "-I" SOURCE_DIR "/core",
-                                           "-I" SOURCE_DIR "/tests/program", (home / "snippets.cpp").c_str(),
-                                           SOURCE_DIR "/core/opencl/staged_transfer.cpp", "-lOpenCL", "-o",
+        const QString source = SOURCE_DIR;
+        QCOMPARE(QProcess::execute("c++", {"-std=c++20", "-Wall", "-Werror", "-I" + source + "/core",
+                                           "-I" + source + "/tests/program", (home / "snippets.cpp").c_str(),
+                                           source + "/core/opencl/staged_transfer.cpp", "-lOpenCL", "-o",
                                            (home / "snippets").c_str()}),
                  0);
         QCOMPARE(QProcess::execute((home / "snippets").c_str(), {}), 0);
