@@ -108,20 +108,19 @@ Document frameAdvice(const Run& run, const std::string& deviceId, const Question
     if (question.readBack)
         stages.push_back(stageText(run, "read-back", frame->downloads));
     const double period = 1 / *question.rate;
-    return {
-        Paragraph{formatted("{} at {:g} frames a second: {}", formatBytes(*question.size), *question.rate,
-                            verdictText(*frame, period)),
-                  frame->fit == Fit::No},
-        Paragraph{formatted(
-            "A frame has {}. It takes{}: {}.{}", formatSeconds(period), frame->serial.measured ? "" : ", by estimate",
-            sentenceList(stages),
-            question.kernelSeconds > 0 ? "" : " Your kernel must fit in the rest; --kernel-ms counts it in.")},
-        Paragraph{!frame->overlaps
-                      ? "Whether transfers overlap the kernel here is not known. Measuring this size (--measure) tells."
-                  : *frame->overlaps
-                      ? "Transfers do overlap the kernel on this device, if frames take turns on three queues with "
-                        "pinned memory."
-                      : "Overlapping transfers with the kernel was measured to gain nothing on this device."}};
+    return {Paragraph{formatted("{} at {:g} frames a second: {}", formatBytes(*question.size), *question.rate,
+                                verdictText(*frame, period)),
+                      frame->fit == Fit::No},
+            Paragraph{formatted(
+                "A frame has {}. It takes{}: {}.{}", formatSeconds(period),
+                frame->serial.measured ? "" : ", by estimate", sentenceList(stages),
+                question.kernelSeconds > 0 ? "" : " Your kernel must fit in the rest; --kernel-ms counts it in.")},
+            Paragraph{!frame->overlaps ? "Whether transfers overlap the kernel here has not been measured. Measuring "
+                                         "this size (--measure) tells."
+                      : *frame->overlaps
+                          ? "Transfers do overlap the kernel on this device, if frames take turns on three queues with "
+                            "pinned memory."
+                          : "Overlapping transfers with the kernel was measured to gain nothing on this device."}};
 }
 
 bool answersInFull(const Run& run, const std::string& deviceId, const Question& question)
