@@ -31,7 +31,7 @@ std::size_t seriesOnDevice(const Run& run, const Series& series)
 double oneOffWeightOf(const ExperimentInfo& experiment)
 {
     const auto& role = experiment.role;
-    return role == role::roofline ? 40 : role == role::memoryBandwidth ? 26 : role == role::arithmetic ? 13 : 1;
+    return role == role::roofline ? 36 : role == role::memoryBandwidth ? 22 : role == role::arithmetic ? 11 : 1;
 }
 
 /// The dashboard fills first, and the curves whose time is hardest to foresee are soon over.

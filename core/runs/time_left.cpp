@@ -24,7 +24,7 @@ struct Learnt {
 double secondsLeft(const std::vector<CurveTime>& curves, std::size_t current, double secondsIntoPass)
 {
     // Curves that have not run are judged by those that have. A compiler with a cold cache is slow for all of them.
-    Learnt passOverAllowance{1.3, 15 * curves.at(current).allowance};
+    Learnt passOverAllowance{1.45, 15 * curves.at(current).allowance};
     Learnt oneOffOverWeight{0.015, 6};
     for (const auto& curve : curves)
         if (curve.firstPassIsOver && curve.passSeconds) {
