@@ -259,6 +259,8 @@ void MainWindow::open(const Strings& files, bool overlay)
             openOne(file, runs, traces);
             rememberFile(file);
         });
+    if (!overlay) // the newest is in focus, and is the new side of a comparison
+        std::ranges::stable_sort(runs, std::greater(), [](const RunPtr& run) { return run->started; });
     if (runs.size() > before) {
         m_workspace.show(runs);
         if (runs.size() > 1 && !overlay && m_tabs->currentWidget() == m_summary)
