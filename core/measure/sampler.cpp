@@ -1,6 +1,7 @@
 #include "measure/sampler.h"
 #include "model/formatted.h"
 #include <cmath>
+#include <thread>
 
 namespace clscope {
 namespace {
@@ -30,19 +31,28 @@ Stopwatch takeOne(DeviceBench& bench, const Trial& trial)
 /// one sample in which the clocks agree clears them, unless the others' events are much shorter than its.
 void holdEventsAgainstTheHost(DeviceBench& bench, const Trial& trial, std::vector<Stopwatch> watches)
 {
-    constexpr std::size_t convincing = 12;
-    const auto isCleared = [&] { return findBy(watches, &Stopwatch::doubtful, false) != nullptr; };
-    while (!isCleared() && watches.size() < convincing)
+    const auto findSuspect = [&] {
+        double shortestCleared = INFINITY;
+        for (const auto& watch : watches)
+            shortestCleared = watch.doubtful ? shortestCleared : std::min(shortestCleared, watch.seconds().front());
+        return findBy(
+            watches, [&](const Stopwatch& one) { return one.doubtful && one.seconds().front() < shortestCleared / 8; },
+            true);
+    };
+    // On a busy machine, launches in a row are all held up alike. So there are many, with pauses between them.
+    constexpr std::size_t fewest = 12;
+    constexpr std::size_t convincing = 64;
+    for (const auto start = Clock::now();
+         findSuspect() && watches.size() < (secondsSince(start) < 1 ? convincing : fewest);) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(watches.size() % 4));
         watches.push_back(takeOne(bench, trial));
-    double shortestCleared = INFINITY;
-    for (const auto& watch : watches)
-        shortestCleared = watch.doubtful ? shortestCleared : std::min(shortestCleared, watch.seconds().front());
-    for (const auto& watch : watches)
-        if (watch.doubtful && watch.seconds().front() < shortestCleared / 8) {
-            bench.clockProblem = formatted("a kernel's events took {} where the host waited {}",
-                                           formatSeconds(watch.seconds().front()), formatSeconds(watch.hostSeconds()));
-            throw ClockFailed();
-        }
+    }
+    if (const auto* suspect = findSuspect()) {
+        bench.clockProblem =
+            formatted("a kernel's events took {} where the host waited {}", formatSeconds(suspect->seconds().front()),
+                      formatSeconds(suspect->hostSeconds()));
+        throw ClockFailed();
+    }
 }
 
 } // namespace

@@ -82,12 +82,15 @@ private Q_SLOTS:
         QTest::mouseRelease(timeline->viewport(), Qt::LeftButton, {}, {timeline->width() - 20, 10});
         QTRY_VERIFY(uploads() < 15360);
         const auto* table = child<QTableView>("Transfers")->model();
-        QCOMPARE(table->match(table->index(0, 0), Qt::DisplayRole, "upload")
-                     .at(0)
-                     .siblingAtColumn(2)
-                     .data(Qt::EditRole)
-                     .toULongLong(),
-                 uploads());
+        const auto* row = findBy(
+            window->traces().analysis()->profile.summary.transfers, [](const auto& one) { return one.count; },
+            table->match(table->index(0, 0), Qt::DisplayRole, "upload")
+                .at(0)
+                .siblingAtColumn(2)
+                .data(Qt::EditRole)
+                .toULongLong());
+        // A command counts where it ran, so the span's edge may part one from its call.
+        QVERIFY(row && row->count + 1 >= uploads() && row->count <= uploads() + 1);
     }
 
     void aHungProgramShowsLiveAndCanBeStopped()
