@@ -13,6 +13,8 @@ namespace clscope {
 namespace {
 
 constexpr std::size_t mostNamed = 6;
+/// A larger problem may turn round such a lead.
+constexpr double closeEnoughToWin = 1.5;
 /// How far a rate may pass the memory's measured one: by noise, and where caches serve it.
 constexpr double plausibleShare = 1.15;
 constexpr double plausibleCachedShare = 8;
@@ -130,6 +132,20 @@ std::string firstSkipped(const Configurations& configurations)
     return {};
 }
 
+std::string elimination(const Configurations& configurations)
+{
+    const auto gap = narrowestElimination(configurations);
+    const auto count =
+        std::ranges::count_if(configurations, [](const Series* one) { return hasNote(one->notes, note::eliminated); });
+    if (!gap)
+        return {};
+    return formatted(
+        "To save time, {} of {} configurations stopped at a small size. At {}, the best of those took {:.2f}× as long "
+        "as the fastest{}",
+        count, configurations.size(), formatBytes(*gap->x), gap->ratio,
+        gap->ratio < closeEnoughToWin ? ", so it might have won. A longer preset takes more of them further." : ".");
+}
+
 std::optional<Marker> markerOf(const Run& run, const Contender& best)
 {
     if (!best.point || !rateOf(best) || !best.point->metrics.contains(operationsMetric))
@@ -191,6 +207,7 @@ Strings kernelFindings(const Run& run, const Configurations& configurations)
             if (code == note::guessed || (code == note::noRate && !isRate(field.front().series->unit)))
                 findings.push_back(text);
     findings.push_back(firstSkipped(configurations));
+    findings.push_back(elimination(configurations));
     if (const auto outpaced = std::ranges::count_if(
             configurations, [](const Series* one) { return hasNote(one->notes, note::outpaced); }))
         findings.push_back("Not among the fastest at first, " +

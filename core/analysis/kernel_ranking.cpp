@@ -52,9 +52,11 @@ Configurations rivalsOf(const Run& run, const Series& series)
 
 Contenders fieldOf(const Configurations& configurations)
 {
-    const auto working = static_cast<std::size_t>(std::ranges::count(configurations, Status::Ok, &Series::status));
+    auto finalists = configurations;
+    std::erase_if(finalists, [](const Series* one) { return hasNote(one->notes, note::eliminated); });
+    const auto working = static_cast<std::size_t>(std::ranges::count(finalists, Status::Ok, &Series::status));
     Contenders largest;
-    for (const auto& [x, field] : fieldsBySize(configurations))
+    for (const auto& [x, field] : fieldsBySize(finalists))
         if (field.size() >= largest.size() || 2 * field.size() > working)
             largest = field;
     return fastestFirst(largest);
@@ -67,7 +69,7 @@ std::vector<Contenders> agreementOf(const Configurations& configurations)
         std::map<double, Contenders> groups;
         for (const auto& one : fastestFirst(field))
             groups[one.group()].push_back(one);
-        if (groups.size() > 1)
+        if (groups.size() >= std::max<std::size_t>(2, agreement.size()))
             agreement = mapped(groups, [](const auto& entry) { return entry.second; });
     }
     return agreement;
@@ -96,6 +98,22 @@ Contenders leadersOf(const Contenders& field)
             unseenDrift + t * std::sqrt(2 * (doubt(one) + doubt(field.front()))))
             leaders.push_back(one);
     return leaders;
+}
+
+std::optional<Gap> narrowestElimination(const Configurations& configurations)
+{
+    std::optional<Gap> narrowest;
+    for (const auto& [x, field] : fieldsBySize(configurations)) {
+        const auto ranked = fastestFirst(field);
+        for (const auto& one : ranked)
+            if (hasNote(one.series->notes, note::eliminated) && one.point == &one.series->points.back()) {
+                const double ratio = one.seconds() / findBy(ranked, &Contender::group, one.group())->seconds();
+                if (!narrowest || ratio < narrowest->ratio)
+                    narrowest = {x, ratio};
+                break;
+            }
+    }
+    return narrowest;
 }
 
 bool isOutpaced(const Run& run, const Series& series, int passes)

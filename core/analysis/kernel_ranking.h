@@ -19,12 +19,20 @@ using Contenders = std::vector<Contender>;
 
 /// The series of the same experiment and device, itself among them.
 Configurations rivalsOf(const Run& run, const Series& series);
-/// Fastest first, at the largest size that most configurations reached. One that failed at any size is left out.
+/// Fastest first, at the largest size that most configurations reached. One that failed at any size, or
+/// was eliminated, is left out.
 Contenders fieldOf(const Configurations& configurations);
-/// By output, at the largest size at which they differ; or else as one group.
+/// By output, at the largest size at which they differ the most; or else as one group.
 std::vector<Contenders> agreementOf(const Configurations& configurations);
 /// The first, and those that might come first in another run.
 Contenders leadersOf(const Contenders& field);
+
+struct Gap {
+    X x;
+    double ratio = 1; ///< of its time to the fastest's
+};
+/// How close the best of the eliminated configurations came, at the last size that it had.
+std::optional<Gap> narrowestElimination(const Configurations& configurations);
 /// Whether a configuration that has had this many passes is too far behind to be worth another.
 bool isOutpaced(const Run& run, const Series& series, int passes);
 

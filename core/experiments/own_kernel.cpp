@@ -77,10 +77,7 @@ Trial kernelTrial(DeviceBench& bench, const SharedSetup& setup, const Configurat
                           guessesIn(*setup, signature, launch)},
                 .metrics = launch.metrics};
     // Judging it has warmed it up. Among many configurations, there is time for no more of that.
-    if (problem.hasManyConfigurations()) {
-        trial.alwaysCold = true;
-        trial.samples = 2;
-    }
+    trial.alwaysCold = problem.hasManyConfigurations();
     trial.metrics[outputGroupMetric] = static_cast<double>(witness->group);
     trial.metrics[outputHashMetric] = witness->hash;
     count(trial, bench, *setup, *witness->traffic, launch);
@@ -178,11 +175,11 @@ Points sizesFor(DeviceBench& bench, const KernelSetup& setup, const Job& job)
         return {setup.capturedSize};
     if (hasFixedSize(setup) || !setup.expected.empty())
         return {std::max<Bytes>(1, sizeOfFiles(setup, chosenKernel(setup, kernelsOf(bench, setup))))};
-    // Every configuration gets every size, so that they can be compared; each point costs several whole checks.
+    // Each point costs several whole checks, so there are few.
     const bool quick = job.preset == Preset::Quick;
     const Bytes largest = workingSet(bench, job, (bench.sharesHostMemory() ? 16 * MiB : 128 * MiB) * (quick ? 1 : 2));
     if (quick && configurationsOf(setup).size() > fewConfigurations)
-        return {largest};
+        return geometric(std::max(std::min(largest, KiB), largest >> 8), largest, 4); // for the heats to choose from
     return geometric(std::max(std::min(largest, KiB), largest >> (quick ? 6 : 10)), largest, quick ? 8 : 4);
 }
 

@@ -264,7 +264,8 @@ std::string referenceAt(const Run& run, const Series& series, const KernelSetup&
             return variant.name;
         // A size that the preset's time did not reach counts as working, if the rest of the curve does.
         const auto* point = findBy(found->points, &Point::x, x);
-        if (point ? point->status == Status::Ok : found->status == Status::Ok)
+        if (!hasNote(found->notes, note::eliminated) &&
+            (point ? point->status == Status::Ok : found->status == Status::Ok))
             return variant.name;
     }
     return {};

@@ -58,7 +58,8 @@ double expectedSeconds(const Run& run)
 }
 
 PassQueue::PassQueue(Run run, RunPtr base)
-    : m_run(std::move(run)), m_extra(m_run.plan, std::move(base)), m_states(m_run.series.size())
+    : m_run(std::move(run)), m_extra(m_run.plan, std::move(base)), m_heats(Heats::of(m_run)),
+      m_states(m_run.series.size())
 {
     for (std::size_t i = 0; i < m_states.size(); ++i) {
         const auto& series = m_run.series[i];
@@ -116,8 +117,9 @@ Job PassQueue::jobOf(const Series& series) const
 std::optional<PassQueue::Step> PassQueue::next()
 {
     for (;;) {
-        const auto least = std::ranges::min_element(
-            m_states, {}, [](const State& state) { return std::tuple(state.over, state.passes, !state.early); });
+        const auto least = std::ranges::min_element(m_states, {}, [](const State& state) {
+            return std::tuple(state.over, state.passes, state.heats, !state.early);
+        });
         if (least == m_states.end() || least->over) {
             m_extra.conclude(m_run);
             return {};
@@ -134,6 +136,11 @@ std::optional<PassQueue::Step> PassQueue::next()
         }
         if (!state.outlined)
             return Step{librariesOf(series), request::Outline{jobOf(series)}};
+        if (auto* heats = heatsOf(m_current); heats && state.todo.empty()) {
+            enterHeat(*heats);
+            if (state.todo.empty())
+                continue;
+        }
         if (state.todo.empty())
             state.todo = nextPass();
         if (!state.todo.empty())
@@ -141,6 +148,37 @@ std::optional<PassQueue::Step> PassQueue::next()
                         request::Sweep{jobOf(series), state.todo, !state.probed, allowanceOf(series)}};
         state.over = true;
     }
+}
+
+Heats* PassQueue::heatsOf(std::size_t index)
+{
+    const auto found =
+        std::ranges::find_if(m_heats, [&](const Heats& heats) { return !heats.areOver() && heats.concerns(index); });
+    return found == m_heats.end() ? nullptr : &*found;
+}
+
+void PassQueue::enterHeat(Heats& heats)
+{
+    auto& state = m_states[m_current];
+    if (const auto x = heats.sizeFor(m_run, m_current, state.heats)) {
+        state.todo = {x};
+    } else if (!heats.areOver()) {
+        ++state.heats;
+    } else {
+        for (std::size_t i = 0; i < m_states.size(); ++i)
+            if (heats.concerns(i))
+                leaveHeats(i);
+    }
+}
+
+void PassQueue::leaveHeats(std::size_t index)
+{
+    auto& state = m_states[index];
+    const auto& series = m_run.series[index];
+    ++state.revision;
+    state.heats = 0;
+    state.passes = findBy(series.points, &Point::status, Status::Pending) ? 0 : 1; // the last heat may be the final
+    state.over |= hasNote(series.notes, note::eliminated);
 }
 
 std::vector<X> PassQueue::nextPass()
@@ -155,7 +193,8 @@ std::vector<X> PassQueue::nextPass()
         return m_extra.pointsWorthAnother(m_run, m_current, passes);
     std::vector<X> points;
     for (const auto& point : series.points)
-        if (point.status == Status::Ok || point.status == Status::Pending)
+        if (point.status == Status::Pending || (point.status == Status::Ok && passes > 0)) // or a heat was its first
+
             points.push_back(point.x);
     return points;
 }
@@ -202,12 +241,15 @@ void PassQueue::takeVisit(const event::Visit& visit)
     auto& state = m_states[m_current];
     if (adoptClock(series, visit) == Earlier::Void) {
         state.visits.clear();
-        state.passes = -1; // the pass under way lacks its first points, so it does not count
+        // The pass under way lacks its first points, so it does not count.
+        state.passes = heatsOf(m_current) ? 0 : -1;
     }
     auto taken = visit;
     if (m_run.experimentOf(series).role == role::ownKernel && !isRate(series.unit))
         taken.work = 1; // its figure is a launch's time
     addVisit(series, m_run.variantOf(series), taken, state.visits[visit.x]);
+    if (auto* heats = heatsOf(m_current); heats && visit.status == Status::Ok)
+        heats->noteCost(m_current, visit.x, visit.costSeconds);
     // A first build also starts the compiler, and says nothing of the next.
     if (state.passes <= 0)
         state.leastSeconds +=
@@ -256,7 +298,10 @@ void PassQueue::strikeOff(X x)
     if (m_run.experimentOf(series).role == role::ownKernel)
         for (const auto changed : chooseKernelUnit(m_run, series.experiment))
             ++m_states[changed].revision;
-    state.over |= ++state.passes >= passesOf(series) && !m_extra.wanted();
+    if (heatsOf(m_current))
+        ++state.heats;
+    else
+        state.over |= ++state.passes >= passesOf(series) && !m_extra.wanted();
 }
 
 void PassQueue::endSeries(std::size_t index, Status status, const std::string& reason)

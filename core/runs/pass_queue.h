@@ -4,6 +4,7 @@
 #include "model/protocol.h"
 #include "runs/engine_death.h"
 #include "runs/extra_passes.h"
+#include "runs/heats.h"
 #include "runs/time_left.h"
 
 namespace clscope {
@@ -53,6 +54,7 @@ private:
         bool probed = false;
         bool over = false;
         int passes = 0;
+        int heats = 0; ///< that it has run in or sat out, before its passes
         int deaths = 0;
         std::vector<X> todo; ///< of the pass under way
         bool early = false;
@@ -83,11 +85,17 @@ private:
     bool isHopeless(std::size_t index);
     void endSeries(std::size_t index, Status status, const std::string& reason);
 
+    /// Those that the series is waiting for or running in; or null.
+    Heats* heatsOf(std::size_t index);
+    /// Moves the current series on by one heat, in which it has a size to visit or else sits out.
+    void enterHeat(Heats& heats);
+    void leaveHeats(std::size_t index);
     /// None once the series has had all that it is worth, or that there is time for.
     std::vector<X> nextPass();
 
     Run m_run;
     ExtraPasses m_extra;
+    std::vector<Heats> m_heats;
     std::vector<State> m_states;
     std::size_t m_current = 0;
     Clock::time_point m_stepStart = Clock::now();

@@ -146,6 +146,25 @@ private Q_SLOTS:
         QVERIFY(out.back() >= 0.5 && out.back() < 1);
     }
 
+    void ofManyHeavyConfigurationsTheSlowStopEarlyAndTheWrongAreStillCaught()
+    {
+        // Only V=7 is quick, and V=3 writes past the end.
+        saveFile(home / "k.cl", R"(kernel void k(global const float* in, global float* out) {
+            const size_t i = get_global_id(0);
+            float y = 0;
+            for (int step = 0; step < (V == 7 ? 30 : 600); ++step) y = y / 2 + in[i];
+            out[i + (V == 3)] = y; })");
+        const Invocation run(home, "kernel k.cl user.k -D V=1,2,3,4,5,6,7 --local 8..128 -o r.json");
+        const auto results = run.results();
+        for (const auto& series : results.series) {
+            QCOMPARE(series.status == Status::Failed, series.variant.ends_with("v=3"));
+            QVERIFY(!series.variant.ends_with("v=7") || !hasNote(series.notes, note::eliminated));
+        }
+        VERIFY_CONTAINS(run.out, "of 42 configurations stopped at a small size");
+        const auto verdict = run.out.substr(run.out.find("Best at"));
+        VERIFY_CONTAINS(verdict.substr(0, verdict.find('\n')), "V=7");
+    }
+
     void anImageIsGeneratedOrComesFromAPicture()
     {
         const std::string mirror =
