@@ -24,7 +24,9 @@ Word constArguments(cl_kernel kernel)
         cl_kernel_arg_type_qualifier qualifier = 0;
         if (query(kernel, i, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof qualifier, &qualifier, nullptr) != CL_SUCCESS)
             break;
-        bits |= Word{(qualifier & CL_KERNEL_ARG_TYPE_CONST) != 0} << i;
+        cl_kernel_arg_access_qualifier access = 0;
+        query(kernel, i, CL_KERNEL_ARG_ACCESS_QUALIFIER, sizeof access, &access, nullptr);
+        bits |= Word{qualifier & CL_KERNEL_ARG_TYPE_CONST || access == CL_KERNEL_ARG_ACCESS_READ_ONLY} << i;
     }
     return bits;
 }
@@ -99,6 +101,20 @@ void keepRegion(Call& call, char letter)
     call.payload()[call.info.wordOf(letter)] = region[0] * region[1] * region[2] * element;
 }
 
+/// Only of pixels that lie in one piece. The record has no origin, so that goes into the hashes.
+void hashPixels(Call& call, Word* hashes)
+{
+    const auto* origin = call.at<const std::size_t*>(3);
+    const auto* region = call.get<const std::size_t*>('p');
+    const Word bytes = call.payload()[call.info.wordOf('p')];
+    const auto rowPitch = call.at<std::size_t>(5);
+    if (!origin || !region || (rowPitch && rowPitch * region[1] * region[2] != bytes) || call.at<std::size_t>(6))
+        return;
+    const Word place = hashOf(origin, 3 * sizeof *origin, hashOf(region, 3 * sizeof *region)) << 1;
+    std::ranges::transform(call.thread.uploads.of(call.get('d'), place, call.get('h'), bytes), hashes,
+                           [&](Word hash) { return hash ? hash ^ place : 0; });
+}
+
 void keepWorkSizes(Call& call, unsigned dimensions)
 {
     const auto* global = call.get<const std::size_t*>('g');
@@ -138,18 +154,20 @@ void completeRecord(Call& call, RecordHead head)
     case Action::CreateImage:
         *extras = ask<std::size_t>(REAL(clGetMemObjectInfo), reinterpret_cast<cl_mem>(call.returned), CL_MEM_SIZE);
         return;
-    case Action::Write:
-        // Data that waits for an event may not be there yet.
-        if (call.get('z') && (head.blocking || head.waits == 0))
-            std::ranges::copy(call.thread.uploads.of(call.get('d'), call.get('a'), call.get('h'), call.get('z')),
-                              extras);
-        break;
+
     default: break;
     }
     if (call.info.enqueues()) {
         keepRegion(call, 'r');
         keepRegion(call, 'p');
     }
+    if (call.info.action != Action::Write ||
+        !(head.blocking || head.waits == 0)) // data that waits may not be there yet
+        return;
+    if (call.get('z'))
+        std::ranges::copy(call.thread.uploads.of(call.get('d'), call.get('a'), call.get('h'), call.get('z')), extras);
+    else if (call.get('p'))
+        hashPixels(call, extras);
 }
 
 void noteObjects(Call& call)

@@ -10,7 +10,7 @@ namespace {
 
 constexpr Word sampleCount = 16;
 constexpr Word sampleSize = 32;
-constexpr unsigned wholeHashes = 2;
+
 constexpr Word largestWholeHash = Word{64} << 20;
 
 struct DeviceAddresses {
@@ -76,7 +76,7 @@ std::array<Word, 2> UploadHashes::of(Word buffer, Word offset, Word host, Word s
     auto& last = m_last[key % m_last.size()];
     if (last.key != key)
         last = {key};
-    const bool confirm = last.sampled == sampled && last.repeats++ < wholeHashes && size <= largestWholeHash;
+    const bool confirm = last.sampled == sampled && std::has_single_bit(++last.repeats) && size <= largestWholeHash;
     last.sampled = sampled;
     return {sampled, confirm ? hashOf(bytes, size) : 0};
 }

@@ -14,8 +14,8 @@ void removeDeviceAddresses(Word first);
 
 class UploadHashes {
 public:
-    /// A hash of samples; and, the first few times that those repeat, one of every byte, to show whether they can be
-    /// trusted.
+    /// A hash of samples; and one of every byte when those repeat for the first, second, fourth, eighth… time, to show
+    /// whether they can be trusted.
     std::array<Word, 2> of(Word buffer, Word offset, Word host, Word size);
 
 private:

@@ -1,8 +1,12 @@
-// Buffers of one size that are made and released in a loop.
+// Buffers of about one size that are made and released in a loop.
 #include "rules/rule.h"
+#include <bit>
 
 namespace clscope::trace {
 namespace {
+
+/// The C library reuses smaller blocks. From this size it always asks for fresh pages.
+constexpr Bytes alwaysFresh = 32 * MiB;
 
 struct Churn {
     Instances made; ///< its seconds are those of making and releasing
@@ -12,7 +16,7 @@ struct Churn {
     Instances firstWrites;
     bool fromPinned = false;
     std::uint64_t copies = 0;
-    std::uint64_t firstKernels = 0;
+    Instances firstKernels;
 };
 
 /// All the sizes of one line.
@@ -24,23 +28,49 @@ struct ChurnedPlace {
     void add(const Churn& churn, const std::optional<Amount>& ofSize)
     {
         made = {churn.made.call, made.count + churn.made.count,
-                made.seconds + churn.made.seconds + churn.firstWrites.seconds, made.bytes + churn.made.bytes};
+                made.seconds + churn.made.seconds + churn.firstWrites.seconds +
+                    (churn.made.bytes / churn.made.count < alwaysFresh ? 0 : churn.firstKernels.seconds),
+                made.bytes + churn.made.bytes};
         ++sizes;
         saving = saving && ofSize ? std::optional(*saving + *ofSize) : std::nullopt;
     }
 };
 
-/// Drivers allocate at the first use. For a write the trace shows what that adds, and otherwise the curves must.
-std::optional<Amount> savingByReuse(Prices& prices, const Churn& churn, Bytes size)
+/// Sizes within a quarter of each other could share a buffer.
+Bytes sizeClassOf(Bytes size)
 {
+    const auto dropped = std::max<int>(0, static_cast<int>(std::bit_width(size)) - 3);
+    return size >> dropped << dropped;
+}
+
+/// In the host's memory, a kernel also waits for each fresh page that it touches.
+std::optional<Amount> pageFaultsOf(Facts& facts, const Churn& churn, Bytes size)
+{
+    if (!facts.deviceAt(churn.used).isCpu || churn.firstKernels.count == 0 || size < MiB)
+        return Amount();
+    const auto each = facts.pricesAt(churn.used).of(Price::FirstTouch, size);
+    if (!each)
+        return {};
+    const double most = churn.firstKernels.seconds;
+    const auto all = *each * static_cast<double>(churn.firstKernels.count);
+    return size < alwaysFresh ? Amount{0, 0, std::min(most, all.seconds)}
+                              : Amount{std::min(most, all.seconds), std::min(most, all.low) / 2, most};
+}
+
+/// Drivers allocate at the first use. For a write the trace shows what that adds, and otherwise the curves must.
+std::optional<Amount> savingByReuse(Facts& facts, const Churn& churn)
+{
+    auto& prices = facts.pricesAt(churn.used);
+    const Bytes size = churn.made.bytes / churn.made.count;
     const auto upload = prices.of(transferPrice(Direction::Upload, churn.fromPinned), size);
     const auto allocation = prices.of(Price::NewBuffer, size);
     const auto smallWrite = prices.of(Price::PagedUpload, 64); // which that curve includes
-    if (!upload || !allocation || !smallWrite)
+    const auto faults = pageFaultsOf(facts, churn, size);
+    if (!upload || !allocation || !smallWrite || !faults)
         return {};
     const auto stillUploaded = *upload * static_cast<double>(churn.firstWrites.count + churn.copies);
     return Amount{churn.made.seconds + churn.firstWrites.seconds} - stillUploaded +
-           (*allocation - *smallWrite) * static_cast<double>(churn.firstKernels);
+           (*allocation - *smallWrite) * static_cast<double>(churn.firstKernels.count) + *faults;
 }
 
 } // namespace
@@ -49,11 +79,12 @@ Findings bufferChurn(Facts& facts)
 {
     const auto& trace = facts.trace;
     std::map<std::pair<Place, Bytes>, Churn> churns;
-    std::map<Index, Churn*> byFirstUse;
+    std::multimap<Index, Churn*> byFirstUse;
     for (const auto& memory : trace.memories) {
         if (!facts.covers(memory.created) || memory.released == none || memory.bytes == 0 || memory.firstUse == none)
             continue;
-        auto& churn = churns[{facts.placeOf(trace.calls[memory.created], trace.calls[memory.firstUse]), memory.bytes}];
+        auto& churn = churns[{facts.placeOf(trace.calls[memory.created], trace.calls[memory.firstUse]),
+                              sizeClassOf(memory.bytes)}];
         churn.made.add(memory.created, facts.secondsOf(memory.created) + facts.secondsOf(memory.released),
                        memory.bytes);
         churn.firstRelease = std::min(churn.firstRelease, memory.released);
@@ -61,24 +92,27 @@ Findings bufferChurn(Facts& facts)
         churn.used = memory.firstUse;
         if (memory.copiesHost)
             ++churn.copies;
-        else if (trace.calls[memory.firstUse].info().action == Action::Write)
-            byFirstUse[memory.firstUse] = &churn;
         else
-            ++churn.firstKernels;
+            byFirstUse.emplace(memory.firstUse, &churn);
     }
     if (!byFirstUse.empty())
         forEachStep(trace, facts.summary.span, [&](const Step& step) {
-            if (const auto found = step.command.firstUse ? byFirstUse.find(facts.indexOf(step.call)) : byFirstUse.end();
-                found != byFirstUse.end()) {
-                found->second->firstWrites.add(none, facts.costOf(step));
-                found->second->fromPinned = step.work.route == Route::PinnedDirect;
+            if (!step.command.firstUse)
+                return;
+            const auto [first, last] = byFirstUse.equal_range(facts.indexOf(step.call));
+            const bool writes = step.call.info().action == Action::Write;
+            for (auto found = first; found != last; ++found) {
+                auto& churn = *found->second;
+                (writes ? churn.firstWrites : churn.firstKernels)
+                    .add(none, facts.costOf(step) / static_cast<double>(std::distance(first, last)));
+                churn.fromPinned = writes ? step.work.route == Route::PinnedDirect : churn.fromPinned;
             }
         });
 
     std::map<Place, ChurnedPlace> places;
     for (const auto& [key, churn] : churns)
         if (churn.made.count >= 16 && churn.firstRelease < churn.lastCreation) // or they were all needed at once
-            places[key.first].add(churn, savingByReuse(facts.pricesAt(churn.used), churn, key.second));
+            places[key.first].add(churn, savingByReuse(facts, churn));
 
     Findings findings;
     for (const auto& [key, place] : places) {

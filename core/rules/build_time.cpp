@@ -54,6 +54,8 @@ Findings buildTime(Facts& facts)
     std::map<Index, Instances> repeats;
     Instances first;
     for (const auto* build : facts.summary.builds) {
+        if (trace.calls[build->call].info().action == Action::Link) // a saved binary spares that too
+            first.seconds += facts.secondsOf(build->call);
         if (build->program == none || !trace.programs[build->program].source || trace.calls[build->call].result != 0)
             continue;
         const auto& program = trace.programs[build->program];

@@ -1,4 +1,4 @@
-// Builds, commands and allocations that failed. Programs probe with queries, so those do not count.
+// Builds, commands and allocations that failed. What programs try on purpose does not count.
 #include "rules/rule.h"
 
 #include "model/opencl_errors.h"
@@ -14,6 +14,12 @@ constexpr const char* callSnippet = "if (error != CL_SUCCESS) { /* after each ca
                                     "    fprintf(stderr, \"%s:%d: OpenCL error %d\\n\", __FILE__, __LINE__, error);\n"
                                     "    exit(1);\n}";
 
+// OpenCL's own values.
+constexpr int invalidKernelName = -46;
+constexpr int invalidKernel = -48;
+/// Too little memory or resources; an image's format or size; a work-group's size; a buffer's.
+constexpr std::array errorsOfALimit{-4, -5, -6, -10, -40, -54, -55, -61};
+
 bool mustSucceed(const FunctionInfo& info)
 {
     using enum Action;
@@ -21,6 +27,22 @@ bool mustSucceed(const FunctionInfo& info)
            contains(std::array{CreateBuffer, CreateImage, AllocateSvm, AllocateUsm, AllocateHostUsm, Build, Compile,
                                Link, CreateKernel, SetArgument, Finish, WaitForEvents},
                     info.action);
+}
+
+/// Whether it asked for too much, and was at once tried again until it worked.
+bool isFindingALimit(const Trace& trace, Index failed)
+{
+    constexpr std::size_t mostCallsTried = 256;
+    const auto& tried = trace.calls[failed];
+    // The next launch from a shared helper may be another kernel's.
+    if (!contains(errorsOfALimit, tried.result) ||
+        (tried.info().enqueues() && trace.sites[tried.site].callers.size() > 1))
+        return false;
+    for (const auto& call :
+         std::span(trace.calls).subspan(failed, std::min(mostCallsTried, trace.calls.size() - failed)))
+        if (call.thread == tried.thread && call.result == 0 && call.info().action != Action::Query)
+            return call.site == tried.site && call.function == tried.function;
+    return false;
 }
 
 std::string firstErrorIn(const Trace& trace, Index call)
@@ -46,7 +68,7 @@ Findings failedCall(Facts& facts)
             index, facts.secondsOf(index));
     };
     for (const auto& call : facts.calls())
-        if (call.result != 0 && mustSucceed(call.info()))
+        if (call.result != 0 && mustSucceed(call.info()) && !isFindingALimit(trace, facts.indexOf(call)))
             add(facts.indexOf(call), call.result);
         else if (call.hasCommand() && call.info().action <= Action::Replay)
             lastLaunch = facts.indexOf(call);
@@ -57,6 +79,11 @@ Findings failedCall(Facts& facts)
     Findings findings;
     for (const auto& [key, failed] : failures) {
         const auto& call = trace.calls[failed.call];
+        // It looked for an optional kernel, and went on with others.
+        if (call.result == invalidKernelName && lastLaunch > failed.call &&
+            std::ranges::none_of(failures,
+                                 [](const auto& other) { return std::get<int>(other.first) == invalidKernel; }))
+            continue;
         auto text = formatted("{}{} at {} failed{} with {}.{}", call.result ? "" : "The command of ", call.info().name,
                               trace.sites[call.site].label(), failed.count > 1 ? " " + many(failed.count, "time") : "",
                               errorCodeName(std::get<int>(key)), firstErrorIn(trace, failed.call));

@@ -41,6 +41,54 @@ double activeSecondsOf(const Trace& trace, const Span& span)
     return inSeconds(std::max<Time>(0, length));
 }
 
+/// Threads that have a habit at the same time lose its seconds together, not one after another.
+void shareAmongThreads(const Facts& facts, Findings& findings)
+{
+    const auto& trace = facts.trace;
+    if (trace.threads.size() < 2 || findings.empty())
+        return;
+    std::map<Index, std::map<Time, Span>> spans; // by site and thread
+    for (const auto& finding : findings)
+        spans[trace.calls[finding.call].site];
+    for (const auto& call : facts.calls())
+        if (const auto site = spans.find(call.site); site != spans.end())
+            site->second.try_emplace(call.thread, call.span()).first->second.to = call.end;
+    for (auto& finding : findings) {
+        auto ofThreads =
+            mapped(spans.at(trace.calls[finding.call].site), [](const auto& entry) { return entry.second; });
+        std::ranges::sort(ofThreads, {}, &Span::from);
+        Time each = 1;
+        Time together = 1;
+        Time covered = 0;
+        for (const auto& span : ofThreads) {
+            each += span.length();
+            together += std::max<Time>(0, span.to - std::max(span.from, covered));
+            covered = std::max(covered, span.to);
+        }
+        const double share = static_cast<double>(together) / static_cast<double>(each);
+        finding.stake *= share;
+        if (finding.saving)
+            *finding.saving = *finding.saving * share;
+    }
+}
+
+/// For a line in a helper that several others call.
+std::string callersOf(const Site& site)
+{
+    std::multimap<std::uint64_t, std::string, std::greater<>> busiest;
+    for (const auto& [caller, calls] : site.callers)
+        busiest.emplace(calls, caller);
+    if (busiest.size() < 2)
+        return {};
+    auto named = mapped(
+        busiest, [](const auto& entry) { return formatted("{} ({})", entry.second, many(entry.first, "call")); });
+    if (named.size() > mostPerRule) {
+        named.resize(mostPerRule - 1);
+        named.push_back(formatted("{} other lines", busiest.size() - named.size()));
+    }
+    return formatted(" {} is reached from {}.", site.label(), sentenceList(named));
+}
+
 void rank(Findings& findings)
 {
     std::ranges::stable_sort(findings, std::greater(), [](const Finding& one) {
@@ -135,12 +183,15 @@ std::vector<Finding> findingsIn(const Trace& trace, const Summary& summary, Pric
     Findings all;
     const auto apply = [&](Findings (*rule)(Facts&), const char* code) {
         auto found = rule(facts);
+        shareAmongThreads(facts, found);
         for (auto& finding : found)
             finding.minor |= finding.saving && !facts.matters(finding.saving->seconds);
         rank(found);
         found.resize(std::min(found.size(), mostPerRule));
-        for (auto& finding : found)
+        for (auto& finding : found) {
             finding.code = code;
+            finding.text += callersOf(trace.sites[trace.calls[finding.call].site]);
+        }
         append(all, found);
     };
 #define APPLY(rule, code) apply(rule, code);

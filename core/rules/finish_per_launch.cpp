@@ -89,6 +89,13 @@ Findings finishPerLaunch(Facts& facts)
             "for (int step = 0; step < steps; ++step)\n"
             "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
             "clFinish(queue); /* once */"));
+        if (trace.queues[static_cast<std::size_t>(trace.commands[trace.calls[place.launch].subject].queue)]
+                .outOfOrder) {
+            findings.back().fix =
+                "This queue is out of order, so keep the kernels in order by a barrier, and not by waiting for them.";
+            findings.back().snippet = "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
+                                      "clEnqueueBarrierWithWaitList(queue, 0, NULL, NULL); /* in place of the wait */";
+        }
         findings.back().stake = idle;
         findings.back().minor = !facts.matters(idle);
     }

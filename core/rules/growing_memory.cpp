@@ -11,6 +11,31 @@ struct Pile {
     std::array<bool, stages> grewIn{};
 };
 
+Bytes bytesKeptBy(const Trace& trace, const Memory& memory)
+{
+    return memory.parent != none && trace.memories[memory.parent].outlivesItsHandle
+               ? trace.memories[memory.parent].bytes
+               : memory.bytes;
+}
+
+const char* releaseSnippet(const Call& made)
+{
+    switch (made.info().action) {
+    case Action::AllocateSvm:
+        return "clEnqueueSVMFree(queue, 1, &frame, NULL, NULL, 0, NULL, NULL); /* after its last command */";
+    case Action::AllocateUsm:
+    case Action::AllocateHostUsm: return "clMemBlockingFreeINTEL(context, frame);";
+    case Action::CreateView: return "clReleaseMemObject(part); /* a sub-buffer keeps its whole parent alive */";
+    case Action::CreateBuffer:
+    case Action::CreateImage:
+        return "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, "
+               "NULL);\nclReleaseMemObject(frame);";
+    default:
+        return "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, &done);\n"
+               "clWaitForEvents(1, &done);\nclReleaseEvent(done); /* or pass NULL for the event */";
+    }
+}
+
 } // namespace
 
 Findings growingMemory(Facts& facts)
@@ -34,8 +59,9 @@ Findings growingMemory(Facts& facts)
     };
     for (const auto& memory : trace.memories)
         // A batch of results that is read at the end is needed until then.
-        if ((memory.released == none || memory.released > last) && (memory.lastUse == none || memory.lastUse < last))
-            add(memory.created, false, memory.bytes);
+        if ((memory.released == none || memory.released > last) && (memory.lastUse == none || memory.lastUse < last) &&
+            !memory.outlivesItsHandle)
+            add(memory.created, false, bytesKeptBy(trace, memory));
 
     for (const auto call : trace.unreleasedEvents)
         add(call, true, 0);
@@ -48,14 +74,11 @@ Findings growingMemory(Facts& facts)
         const auto text =
             events ? formatted("{} from {} are never released, and pile up all through the run.",
                                many(pile.all.count, "event"), facts.where(pile.all.call))
-                   : formatted("{} made at {} are kept after their last use, and pile up all through the run, to {}.",
-                               many(pile.all.count, "buffer"), facts.where(pile.all.call), formatBytes(pile.all.bytes));
-        findings.push_back(pile.all.finding(
-            text, {}, "Release each one once its last command has been enqueued.",
-            events ? "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, &done);\n"
-                     "clWaitForEvents(1, &done);\nclReleaseEvent(done); /* or pass NULL for the event */"
-                   : "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, "
-                     "NULL);\nclReleaseMemObject(frame);"));
+                   : formatted("{} made at {} are kept after their last use, and pile up all through the run{}.",
+                               many(pile.all.count, "buffer"), facts.where(pile.all.call),
+                               pile.all.bytes ? ", to " + formatBytes(pile.all.bytes) : "");
+        findings.push_back(pile.all.finding(text, {}, "Release each one once its last command has been enqueued.",
+                                            releaseSnippet(trace.calls[pile.all.call])));
         findings.back().unpriced = Finding::Unpriced::HasNoPrice;
     }
     return findings;

@@ -3,11 +3,33 @@
 
 namespace clscope::trace {
 
+namespace {
+
+/// The time between making a kernel and setting its first argument, in which a binding such as PyOpenCL wraps it.
+double secondsOfWrapping(std::span<const Call> from)
+{
+    constexpr Time shortest = 2000; // less may be the tracing itself
+    constexpr std::size_t mostCalls = 64;
+    const auto& made = from.front();
+    for (const auto& call : from.subspan(1, std::min(mostCalls, from.size() - 1))) {
+        const auto action = call.info().action;
+        if (call.thread != made.thread || action == Action::Query || action == Action::CountedQuery ||
+            action == Action::ProgramInfo)
+            continue;
+        const bool isItsOwn = action == Action::SetArgument && call.subject == made.subject;
+        return isItsOwn && call.start - made.end > shortest ? inSeconds(call.start - made.end) : 0;
+    }
+    return 0;
+}
+
+} // namespace
+
 Findings kernelChurn(Facts& facts)
 {
     struct Made {
         Instances all;
         std::set<Index> names;
+        double wrapping = 0;
     };
     std::map<Index, Made> places;
     std::vector<Made*> makers(facts.trace.kernelNames.size()); ///< where each name was made last
@@ -25,7 +47,9 @@ Findings kernelChurn(Facts& facts)
                 maker->all.seconds += seconds;
         } else if (released[call.subject]) { // several at once, as for threads, are no churn
             maker = &places[call.site];
-            maker->all.add(facts.indexOf(call), seconds);
+            const double wrapping = secondsOfWrapping(std::span(facts.trace.calls).subspan(facts.indexOf(call)));
+            maker->all.add(facts.indexOf(call), seconds + wrapping);
+            maker->wrapping += wrapping;
             maker->names.insert(call.subject);
         }
     }
@@ -38,7 +62,8 @@ Findings kernelChurn(Facts& facts)
                           made.names.size() == 1 ? facts.trace.kernelNames[*made.names.begin()] + ", a kernel"
                                                  : many(made.names.size(), "kernel"),
                           made.all.each()),
-                Amount{made.all.seconds}, "Make each kernel once, and only set its arguments again.",
+                Amount{made.all.seconds, made.all.seconds - made.wrapping},
+                "Make each kernel once, and only set its arguments again.",
                 "cl_kernel kernel = clCreateKernel(program, name, &error); /* once */\n"
                 "for (int step = 0; step < steps; ++step) {\n"
                 "    clSetKernelArg(kernel, 0, sizeof step, &step);\n"

@@ -15,7 +15,7 @@ struct PagedPlace {
 };
 
 /// Nothing without curves. Transfers at sizes where pinning does not help save nothing.
-std::optional<Amount> savingByPinning(Prices& prices, Direction direction, const PagedPlace& place)
+std::optional<Amount> savingByPinning(Prices& prices, Direction direction, const PagedPlace& place, bool hasLink)
 {
     Amount now;
     Amount then;
@@ -24,7 +24,9 @@ std::optional<Amount> savingByPinning(Prices& prices, Direction direction, const
         const auto paged = prices.of(transferPrice(direction, false), size);
         const auto pinned = prices.of(transferPrice(direction, true), size);
         priced &= paged && pinned;
-        if (priced && paged->seconds > clearlyFaster * pinned->seconds && paged->seconds > pinned->high) {
+        // With no link between them, both routes are one memcpy, and the curves must differ beyond all their noise.
+        if (priced && paged->seconds > clearlyFaster * pinned->seconds &&
+            (hasLink ? paged->seconds > pinned->high : paged->low > clearlyFaster * pinned->high)) {
             now += {ofSize.seconds};
             then += *pinned * place.felt.at(size);
         }
@@ -39,8 +41,10 @@ Findings pagedTransfers(Facts& facts)
 {
     std::map<std::pair<Place, Direction>, PagedPlace> places;
     forEachStep(facts.trace, facts.summary.span, [&](const Step& step) {
-        // For smaller ones the fixed cost is everything, and another rule speaks of that.
-        if (!crossesTheLink(step.work) || step.work.route != Route::PagedDirect || step.work.bytes < 32 * KiB)
+        // For smaller ones the fixed cost is everything, and another rule speaks of that. In the host's
+        // memory, a first write mostly waits for fresh pages.
+        if (!crossesTheLink(step.work) || step.work.route != Route::PagedDirect || step.work.bytes < 32 * KiB ||
+            (step.command.firstUse && facts.trace.deviceOf(step.command).sharesHostMemory))
             return;
         auto& place = places[{facts.placeOf(step.call), step.work.direction}];
         const double cost = facts.costOf(step);
@@ -58,13 +62,14 @@ Findings pagedTransfers(Facts& facts)
         if (all.count < 3 || !facts.matters(all.seconds))
             continue;
         auto& prices = facts.pricesAt(all.call);
-        const auto saving = savingByPinning(prices, key.second, place);
+        const auto saving = savingByPinning(prices, key.second, place, !facts.deviceAt(all.call).sharesHostMemory);
         if (saving ? saving->seconds == 0 : facts.deviceAt(all.call).sharesHostMemory) // paged is as good there
             continue;
         auto text = formatted("{} at {} use paged memory, and take {} each", all.described(nameOf(key.second)),
                               facts.where(all.call), all.each());
         if (const auto pinned =
-                saving ? prices.of(transferPrice(key.second, true), all.bytes / all.count) : std::nullopt)
+                saving ? prices.of(transferPrice(key.second, true), all.bytes / all.count) : std::nullopt;
+            pinned && pinned->seconds * static_cast<double>(all.count) < all.seconds)
             text += formatted(", where pinned memory takes {}{}", formatSeconds(pinned->seconds),
                               place.image ? " for a buffer of that size" : "");
         findings.push_back(

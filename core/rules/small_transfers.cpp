@@ -51,10 +51,13 @@ Findings smallTransfers(Facts& facts)
     struct Underway {
         Instances all;
         Direction direction{};
+        bool runsKernels = false;
+        std::uint64_t kernelsBefore = 0; ///< on the device
     };
     std::vector<Underway> runs(facts.trace.queues.size());
     std::map<std::pair<Place, Direction>, SmallPlace> places;
     std::map<Index, Instances> scalars;
+    std::vector<std::uint64_t> kernels(facts.trace.devices.size());
     const auto end = [&](Underway& run) {
         const auto ended = std::exchange(run.all, {});
         if (ended.count == 0)
@@ -70,10 +73,22 @@ Findings smallTransfers(Facts& facts)
         }
     };
     forEachStep(facts.trace, facts.summary.span, [&](const Step& step) {
-        auto& run = runs[static_cast<std::size_t>(step.command.queue)];
+        const auto queue = static_cast<std::size_t>(step.command.queue);
+        auto& run = runs[queue];
+        auto& kernelsSoFar = kernels[facts.trace.queues[queue].device];
+        const bool launches = step.call.info().action <= Action::Replay;
+        kernelsSoFar += launches;
+        run.runsKernels |= launches;
+        // A queue that only moves data does so for the kernels of the others.
+        const bool afterKernels = std::exchange(run.kernelsBefore, kernelsSoFar) != kernelsSoFar && !run.runsKernels;
         const bool small = crossesTheLink(step.work) && step.work.bytes <= smallTransfer;
-        if (step.work.kind != WorkKind::Other && (!small || step.work.direction != run.direction))
+        if (afterKernels || (step.work.kind != WorkKind::Other && (!small || step.work.direction != run.direction)))
             end(run);
+        // Of a map and its unmap only one moves the data, but both would go.
+        const auto action = step.call.info().action;
+        if (step.work.kind == WorkKind::Other && (action == Action::Map || action == Action::Unmap) &&
+            step.work.bytes <= smallTransfer && run.all.count > 0)
+            run.all.seconds += facts.costOf(step);
         if (small) {
             run.direction = step.work.direction;
             run.all.add(facts.indexOf(step.call), facts.costOf(step), step.work.bytes);

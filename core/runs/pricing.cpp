@@ -4,11 +4,15 @@
 #include "model/formatted.h"
 #include "runs/history.h"
 
+#include <QFileInfo>
+
 namespace clscope {
 namespace {
 
-/// Each run may have other curves or sizes, so a few are read. More would only slow a summary down.
-constexpr std::size_t mostRunsRead = 8;
+/// Each run may have other curves or sizes, so several are read. More would only slow a summary down. What --measure
+/// leaves is small, so many of those fit.
+constexpr std::size_t leastRunsRead = 8;
+constexpr Bytes mostBytesRead = 4 * MiB;
 
 bool measuredATracedDevice(const HistoryEntry& entry, const trace::Trace& trace)
 {
@@ -25,12 +29,14 @@ trace::Pricing pricingFromHistory(const trace::Trace& trace)
 {
     trace::Pricing pricing(trace.devices.size());
     std::size_t read = 0;
+    Bytes bytes = 0;
     for (const auto& entry : trace.devices.empty() ? std::vector<HistoryEntry>() : listHistory())
         try {
-            if (read < mostRunsRead && measuredATracedDevice(entry, trace) &&
+            if ((read < leastRunsRead || bytes < mostBytesRead) && measuredATracedDevice(entry, trace) &&
                 trace::hasPrices(loadResultsHead(entry.file).catalogue)) {
                 addCurves(pricing, trace, loadResults(entry.file), false);
                 ++read;
+                bytes += static_cast<Bytes>(QFileInfo(QString::fromStdString(entry.file)).size());
             }
         } catch (const InputError&) {
             // The history's own listing names a damaged file.

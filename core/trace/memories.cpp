@@ -15,6 +15,9 @@ constexpr Word fineGrain = 1 << 10;
 /// No real object is this large, and sums of them cannot overflow.
 constexpr Bytes largestObject = 1024 * GiB;
 
+/// Of one buffer, whose last uploads are remembered.
+constexpr std::size_t mostParts = 16;
+
 /// The entry of a map by start whose range holds the address, or null.
 template <class Map>
 const typename Map::mapped_type* rangeHolding(const Map& ranges, Word address)
@@ -67,6 +70,10 @@ Index Memories::create(const CallRecord& record, Index call)
                       .isAliased = action == Action::CreateView || record['f'] & useHostPointer};
     if (auto* parent = find(record['o'])) {
         parent->isAliased = true;
+        ++parent->references;
+        ++parent->views;
+        memory.parent = record['o'];
+        m_trace.memories[index].parent = parent->index;
         memory.flags |= parent->flags;
     }
     m_objects[record.returned()] = memory;
@@ -88,10 +95,15 @@ Index Memories::release(Word handle, Index call)
     if (!memory)
         return none;
     const auto index = memory->index;
-    if (--memory->references == 0) {
-        m_trace.memories[index].released = call;
-        m_objects.erase(handle);
+    // A damaged trace may chain views without end, so this is no recursion.
+    while (memory && --memory->references == 0) {
+        m_trace.memories[memory->index].released = call;
+        m_objects.erase(std::exchange(handle, memory->parent));
+        if ((memory = find(handle)))
+            --memory->views;
     }
+    if (memory)
+        m_trace.memories[memory->index].outlivesItsHandle = memory->references == memory->views;
     return index;
 }
 
@@ -131,22 +143,34 @@ std::optional<Memories::Mapping> Memories::unmap(Word address)
 
 void Memories::upload(LiveMemory& memory, const CallRecord& record, Index command)
 {
-    const LiveMemory::Upload upload{record['a'], record['z'], record.extra(0), m_era};
-    const Word wholeHash = record.extra(1);
-    const bool same = upload.sampledHash != 0 && memory.holds == upload && !memory.isAliased;
-    if (same && wholeHash && memory.wholeHash && wholeHash != memory.wholeHash) {
-        // The data changes where the samples do not look, so what they said before was no evidence either.
+    // A region of pixels or rows may lie anywhere in it.
+    LiveMemory::Upload now{std::min(record['a'], largestObject),
+                           record['z'] ? std::min(record['z'], largestObject) : largestObject, record.extra(0), m_era,
+                           record.extra(1)};
+    const auto last = std::ranges::find_if(memory.holds, [&](const LiveMemory::Upload& one) {
+        return std::tie(one.offset, one.size, one.sampledHash, one.era) ==
+               std::tie(now.offset, now.size, now.sampledHash, now.era);
+    });
+    if (last == memory.holds.end() || memory.isAliased) {
+        std::erase_if(memory.holds, [&](const LiveMemory::Upload& one) {
+            return one.offset < now.offset + now.size && now.offset < one.offset + one.size;
+        });
+        if (now.sampledHash != 0 && memory.holds.size() < mostParts)
+            memory.holds.push_back(std::move(now));
+        return;
+    }
+    if (now.wholeHash && last->wholeHash && now.wholeHash != last->wholeHash) {
+        // The data changes where the samples do not look, so what they have said since was no evidence either.
         memory.samplesMislead = true;
-        for (const auto earlier : std::exchange(memory.repeats, {}))
+        for (const auto earlier : last->unconfirmed)
             m_trace.commands[earlier].repeatsUpload = false;
     }
-    if (same && !memory.samplesMislead) {
-        m_trace.commands[command].repeatsUpload = true;
-        if (memory.repeats.size() < 8) // whole hashes end before that
-            memory.repeats.push_back(command);
-    }
-    memory.wholeHash = wholeHash || !same ? wholeHash : memory.wholeHash;
-    memory.holds = upload;
+    if (now.wholeHash && last->wholeHash)
+        last->unconfirmed.clear();
+    else
+        last->unconfirmed.push_back(command);
+    last->wholeHash = now.wholeHash ? now.wholeHash : last->wholeHash;
+    m_trace.commands[command].repeatsUpload = !memory.samplesMislead;
 }
 
 } // namespace clscope::trace

@@ -17,15 +17,17 @@ struct LiveMemory {
     Word flags = 0;
     bool isAliased = false; ///< a sub-buffer, or the parent of one, may be changed through another handle
 
-    /// The last upload, for as long as nothing else can have changed the buffer.
+    Word parent = 0; ///< of a sub-buffer, which keeps it alive
+    Word views = 0;  ///< of its references, those that sub-buffers hold
+
     struct Upload {
         Word offset, size, sampledHash, era;
-        bool operator==(const Upload&) const = default;
+        Word wholeHash = 0;
+        std::vector<Index> unconfirmed; ///< the repeats since the last whole hash
     };
-    std::optional<Upload> holds;
-    Word wholeHash = 0;
+    /// The last uploads to its parts, for as long as nothing else can have changed them.
+    std::vector<Upload> holds;
     bool samplesMislead = false;
-    std::vector<Index> repeats; ///< the commands that rest on the samples alone
 
     bool isPinned() const;
     bool kernelsMayWrite() const;

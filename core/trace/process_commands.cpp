@@ -75,7 +75,7 @@ Work ProcessReader::workOf(const CallRecord& record, Index command)
     const auto* source = use(record['s'], command);
     auto* destination = use(record['d'], command);
     if (destination && action != Action::Write)
-        destination->holds.reset();
+        destination->holds.clear();
 
     switch (action) {
     case Action::Launch: launch(record, work, command); break;
@@ -116,7 +116,7 @@ void ProcessReader::launch(const CallRecord& record, Work& work, Index command)
     for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
         const bool isConst = i < 64 && kernel.constArguments >> i & 1;
         if (auto* memory = use(kernel.arguments[i], command); memory && memory->kernelsMayWrite() && !isConst)
-            memory->holds.reset();
+            memory->holds.clear();
     }
 }
 

@@ -74,7 +74,8 @@ void ProcessReader::take(const NoteRecord& note, ThreadNotes& thread)
     case Note::Site:
         if (first < m_sites.size() + widestSiteGap && first < (1 << 24)) {
             m_sites.resize(std::max<std::size_t>(m_sites.size(), first + 1));
-            m_sites[first] = m_tables.add(siteFrom(note));
+            const auto site = siteFrom(note);
+            m_sites[first] = {m_tables.add(site), site.callers.empty() ? "" : site.callers.begin()->first};
         }
         return;
     case Note::Device: m_devices[first] = deviceFrom(note); return;
@@ -109,10 +110,12 @@ void ProcessReader::take(const CallRecord& record, Index thread, ThreadNotes& no
                              .end = unfinished ? start : start + static_cast<Time>(outcome.elapsed) - 1,
                              .result = outcome.result,
                              .subject = none,
-                             .site = head.site < m_sites.size() ? m_sites[head.site] : 0,
+                             .site = head.site < m_sites.size() ? m_sites[head.site].site : 0,
                              .unfinished = unfinished,
                              .function = static_cast<Index>(head.kind)});
     notes.lastCall = index;
+    if (head.site < m_sites.size())
+        ++m_sites[head.site].calls;
     if (notes.computed)
         m_trace.hostWork.push_back({index, *std::exchange(notes.computed, std::nullopt)});
     const auto action = record.info().action;
@@ -254,6 +257,9 @@ void ProcessReader::finish()
 {
     for (auto& [queue, clock] : m_clocks)
         clock.flush();
+    for (const auto& [site, caller, calls] : m_sites)
+        if (!caller.empty())
+            m_trace.sites[site].callers[caller] += calls;
     for (const auto& [handle, event] : m_events)
         m_trace.unreleasedEvents.push_back(event.call);
 

@@ -29,6 +29,12 @@ private:
         Word bias, first, last;
         std::string path;
     };
+    /// One way to a site.
+    struct Stack {
+        Index site = 0;
+        std::string caller;
+        std::uint64_t calls = 0;
+    };
     struct LiveKernel {
         Index name;
         Index program;
@@ -77,7 +83,7 @@ private:
     bool m_exited = false;
     Memories m_memories;
     std::vector<Module> m_modules;
-    std::vector<Index> m_sites; ///< by number
+    std::vector<Stack> m_sites; ///< by number
     std::unordered_map<Word, TracedDevice> m_devices;
     std::unordered_map<Word, Index> m_queues;
     std::unordered_map<Word, Index> m_programs;

@@ -51,8 +51,10 @@ void takeTracersNotes(RecordStream& stream, SharedTables& tables)
             tables.trace.folder = note.text;
         } else if (note.note == Note::Place) {
             auto names = split(note.text, '\0');
-            names.resize(3);
-            tables.places[{note.words[0], note.words[1]}] = {names[0], note.words[2], names[1], names[2]};
+            names.resize(4);
+            auto& place = tables.places[{note.words[0], note.words[1]}] = {names[0], note.words[2], names[1], names[2]};
+            if (!names[3].empty())
+                place.callers[names[3]];
         } else if (note.note == Note::StillAlive) {
             tables.stillAlive.push_back(note.words[0]);
         } else if (note.note == Note::Remark) {

@@ -5,6 +5,7 @@
 #include "model/units.h"
 #include "trace/format/records.h"
 
+#include <map>
 #include <memory>
 #include <optional>
 
@@ -147,6 +148,9 @@ struct Site {
     std::string function;
     std::string module; ///< with an offset, if the function is unknown
 
+    /// The lines that its function was called from, with how many calls came that way.
+    std::map<std::string, std::uint64_t> callers;
+
     /// "app.cpp:41", or "cv::blur in libopencv_imgproc.so"
     std::string label() const;
 };
@@ -155,9 +159,11 @@ struct Memory {
     Bytes bytes = 0;
     bool onHost = false; ///< pinned, or the program's own
     bool image = false;
-    bool needsNoCommand = false; ///< for the host to see what a kernel wrote: fine-grain SVM, and USM
-    bool copiesHost = false;     ///< making it was an upload
-    Index created = none;        ///< calls
+    bool needsNoCommand = false;    ///< for the host to see what a kernel wrote: fine-grain SVM, and USM
+    bool copiesHost = false;        ///< making it was an upload
+    bool outlivesItsHandle = false; ///< the program has released it, but not a sub-buffer of it
+    Index parent = none;            ///< of a sub-buffer
+    Index created = none;           ///< calls
     Index released = none;
     Index firstUse = none;
     Index lastUse = none;

@@ -129,21 +129,28 @@ const std::vector<Site>& Places::chainAt(const std::string& path, Word offset)
 Site Places::of(const std::vector<Word>& frames, const std::vector<LoadedModule>& modules)
 {
     std::optional<Site> innermost;
+    std::optional<Site> own;
     for (const Word address : frames) {
         const auto module = std::ranges::find_if(
             modules, [&](const LoadedModule& one) { return address >= one.first && address < one.last; });
         if (module == modules.end())
             break;
         if (module->path.find(trace::recorderFolderMark) != std::string::npos)
-            return {.module = "a callback"}; // it jumped to the call, and left no frame
+            return own.value_or(Site{.module = "a callback"}); // it jumped to the call, and left no frame
         // A return address is just past its call, which may be the last thing on a line.
         for (const auto& site : chainAt(module->path, address - module->bias - 1)) {
-            if (!isWrapper(site))
-                return site;
-            innermost = innermost.value_or(site);
+            if (isWrapper(site)) {
+                innermost = innermost.value_or(site);
+            } else if (!own && !site.file.empty()) {
+                own = site;
+            } else {
+                if (own && !site.file.empty())
+                    own->callers[site.label()];
+                return own.value_or(site);
+            }
         }
     }
-    return innermost.value_or(Site());
+    return own.value_or(innermost.value_or(Site()));
 }
 
 } // namespace clscope::tracer

@@ -18,7 +18,7 @@ struct LoadedModule {
 class Places {
 public:
     Places();
-    /// The innermost frame that is the program's own, and not a wrapper's such as opencl.hpp.
+    /// The innermost frame that is the program's own, and not a wrapper's such as opencl.hpp; with its caller.
     trace::Site of(const std::vector<trace::Word>& frames, const std::vector<LoadedModule>& modules);
 
 private:

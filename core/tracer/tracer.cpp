@@ -63,7 +63,8 @@ void notePlacesAndSurvivors(OpenTrace& trace, const std::map<Word, Recorded>& pr
         for (const auto& [site, frames] : process.sites) {
             const auto place = places.of(frames, process.modules);
             trace.note(Note::Place, {number, site, place.line},
-                       place.file + '\0' + place.function + '\0' + place.module);
+                       place.file + '\0' + place.function + '\0' + place.module + '\0' +
+                           (place.callers.empty() ? "" : place.callers.begin()->first));
         }
     }
 }

@@ -170,6 +170,53 @@ private Q_SLOTS:
             Strings());
     }
 
+    void threadsThatWaitAtOnceSaveTheirTimeOnce()
+    {
+        MadeUpTrace run;
+        run.trace->threads = {{0, 0}, {0, 1}};
+        run.trace->queues = {{0, 0}, {0, 0}};
+        run.repeat(2000, [](auto& it) { it.launch(30 * us), it.finish(); });
+        for (std::size_t i = 0; i < run.trace->calls.size(); ++i)
+            run.trace->calls[i].thread = static_cast<Time>(i / 2 % 2);
+        // Each thread's cycle is 84 µs, of which the host is taken to need the 44 that it does not wait.
+        VERIFY_NEAR(savingOf(run.profile(withDevice())), 1000 * 40e-6);
+    }
+
+    void anOutOfOrderQueueIsToldToUseABarrier()
+    {
+        MadeUpTrace run;
+        run.trace->queues[0].outOfOrder = true;
+        run.repeat(1000, [](auto& it) { it.launch(30 * us), it.finish(); });
+        VERIFY_CONTAINS(run.profile(withDevice()).findings.at(0).snippet, "clEnqueueBarrierWithWaitList");
+    }
+
+    void transfersOnTheirOwnQueueAreNotInARowIfKernelsComeBetween()
+    {
+        MadeUpTrace run;
+        run.trace->queues = {{0, 0}, {0, 0}};
+        run.repeat(500, [](auto& it) {
+            it.launch(300 * us);
+            it.upload(4 * KiB, 100 * us);
+            it.trace->commands.back().queue = 1;
+        });
+        QVERIFY(!contains(codesOf(run.profile(link)), "small-transfers"));
+    }
+
+    void whatABindingSpendsOnANewKernelIsSavedToo()
+    {
+        MadeUpTrace run;
+        run.repeat(100, [](auto& it) {
+            it.call(Function::clCreateKernel, us, 0);
+            it.compute(200 * us);
+            it.call(Function::clSetKernelArg, 0, 0);
+            it.launch(ms);
+            it.call(Function::clReleaseKernel, 0, 0);
+        });
+        const auto saving = *run.profile().findings.at(0).saving;
+        VERIFY_NEAR(saving.seconds, 99 * 201e-6);
+        VERIFY_NEAR(saving.low, 99e-6);
+    }
+
     void kernelsThatAreTooShortOrTooNarrow()
     {
         const auto tiny = MadeUpTrace().repeat(5000, [](auto& it) { it.launch(5 * us, 32); }).profile(withDevice());

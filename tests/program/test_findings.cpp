@@ -1,6 +1,8 @@
 // Findings on real programs on PoCL. How much each saves is for the benchmark.
 #include "tracing.h"
 
+#include <set>
+
 using namespace clscope;
 
 class FindingsTest : public QObject {
@@ -57,6 +59,38 @@ private Q_SLOTS:
         traced(home, "scenes look-alikes");
         QCOMPARE(TraceSummary(home).calls("clEnqueueWriteBuffer"), 40);
         QCOMPARE(habit(TraceSummary(home), "repeated-upload"), QJsonObject());
+    }
+
+    void repeatsAreFoundInPartsAndImagesAndOnlyWhileTheDataStandsStill()
+    {
+        traced(home, "scenes repeats");
+        const TraceSummary summary(home);
+        std::multiset<int> counts;
+        for (const char* list : {"findings", "minor_findings"})
+            for (const auto& finding : summary.json[list].toArray())
+                if (finding.toObject()["code"] == "repeated-upload")
+                    counts.insert(finding.toObject()["count"].toInt());
+        QCOMPARE(counts, (std::multiset{16, 49, 98}));
+    }
+
+    void probingIsNoFailure()
+    {
+        traced(home, "scenes probes");
+        const TraceSummary summary(home);
+        QCOMPARE(summary.calls("clEnqueueNDRangeKernel"), 4);
+        QVERIFY2(!contains(summary.codes(), "failed-call"), summary.text.c_str());
+    }
+
+    void aLeakedSubBufferKeepsItsParent()
+    {
+        const auto errors = traced(home, "scenes leaked-parts").errors;
+        VERIFY_CONTAINS(errors, "pile up all through the run, to 63 MiB");
+        VERIFY_CONTAINS(errors, "64 MiB of device memory");
+    }
+
+    void aHelperIsToldByItsCallers()
+    {
+        VERIFY_CONTAINS(traced(home, "scenes leaks").errors, "is reached from scenes.cpp:");
     }
 
     void whatPilesUpIsNamed()

@@ -132,7 +132,7 @@ enum class Note : std::uint16_t {
     Freed,      ///< an address that clEnqueueSVMFree frees
     HostWork,   ///< the processor time that the thread used from its last wait until the call that follows
     Launched,   ///< by the tracer: the host's name, then the program's arguments
-    Place,      ///< by the tracer: process, site, line; file, function and module
+    Place,      ///< by the tracer: process, site, line; file, function, module and caller
     StillAlive, ///< by the tracer: a process that outlived the program
     Remark,     ///< by the tracer or the recorder: something that the user should know
     Folder,     ///< by the tracer: where the program was started

@@ -230,6 +230,53 @@ void lookAlikes()
     clFinish(queue);
 }
 
+/// Two halves of a buffer and an image that are sent again, and a buffer whose data stands still only at first.
+void repeats()
+{
+    std::vector<char> data(1 << 20);
+    auto* halves = clCreateBuffer(context, CL_MEM_READ_ONLY, 2 * data.size(), nullptr, &error);
+    auto* later = clCreateBuffer(context, CL_MEM_READ_ONLY, data.size(), nullptr, &error);
+    const cl_image_format format{CL_RGBA, CL_FLOAT};
+    auto* image = clCreateImage2D(context, CL_MEM_READ_ONLY, &format, 256, 256, 0, nullptr, &error);
+    const std::size_t origin[3]{};
+    const std::size_t region[3]{256, 256, 1};
+    for (std::size_t i = 0; i < 100; ++i)
+        clEnqueueWriteBuffer(queue, halves, CL_TRUE, i % 2 * data.size(), data.size(), data.data(), 0, nullptr,
+                             nullptr);
+    for (int i = 0; i < 50; ++i)
+        clEnqueueWriteImage(queue, image, CL_TRUE, origin, region, 0, 0, data.data(), 0, nullptr, nullptr);
+    for (int i = 0; i < 100; ++i) {
+        data[77777] = static_cast<char>(std::max(i, 20));
+        clEnqueueWriteBuffer(queue, later, CL_TRUE, 0, data.size(), data.data(), 0, nullptr, nullptr);
+    }
+}
+
+/// Tries for the largest buffer and work-group that it can have, and for a kernel that it can do without.
+void probes()
+{
+    clCreateKernel(build("kernel void plain() {}"), "fancy", &error);
+    std::size_t size = std::size_t{1} << 50;
+    while (!clCreateBuffer(context, CL_MEM_READ_WRITE, size, nullptr, &error))
+        size >>= 10;
+    std::size_t group = 8 * items;
+    while (clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &items, &group, 0, nullptr, nullptr) != CL_SUCCESS)
+        group /= 2;
+    clFinish(queue);
+}
+
+void leakedParts()
+{
+    for (int i = 0; i < 64; ++i) {
+        auto* whole = clCreateBuffer(context, CL_MEM_READ_WRITE, 1 << 20, nullptr, &error);
+        const cl_buffer_region region{0, 4096};
+        clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &error);
+        clReleaseMemObject(whole);
+        launch();
+    }
+    launch();
+    clFinish(queue);
+}
+
 void leaks()
 {
     for (int i = 0; i < 200; ++i) {
@@ -237,6 +284,7 @@ void leaks()
         clCreateBuffer(context, CL_MEM_READ_WRITE, 4096, nullptr, &error);
         launch(&done);
     }
+    launch();
     clFinish(queue);
 }
 
@@ -278,6 +326,9 @@ int main(int argc, char** argv)
         {"crash", crash},
         {"look-alikes", lookAlikes},
         {"leaks", leaks},
+        {"repeats", repeats},
+        {"probes", probes},
+        {"leaked-parts", leakedParts},
         {"bad-build", [] { build("kernel void k() { <b>=typo; }", "-DNAME=<b>|\x1b[1m"); }},
         {"calls", [] { repeat([] { clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer); }); }},
         {"launches", [] { repeat(launchInBatches); }},
