@@ -238,7 +238,7 @@ std::string outcomeOf(const Series& series, const Point& point)
         return formatReading(
             {*point.value, point.low ? std::optional(Interval{*point.low, *point.high}) : std::nullopt}, series.unit);
     if (const auto seconds = typicalSeconds(point))
-        return "no-op, " + formatSeconds(*seconds);
+        return (hasNote(point.notes, note::noRate) ? "no rate, " : "no-op, ") + formatSeconds(*seconds);
     if (point.status == Status::Ok)
         return "passed";
     return point.reason.empty() ? nameOf(point.status) : formatted("{}: {}", nameOf(point.status), point.reason);

@@ -7,6 +7,7 @@
 #include "model/errors.h"
 #include "model/formatted.h"
 #include "model/json_mapping.h"
+#include "model/kernel_text.h"
 #include "model/selection.h"
 
 namespace clscope {
@@ -87,9 +88,9 @@ std::string bestConfiguration(const Run& run, const Contenders& ranked)
 Strings disagreement(const Run& run, const std::vector<Contenders>& groups)
 {
     Strings lines{formatted(
-        "No winner: at {} the configurations give {} different outputs. Say which is right, as in --reference {}, "
-        "or by --expect ARGUMENT=FILE; --dump saves them.",
-        formatBytes(*groups[0][0].point->x), groups.size(), shellQuoted(groups.back().front().series->variant))};
+        "No winner: at {} the configurations give {} different outputs. Say which is right, by --reference and its "
+        "name in the table, or by --expect ARGUMENT=FILE; --dump saves them.",
+        formatBytes(*groups[0][0].point->x), groups.size())};
     for (const auto& group : groups)
         if (lines.size() <= mostNamed)
             lines.push_back(formatted("Output {} is from {}, {}{}.", lines.size(), namesOf(run, group),
@@ -121,6 +122,44 @@ std::string impossibility(const Run& run, const Contenders& impossible)
                      "counted do not all move; --traffic states those that do.",
                      namesOf(run, impossible), figureText(impossible.front()),
                      formatValue(bandwidthFor(run, impossible.front()), "GB/s"));
+}
+
+/// What the figures rest on; or with none, what may be to blame.
+Strings assumptions(const Configurations& configurations, const Contenders& field)
+{
+    Strings texts;
+    for (const auto& one : field)
+        for (const auto& [code, text] : one.point->notes)
+            if (code == note::assumed ||
+                (one.point == field.front().point &&
+                 (code == note::guessed || (code == note::noRate && !isRate(one.series->unit)))))
+                addOnce(texts, text);
+    for (const auto* series : configurations)
+        if (const auto* guesses = findBy(series->notes, &Note::code, note::guessed); guesses && field.empty())
+            texts.push_back("Nothing works, so check the settings first. " + guesses->text);
+    return texts;
+}
+
+/// A kernel that moves on by a fixed step for each work-group often needs groups of just that size.
+std::string tileHint(const Run& run, const Configurations& configurations)
+{
+    const auto kernel = std::ranges::find_if(
+        run.plan.kernels, [&](const KernelSetup& one) { return madeFrom(*configurations.front(), one); });
+    if (kernel == run.plan.kernels.end())
+        return {};
+    Strings sides;
+    while (sides.size() < split(kernel->global, ',').size()) {
+        const auto step = kernelText(kernel->source, kernel->kernel).stepOfGroups(sides.size());
+        const bool isMacro =
+            std::ranges::any_of(kernel->defines, [&](const std::string& one) { return one.starts_with(step + "="); });
+        if (step.empty() || (!isMacro && step.find_first_not_of("0123456789") != step.npos))
+            return {};
+        sides.push_back(step);
+    }
+    return join(sides, "x") == kernel->workGroups
+               ? ""
+               : formatted("The kernel moves on by {} for each work-group, so it may be right only with --local {}.",
+                           join(sides, " × "), join(sides, "x"));
 }
 
 /// The first size that was too slow to try, and the like.
@@ -202,10 +241,9 @@ Strings kernelFindings(const Run& run, const Configurations& configurations)
         findings = {bestConfiguration(run, standing.ranked), bandwidthShare(run, best), rooflinePlace(run, best)};
     if (!standing.impossible.empty())
         findings.push_back(impossibility(run, standing.impossible));
-    if (const auto& field = standing.agreement.back(); !field.empty())
-        for (const auto& [code, text] : field.front().point->notes)
-            if (code == note::guessed || (code == note::noRate && !isRate(field.front().series->unit)))
-                findings.push_back(text);
+    append(findings, assumptions(configurations, standing.agreement.back()));
+    if (standing.agreement.size() > 1 || findBy(configurations, &Series::status, Status::Failed))
+        findings.push_back(tileHint(run, configurations));
     findings.push_back(firstSkipped(configurations));
     findings.push_back(elimination(configurations));
     if (const auto outpaced = std::ranges::count_if(

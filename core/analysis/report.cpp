@@ -110,7 +110,7 @@ Document remarksOn(const Figure& figure)
         if (series.points.empty() && !series.reason.empty())
             remark(curve, formatted("{}: {}", nameOf(series.status), series.reason));
         for (const auto& note : series.notes)
-            if (note.code != note::disturbed)
+            if (note.code != note::disturbed && note.code != note::guessed) // the kernel's answer has that
                 remark(curve, note.text);
         if (hasNote(series.notes, note::disturbed))
             remark(curve, "disturbed: drifted by over a quarter between passes.");
@@ -140,10 +140,11 @@ Document tablesOf(const Figure& figure, bool withIntervals)
     const auto cell = [&](const Curve& curve, std::uint64_t x) -> std::string {
         const auto* point = findBy(curve.series->points, &Point::x, x);
         const auto reading = point ? figure.readingOf(curve, *point) : std::nullopt;
-        return !point          ? ""
-               : !reading      ? (point->status == Status::Ok ? note::noOp : nameOf(point->status))
-               : withIntervals ? replaced(formatReading(*reading, ""), "  ", " ")
-                               : formatNumber(reading->value);
+        return !point                        ? ""
+               : point->status != Status::Ok ? nameOf(point->status)
+               : !reading                    ? (hasNote(point->notes, note::noRate) ? "no rate" : note::noOp)
+               : withIntervals               ? replaced(formatReading(*reading, ""), "  ", " ")
+                                             : formatNumber(reading->value);
     };
     const auto places = mapped(figure.xs, [&](auto x) { return formatX(figure.experiment.axis, x); });
     // Many curves over few places read better with a row for each curve.

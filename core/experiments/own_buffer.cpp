@@ -150,6 +150,12 @@ void OwnBuffer::shuffle()
     upload(0, m_size);
 }
 
+void OwnBuffer::widen()
+{
+    widenFloats(*m_layout, {m_initial.get(), m_size}, m_seed);
+    upload(0, m_size);
+}
+
 void OwnBuffer::whileDisturbed(Bytes offset, Bytes size, const std::function<void()>& use)
 {
     const std::span part(m_initial.get() + offset, size);

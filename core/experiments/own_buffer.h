@@ -38,6 +38,8 @@ public:
 
     /// Draws other random contents.
     void shuffle();
+    /// Gives its random floats either sign, and sizes from small to large.
+    void widen();
     /// Calls `use` while a part of the initial contents is other than it was, but as harmless.
     void whileDisturbed(Bytes offset, Bytes size, const std::function<void()>& use);
     /// Enqueues a copy of the initial contents over whatever the kernel left.
@@ -61,6 +63,10 @@ public:
     /// Lets it hold a result for each work-group, however many there are: their sums, or with `extremes` their least
     /// or greatest.
     void allowPartialResults(bool extremes);
+    /// How many work-groups the coming launches have; 0 if the driver chooses.
+    void expectGroups(std::uint64_t count) { m_groups = count; }
+    /// Whether it has passed a check only as other partial results of the same whole.
+    bool wasComparedInTotal() const { return m_wasComparedInTotal; }
     /// Whether what was adopted differs from the present contents, where the kernel has changed them.
     bool outputMoved() const;
     /// The bytes that `launch` writes, even where it writes what was there. Only for one that the kernel never reads.
@@ -106,6 +112,8 @@ private:
     Output m_expected;
     bool m_mayBePartial = false;
     bool m_mayBeExtremes = false;
+    std::uint64_t m_groups = 0;
+    mutable bool m_wasComparedInTotal = false;
 };
 
 } // namespace clscope

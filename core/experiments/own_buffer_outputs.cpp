@@ -25,8 +25,7 @@ struct Totals {
             wrapping += bits;
             sum += number;
             magnitudes += std::abs(number);
-            least = std::min(least, number);
-            greatest = std::max(greatest, number);
+
             return ++count;
         });
         if (const auto& lane = layout.lanes.front(); !lane.floating)
@@ -37,9 +36,41 @@ struct Totals {
     std::uint64_t wrapping = 0;
     double sum = 0;
     double magnitudes = 0;
-    double least = INFINITY;
-    double greatest = -INFINITY;
 };
+
+Samples changedNumbers(const LaneLayout& layout, const std::byte* initial, const std::byte* bytes, Bytes size,
+                       double sign)
+{
+    Samples numbers;
+    forEachDifference(layout, initial, bytes, size, [&](Bytes at, const Lane& lane) {
+        const double number = sign * numberAt(lane, bytes + at);
+        numbers.push_back(std::isnan(number) ? -INFINITY : number);
+        return true;
+    });
+    return numbers;
+}
+
+/// Whether both can be the greatest of each part of the same numbers. That the very greatest is the same proves little:
+/// a kernel that skips half of its input still finds it half of the time.
+bool areMaximaOfTheSame(Samples fine, Samples coarse)
+{
+    if (fine.size() < coarse.size())
+        std::swap(fine, coarse);
+    const auto each = static_cast<std::ptrdiff_t>(divideUp(fine.size(), coarse.size()));
+    Samples merged;
+    for (auto at = fine.begin(); at != fine.end(); at += std::min(each, fine.end() - at))
+        merged.push_back(*std::max_element(at, at + std::min(each, fine.end() - at)));
+    if (merged == coarse)
+        return true;
+    // However the parts are cut, the greatest few seldom share one, so nearly all of them are in both.
+    std::ranges::sort(fine, std::greater());
+    std::ranges::sort(coarse, std::greater());
+    const auto few = std::clamp<std::ptrdiff_t>(std::ssize(coarse) / 8, 1, 64);
+    const auto lost = std::count_if(fine.begin(), fine.begin() + few, [&](double number) {
+        return !std::ranges::binary_search(coarse, number, std::greater());
+    });
+    return fine.front() == coarse.front() && lost <= 1 + few / 5;
+}
 
 bool isClose(const Lane& lane, double got, double wanted, double allowed)
 {
@@ -129,18 +160,29 @@ Bytes OwnBuffer::bytesWrittenBy(const std::function<void()>& launch) const
 
 bool OwnBuffer::agreesInTotal(const std::byte* found, double tolerance) const
 {
+    const auto* expected = m_expected.bytes.get();
     const Totals got(*m_layout, initial(), found, m_size);
-    const Totals wanted(*m_layout, initial(), m_expected.bytes.get(), m_size);
-    const bool sums =
-        got.sum == wanted.sum || isClose(m_layout->lanes.front(), got.sum, wanted.sum, tolerance * wanted.magnitudes);
+    const Totals wanted(*m_layout, initial(), expected, m_size);
+    const auto sumsAgree = [&](double share) {
+        return got.sum == wanted.sum ||
+               isClose(m_layout->lanes.front(), got.sum, wanted.sum, share * wanted.magnitudes);
+    };
     if (m_filling == Filling::Sums)
-        return sums;
-    // Partial results are few, and another work-group makes clearly more or fewer. Anything else is a wrong output.
+        return sumsAgree(tolerance);
+    // Partial results are few. Another work-group makes clearly more or fewer, or else there is one for each group.
     const auto [fewer, more] = std::minmax(got.count, wanted.count);
     const Bytes few = std::max(m_indexLimit, m_size / m_layout->period) / 4;
-    if (fewer == 0 || 10 * more < 11 * fewer || fewer > few)
+    if (fewer == 0 || fewer > few || (10 * more < 11 * fewer && (got.count != m_groups || fewer == 1)))
         return false;
-    return sums || (m_mayBeExtremes && more <= few && (got.least == wanted.least || got.greatest == wanted.greatest));
+    const auto areExtremes = [&](double sign) {
+        return areMaximaOfTheSame(changedNumbers(*m_layout, initial(), found, m_size, sign),
+                                  changedNumbers(*m_layout, initial(), expected, m_size, sign));
+    };
+    // Rounding errors cancel in a total, but so do the errors of a kernel that reads the wrong random numbers.
+    const bool agrees = sumsAgree(m_argument.laneSize < 4 ? tolerance : tolerance / 10) ||
+                        (m_mayBeExtremes && more <= few && (areExtremes(1) || areExtremes(-1)));
+    m_wasComparedInTotal |= agrees;
+    return agrees;
 }
 
 std::string OwnBuffer::placeOf(Bytes offset) const

@@ -2,6 +2,7 @@
 
 #include "model/formatted.h"
 
+#include "model/kernel_grid.h"
 #include <cmath>
 
 namespace clscope {
@@ -66,8 +67,12 @@ void growTowards(DeviceBench& bench, const KernelSetup& setup, const Configurati
                  const OwnBuffers& buffers)
 {
     const auto signature = signatureOf(bench, setup, configuration);
-    const auto elementsAt = [&](Bytes step) { return problemSize(setup, signature, step).at("n"); };
+    const auto problemAt = [&](Bytes step) { return partOfProblem(setup, signature, size, step); };
+    const auto elementsAt = [&](Bytes step) { return problemAt(step).at("n"); };
     const double limit = longestLaunch(bench, setup);
+    // Steps that are no smaller would each be taken for a quarter of the next.
+    if (!dependsOnSize(setup, signature, launchValues(problemAt(size), configuration, {1, 1, 1})))
+        return;
     std::vector<Bytes> steps{size};
     while (steps.back() / growth >= smallestStep)
         steps.push_back(steps.back() / growth);
@@ -81,11 +86,9 @@ void growTowards(DeviceBench& bench, const KernelSetup& setup, const Configurati
                 formatBytesExactly(*step / growth)));
         try {
             if (*step < size)
-                forecast.add(elementsAt(*step),
-                             secondsOfLaunch(
-                                 bench,
-                                 launchFor(bench, setup, configuration, problemSize(setup, signature, *step), buffers),
-                                 buffers));
+                forecast.add(
+                    elementsAt(*step),
+                    secondsOfLaunch(bench, launchFor(bench, setup, configuration, problemAt(*step), buffers), buffers));
         } catch (const Skipped&) {
             // The work-group does not fit so small a problem.
         }

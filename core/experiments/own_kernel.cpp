@@ -8,6 +8,7 @@
 #include "model/formatted.h"
 #include "model/sizes.h"
 
+#include "model/kernel_grid.h"
 #include <cstring>
 #include <filesystem>
 
@@ -33,6 +34,18 @@ try {
     if (!configuration.offered)
         throw;
     throw Skipped(formatted("this work-group was only offered, and does not suit the kernel: {}", mismatch.what()));
+}
+
+/// The configuration has given this output before.
+void checkAgain(const OwnProblem& problem, const Witness& witness, bool whole)
+try {
+    problem.check(witness, whole);
+} catch (const OutOfBounds&) {
+    throw;
+} catch (const Mismatch& mismatch) {
+    throw Mismatch(formatted("{}. It changes from launch to launch: look for a race or a read out of bounds. If only "
+                             "its order changes, --arg NAME=sums compares its total",
+                             mismatch.what()));
 }
 
 void count(Trial& trial, DeviceBench& bench, const KernelSetup& setup, const Traffic& traffic, const OwnLaunch& launch)
@@ -69,17 +82,18 @@ Trial kernelTrial(DeviceBench& bench, const SharedSetup& setup, const Configurat
         excusingOffered(configuration, [&] { return &problem.judge(configuration, referencesAt(point)); });
     Trial trial{.checks = {{.verify =
                                 [=, &problem](bool whole) {
-                                    excusingOffered(configuration, [&] { problem.check(*witness, whole); });
+                                    excusingOffered(configuration, [&] { checkAgain(problem, *witness, whole); });
                                 }}},
                 .before = [&problem] { problem.restore(); },
                 .timed = launchOf(bench, launch.kernel, launch.range),
                 .notes = {{"reference", "Its output is that of " + replaced(witness->title + ".", ",.", ".")},
-                          guessesIn(*setup, signature, launch)},
+                          guessesIn(*setup, signature, launch.values)},
                 .metrics = launch.metrics};
     // Judging it has warmed it up. Among many configurations, there is time for no more of that.
     trial.alwaysCold = problem.hasManyConfigurations();
     trial.metrics[outputGroupMetric] = static_cast<double>(witness->group);
     trial.metrics[outputHashMetric] = witness->hash;
+    append(trial.notes, problem.notes());
     count(trial, bench, *setup, *witness->traffic, launch);
     return trial;
 }
@@ -175,6 +189,8 @@ Points sizesFor(DeviceBench& bench, const KernelSetup& setup, const Job& job)
         return {setup.capturedSize};
     if (hasFixedSize(setup) || !setup.expected.empty())
         return {std::max<Bytes>(1, sizeOfFiles(setup, chosenKernel(setup, kernelsOf(bench, setup))))};
+    if (const auto size = statedSize(setup, chosenKernel(setup, kernelsOf(bench, setup))))
+        return {size};
     // Each point costs several whole checks, so there are few.
     const bool quick = job.preset == Preset::Quick;
     const Bytes largest = workingSet(bench, job, (bench.sharesHostMemory() ? 16 * MiB : 128 * MiB) * (quick ? 1 : 2));
@@ -193,7 +209,13 @@ Experiments ownKernelExperiments(const KernelSetup& setup)
         return Variant{
             configuration.info,
             [=](DeviceBench& bench, const Case& point) { return kernelTrial(bench, shared, configuration, point); },
-            [=](DeviceBench& bench) { groupOf(bench, signatureOf(bench, *shared, configuration), configuration); }};
+            [=](DeviceBench& bench) { groupOf(bench, signatureOf(bench, *shared, configuration), configuration); },
+            // So that they are known even if no launch comes back.
+            [=](DeviceBench& bench) {
+                return contains(configuration.info.traits, trait::baseline)
+                           ? Notes{guessesIn(*shared, signatureOf(bench, *shared, configuration), {})}
+                           : Notes();
+            }};
     });
     const auto timelines = mapped(infos[1].variants, [&](const VariantInfo& info) {
         return Variant{info, [=](DeviceBench& bench, const Case& point) {

@@ -7,22 +7,36 @@
 #include "model/run.h"
 #include "model/sizes.h"
 
+#include "model/kernel_grid.h"
 #include <cmath>
 
 namespace clscope {
 namespace {
 
-/// Only a kernel that is told the problem's size can be trusted to stop at its end.
-bool knowsItsBounds(const KernelSetup& setup, const KernelSignature& signature, const Numbers& values)
+Numbers doubled(Numbers values)
 {
-    auto larger = values;
     for (const char* name : {"n", "w", "h", "d"})
-        larger[name] *= 2;
+        values[name] *= 2;
+    return values;
+}
+
+bool isToldTheSize(const KernelSetup& setup, const KernelSignature& signature, const Numbers& values)
+{
     return std::ranges::any_of(signature.arguments, [&](const KernelArgument& argument) {
         const auto setting = settingOf(setup, signature, argument);
         return argument.kind == ArgumentKind::Scalar && !argument.floating &&
-               valueBytes(argument, setting, values) != valueBytes(argument, setting, larger);
+               valueBytes(argument, setting, values) != valueBytes(argument, setting, doubled(values));
     });
+}
+
+/// Only a kernel that is told the problem's size can be trusted to stop at its end.
+bool knowsItsBounds(const KernelSetup& setup, const KernelSignature& signature, const Numbers& values,
+                    std::uint64_t count)
+{
+    return isToldTheSize(setup, signature, values) ||
+           std::ranges::any_of(signature.arguments, [&](const KernelArgument& one) {
+               return isInteger(one) && givenFor(setup.arguments, signature, one) == std::to_string(count);
+           });
 }
 
 void setMemory(const cl::Kernel& kernel, cl_uint index, const KernelArgument& argument, const OwnBuffers& buffers)
@@ -108,6 +122,14 @@ Extent groupOf(DeviceBench& bench, const KernelSignature& kernel, const Configur
     return group;
 }
 
+bool dependsOnSize(const KernelSetup& setup, const KernelSignature& kernel, const Numbers& values)
+{
+    return isToldTheSize(setup, kernel, values) ||
+           std::ranges::any_of(split(setup.global, ','), [&](const std::string& side) {
+               return evaluate(side, values) != evaluate(side, doubled(values));
+           });
+}
+
 std::uint64_t countOf(const std::string& expression, const Numbers& values)
 {
     const double count = std::ceil(evaluate(expression, values));
@@ -131,7 +153,7 @@ OwnLaunch launchFor(DeviceBench& bench, const KernelSetup& setup, const Configur
     double items = 1;
     for (std::size_t i = 0; i < sides.size(); ++i) {
         const auto count = countOf(sides[i], launch.values);
-        if (group[i] && count % group[i] != 0 && !knowsItsBounds(setup, signature, launch.values))
+        if (group[i] && count % group[i] != 0 && !knowsItsBounds(setup, signature, launch.values, count))
             throw Skipped(formatted("{} does not divide {} work-items, and no argument tells the kernel where to stop",
                                     group[i], count));
         launch.range.global[i] = roundUp(count, std::max<std::uint64_t>(1, group[i]));
@@ -148,15 +170,14 @@ OwnLaunch launchFor(DeviceBench& bench, const KernelSetup& setup, const Configur
     return launch;
 }
 
-Note guessesIn(const KernelSetup& setup, const KernelSignature& kernel, const OwnLaunch& launch)
+Note guessesIn(const KernelSetup& setup, const KernelSignature& kernel, const Numbers& values)
 {
     Strings guesses;
     for (const auto& argument : kernel.arguments)
         if (!givenFor(setup.arguments, kernel, argument))
-            guesses.push_back(argument.name + " = " +
-                              withValue(defaultSetting(setup, kernel, argument), launch.values));
+            guesses.push_back(argument.name + " = " + withValue(defaultSetting(setup, kernel, argument), values));
     const auto sides =
-        mapped(split(setup.global, ','), [&](const std::string& side) { return withValue(side, launch.values); });
+        mapped(split(setup.global, ','), [&](const std::string& side) { return withValue(side, values); });
     auto text = formatted("The global size is {}.", join(sides, " × "));
     if (!guesses.empty())
         text += formatted(" Guessed, for --arg to change: {}.", join(guesses));

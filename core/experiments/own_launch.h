@@ -20,12 +20,14 @@ struct OwnLaunch {
 KernelSignature signatureOf(DeviceBench& bench, const KernelSetup& setup, const Configuration& configuration);
 /// Throws Unsupported for a work-group that the kernel or the device cannot have. All 0 is left to the driver.
 Extent groupOf(DeviceBench& bench, const KernelSignature& kernel, const Configuration& configuration);
+/// Whether a smaller problem makes a smaller launch.
+bool dependsOnSize(const KernelSetup& setup, const KernelSignature& kernel, const Numbers& values);
 /// Rounded up. Throws Skipped unless it is positive.
 std::uint64_t countOf(const std::string& expression, const Numbers& values);
 /// It lasts for this trial. Throws Skipped.
 OwnLaunch launchFor(DeviceBench& bench, const KernelSetup& setup, const Configuration& configuration,
                     const Numbers& problem, const OwnBuffers& buffers);
 /// What was chosen for the user, with the values that it came to.
-Note guessesIn(const KernelSetup& setup, const KernelSignature& kernel, const OwnLaunch& launch);
+Note guessesIn(const KernelSetup& setup, const KernelSignature& kernel, const Numbers& values);
 
 } // namespace clscope

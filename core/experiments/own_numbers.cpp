@@ -108,6 +108,17 @@ void drawNumbers(const LaneLayout& layout, std::span<std::byte> bytes, std::uint
     }
 }
 
+void widenFloats(const LaneLayout& layout, std::span<std::byte> bytes, std::uint32_t seed)
+{
+    for (const auto& lane : layout.lanes)
+        for (Bytes at = lane.offset; lane.floating && at + lane.size <= bytes.size(); at += layout.period) {
+            const std::uint64_t word = patternWord(~seed, at);
+            const auto sign = word >> 31 << (8 * lane.size - 1);
+            const auto doublings = (word >> 8) % 10 << floatLayout(lane.size).fractionBits;
+            storeBits(&bytes[at], lane.size, (bitsAt(&bytes[at], lane.size) + doublings) | sign);
+        }
+}
+
 void setToOne(const LaneLayout& layout, std::span<std::byte> bytes)
 {
     for (Bytes element = 0; element + layout.period <= bytes.size(); element += layout.period)

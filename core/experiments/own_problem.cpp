@@ -152,6 +152,7 @@ double OwnProblem::run(const OwnLaunch& launch) const
 double OwnProblem::tryOut(const KernelSetup& setup, const Configuration& configuration, const OwnBuffers& buffers)
 {
     const auto launch = launchFor(m_bench, setup, configuration, m_size, buffers);
+    expectGroupsOf(launch);
     // PoCL compiles a kernel again for small launches, which for many configurations takes longer than measuring.
     const bool shareGrowth = m_grown && hasManyConfigurations() && m_bench.sharesHostMemory();
     if (setup.capturedSize == 0 && !shareGrowth) // a captured launch has run at its size before
@@ -166,6 +167,43 @@ double OwnProblem::tryOut(const KernelSetup& setup, const Configuration& configu
         std::ranges::for_each(m_buffers, &OwnBuffer::checkGuards);
     }
     return seconds;
+}
+
+double OwnProblem::tryOutFirst(const KernelSetup& setup, const Configuration& configuration, const OwnBuffers& buffers)
+{
+    const double seconds = tryOut(setup, configuration, buffers);
+    const auto isRandom = [](const OwnBuffer* buffer) { return buffer->filling() == Filling::Random; };
+    if (m_drawsWidely || std::ranges::any_of(m_buffers, &OwnBuffer::adoptOutput) ||
+        std::ranges::none_of(m_buffers, isRandom))
+        return seconds;
+    m_drawsWidely = true;
+    for (auto* buffer : m_buffers)
+        if (isRandom(buffer))
+            buffer->widen();
+    return tryOut(setup, configuration, buffers);
+}
+
+void OwnProblem::expectGroupsOf(const OwnLaunch& launch) const
+{
+    std::uint64_t groups = 1;
+    for (std::size_t i = 0; i < launch.range.dimensions; ++i)
+        groups *= launch.range.local[i] ? launch.range.global[i] / launch.range.local[i] : 0;
+    for (auto* buffer : m_buffers)
+        buffer->expectGroups(groups);
+}
+
+Notes OwnProblem::notes() const
+{
+    Strings sentences;
+    if (m_drawsWidely)
+        sentences.emplace_back(
+            "Floats from 0.5 to 1 left every buffer as it was, so they were drawn from -512 to 512.");
+    for (const auto* buffer : m_buffers)
+        if (buffer->wasComparedInTotal())
+            sentences.push_back(formatted(
+                "{} seems to hold a result for each work-group, so it was compared by its total or its extremes.",
+                buffer->argument().name));
+    return sentences.empty() ? Notes() : Notes{{note::assumed, join(sentences, " ")}};
 }
 
 Witness OwnProblem::witnessOfBuffers(const std::string& title) const
@@ -196,13 +234,15 @@ Witness OwnProblem::statedWitness()
     }
     const auto configuration = referenceConfigurationOf(setup);
     const auto* other = findBy(kernelsOf(m_bench, setup), &KernelSignature::name, referenceKernelOf(setup));
+    const auto its = other ? referenceSetup(setup, *other) : setup;
     if (other)
-        tryOut(referenceSetup(setup, *other), {.options = configuration.options, .macros = configuration.macros},
-               buffersFor(*other, m_signature, m_byName));
+        tryOutFirst(its, {.options = configuration.options, .macros = configuration.macros},
+                    buffersFor(*other, m_signature, m_byName));
     else
-        tryOut(setup, configuration, m_byName);
+        tryOutFirst(setup, configuration, m_byName);
     std::ranges::for_each(m_buffers, &OwnBuffer::adoptOutput);
-    return witnessOfBuffers("the reference, " + (other ? other->name : "\"" + configuration.info.title + "\"") + ",");
+    return witnessOfBuffers(other ? formatted("the reference, {}:{},", other->name, its.global)
+                                  : "the reference, \"" + configuration.info.title + "\",");
 }
 
 void OwnProblem::expect(const Witness& witness) const
@@ -240,7 +280,8 @@ std::shared_ptr<Witness> OwnProblem::witnessFor(const Configuration& configurati
     const bool stated = !m_setup->expected.empty() || !m_setup->reference.empty();
     if (stated && m_witnesses.empty())
         m_witnesses.push_back(std::make_shared<Witness>(statedWitness()));
-    const double seconds = tryOut(*m_setup, configuration, m_byName);
+    const double seconds = m_witnesses.empty() ? tryOutFirst(*m_setup, configuration, m_byName)
+                                               : tryOut(*m_setup, configuration, m_byName);
 
     std::shared_ptr<Witness> found;
     for (auto witness = m_witnesses.begin(); witness != m_witnesses.end() && !found; ++witness)
@@ -297,6 +338,7 @@ const Witness& OwnProblem::judge(const Configuration& configuration, const Strin
     for (auto* buffer : m_buffers)
         buffer->armGuards(false); // another configuration may have written to them
     expect(witness);
+    expectGroupsOf(launchOf(configuration));
     return witness;
 }
 

@@ -28,6 +28,8 @@ public:
     /// Runs the configuration, checks its bounds, and has the buffers expect the output that it agrees with. `earlier`
     /// names a configuration for each output that has been seen. Throws Mismatch if the user has said otherwise.
     const Witness& judge(const Configuration& configuration, const Strings& earlier);
+    /// What it has had to assume so far.
+    Notes notes() const;
     void restore() const;
     /// Throws Mismatch.
     void check(const Witness& witness, bool whole) const;
@@ -35,6 +37,10 @@ public:
 private:
     /// Returns a launch's seconds.
     double tryOut(const KernelSetup& setup, const Configuration& configuration, const OwnBuffers& buffers);
+    /// The same before any output is known. A kernel that changes nothing, as a clamp may, gets a wider range of
+    /// floats.
+    double tryOutFirst(const KernelSetup& setup, const Configuration& configuration, const OwnBuffers& buffers);
+    void expectGroupsOf(const OwnLaunch& launch) const;
     double run(const OwnLaunch& launch) const;
     Witness witnessOfBuffers(const std::string& title) const;
     Witness statedWitness();
@@ -53,6 +59,7 @@ private:
     std::vector<std::shared_ptr<Witness>> m_witnesses;
     std::map<std::string, std::shared_ptr<Witness>> m_judged;
     bool m_grown = false;
+    bool m_drawsWidely = false;
     std::size_t m_dumps = 0;
 };
 

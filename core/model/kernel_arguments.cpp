@@ -6,6 +6,7 @@
 #include "model/images.h"
 #include "model/kernel_text.h"
 
+#include "model/sizes.h"
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -234,6 +235,13 @@ void checkSettings(const KernelSetup& setup, const KernelSignature& kernel, cons
 KernelSetup completed(KernelSetup setup, const KernelSignature& kernel)
 {
     setup.kernel = kernel.name;
+    // As people write them elsewhere: 256x256, and 1MiB.
+    if (const auto sides = replaced(lowered(setup.global), "×", "x");
+        sides.find_first_not_of("0123456789x ") == sides.npos && !sides.starts_with("0x"))
+        setup.global = replaced(sides, "x", ",");
+    if (const auto bytes = lowered(trimmed(setup.traffic));
+        bytes.ends_with('b') && bytes.find_first_not_of("0123456789. kmgib") == bytes.npos && !isIdentifier(bytes))
+        setup.traffic = std::to_string(parseSize(bytes));
     if (trimmed(setup.global).empty())
         setup.global = defaultGlobal(setup, kernel);
     const auto dimensions = split(setup.global, ',').size();

@@ -9,7 +9,7 @@
 namespace clscope {
 
 inline constexpr std::size_t mostConfigurations = 256;
-/// With more than these, a quick run takes one size, and fewer samples of each.
+/// More than these run in heats.
 inline constexpr std::size_t fewConfigurations = 32;
 inline constexpr double defaultTolerance = 1e-4;
 

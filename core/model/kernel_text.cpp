@@ -222,11 +222,33 @@ Strings KernelText::boundOf(std::size_t dimension) const
         if (asksForId(m_body, i, "get_global_id", dimension) && m_body[i - 1] == "=" &&
             contains(Strings{";", ","}, tokenAt(m_body, i + 4)))
             id = m_body[i - 2];
-    for (std::size_t i = 0; i + 2 < m_body.size() && !id.empty(); ++i)
-        if (m_body[i] == id && contains(Strings{"(", "&", "|"}, tokenAt(m_body, i - 1)) &&
+    int assignments = 0;
+    for (std::size_t i = 0; i + 2 < m_body.size() && !id.empty(); ++i) {
+        if (m_body[i] != id)
+            continue;
+        if (m_body[i + 1] == "=" && ++assignments > 1) // it is something else from here on
+            break;
+        if (contains(Strings{"(", "&", "|"}, tokenAt(m_body, i - 1)) &&
             (m_body[i + 1] == "<" || m_body[i + 1] == ">=") && isIdentifier(m_body[i + 2]))
             return tokenAt(m_body, i + 3) == "*" ? Strings{m_body[i + 2], tokenAt(m_body, i + 4)}
                                                  : Strings{m_body[i + 2]};
+    }
+    return {};
+}
+
+std::string KernelText::stepOfGroups(std::size_t dimension) const
+{
+    for (std::size_t i = 0; i < m_body.size(); ++i) {
+        if (!asksForId(m_body, i, "get_group_id", dimension))
+            continue;
+        const auto& factor = tokenAt(m_body, i + 4) == "*"   ? tokenAt(m_body, i + 5)
+                             : tokenAt(m_body, i - 1) == "*" ? tokenAt(m_body, i - 2)
+                                                             : "";
+        if (const auto defined = std::ranges::search(m_macros, Strings{"define", factor}); !defined.empty())
+            return defined.end() == m_macros.end() ? "" : *defined.end();
+        if (!factor.empty())
+            return factor;
+    }
     return {};
 }
 

@@ -38,6 +38,8 @@ public:
     std::size_t dimensions() const;
     /// What the work-item's id in a dimension is held against, as `rows` in `if (row >= rows)`; or nothing.
     Strings boundOf(std::size_t dimension) const;
+    /// What the work-group's id in a dimension is multiplied by: a word, or the value that the source defines it as.
+    std::string stepOfGroups(std::size_t dimension) const;
     /// Whether a loop runs up to this variable.
     bool loopsTo(const std::string& name) const;
 

@@ -39,6 +39,7 @@ inline constexpr const char* outOfMemory = "out-of-memory"; ///< why a point fai
 inline constexpr const char* cutDown = "cut-down";
 inline constexpr const char* hostResident = "host-resident"; ///< the data stays in the host's memory
 inline constexpr const char* guessed = "guessed";
+inline constexpr const char* assumed = "assumed";       ///< of a kernel's inputs or outputs, from what it did
 inline constexpr const char* outpaced = "outpaced";     ///< a configuration that was too slow to be worth more passes
 inline constexpr const char* eliminated = "eliminated"; ///< one that was too slow to be worth larger sizes
 } // namespace note

@@ -146,6 +146,88 @@ private Q_SLOTS:
         QVERIFY(out.back() >= 0.5 && out.back() < 1);
     }
 
+    void partialMaximaAreRightOnlyIfAllOfTheInputWentIntoThem()
+    {
+        const std::string greatest = R"(kernel void k(global const float* in, global float* out, local float* s) {
+            const int l = get_local_id(0);
+            s[l] = in[get_global_id(0)];
+            barrier(CLK_LOCAL_MEM_FENCE);
+            for (int i = 1; l == 0 && i < SEEN; ++i) s[0] = fmax(s[0], s[i]);
+            if (l == 0) out[get_group_id(0)] = s[0]; })";
+        const auto statuses = [&](const std::string& seen) {
+            auto all = statusesOf(profile(replaced(greatest, "SEEN", seen), "--local 16..128 --reference 16"));
+            return std::vector(all.begin() + 1, all.end());
+        };
+        QCOMPARE(statuses("get_local_size(0)"), std::vector(4, Status::Ok));
+        VERIFY_CONTAINS(said, "out seems to hold a result for each work-group");
+        QCOMPARE(statuses("16"), (std::vector{Status::Ok, Status::Failed, Status::Failed, Status::Failed}));
+    }
+
+    void asManyPartialSumsCutAnotherWayAgree()
+    {
+        const std::string total = R"(kernel void k(global const float* in, global float* out, int n) {
+            float sum = 0;
+            for (int at = get_group_id(0) * G; at < n; at += 8 * G)
+                for (int i = 0; i < G; ++i) sum += in[at + INDEX];
+            if (get_local_id(0) == 0) out[get_group_id(0)] = sum; })";
+        const std::string options = "-D G=16,32 --local G --global 8*G --reference 16";
+        QCOMPARE(statusesOf(profile(replaced(total, "INDEX", "i"), options)), std::vector(2, Status::Ok));
+        QCOMPARE(statusesOf(profile(replaced(total, "INDEX", "i % 16"), options)),
+                 (std::vector{Status::Ok, Status::Failed}));
+    }
+
+    void sidesThatAreGivenShapeTheProblem()
+    {
+        const std::string twice = R"(kernel void k(global const float* in, global float* out, int width, int height) {
+            const int i = get_global_id(1) * width + get_global_id(0);
+            out[i] = 2 * in[i]; })";
+        QCOMPARE(bytesOf(twice, "--arg width=512"), 2 * buffer);
+        VERIFY_CONTAINS(said, "w (512) × h (32)");
+        const auto points =
+            Invocation(home, "kernel k.cl user.k --local auto --arg width=300 --arg height=70 -o r.json")
+                .results()
+                .series.at(0)
+                .points;
+        QCOMPARE(mapped(points, &Point::work), Samples{2 * 4 * 300 * 70});
+    }
+
+    void aCountThatIsGivenLetsAnyWorkGroupRun()
+    {
+        const auto run =
+            profile("kernel void k(global float* x, int count) { int i = get_global_id(0); if (i < count) x[i] += 1; }",
+                    "--arg count=1001 --local 64");
+        QCOMPARE(statusesOf(run), std::vector(2, Status::Ok));
+    }
+
+    void aClampThatChangesNothingGetsWiderNumbers()
+    {
+        const auto run = profile(
+            "kernel void k(global float* x) { x[get_global_id(0)] = fmax(x[get_global_id(0)], 0.f); }", "--local 64");
+        QCOMPARE(statusesOf(run), std::vector(2, Status::Ok));
+        VERIFY_CONTAINS(said, "drawn from -512 to 512");
+    }
+
+    void vectorStoresAndSizesAsPeopleWriteThem()
+    {
+        QCOMPARE(bytesOf("kernel void k(global const float* a, global float* b) { vstore4(vload4(get_global_id(0), a), "
+                         "get_global_id(0), b); }",
+                         "--traffic 128KiB"),
+                 2 * buffer);
+        VERIFY_CONTAINS(said, "The global size is n/4");
+        profile("kernel void k(global float* a) { a[get_global_id(1) * 64 + get_global_id(0)] = 1; }",
+                "--global 64x32 --local 8x8");
+        VERIFY_CONTAINS(said, "The global size is 64 × 32");
+    }
+
+    void whenNothingWorksTheGuessesAndTheTileAreShown()
+    {
+        profile("kernel void k(global float* a, int count) { a[T * get_group_id(0) + get_local_id(0) + count] = 1; }",
+                "-D T=16 --local 32");
+        QCOMPARE(status, 1);
+        VERIFY_CONTAINS(said, "Guessed, for --arg to change: a = random[n], count = n");
+        VERIFY_CONTAINS(said, "only with --local T.");
+    }
+
     void ofManyHeavyConfigurationsTheSlowStopEarlyAndTheWrongAreStillCaught()
     {
         // Only V=7 is quick, and V=3 writes past the end.
