@@ -5,6 +5,7 @@
 #include "runs/series_updates.h"
 
 #include <cmath>
+#include <numeric>
 
 namespace clscope {
 namespace {
@@ -73,9 +74,25 @@ void Heats::noteCost(std::size_t series, X x, double seconds)
     m_costs[{series, x}] = 2 * seconds;
 }
 
-double Heats::secondsAhead() const
+void Heats::noteStep(std::size_t series, double seconds)
 {
-    return m_secondsEach * (m_stage == Stage::Over ? 0 : m_stage == Stage::Semifinal ? 2.5 : 3);
+    if (const auto step = static_cast<std::size_t>(m_steps[series]++);
+        step < m_firstSteps.size() && contains(m_rivals, series))
+        m_firstSteps[step].push_back(seconds);
+}
+
+double Heats::secondsLeft() const
+{
+    // The outline builds a configuration, and a driver may compile it further at its first launch.
+    double each = 0.03;
+    double seconds = m_secondsEach * (m_stage == Stage::Semifinal ? 2.5 : 3);
+    for (const auto& steps : m_firstSteps) {
+        if (steps.size() > scouts) // the first also start the compiler, and fill buffers
+            each = std::reduce(steps.begin() + scouts, steps.end()) / static_cast<double>(steps.size() - scouts);
+        if (m_stage < Stage::Semifinal)
+            seconds += each * static_cast<double>(m_rivals.size() - steps.size());
+    }
+    return areOver() ? 0 : seconds;
 }
 
 void Heats::beginNextHeat(Run& run)

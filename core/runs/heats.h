@@ -21,8 +21,12 @@ public:
     /// What a further pass over the point would take.
     void noteCost(std::size_t series, X x, double seconds);
 
-    /// Roughly, for all that is to come but the first visit of each configuration.
-    double secondsAhead() const;
+    std::size_t finalists() const { return m_running.size(); }
+
+    /// A series has been outlined, or has had a visit.
+    void noteStep(std::size_t series, double seconds);
+    /// Roughly, with the final; or 0 once they are over.
+    double secondsLeft() const;
 
 private:
     enum class Stage { Outlining, Scouting, Everyone, Semifinal, Over };
@@ -57,6 +61,8 @@ private:
     std::size_t m_entrySize = 0;
     std::vector<std::size_t> m_running;
     std::map<std::pair<std::size_t, X>, double> m_costs;
+    std::map<std::size_t, int> m_steps;  ///< by series
+    std::array<Samples, 2> m_firstSteps; ///< the seconds of outlines, and of first visits
 };
 
 } // namespace clscope

@@ -17,6 +17,9 @@ namespace {
 constexpr double samplingShare = 0.35;
 /// Up to this many series for a device count as few.
 constexpr std::size_t fewSeries = 14;
+constexpr double usualBuildSeconds = 0.06;
+/// How many of a kernel's configurations get further passes, on average.
+constexpr double usualFinalists = 12;
 constexpr int deathsPerSeries = 2;
 constexpr int deathsPerFamily = 4;
 constexpr int deathsPerDriver = 8;
@@ -27,17 +30,11 @@ std::size_t seriesOnDevice(const Run& run, const Series& series)
                                  [&](const Series& other) { return other.devices.front() == series.devices.front(); });
 }
 
-/// These build and race many kernels. The weights are from first passes on PoCL and an H100, with cold and warm caches.
-double oneOffWeightOf(const ExperimentInfo& experiment)
+/// The dashboard fills first. Then come the curves whose time is hard to foresee, so that no surprise is left for the
+/// end.
+int turnOf(const ExperimentInfo& experiment)
 {
-    const auto& role = experiment.role;
-    return role == role::roofline ? 36 : role == role::memoryBandwidth ? 22 : role == role::arithmetic ? 11 : 1;
-}
-
-/// The dashboard fills first, and the curves whose time is hardest to foresee are soon over.
-bool goesEarly(const ExperimentInfo& experiment)
-{
-    return oneOffWeightOf(experiment) > 1 || findBy(vitals(), &Vital::experiment, experiment.id);
+    return findBy(vitals(), &Vital::experiment, experiment.id) ? 0 : usualCostOf(experiment.id).compiling > 0 ? 1 : 2;
 }
 
 } // namespace
@@ -50,11 +47,7 @@ std::string Progress::text() const
 
 double expectedSeconds(const Run& run)
 {
-    // A preset's budget is spread over about a hundred curves. Fewer curves each get more, up to a few times as much.
-    const auto curves = static_cast<double>(std::ranges::count(run.series, Status::Pending, &Series::status));
-    const double budget = presetInfo(run.plan.preset).budgetSeconds;
-    return 1 + std::min(budget * curves / 25, budget * static_cast<double>(run.devices.size()) *
-                                                  (0.5 + curves / 200 / static_cast<double>(run.devices.size())));
+    return PassQueue(run).secondsExpected();
 }
 
 PassQueue::PassQueue(Run run, RunPtr base)
@@ -64,7 +57,9 @@ PassQueue::PassQueue(Run run, RunPtr base)
     for (std::size_t i = 0; i < m_states.size(); ++i) {
         const auto& series = m_run.series[i];
         m_states[i].over = series.status != Status::Pending;
-        m_states[i].early = m_run.plan.kernels.empty() && goesEarly(m_run.experimentOf(series));
+        m_states[i].allowance = allowanceOf(series);
+        m_states[i].rivals = m_run.experimentOf(series).variants.size();
+        m_states[i].turn = m_run.plan.kernels.empty() ? turnOf(m_run.experimentOf(series)) : 0;
     }
 }
 
@@ -118,7 +113,7 @@ std::optional<PassQueue::Step> PassQueue::next()
 {
     for (;;) {
         const auto least = std::ranges::min_element(m_states, {}, [](const State& state) {
-            return std::tuple(state.over, state.passes, state.heats, !state.early);
+            return std::tuple(state.over, state.passes, state.heats, state.turn);
         });
         if (least == m_states.end() || least->over) {
             m_extra.conclude(m_run);
@@ -167,18 +162,21 @@ void PassQueue::enterHeat(Heats& heats)
     } else {
         for (std::size_t i = 0; i < m_states.size(); ++i)
             if (heats.concerns(i))
-                leaveHeats(i);
+                leaveHeats(i, heats);
     }
 }
 
-void PassQueue::leaveHeats(std::size_t index)
+void PassQueue::leaveHeats(std::size_t index, const Heats& heats)
 {
     auto& state = m_states[index];
     const auto& series = m_run.series[index];
     ++state.revision;
     state.heats = 0;
+    state.justRaced = true;
     state.passes = findBy(series.points, &Point::status, Status::Pending) ? 0 : 1; // the last heat may be the final
     state.over |= hasNote(series.notes, note::eliminated);
+    state.rivals = heats.finalists();
+    state.timedPasses = state.passes;
 }
 
 std::vector<X> PassQueue::nextPass()
@@ -191,9 +189,10 @@ std::vector<X> PassQueue::nextPass()
     }
     if (passes >= passesOf(series))
         return m_extra.pointsWorthAnother(m_run, m_current, passes);
+    const bool justRaced = std::exchange(m_states[m_current].justRaced, false) && passes == 0;
     std::vector<X> points;
     for (const auto& point : series.points)
-        if (point.status == Status::Pending || (point.status == Status::Ok && passes > 0)) // or a heat was its first
+        if (point.status == Status::Pending || (point.status == Status::Ok && !justRaced))
 
             points.push_back(point.x);
     return points;
@@ -251,10 +250,10 @@ void PassQueue::takeVisit(const event::Visit& visit)
     if (auto* heats = heatsOf(m_current); heats && visit.status == Status::Ok)
         heats->noteCost(m_current, visit.x, visit.costSeconds);
     // A first build also starts the compiler, and says nothing of the next.
-    if (state.passes <= 0)
+    if (state.passes <= 0 && !heatsOf(m_current))
         state.leastSeconds +=
             m_run.experimentOf(series).role == role::build
-                ? 4 * allowanceOf(series)
+                ? usualBuildSeconds
                 : std::max(visit.costSeconds, std::reduce(visit.seconds.begin(), visit.seconds.end()));
     strikeOff(visit.x);
 }
@@ -269,6 +268,8 @@ void PassQueue::takeDrop(const event::Dropped& dropped)
 void PassQueue::takeDone(const event::Done& done)
 {
     auto& state = m_states[m_current];
+    if (auto* heats = heatsOf(m_current))
+        return heats->noteStep(m_current, secondsSince(m_stepStart));
     state.spent += secondsSince(m_stepStart);
     if (state.timedPasses == 0)
         state.oneOffSeconds += done.oneOffSeconds;
@@ -281,8 +282,8 @@ void PassQueue::takeDone(const event::Done& done)
         return;
     }
     // Drivers also compile as they first launch, and fault pages in, where the engine cannot tell that from work.
-    state.passSeconds =
-        std::clamp(spent - state.oneOffSeconds, 0.0, state.leastSeconds + 0.7 * allowanceOf(m_run.series[m_current]));
+    state.passSeconds = std::clamp(spent - state.oneOffSeconds, 0.0,
+                                   1.3 * state.leastSeconds + 0.4 * allowanceOf(m_run.series[m_current]));
     state.oneOffSeconds = spent - state.passSeconds;
 }
 
@@ -353,17 +354,40 @@ CurveTime PassQueue::timeOf(std::size_t index) const
     const auto& state = m_states[index];
     const auto& series = m_run.series[index];
     const auto& experiment = m_run.experimentOf(series);
-    CurveTime time{.passesLeft = state.over ? 0 : std::max(0, passesOf(series) - state.timedPasses),
+    const auto& preset = presetInfo(m_run.plan.preset);
+    CurveTime time{.passesLeft = state.over ? 0.0 : std::max(0, passesOf(series) - state.timedPasses),
                    .firstPassIsOver = state.timedPasses > 0,
-                   .allowance = allowanceOf(series),
-                   .oneOffWeight = oneOffWeightOf(experiment),
+                   .allowance = state.allowance,
+                   .usual = scaled(usualCostOf(experiment.id),
+                                   m_run.deviceOf(series).properties.lists("CL_DEVICE_TYPE", "CL_DEVICE_TYPE_CPU"),
+                                   preset.budgetSeconds / presetInfo(Preset::Quick).budgetSeconds),
                    .oneOffSeconds = state.oneOffSeconds};
-
+    if (std::ranges::any_of(m_heats, [&](const Heats& heats) { return !heats.areOver() && heats.concerns(index); }))
+        time.passesLeft = 0; // they have an estimate of their own
+    else if (experiment.role == role::ownKernel && state.passes < 2 && state.todo.empty()) {
+        const double first = time.firstPassIsOver || state.over ? 0 : 1;
+        time.passesLeft =
+            first + (time.passesLeft - first) * std::min(1.0, usualFinalists / static_cast<double>(state.rivals));
+    }
     if (time.firstPassIsOver)
         time.passSeconds = state.passSeconds;
     else if (experiment.endures && !series.parameters.empty())
         time.passSeconds = series.parameters.begin()->second;
     return time;
+}
+
+double PassQueue::secondsExpected() const
+{
+    if (m_states.empty())
+        return 0;
+    std::vector<CurveTime> times;
+    times.reserve(m_states.size());
+    for (std::size_t i = 0; i < m_states.size(); ++i)
+        times.push_back(timeOf(i));
+    double seconds = secondsLeft(times, m_current, m_states[m_current].spent + secondsSince(m_stepStart));
+    for (const auto& heats : m_heats)
+        seconds += heats.secondsLeft();
+    return seconds;
 }
 
 Progress PassQueue::progress() const
@@ -380,11 +404,7 @@ Progress PassQueue::progress() const
     if (std::ranges::all_of(m_states, &State::over))
         return progress;
 
-    std::vector<CurveTime> times;
-    times.reserve(m_states.size());
-    for (std::size_t i = 0; i < m_states.size(); ++i)
-        times.push_back(timeOf(i));
-    const double expected = secondsLeft(times, m_current, state.spent + secondsSince(m_stepStart));
+    const double expected = secondsExpected();
     const double left =
         std::max(0.0, progress.atMost ? m_extra.secondsLeft() : std::min(expected, m_extra.secondsLeft()));
     progress.fraction = m_extra.secondsSpent() / (m_extra.secondsSpent() + left);

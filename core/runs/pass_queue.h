@@ -39,6 +39,8 @@ public:
     /// Rises whenever the series changes.
     std::uint64_t revision(std::size_t series) const { return m_states[series].revision; }
     Progress progress() const;
+    /// For the passes that the preset asks for.
+    double secondsExpected() const;
 
     /// Pass by pass. Within a pass, a few curves go early; otherwise it keeps the run's order, which alternates
     /// devices.
@@ -54,10 +56,13 @@ private:
         bool probed = false;
         bool over = false;
         int passes = 0;
-        int heats = 0; ///< that it has run in or sat out, before its passes
+        int heats = 0;          ///< that it has run in or sat out, before its passes
+        bool justRaced = false; ///< so the points of its heats have had their first pass
         int deaths = 0;
-        std::vector<X> todo; ///< of the pass under way
-        bool early = false;
+        std::vector<X> todo;    ///< of the pass under way
+        int turn = 0;           ///< within a pass
+        std::size_t rivals = 1; ///< itself among them
+        double allowance = 0;
         double passSeconds = 0;
         double oneOffSeconds = 0;
         double leastSeconds = 0; ///< that another pass can take, by the first one's points
@@ -89,7 +94,7 @@ private:
     Heats* heatsOf(std::size_t index);
     /// Moves the current series on by one heat, in which it has a size to visit or else sits out.
     void enterHeat(Heats& heats);
-    void leaveHeats(std::size_t index);
+    void leaveHeats(std::size_t index, const Heats& heats);
     /// None once the series has had all that it is worth, or that there is time for.
     std::vector<X> nextPass();
 

@@ -1,6 +1,7 @@
 #include "runs/time_left.h"
 
 #include <algorithm>
+#include <array>
 
 namespace clscope {
 namespace {
@@ -19,33 +20,74 @@ struct Learnt {
     double ratio() const { return sum / weight; }
 };
 
+/// How many times the usual a first pass spends on racing, and on compiling: a least-squares fit that starts at a
+/// guess. A cold cache slows the one and not the other, and curves mix them differently.
+class OneOffs {
+public:
+    void add(const UsualCost& usual, double seconds)
+    {
+        const double weight = 1 / (usual.racing + usual.compiling + 0.3); // long ones scatter more
+        m_racingSquares += weight * usual.racing * usual.racing;
+        m_products += weight * usual.racing * usual.compiling;
+        m_compilingSquares += weight * usual.compiling * usual.compiling;
+        m_byRacing += weight * usual.racing * seconds;
+        m_byCompiling += weight * usual.compiling * seconds;
+    }
+
+    double of(const UsualCost& usual) const
+    {
+        const double determinant = m_racingSquares * m_compilingSquares - m_products * m_products;
+        const double racing = (m_byRacing * m_compilingSquares - m_byCompiling * m_products) / determinant;
+        const double compiling = (m_byCompiling * m_racingSquares - m_byRacing * m_products) / determinant;
+        return compiling < 0 ? usual.racing * m_byRacing / m_racingSquares
+               : racing < 0  ? usual.compiling * m_byCompiling / m_compilingSquares
+                             : usual.racing * racing + usual.compiling * compiling;
+    }
+
+private:
+    // Racing is much as usual. Whether the cache is warm is anyone's guess, so that gives way at once.
+    double m_racingSquares = 1;
+    double m_byRacing = 1;
+    double m_compilingSquares = 0.05;
+    double m_byCompiling = 0.5 * m_compilingSquares;
+    double m_products = 0;
+};
+
+double usualPassOf(const CurveTime& curve)
+{
+    return curve.usual.sweeping > 0 ? 1.6 * curve.usual.sweeping * curve.allowance
+                                    : 0.9 * curve.allowance + curve.usual.eachPass;
+}
+
 } // namespace
+
+UsualCost scaled(UsualCost cost, bool onCpu, double presetAgainstQuick)
+{
+    const double share = onCpu ? 1 : 0.35; // as on an H100
+    return {share * cost.racing, share * cost.compiling, share * presetAgainstQuick * cost.eachPass, cost.sweeping};
+}
 
 double secondsLeft(const std::vector<CurveTime>& curves, std::size_t current, double secondsIntoPass)
 {
-    // Curves that have not run are judged by those that have. A compiler with a cold cache is slow for all of them.
-    Learnt passOverAllowance{1.45, 15 * curves.at(current).allowance};
-    Learnt oneOffOverWeight{0.015, 6};
+    // Curves that have not run are judged by those that have. The link's speed sets the pace of sweeps alone.
+    const auto& now = curves.at(current);
+    std::array paces{Learnt{1, 10 * now.allowance}, Learnt{1, now.allowance}};
+    OneOffs oneOffs;
     for (const auto& curve : curves)
         if (curve.firstPassIsOver && curve.passSeconds) {
-            passOverAllowance.add(std::min(*curve.passSeconds, 4 * curve.allowance), curve.allowance);
-            oneOffOverWeight.add(curve.oneOffSeconds, curve.oneOffWeight);
+            paces[curve.usual.sweeping > 0].add(*curve.passSeconds, usualPassOf(curve));
+            oneOffs.add(curve.usual, curve.oneOffSeconds);
         }
     const auto passOf = [&](const CurveTime& curve) {
-        return curve.passSeconds.value_or(passOverAllowance.ratio() * curve.allowance);
+        return curve.passSeconds.value_or(paces[curve.usual.sweeping > 0].ratio() * usualPassOf(curve));
     };
     const auto oneOffOf = [&](const CurveTime& curve) {
-        return curve.firstPassIsOver || curve.passesLeft == 0 ? 0 : oneOffOverWeight.ratio() * curve.oneOffWeight;
+        return curve.firstPassIsOver || curve.passesLeft == 0 ? 0 : oneOffs.of(curve.usual);
     };
-    // A pass that overruns is evidence before it ends.
-    const auto& now = curves[current];
-    if (!now.firstPassIsOver && secondsIntoPass > passOf(now) + oneOffOf(now))
-        oneOffOverWeight.add(secondsIntoPass - passOf(now), now.oneOffWeight);
-
     double left = 0;
     for (const auto& curve : curves)
         left += curve.passesLeft * passOf(curve) + oneOffOf(curve);
-    return left - (now.passesLeft > 0 ? std::min(secondsIntoPass, passOf(now) + oneOffOf(now)) : 0);
+    return left - std::min(secondsIntoPass, std::min(1.0, now.passesLeft) * passOf(now) + oneOffOf(now));
 }
 
 } // namespace clscope

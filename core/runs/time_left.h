@@ -1,6 +1,8 @@
 // How long the rest of a run will take, from how long its passes have taken so far.
 #pragma once
 
+#include "experiments/roles/roles.h"
+
 #include <optional>
 #include <vector>
 
@@ -8,13 +10,16 @@ namespace clscope {
 
 /// What is known of the time that one curve takes.
 struct CurveTime {
-    int passesLeft = 0;
+    double passesLeft = 0; ///< that it is likely to get
     bool firstPassIsOver = false;
-    double allowance = 0;              ///< for the samples of one pass
-    double oneOffWeight = 1;           ///< how much it builds and tunes in its first pass, against a usual curve
-    std::optional<double> passSeconds; ///< without that
+    double allowance = 0; ///< for the samples of one pass
+    UsualCost usual;
+    std::optional<double> passSeconds; ///< without what only the first does
     double oneOffSeconds = 0;
 };
+
+/// On a kind of device, and with a preset that has so many times the time of a quick one.
+UsualCost scaled(UsualCost cost, bool onCpu, double presetAgainstQuick);
 
 /// `current` is under way, and has been for `secondsIntoPass`.
 double secondsLeft(const std::vector<CurveTime>& curves, std::size_t current, double secondsIntoPass);

@@ -100,12 +100,32 @@ private Q_SLOTS:
         QCOMPARE(secondsLeft(curves, 0, 60), 9.5);
     }
 
-    void slowBuildsAreExpectedOfTheCurvesToCome()
+    void aColdCacheIsExpectedOfTheCurvesThatCompileAndNoOthers()
     {
-        std::vector curves(100, CurveTime{.passesLeft = 1, .allowance = 0.001});
-        std::fill_n(curves.begin(), 50,
-                    CurveTime{.firstPassIsOver = true, .allowance = 0.001, .passSeconds = 0.001, .oneOffSeconds = 1});
-        QCOMPARE(std::round(secondsLeft(curves, 50, 0) / 25), 2.0);
+        const auto secondsFor = [](const UsualCost& toCome, double eachBuild) {
+            std::vector curves(100, CurveTime{.passesLeft = 1, .allowance = 1e-4, .usual = toCome});
+            std::fill_n(curves.begin(), 50,
+                        CurveTime{.firstPassIsOver = true,
+                                  .allowance = 1e-4,
+                                  .usual = {.compiling = 0.5},
+                                  .passSeconds = 1e-4,
+                                  .oneOffSeconds = eachBuild});
+            return std::round(secondsLeft(curves, 50, 0));
+        };
+        QCOMPARE(secondsFor({.compiling = 0.5}, 1), 50.0);
+        QCOMPARE(secondsFor({.compiling = 0.5}, 0), 0.0);
+        QCOMPARE(secondsFor({.racing = 0.2}, 1), 10.0);
+        QCOMPARE(secondsFor({.racing = 0.2}, 0), 10.0);
+    }
+
+    void aSlowLinkIsExpectedOfTheSweepsAlone()
+    {
+        const CurveTime swept{.firstPassIsOver = true, .allowance = 0.1, .usual = {.sweeping = 1}, .passSeconds = 2};
+        std::vector curves(20, swept);
+        curves.push_back({.passesLeft = 10, .allowance = 0.1});
+        QCOMPARE(secondsLeft(curves, 0, 0), 0.9);
+        curves.back().usual.sweeping = 2;
+        QCOMPARE(std::round(secondsLeft(curves, 0, 0)), 39.0);
     }
 };
 

@@ -36,6 +36,32 @@ Strings experimentsInRoles(const Strings& roles)
     return ids;
 }
 
+UsualCost usualCostOf(const std::string& experiment)
+{
+    // From runs on PoCL with two cores, with a cold cache and a warm one.
+    static const std::map<std::string, UsualCost> all{{"transfer.h2d", {.sweeping = 1}},
+                                                      {"transfer.d2h", {.sweeping = 0.8}},
+                                                      {"transfer.duplex", {.sweeping = 2}},
+                                                      {"memory.bandwidth", {1, 1, 0.1}},
+                                                      {"compute.peak", {0.3, 1.05, 0.01}},
+                                                      {"compute.roofline", {1.6, 0.85, 0.2}},
+                                                      {"memory.image", {0.3, 0.1, 0.02}},
+                                                      {"memory.local", {0.02, 0.35}},
+                                                      {"memory.latency", {0.02, 0.25, 0.08}},
+                                                      {"memory.stride", {0.02, 0.2, 0.03}},
+                                                      {"memory.atomics", {0, 0.08}},
+                                                      {"kernel.async-copy", {0.01, 0.55}},
+                                                      {"kernel.work-group", {0, 0.4, 0.02}},
+                                                      {"kernel.vector-add", {0.03, 0.2}},
+                                                      {"kernel.build", {0.08, 0.02, 0.03}},
+                                                      {"migrate.host", {0.04, 0.2}},
+                                                      {"svm.atomics", {0.03, 0.25}},
+                                                      {"svm.lists", {0.01, 0.08}},
+                                                      {"stream.throughput", {0.03, 0.06, 0.03}}};
+    const auto found = all.find(experiment);
+    return found != all.end() ? found->second : familyOf(experiment) == userFamily ? UsualCost{0.02, 0.2} : UsualCost();
+}
+
 const std::vector<Vital>& vitals()
 {
     static const std::vector<Vital> all{{"Transfers", "transfer.h2d", nullptr, Bound::Link},

@@ -10,6 +10,16 @@ namespace clscope {
 Strings experimentsInRoles(const Strings& roles);
 std::string firstInRole(const std::string& role);
 
+/// The seconds that one curve of an experiment takes on a small CPU, beyond its share of the preset's time.
+struct UsualCost {
+    double racing = 0;    ///< kernel shapes, in its first pass
+    double compiling = 0; ///< in its first pass, where the driver's cache lacks its kernels
+    double eachPass = 0;  ///< of a quick run
+    double sweeping = 0;  ///< not seconds, but how much it moves against an upload at each size
+};
+
+UsualCost usualCostOf(const std::string& experiment);
+
 /// What bounds a figure.
 enum class Bound { Link, Memory, Arithmetic, None };
 
