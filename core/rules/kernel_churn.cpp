@@ -13,8 +13,9 @@ double secondsOfWrapping(std::span<const Call> from)
     const auto& made = from.front();
     for (const auto& call : from.subspan(1, std::min(mostCalls, from.size() - 1))) {
         const auto action = call.info().action;
-        if (call.thread != made.thread || action == Action::Query || action == Action::CountedQuery ||
-            action == Action::ProgramInfo)
+        using enum Action;
+        if (call.thread != made.thread ||
+            contains(std::array{Other, Query, CountedQuery, ReleaseOwner, ProgramInfo}, action))
             continue;
         const bool isItsOwn = action == Action::SetArgument && call.subject == made.subject;
         return isItsOwn && call.start - made.end > shortest ? inSeconds(call.start - made.end) : 0;

@@ -3,6 +3,20 @@
 
 namespace clscope::trace {
 
+namespace {
+
+/// On a CPU a large upload also sweeps the kernels' data out of the caches, at a cost that a trace does not show.
+Amount savingWithout(Facts& facts, const Instances& again)
+{
+    auto saving = facts.untracedCostOf(again);
+    if (facts.deviceAt(again.call).isCpu && again.bytes / again.count >= MiB)
+        saving.high +=
+            std::min(saving.high, inSeconds(facts.summary.breakdown[static_cast<std::size_t>(Activity::Kernels)]));
+    return saving;
+}
+
+} // namespace
+
 Findings repeatedUpload(Facts& facts)
 {
     std::map<Index, Instances> places;
@@ -16,7 +30,7 @@ Findings repeatedUpload(Facts& facts)
             findings.push_back(
                 again.finding(formatted("{} at {} send what the buffer already holds, by a sampled hash of the data.",
                                         again.described("upload"), facts.where(again.call)),
-                              facts.untracedCostOf(again), "Upload it once, and again only when it changes.",
+                              savingWithout(facts, again), "Upload it once, and again only when it changes.",
                               "if (table_changed) {\n"
                               "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, table, 0, NULL, NULL);\n"
                               "    table_changed = 0;\n}"));

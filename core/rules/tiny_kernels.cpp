@@ -78,16 +78,19 @@ Findings tinyKernels(Facts& facts)
     const auto devices = trace.devices.size();
     std::vector<Launches> kernels(trace.kernelNames.size() * devices);
     std::vector<bool> afterLaunch(trace.queues.size());
-    std::vector<bool> warm(trace.works.size()); ///< a first launch may wait for the compiler
+    std::vector<bool> afterTransfer(trace.threads.size()); ///< on any queue
+    std::vector<bool> warm(trace.works.size());            ///< a first launch may wait for the compiler
     forEachStep(trace, facts.summary.span, [&](const Step& step) {
         const auto queue = static_cast<std::size_t>(step.command.queue);
+        const auto thread = static_cast<std::size_t>(step.call.thread);
         const bool launches = step.work.kind == WorkKind::Kernel && step.command.timed != Timed::No;
         if (launches) {
             auto& kernel = kernels[step.work.kernel * devices + trace.queues[queue].device];
             const auto call = facts.indexOf(step.call);
             const double seconds = inSeconds(step.command.span().length());
             kernel.all.add(call, seconds);
-            if (afterLaunch[queue] && warm[step.command.work] && seconds < mostLaunchSeconds) {
+            if (afterLaunch[queue] && !afterTransfer[thread] && warm[step.command.work] &&
+                seconds < mostLaunchSeconds) {
                 // The whole call goes away, even if an earlier launch was still running during it.
                 kernel.joined.add(call, std::max(facts.costOf(step), facts.secondsOf(call)));
                 kernel.joinedKernels += seconds;
@@ -96,6 +99,7 @@ Findings tinyKernels(Facts& facts)
                 kernel.narrow.add(call, seconds);
         }
         afterLaunch[queue] = launches;
+        afterTransfer[thread] = crossesTheLink(step.work);
         warm[step.command.work] = true;
     });
 

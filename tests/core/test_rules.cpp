@@ -190,16 +190,16 @@ private Q_SLOTS:
         VERIFY_CONTAINS(run.profile(withDevice()).findings.at(0).snippet, "clEnqueueBarrierWithWaitList");
     }
 
-    void transfersOnTheirOwnQueueAreNotInARowIfKernelsComeBetween()
+    void kernelsAndTransfersThatTakeTurnsOnTwoQueuesAreNotInARow()
     {
         MadeUpTrace run;
         run.trace->queues = {{0, 0}, {0, 0}};
         run.repeat(500, [](auto& it) {
-            it.launch(300 * us);
+            it.launch(5 * us);
             it.upload(4 * KiB, 100 * us);
             it.trace->commands.back().queue = 1;
         });
-        QVERIFY(!contains(codesOf(run.profile(link)), "small-transfers"));
+        QCOMPARE(codesOf(run.profile(withDevice())), Strings());
     }
 
     void whatABindingSpendsOnANewKernelIsSavedToo()
