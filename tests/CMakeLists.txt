@@ -70,6 +70,10 @@ clscope_qt_program(benchmarks/progress.cpp clscope_runs)
 clscope_qt_program(benchmarks/window_speed.cpp clscope_ui)
 clscope_qt_program(benchmarks/timeline_speed.cpp clscope_ui)
 
+add_executable(read_probe benchmarks/read_probe.cpp)
+target_compile_options(read_probe PRIVATE -O3 -march=native)
+target_link_libraries(read_probe PRIVATE Threads::Threads)
+
 foreach(fuzzer fuzz_input fuzz_trace)
     if(CLSCOPE_SANITIZE MATCHES fuzzer)
         add_executable(${fuzzer} ${fuzzer}.cpp)

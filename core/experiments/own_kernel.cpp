@@ -183,7 +183,7 @@ Bytes sizeOfFiles(const KernelSetup& setup, const KernelSignature& kernel)
     return elements * widestElement(setup, kernel);
 }
 
-Points sizesFor(DeviceBench& bench, const KernelSetup& setup, const Job& job)
+Points sizesFor(DeviceBench& bench, const KernelSetup& setup, const Job& job, std::size_t configurations)
 {
     if (setup.capturedSize > 0)
         return {setup.capturedSize};
@@ -194,7 +194,7 @@ Points sizesFor(DeviceBench& bench, const KernelSetup& setup, const Job& job)
     // Each point costs several whole checks, so there are few.
     const bool quick = job.preset == Preset::Quick;
     const Bytes largest = workingSet(bench, job, (bench.sharesHostMemory() ? 16 * MiB : 128 * MiB) * (quick ? 1 : 2));
-    if (quick && configurationsOf(setup).size() > fewConfigurations)
+    if (quick && configurations > fewConfigurations)
         return geometric(std::max(std::min(largest, KiB), largest >> 8), largest, 4); // for the heats to choose from
     return geometric(std::max(std::min(largest, KiB), largest >> (quick ? 6 : 10)), largest, quick ? 8 : 4);
 }
@@ -222,7 +222,9 @@ Experiments ownKernelExperiments(const KernelSetup& setup)
                            return timelineTrial(bench, shared, contains(info.traits, trait::pinned), point);
                        }};
     });
-    const auto sizes = [=](DeviceBench& bench, const Job& job) { return sizesFor(bench, *shared, job); };
+    const auto sizes = [shared, count = kernels.size()](DeviceBench& bench, const Job& job) {
+        return sizesFor(bench, *shared, job, count);
+    };
     // Many configurations share the time of a few.
     const double effort = std::clamp(100.0 / static_cast<double>(kernels.size()), 1.0, 6.0);
     return {{.info = infos[0], .points = sizes, .grows = false, .effort = effort, .variants = kernels},

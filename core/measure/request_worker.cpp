@@ -76,8 +76,12 @@ event::Done RequestWorker::answer(const Request& request)
     const auto withPass = [&](const Job& job, auto use) {
         if (!m_benches)
             throw std::runtime_error("no driver is loaded");
-        const auto own = job.kernel && m_fromKernel ? m_fromKernel(*job.kernel) : Experiments();
-        SeriesPass pass(*m_benches, job.kernel ? own : m_experiments, job, m_emit);
+        // A request comes for each of hundreds of configurations, and listing them all takes milliseconds.
+        if (job.kernel && m_fromKernel && job.kernel != m_ownKernel) {
+            m_ownExperiments = m_fromKernel(*job.kernel);
+            m_ownKernel = job.kernel;
+        }
+        SeriesPass pass(*m_benches, job.kernel ? m_ownExperiments : m_experiments, job, m_emit);
         const double before = OneOff::secondsSoFar();
         use(pass);
         return event::Done{.contextLost = pass.contextLost(), .oneOffSeconds = OneOff::secondsSoFar() - before};

@@ -29,6 +29,8 @@ private:
     Experiments m_experiments;
     Emit m_emit;
     FromKernel m_fromKernel;
+    std::optional<KernelSetup> m_ownKernel; ///< of the last request that had one
+    Experiments m_ownExperiments;
     std::optional<BenchRegistry> m_benches;
     Clock::time_point m_lastSign = Clock::now();
     std::mutex m_mutex;

@@ -85,7 +85,7 @@ double Heats::secondsLeft() const
 {
     // The outline builds a configuration, and a driver may compile it further at its first launch.
     double each = 0.03;
-    double seconds = m_secondsEach * (m_stage == Stage::Semifinal ? 2.5 : 3);
+    double seconds = m_secondsEach * (m_stage == Stage::Semifinal ? 1.8 : 2.3);
     for (const auto& steps : m_firstSteps) {
         if (steps.size() > scouts) // the first also start the compiler, and fill buffers
             each = std::reduce(steps.begin() + scouts, steps.end()) / static_cast<double>(steps.size() - scouts);

@@ -282,8 +282,8 @@ void PassQueue::takeDone(const event::Done& done)
         return;
     }
     // Drivers also compile as they first launch, and fault pages in, where the engine cannot tell that from work.
-    state.passSeconds = std::clamp(spent - state.oneOffSeconds, 0.0,
-                                   1.3 * state.leastSeconds + 0.4 * allowanceOf(m_run.series[m_current]));
+    const double most = std::max(1.1 * state.leastSeconds + 0.4 * state.allowance, usualPassOf(timeOf(m_current)));
+    state.passSeconds = std::clamp(spent - state.oneOffSeconds, 0.0, most);
     state.oneOffSeconds = spent - state.passSeconds;
 }
 

@@ -53,13 +53,19 @@ private:
     double m_products = 0;
 };
 
+/// The link sets the pace of sweeps, the device that of kernels, and the preset that of the rest.
+std::size_t kindOf(const CurveTime& curve)
+{
+    return curve.usual.sweeping > 0 ? 0 : curve.usual.compiling > 0 ? 1 : 2;
+}
+
+} // namespace
+
 double usualPassOf(const CurveTime& curve)
 {
     return curve.usual.sweeping > 0 ? 1.6 * curve.usual.sweeping * curve.allowance
                                     : 0.9 * curve.allowance + curve.usual.eachPass;
 }
-
-} // namespace
 
 UsualCost scaled(UsualCost cost, bool onCpu, double presetAgainstQuick)
 {
@@ -69,17 +75,17 @@ UsualCost scaled(UsualCost cost, bool onCpu, double presetAgainstQuick)
 
 double secondsLeft(const std::vector<CurveTime>& curves, std::size_t current, double secondsIntoPass)
 {
-    // Curves that have not run are judged by those that have. The link's speed sets the pace of sweeps alone.
+    // Curves that have not run are judged by those of their kind that have.
     const auto& now = curves.at(current);
-    std::array paces{Learnt{1, 10 * now.allowance}, Learnt{1, now.allowance}};
+    std::array paces{Learnt{1, now.allowance}, Learnt{1, 10 * now.allowance}, Learnt{1, 10 * now.allowance}};
     OneOffs oneOffs;
     for (const auto& curve : curves)
         if (curve.firstPassIsOver && curve.passSeconds) {
-            paces[curve.usual.sweeping > 0].add(*curve.passSeconds, usualPassOf(curve));
+            paces[kindOf(curve)].add(*curve.passSeconds, usualPassOf(curve));
             oneOffs.add(curve.usual, curve.oneOffSeconds);
         }
     const auto passOf = [&](const CurveTime& curve) {
-        return curve.passSeconds.value_or(paces[curve.usual.sweeping > 0].ratio() * usualPassOf(curve));
+        return curve.passSeconds.value_or(paces[kindOf(curve)].ratio() * usualPassOf(curve));
     };
     const auto oneOffOf = [&](const CurveTime& curve) {
         return curve.firstPassIsOver || curve.passesLeft == 0 ? 0 : oneOffs.of(curve.usual);

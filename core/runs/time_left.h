@@ -21,6 +21,9 @@ struct CurveTime {
 /// On a kind of device, and with a preset that has so many times the time of a quick one.
 UsualCost scaled(UsualCost cost, bool onCpu, double presetAgainstQuick);
 
+/// What a further pass would take on the usual device.
+double usualPassOf(const CurveTime& curve);
+
 /// `current` is under way, and has been for `secondsIntoPass`.
 double secondsLeft(const std::vector<CurveTime>& curves, std::size_t current, double secondsIntoPass);
 
