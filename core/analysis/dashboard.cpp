@@ -3,6 +3,7 @@
 #include "analysis/advice.h"
 #include "analysis/findings.h"
 #include "analysis/kernel_findings.h"
+#include "analysis/kernel_ranking.h"
 #include "analysis/limits.h"
 #include "analysis/link_findings.h"
 #include "display/labels.h"
@@ -215,6 +216,20 @@ std::vector<Paragraph> leadingFindings(const Run& run, const Device& device)
     append(findings, deviceFindings(run, device));
     std::ranges::stable_partition(findings, &Paragraph::warning);
     return findings;
+}
+
+std::vector<Paragraph> kernelAnswers(const Run& run, const Device& device)
+{
+    std::vector<Paragraph> answers;
+    Strings told;
+    for (const auto* series : seriesInRole(run, device.id, role::ownKernel)) {
+        if (contains(told, series->experiment))
+            continue;
+        told.push_back(series->experiment);
+        if (const auto findings = kernelFindings(run, rivalsOf(run, *series)); !findings.empty())
+            answers.push_back({run.experimentOf(*series).title + ". " + findings.front()});
+    }
+    return answers;
 }
 
 std::vector<Device> measuredDevices(const Run& run)

@@ -5,6 +5,7 @@
 #include "analysis/kernel_findings.h"
 #include "display/labels.h"
 #include "model/formatted.h"
+#include <cmath>
 
 namespace clscope {
 namespace {
@@ -56,6 +57,23 @@ void addCurves(Figure& figure, const Runs& runs)
         curve.label += parts.empty() ? "" : " · " + curve.source;
     }
     figure.subtitle = oneLine(join(described, "; "));
+}
+
+bool hasHeats(const Figure& figure)
+{
+    return std::ranges::any_of(figure.curves,
+                               [](const Curve& curve) { return hasNote(curve.series->notes, note::eliminated); });
+}
+
+/// Those that ran at the chosen size, the fastest first.
+void keepRunners(Figure& figure)
+{
+    if (figure.options.x != figure.x && !figure.xs.empty())
+        figure.x = figure.xs.back();
+    std::erase_if(figure.curves, [&](const Curve& curve) { return !figure.pointOf(curve); });
+    std::ranges::stable_sort(figure.curves, {}, [&](const Curve& curve) {
+        return typicalSeconds(*figure.pointOf(curve)).value_or(INFINITY);
+    });
 }
 
 } // namespace
@@ -169,9 +187,13 @@ Figure figureOf(const Runs& runs, const std::string& experimentId, const FigureO
     if (options.x && contains(figure.xs, *options.x))
         figure.x = options.x;
 
+    // Hundreds of curves that end in heats are no picture. The race at one size is, and at first the final.
+    const bool raced = experiment->picture == Picture::Curves && !options.asCurves && hasHeats(figure);
+    if (raced)
+        keepRunners(figure);
     // One size makes no curve.
-    const bool lone =
-        experiment->picture == Picture::Curves && figure.xs.size() == 1 && experiment->role != role::roofline;
+    const bool lone = raced || (experiment->picture == Picture::Curves && figure.xs.size() == 1 &&
+                                experiment->role != role::roofline);
     const bool reshaped = lone || showsOnePlace(*experiment);
     figure.picture = reshaped && options.asCurves ? Picture::Curves : lone ? Picture::Bars : experiment->picture;
     figure.options.asTime =

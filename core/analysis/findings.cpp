@@ -4,6 +4,7 @@
 
 #include "analysis/feature_findings.h"
 #include "analysis/kernel_findings.h"
+#include "analysis/kernel_ranking.h"
 #include "analysis/link_findings.h"
 #include "display/labels.h"
 #include "model/formatted.h"
@@ -106,7 +107,7 @@ std::string findingFor(const Run& run, const ExperimentInfo& experiment, const G
     if (experiment.role == role::stream || experiment.role == role::deadline)
         return streamFinding(run, group);
     if (experiment.role == role::ownKernel)
-        return join(kernelFindings(run, group), " ");
+        return join(kernelFindings(run, rivalsOf(run, *group.front())), " "); // a chart may show only the finalists
     if (experiment.role == role::timeline)
         return timelineFinding(run, group);
     if (experiment.role == role::memoryLatency)

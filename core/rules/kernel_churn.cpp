@@ -23,15 +23,25 @@ double secondsOfWrapping(std::span<const Call> from)
     return 0;
 }
 
+struct Made {
+    Instances all;
+    std::set<Index> names;
+    Instances wrapped;
+
+    /// A binding wraps every one. A pause now and then is something else.
+    double wrapping() const { return 2 * wrapped.count > all.count ? wrapped.seconds : 0; }
+};
+
+/// The recorder's work around a call slows it too, by about as much again as reading the clock.
+double doubtOf(const Facts& facts, const Instances& made)
+{
+    return 2 * inSeconds(facts.trace.clockCost) * static_cast<double>(made.count);
+}
+
 } // namespace
 
 Findings kernelChurn(Facts& facts)
 {
-    struct Made {
-        Instances all;
-        std::set<Index> names;
-        double wrapping = 0;
-    };
     std::map<Index, Made> places;
     std::vector<Made*> makers(facts.trace.kernelNames.size()); ///< where each name was made last
     std::vector<bool> released(makers.size());
@@ -48,9 +58,10 @@ Findings kernelChurn(Facts& facts)
                 maker->all.seconds += seconds;
         } else if (released[call.subject]) { // several at once, as for threads, are no churn
             maker = &places[call.site];
-            const double wrapping = secondsOfWrapping(std::span(facts.trace.calls).subspan(facts.indexOf(call)));
-            maker->all.add(facts.indexOf(call), seconds + wrapping);
-            maker->wrapping += wrapping;
+            maker->all.add(facts.indexOf(call), seconds);
+            if (const double wrapping = secondsOfWrapping(std::span(facts.trace.calls).subspan(facts.indexOf(call)));
+                wrapping > 0)
+                maker->wrapped.add(none, wrapping);
             maker->names.insert(call.subject);
         }
     }
@@ -62,8 +73,8 @@ Findings kernelChurn(Facts& facts)
                           many(made.all.count, "kernel object"), facts.where(made.all.call),
                           made.names.size() == 1 ? facts.trace.kernelNames[*made.names.begin()] + ", a kernel"
                                                  : many(made.names.size(), "kernel"),
-                          made.all.each()),
-                Amount{made.all.seconds, made.all.seconds - made.wrapping},
+                          formatSeconds((made.all.seconds + made.wrapping()) / static_cast<double>(made.all.count))),
+                Amount{made.all.seconds + made.wrapping(), std::max(0.0, made.all.seconds - doubtOf(facts, made.all))},
                 "Make each kernel once, and only set its arguments again.",
                 "cl_kernel kernel = clCreateKernel(program, name, &error); /* once */\n"
                 "for (int step = 0; step < steps; ++step) {\n"

@@ -1,6 +1,8 @@
 // Which of a kernel's many configurations reach the full size, on simulated devices whose truth is known.
 #include "support.h"
 
+#include "analysis/dashboard.h"
+#include "analysis/findings.h"
 #include "analysis/kernel_findings.h"
 #include "analysis/kernel_ranking.h"
 #include "experiments/catalogue.h"
@@ -130,6 +132,21 @@ private Q_SLOTS:
     }
 
     void aCloseEliminationIsOwnedUpTo() { VERIFY_CONTAINS(play({.seconds = 0.03}).said, "might have won"); }
+
+    void theChartAndTheSummaryShowTheFinal()
+    {
+        const auto outcome = play({.seconds = 0.03});
+        const auto run = std::make_shared<const Run>(outcome.run);
+        const auto figure = figureOf({run}, "user.k");
+        QCOMPARE(figure.picture, Picture::Bars);
+        QCOMPARE(figure.x, X(fullSize));
+        QCOMPARE(figure.curves.size(), outcome.field().size());
+        QCOMPARE(figure.curves.front().series, &run->series[winner]);
+        VERIFY_CONTAINS(captionOf(figure), "of 200 configurations stopped");
+        QCOMPARE(figureOf({run}, "user.k", {.x = figure.xs.front()}).curves.size(), count);
+        VERIFY_CONTAINS(kernelAnswers(*run, run->devices[0]).at(0).text,
+                        "Best at 16 MiB: \"driver's work-group, V=137\"");
+    }
 
     void namedSizesAreTheOnlyOnesAndTheLargestIsReached()
     {

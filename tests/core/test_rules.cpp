@@ -215,6 +215,16 @@ private Q_SLOTS:
         const auto saving = *run.profile().findings.at(0).saving;
         VERIFY_NEAR(saving.seconds, 99 * 201e-6);
         VERIFY_NEAR(saving.low, 99e-6);
+
+        MadeUpTrace hiccups;
+        int step = 0;
+        hiccups.repeat(100, [&](auto& it) {
+            it.call(Function::clCreateKernel, 100 * us, 0);
+            it.compute(++step % 10 ? 0 : ms);
+            it.call(Function::clSetKernelArg, 0, 0);
+            it.call(Function::clReleaseKernel, 0, 0);
+        });
+        VERIFY_NEAR(savingOf(hiccups.profile()), 99 * 100e-6);
     }
 
     void kernelsThatAreTooShortOrTooNarrow()

@@ -101,7 +101,9 @@ void ChartsPage::refresh()
                                   : std::nullopt);
     const auto& figure = m_chart->figure();
     const bool curves = figure && figure->picture == Picture::Curves;
-    const bool hasPlaces = figure && showsOnePlace(*experiment);
+    const bool hasPlaces =
+        figure && (showsOnePlace(*experiment) ||
+                   (experiment->role == role::ownKernel && figure->xs.size() > 1 && (!curves || m_options.asCurves)));
     m_experiments->setVisible(figure.has_value());
     m_quantity->setVisible(curves && hasTimeView(*experiment));
     m_logarithmic->setVisible(curves);

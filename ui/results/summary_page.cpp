@@ -62,7 +62,7 @@ QWidget* SummaryPage::makeDashboard()
 void SummaryPage::resizeEvent(QResizeEvent*)
 {
     constexpr int peeking = 50; // of the details, to show that there are some
-    m_glance->setMinimumHeight(std::max(height() - peeking, m_glance->minimumSizeHint().height()));
+    m_glance->setMinimumHeight(std::max(m_hasTiles ? height() - peeking : 0, m_glance->minimumSizeHint().height()));
 }
 
 void SummaryPage::openTile(std::size_t index)
@@ -95,9 +95,14 @@ void SummaryPage::refresh()
 
     const auto run = vitalsOf(*whole, m_device);
     m_tiles = dashboardOf(*run, m_device);
-    for (std::size_t i = 0; i < m_tiles.size(); ++i)
+    // Beside a kernel and its yardstick, there would be nothing but empty tiles.
+    m_hasTiles = whole->plan.kernels.empty() || std::ranges::count(m_tiles, true, &Tile::planned) > 1;
+    for (std::size_t i = 0; i < m_tiles.size(); ++i) {
         m_buttons[i]->setTile(m_tiles[i], run);
-    auto findings = leadingFindings(*whole, m_device);
+        m_buttons[i]->setVisible(m_hasTiles);
+    }
+    auto findings = whole->status == RunStatus::Running ? std::vector<Paragraph>() : kernelAnswers(*whole, m_device);
+    append(findings, leadingFindings(*whole, m_device));
     findings.resize(std::min(findings.size(), mostFindings));
     if (findings.empty())
         findings.push_back({whole->status == RunStatus::Running ? "Measuring. The findings come when the run ends."

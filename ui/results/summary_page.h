@@ -41,6 +41,7 @@ private:
     DocumentView* m_details = named(new DocumentView, "Summary");
     Device m_device;
     std::vector<Tile> m_tiles;
+    bool m_hasTiles = true;
 };
 
 } // namespace clscope

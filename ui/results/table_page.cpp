@@ -91,7 +91,7 @@ TablePage::TablePage(Workspace& workspace) : Page(workspace)
     connect(filter, &QLineEdit::textChanged, &m_sorted, &QSortFilterProxyModel::setFilterFixedString);
     auto* view = named(new QTableView, "Points");
     view->setModel(&m_sorted);
-    makeSortable(view, {19, 16, 9, 8, 8, 8, 9, 12, 14, 10});
+    makeSortable(view, {17, 18, 9, 7, 7, 7, 7, 9, 12, 10});
 
     m_layout->addLayout(row({filter, button("Copy all", [view] {
                                  view->selectAll();
