@@ -68,8 +68,13 @@ bool hasHeats(const Figure& figure)
 /// Those that ran at the chosen size, the fastest first.
 void keepRunners(Figure& figure)
 {
-    if (figure.options.x != figure.x && !figure.xs.empty())
-        figure.x = figure.xs.back();
+    // By default, the smallest of the finals of its devices and runs.
+    std::map<std::size_t, X> finals;
+    for (const auto& curve : figure.curves)
+        if (!curve.series->points.empty())
+            finals[curve.style] = std::max(finals[curve.style], curve.series->points.back().x);
+    if (figure.options.x != figure.x && !finals.empty())
+        figure.x = std::ranges::min(mapped(finals, [](const auto& entry) { return entry.second; }));
     std::erase_if(figure.curves, [&](const Curve& curve) { return !figure.pointOf(curve); });
     std::ranges::stable_sort(figure.curves, {}, [&](const Curve& curve) {
         return typicalSeconds(*figure.pointOf(curve)).value_or(INFINITY);

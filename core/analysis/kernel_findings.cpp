@@ -124,6 +124,15 @@ std::string impossibility(const Run& run, const Contenders& impossible)
                      formatValue(bandwidthFor(run, impossible.front()), "GB/s"));
 }
 
+std::string untried(const Configurations& configurations)
+{
+    auto some = configurations;
+    std::erase_if(some, [](const Series* one) { return one->status != Status::Skipped || !one->points.empty(); });
+    return some.empty() ? ""
+                        : formatted("{} of {} configurations had no launch: {}.", some.size(), configurations.size(),
+                                    some.front()->reason);
+}
+
 /// What the figures rest on; or with none, what may be to blame.
 Strings assumptions(const Configurations& configurations, const Contenders& field)
 {
@@ -135,8 +144,10 @@ Strings assumptions(const Configurations& configurations, const Contenders& fiel
                  (code == note::guessed || (code == note::noRate && !isRate(one.series->unit)))))
                 addOnce(texts, text);
     for (const auto* series : configurations)
-        if (const auto* guesses = findBy(series->notes, &Note::code, note::guessed); guesses && field.empty())
-            texts.push_back("Nothing works, so check the settings first. " + guesses->text);
+        if (const auto* guesses = findBy(series->notes, &Note::code, note::guessed);
+            guesses && field.empty() && untried(configurations).empty())
+            texts.push_back("No configuration works at every size, so check the settings first. " + guesses->text +
+                            " A buffer that needs more than n elements takes a count, as in --arg 'NAME=random[3*n]'.");
     return texts;
 }
 
@@ -246,6 +257,7 @@ Strings kernelFindings(const Run& run, const Configurations& configurations)
         findings.push_back(tileHint(run, configurations));
     findings.push_back(firstSkipped(configurations));
     findings.push_back(elimination(configurations));
+    findings.push_back(untried(configurations));
     if (const auto outpaced = std::ranges::count_if(
             configurations, [](const Series* one) { return hasNote(one->notes, note::outpaced); }))
         findings.push_back("Not among the fastest at first, " +

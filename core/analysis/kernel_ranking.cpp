@@ -8,6 +8,7 @@ namespace {
 /// Between runs, where memory lies and how warm the device is move times by this much, which no pass of one run shows.
 constexpr double unseenDrift = 0.03;
 constexpr double clearlySlower = 1.5;
+constexpr double beyondAnyNoise = 3;
 /// So few configurations are all measured to the end.
 constexpr std::size_t smallField = 8;
 
@@ -41,6 +42,13 @@ double Contender::group() const
     return point->metrics.contains(outputGroupMetric) ? point->metrics.at(outputGroupMetric) : 0;
 }
 
+bool wasEverWrong(const Series& configuration)
+{
+    return configuration.status == Status::Failed || std::ranges::any_of(configuration.points, [](const Point& point) {
+               return hasNote(point.notes, note::unsuited);
+           });
+}
+
 Configurations rivalsOf(const Run& run, const Series& series)
 {
     Configurations rivals;
@@ -53,7 +61,8 @@ Configurations rivalsOf(const Run& run, const Series& series)
 Contenders fieldOf(const Configurations& configurations)
 {
     auto finalists = configurations;
-    std::erase_if(finalists, [](const Series* one) { return hasNote(one->notes, note::eliminated); });
+    std::erase_if(finalists,
+                  [](const Series* one) { return hasNote(one->notes, note::eliminated) || wasEverWrong(*one); });
     const auto working = static_cast<std::size_t>(std::ranges::count(finalists, Status::Ok, &Series::status));
     Contenders largest;
     for (const auto& [x, field] : fieldsBySize(finalists))
@@ -85,8 +94,12 @@ Contenders leadersOf(const Contenders& field)
         pooled += own * scatterOf(one);
         freedom += own;
     }
-    if (freedom == 0)
-        return field;
+    if (freedom == 0) { // one pass shows no noise, but no noise is that large
+        auto near = field;
+        std::erase_if(near,
+                      [&](const Contender& one) { return one.seconds() > beyondAnyNoise * field.front().seconds(); });
+        return near;
+    }
     const auto doubt = [&](const Contender& one) {
         return std::max(pooled / freedom, scatterOf(one)) / static_cast<double>(one.point->seconds.size());
     };
@@ -104,7 +117,8 @@ std::optional<Gap> narrowestElimination(const Configurations& configurations)
 {
     std::optional<Gap> narrowest;
     for (const auto& [x, field] : fieldsBySize(configurations)) {
-        const auto ranked = fastestFirst(field);
+        auto ranked = fastestFirst(field);
+        std::erase_if(ranked, [](const Contender& one) { return wasEverWrong(*one.series); });
         for (const auto& one : ranked)
             if (hasNote(one.series->notes, note::eliminated) && one.point == &one.series->points.back()) {
                 const double ratio = one.seconds() / findBy(ranked, &Contender::group, one.group())->seconds();

@@ -17,6 +17,8 @@ struct Contender {
 };
 using Contenders = std::vector<Contender>;
 
+/// Whether it failed at any size, or was excused for a wrong output.
+bool wasEverWrong(const Series& configuration);
 /// The series of the same experiment and device, itself among them.
 Configurations rivalsOf(const Run& run, const Series& series);
 /// Fastest first, at the largest size that most configurations reached. One that failed at any size, or

@@ -63,10 +63,12 @@ public:
     /// Lets it hold a result for each work-group, however many there are: their sums, or with `extremes` their least
     /// or greatest.
     void allowPartialResults(bool extremes);
-    /// How many work-groups the coming launches have; 0 if the driver chooses.
+    /// How many work-groups share out the whole problem in the coming launches; 0 unless that is the same at any size.
     void expectGroups(std::uint64_t count) { m_groups = count; }
     /// Whether it has passed a check only as other partial results of the same whole.
     bool wasComparedInTotal() const { return m_wasComparedInTotal; }
+    /// Whether all that was adopted lies at the ends of the input's random floats, and begins with one of them.
+    bool holdsExtremesOf(const OwnBuffer& input) const;
     /// Whether what was adopted differs from the present contents, where the kernel has changed them.
     bool outputMoved() const;
     /// The bytes that `launch` writes, even where it writes what was there. Only for one that the kernel never reads.

@@ -8,6 +8,7 @@
 #include "model/statistics.h"
 
 #include <cmath>
+#include <numeric>
 
 namespace clscope {
 namespace {
@@ -72,6 +73,22 @@ bool areMaximaOfTheSame(Samples fine, Samples coarse)
     return fine.front() == coarse.front() && lost <= 1 + few / 5;
 }
 
+/// Neither the same in another order, nor the same but for a few: those are mistakes, even if the total hides them.
+bool areMostlyOthers(Samples got, Samples wanted, double tolerance)
+{
+    const auto differing = [&](double share) {
+        return std::inner_product(got.begin(), got.end(), wanted.begin(), std::size_t{0}, std::plus(),
+                                  [&](double one, double other) {
+                                      return static_cast<std::size_t>(std::abs(one - other) > share * std::abs(other));
+                                  });
+    };
+    if (got.size() < 2 || 2 * differing(tolerance / 100) <= got.size())
+        return false;
+    std::ranges::sort(got);
+    std::ranges::sort(wanted);
+    return differing(tolerance / 100) > 0;
+}
+
 bool isClose(const Lane& lane, double got, double wanted, double allowed)
 {
     return lane.floating &&
@@ -130,6 +147,20 @@ void OwnBuffer::allowPartialResults(bool extremes)
     m_mayBeExtremes = extremes;
 }
 
+bool OwnBuffer::holdsExtremesOf(const OwnBuffer& input) const
+{
+    const auto& lane = m_layout->lanes.front();
+    if (!lane.floating || input.m_filling != Filling::Random || input.m_expected.changed > 0)
+        return false;
+    const auto isAtAnEnd = [](double number) { return number >= 0.5 && number < 1 && std::abs(number - 0.75) > 0.2; };
+    if (!std::ranges::all_of(changedNumbers(*m_layout, initial(), m_expected.bytes.get(), m_size, 1), isAtAnEnd))
+        return false;
+    for (Bytes at = 0; at + lane.size <= input.m_size; at += lane.size)
+        if (std::memcmp(input.initial() + at, m_expected.bytes.get() + m_expected.firstChange, lane.size) == 0)
+            return true;
+    return false;
+}
+
 bool OwnBuffer::outputMoved() const
 {
     if (!m_pristine || !m_expected.bytes)
@@ -169,14 +200,19 @@ bool OwnBuffer::agreesInTotal(const std::byte* found, double tolerance) const
     };
     if (m_filling == Filling::Sums)
         return sumsAgree(tolerance);
-    // Partial results are few. Another work-group makes clearly more or fewer, or else there is one for each group.
+    // Partial results are few. Another work-group makes clearly more or fewer, or the same groups cut the input anew.
     const auto [fewer, more] = std::minmax(got.count, wanted.count);
     const Bytes few = std::max(m_indexLimit, m_size / m_layout->period) / 4;
-    if (fewer == 0 || fewer > few || (10 * more < 11 * fewer && (got.count != m_groups || fewer == 1)))
+    if (fewer == 0 || fewer > few)
+        return false;
+    const auto numbersIn = [&](const std::byte* bytes, double sign) {
+        return changedNumbers(*m_layout, initial(), bytes, m_size, sign);
+    };
+    if (10 * more < 11 * fewer && !(got.count == m_groups && wanted.count == m_groups &&
+                                    areMostlyOthers(numbersIn(found, 1), numbersIn(expected, 1), tolerance)))
         return false;
     const auto areExtremes = [&](double sign) {
-        return areMaximaOfTheSame(changedNumbers(*m_layout, initial(), found, m_size, sign),
-                                  changedNumbers(*m_layout, initial(), expected, m_size, sign));
+        return areMaximaOfTheSame(numbersIn(found, sign), numbersIn(expected, sign));
     };
     // Rounding errors cancel in a total, but so do the errors of a kernel that reads the wrong random numbers.
     const bool agrees = sumsAgree(m_argument.laneSize < 4 ? tolerance : tolerance / 10) ||
@@ -221,10 +257,17 @@ void OwnBuffer::checkBytes(const std::byte* found, Bytes offset, Bytes size, dou
     if (wrong.empty() || (byTotal && size < m_size) ||
         ((byTotal || m_mayBePartial) && size == m_size && agreesInTotal(found, tolerance)))
         return;
-    throw Mismatch(byTotal ? formatted("wrong output: the total of {} is {:.9g}, where {} gives {:.9g}",
-                                       m_argument.name, Totals(*m_layout, initial(), found, size).sum, reference,
-                                       Totals(*m_layout, initial(), expected, size).sum)
-                           : wrong);
+    if (!byTotal && !(m_mayBePartial && size == m_size))
+        throw Mismatch(wrong);
+    const Totals got(*m_layout, initial(), found, size);
+    const Totals wanted(*m_layout, initial(), expected, size);
+    if (byTotal)
+        throw Mismatch(formatted("wrong output: the total of {} is {:.9g}, where {} gives {:.9g}", m_argument.name,
+                                 got.sum, reference, wanted.sum));
+    const bool otherShape = 10 * std::max(got.count, wanted.count) >= 11 * std::min(got.count, wanted.count);
+    throw Mismatch(otherShape ? formatted("{}; it has {} results that total {:.9g}, against {} that total {:.9g}",
+                                          wrong, got.count, got.sum, wanted.count, wanted.sum)
+                              : wrong);
 }
 
 void OwnBuffer::checkOutput(bool whole, double tolerance, const std::string& reference) const

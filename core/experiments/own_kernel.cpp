@@ -33,7 +33,7 @@ try {
 } catch (const Mismatch& mismatch) {
     if (!configuration.offered)
         throw;
-    throw Skipped(formatted("this work-group was only offered, and does not suit the kernel: {}", mismatch.what()));
+    throw Unsuited(formatted("this work-group was only offered, so it is no failure: {}", mismatch.what()));
 }
 
 /// The configuration has given this output before.
@@ -183,20 +183,31 @@ Bytes sizeOfFiles(const KernelSetup& setup, const KernelSignature& kernel)
     return elements * widestElement(setup, kernel);
 }
 
-Points sizesFor(DeviceBench& bench, const KernelSetup& setup, const Job& job, std::size_t configurations)
+Points sizesFor(DeviceBench& bench, const KernelSetup& setup, const Job& job,
+                const std::vector<Configuration>& configurations)
 {
     if (setup.capturedSize > 0)
         return {setup.capturedSize};
     if (hasFixedSize(setup) || !setup.expected.empty())
         return {std::max<Bytes>(1, sizeOfFiles(setup, chosenKernel(setup, kernelsOf(bench, setup))))};
-    if (const auto size = statedSize(setup, chosenKernel(setup, kernelsOf(bench, setup))))
-        return {size};
+    const auto& kernel = chosenKernel(setup, kernelsOf(bench, setup));
+    if (const auto fixed = sizeOfFixedBuffers(
+            setup, kernel, launchValues(problemSize(setup, kernel, MiB), configurations.front(), {1, 1, 1})))
+        return {fixed};
     // Each point costs several whole checks, so there are few.
     const bool quick = job.preset == Preset::Quick;
+    const bool many = configurations.size() > fewConfigurations;
     const Bytes largest = workingSet(bench, job, (bench.sharesHostMemory() ? 16 * MiB : 128 * MiB) * (quick ? 1 : 2));
-    if (quick && configurations > fewConfigurations)
-        return geometric(std::max(std::min(largest, KiB), largest >> 8), largest, 4); // for the heats to choose from
-    return geometric(std::max(std::min(largest, KiB), largest >> (quick ? 6 : 10)), largest, quick ? 8 : 4);
+    auto sizes = geometric(std::max(std::min(largest, KiB), largest >> (!quick ? 10
+                                                                        : many ? 8
+                                                                               : 6)),
+                           largest, quick && !many ? 8 : 4);
+    // A problem whose sides are given is the same at every size. Spare room is kept where it is at hand, for a kernel
+    // may have several elements for each work-item.
+    const Bytes stated = statedSize(setup, kernel);
+    if (stated > 0 && many)
+        return {std::max(stated, largest)};
+    return stated > sizes.front() ? Points{stated} : sizes;
 }
 
 } // namespace
@@ -205,7 +216,8 @@ Experiments ownKernelExperiments(const KernelSetup& setup)
 {
     const auto shared = std::make_shared<const KernelSetup>(setup);
     const auto infos = kernelExperiments(setup);
-    const auto kernels = mapped(configurationsOf(setup), [&](const Configuration& configuration) {
+    const auto configurations = configurationsOf(setup);
+    const auto kernels = mapped(configurations, [&](const Configuration& configuration) {
         return Variant{
             configuration.info,
             [=](DeviceBench& bench, const Case& point) { return kernelTrial(bench, shared, configuration, point); },
@@ -222,8 +234,8 @@ Experiments ownKernelExperiments(const KernelSetup& setup)
                            return timelineTrial(bench, shared, contains(info.traits, trait::pinned), point);
                        }};
     });
-    const auto sizes = [shared, count = kernels.size()](DeviceBench& bench, const Job& job) {
-        return sizesFor(bench, *shared, job, count);
+    const auto sizes = [=](DeviceBench& bench, const Job& job) {
+        return sizesFor(bench, *shared, job, configurations);
     };
     // Many configurations share the time of a few.
     const double effort = std::clamp(100.0 / static_cast<double>(kernels.size()), 1.0, 6.0);

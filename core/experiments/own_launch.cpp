@@ -8,6 +8,7 @@
 #include "model/sizes.h"
 
 #include "model/kernel_grid.h"
+#include "model/kernel_text.h"
 #include <cmath>
 
 namespace clscope {
@@ -122,12 +123,30 @@ Extent groupOf(DeviceBench& bench, const KernelSignature& kernel, const Configur
     return group;
 }
 
+bool globalDependsOnSize(const KernelSetup& setup, const Numbers& values)
+{
+    return std::ranges::any_of(split(setup.global, ','), [&](const std::string& side) {
+        return evaluate(side, values) != evaluate(side, doubled(values));
+    });
+}
+
 bool dependsOnSize(const KernelSetup& setup, const KernelSignature& kernel, const Numbers& values)
 {
-    return isToldTheSize(setup, kernel, values) ||
-           std::ranges::any_of(split(setup.global, ','), [&](const std::string& side) {
-               return evaluate(side, values) != evaluate(side, doubled(values));
-           });
+    return isToldTheSize(setup, kernel, values) || globalDependsOnSize(setup, values);
+}
+
+Bytes sizeOfFixedBuffers(const KernelSetup& setup, const KernelSignature& kernel, const Numbers& values)
+{
+    double largest = 0;
+    for (const auto& argument : kernel.arguments) {
+        const auto count = argument.kind == ArgumentKind::Buffer ? memorySettingOf(setup, kernel, argument).count : "";
+        if (isMemory(argument) && (count.empty() || evaluate(count, values) != evaluate(count, doubled(values))))
+            return 0;
+        largest = std::max(largest, count.empty() ? 0 : evaluate(count, values) * static_cast<double>(argument.size));
+    }
+    return dependsOnSize(setup, kernel, values)
+               ? 0
+               : static_cast<Bytes>(std::min(largest, static_cast<double>(largestSize)));
 }
 
 std::uint64_t countOf(const std::string& expression, const Numbers& values)
@@ -156,6 +175,9 @@ OwnLaunch launchFor(DeviceBench& bench, const KernelSetup& setup, const Configur
         if (group[i] && count % group[i] != 0 && !knowsItsBounds(setup, signature, launch.values, count))
             throw Skipped(formatted("{} does not divide {} work-items, and no argument tells the kernel where to stop",
                                     group[i], count));
+        // Most of its work-items would be padding, and only a kernel that is seen to test its id is sure to stop them.
+        if (count < group[i] && kernelText(setup.source, signature.name).boundOf(i).empty())
+            throw Skipped(formatted("a work-group of {} is more than the {} work-items", group[i], count));
         launch.range.global[i] = roundUp(count, std::max<std::uint64_t>(1, group[i]));
         launch.range.local[i] = group[i];
         items *= static_cast<double>(count);

@@ -20,8 +20,11 @@ struct OwnLaunch {
 KernelSignature signatureOf(DeviceBench& bench, const KernelSetup& setup, const Configuration& configuration);
 /// Throws Unsupported for a work-group that the kernel or the device cannot have. All 0 is left to the driver.
 Extent groupOf(DeviceBench& bench, const KernelSignature& kernel, const Configuration& configuration);
-/// Whether a smaller problem makes a smaller launch.
+bool globalDependsOnSize(const KernelSetup& setup, const Numbers& values);
+/// Whether a smaller problem makes a smaller launch, by its range or by its arguments.
 bool dependsOnSize(const KernelSetup& setup, const KernelSignature& kernel, const Numbers& values);
+/// The largest buffer's, if neither the buffers nor the launch depend on the size that is asked for; or else 0.
+Bytes sizeOfFixedBuffers(const KernelSetup& setup, const KernelSignature& kernel, const Numbers& values);
 /// Rounded up. Throws Skipped unless it is positive.
 std::uint64_t countOf(const std::string& expression, const Numbers& values);
 /// It lasts for this trial. Throws Skipped.

@@ -7,6 +7,7 @@
 #include "model/formatted.h"
 #include "model/kernel_text.h"
 
+#include "model/kernel_grid.h"
 #include <cmath>
 #include <filesystem>
 
@@ -26,6 +27,25 @@ Numbers sizeOfProblem(const KernelSetup& setup, const KernelSignature& signature
     return {{"n", picture.width * picture.height}, {"w", picture.width}, {"h", picture.height}, {"d", 1}};
 }
 
+/// Sides that the user has given may ask for more work-items than a buffer of this size has elements.
+void requireRoom(const KernelSetup& setup, const KernelSignature& signature, const Numbers& problem, Bytes size)
+{
+    const auto isOfN = [&](const KernelArgument& one) {
+        return !isMemory(one) || !givenFor(setup.arguments, signature, one);
+    };
+    const Bytes stated = statedSize(setup, signature);
+    if (size >= stated || hasFixedSize(setup) || setup.global != defaultGlobal(setup, signature) ||
+        !std::ranges::all_of(signature.arguments, isOfN))
+        return;
+    double items = 1;
+    for (const auto& side : split(setup.global, ','))
+        items *= evaluate(side, problem);
+    if (items > problem.at("n"))
+        throw Skipped(
+            formatted("the sides that are given make {} work-items, and a buffer has {} elements. Try --sizes {}",
+                      items, problem.at("n"), formatBytesExactly(stated)));
+}
+
 /// All configurations share a buffer, so a count that depends on them is the greatest of theirs.
 Numbers valuesForCount(const std::string& count, const Numbers& size, const std::vector<Configuration>& configurations)
 {
@@ -34,6 +54,16 @@ Numbers valuesForCount(const std::string& count, const Numbers& size, const std:
     });
     return count.empty() ? size : std::ranges::max(all, {}, [&](const Numbers& values) {
         return evaluate(split(count, ',').front(), values);
+    });
+}
+
+/// Picking the least or the greatest rounds nothing. And any tolerance would hide a fault there, for the greatest of
+/// a few of our random numbers is very nearly that of all.
+bool picksExtremes(const std::vector<OwnBuffer*>& buffers)
+{
+    return std::ranges::all_of(buffers, [&](const OwnBuffer* output) {
+        return output->expected().changed == 0 ||
+               std::ranges::any_of(buffers, [&](const OwnBuffer* input) { return output->holdsExtremesOf(*input); });
     });
 }
 
@@ -101,6 +131,7 @@ OwnProblem::OwnProblem(DeviceBench& bench, std::shared_ptr<const KernelSetup> se
       m_signature(chosenKernel(*m_setup, kernelsOf(bench, *m_setup))), m_bytes(size),
       m_size(sizeOfProblem(*m_setup, m_signature, size))
 {
+    requireRoom(*m_setup, m_signature, m_size, size);
     const auto mentions = [&](const char* word) {
         return m_setup->isBinary || kernelText(m_setup->source, m_setup->kernel).mentions(word);
     };
@@ -185,7 +216,8 @@ double OwnProblem::tryOutFirst(const KernelSetup& setup, const Configuration& co
 
 void OwnProblem::expectGroupsOf(const OwnLaunch& launch) const
 {
-    std::uint64_t groups = 1;
+    // With a group for each row, or the like, each result has its one right value.
+    std::uint64_t groups = m_setup->capturedSize == 0 && !globalDependsOnSize(*m_setup, launch.values);
     for (std::size_t i = 0; i < launch.range.dimensions; ++i)
         groups *= launch.range.local[i] ? launch.range.global[i] / launch.range.local[i] : 0;
     for (auto* buffer : m_buffers)
@@ -200,9 +232,9 @@ Notes OwnProblem::notes() const
             "Floats from 0.5 to 1 left every buffer as it was, so they were drawn from -512 to 512.");
     for (const auto* buffer : m_buffers)
         if (buffer->wasComparedInTotal())
-            sentences.push_back(formatted(
-                "{} seems to hold a result for each work-group, so it was compared by its total or its extremes.",
-                buffer->argument().name));
+            sentences.push_back(formatted("{} seems to hold a result for each work-group, so it was compared by its "
+                                          "total or its extremes, which is a weaker check.",
+                                          buffer->argument().name));
     return sentences.empty() ? Notes() : Notes{{note::assumed, join(sentences, " ")}};
 }
 
@@ -219,7 +251,8 @@ Witness OwnProblem::witnessOfBuffers(const std::string& title) const
     const auto terms =
         static_cast<double>(std::ranges::max(mapped(m_buffers, &OwnBuffer::size))) / static_cast<double>(results);
     if (witness.tolerance == defaultTolerance)
-        witness.tolerance = std::max(defaultTolerance, 1e-6 * std::sqrt(terms));
+        witness.tolerance =
+            terms > 4 && picksExtremes(m_buffers) ? 0 : std::max(defaultTolerance, 1e-6 * std::sqrt(terms));
     return witness;
 }
 

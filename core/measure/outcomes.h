@@ -15,6 +15,11 @@ struct Skipped : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
+/// A work-group that the user did not ask for gave a wrong output. It is no failure, but must not win at any size.
+struct Unsuited : Skipped {
+    using Skipped::Skipped;
+};
+
 /// The driver did something wrong without reporting an error.
 struct Mismatch : std::runtime_error {
     using std::runtime_error::runtime_error;

@@ -45,6 +45,8 @@ event::Verdict SeriesPass::attempt(const std::function<void(DeviceBench&)>& work
         throw;
     } catch (const Unsupported& error) {
         verdict = {Status::Unsupported, error.what()};
+    } catch (const Unsuited& error) {
+        verdict = {Status::Skipped, error.what(), {{note::unsuited, "Its output was wrong."}}};
     } catch (const Skipped& error) {
         verdict = {Status::Skipped, error.what()};
     } catch (const StagedTransfer::Error& error) {

@@ -60,8 +60,8 @@ Extent statedSides(const KernelSetup& setup, const KernelSignature& kernel, cons
     }
     if (ofMatrices.empty() || contains(ofMatrices, 0U))
         return sides;
-    ofMatrices.resize(3, ofMatrices.back());
-    return {ofMatrices[0], ofMatrices[1], ofMatrices[2]};
+    ofMatrices.resize(std::max<std::size_t>(3, ofMatrices.size()), ofMatrices.back());
+    return {ofMatrices[0], ofMatrices[1], *std::max_element(ofMatrices.begin() + 2, ofMatrices.end())};
 }
 
 } // namespace
@@ -81,6 +81,8 @@ Meaning meaningOf(const std::string& declared)
     };
     if (has({"offset", "start", "begin"}))
         return Meaning::Offset;
+    if (is({"sizem", "sizen", "sizek", "ksizem", "ksizen", "ksizek"}))
+        return Meaning::Side;
     if (has({"filter", "mask", "window", "kernel", "taps"}) || name.starts_with("ksize"))
         return Meaning::Window;
     if (has({"iter", "radius", "seed", "steps", "loops", "repeat", "rounds", "flag", "mode", "shift", "pass", "stage",

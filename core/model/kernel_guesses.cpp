@@ -118,6 +118,9 @@ std::string defaultGlobal(const KernelSetup& setup, const KernelSignature& kerne
             else if (bound.empty() && grid.launched < grid.sides && setting == "w" &&
                      kernelText(setup.source, kernel.name).loopsTo(argument.name))
                 sides[i] = "h";
+            else if (bound.empty() && grid.launched < grid.sides && given &&
+                     kernelText(setup.source, kernel.name).loopsTo(argument.name))
+                sides[i] = grid.square ? "w" : "h"; // a work-item for each row
         }
     }
     // vstore4 moves four elements of a buffer of numbers.

@@ -254,8 +254,10 @@ std::string KernelText::stepOfGroups(std::size_t dimension) const
 
 bool KernelText::loopsTo(const std::string& name) const
 {
-    const Strings condition{"<", name, ";"};
-    return !std::ranges::search(m_body, condition).empty();
+    return std::ranges::any_of(std::array{";", "/"}, [&](const char* end) {
+        const Strings condition{"<", name, end};
+        return !std::ranges::search(m_body, condition).empty();
+    });
 }
 
 std::string_view withoutRenaming(std::string_view name)

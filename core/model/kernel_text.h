@@ -40,7 +40,7 @@ public:
     Strings boundOf(std::size_t dimension) const;
     /// What the work-group's id in a dimension is multiplied by: a word, or the value that the source defines it as.
     std::string stepOfGroups(std::size_t dimension) const;
-    /// Whether a loop runs up to this variable.
+    /// Whether a loop runs up to this variable, or to a part of it.
     bool loopsTo(const std::string& name) const;
 
 private:

@@ -41,6 +41,7 @@ inline constexpr const char* hostResident = "host-resident"; ///< the data stays
 inline constexpr const char* guessed = "guessed";
 inline constexpr const char* assumed = "assumed";       ///< of a kernel's inputs or outputs, from what it did
 inline constexpr const char* outpaced = "outpaced";     ///< a configuration that was too slow to be worth more passes
+inline constexpr const char* unsuited = "unsuited";     ///< why a work-group that was only offered was skipped
 inline constexpr const char* eliminated = "eliminated"; ///< one that was too slow to be worth larger sizes
 } // namespace note
 

@@ -17,8 +17,6 @@ constexpr const char* callSnippet = "if (error != CL_SUCCESS) { /* after each ca
 // OpenCL's own values.
 constexpr int invalidKernelName = -46;
 constexpr int invalidKernel = -48;
-/// Too little memory or resources; an image's format or size; a work-group's size; a buffer's.
-constexpr std::array errorsOfALimit{-4, -5, -6, -10, -40, -54, -55, -61};
 
 bool mustSucceed(const FunctionInfo& info)
 {
@@ -27,22 +25,6 @@ bool mustSucceed(const FunctionInfo& info)
            contains(std::array{CreateBuffer, CreateImage, AllocateSvm, AllocateUsm, AllocateHostUsm, Build, Compile,
                                Link, CreateKernel, SetArgument, Finish, WaitForEvents},
                     info.action);
-}
-
-/// Whether it asked for too much, and was at once tried again until it worked.
-bool isFindingALimit(const Trace& trace, Index failed)
-{
-    constexpr std::size_t mostCallsTried = 256;
-    const auto& tried = trace.calls[failed];
-    // The next launch from a shared helper may be another kernel's.
-    if (!contains(errorsOfALimit, tried.result) ||
-        (tried.info().enqueues() && trace.sites[tried.site].callers.size() > 1))
-        return false;
-    for (const auto& call :
-         std::span(trace.calls).subspan(failed, std::min(mostCallsTried, trace.calls.size() - failed)))
-        if (call.thread == tried.thread && call.result == 0 && call.info().action != Action::Query)
-            return call.site == tried.site && call.function == tried.function;
-    return false;
 }
 
 std::string firstErrorIn(const Trace& trace, Index call)
@@ -68,7 +50,7 @@ Findings failedCall(Facts& facts)
             index, facts.secondsOf(index));
     };
     for (const auto& call : facts.calls())
-        if (call.result != 0 && mustSucceed(call.info()) && !isFindingALimit(trace, facts.indexOf(call)))
+        if (call.result != 0 && mustSucceed(call.info()) && !trace.probes.contains(facts.indexOf(call)))
             add(facts.indexOf(call), call.result);
         else if (call.hasCommand() && call.info().action <= Action::Replay)
             lastLaunch = facts.indexOf(call);

@@ -11,11 +11,12 @@ struct Pile {
     std::array<bool, stages> grewIn{};
 };
 
-Bytes bytesKeptBy(const Trace& trace, const Memory& memory)
+/// A parent that only its sub-buffers keep is `counted` for the first of them.
+Bytes bytesKeptBy(const Trace& trace, const Memory& memory, std::set<Index>& counted)
 {
-    return memory.parent != none && trace.memories[memory.parent].outlivesItsHandle
-               ? trace.memories[memory.parent].bytes
-               : memory.bytes;
+    const bool keepsParent = memory.parent != none && trace.memories[memory.parent].outlivesItsHandle &&
+                             counted.insert(memory.parent).second;
+    return keepsParent ? trace.memories[memory.parent].bytes : memory.bytes;
 }
 
 const char* releaseSnippet(const Call& made)
@@ -57,11 +58,12 @@ Findings growingMemory(Facts& facts)
         pile.all.add(call, 0, bytes);
         pile.grewIn[std::uint64_t{call - first} * stages / (last - first + 1)] = true;
     };
+    std::set<Index> parents;
     for (const auto& memory : trace.memories)
         // A batch of results that is read at the end is needed until then.
         if ((memory.released == none || memory.released > last) && (memory.lastUse == none || memory.lastUse < last) &&
             !memory.outlivesItsHandle)
-            add(memory.created, false, bytesKeptBy(trace, memory));
+            add(memory.created, false, bytesKeptBy(trace, memory, parents));
 
     for (const auto call : trace.unreleasedEvents)
         add(call, true, 0);

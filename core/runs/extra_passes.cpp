@@ -48,7 +48,9 @@ void ExtraPasses::conclude(Run& run) const
     for (const auto& series : run.series)
         for (const auto& point : series.points) {
             measured += point.value.has_value();
-            imprecise += isImprecise(point);
+            // A kernel's losers get no further passes, however much time is left.
+            imprecise += isImprecise(point) && !hasNote(series.notes, note::outpaced) &&
+                         !hasNote(series.notes, note::eliminated);
         }
     if (imprecise > 0)
         setNote(

@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace clscope {
 namespace {
@@ -27,12 +28,14 @@ std::optional<double> bestSeconds(const Series& series, X x)
 
 bool isOut(const Series& series)
 {
-    return series.status == Status::Failed || series.points.empty();
+    return wasEverWrong(series) || series.points.empty();
 }
 
 void keepPoints(Series& series, const std::function<bool(const Point&)>& keep)
 {
-    std::erase_if(series.points, [&](const Point& point) { return point.status != Status::Failed && !keep(point); });
+    std::erase_if(series.points, [&](const Point& point) {
+        return point.status != Status::Failed && !hasNote(point.notes, note::unsuited) && !keep(point);
+    });
 }
 
 } // namespace
@@ -48,7 +51,9 @@ std::vector<Heats> Heats::of(const Run& run)
                     series.status == Status::Pending && series.devices.front() == device.id && madeFrom(series, kernel))
                     (run.experimentOf(series).role == role::ownKernel ? heats.m_rivals : heats.m_timelines)
                         .push_back(i);
-            heats.m_secondsEach = shareOfAHeat * presetInfo(run.plan.preset).budgetSeconds;
+            const double preset = presetInfo(run.plan.preset).budgetSeconds;
+            heats.m_secondsEach =
+                shareOfAHeat * (run.plan.budgetSeconds > 0 ? std::min(preset, run.plan.budgetSeconds) : preset);
             heats.m_sizesAreNamed = !run.plan.sizes.empty();
             heats.m_wantsCurves = heats.m_sizesAreNamed || run.plan.preset != Preset::Quick;
             if (heats.m_rivals.size() > fewConfigurations)
@@ -74,6 +79,12 @@ void Heats::noteCost(std::size_t series, X x, double seconds)
     m_costs[{series, x}] = 2 * seconds;
 }
 
+double Heats::passSecondsOf(std::size_t series) const
+{
+    const auto cost = m_costs.find({series, m_sizes.empty() ? X() : m_sizes[m_size]});
+    return cost == m_costs.end() ? 0 : cost->second / 2;
+}
+
 void Heats::noteStep(std::size_t series, double seconds)
 {
     if (const auto step = static_cast<std::size_t>(m_steps[series]++);
@@ -85,7 +96,7 @@ double Heats::secondsLeft() const
 {
     // The outline builds a configuration, and a driver may compile it further at its first launch.
     double each = 0.03;
-    double seconds = m_secondsEach * (m_stage == Stage::Semifinal ? 1.8 : 2.3);
+    double seconds = m_secondsEach * (m_stage == Stage::Final ? 1.3 : m_stage == Stage::Semifinal ? 1.8 : 2.3);
     for (const auto& steps : m_firstSteps) {
         if (steps.size() > scouts) // the first also start the compiler, and fill buffers
             each = std::reduce(steps.begin() + scouts, steps.end()) / static_cast<double>(steps.size() - scouts);
@@ -101,6 +112,8 @@ void Heats::beginNextHeat(Run& run)
         outline(run);
     else if (m_stage == Stage::Scouting)
         afterScouting(run);
+    else if (m_stage == Stage::Final)
+        afterFinal(run);
     else
         afterRace(run);
 }
@@ -112,6 +125,7 @@ void Heats::outline(const Run& run)
     if (!able.empty())
         m_sizes = mapped(run.series[able.front()].points, &Point::x);
     m_stage = m_sizes.size() > 1 ? Stage::Scouting : Stage::Over;
+    m_finalists = areOver() ? m_rivals : m_finalists;
     // The golden ratio's multiples spread evenly, and keep in step with no macro's cycle of values.
     for (std::size_t i = 0; i < scouts && !able.empty(); ++i)
         addOnce(m_running, able[static_cast<std::size_t>(std::fmod(0.5 + 0.618034 * static_cast<double>(i), 1) *
@@ -125,16 +139,21 @@ void Heats::afterScouting(Run& run)
         if (const auto cost = m_costs.find({scout, m_sizes[m_size]}); cost != m_costs.end())
             costs.push_back(cost->second);
     const auto field = std::ranges::count_if(m_rivals, [&](std::size_t one) { return !isOut(run.series[one]); });
-    const bool tooDear = !costs.empty() && median(costs) * static_cast<double>(field) > m_secondsEach;
+    // A scout that drops out was too slow for the size, or failed at it.
+    const bool tooDear = costs.size() < std::exchange(m_scoutsTimed, costs.size()) ||
+                         (!costs.empty() && median(costs) * static_cast<double>(field) > m_secondsEach);
     if (!tooDear && m_size + 1 < m_sizes.size()) {
         ++m_size;
         return;
     }
-    m_entrySize = m_size -= tooDear && m_size > 0;
+    const bool sawNothing = !tooDear && costs.empty();
+    m_entrySize = m_size = sawNothing ? 0 : m_size - (tooDear && m_size > 0);
     m_running = m_rivals;
     m_stage = Stage::Everyone;
-    if (m_size + 1 == m_sizes.size())
-        conclude(run);
+    if (m_size + 1 < m_sizes.size())
+        return;
+    m_finalists = m_rivals;
+    conclude(run);
 }
 
 std::size_t Heats::rank(const Run& run, Entrants& entrants) const
@@ -199,12 +218,16 @@ void Heats::promote(const Run& run, const Entrants& entrants, std::size_t least,
 {
     const auto count = std::max(least, affordable(run, entrants, size));
     m_running.clear();
+    std::vector<std::size_t> dropped;
     for (std::size_t i = 0; i < entrants.size(); ++i) {
         // Everyone wants to know what was gained over the first configuration, unless that takes long to find out.
         const bool isBaseline = contains(run.variantOf(run.series[entrants[i].series]).traits, trait::baseline);
         if (i < count || (isBaseline && entrants[i].seconds * growthTo(run, size) < m_secondsEach / 4))
             m_running.push_back(entrants[i].series);
+        else
+            m_lastSizes[dropped.emplace_back(entrants[i].series)] = m_sizes[m_size];
     }
+    m_reserves.insert(m_reserves.begin(), dropped.begin(), dropped.end());
     m_size = size;
 }
 
@@ -227,7 +250,18 @@ void Heats::afterRace(Run& run)
     }
     const auto finalists = untimed + fewestFinalists;
     promote(run, entrants, finalists, m_sizesAreNamed ? m_sizes.size() - 1 : largestFor(finalists));
-    conclude(run);
+    m_stage = Stage::Final;
+}
+
+void Heats::afterFinal(Run& run)
+{
+    append(m_finalists, m_running);
+    const auto left = std::ranges::count_if(m_finalists, [&](std::size_t one) { return !isOut(run.series[one]); });
+    if (2 * static_cast<std::size_t>(left) >= fewestFinalists || m_reserves.empty())
+        return conclude(run);
+    const auto next = m_reserves.begin() + static_cast<std::ptrdiff_t>(std::min(fewestFinalists, m_reserves.size()));
+    m_running.assign(m_reserves.begin(), next);
+    m_reserves.erase(m_reserves.begin(), next);
 }
 
 void Heats::conclude(Run& run)
@@ -252,12 +286,13 @@ void Heats::conclude(Run& run)
         auto& series = run.series[place];
         if (isOut(series)) {
             keepPoints(series, wasRaced);
-        } else if (contains(m_running, place)) {
+        } else if (contains(m_finalists, place)) {
             toTheFinal(series);
         } else {
-            keepPoints(series, wasRaced);
+            // A scout may have gone further, but that says nothing of its place among all.
+            keepPoints(series, [&](const Point& point) { return wasRaced(point) && point.x <= m_lastSizes[place]; });
             setNote(series.notes,
-                    {note::eliminated, "It was not among the fastest at a small size, and got no other sizes."});
+                    {note::eliminated, "It was not among the fastest at a small size, and got no larger ones."});
         }
     }
 }

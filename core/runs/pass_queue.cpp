@@ -173,10 +173,11 @@ void PassQueue::leaveHeats(std::size_t index, const Heats& heats)
     ++state.revision;
     state.heats = 0;
     state.justRaced = true;
-    state.passes = findBy(series.points, &Point::status, Status::Pending) ? 0 : 1; // the last heat may be the final
+    state.passes = findBy(series.points, &Point::status, Status::Pending) ? 0 : 1; // the final was its first
     state.over |= hasNote(series.notes, note::eliminated);
-    state.rivals = heats.finalists();
+    state.rivals = std::max<std::size_t>(1, heats.finalists());
     state.timedPasses = state.passes;
+    state.passSeconds = heats.passSecondsOf(index);
 }
 
 std::vector<X> PassQueue::nextPass()

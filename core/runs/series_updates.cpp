@@ -42,7 +42,8 @@ void addVisit(Series& series, const VariantInfo& variant, const event::Visit& vi
 {
     auto* point = findBy(series.points, &Point::x, visit.x);
     // Too little memory in a later pass does not undo the earlier ones.
-    if (!point || (visit.status == Status::Skipped && point->status == Status::Ok))
+    if (!point ||
+        (visit.status == Status::Skipped && point->status == Status::Ok && !hasNote(visit.notes, note::unsuited)))
         return;
     if (visit.status != Status::Ok) {
         *point = {.x = visit.x, .status = visit.status, .reason = visit.reason, .notes = visit.notes};

@@ -14,6 +14,8 @@ constexpr Word cpuType = 1 << 1;
 constexpr Word outOfOrderBit = 1 << 0;
 constexpr Word profilingBit = 1 << 1;
 constexpr Word programBinaries = 0x1166;
+/// Too little memory or resources; an image's format or size; a work-group's size; a buffer's.
+constexpr std::array errorsOfALimit{-4, -5, -6, -10, -40, -54, -55, -61};
 
 constexpr Word mostKernelArguments = 1024;
 /// Threads number their sites from one counter, so a number far past those seen is damage.
@@ -123,8 +125,28 @@ void ProcessReader::take(const CallRecord& record, Index thread, ThreadNotes& no
         m_trace.processes[m_index].inProgress.push_back(index);
     else if (outcome.result == 0)
         m_trace.calls.back().subject = record.info().enqueues() ? addCommand(record, index) : follow(record, index);
+    if (outcome.result != 0 || !notes.refused.empty())
+        noteProbing(record, index, notes);
     if (action == Action::Build || action == Action::Compile || action == Action::Link)
         addBuild(record, index, notes);
+}
+
+void ProcessReader::noteProbing(const CallRecord& record, Index call, ThreadNotes& notes)
+{
+    const auto action = record.info().action;
+    const int result = m_trace.calls[call].result;
+    const bool allocates = action >= Action::CreateBuffer && action <= Action::AllocateHostUsm;
+    if (action == Action::Query)
+        return;
+    const std::pair<Word, Word> attempt{Word{record.head().kind},
+                                        action == Action::Launch ? record['o'] : Word{record.head().site}};
+    if (std::exchange(notes.attempt, attempt) != attempt)
+        notes.refused.clear();
+    if ((allocates || action == Action::Launch) && contains(errorsOfALimit, result))
+        return notes.refused.push_back(call);
+    if (result == 0)
+        m_trace.probes.insert(notes.refused.begin(), notes.refused.end());
+    notes.refused.clear();
 }
 
 Index ProcessReader::follow(const CallRecord& record, Index call)

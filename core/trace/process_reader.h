@@ -13,6 +13,9 @@ struct ThreadNotes {
     std::optional<Time> computed;
     Index lastCall = none;
     Index lastBuild = none;
+    /// The last calls, if they all ran into a limit in the same attempt: a kernel's launch, or an allocation's site.
+    std::vector<Index> refused;
+    std::pair<Word, Word> attempt;
 };
 
 class ProcessReader {
@@ -52,6 +55,7 @@ private:
 
     // In process_reader.cpp: calls that enqueue nothing.
     Site siteFrom(const NoteRecord& note) const;
+    void noteProbing(const CallRecord& record, Index call, ThreadNotes& notes);
     /// Returns the call's subject.
     Index follow(const CallRecord& record, Index call);
     Index addProgram(const CallRecord& record);

@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 
 namespace clscope::trace {
 
@@ -239,6 +240,7 @@ struct Trace : Origin {
     std::vector<std::pair<Index, int>> failedCommands; ///< calls, with the errors that their commands ended in
     std::vector<Index> unreleasedEvents;               ///< the calls that handed them out
 
+    std::set<Index> probes;         ///< calls that asked for too much, and were at once tried again until they worked
     std::vector<HostWork> hostWork; ///< by call
 
     // Only with Detail::Full.

@@ -175,6 +175,28 @@ private Q_SLOTS:
         VERIFY_CONTAINS(outcome.said, "No winner");
     }
 
+    void whereTheFinalistsProveWrongTheNextInLineWins()
+    {
+        const auto outcome = play({.seconds = 0.03, .alter = [](std::size_t place, event::Visit& visit) {
+                                       if (visit.x == fullSize && (place == winner || place * 73 % count < 60))
+                                           visit = {.x = visit.x,
+                                                    .status = place % 2 ? Status::Failed : Status::Skipped,
+                                                    .notes = {{note::unsuited, ""}}};
+                                   }});
+        QCOMPARE(outcome.first() * 73 % count, 60U);
+        QCOMPARE(outcome.field().front().point->x, X(fullSize));
+    }
+
+    void scoutsThatAreTooSlowForASizeKeepEveryoneBelowIt()
+    {
+        const auto outcome = play({.alter = [](std::size_t, event::Visit& visit) {
+            if (visit.x > MiB)
+                visit = {.x = visit.x, .status = Status::Skipped, .reason = "too slow"};
+        }});
+        QCOMPARE(outcome.first(), winner);
+        QCOMPARE(outcome.field().front().point->x, X(MiB));
+    }
+
     void aFailureInAHeatStands()
     {
         const auto outcome = play({.seconds = 0.03, .alter = [](std::size_t place, event::Visit& visit) {

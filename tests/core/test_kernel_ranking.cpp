@@ -74,6 +74,14 @@ private Q_SLOTS:
         QVERIFY(named <= 2);
     }
 
+    void afterOnePassOnlyTheFarSlowerAreOutOfTheTie()
+    {
+        auto run = simulated({10, 20, 100}, 0.01);
+        for (auto& series : run.series)
+            series.points[0].seconds.resize(1);
+        QCOMPARE(leadersOf(fieldIn(run)).size(), 2U);
+    }
+
     void clearLosersAreDroppedButNotTheBaseline()
     {
         const auto run = simulated({40, 10, 11, 12, 13, 11, 12, 13, 30}, 0.01);

@@ -79,6 +79,7 @@ private Q_SLOTS:
         const TraceSummary summary(home);
         QCOMPARE(summary.calls("clEnqueueNDRangeKernel"), 4);
         QVERIFY2(!contains(summary.codes(), "failed-call"), summary.text.c_str());
+        VERIFY_CONTAINS(traced(home, "scenes fails-in-a-loop").errors, "CL_INVALID_WORK_GROUP_SIZE");
     }
 
     void aLeakedSubBufferKeepsItsParent()

@@ -176,6 +176,62 @@ private Q_SLOTS:
                  (std::vector{Status::Ok, Status::Failed}));
     }
 
+    void aMaximumOfPartOfTheInputIsWrongHoweverClose()
+    {
+        const auto run =
+            profile(R"(kernel void k(global const float* in, global float* out, int n) {
+            float most = 0;
+            for (int i = get_global_id(0); i < n / PART; ++i) most = most > in[i] ? most : in[i];
+            out[get_global_id(0)] = most; })",
+                    "-D PART=1,16 --global 1 --local auto --reference PART=1 --arg in=random[64*n] --arg n=64*n");
+        QCOMPARE(statusesOf(run), (std::vector{Status::Ok, Status::Failed}));
+    }
+
+    void aSizeThatCannotHoldTheLaunchIsSkipped()
+    {
+        profile("kernel void k(global float* a, int width, int height) { a[get_global_id(1) * width + "
+                "get_global_id(0)] = 1; }",
+                "--local auto --arg width=1024 --arg height=256");
+        VERIFY_CONTAINS(said, "Try --sizes 1MiB");
+        const auto run = profile("kernel void k(global float* a, int n) { for (int i = 0; i < 1024; ++i) "
+                                 "a[get_global_id(0) * 1024 + i] = n; }",
+                                 "--global n/1024 --local 16,32");
+        QCOMPARE(statusesOf(run), (std::vector{Status::Ok, Status::Ok, Status::Skipped}));
+    }
+
+    void buffersThatAllHaveCountsMakeOneSize()
+    {
+        saveFile(home / "k.cl", "kernel void k(global float* a) { a[get_global_id(0)] = 1; }");
+        const Invocation run(home, "kernel k.cl user.k --local auto --global 3000 --arg a=zero[3000] -o r.json");
+        QCOMPARE(mapped(run.results().series.at(0).points, &Point::x), std::vector<X>{12000});
+    }
+
+    void aResultForEachRowIsCheckedOneByOne_data()
+    {
+        QTest::addColumn<QString>("global");
+        QTest::newRow("by the size") << "n";
+        QTest::newRow("as a number") << "16384";
+    }
+
+    void aResultForEachRowIsCheckedOneByOne()
+    {
+        QFETCH(const QString, global);
+        const auto run = profile(R"(kernel void k(global const float* in, global float* out) {
+            const int row = get_group_id(0);
+            float sum = 0;
+            for (int i = 0; i < 4; ++i) sum += in[row * 4 + i];
+            out[BUG == 1 ? get_num_groups(0) - 1 - row : row] = BUG == 2 && row == 5 ? 1.002f * sum : sum; })",
+                                 "-D BUG=0,1,2 -D G=4 --local G --reference BUG=0 --global " + global.toStdString());
+        QCOMPARE(statusesOf(run), (std::vector{Status::Ok, Status::Failed, Status::Failed}));
+    }
+
+    void aSmallCountLeavesRoomForSeveralElementsEach()
+    {
+        saveFile(home / "k.cl", "kernel void k(global float* out, int count) { int i = get_global_id(0); if (i < "
+                                "count) out[2 * i + 1] = 3; }");
+        QCOMPARE(Invocation(home, "kernel k.cl user.k --local 64 --arg count=1000").status, 0);
+    }
+
     void sidesThatAreGivenShapeTheProblem()
     {
         const std::string twice = R"(kernel void k(global const float* in, global float* out, int width, int height) {
@@ -184,11 +240,23 @@ private Q_SLOTS:
         QCOMPARE(bytesOf(twice, "--arg width=512"), 2 * buffer);
         VERIFY_CONTAINS(said, "w (512) × h (32)");
         const auto points =
-            Invocation(home, "kernel k.cl user.k --local auto --arg width=300 --arg height=70 -o r.json")
+            Invocation(home, "kernel k.cl user.k --local auto --arg width=1000 --arg height=70 -o r.json")
                 .results()
                 .series.at(0)
                 .points;
-        QCOMPARE(mapped(points, &Point::work), Samples{2 * 4 * 300 * 70});
+        QCOMPARE(mapped(points, &Point::work), Samples{2 * 4 * 1000 * 70});
+    }
+
+    void aProductOfAMatrixAndAVectorGetsAWorkItemForEachRow()
+    {
+        profile(
+            R"(kernel void k(const int kSizeM, const int kSizeN, global const float* a, global const float* x, global float* y) {
+            float sum = 0;
+            for (int j = 0; j < kSizeN / 2; ++j) sum += a[get_global_id(0) + j * kSizeM] * x[j];
+            y[get_global_id(0)] = sum; })",
+            "--local 32 --arg kSizeM=256 --arg kSizeN=64");
+        QCOMPARE(status, 0);
+        VERIFY_CONTAINS(said, "The global size is w (256)");
     }
 
     void aCountThatIsGivenLetsAnyWorkGroupRun()

@@ -62,7 +62,7 @@ QWidget* SummaryPage::makeDashboard()
 void SummaryPage::resizeEvent(QResizeEvent*)
 {
     constexpr int peeking = 50; // of the details, to show that there are some
-    m_glance->setMinimumHeight(std::max(m_hasTiles ? height() - peeking : 0, m_glance->minimumSizeHint().height()));
+    m_glance->setMinimumHeight(m_hasTiles ? std::max(height() - peeking, m_glance->minimumSizeHint().height()) : 0);
 }
 
 void SummaryPage::openTile(std::size_t index)

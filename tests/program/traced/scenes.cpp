@@ -264,12 +264,24 @@ void probes()
     clFinish(queue);
 }
 
+/// One line launches two kernels, of which the first cannot have its work-group.
+void failsInALoop()
+{
+    auto* picky =
+        clCreateKernel(build("kernel __attribute__((reqd_work_group_size(8, 1, 1))) void picky() {}"), "picky", &error);
+    const std::size_t group = 16;
+    for (auto* one : {picky, kernel})
+        clEnqueueNDRangeKernel(queue, one, 1, nullptr, &items, &group, 0, nullptr, nullptr);
+    clFinish(queue);
+}
+
 void leakedParts()
 {
     for (int i = 0; i < 64; ++i) {
         auto* whole = clCreateBuffer(context, CL_MEM_READ_WRITE, 1 << 20, nullptr, &error);
         const cl_buffer_region region{0, 4096};
-        clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &error);
+        for (int part = 0; part < 2; ++part)
+            clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &error);
         clReleaseMemObject(whole);
         launch();
     }
@@ -328,6 +340,7 @@ int main(int argc, char** argv)
         {"leaks", leaks},
         {"repeats", repeats},
         {"probes", probes},
+        {"fails-in-a-loop", failsInALoop},
         {"leaked-parts", leakedParts},
         {"bad-build", [] { build("kernel void k() { <b>=typo; }", "-DNAME=<b>|\x1b[1m"); }},
         {"calls", [] { repeat([] { clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer); }); }},
