@@ -33,9 +33,11 @@ struct Made {
 };
 
 /// The recorder's work around a call slows it too, by about as much again as reading the clock.
-double doubtOf(const Facts& facts, const Instances& made)
+Amount savingOf(const Facts& facts, const Made& made)
 {
-    return 2 * inSeconds(facts.trace.clockCost) * static_cast<double>(made.count);
+    const double calls =
+        std::max(0.0, made.all.seconds - 2 * inSeconds(facts.trace.clockCost) * static_cast<double>(made.all.count));
+    return {calls + made.wrapping(), calls, made.all.seconds + made.wrapping()};
 }
 
 } // namespace
@@ -74,8 +76,7 @@ Findings kernelChurn(Facts& facts)
                           made.names.size() == 1 ? facts.trace.kernelNames[*made.names.begin()] + ", a kernel"
                                                  : many(made.names.size(), "kernel"),
                           formatSeconds((made.all.seconds + made.wrapping()) / static_cast<double>(made.all.count))),
-                Amount{made.all.seconds + made.wrapping(), std::max(0.0, made.all.seconds - doubtOf(facts, made.all))},
-                "Make each kernel once, and only set its arguments again.",
+                savingOf(facts, made), "Make each kernel once, and only set its arguments again.",
                 "cl_kernel kernel = clCreateKernel(program, name, &error); /* once */\n"
                 "for (int step = 0; step < steps; ++step) {\n"
                 "    clSetKernelArg(kernel, 0, sizeof step, &step);\n"
