@@ -73,6 +73,8 @@ clscope_qt_program(benchmarks/timeline_speed.cpp clscope_ui)
 add_executable(read_probe benchmarks/read_probe.cpp)
 target_compile_options(read_probe PRIVATE -O3 -march=native)
 target_link_libraries(read_probe PRIVATE Threads::Threads)
+add_executable(staging_probe benchmarks/staging_probe.cpp)
+target_link_libraries(staging_probe PRIVATE clscope_opencl)
 
 foreach(fuzzer fuzz_input fuzz_trace)
     if(CLSCOPE_SANITIZE MATCHES fuzzer)

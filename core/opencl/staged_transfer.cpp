@@ -18,12 +18,15 @@ namespace {
 
 constexpr std::size_t kibibyte = 1024;
 constexpr std::size_t mebibyte = 1024 * kibibyte;
-constexpr std::size_t slots = 6;
+constexpr std::size_t ahead = 3; ///< chunks that the device always has before it
+constexpr std::size_t fewestSlots = 2 * ahead;
 constexpr std::size_t largestChunk = 8 * mebibyte;
 constexpr std::size_t smallestPiece = 32 * kibibyte;
-constexpr std::size_t largestPiece = 256 * kibibyte;
+constexpr std::size_t largestPiece = 64 * kibibyte;
 constexpr std::size_t largestTuning = 256 * mebibyte;
 constexpr unsigned threadLimit = 16;
+constexpr unsigned wokenByEach = 4;
+constexpr std::chrono::microseconds awakeFor(500);
 
 using Event = std::unique_ptr<_cl_event, decltype([](cl_event event) { clReleaseEvent(event); })>;
 
@@ -39,15 +42,21 @@ void wait(const Event& event)
     check(clWaitForEvents(1, &handle), "clWaitForEvents");
 }
 
-void enqueue(cl_command_queue queue, bool upload, cl_mem buffer, std::size_t offset, std::size_t size, void* host,
-             cl_event* event)
+/// An event costs time, so there is one only if it will be waited for.
+Event enqueue(cl_command_queue queue, bool upload, cl_mem buffer, std::size_t offset, std::size_t size, void* host,
+              bool awaited)
 {
+    cl_event handle = nullptr;
+    auto* wanted = awaited ? &handle : nullptr;
     if (upload)
-        check(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, offset, size, host, 0, nullptr, event),
+        check(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, offset, size, host, 0, nullptr, wanted),
               "clEnqueueWriteBuffer");
     else
-        check(clEnqueueReadBuffer(queue, buffer, CL_FALSE, offset, size, host, 0, nullptr, event),
+        check(clEnqueueReadBuffer(queue, buffer, CL_FALSE, offset, size, host, 0, nullptr, wanted),
               "clEnqueueReadBuffer");
+    Event event(handle);
+    check(clFlush(queue), "clFlush");
+    return event;
 }
 
 /// Streaming stores do not read the destination first, which saves a third of the memory traffic.
@@ -109,15 +118,17 @@ struct StagedTransfer::Job {
     std::byte* ring;
     std::size_t size;
     Settings settings;
+    std::size_t slots;
+    std::size_t firstSlot;
     std::vector<std::size_t> bounds = chunkBounds(upload, size, settings);
+    std::vector<std::atomic<std::size_t>> copied = decltype(copied)(chunks());
     alignas(64) std::atomic<std::size_t> claimed{0}; ///< bytes that some thread has taken on
     alignas(64) std::atomic<std::size_t> open{0};    ///< chunks whose slots the device is not using
-    alignas(64) std::array<std::atomic<std::size_t>, slots> copied{};
-    std::atomic<unsigned> helpers{0};
+    alignas(64) std::atomic<unsigned> helpers{0};
 
     std::size_t chunks() const { return bounds.size() - 1; }
     std::size_t sizeOf(std::size_t chunk) const { return bounds[chunk + 1] - bounds[chunk]; }
-    std::byte* slotOf(std::size_t chunk) const { return ring + chunk % slots * settings.chunk; }
+    std::byte* slotOf(std::size_t chunk) const { return ring + (firstSlot + chunk) % slots * settings.chunk; }
 
     /// Copies a piece of the chunks up to `last`, or waits a moment for one. False once they are all taken.
     bool step(std::size_t last = SIZE_MAX)
@@ -141,18 +152,30 @@ struct StagedTransfer::Job {
             copyStreaming(to, from, length);
         else
             std::memcpy(to, from, length);
-        copied[chunk % slots] += length;
+        copied[chunk] += length;
         return true;
     }
 
     /// Helps until the chunk is copied. It leaves later chunks to the others, for the device is waiting for this one.
     void complete(std::size_t chunk)
     {
-        while (copied[chunk % slots].load() < sizeOf(chunk))
+        while (copied[chunk].load() < sizeOf(chunk))
             if (!step(chunk))
-                linger(copied[chunk % slots], sizeOf(chunk) - 1);
-        copied[chunk % slots] = 0;
+                linger(copied[chunk], sizeOf(chunk) - 1);
     }
+
+    Event move(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t chunk, bool awaited) const
+    {
+        return enqueue(queue, upload, buffer, offset + bounds[chunk], sizeOf(chunk), slotOf(chunk), awaited);
+    }
+};
+
+/// Each thread has its own, or they would all queue for one lock.
+struct StagedTransfer::Mailbox {
+    alignas(64) std::atomic<std::size_t> unread{0};
+    std::mutex mutex;
+    std::condition_variable_any wake;
+    std::shared_ptr<Job> job;
 };
 
 StagedTransfer::Error::Error(const char* function, cl_int code)
@@ -160,11 +183,12 @@ StagedTransfer::Error::Error(const char* function, cl_int code)
 {
 }
 
-StagedTransfer::StagedTransfer(cl_context context, cl_command_queue queue, unsigned mostThreads) : m_queue(queue)
+StagedTransfer::StagedTransfer(cl_context context, cl_command_queue queue, unsigned mostThreads)
+    : m_queue(queue), m_mailboxes(std::min(mostThreads, threadLimit))
 {
     cl_int status = CL_INVALID_BUFFER_SIZE;
     for (auto chunk = largestChunk; status == CL_INVALID_BUFFER_SIZE && chunk >= smallestPiece; chunk /= 2) {
-        m_ringSize = slots * chunk;
+        m_ringSize = fewestSlots * chunk;
         m_pinned = clCreateBuffer(context, CL_MEM_ALLOC_HOST_PTR, m_ringSize, nullptr, &status);
     }
     check(status, "clCreateBuffer");
@@ -173,7 +197,7 @@ StagedTransfer::StagedTransfer(cl_context context, cl_command_queue queue, unsig
     if (status != CL_SUCCESS)
         clReleaseMemObject(m_pinned);
     check(status, "clEnqueueMapBuffer");
-    for (unsigned index = 1; index < std::min(mostThreads, threadLimit); ++index)
+    for (unsigned index = 1; index < m_mailboxes.size(); ++index)
         m_workers.emplace_back([this, index](const std::stop_token& stop) { serve(stop, index); });
 }
 
@@ -187,54 +211,77 @@ StagedTransfer::~StagedTransfer()
 
 void StagedTransfer::serve(const std::stop_token& stop, unsigned index)
 {
-    std::shared_ptr<Job> job;
-    std::unique_lock lock(m_mutex);
-    while (m_wake.wait(lock, stop, [&] { return m_job != job && index < m_job->settings.threads; })) {
-        job = m_job;
+    auto& mailbox = m_mailboxes[index];
+    std::unique_lock lock(mailbox.mutex);
+    while (mailbox.wake.wait(lock, stop, [&] { return mailbox.job != nullptr; })) {
+        const auto job = std::move(mailbox.job);
+        mailbox.unread = 0;
         lock.unlock();
+        passOn(job, index);
         ++job->helpers;
         while (job->step()) {
         }
         --job->helpers;
+        for (const auto end = std::chrono::steady_clock::now() + awakeFor;
+             mailbox.unread.load() == 0 && std::chrono::steady_clock::now() < end;)
+            linger(mailbox.unread, 0);
         lock.lock();
     }
 }
 
-void StagedTransfer::drive(Job& job, cl_mem buffer, std::size_t offset)
+/// Waking a thread takes microseconds of the waker's time, so each wakes only a few.
+void StagedTransfer::passOn(const std::shared_ptr<Job>& job, unsigned from)
 {
-    std::array<Event, slots> events;
-    const auto move = [&](std::size_t chunk) {
-        cl_event event = nullptr;
-        enqueue(m_queue, job.upload, buffer, offset + job.bounds[chunk], job.sizeOf(chunk), job.slotOf(chunk), &event);
-        events[chunk % slots].reset(event);
-        check(clFlush(m_queue), "clFlush");
-    };
-    // The device always has this many chunks before it, and the threads have the other slots.
-    constexpr std::size_t ahead = slots / 2;
-    const auto chunks = job.chunks();
-    if (job.upload) {
-        job.open = slots;
-        for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
-            job.complete(chunk);
-            move(chunk);
-            if (chunk >= ahead) {
-                wait(events[(chunk - ahead) % slots]);
-                ++job.open;
-            }
+    const auto end = std::min<std::size_t>({(from + 1) * wokenByEach + 1, job->settings.threads, m_mailboxes.size()});
+    for (auto index = from * wokenByEach + 1; index < end; ++index) {
+        auto& mailbox = m_mailboxes[index];
+        {
+            const std::lock_guard lock(mailbox.mutex);
+            mailbox.job = job;
         }
-        // Not clFinish, which on rusticl 22 does not wait for commands that were flushed before it.
-        return wait(events[(chunks - 1) % slots]);
+        mailbox.unread = 1;
+        mailbox.wake.notify_one();
     }
-    for (std::size_t chunk = 0; chunk < chunks + slots; ++chunk) {
-        if (chunk >= slots)
-            job.complete(chunk - slots);
-        if (chunk < chunks)
-            move(chunk);
-        if (chunk >= ahead && chunk - ahead < chunks) {
-            wait(events[(chunk - ahead) % slots]);
-            ++job.open;
+}
+
+void StagedTransfer::send(const std::shared_ptr<Job>& job, cl_mem buffer, std::size_t offset)
+{
+    std::array<Event, fewestSlots> events;
+    const auto chunks = job->chunks();
+    job->open = fewestSlots;
+    passOn(job, 0);
+    for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
+        job->complete(chunk);
+        events[chunk % fewestSlots] =
+            job->move(m_queue, buffer, offset, chunk, chunk + fewestSlots < chunks || chunk + 1 == chunks);
+        if (chunk >= ahead && job->open.load() < chunks) {
+            wait(events[(chunk - ahead) % fewestSlots]);
+            ++job->open;
         }
     }
+    // Not clFinish, which on rusticl 22 does not wait for commands that were flushed before it.
+    wait(events[(chunks - 1) % fewestSlots]);
+}
+
+void StagedTransfer::fetch(const std::shared_ptr<Job>& job, cl_mem buffer, std::size_t offset)
+{
+    const auto chunks = job->chunks();
+    std::array<Event, ahead> events{job->move(m_queue, buffer, offset, 0, true)};
+    passOn(job, 0);
+    for (std::size_t chunk = 0, asked = 1; chunk < chunks; ++chunk) {
+        for (; asked < std::min(chunks, chunk + ahead); ++asked) {
+            if (asked >= job->slots)
+                job->complete(asked - job->slots);
+            events[asked % ahead] = job->move(m_queue, buffer, offset, asked, true);
+        }
+        wait(events[chunk % ahead]);
+        ++job->open;
+        // Among many threads, the caller does more good by keeping the device fed.
+        if (job->settings.threads <= wokenByEach && chunk > 0)
+            job->complete(chunk - 1);
+    }
+    for (std::size_t chunk = 0; chunk < chunks; ++chunk)
+        job->complete(chunk);
 }
 
 void StagedTransfer::transfer(Direction direction, cl_mem buffer, std::size_t offset, void* host, std::size_t size,
@@ -244,18 +291,19 @@ void StagedTransfer::transfer(Direction direction, cl_mem buffer, std::size_t of
     if (size == 0)
         return;
     if (settings.threads == 0) {
-        enqueue(m_queue, upload, buffer, offset, size, host, nullptr);
+        enqueue(m_queue, upload, buffer, offset, size, host, false);
         return check(clFinish(m_queue), "clFinish");
     }
-    settings.chunk = std::bit_floor(std::clamp(settings.chunk, smallestPiece, m_ringSize / slots));
-    const auto job = std::make_shared<Job>(upload, static_cast<std::byte*>(host), m_ring, size, settings);
-    if (settings.threads > 1) {
-        const std::lock_guard lock(m_mutex);
-        m_job = job;
-        m_wake.notify_all();
-    }
+    settings.chunk = std::bit_floor(std::clamp(settings.chunk, smallestPiece, m_ringSize / fewestSlots));
+    // An upload's few slots may stay in the caches. But a device writes at half its speed to memory that cores have
+    // just read, so downloads go round the whole ring, each from where the last ended.
+    const auto slots = upload ? fewestSlots : m_ringSize / settings.chunk;
+    const auto job = std::make_shared<Job>(upload, static_cast<std::byte*>(host), m_ring, size, settings, slots,
+                                           upload ? 0 : (m_ringUsed + settings.chunk - 1) / settings.chunk);
+    if (!upload)
+        m_ringUsed = (job->firstSlot + job->chunks()) % slots * settings.chunk;
     try {
-        drive(*job, buffer, offset);
+        upload ? send(job, buffer, offset) : fetch(job, buffer, offset);
     } catch (...) {
         // Nothing may touch the caller's memory once the error reaches it.
         job->claimed = size;
@@ -287,11 +335,11 @@ StagedTransfer::Settings StagedTransfer::tune(Direction direction, cl_mem buffer
     };
     const auto mostThreads =
         static_cast<unsigned>(std::clamp<std::size_t>(size / (128 * kibibyte), 1, m_workers.size() + 1));
-    Settings best{std::min(mostThreads, 8U), std::clamp(std::bit_floor(size / 4), 256 * kibibyte, 4 * mebibyte), false,
+    Settings best{mostThreads, std::clamp(std::bit_floor(size / 4), 256 * kibibyte, 4 * mebibyte), size > mebibyte,
                   size > mebibyte ? 256 * kibibyte : 0};
     double bestTime = timeOf(best, 1e9);
     std::vector<Settings> tried{best};
-    const auto consider = [&](Settings settings, double handicap = 1) {
+    const auto consider = [&](Settings settings, double handicap = 0.98) {
         if (std::ranges::count(tried, settings) || settings.threads > mostThreads || settings.chunk > largestChunk)
             return;
         tried.push_back(settings);
@@ -305,15 +353,14 @@ StagedTransfer::Settings StagedTransfer::tune(Direction direction, cl_mem buffer
         settings.*setting = value;
         consider(settings);
     };
-    vary(&Settings::streamingStores, true);
-    for (const unsigned threads : {mostThreads, mostThreads * 3 / 4, best.threads / 2})
-        vary(&Settings::threads, std::max(threads, 1U));
+    vary(&Settings::streamingStores, !best.streamingStores);
+    for (const unsigned threads : {mostThreads * 3 / 4, mostThreads / 2, mostThreads / 4})
+        if (best.threads <= 2 * threads + 1)
+            vary(&Settings::threads, std::max(threads, 1U));
     for (const auto chunk : {best.chunk * 2, best.chunk / 2, best.chunk / 4})
         if (chunk < 2 * size)
             vary(&Settings::chunk, chunk);
-    for (const auto first : {std::size_t{0}, mebibyte})
-        if (first < best.chunk)
-            vary(&Settings::firstChunk, first);
+    vary(&Settings::firstChunk, std::size_t{0});
     vary(&Settings::streamingStores, !best.streamingStores);
     consider({}, 1.15); // staging has to earn its threads
     return m_tuned[key] = best;

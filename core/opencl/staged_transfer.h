@@ -16,6 +16,7 @@
 namespace clscope {
 
 /// For one in-order queue, and one transfer at a time. Transfers block until the data is usable.
+/// The threads stay awake for half a millisecond after one, for waking them can take longer than moving 4 MiB.
 class StagedTransfer {
 public:
     enum class Direction { Upload, Download };
@@ -51,18 +52,20 @@ public:
 
 private:
     struct Job;
+    struct Mailbox;
 
     void serve(const std::stop_token& stop, unsigned index);
-    void drive(Job& job, cl_mem buffer, std::size_t offset);
+    void passOn(const std::shared_ptr<Job>& job, unsigned from);
+    void send(const std::shared_ptr<Job>& job, cl_mem buffer, std::size_t offset);
+    void fetch(const std::shared_ptr<Job>& job, cl_mem buffer, std::size_t offset);
 
     cl_command_queue m_queue;
     cl_mem m_pinned = nullptr;
     std::byte* m_ring = nullptr;
     std::size_t m_ringSize = 0;
+    std::size_t m_ringUsed = 0; ///< where the last download ended
     std::map<std::pair<Direction, int>, Settings> m_tuned;
-    std::mutex m_mutex;
-    std::condition_variable_any m_wake;
-    std::shared_ptr<Job> m_job;
+    std::vector<Mailbox> m_mailboxes; ///< by thread; the caller is 0
     std::vector<std::jthread> m_workers;
 };
 

@@ -124,16 +124,17 @@ private Q_SLOTS:
     {
         BenchRegistry benches(library, false, [] {});
         auto& bench = benches.benchFor({{library[0]}});
-        StagedTransfer staged(bench.context(), bench.queue().get(), 4);
-        const auto* buffer = bench.buffer(8 * MiB);
+        StagedTransfer staged(bench.context(), bench.queue().get(), 7);
+        const auto* buffer = bench.buffer(68 * MiB);
         std::mt19937 random(1);
         for (std::uint32_t i = 0; i < 60; ++i) {
-            std::vector<std::byte> sent(1 + random() % (4 * MiB));
+            // Some are longer than the ring.
+            std::vector<std::byte> sent((i % 10 == 9 ? 60 * MiB : 1) + random() % (4 * MiB));
             auto received = sent;
             fill(sent, 0, {i});
             const auto offset = random() % (4 * MiB);
             const auto settings = [&] {
-                return StagedTransfer::Settings{static_cast<unsigned>(random() % 5), 32 * KiB << random() % 6,
+                return StagedTransfer::Settings{static_cast<unsigned>(random() % 9), 32 * KiB << random() % 9,
                                                 random() % 2 == 0, 50 * KiB * (random() % 3)};
             };
             staged.transfer(StagedTransfer::Direction::Upload, buffer->mem, offset, sent.data(), sent.size(),
