@@ -41,13 +41,27 @@ void noteHostWork(Thread& thread)
         thread.output.note(Note::HostWork, {processorTime() - thread.processorTimeThen});
 }
 
+/// When the wait began that ends with this call; 0 if none does.
+std::uint64_t waitStartOf(const Call& call)
+{
+    if (call.info.action == Action::Finish || call.info.action == Action::WaitForEvents || call.get<cl_bool>('b'))
+        return call.start;
+    auto& since = call.thread.pollingSince;
+    const auto status = polledStatus(call);
+    if (status > CL_COMPLETE) {
+        since = since ? since : call.start;
+        return 0;
+    }
+    const auto start = std::exchange(since, 0);
+    return status ? start : 0;
+}
+
 void rememberWait(const Call& call)
 {
-    const bool waits =
-        call.info.action == Action::Finish || call.info.action == Action::WaitForEvents || call.get<cl_bool>('b');
+    const auto start = waitStartOf(call);
     // A short wait may follow a long one, as a small read follows a kernel's clFinish.
-    if (waits && (call.end - call.start >= longGap || call.end - call.thread.longWaitEnd < longGap)) {
-        call.thread.longWaitEnd = call.end - call.start >= longGap ? call.end : call.thread.longWaitEnd;
+    if (start && (call.end - start >= longGap || call.end - call.thread.longWaitEnd < longGap)) {
+        call.thread.longWaitEnd = call.end - start >= longGap ? call.end : call.thread.longWaitEnd;
         call.thread.waitEnd = call.end;
         call.thread.processorTimeThen = processorTime();
     }

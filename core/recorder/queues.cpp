@@ -155,6 +155,14 @@ void queueInfo(Call& call)
         *bits &= ~cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE};
 }
 
+std::optional<cl_int> polledStatus(const Call& call)
+{
+    if (call.info.action != Action::EventInfo || call.get<cl_uint>('i') != CL_EVENT_COMMAND_EXECUTION_STATUS ||
+        !call.succeeded() || !call.at<cl_int*>(3))
+        return {};
+    return *call.at<cl_int*>(3);
+}
+
 void eventInfo(Call& call)
 {
     auto* event = call.get<cl_event>('o');
@@ -168,7 +176,7 @@ void eventInfo(Call& call)
         });
     call.forward();
     // Polling is how some programs wait.
-    if (value && name == CL_EVENT_COMMAND_EXECUTION_STATUS && call.succeeded() && *value <= CL_COMPLETE)
+    if (const auto status = polledStatus(call); status && *status <= CL_COMPLETE)
         collectEverywhere();
 }
 

@@ -4,6 +4,7 @@
 #include "recorder/backlog.h"
 #include "recorder/call.h"
 
+#include <optional>
 #include <vector>
 
 namespace clscope::recorder {
@@ -25,10 +26,14 @@ Queue* queueOf(cl_event event);
 /// Takes the times of every finished command, and releases its event. It never waits.
 void collectEverywhere();
 
+/// The answer, if the call asked how far a command has come.
+std::optional<cl_int> polledStatus(const Call& call);
+
 void createQueue(Call& call);
 void queueInfo(Call& call);
 void eventInfo(Call& call);
 void eventTimes(Call& call);
+
 /// For a call whose outcome our finished events would change, because each holds its queue and context.
 void withoutOurEvents(Call& call);
 

@@ -14,6 +14,7 @@ struct Thread {
     CallSites sites;
     UploadHashes uploads;
     unsigned depth = 0; ///< of OpenCL calls under way
+    std::uint64_t pollingSince = 0;
     std::uint64_t longWaitEnd = 0;
     std::uint64_t waitEnd = 0; ///< of its last wait, if it has enqueued nothing since
     std::uint64_t processorTimeThen = 0;

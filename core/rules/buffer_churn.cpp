@@ -1,6 +1,7 @@
 // Buffers of about one size that are made and released in a loop.
 #include "rules/rule.h"
 #include <bit>
+#include <cmath>
 
 namespace clscope::trace {
 namespace {
@@ -53,8 +54,11 @@ std::optional<Amount> pageFaultsOf(Facts& facts, const Churn& churn, Bytes size)
         return {};
     const double most = churn.firstKernels.seconds;
     const auto all = *each * static_cast<double>(churn.firstKernels.count);
-    return size < alwaysFresh ? Amount{0, 0, std::min(most, all.seconds)}
-                              : Amount{std::min(most, all.seconds), std::min(most, all.low) / 2, most};
+    // The curve is of one thread. The cores take their faults together, but get in each other's way.
+    const auto cores = static_cast<double>(facts.deviceAt(churn.used).computeUnits);
+    return size < alwaysFresh
+               ? Amount{0, 0, std::min(most, all.seconds)}
+               : Amount{std::min(most, all.seconds / std::sqrt(cores)), std::min(most, all.low) / cores, most};
 }
 
 /// Drivers allocate at the first use. For a write the trace shows what that adds, and otherwise the curves must.
@@ -68,9 +72,11 @@ std::optional<Amount> savingByReuse(Facts& facts, const Churn& churn)
     const auto faults = pageFaultsOf(facts, churn, size);
     if (!upload || !allocation || !smallWrite || !faults)
         return {};
+    auto allocating = *allocation - *smallWrite;
+    allocating.seconds = allocating.low > 0 ? allocating.seconds : 0; // or it may be the two curves' noise
     const auto stillUploaded = *upload * static_cast<double>(churn.firstWrites.count + churn.copies);
     return Amount{churn.made.seconds + churn.firstWrites.seconds} - stillUploaded +
-           (*allocation - *smallWrite) * static_cast<double>(churn.firstKernels.count) + *faults;
+           allocating * static_cast<double>(churn.firstKernels.count) + *faults;
 }
 
 } // namespace

@@ -8,6 +8,7 @@ namespace {
 struct Cycle {
     const Command* launch = nullptr;
     const Call* wait = nullptr;
+    Time waited = 0;
 };
 
 struct WaitPlace {
@@ -29,9 +30,8 @@ std::optional<Amount> savingWithoutWaits(Facts& facts, const WaitPlace& place)
         return {};
     const auto launching = *backToBack * count;
     const double kernels = place.kernels - events;
-    // A GPU takes up the next kernel while it runs this one. On a CPU the same cores do both, but without the waits
-    // its threads stay awake, as they were for the fastest launch.
-    const double busy = facts.deviceAt(place.launch).isCpu ? place.atBest - events + launching.seconds : kernels;
+    // A GPU takes up the next kernel while it runs this one. On a CPU the same cores do both.
+    const double busy = facts.deviceAt(place.launch).isCpu ? kernels + launching.seconds : kernels;
     return Amount{place.all.seconds} - Amount{std::max({busy, launching.seconds, place.host}),
                                               std::max({place.atBest - events, launching.low, place.host}),
                                               std::max(kernels + launching.high, place.host)};
@@ -50,8 +50,11 @@ Findings finishPerLaunch(Facts& facts)
     for (const auto& call : facts.calls()) {
         auto& cycle = cycles[static_cast<std::size_t>(call.thread)];
         const auto action = call.info().action;
-        if (action == Action::Finish || action == Action::WaitForEvents)
-            cycle.wait = cycle.wait ? cycle.wait : &call;
+        const auto wait = waitingSpanOf(trace, call);
+        // Polls that end before the launch does were only a look at its progress.
+        if (action == Action::Finish || action == Action::WaitForEvents ||
+            (call.beginsPolling() && cycle.launch && wait.to >= cycle.launch->end))
+            cycle = {cycle.launch, cycle.wait ? cycle.wait : &call, cycle.waited + wait.length()};
         else if (action == Action::EventTimes || isBuilding(call)) // timing kernels is a reason to wait
             cycle = {};
         if (!call.hasCommand())
@@ -65,7 +68,7 @@ Findings finishPerLaunch(Facts& facts)
             place.all.add(facts.indexOf(*cycle.wait), inSeconds(period));
             place.kernels += inSeconds(cycle.launch->span().length());
             place.atBest += inSeconds(fastest[cycle.launch->work]);
-            place.host += inSeconds(period - cycle.wait->span().length());
+            place.host += inSeconds(period - cycle.waited);
         }
         // A kernel's first launch may wait for the compiler.
         const bool isWarm = fastest[command.work] != never && command.timed != Timed::No;

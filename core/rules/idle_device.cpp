@@ -13,6 +13,7 @@ struct Turn {
     Time waited = 0;
     Time inCalls = 0; ///< since its last wait
     const Call* lastWait = nullptr;
+    Time waitEnd = 0;
 };
 
 struct Gaps {
@@ -53,8 +54,7 @@ Findings idleDevice(Facts& facts)
     for (const auto& call : facts.calls()) {
         auto& turn = turns[static_cast<std::size_t>(call.thread)];
         if (call.hasCommand()) {
-            const Time gap =
-                turn.lastWait ? call.start - std::max<Time>(busyUntil, turn.lastWait->end) - turn.inCalls : 0;
+            const Time gap = turn.lastWait ? call.start - std::max<Time>(busyUntil, turn.waitEnd) - turn.inCalls : 0;
             if (gap >= shortestGap) {
                 auto& gaps = places[facts.placeOf(call)];
                 const auto work = std::ranges::lower_bound(trace.hostWork, facts.indexOf(call), {}, &HostWork::call);
@@ -67,9 +67,9 @@ Findings idleDevice(Facts& facts)
             turn.lastWait = nullptr;
             busyUntil = std::max<Time>(busyUntil, trace.commands[call.subject].end);
         }
-        if (isWait(trace, call))
-            turn = {turn.waited + call.span().length(), 0, &call};
-        else
+        if (const auto wait = waitingSpanOf(trace, call); isWait(trace, call))
+            turn = {turn.waited + wait.length(), 0, &call, wait.to};
+        else if (call.start >= turn.waitEnd)
             turn.inCalls += call.span().length();
     }
 

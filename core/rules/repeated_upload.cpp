@@ -11,7 +11,7 @@ Amount savingWithout(Facts& facts, const Instances& again)
     auto saving = facts.untracedCostOf(again);
     if (facts.deviceAt(again.call).isCpu && again.bytes / again.count >= MiB)
         saving.high +=
-            std::min(saving.high, inSeconds(facts.summary.breakdown[static_cast<std::size_t>(Activity::Kernels)]));
+            std::min(2 * saving.high, inSeconds(facts.summary.breakdown[static_cast<std::size_t>(Activity::Kernels)]));
     return saving;
 }
 

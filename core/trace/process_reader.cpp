@@ -14,9 +14,12 @@ constexpr Word cpuType = 1 << 1;
 constexpr Word outOfOrderBit = 1 << 0;
 constexpr Word profilingBit = 1 << 1;
 constexpr Word programBinaries = 0x1166;
+constexpr Word executionStatus = 0x11D3;
 /// Too little memory or resources; an image's format or size; a work-group's size; a buffer's.
 constexpr std::array errorsOfALimit{-4, -5, -6, -10, -40, -54, -55, -61};
 
+/// Between polls, this leaves room for a short sleep and none for work.
+constexpr Time longestNap = 250'000;
 constexpr Word mostKernelArguments = 1024;
 /// Threads number their sites from one counter, so a number far past those seen is damage.
 constexpr Word widestSiteGap = 1 << 16;
@@ -115,6 +118,7 @@ void ProcessReader::take(const CallRecord& record, Index thread, ThreadNotes& no
                              .site = head.site < m_sites.size() ? m_sites[head.site].site : 0,
                              .unfinished = unfinished,
                              .function = static_cast<Index>(head.kind)});
+    notePolling(record, index, notes);
     notes.lastCall = index;
     if (head.site < m_sites.size())
         ++m_sites[head.site].calls;
@@ -129,6 +133,17 @@ void ProcessReader::take(const CallRecord& record, Index thread, ThreadNotes& no
         noteProbing(record, index, notes);
     if (action == Action::Build || action == Action::Compile || action == Action::Link)
         addBuild(record, index, notes);
+}
+
+void ProcessReader::notePolling(const CallRecord& record, Index call, ThreadNotes& notes)
+{
+    auto& calls = m_trace.calls;
+    if (record.info().action != Action::EventInfo || record['i'] != executionStatus || calls[call].result != 0)
+        notes.firstPoll = none;
+    else if (notes.firstPoll != none && calls[call].start - calls[notes.lastCall].end <= longestNap)
+        calls[notes.firstPoll].subject = call;
+    else
+        notes.firstPoll = call;
 }
 
 void ProcessReader::noteProbing(const CallRecord& record, Index call, ThreadNotes& notes)

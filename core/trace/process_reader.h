@@ -13,6 +13,7 @@ struct ThreadNotes {
     std::optional<Time> computed;
     Index lastCall = none;
     Index lastBuild = none;
+    Index firstPoll = none; ///< of those that the last call was one of
     /// The last calls, if they all ran into a limit in the same attempt: a kernel's launch, or an allocation's site.
     std::vector<Index> refused;
     std::pair<Word, Word> attempt;
@@ -56,6 +57,7 @@ private:
     // In process_reader.cpp: calls that enqueue nothing.
     Site siteFrom(const NoteRecord& note) const;
     void noteProbing(const CallRecord& record, Index call, ThreadNotes& notes);
+    void notePolling(const CallRecord& record, Index call, ThreadNotes& notes);
     /// Returns the call's subject.
     Index follow(const CallRecord& record, Index call);
     Index addProgram(const CallRecord& record);

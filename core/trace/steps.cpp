@@ -12,7 +12,8 @@ Waits::Waits(const Trace& trace) : m_trace(trace), m_calls(trace.threads.size())
 Time Waits::within(Index thread, const Span& span)
 {
     const auto& waits = m_calls[thread];
-    const auto isOver = [&](Index call) { return m_trace.calls[call].end <= span.from; };
+    const auto spanOf = [&](Index call) { return waitingSpanOf(m_trace, m_trace.calls[call]); };
+    const auto isOver = [&](Index call) { return spanOf(call).to <= span.from; };
     // The first wait that ends within or after the span is usually the last one asked for, or the next.
     auto& at = m_cursors[thread];
     for (int tries = 0; tries < 3 && at < waits.size() && isOver(waits[at]); ++tries)
@@ -22,7 +23,7 @@ Time Waits::within(Index thread, const Span& span)
 
     Time waited = 0;
     for (auto i = at; i < waits.size() && m_trace.calls[waits[i]].start < span.to; ++i)
-        waited += std::max<Time>(0, span.overlap(m_trace.calls[waits[i]].span()));
+        waited += std::max<Time>(0, span.overlap(spanOf(waits[i])));
     return std::min(waited, std::max<Time>(0, span.length()));
 }
 

@@ -49,8 +49,8 @@ Breakdown breakdownOf(const Trace& trace, const Span& span)
         if (call.start >= span.to)
             break;
         addCommandsUntil(call.start);
-        if (call.end > span.from)
-            coverage.add(activityOf(trace, call), call.span());
+        if (const auto taken = waitingSpanOf(trace, call); taken.to > span.from)
+            coverage.add(activityOf(trace, call), taken);
     }
     addCommandsUntil(span.to);
     return coverage.breakdown();

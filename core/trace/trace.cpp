@@ -113,8 +113,13 @@ std::string Trace::queueName(Index index) const
 bool isWait(const Trace& trace, const Call& call)
 {
     const auto action = call.info().action;
-    return action == Action::Finish || action == Action::WaitForEvents ||
+    return action == Action::Finish || action == Action::WaitForEvents || call.beginsPolling() ||
            (call.hasCommand() && trace.workOf(trace.commands[call.subject]).blocking);
+}
+
+Span waitingSpanOf(const Trace& trace, const Call& call)
+{
+    return {call.start, call.beginsPolling() ? trace.calls[call.subject].end : call.end};
 }
 
 bool isBuilding(const Call& call)

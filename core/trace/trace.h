@@ -42,7 +42,9 @@ struct Call {
     Time thread : 16;
     Time end : 48; ///< the trace's end, if it never returned
     Time result : 16;
-    Index subject; ///< its command; or the memory, program, kernel name or queue that it acts on; or none
+    /// Its command; or the memory, program, kernel name or queue that it acts on; or, for the first of a run of polls,
+    /// the last; or none.
+    Index subject;
     Index site : 23;
     Index unfinished : 1;
     Index function : 8;
@@ -50,6 +52,7 @@ struct Call {
     const FunctionInfo& info() const { return functions[function]; }
     Span span() const { return {start, end}; }
     bool hasCommand() const { return subject != none && info().enqueues(); }
+    bool beginsPolling() const { return subject != none && info().action == Action::EventInfo; }
 };
 
 enum class Timed : std::uint8_t {
@@ -265,6 +268,8 @@ using TracePtr = std::shared_ptr<const Trace>;
 
 /// Whether the host is held up until the device has done something.
 bool isWait(const Trace& trace, const Call& call);
+/// A call's own span; but the first of a run of polls stands for them all.
+Span waitingSpanOf(const Trace& trace, const Call& call);
 /// Whether it compiles, links, or loads or fetches a binary.
 bool isBuilding(const Call& call);
 

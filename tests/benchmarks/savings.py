@@ -1,4 +1,7 @@
-"""Predicted against real savings: each slow example traced, then it and its fixed form untraced. Medians of five."""
+"""Predicted against real savings: each slow example traced, then it and its fixed form untraced. Medians of nine.
+
+    python3 tests/benchmarks/savings.py [HABIT...]
+"""
 import json
 import shutil
 import statistics
@@ -10,7 +13,7 @@ from common import BUILD, CLSCOPE, SCRATCH
 
 HABITS = ["build-time", "unused-build", "paged-transfers", "small-transfers", "repeated-upload", "finish-per-launch",
           "buffer-churn", "kernel-churn", "tiny-kernels", "idle-device", "no-overlap"]
-ROUNDS = 5
+ROUNDS = 9
 
 
 def findings(command: list[str], *pricing: str) -> list[Any]:

@@ -72,6 +72,17 @@ struct MadeUpTrace {
     }
     /// It returns 10 µs after the device is done.
     void finish() { call(Function::clFinish, std::max<Time>(0, busyUntil - clock) + 10 * us, 0); }
+    /// The same, by asking every 10 µs.
+    void poll()
+    {
+        const auto first = call(Function::clGetEventInfo, us);
+        for (const Time end = std::max(clock, busyUntil) + 10 * us; clock < end;) {
+            clock = std::min(clock + 9 * us, end - us);
+            const auto last = call(Function::clGetEventInfo, us);
+            trace->calls[first].subject = last;
+        }
+    }
+
     void compute(Time length) { clock += length; }
 
     template <class Step>

@@ -33,6 +33,7 @@ class RulesTest : public QObject {
         add("kernel.launch", "back-to-back", "µs", {.value = 3});
         add("kernel.launch", "queued-to-start", "µs", {.value = 5, .metrics = {{emptyEventMetric, 4e-6}}});
         add("transfer.setup", "device-buffer", "ms", {.x = 16 * MiB, .value = 0.05});
+        add("transfer.setup", "first-touch", "ms", {.x = 16 * MiB, .value = 8});
         add("stream.throughput", "serial", "frames/s", {.x = MiB, .value = 1000});
         add("stream.throughput", "double-buffered", "frames/s", {.x = MiB, .value = overlappedRate});
         return std::make_shared<Run>(run);
@@ -72,6 +73,24 @@ private Q_SLOTS:
                                 .firstUse = created + 1});
         };
         VERIFY_NEAR(savingOf(MadeUpTrace().repeat(40, frame).profile(withDevice())), 40 * 300e-6);
+    }
+
+    void aCpusCoresShareTheFaultsOfFreshPages()
+    {
+        MadeUpTrace run;
+        run.trace->devices[0] = {.name = "GPU", .isCpu = true, .computeUnits = 16};
+        run.repeat(40, [](MadeUpTrace& it) {
+            const auto memory = static_cast<Index>(it.trace->memories.size());
+            const auto created = it.call(Function::clCreateBuffer, 0, memory);
+            it.launch(20 * ms);
+            it.trace->commands.back().firstUse = true;
+            it.finish();
+            it.trace->memories.push_back({.bytes = 64 * MiB,
+                                          .created = created,
+                                          .released = it.call(Function::clReleaseMemObject, 0, memory),
+                                          .firstUse = created + 1});
+        });
+        VERIFY_NEAR(savingOf(run.profile(withDevice())), 40 * (32e-3 / 4 + 0.2e-3));
     }
 
     void aSpanCountsWhatRanInIt()
@@ -168,6 +187,34 @@ private Q_SLOTS:
         QCOMPARE(
             codesOf(MadeUpTrace().repeat(1000, [](auto& it) { it.launch(5 * ms), it.finish(); }).profile(withDevice())),
             Strings());
+    }
+
+    void pollingIsPricedLikeAnyOtherWait()
+    {
+        const std::vector<std::pair<std::string, void (*)(MadeUpTrace&, void (MadeUpTrace::*)())>> habits{
+            {"finish-per-launch", [](auto& it, auto wait) { it.launch(30 * us), (it.*wait)(); }},
+            {"idle-device", [](auto& it, auto wait) { it.launch(ms), (it.*wait)(), it.compute(ms), it.readScalar(); }},
+            {"paged-transfers",
+             [](auto& it, auto wait) { it.upload(4 * MiB, ms, Route::PagedDirect, false), (it.*wait)(); }}};
+        for (const auto& [code, step] : habits) {
+            const auto by = [this, step = step](auto wait) {
+                return MadeUpTrace().repeat(1000, [&](auto& it) { step(it, wait); }).profile(withDevice());
+            };
+            const auto polled = by(&MadeUpTrace::poll);
+            QCOMPARE(codesOf(polled).at(0), code);
+            VERIFY_NEAR(savingOf(polled), savingOf(by(&MadeUpTrace::finish)));
+        }
+    }
+
+    void aCpusOneFastLaunchDoesNotSetThePrice()
+    {
+        MadeUpTrace run;
+        run.trace->devices[0].isCpu = true;
+        run.launch(5 * us);
+        run.finish();
+        run.repeat(1000, [](auto& it) { it.launch(30 * us), it.finish(); });
+        // Of a cycle of 42 µs there remain the kernel, less its event's 4, and 3 to launch it.
+        VERIFY_NEAR(savingOf(run.profile(withDevice())), 1000 * 13e-6);
     }
 
     void threadsThatWaitAtOnceSaveTheirTimeOnce()

@@ -73,6 +73,18 @@ private Q_SLOTS:
         QCOMPARE(counts, (std::multiset{16, 49, 98}));
     }
 
+    void pollingUntilTheEndIsAWait()
+    {
+        const auto isSeen = [&](const char* scene) {
+            traced(home, scene);
+            const TraceSummary summary(home);
+            const QJsonObject waits{{"code", "finish-per-launch"}};
+            return !summary.entry("findings", waits).isEmpty() || !summary.entry("minor_findings", waits).isEmpty();
+        };
+        QVERIFY(isSeen("scenes polls"));
+        QVERIFY(!isSeen("scenes polls 2"));
+    }
+
     void probingIsNoFailure()
     {
         traced(home, "scenes probes");

@@ -251,6 +251,26 @@ void repeats()
     }
 }
 
+/// Waits for each launch by polling, and then sleeps. With an amount, it looks only so often, and launches again.
+void polls()
+{
+    auto* slow =
+        build("kernel void slow(global int* a) { for (int i = 0; i < 999; ++i) a[get_global_id(0)] ^= a[i] * i; }");
+    kernel = clCreateKernel(slow, "slow", &error);
+    clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer);
+    for (int i = 0; i < 50; ++i) {
+        cl_event done = nullptr;
+        launch(&done);
+        clFlush(queue);
+        for (cl_int status = CL_QUEUED, looks = 0; status > CL_COMPLETE && (!amount || looks < amount); ++looks)
+            clGetEventInfo(done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+        clReleaseEvent(done);
+        if (!amount)
+            usleep(2000);
+    }
+    clFinish(queue);
+}
+
 /// Tries for the largest buffer and work-group that it can have, and for a kernel that it can do without.
 void probes()
 {
@@ -339,6 +359,7 @@ int main(int argc, char** argv)
         {"look-alikes", lookAlikes},
         {"leaks", leaks},
         {"repeats", repeats},
+        {"polls", polls},
         {"probes", probes},
         {"fails-in-a-loop", failsInALoop},
         {"leaked-parts", leakedParts},
