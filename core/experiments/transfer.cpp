@@ -67,10 +67,12 @@ std::string describe(const StagedTransfer::Settings& settings)
 {
     if (settings.threads == 0)
         return "Staging does not pay at this size, so the transfer is left to the driver.";
-    return formatted("Fastest staging: {}, {} chunks{}, {} stores.", counted(settings.threads, "thread"),
+    return formatted("Fastest staging: {}, {} chunks{}, {}.", counted(settings.threads, "thread"),
                      formatBytes(settings.chunk),
                      settings.firstChunk ? " tapering to " + formatBytes(settings.firstChunk) : "",
-                     settings.streamingStores ? "streaming" : "ordinary");
+                     settings.streamingStores ? "streaming stores"
+                     : settings.sharedCache   ? "stores to the shared cache"
+                                              : "ordinary stores");
 }
 
 Prepare staged(Direction direction)

@@ -42,12 +42,14 @@ void wait(const Event& event)
     check(clWaitForEvents(1, &handle), "clWaitForEvents");
 }
 
+enum class Then { Flush, FlushWithEvent, Finish };
+
 /// An event costs time, so there is one only if it will be waited for.
 Event enqueue(cl_command_queue queue, bool upload, cl_mem buffer, std::size_t offset, std::size_t size, void* host,
-              bool awaited)
+              Then then)
 {
     cl_event handle = nullptr;
-    auto* wanted = awaited ? &handle : nullptr;
+    auto* wanted = then == Then::FlushWithEvent ? &handle : nullptr;
     if (upload)
         check(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, offset, size, host, 0, nullptr, wanted),
               "clEnqueueWriteBuffer");
@@ -55,7 +57,11 @@ Event enqueue(cl_command_queue queue, bool upload, cl_mem buffer, std::size_t of
         check(clEnqueueReadBuffer(queue, buffer, CL_FALSE, offset, size, host, 0, nullptr, wanted),
               "clEnqueueReadBuffer");
     Event event(handle);
-    check(clFlush(queue), "clFlush");
+    // Never both: on rusticl 22, clFinish does not wait if everything was flushed before it.
+    if (then == Then::Finish)
+        check(clFinish(queue), "clFinish");
+    else
+        check(clFlush(queue), "clFlush");
     return event;
 }
 
@@ -82,14 +88,40 @@ void copyStreaming(std::byte* to, const std::byte* from, std::size_t size)
     std::memcpy(to + done, from + done, size - done);
 }
 
+/// A device reads at its full speed from the shared cache, and at half from a core's own. Processors that cannot move a
+/// line there ignore the instruction.
+#ifdef __SSE2__
+[[gnu::target("cldemote,prfchw")]]
+#endif
+void copyToSharedCache(std::byte* to, const std::byte* from, std::size_t size)
+{
+    std::size_t done = 0;
+#ifdef __SSE2__
+    for (; done + 64 <= size; done += 64) {
+        const auto next = std::min(done + 1024, size - 1);
+        __builtin_prefetch(to + next, 1);
+        __builtin_prefetch(from + next);
+        std::memcpy(to + done, from + done, 64);
+        __builtin_ia32_cldemote(to + done);
+    }
+#endif
+    std::memcpy(to + done, from + done, size - done);
+}
+
 /// Where each chunk starts, and where the last ends. The device is idle while an upload's first chunk is copied, and a
 /// download's last, so those may be small.
 std::vector<std::size_t> chunkBounds(bool upload, std::size_t size, const StagedTransfer::Settings& settings)
 {
     std::vector<std::size_t> bounds{0};
     auto chunk = settings.firstChunk ? std::clamp(settings.firstChunk, smallestPiece, settings.chunk) : settings.chunk;
-    for (; bounds.back() < size; chunk = std::min(2 * chunk, settings.chunk))
-        bounds.push_back(std::min(size, bounds.back() + chunk));
+    while (bounds.back() < size) {
+        // Each command costs the device microseconds, so a small rest joins the chunk before it.
+        const bool isLast = size - bounds.back() <= std::min(settings.chunk, chunk + chunk / 2);
+        bounds.push_back(isLast ? size : bounds.back() + chunk);
+        // The threads copy an upload only half as fast again as the device takes it.
+        const auto growth = upload ? std::max(smallestPiece, chunk / 2 / smallestPiece * smallestPiece) : chunk;
+        chunk = std::min(chunk + growth, settings.chunk);
+    }
     if (!upload && settings.firstChunk) {
         std::ranges::reverse(bounds);
         for (auto& bound : bounds)
@@ -150,6 +182,8 @@ struct StagedTransfer::Job {
         const auto* from = upload ? host + at : staged;
         if (settings.streamingStores)
             copyStreaming(to, from, length);
+        else if (settings.sharedCache)
+            copyToSharedCache(to, from, length);
         else
             std::memcpy(to, from, length);
         copied[chunk] += length;
@@ -164,9 +198,9 @@ struct StagedTransfer::Job {
                 linger(copied[chunk], sizeOf(chunk) - 1);
     }
 
-    Event move(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t chunk, bool awaited) const
+    Event move(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t chunk, Then then) const
     {
-        return enqueue(queue, upload, buffer, offset + bounds[chunk], sizeOf(chunk), slotOf(chunk), awaited);
+        return enqueue(queue, upload, buffer, offset + bounds[chunk], sizeOf(chunk), slotOf(chunk), then);
     }
 };
 
@@ -250,29 +284,29 @@ void StagedTransfer::send(const std::shared_ptr<Job>& job, cl_mem buffer, std::s
     const auto chunks = job->chunks();
     job->open = fewestSlots;
     passOn(job, 0);
-    for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
+    for (std::size_t chunk = 0; chunk + 1 < chunks; ++chunk) {
         job->complete(chunk);
-        events[chunk % fewestSlots] =
-            job->move(m_queue, buffer, offset, chunk, chunk + fewestSlots < chunks || chunk + 1 == chunks);
+        events[chunk % fewestSlots] = job->move(m_queue, buffer, offset, chunk,
+                                                chunk + fewestSlots < chunks ? Then::FlushWithEvent : Then::Flush);
         if (chunk >= ahead && job->open.load() < chunks) {
             wait(events[(chunk - ahead) % fewestSlots]);
             ++job->open;
         }
     }
-    // Not clFinish, which on rusticl 22 does not wait for commands that were flushed before it.
-    wait(events[(chunks - 1) % fewestSlots]);
+    job->complete(chunks - 1);
+    job->move(m_queue, buffer, offset, chunks - 1, Then::Finish);
 }
 
 void StagedTransfer::fetch(const std::shared_ptr<Job>& job, cl_mem buffer, std::size_t offset)
 {
     const auto chunks = job->chunks();
-    std::array<Event, ahead> events{job->move(m_queue, buffer, offset, 0, true)};
+    std::array<Event, ahead> events{job->move(m_queue, buffer, offset, 0, Then::FlushWithEvent)};
     passOn(job, 0);
     for (std::size_t chunk = 0, asked = 1; chunk < chunks; ++chunk) {
         for (; asked < std::min(chunks, chunk + ahead); ++asked) {
             if (asked >= job->slots)
                 job->complete(asked - job->slots);
-            events[asked % ahead] = job->move(m_queue, buffer, offset, asked, true);
+            events[asked % ahead] = job->move(m_queue, buffer, offset, asked, Then::FlushWithEvent);
         }
         wait(events[chunk % ahead]);
         ++job->open;
@@ -291,8 +325,8 @@ void StagedTransfer::transfer(Direction direction, cl_mem buffer, std::size_t of
     if (size == 0)
         return;
     if (settings.threads == 0) {
-        enqueue(m_queue, upload, buffer, offset, size, host, false);
-        return check(clFinish(m_queue), "clFinish");
+        enqueue(m_queue, upload, buffer, offset, size, host, Then::Finish);
+        return;
     }
     settings.chunk = std::bit_floor(std::clamp(settings.chunk, smallestPiece, m_ringSize / fewestSlots));
     // An upload's few slots may stay in the caches. But a device writes at half its speed to memory that cores have
@@ -335,8 +369,14 @@ StagedTransfer::Settings StagedTransfer::tune(Direction direction, cl_mem buffer
     };
     const auto mostThreads =
         static_cast<unsigned>(std::clamp<std::size_t>(size / (128 * kibibyte), 1, m_workers.size() + 1));
-    Settings best{mostThreads, std::clamp(std::bit_floor(size / 4), 256 * kibibyte, 4 * mebibyte), size > mebibyte,
-                  size > mebibyte ? 256 * kibibyte : 0};
+    const bool upload = direction == Direction::Upload;
+    const bool isLarge = size > mebibyte;
+    Settings best{.threads = mostThreads,
+                  .chunk =
+                      std::clamp(std::bit_floor(upload && isLarge ? size : size / 4), 256 * kibibyte, 4 * mebibyte),
+                  .streamingStores = isLarge && !upload,
+                  .firstChunk = isLarge ? 384 * kibibyte : 0,
+                  .sharedCache = upload};
     double bestTime = timeOf(best, 1e9);
     std::vector<Settings> tried{best};
     const auto consider = [&](Settings settings, double handicap = 0.98) {
@@ -353,7 +393,11 @@ StagedTransfer::Settings StagedTransfer::tune(Direction direction, cl_mem buffer
         settings.*setting = value;
         consider(settings);
     };
-    vary(&Settings::streamingStores, !best.streamingStores);
+    const auto varyStores = [&] {
+        for (const auto& [streaming, shared] : {std::pair{true, false}, {false, false}, {false, upload}})
+            consider({best.threads, best.chunk, streaming, best.firstChunk, shared});
+    };
+    varyStores();
     for (const unsigned threads : {mostThreads * 3 / 4, mostThreads / 2, mostThreads / 4})
         if (best.threads <= 2 * threads + 1)
             vary(&Settings::threads, std::max(threads, 1U));
@@ -361,7 +405,7 @@ StagedTransfer::Settings StagedTransfer::tune(Direction direction, cl_mem buffer
         if (chunk < 2 * size)
             vary(&Settings::chunk, chunk);
     vary(&Settings::firstChunk, std::size_t{0});
-    vary(&Settings::streamingStores, !best.streamingStores);
+    varyStores();
     consider({}, 1.15); // staging has to earn its threads
     return m_tuned[key] = best;
 }

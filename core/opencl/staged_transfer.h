@@ -25,7 +25,8 @@ public:
         unsigned threads = 0; ///< the caller's included; 0 leaves the transfer to the driver
         std::size_t chunk = std::size_t{2} << 20;
         bool streamingStores = false;
-        std::size_t firstChunk = 0; ///< if not 0, chunks double from this size; a download ends so, in reverse
+        std::size_t firstChunk = 0; ///< if not 0, chunks grow from this size; a download ends so, in reverse
+        bool sharedCache = false;   ///< ordinary stores are passed on to the cache that the cores share
         bool operator==(const Settings&) const = default;
     };
 

@@ -32,12 +32,11 @@ struct Made {
     double wrapping() const { return 2 * wrapped.count > all.count ? wrapped.seconds : 0; }
 };
 
-/// The recorder's work around a call slows it too, by about as much again as reading the clock.
+/// The recorder's work around a call slows it too, by once or twice as much again as reading the clock.
 Amount savingOf(const Facts& facts, const Made& made)
 {
-    const double calls =
-        std::max(0.0, made.all.seconds - 2 * inSeconds(facts.trace.clockCost) * static_cast<double>(made.all.count));
-    return {calls + made.wrapping(), calls, made.all.seconds + made.wrapping()};
+    const double clocks = 2 * inSeconds(facts.trace.clockCost) * static_cast<double>(made.all.count);
+    return Amount{made.all.seconds + made.wrapping(), made.all.seconds} - Amount{clocks, 0, 2 * clocks};
 }
 
 } // namespace

@@ -39,6 +39,7 @@ struct Example {
         cl_device_type type = 0;
         clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, nullptr);
         onCpu = type & CL_DEVICE_TYPE_CPU;
+        clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof computeUnits, &computeUnits, nullptr);
         context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, &error);
         queue = clCreateCommandQueue(context, device, 0, &error);
         check(error);
@@ -101,6 +102,7 @@ struct Example {
 
     const bool fixed;
     bool onCpu = false;
+    cl_uint computeUnits = 1;
     cl_int error = CL_SUCCESS;
     cl_device_id device = nullptr;
     cl_context context = nullptr;

@@ -4,7 +4,7 @@
 int main(int argc, char** argv)
 {
     Example cl(argc, argv);
-    const std::size_t items = cl.onCpu ? 1 << 12 : 1 << 18;
+    const std::size_t items = cl.onCpu ? cl.computeUnits << 11 : 1 << 18;
     auto* state = cl.buffer(items);
     Example::bind(cl.kernel, state, state, cl.onCpu ? 24 : 400);
     return cl.run(state, [&] {

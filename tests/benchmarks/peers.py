@@ -46,6 +46,8 @@ def staging_and_estimates(run: Results) -> None:
         size = max(staged.keys() & direct.keys())
         ratio(f"{experiment} staged, {size // MIB} MiB", staged[size], direct[size], "paged-direct")
         print("  lowest ratio, at size:", min((round(staged[x] / direct[x], 2), x) for x in staged if x in direct))
+        pinned = run.values(f"{experiment}/pinned-direct")
+        print("  of pinned, by MiB:", {x // MIB: round(staged[x] / pinned[x], 2) for x in staged if x >= 4 * MIB})
     sizes = [48 << 10, 768 << 10, 3 * MIB, 24 * MIB, 96 * MIB]
     fresh = Results("transfer.h2d", "-d", "0:0", "--preset", "standard", "--sizes", ",".join(map(str, sizes)))
     for size in sizes:

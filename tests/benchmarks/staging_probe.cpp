@@ -1,6 +1,7 @@
 // What limits the staging of paged memory, as shares of one pinned transfer's speed.
-// The limit is the best of many make-believe pipelines. Their threads never sleep, and neither they nor the device wait
-// for each other, but for the one chunk that cannot overlap: an upload's first, or a download's last.
+// The limit is the best of many make-believe pipelines. Their threads never sleep or wait for the device, and the
+// device uses memory that they have not just touched. It waits for each chunk of an upload; of a download, one cannot
+// overlap.
 //     staging_probe [MIB...]
 #include "opencl/staged_transfer.h"
 
@@ -65,11 +66,15 @@ struct Setup {
     std::size_t size;
     bool upload;
 
-    /// In chunks that double from `first`, from a place in the ring.
-    void move(std::size_t first, std::size_t place) const
+    /// In chunks that grow from `first`, from a place in the ring. Each waits until so many bytes are ready.
+    template <class Await>
+    void move(std::size_t first, double growth, std::size_t place, Await await) const
     {
-        for (std::size_t at = 0, chunk = first; at < size; at += chunk, chunk = std::min(2 * chunk, largestChunk)) {
-            const auto length = std::min(chunk, size - at);
+        for (std::size_t at = 0, length = 0, chunk = first; at < size; at += length) {
+            length = size - at < chunk * 3 / 2 ? size - at : chunk;
+            chunk =
+                std::min(static_cast<std::size_t>(growth * static_cast<double>(chunk)) / piece * piece, largestChunk);
+            await(at + length);
             auto* host = pinned + (place + at) % ring;
             check(upload ? clEnqueueWriteBuffer(queue, buffer, CL_FALSE, at, length, host, 0, nullptr, nullptr)
                          : clEnqueueReadBuffer(queue, buffer, CL_FALSE, at, length, host, 0, nullptr, nullptr));
@@ -100,9 +105,9 @@ public:
     /// Returns the place in the ring where they begin.
     std::size_t start(std::size_t bytes) { return m_asked.fetch_add(bytes); }
 
-    void finish() const
+    void await(std::size_t place) const
     {
-        while (m_done.load() < m_asked.load()) {
+        while (m_done.load() < place) {
         }
     }
 
@@ -120,14 +125,18 @@ double leastSeconds(const Setup& setup)
     for (const unsigned threads : {cores / 2, cores * 3 / 4, cores - 1})
         for (const bool streaming : {false, true}) {
             Copiers copiers(setup, threads, streaming);
-            for (std::size_t first = mebibyte / 8; first <= mebibyte; first *= 2)
-                least = std::min(least, secondsFor(setup.size, [&] {
-                                     copiers.start(first);
-                                     copiers.finish();
-                                     // The device stays a few chunks from the threads.
-                                     setup.move(first, copiers.start(setup.size - first) + ring / 2);
-                                     copiers.finish();
-                                 }));
+            const auto pipeline = [&](std::size_t first, double growth) {
+                const auto start = copiers.start(setup.upload ? setup.size : first);
+                copiers.await(start + first);
+                copiers.start(setup.upload ? 0 : setup.size - first);
+                // The device stays a few chunks from the threads.
+                setup.move(first, growth, start + ring / 2,
+                           [&](std::size_t bytes) { copiers.await(setup.upload ? start + bytes : 0); });
+                copiers.await(start + setup.size);
+            };
+            for (std::size_t first = mebibyte / 4; first <= mebibyte; first *= 2)
+                for (const double growth : {1.5, 2.0, 3.0})
+                    least = std::min(least, secondsFor(setup.size, [&] { pipeline(first, growth); }));
         }
     return least;
 }
@@ -137,10 +146,10 @@ void probe(const Setup& setup, StagedTransfer& staged)
     const auto size = setup.size;
     const auto direction = setup.upload ? StagedTransfer::Direction::Upload : StagedTransfer::Direction::Download;
     const auto settings = staged.tune(direction, setup.buffer, 0, setup.paged, size);
-    const auto pinned = [&] { setup.move(size, 0); };
+    const auto pinned = [&] { setup.move(size, 1, 0, [](std::size_t) {}); };
     const auto staging = [&] { staged.transfer(direction, setup.buffer, 0, setup.paged, size, settings); };
     const std::chrono::milliseconds pause(2);
-    const double whole = secondsFor(size, pinned);
+    const double whole = std::min({secondsFor(size, pinned), secondsFor(size, pinned), secondsFor(size, pinned)});
     const double inARow = whole / secondsFor(size, staging);
     const double paused = secondsFor(size, pinned, pause) / secondsFor(size, staging, pause);
     std::printf("%-8s %4zu MiB: pinned %5.1f GB/s; staged %.2f, after a pause of 2 ms %.2f; limit %.2f\n",
@@ -157,7 +166,7 @@ int main(int argc, char** argv)
         sizes.push_back(std::max(1UL, std::strtoul(argv[i], nullptr, 10)) * mebibyte);
     if (sizes.empty())
         sizes = {4 * mebibyte, 16 * mebibyte, 64 * mebibyte, 512 * mebibyte};
-    const auto largest = std::max(std::ranges::max(sizes), ring + largestChunk);
+    const auto largest = std::max(std::ranges::max(sizes), ring + 2 * largestChunk);
 
     cl_platform_id platform = nullptr;
     cl_device_id device = nullptr;

@@ -135,7 +135,7 @@ private Q_SLOTS:
             const auto offset = random() % (4 * MiB);
             const auto settings = [&] {
                 return StagedTransfer::Settings{static_cast<unsigned>(random() % 9), 32 * KiB << random() % 9,
-                                                random() % 2 == 0, 50 * KiB * (random() % 3)};
+                                                random() % 2 == 0, 50 * KiB * (random() % 3), random() % 2 == 0};
             };
             staged.transfer(StagedTransfer::Direction::Upload, buffer->mem, offset, sent.data(), sent.size(),
                             settings());
