@@ -61,6 +61,18 @@ VECTORISED std::uint32_t sumFrom(std::uint32_t seed, std::uint32_t count, std::u
     return sum;
 }
 
+/// A device reads at half its speed what a core still holds in its own cache, and how much that is would be luck.
+/// Processors that cannot move a line to the shared cache ignore the instruction.
+#ifdef __x86_64__
+[[gnu::target("cldemote")]] void leaveToSharedCache(std::span<std::byte> bytes)
+{
+    for (std::size_t at = 0; at < bytes.size(); at += 64)
+        __builtin_ia32_cldemote(&bytes[at]);
+}
+#else
+void leaveToSharedCache(std::span<std::byte>) {}
+#endif
+
 /// Calls use(position among the bytes, expected bytes, how many) block by block, until it returns false.
 template <class Use>
 void forEachBlock(Bytes size, Bytes offset, const Pattern& pattern, Use use)
@@ -108,6 +120,7 @@ void fill(std::span<std::byte> bytes, Bytes offset, const Pattern& pattern)
 {
     forEachBlock(bytes.size(), offset, pattern, [&](Bytes at, const std::byte* expected, Bytes length) {
         std::memcpy(bytes.data() + at, expected, length);
+        leaveToSharedCache(bytes.subspan(at, length));
         return true;
     });
 }
