@@ -218,20 +218,6 @@ std::vector<Paragraph> leadingFindings(const Run& run, const Device& device)
     return findings;
 }
 
-std::vector<Paragraph> kernelAnswers(const Run& run, const Device& device)
-{
-    std::vector<Paragraph> answers;
-    Strings told;
-    for (const auto* series : seriesInRole(run, device.id, role::ownKernel)) {
-        if (contains(told, series->experiment))
-            continue;
-        told.push_back(series->experiment);
-        if (const auto findings = kernelFindings(run, rivalsOf(run, *series)); !findings.empty())
-            answers.push_back({run.experimentOf(*series).title + ". " + findings.front()});
-    }
-    return answers;
-}
-
 std::vector<Device> measuredDevices(const Run& run)
 {
     auto devices = run.devices;

@@ -22,8 +22,6 @@ RunPtr vitalsOf(const Run& run, const Device& device);
 std::vector<Tile> dashboardOf(const Run& run, const Device& device);
 /// What went wrong, and then what to do. Each is short.
 std::vector<Paragraph> leadingFindings(const Run& run, const Device& device);
-/// For each of the user's kernels, the first thing that there is to say.
-std::vector<Paragraph> kernelAnswers(const Run& run, const Device& device);
 /// The devices that have curves of their own; or else all.
 std::vector<Device> measuredDevices(const Run& run);
 /// The page that a report opens with.

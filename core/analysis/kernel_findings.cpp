@@ -286,6 +286,17 @@ std::string timelineFinding(const Run& run, const Configurations& timelines)
     return join(sentences, " ");
 }
 
+std::vector<Paragraph> kernelAnswers(const Run& run, const Device& device)
+{
+    std::vector<Paragraph> answers;
+    for (const auto& kernel : run.plan.kernels) {
+        const auto configurations = seriesOf(run, kernel, device, role::ownKernel);
+        if (const auto findings = kernelFindings(run, configurations); !findings.empty())
+            answers.push_back({run.experimentOf(*configurations.front()).title + ". " + findings.front()});
+    }
+    return answers;
+}
+
 Document kernelsDocument(const Run& run)
 {
     Document document;

@@ -33,6 +33,11 @@ struct Totals {
             sum = numberAt(lane, reinterpret_cast<const std::byte*>(&wrapping));
     }
 
+    bool hasAboutAsManyAs(const Totals& other) const
+    {
+        return 10 * std::max(count, other.count) < 11 * std::min(count, other.count);
+    }
+
     std::uint64_t count = 0;
     std::uint64_t wrapping = 0;
     double sum = 0;
@@ -208,8 +213,8 @@ bool OwnBuffer::agreesInTotal(const std::byte* found, double tolerance) const
     const auto numbersIn = [&](const std::byte* bytes, double sign) {
         return changedNumbers(*m_layout, initial(), bytes, m_size, sign);
     };
-    if (10 * more < 11 * fewer && !(got.count == m_groups && wanted.count == m_groups &&
-                                    areMostlyOthers(numbersIn(found, 1), numbersIn(expected, 1), tolerance)))
+    if (got.hasAboutAsManyAs(wanted) && !(got.count == m_groups && wanted.count == m_groups &&
+                                          areMostlyOthers(numbersIn(found, 1), numbersIn(expected, 1), tolerance)))
         return false;
     const auto areExtremes = [&](double sign) {
         return areMaximaOfTheSame(numbersIn(found, sign), numbersIn(expected, sign));
@@ -264,10 +269,10 @@ void OwnBuffer::checkBytes(const std::byte* found, Bytes offset, Bytes size, dou
     if (byTotal)
         throw Mismatch(formatted("wrong output: the total of {} is {:.9g}, where {} gives {:.9g}", m_argument.name,
                                  got.sum, reference, wanted.sum));
-    const bool otherShape = 10 * std::max(got.count, wanted.count) >= 11 * std::min(got.count, wanted.count);
-    throw Mismatch(otherShape ? formatted("{}; it has {} results that total {:.9g}, against {} that total {:.9g}",
-                                          wrong, got.count, got.sum, wanted.count, wanted.sum)
-                              : wrong);
+    throw Mismatch(got.hasAboutAsManyAs(wanted)
+                       ? wrong
+                       : formatted("{}; it has {} results that total {:.9g}, against {} that total {:.9g}", wrong,
+                                   got.count, got.sum, wanted.count, wanted.sum));
 }
 
 void OwnBuffer::checkOutput(bool whole, double tolerance, const std::string& reference) const

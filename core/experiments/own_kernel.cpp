@@ -198,10 +198,8 @@ Points sizesFor(DeviceBench& bench, const KernelSetup& setup, const Job& job,
     const bool quick = job.preset == Preset::Quick;
     const bool many = configurations.size() > fewConfigurations;
     const Bytes largest = workingSet(bench, job, (bench.sharesHostMemory() ? 16 * MiB : 128 * MiB) * (quick ? 1 : 2));
-    auto sizes = geometric(std::max(std::min(largest, KiB), largest >> (!quick ? 10
-                                                                        : many ? 8
-                                                                               : 6)),
-                           largest, quick && !many ? 8 : 4);
+    const Bytes span = !quick ? 1024 : many ? 256 : 64;
+    auto sizes = geometric(std::max(std::min(largest, KiB), largest / span), largest, quick && !many ? 8 : 4);
     // A problem whose sides are given is the same at every size. Spare room is kept where it is at hand, for a kernel
     // may have several elements for each work-item.
     const Bytes stated = statedSize(setup, kernel);

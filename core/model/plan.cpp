@@ -26,6 +26,12 @@ Preset parsePreset(std::string_view name)
     throw InputError(formatted("There is no preset \"{}\". Choose quick, standard or thorough.", oneLine(name)));
 }
 
+double presetSeconds(const Plan& plan, double shareOfBudget)
+{
+    const double preset = presetInfo(plan.preset).budgetSeconds;
+    return plan.budgetSeconds > 0 ? std::min(preset, shareOfBudget * plan.budgetSeconds) : preset;
+}
+
 std::string commandLine(const Plan& plan)
 {
     Strings words{"clscope", "run"};

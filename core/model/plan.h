@@ -39,6 +39,8 @@ struct Plan {
     bool operator==(const Plan&) const = default;
 };
 
+/// The preset's time, or this share of the plan's budget if that is less.
+double presetSeconds(const Plan& plan, double shareOfBudget);
 /// The command that runs this plan.
 std::string commandLine(const Plan& plan);
 

@@ -13,6 +13,8 @@ namespace {
 
 /// Of the preset's time. Two heats, a final of several passes and the yardsticks come to about two thirds of it.
 constexpr double shareOfAHeat = 0.1;
+/// A first visit also checks the bounds and judges the output, which takes as long again as a further one.
+constexpr double firstVisit = 2;
 constexpr std::size_t scouts = 5;
 constexpr std::size_t fewestFinalists = 6;
 constexpr std::size_t fewestSemifinalists = 12;
@@ -51,9 +53,7 @@ std::vector<Heats> Heats::of(const Run& run)
                     series.status == Status::Pending && series.devices.front() == device.id && madeFrom(series, kernel))
                     (run.experimentOf(series).role == role::ownKernel ? heats.m_rivals : heats.m_timelines)
                         .push_back(i);
-            const double preset = presetInfo(run.plan.preset).budgetSeconds;
-            heats.m_secondsEach =
-                shareOfAHeat * (run.plan.budgetSeconds > 0 ? std::min(preset, run.plan.budgetSeconds) : preset);
+            heats.m_secondsEach = shareOfAHeat * presetSeconds(run.plan, 1);
             heats.m_sizesAreNamed = !run.plan.sizes.empty();
             heats.m_wantsCurves = heats.m_sizesAreNamed || run.plan.preset != Preset::Quick;
             if (heats.m_rivals.size() > fewConfigurations)
@@ -75,14 +75,13 @@ X Heats::sizeFor(Run& run, std::size_t series, int heat)
 
 void Heats::noteCost(std::size_t series, X x, double seconds)
 {
-    // A first visit also checks the bounds and judges the output, which takes as long again.
-    m_costs[{series, x}] = 2 * seconds;
+    m_costs[{series, x}] = seconds;
 }
 
 double Heats::passSecondsOf(std::size_t series) const
 {
     const auto cost = m_costs.find({series, m_sizes.empty() ? X() : m_sizes[m_size]});
-    return cost == m_costs.end() ? 0 : cost->second / 2;
+    return cost == m_costs.end() ? 0 : cost->second;
 }
 
 void Heats::noteStep(std::size_t series, double seconds)
@@ -137,7 +136,7 @@ void Heats::afterScouting(Run& run)
     Samples costs;
     for (const auto scout : m_running)
         if (const auto cost = m_costs.find({scout, m_sizes[m_size]}); cost != m_costs.end())
-            costs.push_back(cost->second);
+            costs.push_back(firstVisit * cost->second);
     const auto field = std::ranges::count_if(m_rivals, [&](std::size_t one) { return !isOut(run.series[one]); });
     // A scout that drops out was too slow for the size, or failed at it.
     const bool tooDear = costs.size() < std::exchange(m_scoutsTimed, costs.size()) ||
@@ -177,7 +176,8 @@ std::size_t Heats::rank(const Run& run, Entrants& entrants) const
         if (isOut(series))
             continue;
         if (const auto seconds = bestSeconds(series, x))
-            timed.insert({{*seconds / fastestByOutput.at(groupOf(series)), *seconds}, {place, m_costs.at({place, x})}});
+            timed.insert({{*seconds / fastestByOutput.at(groupOf(series)), *seconds},
+                          {place, firstVisit * m_costs.at({place, x})}});
         else
             untimed.push_back(place);
     }

@@ -65,10 +65,7 @@ Strings PassQueue::librariesOf(const Series& series) const
 
 double PassQueue::allowanceOf(const Series& series) const
 {
-    const auto& preset = presetInfo(m_run.plan.preset);
-    const double budget = m_run.plan.budgetSeconds > 0 ? std::min(preset.budgetSeconds, m_run.plan.budgetSeconds / 2)
-                                                       : preset.budgetSeconds;
-    return samplingShare * budget / preset.passes /
+    return samplingShare * presetSeconds(m_run.plan, 0.5) / presetInfo(m_run.plan.preset).passes /
            static_cast<double>(std::max<std::size_t>(4, seriesOnDevice(m_run, series)));
 }
 
@@ -125,17 +122,21 @@ std::optional<PassQueue::Step> PassQueue::next()
         if (state.todo.empty())
             state.todo = nextPass();
         if (!state.todo.empty())
-            return Step{librariesOf(series),
-                        request::Sweep{jobOf(series), state.todo, !state.probed, allowanceOf(series)}};
+            return Step{librariesOf(series), request::Sweep{jobOf(series), state.todo, !state.probed, state.allowance}};
         state.over = true;
     }
 }
 
-Heats* PassQueue::heatsOf(std::size_t index)
+const Heats* PassQueue::heatsOf(std::size_t index) const
 {
     const auto found =
         std::ranges::find_if(m_heats, [&](const Heats& heats) { return !heats.areOver() && heats.concerns(index); });
     return found == m_heats.end() ? nullptr : &*found;
+}
+
+Heats* PassQueue::heatsOf(std::size_t index)
+{
+    return const_cast<Heats*>(std::as_const(*this).heatsOf(index));
 }
 
 void PassQueue::enterHeat(Heats& heats)
@@ -180,7 +181,6 @@ std::vector<X> PassQueue::nextPass()
     std::vector<X> points;
     for (const auto& point : series.points)
         if (point.status == Status::Pending || (point.status == Status::Ok && !justRaced))
-
             points.push_back(point.x);
     return points;
 }

@@ -91,6 +91,7 @@ private:
     void endSeries(std::size_t index, Status status, const std::string& reason);
 
     /// Those that the series is waiting for or running in; or null.
+    const Heats* heatsOf(std::size_t index) const;
     Heats* heatsOf(std::size_t index);
     /// Moves the current series on by one heat, in which it has a size to visit or else sits out.
     void enterHeat(Heats& heats);

@@ -59,7 +59,7 @@ CurveTime PassQueue::timeOf(std::size_t index) const
                                    m_run.deviceOf(series).properties.lists("CL_DEVICE_TYPE", "CL_DEVICE_TYPE_CPU"),
                                    preset.budgetSeconds / presetInfo(Preset::Quick).budgetSeconds),
                    .oneOffSeconds = state.oneOffSeconds};
-    if (std::ranges::any_of(m_heats, [&](const Heats& heats) { return !heats.areOver() && heats.concerns(index); }))
+    if (heatsOf(index))
         time.passesLeft = 0; // they have an estimate of their own
     else if (experiment.role == role::ownKernel && state.passes < 2 && state.todo.empty()) {
         const double first = time.firstPassIsOver || state.over ? 0 : 1;
