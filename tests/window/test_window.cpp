@@ -154,6 +154,9 @@ private Q_SLOTS:
         QTest::mouseClick(child<QPushButton>("Profile"), Qt::LeftButton);
         QTRY_VERIFY_WITH_TIMEOUT(!window->workspace().running(), 240000);
         VERIFY_CONTAINS(textOf("Results of the kernel"), "Best at 64 KiB");
+        child<QAction>("Summary")->trigger();
+        QTRY_VERIFY(textOf("Findings about the device").find("Best at 64 KiB") != std::string::npos);
+        QVERIFY(textOf("Summary").find("Best at") == std::string::npos);
     }
 
     void anEditedKernelRunsBesideItsLastResultAndIsSavedOnlyOnRequest()

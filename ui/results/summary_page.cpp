@@ -1,5 +1,6 @@
 #include "ui/results/summary_page.h"
 
+#include "analysis/kernel_findings.h"
 #include "analysis/pairing.h"
 #include "analysis/report.h"
 #include "experiments/roles/roles.h"
@@ -112,6 +113,12 @@ void SummaryPage::refresh()
     Document details{Heading{2, "Every headline"}};
     for (const auto& one : m_workspace.runs())
         append(details, summaryOf(*one));
+    std::erase_if(details, [&](const Passage& passage) {
+        const auto* paragraph = std::get_if<Paragraph>(&passage);
+        return paragraph && std::ranges::any_of(findings, [&](const Paragraph& above) {
+                   return above.text.ends_with(". " + paragraph->text);
+               });
+    });
     m_details->display(details);
     resizeEvent(nullptr);
 }

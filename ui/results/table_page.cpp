@@ -92,6 +92,15 @@ TablePage::TablePage(Workspace& workspace) : Page(workspace)
     auto* view = named(new QTableView, "Points");
     view->setModel(&m_sorted);
     makeSortable(view, {17, 18, 9, 7, 7, 7, 7, 9, 12, 10});
+    // A kernel's configurations differ at the ends of their long names.
+    view->setTextElideMode(Qt::ElideMiddle);
+    connect(&m_sorted, &QAbstractItemModel::modelReset, view, [view] {
+        constexpr int column = static_cast<int>(Column::Variant);
+        const int before = view->columnWidth(column);
+        view->resizeColumnToContents(column);
+        view->setColumnWidth(column, std::max(before, std::min(view->columnWidth(column),
+                                                               45 * view->fontMetrics().horizontalAdvance('n'))));
+    });
 
     m_layout->addLayout(row({filter, button("Copy all", [view] {
                                  view->selectAll();
