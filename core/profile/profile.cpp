@@ -11,6 +11,17 @@ double shareOf(const Summary& summary, Activity activity)
            static_cast<double>(std::max<Time>(1, summary.span.length()));
 }
 
+bool copiesInSharedMemory(const Profile& profile)
+{
+    const auto& trace = *profile.trace;
+    return std::ranges::all_of(trace.queues,
+                               [&](const Queue& queue) { return trace.devices[queue.device].sharesHostMemory; }) &&
+           std::ranges::any_of(trace.works, [](const Work& work) {
+               return crossesTheLink(work) && work.bytes >= 32 * KiB &&
+                      (work.route == Route::PagedDirect || work.route == Route::PinnedDirect);
+           });
+}
+
 std::string boundOf(const Profile& profile)
 {
     const auto& summary = profile.summary;
@@ -20,7 +31,11 @@ std::string boundOf(const Profile& profile)
     case Activity::Kernels:
         return formatted("Kernels bound it, with {}{}.", share,
                          summary.kernels.empty() ? "" : "; the longest is " + summary.kernels.front().name);
-    case Activity::Transfers: return formatted("Transfers bound it, with {}.", share);
+    case Activity::Transfers:
+        return formatted("Transfers bound it, with {}.{}", share,
+                         copiesInSharedMemory(profile) ? " The device shares the host's memory, so data that can be "
+                                                         "made or used in a mapped buffer needs no copy."
+                                                       : "");
     case Activity::Builds: return formatted("Building bounds it, with {}.", share);
     case Activity::Waiting:
         return formatted(
@@ -39,7 +54,6 @@ std::string minorHabits(const Profile& profile)
 {
     Strings habits;
     for (const auto& finding : profile.minor)
-
         habits.push_back(formatted("{} at {} ({}, {})", finding.code, whereOf(profile, finding),
                                    many(finding.count, "time"),
                                    !finding.saving               ? "unpriced"

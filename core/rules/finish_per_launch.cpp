@@ -1,5 +1,6 @@
 // A wait after a launch, when the next thing that the program does is to launch again.
 #include "rules/rule.h"
+#include "rules/woken_launches.h"
 
 namespace clscope::trace {
 namespace {
@@ -17,6 +18,7 @@ struct WaitPlace {
     double kernels = 0;
     double atBest = 0; ///< the kernels', had each been as fast as its fastest so far: a wait also lets a device doze
     double host = 0;
+    WokenLaunches woken;
 };
 
 /// Without the wait, a cycle takes as long as the slowest of the kernel, the launching and the host.
@@ -30,11 +32,17 @@ std::optional<Amount> savingWithoutWaits(Facts& facts, const WaitPlace& place)
         return {};
     const auto launching = *backToBack * count;
     const double kernels = place.kernels - events;
-    // A GPU takes up the next kernel while it runs this one. On a CPU the same cores do both.
-    const double busy = facts.deviceAt(place.launch).isCpu ? kernels + launching.seconds : kernels;
-    return Amount{place.all.seconds} - Amount{std::max({busy, launching.seconds, place.host}),
-                                              std::max({place.atBest - events, launching.low, place.host}),
-                                              std::max(kernels + launching.high, place.host)};
+    Amount busy{kernels, place.atBest - events, kernels + launching.high};
+    // A GPU takes up the next kernel while it runs this one. On a CPU the same cores do both, and a worker that ran out
+    // of work early may still need waking, which is half of a round trip.
+    if (facts.deviceAt(place.launch).isCpu) {
+        busy.seconds += launching.seconds - place.woken.secondsLost(place.all.seconds - place.kernels);
+        busy.high += prices.of(Price::RoundTrip).value_or(Amount()).seconds / 2 * count;
+        busy.low = std::min(busy.low, busy.seconds);
+    }
+    return Amount{place.all.seconds} - Amount{std::max({busy.seconds, launching.seconds, place.host}),
+                                              std::max({busy.low, launching.low, place.host}),
+                                              std::max(busy.high, place.host)};
 }
 
 } // namespace
@@ -68,6 +76,7 @@ Findings finishPerLaunch(Facts& facts)
             place.all.add(facts.indexOf(*cycle.wait), inSeconds(period));
             place.kernels += inSeconds(cycle.launch->span().length());
             place.atBest += inSeconds(fastest[cycle.launch->work]);
+            place.woken.add(trace, *cycle.launch);
             place.host += inSeconds(period - cycle.waited);
         }
         // A kernel's first launch may wait for the compiler.

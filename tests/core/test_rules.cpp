@@ -214,7 +214,46 @@ private Q_SLOTS:
         run.finish();
         run.repeat(1000, [](auto& it) { it.launch(30 * us), it.finish(); });
         // Of a cycle of 42 µs there remain the kernel, less its event's 4, and 3 to launch it.
-        VERIFY_NEAR(savingOf(run.profile(withDevice())), 1000 * 13e-6);
+        const auto profile = run.profile(withDevice());
+        VERIFY_NEAR(savingOf(profile), 1000 * 13e-6);
+        QVERIFY(profile.findings.at(0).saving->low < 1000 * 10e-6);
+    }
+
+    void aCpusLaunchesThatAWaitHalvedInSpeedArePartOfItsPrice()
+    {
+        const auto saving = [](bool isCpu, Time slower) {
+            MadeUpTrace run;
+            run.trace->devices[0] = {.isCpu = isCpu, .computeUnits = 2};
+            run.repeat(50, [&](MadeUpTrace& it) {
+                for (const Time length : {2 * ms, slower}) {
+                    it.upload(16 * MiB, 3 * ms, Route::PinnedDirect);
+                    it.trace->commands.back().repeatsUpload = true;
+                    it.launch(length);
+                    it.finish();
+                }
+            });
+            const auto profile = run.profile();
+            return *findBy(profile.findings, &Finding::code, "repeated-upload")->saving;
+        };
+        const double uploads = saving(true, 2 * ms).seconds;
+        VERIFY_NEAR(uploads, 100 * 3e-3);
+        VERIFY_NEAR(saving(true, 4 * ms).seconds, uploads + 50 * 2e-3);
+        VERIFY_NEAR(saving(true, 2 * ms).high, uploads + 100 * 1e-3);
+        VERIFY_NEAR(saving(true, 4 * ms).low, uploads);
+        VERIFY_NEAR(saving(true, 9 * ms).seconds, uploads); // no shared core explains that
+        VERIFY_NEAR(saving(false, 4 * ms).seconds, uploads);
+    }
+
+    void copiesAreQuestionedOnlyWhereMemoryIsShared()
+    {
+        for (const bool shared : {false, true}) {
+            MadeUpTrace run;
+            run.trace->devices[0].sharesHostMemory = shared;
+            run.repeat(10, [](auto& it) { it.upload(16 * MiB, 3 * ms, Route::PinnedDirect); });
+            const auto verdict = verdictOf(run.profile(link)).front();
+            VERIFY_CONTAINS(verdict, "Transfers bound it");
+            QCOMPARE(verdict.find("mapped buffer") != std::string::npos, shared);
+        }
     }
 
     void threadsThatWaitAtOnceSaveTheirTimeOnce()
