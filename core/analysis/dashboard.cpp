@@ -163,11 +163,9 @@ std::vector<Paragraph> troubleOf(const Run& run, const Device& device)
                                      failed.size() > 1 ? formatted(" (and {} more)", failed.size() - 1) : ""),
                            true});
     if (disturbed > measured / 10)
-        trouble.push_back(
-            {formatted("{} of {} drifted by over a quarter between passes. Measure again when the machine "
-                       "is quiet.",
-                       disturbed, counted(measured, "curve")),
-             true});
+        trouble.push_back({counted(disturbed, "curve") +
+                               " drifted by over a quarter between passes. Measure again when the machine is quiet.",
+                           true});
     return trouble;
 }
 

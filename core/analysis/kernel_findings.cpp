@@ -107,10 +107,11 @@ std::string bandwidthShare(const Run& run, const Contender& best)
         return "Run " + firstInRole(role::memoryBandwidth) + " with it to see its share of the memory's bandwidth.";
     const bool cached = hasNote(best.point->notes, note::cached);
     if (cached && rateOf(best) > bandwidth)
-        return formatted("That is above the memory's measured {}, because caches serve a problem of this size. A "
-                         "larger one shows its share.",
-                         formatValue(bandwidth, "GB/s"));
-    return formatted("That is {:.0f}% of the memory's measured {}{}.", 100 * *rateOf(best) / bandwidth,
+        return formatted(
+            "The best rate is above the memory's measured {}, because caches serve a problem of this size. A "
+            "larger one shows its share.",
+            formatValue(bandwidth, "GB/s"));
+    return formatted("The best rate is {:.0f}% of the memory's measured {}{}.", 100 * *rateOf(best) / bandwidth,
                      formatValue(bandwidth, "GB/s"),
                      cached ? ", but caches may serve part of a problem of this size" : "");
 }
