@@ -20,6 +20,8 @@ constexpr std::array errorsOfALimit{-4, -5, -6, -10, -40, -54, -55, -61};
 
 /// Between polls, this leaves room for a short sleep and none for work.
 constexpr Time longestNap = 250'000;
+/// After so many in a row the thread is spinning, and a longer gap means that it lost its core.
+constexpr Index pollsOfASpin = 16;
 constexpr Word mostKernelArguments = 1024;
 /// Threads number their sites from one counter, so a number far past those seen is damage.
 constexpr Word widestSiteGap = 1 << 16;
@@ -140,10 +142,14 @@ void ProcessReader::notePolling(const CallRecord& record, Index call, ThreadNote
     auto& calls = m_trace.calls;
     if (record.info().action != Action::EventInfo || record['i'] != executionStatus || calls[call].result != 0)
         notes.firstPoll = none;
-    else if (notes.firstPoll != none && calls[call].start - calls[notes.lastCall].end <= longestNap)
+    else if (notes.firstPoll != none &&
+             (calls[call].start - calls[notes.lastCall].end <= longestNap || notes.densePolls >= pollsOfASpin)) {
         calls[notes.firstPoll].subject = call;
-    else
+        notes.densePolls = calls[call].start - calls[notes.lastCall].end <= longestNap ? notes.densePolls + 1 : 0;
+    } else {
         notes.firstPoll = call;
+        notes.densePolls = 0;
+    }
 }
 
 void ProcessReader::noteProbing(const CallRecord& record, Index call, ThreadNotes& notes)

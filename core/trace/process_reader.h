@@ -14,6 +14,7 @@ struct ThreadNotes {
     Index lastCall = none;
     Index lastBuild = none;
     Index firstPoll = none; ///< of those that the last call was one of
+    Index densePolls = 0;
     /// The last calls, if they all ran into a limit in the same attempt: a kernel's launch, or an allocation's site.
     std::vector<Index> refused;
     std::pair<Word, Word> attempt;

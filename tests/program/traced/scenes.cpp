@@ -258,7 +258,7 @@ void polls()
         build("kernel void slow(global int* a) { for (int i = 0; i < 999; ++i) a[get_global_id(0)] ^= a[i] * i; }");
     kernel = clCreateKernel(slow, "slow", &error);
     clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer);
-    for (int i = 0; i < 50; ++i) {
+    for (int i = 0; i < 400; ++i) {
         cl_event done = nullptr;
         launch(&done);
         clFlush(queue);
