@@ -10,7 +10,7 @@ using Side = Difference::Side;
 using Sides = std::map<std::string, Side>;
 
 constexpr const char* notProven = "Two single traces show a difference, not a proven regression or gain: runs vary by "
-                                  "themselves, and a first run also fills caches. Trace each a few times to be sure.";
+                                  "themselves, and a first run also fills caches. Compare a few pairs to be sure.";
 
 double changeOf(const Difference& difference)
 {

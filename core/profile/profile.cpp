@@ -22,6 +22,18 @@ bool copiesInSharedMemory(const Profile& profile)
            });
 }
 
+/// Empty unless the time before the first command is a large part of the whole.
+std::string startUpOf(const Profile& profile)
+{
+    const auto& trace = *profile.trace;
+    const auto& span = profile.summary.span;
+    const Time first = trace.commands.empty() ? 0 : trace.calls[trace.commands.front().call].start;
+    if (3 * (first - span.from) < span.length() || first >= span.to)
+        return {};
+    return formatted(" The first command comes after {}; `--from {}ms` leaves the start-up out.",
+                     formatSeconds(inSeconds(first)), first / 1'000'000);
+}
+
 std::string boundOf(const Profile& profile)
 {
     const auto& summary = profile.summary;
@@ -167,7 +179,8 @@ Strings verdictOf(const Profile& profile)
     auto lines = sourcesOfPrices(profile);
     if (profile.findings.empty()) {
         const bool sawAll = trace.status == TraceStatus::Complete && trace.timing != Timing::None;
-        lines = {sawAll ? "Nothing to fix. " + boundOf(profile) : "No finding in what was recorded."};
+        lines = {sawAll ? "Nothing to fix. " + boundOf(profile) + startUpOf(profile)
+                        : "No finding in what was recorded."};
     }
     if (std::ranges::count_if(profile.findings, [](const Finding& one) { return one.saving.has_value(); }) > 1)
         lines.insert(lines.begin(), "Savings overlap, so do not add them up.");

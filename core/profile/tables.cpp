@@ -111,7 +111,8 @@ std::optional<Figure> transfersFigure(const Profile& profile, Direction directio
                   .subtitle = device.name + ", which has no measured curves yet",
                   .unit = "GB/s"};
     if (const auto [run, curve] = profile.pricing[static_cast<std::size_t>(&device - trace.devices.data())].curveOf(
-            transferPrice(direction, false));
+            transferPrice(direction, false),
+            static_cast<Bytes>(clusters.front().bytes) / clusters.front().times.count());
         curve) {
         figure = figureOf({run}, curve->experiment, {.logarithmic = false, .asCurves = true});
         std::erase_if(figure.curves,

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <span>
 
 namespace clscope::trace {
 namespace {
@@ -11,6 +12,8 @@ constexpr std::size_t mostLanesEach = 6;
 constexpr Time clockUncertainty = 50'000;
 /// An event this wide is drawn by itself.
 constexpr double narrowestEvent = 2;
+/// Keeps a repaint short.
+constexpr std::size_t mostSearchedInAMark = 256;
 
 } // namespace
 
@@ -127,9 +130,19 @@ std::vector<Mark> Timeline::marks(std::size_t index, const Span& view, int pixel
             marks.push_back({pixel, right, static_cast<Activity>(std::ranges::max_element(sums) - sums.begin()),
                              std::min(1.0, covered / perPixel / (right - pixel))});
         }
+        marks.back().first = at;
+        marks.back().count = next - at;
         at = next;
     }
     return marks;
+}
+
+bool Timeline::mayMatch(std::size_t index, const Mark& mark, const Search& search) const
+{
+    const auto& lane = m_lanes[index];
+    return mark.count > mostSearchedInAMark ||
+           std::ranges::any_of(std::span(lane.items).subspan(mark.first, mark.count),
+                               [&](Index item) { return search.matches(eventOf(lane, item)); });
 }
 
 std::vector<Bytes> Timeline::memory(const Span& view, int pixels) const

@@ -19,7 +19,11 @@ struct Mark {
     Activity activity; ///< the one that fills most of it
     double coverage = 1;
     std::optional<Event> event;
+    std::size_t first = 0; ///< a position in its lane
+    std::size_t count = 1;
 };
+
+class Search;
 
 class Timeline {
 public:
@@ -30,6 +34,8 @@ public:
     /// Empty for a further lane of the same thread or queue, which overlapping events get.
     const std::string& laneName(std::size_t lane) const { return m_lanes[lane].name; }
     std::vector<Mark> marks(std::size_t lane, const Span& view, int pixels) const;
+    /// False only if none of the mark's events matches. Of very many, that is not worked out.
+    bool mayMatch(std::size_t lane, const Mark& mark, const Search& search) const;
     /// For each pixel, the most device memory that was held during it.
     std::vector<Bytes> memory(const Span& view, int pixels) const;
     Bytes peakMemory() const { return m_peakMemory; }

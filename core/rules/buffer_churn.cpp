@@ -1,5 +1,6 @@
 // Buffers of about one size that are made and released in a loop.
 #include "rules/rule.h"
+
 #include <bit>
 #include <cmath>
 
@@ -10,7 +11,8 @@ namespace {
 constexpr Bytes alwaysFresh = 32 * MiB;
 
 struct Churn {
-    Instances made; ///< its seconds are those of making and releasing
+    Instances made;             ///< its seconds are those of making and releasing
+    std::uint64_t everMade = 0; ///< the habit is judged on the whole trace, and priced within the span
     Index firstRelease = none;
     Index lastCreation = 0;
     Index used = none; ///< a command's call, which tells the device
@@ -87,14 +89,17 @@ Findings bufferChurn(Facts& facts)
     std::map<std::pair<Place, Bytes>, Churn> churns;
     std::multimap<Index, Churn*> byFirstUse;
     for (const auto& memory : trace.memories) {
-        if (!facts.covers(memory.created) || memory.released == none || memory.bytes == 0 || memory.firstUse == none)
+        if (memory.created == none || memory.released == none || memory.bytes == 0 || memory.firstUse == none)
             continue;
         auto& churn = churns[{facts.placeOf(trace.calls[memory.created], trace.calls[memory.firstUse]),
                               sizeClassOf(memory.bytes)}];
-        churn.made.add(memory.created, facts.secondsOf(memory.created) + facts.secondsOf(memory.released),
-                       memory.bytes);
+        ++churn.everMade;
         churn.firstRelease = std::min(churn.firstRelease, memory.released);
         churn.lastCreation = memory.created;
+        if (!facts.covers(memory.created))
+            continue;
+        churn.made.add(memory.created, facts.secondsOf(memory.created) + facts.secondsOf(memory.released),
+                       memory.bytes);
         churn.used = memory.firstUse;
         if (memory.copiesHost)
             ++churn.copies;
@@ -117,7 +122,8 @@ Findings bufferChurn(Facts& facts)
 
     std::map<Place, ChurnedPlace> places;
     for (const auto& [key, churn] : churns)
-        if (churn.made.count >= 16 && churn.firstRelease < churn.lastCreation) // or they were all needed at once
+        // Without a release in between, they were all needed at once.
+        if (churn.made.count > 1 && churn.everMade >= 16 && churn.firstRelease < churn.lastCreation)
             places[key.first].add(churn, savingByReuse(facts, churn));
 
     Findings findings;

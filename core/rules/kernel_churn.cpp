@@ -75,7 +75,9 @@ Findings kernelChurn(Facts& facts)
                           made.names.size() == 1 ? facts.trace.kernelNames[*made.names.begin()] + ", a kernel"
                                                  : many(made.names.size(), "kernel"),
                           formatSeconds((made.all.seconds + made.wrapping()) / static_cast<double>(made.all.count))),
-                savingOf(facts, made), "Make each kernel once, and only set its arguments again.",
+                savingOf(facts, made),
+                "Make each kernel once, and only set its arguments again. In PyOpenCL, every `program.name` makes a "
+                "new one.",
                 "cl_kernel kernel = clCreateKernel(program, name, &error); /* once */\n"
                 "for (int step = 0; step < steps; ++step) {\n"
                 "    clSetKernelArg(kernel, 0, sizeof step, &step);\n"

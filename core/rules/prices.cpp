@@ -112,14 +112,18 @@ std::optional<Amount> Prices::of(Price price, Bytes size)
     return asked->second;
 }
 
-std::pair<RunPtr, const Series*> Prices::curveOf(Price price) const
+std::pair<RunPtr, const Series*> Prices::curveOf(Price price, Bytes size) const
 {
-    std::pair<RunPtr, const Series*> longest;
+    const auto reaches = [&](const Series* series) {
+        return series->points.back().x >= std::min(size, largestMeasured);
+    };
+    std::pair<RunPtr, const Series*> best;
     for (const auto& source : m_sources)
         if (const auto* series = seriesIn(source, price);
-            series && (!longest.second || series->points.size() > 2 * longest.second->points.size()))
-            longest = {source.run, series};
-    return longest;
+            series && (!best.second || std::pair(reaches(series), series->points.size()) >
+                                           std::pair(reaches(best.second), 2 * best.second->points.size())))
+            best = {source.run, series};
+    return best;
 }
 
 std::vector<const Prices::Source*> Prices::used() const

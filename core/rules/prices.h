@@ -52,8 +52,8 @@ public:
     void add(Source source) { m_sources.push_back(std::move(source)); }
     /// Nothing if no source has measured it at about this size.
     std::optional<Amount> of(Price price, Bytes size = 0);
-    /// The curve behind a price, with its run; nulls if there is none.
-    std::pair<RunPtr, const Series*> curveOf(Price price) const;
+    /// The curve behind a price, with its run; nulls if there is none. One that reaches the size is preferred.
+    std::pair<RunPtr, const Series*> curveOf(Price price, Bytes size = 0) const;
 
     /// The sources that have given a price.
     std::vector<const Source*> used() const;

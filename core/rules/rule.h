@@ -5,6 +5,7 @@
 #include "rules/findings.h"
 #include "trace/steps.h"
 
+#include <cmath>
 #include <map>
 #include <span>
 #include <utility>
@@ -44,16 +45,21 @@ struct Facts {
 
 /// The instances of a habit at one place.
 struct Instances {
-    Index call = none; ///< the second, if there is one, for the first is seldom typical
+    Index call = none; ///< one of about the mean cost; not the first, unless it is the only one
     std::uint64_t count = 0;
     double seconds = 0;
     Bytes bytes = 0;
+    double costOfCall = 0;
 
     void add(Index instance, double cost, Bytes size = 0)
     {
-        call = ++count <= 2 ? instance : call;
         seconds += cost;
         bytes += size;
+        const double mean = seconds / static_cast<double>(++count);
+        if (count <= 2 || std::abs(cost - mean) < std::abs(costOfCall - mean)) {
+            call = instance;
+            costOfCall = cost;
+        }
     }
 
     /// "300 uploads of 3 MiB"

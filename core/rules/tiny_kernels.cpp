@@ -1,4 +1,4 @@
-// Launches that are shorter than launching takes, or too small to fill the device.
+// Launches that are shorter than launching takes, or too small to fill the device, or its lanes.
 #include "rules/rule.h"
 
 namespace clscope::trace {
@@ -14,16 +14,31 @@ struct Launches {
     Instances joined; ///< those that follow another launch, with what they cost the program
     double joinedKernels = 0;
     Instances narrow;
+    Instances scattered; ///< in very small work-groups
 };
 
-/// The share of the compute units that a launch can keep busy. Each takes whole groups, and on a GPU a warp at least.
-double occupancyOf(const Work& work, const TracedDevice& device)
+double groupSizeOf(const Work& work)
 {
     double group = 1;
     for (std::size_t i = 0; i < work.dimensions; ++i)
         group *= std::max<std::uint16_t>(1, work.local[i]);
+    return group;
+}
+
+/// A GPU's lanes work in 16s at least. On a CPU, one long work-item to a group is a good plan, and only brief ones
+/// suffer.
+bool isScattered(const Work& work, const TracedDevice& device, double seconds)
+{
+    const auto units = static_cast<double>(device.computeUnits);
+    return work.local[0] > 0 && groupSizeOf(work) <= (device.isCpu ? 2 : 4) && work.items() >= 256 * units &&
+           (!device.isCpu || seconds * units / work.items() < 100e-9);
+}
+
+/// The share of the compute units that a launch can keep busy. Each takes whole groups, and on a GPU a warp at least.
+double occupancyOf(const Work& work, const TracedDevice& device)
+{
     return std::min(1.0, work.items() / static_cast<double>(device.computeUnits) /
-                             std::max(group, device.isCpu ? 1.0 : 32.0));
+                             std::max(groupSizeOf(work), device.isCpu ? 1.0 : 32.0));
 }
 
 const Work& workAt(const Trace& trace, Index call)
@@ -33,7 +48,7 @@ const Work& workAt(const Trace& trace, Index call)
 
 std::optional<Finding> tooShort(Facts& facts, const std::string& name, const Launches& launches)
 {
-    const auto& [all, joined, joinedKernels, narrow] = launches;
+    const auto& [all, joined, joinedKernels, narrow, scattered] = launches;
     const double mean = all.seconds / static_cast<double>(all.count);
     if (joined.count < 100 || mean > mostLaunchSeconds || !facts.matters(joined.seconds))
         return {};
@@ -70,6 +85,21 @@ Finding tooNarrow(Facts& facts, const std::string& name, const Instances& narrow
     return finding;
 }
 
+Finding tooScattered(Facts& facts, const std::string& name, const Instances& scattered)
+{
+    auto finding = scattered.finding(
+        formatted("{} of {} at {} take {}, for a range of {}. Such small work-groups leave most of the device's vector "
+                  "lanes idle.",
+                  many(scattered.count, "launch"), name, facts.where(scattered.call), formatSeconds(scattered.seconds),
+                  facts.trace.detailsOf(workAt(facts.trace, scattered.call))),
+        {},
+        "Unless the kernel depends on its groups' size, let the driver choose it, or find the best with `clscope trace "
+        "--capture`.",
+        "clEnqueueNDRangeKernel(queue, kernel, dimensions, NULL, global, NULL /* local */, 0, NULL, NULL);");
+    finding.unpriced = Finding::Unpriced::HasNoPrice;
+    return finding;
+}
+
 } // namespace
 
 Findings tinyKernels(Facts& facts)
@@ -97,18 +127,27 @@ Findings tinyKernels(Facts& facts)
             }
             if (seconds > mostLaunchSeconds && occupancyOf(step.work, trace.deviceOf(step.command)) <= 0.5)
                 kernel.narrow.add(call, seconds);
+            else if (seconds > mostLaunchSeconds && isScattered(step.work, trace.deviceOf(step.command), seconds))
+                kernel.scattered.add(call, seconds);
         }
         afterLaunch[queue] = launches;
         afterTransfer[thread] = crossesTheLink(step.work);
         warm[step.command.work] = true;
     });
 
+    const auto dominate = [&](const Instances& launches) {
+        return launches.seconds > facts.activeSeconds / 4 && facts.matters(launches.seconds);
+    };
     Findings findings;
-    for (std::size_t i = 0; i < kernels.size(); ++i)
-        if (const auto finding = tooShort(facts, trace.kernelNames[i / devices], kernels[i]))
+    for (std::size_t i = 0; i < kernels.size(); ++i) {
+        const auto& name = trace.kernelNames[i / devices];
+        if (const auto finding = tooShort(facts, name, kernels[i]))
             findings.push_back(*finding);
-        else if (kernels[i].narrow.seconds > facts.activeSeconds / 4 && facts.matters(kernels[i].narrow.seconds))
-            findings.push_back(tooNarrow(facts, trace.kernelNames[i / devices], kernels[i].narrow));
+        else if (dominate(kernels[i].narrow))
+            findings.push_back(tooNarrow(facts, name, kernels[i].narrow));
+        else if (dominate(kernels[i].scattered))
+            findings.push_back(tooScattered(facts, name, kernels[i].scattered));
+    }
     return findings;
 }
 

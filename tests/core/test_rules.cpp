@@ -93,6 +93,60 @@ private Q_SLOTS:
         VERIFY_NEAR(savingOf(run.profile(withDevice())), 40 * (32e-3 / 4 + 0.2e-3));
     }
 
+    void aSpanPricesItsPartOfALongerHabit()
+    {
+        MadeUpTrace run;
+        run.repeat(40, [](MadeUpTrace& it) {
+            const auto memory = static_cast<Index>(it.trace->memories.size());
+            const auto created = it.call(Function::clCreateBuffer, 10 * ms, memory);
+            it.launch(ms);
+            it.trace->memories.push_back({.bytes = MiB,
+                                          .created = created,
+                                          .released = it.call(Function::clReleaseMemObject, 0, memory),
+                                          .firstUse = created + 1});
+        });
+        const auto part = run.profile(withDevice(), {0, 45 * ms});
+        const auto* churn = findBy(part.findings, &Finding::code, "buffer-churn");
+        QVERIFY(churn);
+        QCOMPARE(churn->count, 5U);
+    }
+
+    void verySmallWorkGroupsAreFoundUnlessACpusItemsAreLong()
+    {
+        const auto codes = [](bool isCpu, std::uint16_t group, std::uint64_t items) {
+            MadeUpTrace run;
+            run.trace->devices[0] = {.isCpu = isCpu, .computeUnits = 2};
+            run.repeat(10, [&](MadeUpTrace& it) { it.launch(10 * ms, items); });
+            run.trace->works[0].local = {group};
+            return codesOf(run.profile());
+        };
+        QCOMPARE(codes(true, 1, 1 << 20), Strings{"tiny-kernels"});
+        QCOMPARE(codes(false, 1, 1 << 10), Strings{"tiny-kernels"});
+        QCOMPARE(codes(true, 1, 1 << 10), Strings());
+        QCOMPARE(codes(false, 64, 1 << 20), Strings());
+        QCOMPARE(codes(false, 0, 1 << 20), Strings());
+    }
+
+    void aFindingPointsAtATypicalInstance()
+    {
+        MadeUpTrace run;
+        for (const Time length : {9 * ms, us, ms, ms, ms, 5 * ms, ms, ms, ms, ms}) {
+            run.upload(MiB, length, Route::PinnedDirect);
+            run.trace->commands.back().repeatsUpload = true;
+        }
+        QCOMPARE(run.trace->calls[run.profile().findings.at(0).call].span().length(), ms + 2 * us);
+    }
+
+    void aLongStartUpIsNamed()
+    {
+        MadeUpTrace run;
+        run.compute(600 * ms);
+        run.repeat(10, [](auto& it) { it.launch(10 * ms); });
+        VERIFY_CONTAINS(verdictOf(run.profile()).front(), "`--from 600ms` leaves the start-up out");
+        QCOMPARE(verdictOf(run.profile({}, {600 * ms, 700 * ms})).front(),
+                 "Nothing to fix. Kernels bound it, with 100% of the time; the longest is blur.");
+    }
+
     void aSpanCountsWhatRanInIt()
     {
         const auto late = MadeUpTrace().repeat(10, [](auto& it) { it.launch(ms); }).profile({}, {5 * ms, 8 * ms});

@@ -43,6 +43,35 @@ private Q_SLOTS:
         QVERIFY(!Search(*run.trace, "sobel").next(none, 1));
     }
 
+    void aSearchReachesIntoEventsTooSmallToTellApart()
+    {
+        MadeUpTrace run;
+        for (int i = 0; i < 1000; ++i)
+            run.call(i == 555 ? Function::clFlush : Function::clSetKernelArg, us);
+        const Timeline timeline(run.trace);
+        const Search search(*run.trace, "flush");
+        auto marks = timeline.marks(0, {0, 1000 * us}, 10);
+        QCOMPARE(marks.size(), 10U);
+        std::erase_if(marks, [&](const Mark& mark) { return !timeline.mayMatch(0, mark, search); });
+        QCOMPARE(marks.size(), 1U);
+        QCOMPARE(marks[0].left, 5.0);
+    }
+
+    void theCurvesBehindTransfersReachTheirSize()
+    {
+        const auto full = SimulatedLinks()();
+        auto newer = std::make_shared<Run>(*full);
+        for (auto& series : newer->series)
+            std::erase_if(series.points, [](const Point& point) { return point.x > 4 * MiB; });
+        const MadeUpTrace run;
+        Pricing pricing;
+        addCurves(pricing, *run.trace, newer, true);
+        addCurves(pricing, *run.trace, full, true);
+        const auto& points = pricing[0].curveOf(Price::PagedUpload).second->points;
+        QVERIFY(pricing[0].curveOf(Price::PagedUpload, *points.back().x).first == newer);
+        QVERIFY(pricing[0].curveOf(Price::PagedUpload, *points.back().x + 1).first == full);
+    }
+
     void quantilesAreWithinTwoPercent()
     {
         Distribution times;

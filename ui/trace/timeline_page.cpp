@@ -41,8 +41,11 @@ TimelinePage::TimelinePage(TraceWorkspace& workspace)
     connect(view, &TimelineView::spanSelected, &workspace, &TraceWorkspace::select);
     connect(&workspace, &TraceWorkspace::selectionChanged, view,
             [this, &workspace] { view->setSelection(workspace.selection()); });
-    connect(&workspace, &TraceWorkspace::timelineChanged, view,
-            [this, &workspace](bool grew) { view->setTimeline(workspace.timeline(), grew); });
+    connect(&workspace, &TraceWorkspace::timelineChanged, view, [this, search, &workspace](bool grew) {
+        view->setTimeline(workspace.timeline(), grew);
+        if (!grew)
+            search->clear();
+    });
 
     auto* layout = new QVBoxLayout(this);
     layout->addLayout(row({search, button("Previous", [find] { find(-1); }), button("Next", [find] { find(1); }),

@@ -138,7 +138,7 @@ void TimelinePicture::paintLane(QPainter& painter, std::size_t lane) const
         const double width = mark.right - mark.left;
         // A gap of a pixel keeps neighbours apart. What is mostly empty is paler, but never unseen.
         const QRectF box(area.left() + mark.left, area.top(), width - (width > 4), area.height());
-        const bool faded = search && mark.event && !search->matches(*mark.event);
+        const bool faded = search && !timeline.mayMatch(lane, mark, *search);
         auto colour = colourOf(mark.activity, theme);
         colour.setAlphaF(static_cast<float>(faded ? 0.15 : 0.35 + 0.65 * mark.coverage));
         painter.fillRect(box, colour);

@@ -163,10 +163,15 @@ void TracePage::refreshAnalysis()
 {
     const auto& analysis = m_workspace.analysis();
     m_findings->display(analysis ? &analysis->profile : nullptr);
-    m_difference->display(analysis && analysis->difference
-                              ? *analysis->difference
-                              : Document{Paragraph{"Choose an earlier trace, or open two from the history, to see what "
-                                                   "changed for each kernel, transfer and finding."}});
+    Document difference{Paragraph{"Choose an earlier trace, or open two from the history, to see what changed for each "
+                                  "kernel, transfer and finding."}};
+    if (analysis && analysis->difference) {
+        difference = *analysis->difference;
+        if (m_workspace.selection() != trace::Span())
+            difference.insert(difference.begin(),
+                              Paragraph{"This compares the whole traces, and not the selected span."});
+    }
+    m_difference->display(difference);
 }
 
 } // namespace clscope
