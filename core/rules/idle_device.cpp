@@ -67,7 +67,9 @@ Findings idleDevice(Facts& facts)
             turn.lastWait = nullptr;
             busyUntil = std::max<Time>(busyUntil, trace.commands[call.subject].end);
         }
-        if (const auto wait = waitingSpanOf(trace, call); isWait(trace, call))
+        if (call.hasCommand() && trace.commands[call.subject].hashedWhole) // the gap after it is the recorder's
+            turn.waited += isWait(trace, call) ? call.span().length() : 0;
+        else if (const auto wait = waitingSpanOf(trace, call); isWait(trace, call))
             turn = {turn.waited + wait.length(), 0, &call, wait.to};
         else if (call.start >= turn.waitEnd)
             turn.inCalls += call.span().length();

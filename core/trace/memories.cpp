@@ -147,6 +147,7 @@ void Memories::upload(LiveMemory& memory, const CallRecord& record, Index comman
     LiveMemory::Upload now{std::min(record['a'], largestObject),
                            record['z'] ? std::min(record['z'], largestObject) : largestObject, record.extra(0), m_era,
                            record.extra(1)};
+    m_trace.commands[command].hashedWhole = now.wholeHash != 0;
     const auto last = std::ranges::find_if(memory.holds, [&](const LiveMemory::Upload& one) {
         return std::tie(one.offset, one.size, one.sampledHash, one.era) ==
                std::tie(now.offset, now.size, now.sampledHash, now.era);

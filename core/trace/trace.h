@@ -68,6 +68,7 @@ struct Command {
     Timed timed : 8;
     bool repeatsUpload : 1; ///< it sends the bytes that the buffer already holds
     bool firstUse : 1;      ///< of a buffer
+    bool hashedWhole : 1;   ///< after its call, the recorder took the time to read every byte
     Index call;
     Index work;
 

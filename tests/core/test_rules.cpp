@@ -137,6 +137,20 @@ private Q_SLOTS:
         QCOMPARE(run.trace->calls[run.profile().findings.at(0).call].span().length(), ms + 2 * us);
     }
 
+    void theRecordersHashingIsNotTheProgramsIdleness()
+    {
+        for (const bool hashed : {false, true}) {
+            MadeUpTrace run;
+            run.repeat(10, [&](MadeUpTrace& it) {
+                it.upload(16 * MiB, ms, Route::PinnedDirect);
+                it.trace->commands.back().hashedWhole = hashed;
+                it.compute(4 * ms);
+                it.launch(4 * ms);
+            });
+            QCOMPARE(contains(codesOf(run.profile()), "idle-device"), !hashed);
+        }
+    }
+
     void aLongStartUpIsNamed()
     {
         MadeUpTrace run;
