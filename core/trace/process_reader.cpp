@@ -140,16 +140,17 @@ void ProcessReader::take(const CallRecord& record, Index thread, ThreadNotes& no
 void ProcessReader::notePolling(const CallRecord& record, Index call, ThreadNotes& notes)
 {
     auto& calls = m_trace.calls;
-    if (record.info().action != Action::EventInfo || record['i'] != executionStatus || calls[call].result != 0)
+    if (record.info().action != Action::EventInfo || record['i'] != executionStatus || calls[call].result != 0) {
         notes.firstPoll = none;
-    else if (notes.firstPoll != none &&
-             (calls[call].start - calls[notes.lastCall].end <= longestNap || notes.densePolls >= pollsOfASpin)) {
-        calls[notes.firstPoll].subject = call;
-        notes.densePolls = calls[call].start - calls[notes.lastCall].end <= longestNap ? notes.densePolls + 1 : 0;
-    } else {
-        notes.firstPoll = call;
-        notes.densePolls = 0;
+        return;
     }
+    const bool followsAPoll = notes.firstPoll != none;
+    const bool isDense = followsAPoll && calls[call].start - calls[notes.lastCall].end <= longestNap;
+    if (isDense || (followsAPoll && notes.densePolls >= pollsOfASpin))
+        calls[notes.firstPoll].subject = call;
+    else
+        notes.firstPoll = call;
+    notes.densePolls = isDense ? notes.densePolls + 1 : 0;
 }
 
 void ProcessReader::noteProbing(const CallRecord& record, Index call, ThreadNotes& notes)
