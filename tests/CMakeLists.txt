@@ -52,6 +52,7 @@ clscope_test(core/test_pass_queue.cpp clscope_runs clscope_experiments)
 clscope_test(core/test_heats.cpp clscope_runs clscope_experiments)
 clscope_test(core/test_history.cpp clscope_runs clscope_experiments)
 clscope_test(core/test_rules.cpp clscope_profile clscope_experiments)
+clscope_test(core/test_verdict.cpp clscope_profile clscope_experiments)
 clscope_test(core/test_timeline.cpp clscope_profile clscope_experiments)
 clscope_test(core/test_trace_file.cpp clscope_profile)
 clscope_test(program/test_findings.cpp)
@@ -64,7 +65,7 @@ clscope_test(program/test_compare.cpp clscope_experiments)
 clscope_test(window/test_charts.cpp clscope_ui clscope_experiments Qt6::Charts)
 add_custom_target(core_tests DEPENDS test_model test_analysis test_request_worker test_pass_queue test_history
                   test_dashboard test_hardware test_comparison_power test_kernel_ranking
-                  test_rules test_timeline test_trace_file clscope_test_layer)
+                  test_rules test_verdict test_timeline test_trace_file clscope_test_layer)
 
 clscope_qt_program(benchmarks/progress.cpp clscope_runs)
 clscope_qt_program(benchmarks/window_speed.cpp clscope_ui)

@@ -9,6 +9,7 @@
 
 #include <filesystem>
 
+#define VERIFY_NEAR(value, wanted) QVERIFY2(std::abs((value) / (wanted) - 1) < 0.03, std::to_string(value).c_str())
 #define VERIFY_CONTAINS(text, part)                                                                                    \
     QVERIFY2(std::string(text).find(part) != std::string::npos, std::string(text).c_str())
 
