@@ -1,7 +1,7 @@
 add_executable(clscope-engine engine_main.cpp engine_trace.cpp)
 clscope_compile_as(clscope-engine core -Og 2)
 target_compile_options(clscope-engine PRIVATE -fPIC) # as the precompiled headers are
-target_link_libraries(clscope-engine PRIVATE clscope_experiments clscope_tracer clscope_profile)
+target_link_libraries(clscope-engine PRIVATE clscope_kernel_launch clscope_trace_start clscope_trace_views CLI11::CLI11)
 # A server may have an older C++ library, and a driver may bring a newer one of its own.
 if(NOT CLSCOPE_SANITIZE)
     target_link_options(clscope-engine PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)

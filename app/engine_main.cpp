@@ -1,7 +1,7 @@
 // clscope-engine: answers requests on standard input with events on standard output, and exits when its input closes.
 #include "engine_trace.h"
 #include "experiments/catalogue.h"
-#include "experiments/own_kernel.h"
+#include "kernel/launch/experiments.h"
 #include "measure/request_worker.h"
 
 #include <csignal>

@@ -2,10 +2,14 @@
 
 #include "model/errors.h"
 #include "model/formatted.h"
-#include "profile/profile.h"
+#include "recording_flags.h"
 #include "system/file_formats.h"
-#include "trace/reader.h"
-#include "tracer/tracer.h"
+#include "trace/read/reader.h"
+#include "trace/start/session.h"
+#include "trace/views/profile.h"
+
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
 
 #include <unistd.h>
 
@@ -15,11 +19,23 @@ int traceAsEngine(const Strings& arguments)
 {
     int status = launch_status::cannotStart;
     try {
-        auto request = trace::parseRequest(arguments);
+        trace::Request request;
+        CLI::App parser("Records a program, where there is no clscope.", "clscope-engine trace");
+        parser.prefix_command()->add_option("-o,--output", request.file, "The .cltrace file")->type_name("FILE");
+        parser.add_flag("--quiet", request.quiet, "Print no summary");
+        addRecordingFlags(parser, request);
+        const auto dashes = std::ranges::find(arguments, "--");
+        try {
+            parser.parse(Strings(std::make_reverse_iterator(dashes), arguments.rend()));
+        } catch (const CLI::ParseError& error) {
+            return parser.exit(error) == 0 ? 0 : status;
+        }
+        request.command = tracedCommand(
+            parser, dashes == arguments.end() ? std::nullopt : std::optional(Strings(dashes + 1, arguments.end())));
         if (request.file.empty())
             request.file = formatted("clscope-{}.cltrace", ::getpid());
         formatOf(request.file, {FileFormat::Trace});
-        status = tracer::record(request).status;
+        status = trace::start::record(request).status;
         if (!request.quiet)
             std::fprintf(stderr, "\n%s\nThe trace is in %s.\n",
                          plainText(briefOf(profileOf(request.file, trace::readTrace(request.file)))).c_str(),

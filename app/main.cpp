@@ -2,9 +2,9 @@
 #include "commands/command.h"
 
 #include "model/errors.h"
+#include "runs/launcher.h"
 #include "system/child.h"
-#include "ui/main_window.h"
-#include "ui/trace/launcher.h"
+#include "ui/shell/main_window.h"
 
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>

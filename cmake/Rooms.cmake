@@ -3,12 +3,13 @@
 # Makes the folder includable under its own path, and nothing beside it: the include directory holds just a link to it.
 function(clscope_expose target folder scope)
     cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME top)
+    cmake_path(GET folder FILENAME last)
     file(RELATIVE_PATH place ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
     set(directory ${PROJECT_BINARY_DIR}/rooms/${place}/${target})
     cmake_path(GET folder PARENT_PATH parent)
     file(MAKE_DIRECTORY ${directory}/${parent})
     set(source ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
-    if(folder STREQUAL top)
+    if(last STREQUAL top)
         set(source ${CMAKE_CURRENT_SOURCE_DIR})
     endif()
     file(CREATE_LINK ${source} ${directory}/${folder} SYMBOLIC)
@@ -38,9 +39,9 @@ function(clscope_precompile name)
         <future> <map> <memory> <optional> <set> <variant> <fmt/format.h> ${set_HEADERS})
 endfunction()
 
-# clscope_room(FOLDER OPTIMISATION BATCH LIBRARIES...) makes the static library clscope_NAME, after the folder's last name.
+# clscope_room(FOLDER OPTIMISATION BATCH LIBRARIES...) makes a static library: clscope_trace_read of trace/read.
 function(clscope_room folder optimisation batch)
-    cmake_path(GET folder FILENAME name)
+    string(REPLACE / _ name ${folder})
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
     add_library(clscope_${name} STATIC ${sources})
     clscope_expose(clscope_${name} ${folder} PUBLIC)

@@ -23,7 +23,8 @@ install_compressed(changelog ${CMAKE_INSTALL_DATADIR}/doc/clscope)
 
 # The part of the core that needs no Qt, as the CMake package CLScope.
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/CLScope)
-foreach(part model display system opencl measure roles experiments analysis)
+foreach(part model display system opencl measure experiments_roles experiments analysis kernel_setup kernel_launch
+        kernel_answers)
     install(TARGETS clscope_${part} EXPORT CLScope ARCHIVE COMPONENT library
             INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/clscope)
 endforeach()

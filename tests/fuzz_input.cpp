@@ -1,7 +1,7 @@
 // libFuzzer's target: any text is refused with a message, or read, written back the same and fit for every analysis.
 #include "analysis/advice.h"
 #include "analysis/comparison.h"
-#include "analysis/kernel_findings.h"
+#include "analysis/phase_export.h"
 #include "analysis/report.h"
 #include "model/errors.h"
 #include "model/results_format.h"

@@ -13,7 +13,16 @@
 #define VERIFY_CONTAINS(text, part)                                                                                    \
     QVERIFY2(std::string(text).find(part) != std::string::npos, std::string(text).c_str())
 
+/// The tests of a folder share one program, which takes the name of a test's file as its first argument.
+#define REGISTER_TEST(Class)                                                                                           \
+    static const bool registered##Class =                                                                              \
+        clscope::testClasses()                                                                                         \
+            .emplace(std::filesystem::path(__FILE__).stem(), [] { return std::make_unique<Class>(); })                 \
+            .second;
+
 namespace clscope {
+
+std::map<std::string, std::function<std::unique_ptr<QObject>()>>& testClasses();
 
 using Environment = std::map<std::string, std::string>;
 

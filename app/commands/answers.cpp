@@ -6,9 +6,9 @@
 #include "commands/traces.h"
 #include "model/errors.h"
 #include "model/sizes.h"
-#include "profile/difference.h"
 #include "runs/history.h"
 #include "system/files.h"
+#include "trace/views/difference.h"
 #include "ui/reports/exports.h"
 
 namespace clscope {

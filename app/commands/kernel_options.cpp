@@ -2,10 +2,10 @@
 
 #include "analysis/document.h"
 #include "display/labels.h"
+#include "kernel/files/files.h"
+#include "kernel/setup/arguments.h"
 #include "model/errors.h"
-#include "model/kernel_arguments.h"
 #include "runs/inspector.h"
-#include "runs/kernel_files.h"
 
 #include <CLI/CLI.hpp>
 

@@ -12,9 +12,9 @@
 
 #include "commands/kernel_options.h"
 #include "experiments/roles/roles.h"
+#include "kernel/files/files.h"
 #include "model/formatted.h"
-#include "runs/kernel_files.h"
-#include "trace/request.h"
+#include "trace/request/request.h"
 
 namespace clscope {
 namespace {

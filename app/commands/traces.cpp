@@ -4,6 +4,7 @@
 #include "commands/measuring.h"
 #include "model/errors.h"
 #include "model/selection.h"
+#include "recording_flags.h"
 #include "runs/history.h"
 #include "runs/pricing.h"
 #include "runs/remote.h"
@@ -74,8 +75,6 @@ try {
 
 void prepareTrace(TraceOptions& options)
 {
-    if (options.request.command.empty())
-        throw InputError("Name the program: clscope trace -- ./app ARGUMENTS");
     if (!options.request.capture.empty())
         trace::parseCapture(options.request.capture);
     loadAll(options.reading.curves);
@@ -143,26 +142,7 @@ Command traceCommand(CLI::App& app, const std::shared_ptr<TraceOptions>& options
 {
     auto* parser = app.add_subcommand("trace", "Profile a program: clscope trace -- ./app ARGUMENTS")->prefix_command();
     addList(*parser, "-o,--output", options->outputs, "FILE", extensionList(traceFormats) + " (the history)");
-    const auto addTiming = [&](const char* flag, trace::Timing timing, const char* help) {
-        return parser->add_flag_callback(flag, [=] { options->request.timing = timing; }, help);
-    };
-    auto* all =
-        addTiming("--time-all", trace::Timing::All, "Time every command, even in a storm of tiny ones on a GPU");
-    auto* sample =
-        addTiming("--sample", trace::Timing::Sampled, "Time a sample of tiny commands, on a CPU too")->excludes(all);
-    addTiming("--calls-only", trace::Timing::None, "Add no events, and so get no device times")->excludes(all, sample);
-    parser
-        ->add_option_function<std::string>(
-            "--max-size", [=](const std::string& text) { options->request.sizeLimit = trace::parseSizeLimit(text); },
-            "End the recording at this size (2GiB)")
-        ->type_name("SIZE");
-    auto* capture = parser
-                        ->add_option("--capture", options->request.capture,
-                                     "Save a kernel's first launch, or its Nth, of up to 1 GiB, for clscope kernel")
-                        ->type_name("KERNEL[:N]");
-    parser->add_option("--capture-to", options->request.captureTo, "Where to save it (KERNEL-capture)")
-        ->type_name("FOLDER")
-        ->needs(capture);
+    addRecordingFlags(*parser, options->request);
     addList(*parser, "--with", options->reading.curves, "RESULTS",
             "Price the findings by these results (the history's)");
     parser->add_option("--host", options->where.plan.host, "Run the program on another machine, through ssh")
@@ -171,14 +151,10 @@ Command traceCommand(CLI::App& app, const std::shared_ptr<TraceOptions>& options
                      "Copy the engine into your cache on that machine, if it has none");
 
     const auto prelude = [=] {
-        auto& command = options->request.command = parser->remaining();
-        if (!command.empty() && command.front().starts_with('-'))
-            throw LaunchError(launch_status::cannotStart, "trace has no option " + oneLine(command.front()) +
-                                                              ". The program and its arguments follow --.");
-        if (program && !command.empty())
-            command.emplace_back("--");
-        append(command, program.value_or(Strings()));
-        beforeTheProgram([&] { prepareTrace(*options); });
+        beforeTheProgram([&] {
+            options->request.command = tracedCommand(*parser, program);
+            prepareTrace(*options);
+        });
     };
     return {parser,
             [=] {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "commands/command.h"
-#include "profile/profile.h"
-#include "trace/reader.h"
+#include "trace/read/reader.h"
+#include "trace/views/profile.h"
 
 namespace clscope {
 

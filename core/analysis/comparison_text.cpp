@@ -4,6 +4,7 @@
 #include "display/labels.h"
 #include "model/formatted.h"
 #include "model/json_fields.h"
+
 #include <cmath>
 
 namespace clscope {

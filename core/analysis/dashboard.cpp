@@ -2,12 +2,12 @@
 
 #include "analysis/advice.h"
 #include "analysis/findings.h"
-#include "analysis/kernel_findings.h"
-#include "analysis/kernel_ranking.h"
 #include "analysis/limits.h"
 #include "analysis/link_findings.h"
 #include "display/labels.h"
 #include "experiments/roles/roles.h"
+#include "kernel/answers/findings.h"
+#include "kernel/answers/ranking.h"
 #include "model/formatted.h"
 
 namespace clscope {

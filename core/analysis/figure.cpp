@@ -1,10 +1,10 @@
 #include "analysis/figure.h"
 
-#include "model/errors.h"
-
-#include "analysis/kernel_findings.h"
 #include "display/labels.h"
+#include "kernel/answers/findings.h"
+#include "model/errors.h"
 #include "model/formatted.h"
+
 #include <cmath>
 
 namespace clscope {

@@ -1,13 +1,13 @@
 #include "analysis/findings.h"
 
 #include "analysis/advice.h"
-
 #include "analysis/feature_findings.h"
-#include "analysis/kernel_findings.h"
-#include "analysis/kernel_ranking.h"
 #include "analysis/link_findings.h"
 #include "display/labels.h"
+#include "kernel/answers/findings.h"
+#include "kernel/answers/ranking.h"
 #include "model/formatted.h"
+
 #include <cmath>
 
 namespace clscope {

@@ -1,14 +1,14 @@
 #include "analysis/report.h"
 
 #include "analysis/advice.h"
+#include "analysis/dashboard.h"
 #include "analysis/findings.h"
+#include "display/labels.h"
+#include "kernel/answers/findings.h"
+#include "kernel/setup/arguments.h"
+#include "model/formatted.h"
 #include "model/properties.h"
 
-#include "analysis/dashboard.h"
-#include "analysis/kernel_findings.h"
-#include "display/labels.h"
-#include "model/formatted.h"
-#include "model/kernel_arguments.h"
 #include <utility>
 
 namespace clscope {

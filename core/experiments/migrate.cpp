@@ -25,7 +25,7 @@ struct Migration {
     }
 };
 
-using Arrange = Migration (*)(DeviceBench&, Bytes);
+using MakeMigration = Migration (*)(DeviceBench&, Bytes);
 
 /// Sparse enough that a probe cannot mistake the touching for a move.
 constexpr Bytes touchStep = 256 * KiB;
@@ -105,7 +105,7 @@ Migration toPeer(DeviceBench& bench, Bytes size)
             migration(peer.queue(), buffer->mem), touch, touch.check()};
 }
 
-template <Arrange Explicit>
+template <MakeMigration Explicit>
 Migration onFirstUse(DeviceBench& bench, Bytes size)
 {
     auto steps = Explicit(bench, size);
@@ -121,7 +121,7 @@ struct Probed {
     double secondsPerByte = 0;
 };
 
-const Probed& probeMigration(DeviceBench& bench, Arrange arrange, const std::string& name)
+const Probed& probeMigration(DeviceBench& bench, MakeMigration arrange, const std::string& name)
 {
     return bench.remember(formatted("migration {} to {}", name, fmt::ptr(bench.peer)), [&] {
         bool isExplicit = false;
@@ -159,7 +159,7 @@ Check tookItsTime(const double* seconds, Bytes size, const Probed& probed)
     }};
 }
 
-Variant variant(const VariantInfo& info, Arrange arrange, std::function<void(DeviceBench&)> needs = needsOpenCl12)
+Variant variant(const VariantInfo& info, MakeMigration arrange, std::function<void(DeviceBench&)> needs = needsOpenCl12)
 {
     const auto prepare = [=](DeviceBench& bench, const Case& point) {
         const auto probed = probeMigration(bench, arrange, info.name);

@@ -2,6 +2,7 @@
 #include "experiments/support.h"
 
 #include "model/formatted.h"
+
 #include <span>
 
 namespace clscope {

@@ -4,6 +4,7 @@
 #include "measure/tuning.h"
 #include "model/formatted.h"
 #include "system/host.h"
+
 #include <charconv>
 
 namespace clscope {

@@ -1,5 +1,6 @@
 #include "measure/sampler.h"
 #include "model/formatted.h"
+
 #include <cmath>
 #include <thread>
 

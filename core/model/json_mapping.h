@@ -190,9 +190,6 @@ void read(const In& in, Value& value)
 }
 
 /// Bytes that are not UTF-8 become U+FFFD.
-inline std::string dump(const Out& out, int indent = -1)
-{
-    return out.dump(indent, ' ', false, Out::error_handler_t::replace);
-}
+std::string dump(const Out& out, int indent = -1);
 
 } // namespace clscope::json

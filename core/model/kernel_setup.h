@@ -2,8 +2,8 @@
 #pragma once
 
 #include "model/catalogue.h"
-
 #include "model/units.h"
+
 #include <array>
 
 namespace clscope {
@@ -87,6 +87,8 @@ struct KernelSetup {
     std::string capturedGroup; ///< "16x16" or "auto"
     bool isBinary = false;     ///< `file` is the driver's own binary
     std::string dumpTo;        ///< a folder. It is in no file, so that no file can have anything written.
+
+    bool isCaptured() const { return capturedSize > 0; }
     bool operator==(const KernelSetup&) const = default;
 };
 

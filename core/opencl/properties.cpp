@@ -2,6 +2,7 @@
 
 #include "model/formatted.h"
 #include "model/properties.h"
+#include "opencl/memory_bus.h"
 #include "opencl/names.h"
 #include "opencl/program.h"
 #include "system/host.h"
@@ -29,7 +30,6 @@ struct Query {
 #define DERIVED(name, kind, label, gate)
 constexpr Query queries[]{
 #include "model/properties.def"
-#include "opencl/memory_bus.h"
 };
 
 std::string versionText(cl_version version)

@@ -1,8 +1,8 @@
 #include "opencl/signatures.h"
 
+#include "kernel/setup/images.h"
+#include "kernel/setup/source_text.h"
 #include "model/formatted.h"
-#include "model/images.h"
-#include "model/kernel_text.h"
 
 #include <bit>
 #include <functional>

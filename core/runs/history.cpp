@@ -2,7 +2,7 @@
 
 #include "model/errors.h"
 #include "system/files.h"
-#include "trace/reader.h"
+#include "trace/read/reader.h"
 
 #include <QDateTime>
 #include <QDir>

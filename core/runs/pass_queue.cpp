@@ -1,10 +1,10 @@
 #include "runs/pass_queue.h"
-#include "analysis/kernel_ranking.h"
+#include "analysis/series_updates.h"
 #include "experiments/roles/roles.h"
+#include "kernel/answers/ranking.h"
+#include "kernel/tuning/passes.h"
 #include "model/formatted.h"
 #include "model/selection.h"
-#include "runs/kernel_passes.h"
-#include "runs/series_updates.h"
 
 #include <numeric>
 #include <utility>

@@ -1,10 +1,10 @@
 // The passes that a run still needs: which comes next, and what its answers do to the Run. It knows no processes.
 #pragma once
 
+#include "kernel/tuning/heats.h"
 #include "model/protocol.h"
 #include "runs/engine_death.h"
 #include "runs/extra_passes.h"
-#include "runs/heats.h"
 #include "runs/time_left.h"
 
 namespace clscope {

@@ -1,7 +1,7 @@
 // Finding the curves that price a trace's findings: in the history, or by measuring.
 #pragma once
 
-#include "rules/prices.h"
+#include "trace/rules/prices.h"
 
 namespace clscope {
 

@@ -1,19 +1,19 @@
 #include "runs/remote.h"
 
 #include "model/errors.h"
-#include "runs/engine.h"
-
-#include <QProcess>
-#include <QRegularExpression>
-#include <QTemporaryFile>
-#include <span>
-
 #include "model/formatted.h"
+#include "runs/engine.h"
 #include "runs/history.h"
 #include "system/child.h"
 #include "system/files.h"
 #include "system/process.h"
-#include "trace/reader.h"
+#include "trace/read/reader.h"
+
+#include <QProcess>
+#include <QRegularExpression>
+#include <QTemporaryFile>
+
+#include <span>
 
 namespace clscope {
 namespace {

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "model/text.h"
-
 #include "runs/engine_death.h"
-#include "trace/request.h"
+#include "trace/request/request.h"
+
 #include <optional>
 
 namespace clscope {

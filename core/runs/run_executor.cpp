@@ -1,6 +1,7 @@
 #include "runs/run_executor.h"
 
-#include "runs/series_updates.h"
+#include "analysis/series_updates.h"
+
 #include <QDateTime>
 
 namespace clscope {

@@ -1,5 +1,5 @@
 // How long the window takes to open the trace that its argument names, and to repaint it at every zoom.
-#include "ui/main_window.h"
+#include "ui/shell/main_window.h"
 #include "ui/trace/timeline_view.h"
 
 #include <QApplication>

@@ -11,7 +11,7 @@ from common import BUILD, CLSCOPE, HERE, SCRATCH
 
 SCENES = shutil.which("scenes") or str(BUILD / "traced" / "scenes")
 TRACE = f"{SCRATCH.name}/benchmark.cltrace"
-PYTHON = f"/usr/bin/python3 {HERE.parent}/program/traced"
+PYTHON = f"/usr/bin/python3 {HERE.parent}/trace/traced"
 PROGRAMS = {
     "ffmpeg": "ffmpeg -v error -init_hw_device opencl=o:0.0 -filter_hw_device o -f lavfi -i testsrc2=s=320x180 "
               "-frames:v 50 -vf format=yuv420p,hwupload,avgblur_opencl=3,unsharp_opencl,sobel_opencl,hwdownload,"

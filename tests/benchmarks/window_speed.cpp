@@ -3,7 +3,7 @@
 #include "runs/history.h"
 #include "system/files.h"
 #include "system/host.h"
-#include "ui/main_window.h"
+#include "ui/shell/main_window.h"
 
 #include <QApplication>
 #include <QDir>

@@ -178,6 +178,10 @@ void installFaults(cl_icd_dispatch& table)
             *static_cast<cl_ulong*>(value) = 64 << 20;
         if (value && name == CL_DEVICE_MAX_WORK_ITEM_SIZES && strikes("device", "small"))
             *static_cast<size_t*>(value) = 24;
+        if (value && name == CL_DEVICE_TYPE && strikes("device", "discrete"))
+            *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
+        if (value && name == CL_DEVICE_HOST_UNIFIED_MEMORY && strikes("device", "discrete"))
+            *static_cast<cl_bool*>(value) = CL_FALSE;
         return status;
     };
 }

@@ -3,7 +3,7 @@
 
 #include "support.h"
 
-#include "ui/main_window.h"
+#include "ui/shell/main_window.h"
 
 #include <QAbstractButton>
 #include <QTextBrowser>

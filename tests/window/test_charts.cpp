@@ -1,10 +1,10 @@
 // The chart in the real window, on simulated runs.
 #include "support.h"
 
-#include "core/simulated_links.h"
+#include "device/simulated_links.h"
 #include "ui/charts/chart_view.h"
-#include "ui/main_window.h"
 #include "ui/reports/exports.h"
+#include "ui/shell/main_window.h"
 
 #include <QChart>
 #include <QDoubleSpinBox>
@@ -116,5 +116,5 @@ private Q_SLOTS:
     }
 };
 
-QTEST_MAIN(ChartsTest)
+REGISTER_TEST(ChartsTest)
 #include "test_charts.moc"

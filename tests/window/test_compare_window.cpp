@@ -1,7 +1,7 @@
 // The Compare and Over time tabs in the real window, on simulated runs.
 #include "window/driving.h"
 
-#include "core/simulated_links.h"
+#include "device/simulated_links.h"
 #include "runs/history.h"
 #include "ui/charts/chart_view.h"
 #include "ui/charts/trend_view.h"
@@ -127,5 +127,5 @@ private Q_SLOTS:
     }
 };
 
-QTEST_MAIN(CompareWindowTest)
+REGISTER_TEST(CompareWindowTest)
 #include "test_compare_window.moc"

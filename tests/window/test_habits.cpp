@@ -1,7 +1,7 @@
 // What people expect of any window: themes, help, the keyboard, names for screen readers, and a small screen.
 #include "window/driving.h"
 
-#include "ui/manual.h"
+#include "ui/shell/manual.h"
 
 #include <QAccessible>
 #include <QDBusConnection>
@@ -169,5 +169,5 @@ private Q_SLOTS:
     }
 };
 
-QTEST_MAIN(HabitsTest)
+REGISTER_TEST(HabitsTest)
 #include "test_habits.moc"

@@ -192,5 +192,5 @@ private Q_SLOTS:
     }
 };
 
-QTEST_MAIN(JobsTest)
+REGISTER_TEST(JobsTest)
 #include "test_jobs.moc"

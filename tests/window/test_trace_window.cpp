@@ -2,7 +2,7 @@
 #include "window/driving.h"
 
 #include "runs/history.h"
-#include "ui/results/start_page.h"
+#include "ui/device/start_page.h"
 #include "ui/trace/launch_dialog.h"
 #include "ui/trace/rows_page.h"
 #include "ui/trace/timeline_view.h"
@@ -144,5 +144,5 @@ private Q_SLOTS:
     }
 };
 
-QTEST_MAIN(TraceWindowTest)
+REGISTER_TEST(TraceWindowTest)
 #include "test_trace_window.moc"

@@ -2,7 +2,7 @@
 #include "window/driving.h"
 
 #include "ui/charts/chart_view.h"
-#include "ui/main_window.h"
+#include "ui/shell/main_window.h"
 
 #include <QAbstractItemModelTester>
 #include <QCheckBox>
@@ -212,5 +212,5 @@ private Q_SLOTS:
     }
 };
 
-QTEST_MAIN(WindowTest)
+REGISTER_TEST(WindowTest)
 #include "test_window.moc"

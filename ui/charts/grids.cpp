@@ -8,14 +8,14 @@
 namespace clscope {
 namespace {
 
-struct Place {
+struct GridPosition {
     std::string panel;
     std::string row;
     std::string column;
 };
 
 struct Grid {
-    std::vector<Place> places; ///< one for each curve
+    std::vector<GridPosition> places; ///< one for each curve
     Strings rows;
     Strings columns;
     std::string key;
@@ -68,7 +68,7 @@ void paintGrid(Canvas& canvas, const QRectF& area, const Grid& grid)
     const QSizeF panel(area.width() / across, (area.height() - textLine) / down);
     const QSizeF cell(std::min(110.0, (panel.width() - 56) / columns),
                       std::min(64.0, (panel.height() - 2 * textLine - 8) / static_cast<double>(grid.rows.size())));
-    const auto cellAt = [&](const Place& place) {
+    const auto cellAt = [&](const GridPosition& place) {
         const double index = indexIn(panels, place.panel);
         return QRectF(area.topLeft() + QPointF(panel.width() * std::fmod(index, across) + 42 +
                                                    cell.width() * indexIn(grid.columns, place.column),

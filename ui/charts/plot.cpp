@@ -1,6 +1,6 @@
 #include "ui/charts/plot.h"
 
-#include "ui/qt_text.h"
+#include "ui/shell/qt_text.h"
 
 #include <QAreaSeries>
 #include <QCategoryAxis>

@@ -1,7 +1,7 @@
 #include "ui/charts/trend_view.h"
 
 #include "ui/charts/plot.h"
-#include "ui/qt_text.h"
+#include "ui/shell/qt_text.h"
 
 #include <QDateTime>
 #include <QGraphicsScene>

@@ -1,9 +1,9 @@
 #include "ui/kernel/kernel_form.h"
 
+#include "kernel/setup/arguments.h"
+#include "kernel/setup/source_text.h"
 #include "model/formatted.h"
-#include "model/kernel_arguments.h"
-#include "model/kernel_text.h"
-#include "ui/qt_text.h"
+#include "ui/shell/qt_text.h"
 
 namespace clscope {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/kernel_setup.h"
-#include "ui/widgets.h"
+#include "ui/shell/widgets.h"
 
 #include <QComboBox>
 #include <QFormLayout>

@@ -1,15 +1,15 @@
 #include "ui/kernel/kernel_page.h"
 
-#include "analysis/kernel_change.h"
 #include "analysis/pairing.h"
 #include "display/labels.h"
+#include "kernel/answers/change.h"
+#include "kernel/files/files.h"
+#include "kernel/setup/arguments.h"
 #include "model/errors.h"
-#include "model/kernel_arguments.h"
 #include "model/selection.h"
-#include "runs/kernel_files.h"
 #include "system/files.h"
-#include "ui/qt_text.h"
-#include "ui/recent.h"
+#include "ui/shell/qt_text.h"
+#include "ui/shell/recent.h"
 
 #include <QDir>
 #include <QFileDialog>

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "runs/inspector.h"
+#include "ui/device/setup.h"
 #include "ui/kernel/kernel_form.h"
 #include "ui/kernel/source_editor.h"
 #include "ui/reports/saving.h"
-#include "ui/setup/setup.h"
 
 #include <QCheckBox>
 #include <QFileSystemWatcher>

@@ -1,9 +1,9 @@
 #include "ui/kernel/source_editor.h"
 
+#include "kernel/files/files.h"
 #include "model/errors.h"
-#include "runs/kernel_files.h"
 #include "system/files.h"
-#include "ui/qt_text.h"
+#include "ui/shell/qt_text.h"
 
 #include <QDir>
 #include <QFileInfo>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/kernel/source_view.h"
-#include "ui/widgets.h"
+#include "ui/shell/widgets.h"
 
 #include <QListWidget>
 #include <QTabWidget>

@@ -1,6 +1,6 @@
 #include "ui/kernel/source_view.h"
 
-#include "ui/qt_text.h"
+#include "ui/shell/qt_text.h"
 
 #include <QFontDatabase>
 #include <QPainter>

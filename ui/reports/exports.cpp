@@ -1,16 +1,15 @@
 #include "ui/reports/exports.h"
 
+#include "analysis/phase_export.h"
 #include "model/errors.h"
+#include "model/formatted.h"
 #include "model/results_format.h"
 #include "system/files.h"
-#include "ui/qt_text.h"
 #include "ui/reports/pdf.h"
+#include "ui/shell/qt_text.h"
 
 #include <QBuffer>
 #include <QSvgGenerator>
-
-#include "analysis/kernel_findings.h"
-#include "model/formatted.h"
 
 namespace clscope {
 namespace {

@@ -1,6 +1,6 @@
 #include "ui/reports/pdf.h"
 
-#include "ui/qt_text.h"
+#include "ui/shell/qt_text.h"
 
 #include <QAbstractTextDocumentLayout>
 #include <QBuffer>

@@ -1,12 +1,12 @@
 #include "ui/reports/saving.h"
 
+#include "kernel/files/files.h"
 #include "model/results_format.h"
 #include "system/files.h"
 #include "ui/reports/exports.h"
-
-#include "runs/kernel_files.h"
-#include "ui/recent.h"
 #include "ui/reports/trace_exports.h"
+#include "ui/shell/recent.h"
+
 #include <QCheckBox>
 #include <QDesktopServices>
 #include <QDoubleSpinBox>

@@ -1,9 +1,9 @@
 // The window's dialogs for saving. Each says what it saved, or why it could not, in the banner.
 #pragma once
 
-#include "profile/profile.h"
 #include "system/file_formats.h"
-#include "ui/widgets.h"
+#include "trace/views/profile.h"
+#include "ui/shell/widgets.h"
 
 namespace clscope {
 

@@ -1,11 +1,11 @@
 #include "ui/reports/trace_exports.h"
 
 #include "model/errors.h"
-#include "profile/perfetto.h"
-#include "profile/tables.h"
 #include "system/files.h"
-#include "ui/qt_text.h"
+#include "trace/views/perfetto.h"
+#include "trace/views/tables.h"
 #include "ui/reports/exports.h"
+#include "ui/shell/qt_text.h"
 #include "ui/trace/timeline_picture.h"
 
 #include <QFile>

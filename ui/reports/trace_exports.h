@@ -1,8 +1,8 @@
 // A trace's profile as files. The window and the command line both save through this.
 #pragma once
 
-#include "profile/profile.h"
 #include "system/file_formats.h"
+#include "trace/views/profile.h"
 
 namespace clscope {
 

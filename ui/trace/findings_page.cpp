@@ -1,8 +1,8 @@
 #include "ui/trace/findings_page.h"
 
 #include "model/formatted.h"
+#include "ui/shell/widgets.h"
 #include "ui/trace/timeline_picture.h"
-#include "ui/widgets.h"
 
 #include <QFontDatabase>
 #include <QPushButton>

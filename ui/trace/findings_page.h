@@ -1,7 +1,7 @@
 // The Findings tab: one bar of where the time went, and under it what to change.
 #pragma once
 
-#include "profile/profile.h"
+#include "trace/views/profile.h"
 
 #include <QScrollArea>
 

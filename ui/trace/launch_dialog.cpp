@@ -1,7 +1,7 @@
 #include "ui/trace/launch_dialog.h"
 
 #include "model/errors.h"
-#include "ui/widgets.h"
+#include "ui/shell/widgets.h"
 
 #include <QComboBox>
 #include <QDialogButtonBox>

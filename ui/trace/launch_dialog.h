@@ -1,7 +1,7 @@
 // Asks what to trace, starting from what was asked for last time.
 #pragma once
 
-#include "ui/trace/launcher.h"
+#include "runs/launcher.h"
 
 class QWidget;
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "ui/charts/chart_view.h"
+#include "ui/shell/widgets.h"
 #include "ui/trace/trace_workspace.h"
-#include "ui/widgets.h"
 
 #include <QCheckBox>
 #include <QComboBox>

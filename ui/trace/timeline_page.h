@@ -1,9 +1,9 @@
 // The Timeline tab: the view, its search, and the picked event's details.
 #pragma once
 
+#include "ui/shell/widgets.h"
 #include "ui/trace/timeline_view.h"
 #include "ui/trace/trace_workspace.h"
-#include "ui/widgets.h"
 
 namespace clscope {
 

@@ -1,7 +1,7 @@
 #include "ui/trace/timeline_picture.h"
 
 #include "model/formatted.h"
-#include "ui/qt_text.h"
+#include "ui/shell/qt_text.h"
 
 namespace clscope {
 namespace {
@@ -146,7 +146,7 @@ void TimelinePicture::paintLane(QPainter& painter, std::size_t lane) const
             continue;
         const auto& call = timeline.trace().calls[mark.event->call];
         const bool estimated =
-            mark.event->isCommand && timeline.trace().commands[call.subject].timed == trace::Timed::ByEstimate;
+            mark.event->isCommand && timeline.trace().commands[call.command()].timed == trace::Timed::ByEstimate;
         writeIn(painter, box.adjusted(3, 0, -2, 0),
                 (estimated     ? "~"
                  : call.result ? "✗ "

@@ -1,7 +1,7 @@
 // Paints a timeline, for the window and for reports alike.
 #pragma once
 
-#include "profile/timeline.h"
+#include "trace/views/timeline.h"
 #include "ui/charts/painting.h"
 
 namespace clscope {

@@ -1,6 +1,6 @@
 #include "ui/trace/timeline_view.h"
 
-#include "ui/qt_text.h"
+#include "ui/shell/qt_text.h"
 
 #include <QMouseEvent>
 #include <QScrollBar>

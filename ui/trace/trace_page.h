@@ -1,8 +1,8 @@
 // The Trace tab: a program's findings, timeline, tables and output, and what changed since another trace.
 #pragma once
 
+#include "ui/shell/widgets.h"
 #include "ui/trace/trace_workspace.h"
-#include "ui/widgets.h"
 
 class QPlainTextEdit;
 class QTabWidget;

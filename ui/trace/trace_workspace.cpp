@@ -1,9 +1,9 @@
 #include "ui/trace/trace_workspace.h"
 
 #include "model/errors.h"
-#include "profile/difference.h"
 #include "runs/pricing.h"
-#include "trace/reader.h"
+#include "trace/read/reader.h"
+#include "trace/views/difference.h"
 
 #include <QFile>
 

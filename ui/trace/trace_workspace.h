@@ -1,9 +1,9 @@
 // The trace on show, and the program being traced. All reading and summing is done on another thread.
 #pragma once
 
-#include "profile/tables.h"
-#include "profile/timeline.h"
-#include "ui/trace/launcher.h"
+#include "runs/launcher.h"
+#include "trace/views/tables.h"
+#include "trace/views/timeline.h"
 
 #include <QThreadPool>
 #include <QTimer>

@@ -76,7 +76,7 @@ static_assert(sizeof(BlockHead) == 24);
 
 /// A record's first word. It is stored last, so a record is there whole or not at all.
 struct RecordHead {
-    Word kind : 10;  ///< a Function's number, or from `firstNote` a Note's
+    Word kind : 10;  ///< a Function's number, or from `firstNote` a NoteKind's
     Word words : 10; ///< this one included
     Word dimensions : 2;
     Word blocking : 1;
@@ -117,7 +117,7 @@ inline constexpr unsigned noteHeadWords = 5;
 inline constexpr std::size_t longestNoteText = 4000;
 
 /// A note has four words, then text. Longer text goes on in More notes.
-enum class Note : std::uint16_t {
+enum class NoteKind : std::uint16_t {
     More = firstNote,
     Process,    ///< pid, whether it is a fork; its arguments, each ended by a zero byte
     Exit,       ///< its exit handlers ran
@@ -132,7 +132,7 @@ enum class Note : std::uint16_t {
     Freed,      ///< an address that clEnqueueSVMFree frees
     HostWork,   ///< the processor time that the thread used from its last wait until the call that follows
     Launched,   ///< by the tracer: the host's name, then the program's arguments
-    Place,      ///< by the tracer: process, site, line; file, function, module and caller
+    SourceLine, ///< by the tracer: process, site, line; file, function, module and caller
     StillAlive, ///< by the tracer: a process that outlived the program
     Remark,     ///< by the tracer or the recorder: something that the user should know
     Folder,     ///< by the tracer: where the program was started

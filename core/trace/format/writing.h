@@ -21,7 +21,7 @@ using NoteWords = std::array<Word, noteHeadWords - 1>;
 
 /// `room(words)` gives zeroed space for one record, or null.
 template <class Room>
-void writeNote(Room room, Note note, const NoteWords& words, std::string_view text)
+void writeNote(Room room, NoteKind note, const NoteWords& words, std::string_view text)
 {
     do {
         const auto piece = text.substr(0, longestNoteText);
@@ -33,7 +33,7 @@ void writeNote(Room room, Note note, const NoteWords& words, std::string_view te
         std::ranges::copy(piece, reinterpret_cast<char*>(record + noteHeadWords));
         publish(record[0], RecordHead{.kind = static_cast<Word>(note), .words = size, .site = piece.size()});
         text.remove_prefix(piece.size());
-        note = Note::More;
+        note = NoteKind::More;
     } while (!text.empty());
 }
 

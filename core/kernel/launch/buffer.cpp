@@ -1,0 +1,301 @@
+#include "kernel/launch/buffer.h"
+
+#include "kernel/launch/numbers.h"
+#include "kernel/launch/pictures.h"
+#include "kernel/setup/expression.h"
+#include "measure/checks.h"
+#include "model/errors.h"
+#include "model/formatted.h"
+#include "model/sizes.h"
+#include "system/files.h"
+
+#include <cmath>
+
+namespace clscope {
+namespace {
+
+/// Room for a whole work-group of float16 past either end, and a multiple of any device's alignment.
+constexpr Bytes guardSize = 64 * KiB;
+constexpr std::array<std::size_t, 3> imageOrigin{};
+
+std::uint32_t seedOf(const std::string& name)
+{
+    std::uint32_t seed = 0;
+    for (const char c : name)
+        seed = patternWord(seed + 1, static_cast<unsigned char>(c));
+    return seed;
+}
+
+std::uint64_t extentOf(const KernelArgument& argument, double count)
+{
+    if (count < 1 || count * static_cast<double>(argument.size) > static_cast<double>(largestSize))
+        throw Skipped(formatted("{} would have {} elements", argument.name, count));
+    return static_cast<std::uint64_t>(std::ceil(count));
+}
+
+} // namespace
+
+OwnBuffer::OwnBuffer(DeviceBench& bench, KernelArgument argument, const BufferSetting& setting, const Numbers& problem)
+    : m_bench(bench), m_argument(std::move(argument)), m_filling(setting.filling),
+      m_layout(std::make_shared<LaneLayout>(layoutOf(m_argument))), m_indexLimit(static_cast<Bytes>(problem.at("n"))),
+      m_seed(seedOf(m_argument.name))
+{
+    if (isImage())
+        shapeImage(setting, problem);
+    const auto file = m_filling == Filling::File ? contentsOf(setting.file) : "";
+    // The elements that the setting names; otherwise n, or all of a longer file.
+    if (!isImage())
+        m_size = setting.count.empty() ? std::max(m_indexLimit * m_argument.size, file.size())
+                                       : extentOf(m_argument, evaluate(setting.count, problem)) * m_argument.size;
+    // A program's own buffer may end within an element. Any other file that does is the wrong file.
+    if (m_filling == Filling::File && (file.empty() || (file.size() % m_argument.size != 0 && m_indexLimit > 1)))
+        throw InputError(formatted("{} has {} bytes, which is not a whole number of the {}-byte elements of {}.",
+                                   oneLine(setting.file), file.size(), m_argument.size, m_argument.name));
+    allocate();
+    for (Bytes at = 0; at < m_size && !file.empty(); at += file.size())
+        std::memcpy(m_initial.get() + at, file.data(), std::min<Bytes>(file.size(), m_size - at));
+    if (m_filling == Filling::Random)
+        shuffle();
+    else
+        upload(0, m_size);
+    armGuards(false);
+}
+
+void OwnBuffer::shapeImage(const BufferSetting& setting, const Numbers& problem)
+{
+    if (!m_bench.properties().flag("CL_DEVICE_IMAGE_SUPPORT"))
+        throw Unsupported("the device has no images");
+    const auto format = parseImageFormat(m_format = setting.format);
+    const auto& type = format.type;
+    m_layout = std::make_shared<LaneLayout>(
+        LaneLayout{type.size, {{0, type.size, type.floating, type.isSigned}}, type.normalised ? 1.0 : 0});
+    m_indexLimit = type.normalised ? ~Bytes{0} : m_indexLimit;
+    m_size = m_argument.size = format.pixelSize();
+    m_argument.laneSize = type.size;
+    const auto extents = split(setting.count, ',');
+    for (std::size_t i = 0; i < extents.size(); ++i) {
+        m_region.at(i) = extentOf(m_argument, evaluate(extents[i], problem));
+        m_size = extentOf(m_argument, static_cast<double>(m_region[0]) * static_cast<double>(m_region[1]) *
+                                          static_cast<double>(m_region[2])) *
+                 m_argument.size;
+    }
+}
+
+std::string OwnBuffer::contentsOf(const std::string& path) const
+{
+    if (!isPictureFile(path))
+        return readFile(path, m_bench.largestAllocation());
+    const auto picture = readPicture(path);
+    if (isImage())
+        return imageBytes(picture, parseImageFormat(m_format), m_region[0], m_region[1]);
+    // A buffer of vectors gets colours, and one of plain numbers the brightness.
+    const auto& lane = m_layout->lanes.front();
+    const Bytes channels = m_argument.size / lane.size;
+    const auto type =
+        lane.floating ? (lane.size == 2 ? "half_float" : "float") : formatted("unsigned_int{}", 8 * lane.size);
+    if ((channels != 1 && channels != 4) || lane.size > 4)
+        throw InputError(formatted("A picture fills numbers of up to 32 bits, or vectors of four, and {} is {}.",
+                                   m_argument.name, m_argument.type));
+    return imageBytes(picture, parseImageFormat((channels == 1 ? "r/" : "rgba/") + type), picture.width,
+                      picture.height);
+}
+
+std::shared_ptr<std::byte> OwnBuffer::hostMemory() const
+{
+    m_bench.pool().reserve(m_bench, MemoryKind::Paged, m_size);
+    return Block(m_bench, MemoryKind::Paged, m_size).address;
+}
+
+void OwnBuffer::allocate()
+{
+    const auto onDevice = [&](Bytes size) {
+        m_bench.pool().reserve(m_bench, MemoryKind::Device, size);
+        if (!isImage())
+            return Block(m_bench, MemoryKind::Device, size).buffer;
+        const auto format = parseImageFormat(m_format);
+        const cl_image_format codes{format.order.code, format.type.code};
+        const cl_image_desc shape{.image_type = imageTypeCode(m_argument.type),
+                                  .image_width = m_region[0],
+                                  .image_height = m_region[1],
+                                  .image_depth = m_region[2],
+                                  .image_array_size = m_region.at(imageExtents(m_argument.type) - 1)};
+        cl_int status = CL_SUCCESS;
+        cl::Mem image(clCreateImage(m_bench.context(), CL_MEM_READ_WRITE, &codes, &shape, nullptr, &status));
+        if (status == CL_INVALID_IMAGE_SIZE || status == CL_IMAGE_FORMAT_NOT_SUPPORTED)
+            throw Skipped(formatted("the device has no {} image of {}×{}×{} for {}", m_format, m_region[0], m_region[1],
+                                    m_region[2], m_argument.name));
+        cl::check(status, "clCreateImage");
+        return image;
+    };
+    m_initial = hostMemory();
+    if (isImage()) {
+        m_inner = onDevice(m_size);
+    } else {
+        // The kernel gets a sub-buffer between two guards, so that a stray write lands in memory that is ours to
+        // inspect.
+        m_fenced = onDevice(m_size + 2 * guardSize);
+        const cl_buffer_region region{guardSize, m_size};
+        m_inner.reset(
+            CL_MAKE(clCreateSubBuffer, m_fenced.get(), CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region));
+    }
+    if (!m_argument.readOnly)
+        m_pristine = onDevice(m_size); // restoring from the device spares the link
+    if (!m_argument.readOnly || isImage())
+        m_found = hostMemory();
+}
+
+void OwnBuffer::shuffle()
+{
+    drawNumbers(*m_layout, {m_initial.get(), m_size}, m_seed = patternWord(m_seed, 1), m_indexLimit);
+    upload(0, m_size);
+}
+
+void OwnBuffer::widen()
+{
+    widenFloats(*m_layout, {m_initial.get(), m_size}, m_seed);
+    upload(0, m_size);
+}
+
+void OwnBuffer::whileDisturbed(Bytes offset, Bytes size, const std::function<void()>& use)
+{
+    const std::span part(m_initial.get() + offset, size);
+    const std::vector saved(part.begin(), part.end());
+    // Numbers from elsewhere in the buffer are as valid as these. Of a few, those that are furthest from them are
+    // taken.
+    const auto& lane = m_layout->lanes.front();
+    const Bytes elements = (m_size - size) / m_argument.size + 1;
+    const auto distance = [&](const std::byte* other) {
+        return std::abs(numberAt(lane, other + lane.offset) - numberAt(lane, part.data() + lane.offset));
+    };
+    const std::byte* furthest = part.data();
+    for (std::uint32_t draw = 0; draw < 32; ++draw)
+        if (const auto* other =
+                m_initial.get() + offset % m_argument.size + patternWord(draw, offset) % elements * m_argument.size;
+            other + size <= m_initial.get() + m_size && distance(other) > distance(furthest))
+            furthest = other;
+    if (furthest != part.data())
+        std::memmove(part.data(), furthest, size);
+    else if (m_filling != Filling::File)
+        setToOne(*m_layout, part);
+    const auto undo = [&] {
+        std::ranges::copy(saved, part.begin());
+        upload(offset, size);
+    };
+    try {
+        upload(offset, size);
+        use();
+    } catch (...) {
+        undo();
+        throw;
+    }
+    undo();
+}
+
+void OwnBuffer::armGuards(bool zeros)
+{
+    if (isImage())
+        return;
+    // Numbers of the buffer's own kind: adding one to random bits that are a huge float would change nothing.
+    m_guard.assign(guardSize, {});
+    if (!zeros)
+        drawNumbers(*m_layout, m_guard, m_seed + 1, m_indexLimit);
+    for (const Bytes offset : {Bytes{0}, guardSize + m_size})
+        m_bench.queue().write(m_fenced.get(), offset, guardSize, m_guard.data());
+    m_bench.queue().finish();
+}
+
+void OwnBuffer::checkGuards() const
+{
+    std::vector<std::byte> found(m_guard.size());
+    for (const Bytes offset : isImage() ? std::vector<Bytes>() : std::vector{Bytes{0}, guardSize + m_size}) {
+        m_bench.queue().read(m_fenced.get(), offset, guardSize, found.data());
+        m_bench.queue().finish();
+        if (std::memcmp(found.data(), m_guard.data(), guardSize) != 0)
+            throw OutOfBounds(formatted("the kernel writes out of bounds, {} of {}, which has {}",
+                                        offset ? "past the end" : "before the start", m_argument.name,
+                                        counted(m_size / m_argument.size, "element")));
+    }
+}
+
+void OwnBuffer::spoil() const
+{
+    if (isImage()) {
+        const std::array<cl_uint, 4> colour{0x3e000001, 0x3e000001, 0x3e000001, 0x3e000001};
+        CL_CALL(clEnqueueFillImage, m_bench.queue().get(), get(), colour.data(), imageOrigin.data(), m_region.data(), 0,
+                nullptr, nullptr);
+        return m_bench.queue().finish();
+    }
+    // Zero is safe as an index. Where the contents are zeros, a small number takes its place.
+    const bool zeros = m_filling == Filling::Zero || m_filling == Filling::Sums;
+    const std::uint32_t word = !zeros ? 0 : m_argument.floating ? 0x3f3f3f3f : 1;
+    // By a kernel, because a driver that loses writes would lose a spoiling write too.
+    DeviceBuffer(m_bench, m_size, get()).generate({0, m_size / 4 * 4, {.formula = {.multiply = 0, .add = word}}});
+    m_bench.queue().finish();
+}
+
+void OwnBuffer::checkUploaded() const
+{
+    if (!isImage())
+        expectBytes(m_bench, m_bench.keep<DeviceBuffer>(m_bench, m_size, get()), {initial(), m_size});
+    else if (std::memcmp(fetch(0, m_size), initial(), m_size) != 0)
+        throw Mismatch(formatted("the image {} does not hold what was uploaded", m_argument.name));
+}
+
+void OwnBuffer::upload(Bytes offset, Bytes size) const
+{
+    auto* target = m_pristine ? m_pristine.get() : get();
+    if (isImage())
+        CL_CALL(clEnqueueWriteImage, m_bench.queue().get(), target, CL_FALSE, imageOrigin.data(), m_region.data(), 0, 0,
+                initial(), 0, nullptr, nullptr);
+    else
+        m_bench.queue().write(target, offset, size, initial() + offset);
+    m_bench.queue().finish();
+}
+
+void OwnBuffer::write(const std::byte* from) const
+{
+    if (isImage())
+        CL_CALL(clEnqueueWriteImage, m_bench.queue().get(), get(), CL_FALSE, imageOrigin.data(), m_region.data(), 0, 0,
+                from, 0, nullptr, nullptr);
+    else
+        m_bench.queue().write(get(), 0, m_size, from);
+}
+
+void OwnBuffer::read(std::byte* to) const
+{
+    if (isImage())
+        CL_CALL(clEnqueueReadImage, m_bench.queue().get(), get(), CL_FALSE, imageOrigin.data(), m_region.data(), 0, 0,
+                to, 0, nullptr, nullptr);
+    else
+        m_bench.queue().read(get(), 0, m_size, to);
+}
+
+const std::byte* OwnBuffer::fetch(Bytes offset, Bytes size) const
+{
+    if (isImage())
+        read(m_found.get());
+    else
+        m_bench.queue().read(get(), offset, size, m_found.get() + offset);
+    m_bench.queue().finish();
+    m_bench.tick();
+    return m_found.get() + offset;
+}
+
+void OwnBuffer::restore() const
+{
+    if (m_pristine && isImage())
+        CL_CALL(clEnqueueCopyImage, m_bench.queue().get(), m_pristine.get(), get(), imageOrigin.data(),
+                imageOrigin.data(), m_region.data(), 0, nullptr, nullptr);
+    else if (m_pristine)
+        m_bench.queue().copy(m_pristine.get(), get(), m_size);
+}
+
+void OwnBuffer::dump(const std::string& stem, bool initially) const
+{
+    const std::span bytes(initially ? initial() : fetch(0, m_size), m_size);
+    saveFile(stem + ".bin", {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+    if (isImage())
+        saveFile(stem + ".png", pngOf(bytes, parseImageFormat(m_format), m_region[0]));
+}
+
+} // namespace clscope

@@ -1,0 +1,63 @@
+#include "trace/read/distribution.h"
+
+#include <bit>
+
+namespace clscope::trace {
+namespace {
+
+// A float's exponent and the first five bits of its fraction number the bins: 32 to each doubling.
+constexpr int droppedBits = 23 - 5;
+
+std::size_t binOf(Time duration)
+{
+    return std::bit_cast<std::uint32_t>(static_cast<float>(std::max<Time>(duration, 1))) >> droppedBits;
+}
+
+Time middleOf(std::size_t bin)
+{
+    return static_cast<Time>(
+        std::bit_cast<float>(static_cast<std::uint32_t>(bin << droppedBits | 1U << (droppedBits - 1))));
+}
+
+} // namespace
+
+void Distribution::add(Time duration)
+{
+    const auto bin = binOf(duration);
+    if (m_bins.empty())
+        m_firstBin = bin;
+    if (bin < m_firstBin) {
+        m_bins.insert(m_bins.begin(), m_firstBin - bin, 0);
+        m_firstBin = bin;
+    }
+    if (bin - m_firstBin >= m_bins.size())
+        m_bins.resize(bin - m_firstBin + 1);
+    ++m_bins[bin - m_firstBin];
+    ++m_count;
+    m_total += static_cast<double>(duration);
+    m_least = std::min(m_least, duration);
+    m_most = std::max(m_most, duration);
+}
+
+std::optional<double> Distribution::quantile(double fraction) const
+{
+    if (m_count == 0)
+        return {};
+    if (fraction <= 0 || fraction >= 1)
+        return inSeconds(fraction <= 0 ? m_least : m_most);
+    double below = 0;
+    std::size_t bin = 0;
+    while ((below += m_bins[bin]) < fraction * static_cast<double>(m_count))
+        ++bin;
+    return inSeconds(std::clamp(middleOf(m_firstBin + bin), m_least, m_most));
+}
+
+std::vector<std::uint64_t> Distribution::histogram(std::size_t bars) const
+{
+    std::vector<std::uint64_t> counts(bars);
+    for (std::size_t bin = 0; bin < m_bins.size(); ++bin)
+        counts[(2 * bin + 1) * bars / (2 * m_bins.size())] += m_bins[bin];
+    return counts;
+}
+
+} // namespace clscope::trace

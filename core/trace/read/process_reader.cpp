@@ -1,0 +1,322 @@
+#include "trace/read/process_reader.h"
+
+#include "model/device.h"
+#include "model/formatted.h"
+
+#include <cstring>
+#include <utility>
+
+namespace clscope::trace {
+namespace {
+
+// OpenCL's own values.
+constexpr Word cpuType = 1 << 1;
+constexpr Word outOfOrderBit = 1 << 0;
+constexpr Word profilingBit = 1 << 1;
+constexpr Word programBinaries = 0x1166;
+constexpr Word executionStatus = 0x11D3;
+/// Too little memory or resources; an image's format or size; a work-group's size; a buffer's.
+constexpr std::array errorsOfALimit{-4, -5, -6, -10, -40, -54, -55, -61};
+
+/// Between polls, this leaves room for a short sleep and none for work.
+constexpr Time longestNap = 250'000;
+/// After so many in a row the thread is spinning, and a longer gap means that it lost its core.
+constexpr Index pollsOfASpin = 16;
+constexpr Word mostKernelArguments = 1024;
+/// Threads number their sites from one counter, so a number far past those seen is damage.
+constexpr Word widestSiteGap = 1 << 16;
+
+template <class Map>
+Index indexIn(const Map& indices, Word handle)
+{
+    const auto found = indices.find(handle);
+    return found == indices.end() ? none : found->second;
+}
+
+TracedDevice deviceFrom(const NoteRecord& note)
+{
+    auto names = split(note.text, '\0');
+    names.resize(3);
+    const bool isCpu = note.words[1] & cpuType;
+    return {std::string(trimmed(names[0])),
+            names[1],
+            names[2],
+            isCpu,
+            isCpu || note.words[3] || namesAnApu(names[0]),
+            std::clamp<Word>(note.words[2], 1, 65536)};
+}
+
+} // namespace
+
+ProcessReader::ProcessReader(SharedTables& tables, std::uint32_t number)
+    : m_tables(tables), m_trace(tables.trace), m_number(number), m_index(static_cast<Index>(m_trace.processes.size())),
+      m_memories(m_trace)
+{
+    m_trace.processes.emplace_back();
+}
+
+Site ProcessReader::siteFrom(const NoteRecord& note) const
+{
+    if (const auto place = m_tables.sourceLines.find({m_number, note.words[0]}); place != m_tables.sourceLines.end())
+        return place->second;
+    Word address = 0;
+    std::memcpy(&address, note.text.data(), std::min(sizeof address, note.text.size()));
+    for (const auto& module : m_modules)
+        if (address >= module.first && address < module.last)
+            return {.module = formatted("{}+{:#x}", module.path, address - module.bias)};
+    return {};
+}
+
+void ProcessReader::take(const NoteRecord& note, ThreadNotes& thread)
+{
+    const auto& [first, second, third, fourth] = note.words;
+    switch (note.note) {
+    case NoteKind::Process:
+        m_trace.processes[m_index].pid = static_cast<std::uint32_t>(first);
+        m_trace.processes[m_index].command = piecesOf(note.text);
+        m_isFork = second;
+        return;
+    case NoteKind::Exit: m_exited = true; return;
+    case NoteKind::Module: return m_modules.push_back({first, second, third, note.text});
+    case NoteKind::Site:
+        if (first < m_sites.size() + widestSiteGap && first < (1 << 24)) {
+            m_sites.resize(std::max<std::size_t>(m_sites.size(), first + 1));
+            const auto site = siteFrom(note);
+            m_sites[first] = {m_tables.add(site), site.callers.empty() ? "" : site.callers.begin()->first};
+        }
+        return;
+    case NoteKind::Device: m_devices[first] = deviceFrom(note); return;
+    case NoteKind::Queue: m_queues[first] = addQueue(second, third); return;
+    case NoteKind::Kernel:
+        m_kernels[first] = {m_tables.addKernelName(note.text), indexIn(m_programs, second), third};
+        if (thread.lastCall != none && m_trace.calls[thread.lastCall].info().action == Action::CreateKernel)
+            m_trace.calls[thread.lastCall].link = m_kernels[first].name;
+        return;
+    case NoteKind::Options: thread.options = note.text; return;
+    case NoteKind::HostWork: thread.computed = static_cast<Time>(std::min<Word>(first, never)); return;
+    case NoteKind::Log:
+        if (thread.lastBuild != none)
+            m_trace.builds[thread.lastBuild].log = trimmed(note.text);
+        return;
+    case NoteKind::Untraced: return addOnce(m_tables.untraced, note.text);
+    case NoteKind::Freed: m_memories.free(first, thread.lastCall); return;
+    case NoteKind::Remark: return addOnce(m_trace.remarks, note.text);
+    default: return; // a later version's
+    }
+}
+
+void ProcessReader::take(const CallRecord& record, Index thread, ThreadNotes& notes)
+{
+    const auto index = static_cast<Index>(m_trace.calls.size());
+    const auto head = record.head();
+    const auto outcome = record.outcome();
+    const auto start = static_cast<Time>(record.start() - m_tables.head.start);
+    const bool unfinished = outcome.elapsed == 0;
+    m_trace.calls.push_back({.start = start,
+                             .thread = thread,
+                             .end = unfinished ? start : start + static_cast<Time>(outcome.elapsed) - 1,
+                             .result = outcome.result,
+                             .link = none,
+                             .site = head.site < m_sites.size() ? m_sites[head.site].site : 0,
+                             .unfinished = unfinished,
+                             .function = static_cast<Index>(head.kind)});
+    notePolling(record, index, notes);
+    notes.lastCall = index;
+    if (head.site < m_sites.size())
+        ++m_sites[head.site].calls;
+    if (notes.computed)
+        m_trace.hostWork.push_back({index, *std::exchange(notes.computed, std::nullopt)});
+    const auto action = record.info().action;
+    if (unfinished)
+        m_trace.processes[m_index].inProgress.push_back(index);
+    else if (outcome.result == 0)
+        m_trace.calls.back().link = record.info().enqueues() ? addCommand(record, index) : follow(record, index);
+    if (outcome.result != 0 || !notes.refused.empty())
+        noteProbing(record, index, notes);
+    if (action == Action::Build || action == Action::Compile || action == Action::Link)
+        addBuild(record, index, notes);
+}
+
+void ProcessReader::notePolling(const CallRecord& record, Index call, ThreadNotes& notes)
+{
+    auto& calls = m_trace.calls;
+    if (record.info().action != Action::EventInfo || record['i'] != executionStatus || calls[call].result != 0) {
+        notes.firstPoll = none;
+        return;
+    }
+    const bool followsAPoll = notes.firstPoll != none;
+    const bool isDense = followsAPoll && calls[call].start - calls[notes.lastCall].end <= longestNap;
+    if (isDense || (followsAPoll && notes.densePolls >= pollsOfASpin))
+        calls[notes.firstPoll].link = call;
+    else
+        notes.firstPoll = call;
+    notes.densePolls = isDense ? notes.densePolls + 1 : 0;
+}
+
+void ProcessReader::noteProbing(const CallRecord& record, Index call, ThreadNotes& notes)
+{
+    const auto action = record.info().action;
+    const int result = m_trace.calls[call].result;
+    const bool allocates = action >= Action::CreateBuffer && action <= Action::AllocateHostUsm;
+    if (action == Action::Query)
+        return;
+    const std::pair<Word, Word> attempt{Word{record.head().kind},
+                                        action == Action::Launch ? record['o'] : Word{record.head().site}};
+    if (std::exchange(notes.attempt, attempt) != attempt)
+        notes.refused.clear();
+    if ((allocates || action == Action::Launch) && contains(errorsOfALimit, result))
+        return notes.refused.push_back(call);
+    if (result == 0)
+        m_trace.probes.insert(notes.refused.begin(), notes.refused.end());
+    notes.refused.clear();
+}
+
+Index ProcessReader::follow(const CallRecord& record, Index call)
+{
+    switch (record.info().action) {
+    case Action::SetArgument: return setArgument(record);
+    case Action::CreateBuffer:
+    case Action::CreateImage:
+    case Action::CreateView:
+    case Action::AllocateSvm:
+    case Action::AllocateUsm:
+    case Action::AllocateHostUsm: return m_memories.create(record, call);
+    case Action::RetainMemory: return m_memories.retain(record['o']);
+    case Action::ReleaseMemory: return m_memories.release(record['o'], call);
+    case Action::Free: return m_memories.free(record['o'], call);
+    case Action::CreateProgramFromSource:
+    case Action::CreateProgram:
+    case Action::Link: return addProgram(record);
+    case Action::ProgramInfo: {
+        const auto program = indexIn(m_programs, record['o']);
+        if (program != none && record['i'] == programBinaries)
+            m_trace.programs[program].savedBinary = true;
+        return program;
+    }
+    case Action::ReleaseKernel: return kernelFor(record['o']).name;
+    case Action::Finish: return indexIn(m_queues, record['q']);
+    case Action::WaitForEvents: noteAwaited(record, call); return none;
+    case Action::CreateEvent: m_events[record.returned()] = {call}; return none;
+    case Action::RetainEvent: countEvent(record['o'], true); return none;
+    case Action::ReleaseEvent: countEvent(record['o'], false); return none;
+    case Action::CreateCommandBuffer:
+        m_recordings.erase(record.returned());
+        recordingFor(record.returned()).queue = record['q'];
+        return none;
+    case Action::RecordLaunch:
+    case Action::RecordOther: return addToRecording(record);
+    default: return none;
+    }
+}
+
+Index ProcessReader::addProgram(const CallRecord& record)
+{
+    const bool fromSource = record.info().action == Action::CreateProgramFromSource;
+    m_trace.programs.push_back({.process = m_index, .source = fromSource ? record.extra(0) : 0});
+    return m_programs[record.returned()] = static_cast<Index>(m_trace.programs.size() - 1);
+}
+
+void ProcessReader::addBuild(const CallRecord& record, Index call, ThreadNotes& notes)
+{
+    auto& program = m_trace.calls[call].link;
+    if (record.info().action != Action::Link)
+        program = indexIn(m_programs, record['o']);
+    notes.lastBuild = static_cast<Index>(m_trace.builds.size());
+    m_trace.builds.push_back({call, program, std::exchange(notes.options, {})});
+}
+
+Index ProcessReader::setArgument(const CallRecord& record)
+{
+    auto& kernel = kernelFor(record['o']);
+    if (const auto place = record['i']; place < mostKernelArguments) {
+        kernel.arguments.resize(std::max<std::size_t>(kernel.arguments.size(), place + 1));
+        kernel.arguments[place] = record['v'];
+    }
+    return kernel.name;
+}
+
+Index ProcessReader::addToRecording(const CallRecord& record)
+{
+    const auto index = recordingFor(record['d']).index;
+    if (record.info().action == Action::RecordOther) {
+        m_trace.recordings[index].hasOthers = true;
+        return none;
+    }
+    const auto& kernel = kernelFor(record['o']);
+    m_trace.recordings[index].kernels.push_back(kernel.name);
+    if (kernel.program != none)
+        m_trace.programs[kernel.program].launched = true;
+    return kernel.name;
+}
+
+void ProcessReader::countEvent(Word handle, bool retain)
+{
+    const auto event = m_events.find(handle);
+    if (event != m_events.end() && (retain ? ++event->second.references : --event->second.references) == 0)
+        m_events.erase(event);
+}
+
+void ProcessReader::noteAwaited(const CallRecord& record, Index call)
+{
+    if (m_tables.detail == Detail::Full)
+        for (const Word handle : record.waits())
+            if (const auto event = m_events.find(handle); event != m_events.end())
+                m_trace.awaited.emplace_back(call, event->second.call);
+}
+
+// The child of a fork, or a damaged trace, uses objects that were not seen being made. They get stand-ins.
+
+ProcessReader::LiveKernel& ProcessReader::kernelFor(Word handle)
+{
+    if (const auto found = m_kernels.find(handle); found != m_kernels.end())
+        return found->second;
+    return m_kernels[handle] = {m_tables.addKernelName("unknown kernel"), none};
+}
+
+ProcessReader::LiveRecording& ProcessReader::recordingFor(Word handle)
+{
+    const auto [entry, isNew] =
+        m_recordings.try_emplace(handle, LiveRecording{static_cast<Index>(m_trace.recordings.size()), 0});
+    if (isNew)
+        m_trace.recordings.emplace_back();
+    return entry->second;
+}
+
+Index ProcessReader::queueFor(Word handle)
+{
+    const auto known = indexIn(m_queues, handle);
+    return known != none ? known : m_queues[handle] = addQueue(0, 0);
+}
+
+Index ProcessReader::addQueue(Word device, Word properties)
+{
+    const auto& described = m_devices.try_emplace(device, TracedDevice{"unknown device"}).first->second;
+    if (m_trace.queues.size() < mostLanes) // further ones share the last lane
+        m_trace.queues.push_back(
+            {m_index, m_tables.add(described), (properties & outOfOrderBit) != 0, (properties & profilingBit) != 0});
+    return static_cast<Index>(m_trace.queues.size() - 1);
+}
+
+void ProcessReader::finish()
+{
+    for (auto& [queue, clock] : m_clocks)
+        clock.flush();
+    for (const auto& [site, caller, calls] : m_sites)
+        if (!caller.empty())
+            m_trace.sites[site].callers[caller] += calls;
+    for (const auto& [handle, event] : m_events)
+        m_trace.unreleasedEvents.push_back(event.call);
+
+    auto& process = m_trace.processes[m_index];
+    if (m_exited) {
+        process.inProgress.clear(); // other threads may be in a call when one exits
+        return;
+    }
+    process.stillRunning = m_trace.recording || contains(m_tables.stillAlive, m_number);
+    // _exit runs no handlers either. Forks end so as a rule, and the program's own status is known.
+    const bool isProgram = process.pid == m_tables.head.pid && m_trace.exitStatus;
+    process.died =
+        !process.stillRunning && (isProgram ? m_trace.signal != 0 : !m_isFork || !process.inProgress.empty());
+}
+
+} // namespace clscope::trace

@@ -1,0 +1,103 @@
+// Turns one process's records into calls, commands and objects, by following what each handle stands for.
+#pragma once
+
+#include "trace/read/device_clock.h"
+#include "trace/read/memories.h"
+#include "trace/read/shared_tables.h"
+
+namespace clscope::trace {
+
+/// What ties a thread's notes to its calls.
+struct ThreadNotes {
+    std::string options;
+    std::optional<Time> computed;
+    Index lastCall = none;
+    Index lastBuild = none;
+    Index firstPoll = none; ///< of those that the last call was one of
+    Index densePolls = 0;
+    /// The last calls, if they all ran into a limit in the same attempt: a kernel's launch, or an allocation's site.
+    std::vector<Index> refused;
+    std::pair<Word, Word> attempt;
+};
+
+class ProcessReader {
+public:
+    ProcessReader(SharedTables& tables, std::uint32_t number);
+
+    std::uint32_t number() const { return m_number; }
+    void take(const NoteRecord& note, ThreadNotes& thread);
+    void take(const CallRecord& record, Index thread, ThreadNotes& notes);
+    void finish();
+
+private:
+    struct Module {
+        Word bias, first, last;
+        std::string path;
+    };
+    /// One way to a site.
+    struct Stack {
+        Index site = 0;
+        std::string caller;
+        std::uint64_t calls = 0;
+    };
+    struct LiveKernel {
+        Index name;
+        Index program;
+        Word constArguments = 0;
+        std::vector<Word> arguments;
+    };
+    struct LiveEvent {
+        Index call;
+        Word references = 1;
+    };
+    struct LiveRecording {
+        Index index;
+        Word queue;
+    };
+
+    // In process_reader.cpp: calls that enqueue nothing.
+    Site siteFrom(const NoteRecord& note) const;
+    void noteProbing(const CallRecord& record, Index call, ThreadNotes& notes);
+    void notePolling(const CallRecord& record, Index call, ThreadNotes& notes);
+    /// Returns the call's link.
+    Index follow(const CallRecord& record, Index call);
+    Index addProgram(const CallRecord& record);
+    void addBuild(const CallRecord& record, Index call, ThreadNotes& notes);
+    Index setArgument(const CallRecord& record);
+    Index addToRecording(const CallRecord& record);
+    void countEvent(Word handle, bool retain);
+    void noteAwaited(const CallRecord& record, Index call);
+    LiveKernel& kernelFor(Word handle);
+    LiveRecording& recordingFor(Word handle);
+    Index queueFor(Word handle);
+    Index addQueue(Word device, Word properties);
+
+    // In process_commands.cpp.
+    Index addCommand(const CallRecord& record, Index call);
+    Work workOf(const CallRecord& record, Index command);
+    void launch(const CallRecord& record, Work& work, Index command);
+    void copyAddresses(const CallRecord& record, Work& work) const;
+    void map(const CallRecord& record, Work& work, const LiveMemory* memory);
+    void unmap(const CallRecord& record, Work& work);
+    /// Notes that a command uses the memory, if the handle is one.
+    LiveMemory* use(Word handle, Index command);
+
+    SharedTables& m_tables;
+    Trace& m_trace;
+    std::uint32_t m_number;
+    Index m_index;
+    bool m_isFork = false;
+    bool m_exited = false;
+    Memories m_memories;
+    std::vector<Module> m_modules;
+    std::vector<Stack> m_sites; ///< by number
+    std::unordered_map<Word, TracedDevice> m_devices;
+    std::unordered_map<Word, Index> m_queues;
+    std::unordered_map<Word, Index> m_programs;
+    std::unordered_map<Word, LiveKernel> m_kernels;
+    std::unordered_map<Word, LiveEvent> m_events;
+    std::unordered_map<Word, LiveRecording> m_recordings;
+    std::map<Index, DeviceClock> m_clocks; ///< by queue, for twin devices have clocks of their own
+};
+
+} // namespace clscope::trace

@@ -1,0 +1,84 @@
+#include "trace/read/shared_tables.h"
+
+#include "model/formatted.h"
+#include "trace/read/device_clock.h"
+
+namespace clscope::trace {
+namespace {
+
+constexpr std::size_t mostSites = std::size_t{1} << 23;
+
+template <class Map, class Key, class Item>
+Index intern(Map& indices, const Key& key, std::vector<Item>& list, const Item& item)
+{
+    const auto [entry, isNew] = indices.try_emplace(key, static_cast<Index>(list.size()));
+    if (isNew)
+        list.push_back(item);
+    return entry->second;
+}
+
+void sortCommands(Trace& trace)
+{
+    const auto earlier = [](const Command& a, const Command& b) {
+        return a.start != b.start ? a.start < b.start : a.call < b.call;
+    };
+    if (std::ranges::is_sorted(trace.commands, earlier))
+        return;
+    std::ranges::sort(trace.commands, earlier);
+    for (Index i = 0; i < trace.commands.size(); ++i)
+        trace.calls[trace.commands[i].call].link = i;
+}
+
+} // namespace
+
+SharedTables::SharedTables(Trace& filled, const FileHead& of, Detail wanted) : trace(filled), head(of), detail(wanted)
+{
+    add(Site());
+}
+
+std::size_t SharedTables::HashOfWork::operator()(const Work& work) const
+{
+    return ((work.bytes * 31 + work.global[0]) * 1021 + work.global[1] + work.kernel * Word{65599} + work.local[0]) *
+               257 +
+           work.global[2] + static_cast<Word>(work.function);
+}
+
+Index SharedTables::add(const Site& site)
+{
+    // A line is one place, in whatever function it was inlined.
+    const auto key = site.file.empty() ? site.module + '\0' + site.function : formatted("{}:{}", site.file, site.line);
+    return trace.sites.size() < mostSites ? intern(m_sites, key, trace.sites, site) : 0;
+}
+
+Index SharedTables::add(const Work& work)
+{
+    return intern(m_works, work, trace.works, work);
+}
+
+Index SharedTables::add(const TracedDevice& device)
+{
+    addOnce(trace.devices, device);
+    return static_cast<Index>(std::ranges::find(trace.devices, device) - trace.devices.begin());
+}
+
+Index SharedTables::addKernelName(const std::string& name)
+{
+    return intern(m_kernelNames, name, trace.kernelNames, name);
+}
+
+void SharedTables::finish()
+{
+    estimateUntimed(trace);
+    sortCommands(trace);
+    if (!std::ranges::is_sorted(trace.queueTimes, {}, &QueueTimes::call))
+        std::ranges::sort(trace.queueTimes, {}, &QueueTimes::call);
+    std::ranges::sort(trace.unreleasedEvents);
+    if (impossibleTimes > 0)
+        trace.remarks.push_back(formatted("The driver gave impossible times for {}, which are left untimed.",
+                                          counted(impossibleTimes, "command")));
+    if (!untraced.empty())
+        trace.remarks.push_back(formatted("The program fetched {}, which {} not traced.", sentenceList(untraced),
+                                          untraced.size() == 1 ? "is" : "are"));
+}
+
+} // namespace clscope::trace

@@ -1,0 +1,43 @@
+// What the readers of all processes fill together: the Trace, and the means to keep one of each thing in it.
+#pragma once
+
+#include "trace/read/reader.h"
+
+#include <map>
+#include <unordered_map>
+
+namespace clscope::trace {
+
+/// Threads, or queues, that a trace can tell apart.
+inline constexpr std::size_t mostLanes = 32767;
+
+class SharedTables {
+public:
+    SharedTables(Trace& filled, const FileHead& of, Detail wanted);
+
+    Index add(const Site& site);
+    Index add(const Work& work);
+    Index add(const TracedDevice& device);
+    Index addKernelName(const std::string& name);
+    /// Estimates, sorts and remarks, once every process has been read.
+    void finish();
+
+    Trace& trace;
+    const FileHead& head;
+    const Detail detail;
+    std::map<std::pair<Word, Word>, Site> sourceLines; ///< by process and site, as the tracer resolved them
+    std::vector<Word> stillAlive;
+    Strings untraced;
+    std::size_t impossibleTimes = 0;
+
+private:
+    struct HashOfWork {
+        std::size_t operator()(const Work& work) const;
+    };
+
+    std::unordered_map<std::string, Index> m_sites;
+    std::unordered_map<std::string, Index> m_kernelNames;
+    std::unordered_map<Work, Index, HashOfWork> m_works;
+};
+
+} // namespace clscope::trace

@@ -1,0 +1,292 @@
+// A trace in memory: what a program called, and what its devices did, on one clock.
+#pragma once
+
+#include "model/text.h"
+#include "model/units.h"
+#include "trace/format/records.h"
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+
+namespace clscope::trace {
+
+/// Nanoseconds since the program was started.
+using Time = std::int64_t;
+/// A place in one of a Trace's lists.
+using Index = std::uint32_t;
+inline constexpr Index none = ~Index{0};
+/// Also the longest that a trace can be: 39 hours.
+inline constexpr Time never = (Time{1} << 47) - 1;
+
+constexpr double inSeconds(Time time)
+{
+    return static_cast<double>(time) * 1e-9;
+}
+
+struct Span {
+    Time from = 0;
+    Time to = never;
+
+    Time length() const { return to - from; }
+    /// Negative if they lie apart.
+    Time overlap(const Span& other) const { return std::min(to, other.to) - std::max(from, other.from); }
+    bool operator==(const Span&) const = default;
+};
+
+// There may be tens of millions of calls and commands, so they are packed into three words each.
+
+struct Call {
+    Time start : 48;
+    Time thread : 16;
+    Time end : 48; ///< the trace's end, if it never returned
+    Time result : 16;
+    Index link; ///< what it acts on, or none. The functions below say in which list.
+    Index site : 23;
+    Index unfinished : 1;
+    Index function : 8;
+
+    const FunctionInfo& info() const { return functions[function]; }
+    Span span() const { return {start, end}; }
+
+    // Each is none for a call of another kind.
+    Index command() const { return info().enqueues() ? link : none; }
+    Index memory() const { return linkIf(Action::CreateBuffer, Action::Free); }
+    Index program() const { return linkIf(Action::CreateProgramFromSource, Action::ProgramInfo); }
+    Index kernel() const
+    {
+        return info().action == Action::RecordLaunch ? link : linkIf(Action::CreateKernel, Action::SetArgument);
+    }
+    Index finishedQueue() const { return linkIf(Action::Finish, Action::Finish); }
+    /// Of the run of polls that this call begins.
+    Index lastPoll() const { return linkIf(Action::EventInfo, Action::EventInfo); }
+
+    bool hasCommand() const { return command() != none; }
+    bool beginsPolling() const { return lastPoll() != none; }
+    Index linkIf(Action first, Action last) const
+    {
+        return info().action >= first && info().action <= last ? link : none;
+    }
+};
+
+enum class Timed : std::uint8_t {
+    No, ///< it is placed where its call ended, with no length
+    ByEvent,
+    ByEstimate, ///< from the timed ones of its like
+};
+
+struct Command {
+    Time start : 48;
+    Time queue : 16;
+    Time end : 48;
+    Timed timed : 8;
+    bool repeatsUpload : 1; ///< it sends the bytes that the buffer already holds
+    bool firstUse : 1;      ///< of a buffer
+    bool hashedWhole : 1;   ///< after its call, the recorder took the time to read every byte
+    Index call;
+    Index work;
+
+    Span span() const { return {start, end}; }
+};
+static_assert(sizeof(Call) == 24 && sizeof(Command) == 24);
+
+enum class WorkKind : std::uint8_t { Kernel, Replay, Transfer, Fill, Other };
+enum class Direction : std::uint8_t { Upload, Download, Copy };
+enum class Route : std::uint8_t {
+    PagedDirect,
+    PinnedDirect,
+    PagedMapped,
+    PinnedMapped,
+    CopyHostPointer,
+    Svm,
+    SvmMapped,
+    Usm,
+    Device
+};
+
+const char* nameOf(Direction direction);
+const char* nameOf(Route route);
+
+/// What a command does. Commands that are alike share one.
+struct Work {
+    WorkKind kind = WorkKind::Other;
+    Direction direction = Direction::Copy;
+    Route route = Route::Device;
+    Function function{};
+    bool blocking = false;
+    bool image = false;
+    std::uint8_t dimensions = 0;
+    Index kernel = none; ///< a name; or for a replay, its recording
+    Bytes bytes = 0;
+    std::array<std::uint64_t, 3> global{};
+    std::array<std::uint16_t, 3> local{}; ///< 0 for the driver's choice
+
+    double items() const;
+    auto operator<=>(const Work&) const = default;
+};
+
+/// What a command buffer holds.
+struct Recording {
+    std::vector<Index> kernels; ///< names, once for each launch
+    bool hasOthers = false;
+};
+
+struct Process {
+    std::uint32_t pid = 0;
+    Strings command;
+    bool died = false;
+    bool stillRunning = false;
+    std::vector<Index> inProgress; ///< calls
+};
+
+struct Thread {
+    Index process;
+    std::uint32_t tid;
+};
+
+struct TracedDevice {
+    std::string name;
+    std::string platform;
+    std::string driver;
+    bool isCpu = false;
+    bool sharesHostMemory = false;
+    std::uint64_t computeUnits = 1;
+    bool operator==(const TracedDevice&) const = default;
+};
+
+struct Queue {
+    Index process;
+    Index device;
+    bool outOfOrder = false;
+    bool profiling = false; ///< as the program asked
+};
+
+struct Site {
+    std::string file; ///< empty without debug information
+    std::uint64_t line = 0;
+    std::string function;
+    std::string module; ///< with an offset, if the function is unknown
+
+    /// The lines that its function was called from, with how many calls came that way.
+    std::map<std::string, std::uint64_t> callers;
+
+    /// "app.cpp:41", or "cv::blur in libopencv_imgproc.so"
+    std::string label() const;
+};
+
+struct Memory {
+    Bytes bytes = 0;
+    bool onHost = false; ///< pinned, or the program's own
+    bool image = false;
+    bool needsNoCommand = false;    ///< for the host to see what a kernel wrote: fine-grain SVM, and USM
+    bool copiesHost = false;        ///< making it was an upload
+    bool outlivesItsHandle = false; ///< the program has released it, but not a sub-buffer of it
+    Index parent = none;            ///< of a sub-buffer
+    Index created = none;           ///< calls
+    Index released = none;
+    Index firstUse = none;
+    Index lastUse = none;
+};
+
+struct Program {
+    Index process = 0;
+    Word source = 0; ///< a hash; 0 if it was made from anything else
+    bool launched = false;
+    bool savedBinary = false;
+};
+
+struct Build {
+    Index call;
+    Index program;
+    std::string options;
+    std::string log;
+};
+
+/// A command's moments before it started, in nanoseconds after its call began.
+struct QueueTimes {
+    Index call;
+    float queued;
+    float submitted;
+};
+
+/// The processor time that a thread used between a wait and the call that enqueued again.
+struct HostWork {
+    Index call;
+    Time computed;
+};
+
+enum class TraceStatus { Complete, Interrupted, Truncated };
+const char* nameOf(TraceStatus status);
+
+/// What the head of the file says, which is quick to read.
+struct Origin {
+    std::string host;
+    Strings command;
+    std::string started; ///< ISO 8601, UTC
+    Timing timing = Timing::Automatic;
+    bool recording = false;        ///< it is still being written
+    std::optional<int> exitStatus; ///< as a shell reports it; none if the tracer did not see the end
+    int signal = 0;
+    std::uint32_t pid = 0;
+    TraceStatus status = TraceStatus::Complete;
+};
+
+struct Trace : Origin {
+    Trace() = default;
+    Trace(const Trace&) = delete; // it is shared, never copied
+    Trace& operator=(const Trace&) = delete;
+
+    std::string folder; ///< where the program was started
+    Time duration = 0;
+    Time clockCost = 0; ///< part of the length of each call
+    std::uint64_t dropped = 0;
+    Strings remarks; ///< what is missing or doubtful, and why
+
+    std::vector<Call> calls;       ///< by start
+    std::vector<Command> commands; ///< by start
+    std::vector<Work> works;
+    std::vector<Recording> recordings;
+    Strings kernelNames;
+    std::vector<Site> sites;
+    std::vector<Process> processes;
+    std::vector<Thread> threads;
+    std::vector<TracedDevice> devices;
+    std::vector<Queue> queues;
+    std::vector<Memory> memories;
+    std::vector<Program> programs;
+    std::vector<Build> builds;
+    std::vector<std::pair<Index, int>> failedCommands; ///< calls, with the errors that their commands ended in
+    std::vector<Index> unreleasedEvents;               ///< the calls that handed them out
+
+    std::set<Index> probes;         ///< calls that asked for too much, and were at once tried again until they worked
+    std::vector<HostWork> hostWork; ///< by call
+
+    // Only with Detail::Full.
+    std::vector<QueueTimes> queueTimes;           ///< by call
+    std::vector<std::pair<Index, Index>> awaited; ///< a call, and the call of a command that it waits for; by the first
+
+    const Work& workOf(const Command& command) const { return works[command.work]; }
+    const TracedDevice& deviceOf(const Command& command) const;
+    /// The first call that starts in the span, and the one past the last.
+    std::pair<Index, Index> callsIn(const Span& span) const;
+    /// A kernel's name, "upload", or else its function.
+    std::string titleOf(const Work& work) const;
+    /// "1920×1080 in groups of 16×16", or "3 MiB, paged-direct"
+    std::string detailsOf(const Work& work) const;
+    /// "blur:3" for the third launch of blur; empty for a call that launches nothing.
+    std::string launchName(Index call) const;
+    std::string threadName(Index thread) const;
+    std::string queueName(Index queue) const;
+};
+
+using TracePtr = std::shared_ptr<const Trace>;
+
+/// Whether the host is held up until the device has done something.
+bool isWait(const Trace& trace, const Call& call);
+/// A call's own span; but the first of a run of polls stands for them all.
+Span waitingSpanOf(const Trace& trace, const Call& call);
+/// Whether it compiles, links, or loads or fetches a binary.
+bool isBuilding(const Call& call);
+
+} // namespace clscope::trace

@@ -1,0 +1,103 @@
+// A .cltrace file as blocks and records. Every size in it is checked, and what is damaged is passed over.
+#pragma once
+
+#include "trace/read/trace.h"
+
+#include <span>
+
+namespace clscope::trace {
+
+inline constexpr Bytes largestTraceFile = 16 * GiB;
+
+struct StoredBlock {
+    std::uint64_t offset;
+    BlockHead head;
+};
+
+class TraceFile {
+public:
+    /// Throws InputError, naming the file and the cause.
+    explicit TraceFile(const std::string& path);
+    ~TraceFile();
+    TraceFile(const TraceFile&) = delete;
+    TraceFile& operator=(const TraceFile&) = delete;
+
+    const FileHead& head() const { return m_head; }
+    Bytes size() const { return m_size; }
+    /// The tracer holds a lock on the file until it is done.
+    bool isBeingWritten() const { return m_beingWritten; }
+    /// Then no block and no record was left half made.
+    bool endedCleanly() const;
+    /// The blocks of each thread, in order. The tracer's own come first.
+    std::vector<std::vector<StoredBlock>> threads();
+    /// What there is of the block, after its head.
+    void read(const StoredBlock& block, std::vector<Word>& words) const;
+
+    bool damaged = false;
+
+private:
+    int m_descriptor;
+    FileHead m_head{};
+    Bytes m_size = 0;
+    bool m_beingWritten = false;
+};
+
+/// A call's record.
+struct CallRecord {
+    const Word* words;
+
+    RecordHead head() const { return std::bit_cast<RecordHead>(words[0]); }
+    const FunctionInfo& info() const { return functions[head().kind]; }
+    std::uint64_t start() const { return words[1]; }
+    Outcome outcome() const { return std::bit_cast<Outcome>(words[2]); }
+    /// By its letter in the signature; 0 if it has none.
+    Word operator[](char letter) const
+    {
+        return info().wordOf(letter) < 0 ? 0 : words[callHeadWords + info().wordOf(letter)];
+    }
+    Word returned() const { return words[callHeadWords + info().kept]; }
+    Word extra(unsigned index) const { return words[callHeadWords + info().extras + index]; }
+    CommandPart command() const;
+    WorkSize workSize(unsigned dimension) const;
+    std::span<const Word> waits() const { return {words + head().words - head().waits, head().waits}; }
+};
+
+struct NoteRecord {
+    NoteKind note;
+    std::array<Word, noteHeadWords - 1> words;
+    std::string text;
+};
+
+/// One thread's records.
+class RecordStream {
+public:
+    RecordStream(TraceFile& file, std::vector<StoredBlock> blocks);
+
+    const BlockHead& owner() const { return m_blocks.front().head; }
+    bool atEnd() const { return m_next == nullptr; }
+    bool atNote() const { return std::bit_cast<RecordHead>(*m_next).kind >= firstNote; }
+    /// It is valid until the stream moves on.
+    CallRecord call() const { return {m_next}; }
+    void skip();
+    /// Moves past the note and its continuations.
+    NoteRecord takeNote();
+
+private:
+    /// Moves to the next whole record, at or after the present place.
+    void settle();
+    /// Whether what follows a block's last record was never written, and not wiped out.
+    bool isUnused(std::span<const Word> rest) const;
+    bool isWhole(const Word* record, std::size_t room);
+
+    TraceFile* m_file;
+    std::vector<StoredBlock> m_blocks;
+    std::size_t m_nextBlock = 0;
+    std::vector<Word> m_words;
+    const Word* m_next = nullptr;
+    std::uint64_t m_latest;
+};
+
+/// Splits text whose pieces end in, or are parted by, zero bytes.
+Strings piecesOf(std::string_view text);
+
+} // namespace clscope::trace

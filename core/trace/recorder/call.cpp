@@ -1,0 +1,180 @@
+#include "trace/recorder/call.h"
+
+#include "trace/recorder/capture.h"
+#include "trace/recorder/commands.h"
+#include "trace/recorder/extensions.h"
+#include "trace/recorder/objects.h"
+#include "trace/recorder/queues.h"
+
+#include <utility>
+
+namespace clscope::recorder {
+namespace {
+
+constexpr cl_int noPlatform = -1001;
+constexpr std::uint64_t longGap = 200'000;
+
+RecordHead headFor(const Call& call, Function function, std::uint32_t site)
+{
+    const auto& info = call.info;
+    const Word waits = std::min(call.get<cl_uint>('n'), mostWaits);
+    const Word dimensions = info.action == Action::Launch ? std::clamp(call.get<cl_uint>('D'), 1U, 3U) : 0;
+    return {.kind = static_cast<Word>(function),
+            .words = callHeadWords + info.commandPart + (info.enqueues() ? commandWords : 0) + dimensions + waits,
+            .dimensions = dimensions,
+            .blocking = call.get<cl_bool>('b') != CL_FALSE,
+            .waits = waits,
+            .site = site};
+}
+
+std::uint64_t processorTime()
+{
+    timespec time{};
+    ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 + static_cast<std::uint64_t>(time.tv_nsec);
+}
+
+/// Whether the host computed or slept while the device stood idle. Asking is a system call, so only long gaps get it.
+void noteHostWork(Thread& thread)
+{
+    if (now() - std::exchange(thread.waitEnd, 0) >= longGap)
+        thread.output.note(NoteKind::HostWork, {processorTime() - thread.processorTimeThen});
+}
+
+/// When the wait began that ends with this call; 0 if none does.
+std::uint64_t waitStartOf(const Call& call)
+{
+    if (call.info.action == Action::Finish || call.info.action == Action::WaitForEvents || call.get<cl_bool>('b'))
+        return call.start;
+    auto& since = call.thread.pollingSince;
+    const auto status = polledStatus(call);
+    if (status > CL_COMPLETE) {
+        since = since ? since : call.start;
+        return 0;
+    }
+    const auto start = std::exchange(since, 0);
+    return status ? start : 0;
+}
+
+void rememberWait(const Call& call)
+{
+    const auto start = waitStartOf(call);
+    // A short wait may follow a long one, as a small read follows a kernel's clFinish.
+    if (start && (call.end - start >= longGap || call.end - call.thread.longWaitEnd < longGap)) {
+        call.thread.longWaitEnd = call.end - start >= longGap ? call.end : call.thread.longWaitEnd;
+        call.thread.waitEnd = call.end;
+        call.thread.processorTimeThen = processorTime();
+    }
+}
+
+/// The record is there before the driver is called, so that a crash or a hang leaves the call that it happened in.
+void begin(Call& call, RecordHead head)
+{
+    call.record = call.thread.output.room(head.words);
+    if (!call.record) {
+        ++std::atomic_ref(fileHead()->dropped);
+        return;
+    }
+    for (std::size_t i = 0; i < call.info.kept; ++i)
+        call.payload()[i] = call.arguments[call.info.keptArguments[i]];
+    if (const int word = call.info.wordOf('i'); word >= 0)
+        call.payload()[word] = call.get<cl_uint>('i');
+    call.record[1] = call.start = now();
+    publish(call.record[0], head);
+}
+
+void dispatch(Call& call)
+{
+    if (call.info.enqueues())
+        return call.info.action == Action::Launch && isCapturing() ? launchAndCapture(call) : enqueue(call);
+    switch (call.info.action) {
+    case Action::CreateQueue:
+    case Action::CreateQueueFromList: return createQueue(call);
+    case Action::QueueInfo: return queueInfo(call);
+    case Action::EventInfo: return eventInfo(call);
+    case Action::EventTimes: return eventTimes(call);
+    case Action::FindExtension: return findExtension(call);
+    case Action::CountedQuery:
+    case Action::ReleaseOwner: return withoutOurEvents(call);
+    case Action::Finish:
+    case Action::WaitForEvents: return waitAndCollect(call);
+    default: return call.forward();
+    }
+}
+
+/// Pointers among the arguments are followed only now, once the driver has accepted them.
+void finish(Call& call, RecordHead head)
+{
+    if (call.info.extras > call.info.kept)
+        call.payload()[call.info.kept] = call.returned;
+    if (call.succeeded()) {
+        std::copy_n(call.get<const Word*>('w'), call.get('w') ? head.waits : 0, call.record + head.words - head.waits);
+        completeRecord(call, head);
+    }
+    const auto result = std::clamp<cl_int>(call.status, INT16_MIN, INT16_MAX);
+    publish(call.record[2], Outcome{call.end - call.start + 1, result});
+    noteObjects(call);
+    if (isCapturing() && call.succeeded())
+        followForCapture(call);
+    rememberWait(call);
+}
+
+} // namespace
+
+void Call::forward()
+{
+    if (!real)
+        return answer(info.action == Action::Platforms ? noPlatform : CL_INVALID_OPERATION);
+    auto* programsStatus = get<cl_int*>('x');
+    status = CL_SUCCESS;
+    if (info.returns == Returns::Handle && !programsStatus)
+        set('x', &status);
+    returned = invoke(real, arguments, info.arity);
+    end = now();
+    if (info.returns == Returns::Status)
+        status = static_cast<cl_int>(returned);
+    else if (programsStatus)
+        status = *programsStatus;
+    else if (info.action == Action::AllocateSvm && !returned)
+        status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+}
+
+void Call::answer(cl_int code)
+{
+    end = now();
+    status = code;
+    returned = info.returns == Returns::Status ? static_cast<Word>(code) : 0;
+    if (auto* programsStatus = get<cl_int*>('x'))
+        *programsStatus = code;
+}
+
+Word intercept(Function function, void* real, Arguments& arguments, Caller caller)
+{
+    auto& thread = thisThread();
+    openLoader(caller.address);
+    Call call{infoOf(function), real ? real : realFunction(function), arguments, thread};
+    const auto site = fileHead() ? thread.sites.numberOf(caller, thread.depth > 0, thread.output) : 0;
+    if (site == 0) {
+        call.forward();
+        return call.returned;
+    }
+
+    if (call.info.action >= Action::Build && call.info.action <= Action::Link)
+        noteOptions(call);
+    else if (thread.waitEnd && call.info.enqueues())
+        noteHostWork(thread);
+    const auto head = headFor(call, function, site);
+    if (call.get('c'))
+        wrapCallback(call);
+    begin(call, head);
+    thread.output.keepBlocks();
+    ++thread.depth;
+    dispatch(call);
+    if (call.record)
+        finish(call, head);
+    if (--thread.depth == 0)
+        thread.output.stopKeepingBlocks();
+    return call.returned;
+}
+
+} // namespace clscope::recorder

@@ -1,0 +1,95 @@
+#include "trace/recorder/commands.h"
+
+#include "trace/recorder/objects.h"
+#include "trace/recorder/queues.h"
+
+namespace clscope::recorder {
+namespace {
+
+/// On NVIDIA an event adds 8 µs to its command. Below this length, that is more than 2%.
+constexpr std::uint64_t tinyNanoseconds = 400'000;
+constexpr std::uint32_t timedBeforeSampling = 32;
+constexpr std::uint64_t oneIn = 64;
+
+struct Likenesses {
+    std::array<Likeness, 1021> table;
+};
+
+/// The reader estimates an untimed command from others of its kernel and global size, or function and bytes.
+Likeness* likenessOf(const Call& call)
+{
+    Word key = reinterpret_cast<Word>(&call.info) + call.get('z');
+    if (call.info.action == Action::Launch) {
+        key = kernelIdentity(call.get('o'));
+        if (const auto dimensions = call.get<cl_uint>('D'); call.get('g') && dimensions <= 3)
+            key = hashOf(call.get<const void*>('g'), dimensions * sizeof(std::size_t), key);
+    } else if (call.info.argumentOf('z') < 0) {
+        return nullptr;
+    }
+    auto& table = ofProcess<Likenesses>().table;
+    auto& likeness = table[key % table.size()];
+    if (likeness.key != key) {
+        likeness.key = key;
+        likeness.timed = 0;
+    }
+    return &likeness;
+}
+
+/// At random, so that no rhythm of the program's can bias the sample.
+bool isLeftOut(const Likeness* likeness, std::uint64_t& random)
+{
+    if (!likeness || likeness->timed < timedBeforeSampling || likeness->lastDuration >= tinyNanoseconds)
+        return false;
+    random = random * 6364136223846793005 + 1442695040888963407;
+    return (random >> 40) % oneIn != 0;
+}
+
+} // namespace
+
+void enqueue(Call& call)
+{
+    if (!call.record)
+        return call.forward();
+    auto block = call.thread.output.block();
+    auto* queue = queueFor(call.get('q'));
+    auto* programsEvent = call.get<cl_event*>('e');
+    const bool replays = call.info.action == Action::Replay;
+    // clEnqueueMarker fails without an event, and must go on doing so.
+    bool timed = replays ? fileHead()->timing != Timing::None
+                         : queue && queue->timed && !queue->backlog.isFull() &&
+                               (programsEvent || call.info.action != Action::Marker);
+    auto* likeness = timed && queue && queue->sampled ? likenessOf(call) : nullptr;
+    timed = timed && (programsEvent || !isLeftOut(likeness, call.thread.random));
+
+    cl_event event = nullptr;
+    if (timed && !programsEvent)
+        call.set('e', &event);
+    call.forward();
+    if (!call.succeeded())
+        return;
+
+    auto* part = reinterpret_cast<CommandPart*>(call.payload() + call.info.commandPart);
+    if (programsEvent) {
+        part->event = reinterpret_cast<Word>(event = *programsEvent);
+        timed = timed && REAL(clRetainEvent)(event) == CL_SUCCESS;
+    }
+    if (timed && event && replays) // a command buffer may leave its queue unnamed
+        queue = queueOf(event);
+    if (timed && event && queue)
+        queue->backlog.add({event, part, std::move(block), call.start, likeness});
+    else if (timed && event)
+        REAL(clReleaseEvent)(event);
+    if (queue && call.get<cl_bool>('b'))
+        queue->backlog.collect();
+}
+
+void waitAndCollect(Call& call)
+{
+    call.forward();
+    if (auto* queue = queueFor(call.get('q')); queue && call.succeeded())
+        queue->backlog.collect(call.start);
+    else
+        collectEverywhere();
+}
+
+} // namespace clscope::recorder

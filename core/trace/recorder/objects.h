@@ -1,0 +1,17 @@
+// What a record needs that the arguments alone do not tell: sizes, names, options and logs.
+#pragma once
+
+#include "trace/recorder/call.h"
+
+namespace clscope::recorder {
+
+/// Before a build, so that a crash in it leaves its options.
+void noteOptions(Call& call);
+/// Fills in what lies behind the pointers of a call that succeeded.
+void completeRecord(Call& call, RecordHead head);
+/// After the record: the kernels that were made, a build's log, addresses that were freed.
+void noteObjects(Call& call);
+/// The same for kernels of one name.
+Word kernelIdentity(Word kernel);
+
+} // namespace clscope::recorder

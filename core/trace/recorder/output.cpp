@@ -1,0 +1,173 @@
+#include "trace/recorder/output.h"
+
+#include "trace/recorder/thread.h"
+
+#include <cerrno>
+#include <climits>
+#include <cstdlib>
+#include <mutex>
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace clscope::recorder {
+namespace {
+
+constexpr std::uint64_t smallestBlock = 2 * page;
+constexpr int populateForWriting = 23; // MADV_POPULATE_WRITE, which older headers lack
+
+FileHead* head = nullptr;
+char tracePath[PATH_MAX];
+ino_t traceInode = 0;
+bool isFork = false;
+std::atomic<std::uint32_t> processNumber{0};
+std::atomic<std::uint32_t> threadCount{0};
+
+/// The file is opened for each block, so that the program sees no descriptor of ours, and cannot close one.
+struct OpenTrace {
+    int descriptor = ::open(tracePath, O_RDWR | O_CLOEXEC);
+    struct stat status{};
+
+    OpenTrace() { ::fstat(descriptor, &status); }
+    ~OpenTrace() { ::close(descriptor); }
+    OpenTrace(const OpenTrace&) = delete;
+    OpenTrace& operator=(const OpenTrace&) = delete;
+};
+
+std::nullptr_t stopFor(Stop cause)
+{
+    auto unstopped = Stop::No;
+    std::atomic_ref(head->stop).compare_exchange_strong(unstopped, cause);
+    return nullptr;
+}
+
+/// Passing the process's own limit on file sizes would kill it with SIGXFSZ.
+std::uint64_t sizeLimit()
+{
+    rlimit own{RLIM_INFINITY, RLIM_INFINITY};
+    ::getrlimit(RLIMIT_FSIZE, &own);
+    return std::min<std::uint64_t>(head->limit, own.rlim_cur);
+}
+
+void* mapBlock(std::uint64_t size)
+{
+    const OpenTrace file;
+    if (file.status.st_ino != traceInode) // it is gone, or a later trace has taken its name
+        return stopFor(Stop::CannotWrite);
+    std::atomic_ref next(head->next);
+    auto offset = next.load();
+    do {
+        if (offset + size > sizeLimit())
+            return stopFor(Stop::SizeLimit);
+    } while (!next.compare_exchange_weak(offset, offset + size));
+
+    // Storing to a mapped page that the disk has no room for would kill the program with SIGBUS.
+    int error = EINTR;
+    while (error == EINTR)
+        error = ::posix_fallocate(file.descriptor, static_cast<off_t>(offset), static_cast<off_t>(size));
+    if (error)
+        return stopFor(error == ENOSPC || error == EDQUOT ? Stop::DiskFull : Stop::CannotWrite);
+    void* block =
+        ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor, static_cast<off_t>(offset));
+    if (block == MAP_FAILED)
+        return stopFor(Stop::CannotWrite);
+    ::madvise(block, size, populateForWriting); // far cheaper than a fault for each page
+    return block;
+}
+
+/// The first thread to ask gets `isNew`.
+std::uint32_t numberOfProcess(bool& isNew)
+{
+    if (processNumber == 0) {
+        std::uint32_t none = 0;
+        isNew = processNumber.compare_exchange_strong(none, ++std::atomic_ref(head->processes));
+    }
+    return processNumber;
+}
+
+void noteProcess(Output& output)
+{
+    char arguments[longestNoteText];
+    const int descriptor = ::open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+    const auto length = ::read(descriptor, arguments, sizeof arguments);
+    ::close(descriptor);
+    output.note(NoteKind::Process, {static_cast<Word>(::getpid()), isFork},
+                {arguments, static_cast<std::size_t>(std::max<ssize_t>(length, 0))});
+}
+
+} // namespace
+
+FileHead* fileHead()
+{
+    return head;
+}
+
+void openTrace()
+{
+    const char* path = std::getenv(fileVariable);
+    if (!path || std::strlen(path) >= sizeof tracePath)
+        return;
+    std::strcpy(tracePath, path);
+    const OpenTrace file;
+    if (file.status.st_size < static_cast<off_t>(page))
+        return;
+    auto* mapped =
+        static_cast<FileHead*>(::mmap(nullptr, page, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor, 0));
+    if (mapped == MAP_FAILED || fileMagic != mapped->magic || mapped->version != formatVersion)
+        return;
+    traceInode = file.status.st_ino;
+    head = mapped;
+    ++std::atomic_ref(head->loads);
+}
+
+void restartOutput()
+{
+    isFork = true;
+    processNumber = 0;
+    threadCount = 0;
+}
+
+void noteExit()
+{
+    if (processNumber != 0)
+        thisThread().output.note(NoteKind::Exit);
+}
+
+bool Output::grow()
+{
+    if (std::atomic_ref(head->stop).load() != Stop::No || std::atomic_ref(head->end).load() != 0)
+        return false;
+    const KeptErrno keptErrno;
+    // Blocks grow with what the thread has written, so that at most a fifth of a trace is unused.
+    const auto size = std::clamp(m_written / 4 / page * page, smallestBlock,
+                                 std::clamp(head->limit / 16 / page * page, smallestBlock, largestBlock));
+    auto* block = static_cast<BlockHead*>(mapBlock(size));
+    if (!block)
+        return false;
+    if (m_written == 0)
+        m_thread = threadCount++;
+    m_written += size;
+    if (m_keeping)
+        m_kept.push_back(m_block);
+    m_block.reset(block, [size](void* start) { ::munmap(start, size); });
+    m_next = reinterpret_cast<Word*>(block + 1);
+    m_end = reinterpret_cast<Word*>(block) + size / sizeof(Word);
+
+    bool isNew = false;
+    *block = {0, static_cast<std::uint32_t>(size), numberOfProcess(isNew), m_thread,
+              static_cast<std::uint32_t>(::gettid())};
+    publish(block->magic, blockMagic);
+    if (isNew)
+        noteProcess(*this);
+    return true;
+}
+
+void Output::note(NoteKind note, const NoteWords& words, std::string_view text)
+{
+    writeNote([this](std::size_t size) { return room(size); }, note, words, text);
+}
+
+} // namespace clscope::recorder

@@ -1,0 +1,59 @@
+// The trace as this process writes it. Each thread appends to a mapped block of its own, with no lock.
+#pragma once
+
+#include "trace/format/writing.h"
+
+#include <memory>
+#include <vector>
+
+namespace clscope::recorder {
+
+using namespace trace;
+
+/// Null if this process is not being traced.
+FileHead* fileHead();
+/// Maps the head of the trace that the environment names.
+void openTrace();
+/// In the child of a fork: what follows belongs to a new process.
+void restartOutput();
+/// Notes that the exit handlers ran, if this process recorded anything.
+void noteExit();
+
+class Output {
+public:
+    /// Zeroed space for one record; null once the recording has stopped.
+    Word* room(std::size_t words)
+    {
+        if (static_cast<std::size_t>(m_end - m_next) < words && !grow()) {
+            m_end = m_next; // nor may a shorter record follow the gap
+            return nullptr;
+        }
+        m_next += words;
+        return m_next - words;
+    }
+
+    void note(NoteKind note, const NoteWords& words = {}, std::string_view text = {});
+    /// Keeps the latest record mapped, for what is filled in after the thread has moved on.
+    const std::shared_ptr<void>& block() const { return m_block; }
+
+    /// While a call is under way its callbacks may fill block after block, and its own record must stay mapped.
+    void keepBlocks() { m_keeping = true; }
+    void stopKeepingBlocks()
+    {
+        m_keeping = false;
+        m_kept.clear();
+    }
+
+private:
+    bool grow();
+
+    Word* m_next = nullptr;
+    Word* m_end = nullptr;
+    std::shared_ptr<void> m_block;
+    std::vector<std::shared_ptr<void>> m_kept;
+    bool m_keeping = false;
+    std::uint64_t m_written = 0;
+    std::uint32_t m_thread = 0;
+};
+
+} // namespace clscope::recorder

@@ -1,0 +1,40 @@
+// Queues, which profile behind the program's back, and the queries that must not show it.
+#pragma once
+
+#include "trace/recorder/backlog.h"
+#include "trace/recorder/call.h"
+
+#include <optional>
+#include <vector>
+
+namespace clscope::recorder {
+
+struct Queue {
+    std::atomic<Word> handle{0};
+    Queue* next = nullptr;
+    // Set when the queue is made, before any other thread can know its handle.
+    bool timed = false;
+    bool sampled = false;
+    bool profilesInSecret = false;
+    std::vector<cl_queue_properties> askedFor; ///< the program's list, as a query returns it
+    Backlog backlog;
+};
+
+/// Null for a queue that we did not see being made.
+Queue* queueFor(Word handle);
+Queue* queueOf(cl_event event);
+/// Takes the times of every finished command, and releases its event. It never waits.
+void collectEverywhere();
+
+/// The answer, if the call asked how far a command has come.
+std::optional<cl_int> polledStatus(const Call& call);
+
+void createQueue(Call& call);
+void queueInfo(Call& call);
+void eventInfo(Call& call);
+void eventTimes(Call& call);
+
+/// For a call whose outcome our finished events would change, because each holds its queue and context.
+void withoutOurEvents(Call& call);
+
+} // namespace clscope::recorder

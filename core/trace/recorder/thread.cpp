@@ -1,0 +1,55 @@
+#include "trace/recorder/thread.h"
+
+#include <pthread.h>
+
+namespace clscope::recorder {
+namespace {
+
+// Only a pointer, because a library that is loaded late has little of the fast kind of thread-local storage.
+[[gnu::tls_model("initial-exec")]] thread_local Thread* currentThread = nullptr;
+pthread_key_t threadKey;
+
+void restartAfterFork()
+{
+    ++generation;
+    currentThread = nullptr; // its block is the parent's
+    ::pthread_setspecific(threadKey, nullptr);
+    restartOutput();
+}
+
+[[gnu::destructor]] void stopRecording()
+{
+    noteExit();
+}
+
+} // namespace
+
+std::atomic<unsigned> generation{0};
+
+/// Also called by the first OpenCL call, for another library's constructor may run before ours.
+[[gnu::constructor]] static void startRecording()
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    ::pthread_once(&once, [] {
+        const KeptErrno keptErrno;
+        ::pthread_key_create(&threadKey, [](void* thread) {
+            currentThread = nullptr;
+            delete static_cast<Thread*>(thread);
+        });
+        ::pthread_atfork(nullptr, nullptr, restartAfterFork);
+        openTrace();
+    });
+}
+
+Thread& thisThread()
+{
+    if (!currentThread) [[unlikely]] {
+        startRecording();
+        const KeptErrno keptErrno;
+        currentThread = new Thread;
+        ::pthread_setspecific(threadKey, currentThread);
+    }
+    return *currentThread;
+}
+
+} // namespace clscope::recorder

@@ -1,0 +1,55 @@
+// What the recorder keeps for each thread, and for the process.
+#pragma once
+
+#include "trace/recorder/call_sites.h"
+#include "trace/recorder/output.h"
+#include "trace/recorder/uploads.h"
+
+#include <cerrno>
+
+namespace clscope::recorder {
+
+struct Thread {
+    Output output;
+    CallSites sites;
+    UploadHashes uploads;
+    unsigned depth = 0; ///< of OpenCL calls under way
+    std::uint64_t pollingSince = 0;
+    std::uint64_t longWaitEnd = 0;
+    std::uint64_t waitEnd = 0; ///< of its last wait, if it has enqueued nothing since
+    std::uint64_t processorTimeThen = 0;
+    std::uint64_t random = now() | 1;
+};
+
+Thread& thisThread();
+
+/// Rises in the child of a fork.
+extern std::atomic<unsigned> generation;
+
+/// The process's one object of a type. It is never destroyed, for programs call OpenCL from their exit handlers.
+/// The child of a fork gets a new one, because another thread may have held a lock of the old.
+template <class State>
+State& ofProcess()
+{
+    struct Made {
+        unsigned madeIn;
+        State state;
+    };
+    static std::atomic<Made*> current{nullptr};
+    auto* made = current.load(std::memory_order_acquire);
+    if (made && made->madeIn == generation.load(std::memory_order_relaxed))
+        return made->state;
+    auto* fresh = new Made{generation};
+    if (current.compare_exchange_strong(made, fresh))
+        return fresh->state;
+    delete fresh;
+    return made->state;
+}
+
+/// Our system calls must not show in the program's errno.
+struct KeptErrno {
+    int value = errno;
+    ~KeptErrno() { errno = value; }
+};
+
+} // namespace clscope::recorder

@@ -1,0 +1,89 @@
+// Buffers or events that pile up all through a run. What is merely left at exit does not count.
+#include "trace/rules/rule.h"
+
+namespace clscope::trace {
+namespace {
+
+constexpr std::size_t stages = 8;
+
+struct Pile {
+    Instances all;
+    std::array<bool, stages> grewIn{};
+};
+
+/// A parent that only its sub-buffers keep is `counted` for the first of them.
+Bytes bytesKeptBy(const Trace& trace, const Memory& memory, std::set<Index>& counted)
+{
+    const bool keepsParent = memory.parent != none && trace.memories[memory.parent].outlivesItsHandle &&
+                             counted.insert(memory.parent).second;
+    return keepsParent ? trace.memories[memory.parent].bytes : memory.bytes;
+}
+
+const char* releaseSnippet(const Call& made)
+{
+    switch (made.info().action) {
+    case Action::AllocateSvm:
+        return "clEnqueueSVMFree(queue, 1, &frame, NULL, NULL, 0, NULL, NULL); /* after its last command */";
+    case Action::AllocateUsm:
+    case Action::AllocateHostUsm: return "clMemBlockingFreeINTEL(context, frame);";
+    case Action::CreateView: return "clReleaseMemObject(part); /* a sub-buffer keeps its whole parent alive */";
+    case Action::CreateBuffer:
+    case Action::CreateImage:
+        return "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, "
+               "NULL);\nclReleaseMemObject(frame);";
+    default:
+        return "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, &done);\n"
+               "clWaitForEvents(1, &done);\nclReleaseEvent(done); /* or pass NULL for the event */";
+    }
+}
+
+} // namespace
+
+Findings growingMemory(Facts& facts)
+{
+    const auto& trace = facts.trace;
+    // Stages are by calls and not by time, so that one long wait is not most of the run.
+    Index first = none;
+    Index last = 0;
+    for (const auto& call : facts.calls())
+        if (call.hasCommand() && call.info().action <= Action::Replay) {
+            first = std::min(first, facts.indexOf(call));
+            last = facts.indexOf(call);
+        }
+    std::map<std::pair<Index, bool>, Pile> piles; // by site, and whether they are events
+    const auto add = [&](Index call, bool isEvent, Bytes bytes) {
+        if (call < first || call > last)
+            return;
+        auto& pile = piles[{Index{trace.calls[call].site}, isEvent}];
+        pile.all.add(call, 0, bytes);
+        pile.grewIn[std::uint64_t{call - first} * stages / (last - first + 1)] = true;
+    };
+    std::set<Index> parents;
+    for (const auto& memory : trace.memories)
+        // A batch of results that is read at the end is needed until then.
+        if ((memory.released == none || memory.released > last) && (memory.lastUse == none || memory.lastUse < last) &&
+            !memory.outlivesItsHandle)
+            add(memory.created, false, bytesKeptBy(trace, memory, parents));
+
+    for (const auto call : trace.unreleasedEvents)
+        add(call, true, 0);
+
+    Findings findings;
+    for (const auto& [key, pile] : piles) {
+        const bool events = key.second;
+        if (pile.all.count < (events ? 100 : 24) || contains(pile.grewIn, false))
+            continue;
+        const auto text =
+            events ? formatted("{} from {} are never released, and pile up all through the run.",
+                               many(pile.all.count, "event"), facts.where(pile.all.call))
+                   : formatted("{} made at {} are kept after their last use, and pile up all through the run{}.",
+                               many(pile.all.count, "buffer"), facts.where(pile.all.call),
+                               pile.all.bytes ? ", to " + formatBytes(pile.all.bytes) : "");
+        findings.push_back(pile.all.finding(text, {}, "Release each one once its last command has been enqueued.",
+                                            releaseSnippet(trace.calls[pile.all.call])));
+        findings.back().unpriced = Finding::Unpriced::HasNoPrice;
+    }
+    return findings;
+}
+
+} // namespace clscope::trace

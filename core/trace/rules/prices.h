@@ -1,0 +1,82 @@
+// What a device can do, looked up in its measured curves.
+#pragma once
+
+#include "model/run.h"
+#include "trace/read/trace.h"
+
+#include <set>
+
+namespace clscope::trace {
+
+/// Seconds, with the range that the noise of the curves, or the doubt of a model, allows.
+struct Amount {
+    double seconds = 0;
+    double low = seconds;
+    double high = seconds;
+
+    Amount& operator+=(const Amount& other);
+    Amount operator+(const Amount& other) const { return Amount(*this) += other; }
+    Amount operator*(double factor) const { return {seconds * factor, low * factor, high * factor}; }
+    /// What is left, and never less than nothing.
+    Amount operator-(const Amount& other) const;
+};
+
+enum class Price {
+    PagedUpload,
+    PinnedUpload,
+    PagedDownload,
+    PinnedDownload,
+    Duplex, ///< an upload and a download of this size at once
+    NewBuffer,
+    Pinning,
+    FirstTouch,
+    RoundTrip,
+    BackToBack, ///< one launch
+    EmptyEvent, ///< what an event adds to the length that it gives a kernel
+    BinaryBuild,
+    SerialFrame,
+    OverlappedFrame,
+};
+
+Price transferPrice(Direction direction, bool pinned);
+
+/// One device's.
+class Prices {
+public:
+    struct Source {
+        RunPtr run;
+        std::string deviceId;
+    };
+
+    /// Sources that were added earlier are preferred.
+    void add(Source source) { m_sources.push_back(std::move(source)); }
+    /// Nothing if no source has measured it at about this size.
+    std::optional<Amount> of(Price price, Bytes size = 0);
+    /// The curve behind a price, with its run; nulls if there is none. One that reaches the size is preferred.
+    std::pair<RunPtr, const Series*> curveOf(Price price, Bytes size = 0) const;
+
+    /// The sources that have given a price.
+    std::vector<const Source*> used() const;
+    bool lacksAny() const;
+    /// Measures what was asked for and lacking. The device is left to the caller.
+    Plan planForLacking() const;
+
+private:
+    std::vector<Source> m_sources;
+    std::set<std::size_t> m_used;
+    std::map<std::pair<Price, Bytes>, std::optional<Amount>> m_asked;
+};
+
+/// By the trace's devices.
+using Pricing = std::vector<Prices>;
+
+/// Whether any of the experiments gives a price.
+bool hasPrices(const Catalogue& catalogue);
+/// Adds a run to each device that it measured. A run that the user `named` stands in even for other devices.
+void addCurves(Pricing& pricing, const Trace& trace, const RunPtr& run, bool named);
+/// Results may have the board's name before the one that the program saw.
+bool isNamed(std::string_view name, const TracedDevice& traced);
+/// The one of the devices that is the traced one, by name and if possible by driver; or null.
+const Device* matchingDevice(const std::vector<Device>& devices, const TracedDevice& traced);
+
+} // namespace clscope::trace

@@ -1,0 +1,134 @@
+#include "trace/start/open_trace.h"
+
+#include "model/formatted.h"
+#include "trace/start/injection.h"
+
+#include <filesystem>
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace clscope::trace::start {
+namespace {
+
+std::uint64_t costOfReadingTheClock()
+{
+    std::array<std::uint64_t, 101> gaps;
+    for (auto& gap : gaps) {
+        const auto before = now();
+        gap = now() - before;
+    }
+    std::ranges::sort(gaps);
+    return gaps[gaps.size() / 2];
+}
+
+} // namespace
+
+OpenTrace::OpenTrace(std::string path, const Request& request) : m_path(std::move(path)), m_limit(request.sizeLimit)
+{
+    const auto refuse = [&](const std::string& cause) {
+        abandon();
+        throw LaunchError(launch_status::cannotStart, formatted("Cannot write {}: {}.", oneLine(request.file), cause));
+    };
+    std::error_code ignored;
+    if (std::filesystem::exists(m_path, ignored)) {
+        m_path = std::filesystem::canonical(m_path, ignored); // so that a link stays one
+        if (!std::filesystem::is_regular_file(m_path, ignored))
+            refuse("a trace is written in place, so it must be a regular file");
+        const auto aside = formatted("{}.{}.old", m_path, ::getpid());
+        if (::access(m_path.c_str(), W_OK) != 0 || ::rename(m_path.c_str(), aside.c_str()) != 0)
+            refuse(std::strerror(errno));
+        m_setAside = aside;
+    }
+    m_descriptor = ::open(m_path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    const Bytes reserved = endOfReserve;
+    if (const int error = m_descriptor < 0 ? errno : ::posix_fallocate(m_descriptor, 0, reserved))
+        refuse(std::strerror(error));
+    void* mapped = ::mmap(nullptr, page, PROT_READ | PROT_WRITE, MAP_SHARED, m_descriptor, 0);
+    if (mapped == MAP_FAILED)
+        refuse(std::strerror(errno));
+    ::flock(m_descriptor, LOCK_EX);
+
+    m_head = new (mapped) FileHead{.version = formatVersion,
+                                   .timing = request.timing,
+                                   .start = now(),
+                                   .startedUnix = std::time(nullptr),
+                                   .next = reserved,
+                                   .limit = m_limit - std::min(m_limit / 16, MiB), // the rest is for our own notes
+                                   .clockCost = costOfReadingTheClock()};
+    fileMagic.copy(m_head->magic, sizeof m_head->magic);
+    cachedLoader().copy(m_head->cachedLoader, sizeof m_head->cachedLoader - 1);
+}
+
+OpenTrace::~OpenTrace()
+{
+    flush();
+    ::munmap(m_head, page);
+    if (m_committed)
+        ::close(m_descriptor);
+    else
+        abandon();
+}
+
+void OpenTrace::abandon()
+{
+    if (m_descriptor >= 0 && ::close(m_descriptor) == 0)
+        ::unlink(m_path.c_str());
+    if (!m_setAside.empty())
+        ::rename(m_setAside.c_str(), m_path.c_str());
+}
+
+void OpenTrace::commit()
+{
+    m_committed = true;
+    flush();
+    if (!m_setAside.empty())
+        ::unlink(m_setAside.c_str());
+}
+
+void OpenTrace::end(const Ending& ending)
+{
+    m_head->exitStatus = ending.status;
+    m_head->signal = ending.signal;
+    publish(m_head->end, now());
+}
+
+bool OpenTrace::addBlock()
+{
+    flush();
+    Bytes offset = m_offset ? m_offset + tracersBlock : page;
+    if (offset >= endOfReserve) {
+        std::atomic_ref next(m_head->next);
+        if (next + tracersBlock > m_limit ||
+            ::posix_fallocate(m_descriptor, static_cast<off_t>(next.load()), tracersBlock) != 0)
+            return false;
+        offset = next.fetch_add(tracersBlock);
+    }
+    m_offset = offset;
+    m_block.assign(tracersBlock / sizeof(Word), 0);
+    const BlockHead head{blockMagic, tracersBlock};
+    std::memcpy(m_block.data(), &head, sizeof head);
+    m_used = sizeof head / sizeof(Word);
+    return true;
+}
+
+void OpenTrace::flush()
+{
+    if (!m_block.empty() && ::pwrite(m_descriptor, m_block.data(), tracersBlock, static_cast<off_t>(m_offset)) < 0)
+        m_head->stop = Stop::CannotWrite;
+}
+
+void OpenTrace::note(NoteKind note, const NoteWords& words, std::string_view text)
+{
+    const auto room = [this](std::size_t size) -> Word* {
+        if (m_used + size > m_block.size() && !addBlock())
+            return nullptr;
+        m_used += size;
+        return &m_block[m_used - size];
+    };
+    writeNote(room, note, words, text);
+}
+
+} // namespace clscope::trace::start

@@ -1,0 +1,40 @@
+// The trace as the tracer writes it: its head, and its own notes.
+#pragma once
+
+#include "system/child.h"
+#include "trace/format/writing.h"
+#include "trace/request/request.h"
+
+namespace clscope::trace::start {
+
+class OpenTrace {
+public:
+    /// A file that is there is only set aside, until the program has started. Throws LaunchError.
+    OpenTrace(std::string path, const trace::Request& request);
+    ~OpenTrace();
+    OpenTrace(const OpenTrace&) = delete;
+    OpenTrace& operator=(const OpenTrace&) = delete;
+
+    trace::FileHead& head() { return *m_head; }
+    /// Does nothing if there is no room.
+    void note(trace::NoteKind note, const trace::NoteWords& words, std::string_view text = {});
+    void commit();
+    void end(const Ending& ending);
+
+private:
+    void abandon();
+    bool addBlock();
+    void flush();
+
+    std::string m_path;
+    std::string m_setAside;
+    Bytes m_limit;
+    int m_descriptor = -1;
+    trace::FileHead* m_head = nullptr;
+    bool m_committed = false;
+    std::vector<trace::Word> m_block;
+    std::size_t m_used = 0;
+    Bytes m_offset = 0;
+};
+
+} // namespace clscope::trace::start

@@ -1,0 +1,153 @@
+#include "trace/views/difference.h"
+
+#include "model/formatted.h"
+#include "model/json_mapping.h"
+
+namespace clscope::trace {
+namespace {
+
+using Side = Difference::Side;
+using Sides = std::map<std::string, Side>;
+
+constexpr const char* notProven = "Two single traces show a difference, not a proven regression or gain: runs vary by "
+                                  "themselves, and a first run also fills caches. Compare a few pairs to be sure.";
+
+double changeOf(const Difference& difference)
+{
+    const auto seconds = [](const std::optional<Side>& side) { return side ? side->seconds.value_or(0) : 0; };
+    return seconds(difference.current) - seconds(difference.base);
+}
+
+std::vector<Difference> matched(const Sides& base, const Sides& current)
+{
+    std::map<std::string, Difference> byName;
+    for (const auto& [name, side] : base)
+        byName[name] = {name, side};
+    for (const auto& [name, side] : current)
+        byName.try_emplace(name, Difference{name}).first->second.current = side;
+    auto all = mapped(byName, [](const auto& entry) { return entry.second; });
+    std::ranges::stable_sort(all, std::greater(), [](const Difference& one) { return std::abs(changeOf(one)); });
+    return all;
+}
+
+template <class Kind>
+Sides sidesOf(const std::vector<Kind>& rows)
+{
+    Sides sides;
+    for (const auto& row : rows)
+        sides[row.name] = {row.count, row.seconds()};
+    return sides;
+}
+
+/// By code alone, for lines move when a program is edited.
+Sides sidesOf(const std::vector<Finding>& findings)
+{
+    Sides sides;
+    for (const auto& finding : findings) {
+        auto& side = sides[finding.code];
+        side.count += finding.count;
+        if (finding.saving)
+            side.seconds = side.seconds.value_or(0) + finding.saving->seconds;
+    }
+    return sides;
+}
+
+Sides sidesOf(const Breakdown& breakdown)
+{
+    Sides sides;
+    for (std::size_t i = 0; i < activityCount; ++i)
+        sides[nameOf(static_cast<Activity>(i))] = {0, inSeconds(breakdown[i])};
+    return sides;
+}
+
+std::string changeText(const Difference& difference)
+{
+    if (!difference.base || !difference.current)
+        return difference.base ? "gone" : "new";
+    if (!difference.base->seconds || !difference.current->seconds)
+        return {};
+    const double change = changeOf(difference);
+    const auto text = (change < 0 ? "−" : "+") + formatSeconds(std::abs(change));
+    return *difference.base->seconds > 0
+               ? formatted("{} ({:.2f}×)", text, *difference.current->seconds / *difference.base->seconds)
+               : text;
+}
+
+std::string sideText(const std::optional<Side>& side)
+{
+    if (!side)
+        return "–";
+    const auto time = side->seconds ? formatSeconds(*side->seconds) : "unknown";
+    return side->count ? formatted("{} for {}", time, side->count) : time;
+}
+
+Difference wholeRun(const Profile& base, const Profile& current)
+{
+    return {"whole run", Side{0, inSeconds(base.summary.span.length())},
+            Side{0, inSeconds(current.summary.span.length())}};
+}
+
+} // namespace
+
+Differences differencesOf(const Profile& base, const Profile& current)
+{
+    const auto& before = base.summary;
+    const auto& after = current.summary;
+    return {matched(sidesOf(before.breakdown), sidesOf(after.breakdown)),
+            matched(sidesOf(base.findings), sidesOf(current.findings)),
+            matched(sidesOf(before.kernels), sidesOf(after.kernels)),
+            matched(sidesOf(before.transfers), sidesOf(after.transfers))};
+}
+
+Document differenceDocument(const Profile& base, const Profile& current)
+{
+    const auto whole = wholeRun(base, current);
+    Document document{Heading{1, "Difference between two traces"},
+                      Paragraph{formatted("The run went from {} to {}: {}.", sideText(whole.base),
+                                          sideText(whole.current), changeText(whole))},
+                      Paragraph{notProven, true},
+                      Table{{}, {{"Base", base.file, headlineOf(base)}, {"New", current.file, headlineOf(current)}}}};
+    if (base.trace->devices != current.trace->devices)
+        document.push_back(Paragraph{"The two ran on different devices or drivers.", true});
+    for (const auto* profile : {&base, &current})
+        for (const auto& caveat : caveatsOf(*profile))
+            document.push_back(Paragraph{(profile == &base ? "Base: " : "New: ") + caveat, true});
+    const auto add = [&](const char* title, const char* what, const std::vector<Difference>& list) {
+        if (!list.empty())
+            append(document,
+                   {Heading{2, title}, Table{{what, "Base", "New", "Change"}, mapped(list, [](const Difference& one) {
+                                                 return Strings{one.name, sideText(one.base), sideText(one.current),
+                                                                changeText(one)};
+                                             })}});
+    };
+    const auto differences = differencesOf(base, current);
+    add("Findings, and what each would save", "Finding", differences.findings);
+    add("Where the time went", "Part", differences.time);
+    add("Kernels", "Kernel", differences.kernels);
+    add("Transfers", "Route", differences.transfers);
+    return document;
+}
+
+std::string differenceJson(const Profile& base, const Profile& current)
+{
+    const auto sideJson = [](const std::optional<Side>& side) {
+        return side ? json::Out{{"count", side->count}, {"seconds", json::write(side->seconds)}} : json::Out();
+    };
+    const auto oneJson = [&](const Difference& one) -> json::Out {
+        return {{"name", one.name}, {"base", sideJson(one.base)}, {"new", sideJson(one.current)}};
+    };
+    const auto differences = differencesOf(base, current);
+    return json::dump({{"format", "clscope-trace-difference"},
+                       {"version", 1},
+                       {"note", notProven},
+                       {"base_seconds", inSeconds(base.summary.span.length())},
+                       {"new_seconds", inSeconds(current.summary.span.length())},
+                       {"time", mapped(differences.time, oneJson)},
+                       {"findings", mapped(differences.findings, oneJson)},
+                       {"kernels", mapped(differences.kernels, oneJson)},
+                       {"transfers", mapped(differences.transfers, oneJson)}},
+                      2) +
+           '\n';
+}
+
+} // namespace clscope::trace

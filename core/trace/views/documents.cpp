@@ -1,0 +1,166 @@
+// A profile as a document, and as a spreadsheet.
+#include "trace/views/profile.h"
+
+#include "model/opencl_errors.h"
+#include "trace/rules/rule.h"
+
+namespace clscope::trace {
+namespace {
+
+constexpr std::size_t briefRows = 5;
+constexpr std::size_t briefSnippets = 2;
+constexpr std::size_t everyRow = SIZE_MAX;
+
+std::string timeText(const Row& row, const std::optional<double>& seconds)
+{
+    return !seconds ? "unknown" : (row.estimated ? "~" : "") + formatSeconds(*seconds);
+}
+
+/// The columns that every table has, after the row's name.
+Strings timeCells(const Row& row)
+{
+    const auto untimed = row.count - row.times.count();
+    return {row.name, countText(row.count),
+            timeText(row, row.seconds()) + (untimed && row.seconds() ? formatted(" for {}", row.times.count()) : ""),
+            timeText(row, row.times.quantile(0.5)), timeText(row, row.times.quantile(1))};
+}
+
+template <class Kind, class More>
+void addTable(Document& document, const char* title, Strings header, const std::vector<Kind>& rows, std::size_t most,
+              More more)
+{
+    if (rows.empty())
+        return;
+    Table table{std::move(header)};
+    for (const auto& row : std::span(rows).first(std::min(most, rows.size())))
+        append(table.rows.emplace_back(timeCells(row)), more(row));
+    append(document,
+           {Heading{2, rows.size() > most ? formatted("{} (the longest {} of {})", title, most, rows.size()) : title},
+            table});
+}
+
+void addTables(Document& document, const Profile& profile, std::size_t most)
+{
+    const auto& trace = *profile.trace;
+    const auto& summary = profile.summary;
+    addTable(document, "Kernels", {"Kernel", "Launches", "Time", "Median", "Longest", "Usual work size"},
+             summary.kernels, most, [&](const KernelRow& row) {
+                 return Strings{row.commonestWork == none ? "in a command buffer"
+                                                          : trace.detailsOf(trace.works[row.commonestWork])};
+             });
+    addTable(document, "Transfers", {"Route", "Count", "Cost", "Median", "Longest", "Bytes"}, summary.transfers, most,
+             [](const TransferRow& row) { return Strings{formatBytes(row.bytes)}; });
+    addTable(document, "Calls", {"Function", "Calls", "Time", "Median", "Longest", "Errors"}, summary.calls, most,
+             [](const CallRow& row) { return Strings{row.errors ? countText(row.errors) : ""}; });
+}
+
+Document openingOf(const Profile& profile, std::size_t snippets)
+{
+    const auto& summary = profile.summary;
+    const auto command = commandOf(*profile.trace);
+    Document document{Heading{1, "Trace of " + (command.size() > 100
+                                                    ? command.substr(0, command.rfind(' ', 100)).substr(0, 200) + " …"
+                                                    : command)},
+                      Paragraph{headlineOf(profile)}};
+    Strings parts;
+    for (std::size_t i = 0; i < activityCount && !profile.trace->calls.empty() && summary.span.length() > 0; ++i)
+        parts.push_back(formatted("{} {:.0f}%", nameOf(static_cast<Activity>(i)),
+                                  100 * static_cast<double>(summary.breakdown[i]) /
+                                      static_cast<double>(std::max<Time>(1, summary.span.length()))));
+    if (!parts.empty())
+        document.push_back(Paragraph{"Where the time went: " + join(parts) + "."});
+    for (const auto& caveat : caveatsOf(profile))
+        document.push_back(Paragraph{caveat, true});
+
+    std::size_t number = 0;
+    for (const auto& finding : profile.findings) {
+        append(document, {Heading{2, formatted("{}. {}: {}", ++number, savingText(finding), finding.code)},
+                          Paragraph{finding.text}, Paragraph{finding.fix}});
+        if (number <= snippets)
+            document.push_back(Code{finding.snippet});
+    }
+    if (const auto verdict = verdictOf(profile); !verdict.empty()) {
+        document.push_back(Heading{2, profile.findings.empty() ? "Findings" : "About these savings"});
+        for (const auto& line : verdict)
+            document.push_back(Paragraph{line});
+    }
+    return document;
+}
+
+std::string resultText(const Call& call)
+{
+    return call.unfinished ? "unfinished" : call.result ? errorCodeName(call.result) : "ok";
+}
+
+void addBuilds(Document& document, const Profile& profile)
+{
+    const auto& trace = *profile.trace;
+    Table table{{"Place", "Time", "Result", "Options"}};
+    Document logs;
+    for (const auto* build : profile.summary.builds) {
+        const auto& call = trace.calls[build->call];
+        table.rows.push_back({trace.sites[call.site].label(), formatSeconds(inSeconds(call.span().length())),
+                              resultText(call), build->options});
+        if (!build->log.empty())
+            append(logs, {Heading{3, formatted("Log of build {}", table.rows.size())}, Code{build->log}});
+    }
+    if (!table.rows.empty())
+        append(document, {Heading{2, "Builds"}, table});
+    append(document, logs);
+}
+
+} // namespace
+
+Document briefOf(const Profile& profile)
+{
+    auto document = openingOf(profile, briefSnippets);
+    addTables(document, profile, briefRows);
+    return document;
+}
+
+Document reportOf(const Profile& profile, const Document& pictures)
+{
+    const auto& trace = *profile.trace;
+    auto document = openingOf(profile, everyRow);
+    append(document, pictures);
+    addTables(document, profile, everyRow);
+    addBuilds(document, profile);
+    Table facts{{}, {{"Host", trace.host}, {"Started", trace.started}}};
+    for (const auto& device : trace.devices)
+        facts.rows.push_back({"Device", formatted("{} · {}, driver {}", device.name, device.platform, device.driver)});
+    append(document, {Heading{2, "Recording"}, facts, Code{commandOf(trace)}});
+    return document;
+}
+
+Table spreadsheetOf(const Profile& profile)
+{
+    const auto& trace = *profile.trace;
+    const auto number = [](const std::optional<double>& value) { return value ? formatted("{:.6g}", *value) : ""; };
+    Table table{{"kind", "name", "count", "seconds", "median_seconds", "longest_seconds", "estimated", "bytes",
+                 "errors", "saving_seconds", "where", "text"}};
+    const auto add = [&](const char* kind, const Row& row, const std::string& bytes, const std::string& errors) {
+        table.rows.push_back({kind, row.name, std::to_string(row.count), number(row.seconds()),
+                              number(row.times.quantile(0.5)), number(row.times.quantile(1)),
+                              std::to_string(row.estimated), bytes, errors});
+    };
+    for (const auto& finding : profile.findings)
+        table.rows.push_back({"finding", finding.code, std::to_string(finding.count), "", "", "", "", "", "",
+                              finding.saving ? number(finding.saving->seconds) : "", whereOf(profile, finding),
+                              finding.text + " " + finding.fix});
+    for (const auto& row : profile.summary.kernels)
+        add("kernel", row, "", "");
+    for (const auto& row : profile.summary.transfers)
+        add("transfer", row, std::to_string(row.bytes), "");
+    for (const auto& row : profile.summary.calls)
+        add("call", row, "", std::to_string(row.errors));
+    for (const auto* build : profile.summary.builds) {
+        const auto& call = trace.calls[build->call];
+        table.rows.push_back({"build", resultText(call), "1", number(inSeconds(call.span().length())), "", "", "", "",
+                              "", "", trace.sites[call.site].label(), build->options});
+    }
+    for (auto& row : table.rows)
+        row.resize(table.header.size());
+    return table;
+}
+
+} // namespace clscope::trace

@@ -1,0 +1,42 @@
+// A trace with all that is worked out from it, and that in words, tables and JSON.
+#pragma once
+
+#include "analysis/document.h"
+#include "trace/rules/findings.h"
+
+namespace clscope::trace {
+
+struct Profile {
+    std::string file;
+    TracePtr trace;
+    Pricing pricing;
+    Summary summary;
+    std::vector<Finding> findings;
+    std::vector<Finding> minor; ///< seen, but not worth acting on
+};
+
+Profile profileOf(std::string file, TracePtr trace, Pricing pricing = {}, const Span& span = {});
+
+/// The program's command line.
+std::string commandOf(const Origin& origin);
+/// "2.40 s · 5,898 calls · NVIDIA H100"
+std::string headlineOf(const Profile& profile);
+/// What is missing from the trace, or only estimated.
+Strings caveatsOf(const Profile& profile);
+/// "Saves 420 ms (400–450 ms)", or that it is not known.
+std::string savingText(const Finding& finding);
+std::string whereOf(const Profile& profile, const Finding& finding);
+/// Whether curves would price a finding that has no saving now.
+bool lacksPrices(const Profile& profile);
+/// What stands under the findings: where their prices come from, or how to get them; or what bounds the program.
+Strings verdictOf(const Profile& profile);
+
+/// For a terminal: findings, where the time went, and the first few rows of each table.
+Document briefOf(const Profile& profile);
+/// With every row and build log. `pictures` follow the findings.
+Document reportOf(const Profile& profile, const Document& pictures);
+/// Findings, kernels, transfers, calls and builds as one table, with numbers as a spreadsheet reads them.
+Table spreadsheetOf(const Profile& profile);
+std::string summaryJson(const Profile& profile);
+
+} // namespace clscope::trace

@@ -1,0 +1,2 @@
+// Release 1.0's name for this header.
+#include "kernel/launch/buffer.h"

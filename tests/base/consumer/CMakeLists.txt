@@ -1,0 +1,23 @@
+# Builds against the installed package: each header alone, and programs as release 1.0 would have had them.
+cmake_minimum_required(VERSION 3.22)
+project(Consumer LANGUAGES CXX)
+find_package(CLScope 1.0 REQUIRED)
+
+get_target_property(directories CLScope::model INTERFACE_INCLUDE_DIRECTORIES)
+list(GET directories 0 directory)
+file(GLOB_RECURSE headers RELATIVE ${directory} ${directory}/*.h)
+foreach(header ${headers})
+    file(WRITE ${PROJECT_BINARY_DIR}/${header}.cpp "#include <${header}>\n")
+    cmake_path(GET header PARENT_PATH room)
+    string(REPLACE / _ room ${room})
+    if(NOT TARGET ${room}_alone)
+        add_library(${room}_alone OBJECT)
+        target_link_libraries(${room}_alone PRIVATE CLScope::${room})
+    endif()
+    target_sources(${room}_alone PRIVATE ${PROJECT_BINARY_DIR}/${header}.cpp)
+endforeach()
+
+add_executable(first_release_model first_release_model.cpp)
+target_link_libraries(first_release_model PRIVATE CLScope::model)
+add_executable(first_release_names first_release_names.cpp)
+target_link_libraries(first_release_names PRIVATE CLScope::experiments)

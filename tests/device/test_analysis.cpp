@@ -1,0 +1,246 @@
+// Advice and comparison, on runs simulated from links whose truth is known.
+#include "support.h"
+
+#include "analysis/comparison.h"
+#include "analysis/findings.h"
+#include "analysis/outliers.h"
+#include "analysis/report.h"
+#include "analysis/views.h"
+#include "device/simulated_links.h"
+#include "experiments/roles/roles.h"
+#include "model/errors.h"
+
+using namespace clscope;
+
+class AnalysisTest : public QObject {
+    Q_OBJECT
+    SimulatedLinks simulate;
+
+private Q_SLOTS:
+    void aFitRecoversTheLink()
+    {
+        const auto fit = *fitRoute(simulate()->series[1]);
+        QVERIFY(std::abs(*fit.fixedSeconds / 20e-6 - 1) < 0.01);
+        QVERIFY(std::abs(fit.peak / 50 - 1) < 0.01);
+        QVERIFY(std::abs(static_cast<double>(*fit.halfPeakSize) / 1e6 - 1) < 0.02);
+    }
+
+    void adviceFindsTheCrossoverAndMarksEstimates()
+    {
+        const auto run = simulate();
+        VERIFY_CONTAINS(plainText(adviceOn(*run, {})),
+                        "\"paged, direct\" from 4 KiB to 64 KiB; \"pinned, direct\" from 256 KiB to 256 MiB");
+        VERIFY_CONTAINS(plainText(adviceOn(*run, {3 * MiB})), "use \"pinned, direct\": 82.9 µs (estimate)");
+        VERIFY_CONTAINS(plainText(adviceOn(*run, {4 * MiB, false})), "use \"paged, direct\": 844 µs.");
+        VERIFY_CONTAINS(plainText(adviceOn(*run, {GiB})), "To get an answer: clscope run transfer.h2d");
+        QVERIFY(rankRoutes(*run, "0:0", {83333}).back().tiesWithBest);
+    }
+
+    void aLeadThatRestsOnTiesSaysSo()
+    {
+        auto run = *simulate();
+        auto& pinned = run.series[1];
+        pinned.points = run.series[0].points;
+        for (auto& pass : pinned.points.front().seconds)
+            pass.front() /= 2;
+        summarise(pinned, pinned.points.front());
+        QCOMPARE(leadsFinding(run, {&run.series[0], &pinned}),
+                 "Fastest: \"pinned, direct\" from 4 KiB to 256 MiB (tied with others at 8 of 9 sizes).");
+
+        // Now a third route shares the lead at the first size alone.
+        auto third = run.series[0];
+        third.points[0] = pinned.points[0];
+        third.points[1].seconds = {{1}, {1}, {1}};
+        summarise(third, third.points[1]);
+        QCOMPARE(leadsFinding(run, {&run.series[0], &pinned, &third}),
+                 "No route leads alone: \"pinned, direct\" ties for fastest at every size.");
+    }
+
+    void oneSizeIsDrawnAsBars()
+    {
+        auto run = *simulate();
+        for (auto& series : run.series)
+            series.points.resize(1);
+        const auto figure = figureOf({std::make_shared<Run>(run)}, "transfer.h2d", {});
+        QCOMPARE(figure.picture, Picture::Bars);
+        QCOMPARE(figure.title, "Host to device · size: 4 KiB");
+    }
+
+    void aSlowLinkIsWarnedOf()
+    {
+        auto run = *simulate(2);
+        auto& link = run.devices[0].properties;
+        link["PCIE_LINK_SPEED"] = link["PCIE_MAX_LINK_SPEED"] = std::string("32.0 GT/s PCIe");
+        link["PCIE_LINK_WIDTH"] = std::uint64_t{8};
+        link["PCIE_MAX_LINK_WIDTH"] = std::uint64_t{16};
+        VERIFY_CONTAINS(plainText(adviceOn(run, {})), "79% of the 31.5 GB/s");
+        VERIFY_CONTAINS(plainText(adviceOn(run, {})), "ran at 32.0 GT/s ×8, below");
+    }
+
+    void noiseRarelyRaisesAnAlarmButASlowdownDoes()
+    {
+        int alarms = 0;
+        for (int i = 0; i < 200; ++i)
+            alarms += compareRuns({simulate(1, 0.08)}, {simulate(1, 0.08)}).regressions() > 0;
+        QVERIFY2(alarms <= 10, std::to_string(alarms).c_str());
+        QCOMPARE(compareRuns({simulate(1, 0.005)}, {simulate(1.1, 0.005, "Renamed GPU")}).regressions(), 2U);
+        QCOMPARE(compareRuns({simulate(1, 0.002)}, {simulate(1, 0.002)}).curves.front().change, Change::Same);
+        VERIFY_CONTAINS(compareRuns({simulate(1, 0.2)}, {simulate(1, 0.2)}).nextStep, "--preset standard");
+    }
+
+    void oneOddPointDoesNotSpeakForItsCurve()
+    {
+        const auto changed = [&](double all, double first) {
+            auto run = *simulate(all, 0.002);
+            for (auto& pass : run.series[0].points.front().seconds)
+                pass.front() *= first;
+            return compareRuns({simulate(1, 0.002)}, {std::make_shared<Run>(run)});
+        };
+        QCOMPARE(changed(1, 0.1).curves.front().change, Change::Faster);
+        QCOMPARE(changed(1.06, 0.1).curves.front().change == Change::Faster, false);
+        VERIFY_CONTAINS(plainText(comparisonDocument(changed(1, 4), false)), "× (0.25× at 4 KiB)");
+    }
+
+    void anAnonymousRunNamesNoHostAndNoFolder()
+    {
+        auto run = *simulate(1, 0, "GPU", "secret-node");
+        run.plan.host = run.host.name = "secret-node";
+        run.plan.drivers = {"/secret/new.icd"};
+        run.notes = {{"connection", "The connection to secret-node was lost."}, {"driver", "/secret/new.icd crashed."}};
+        QCOMPARE(resultsText(anonymised(run)).find("secret"), std::string::npos);
+    }
+
+    void theRolesThatAdviceAsksForAreTheCatalogues()
+    {
+        Strings roles;
+        Strings ids;
+        for (const auto& experiment : describe(builtInExperiments()))
+            if (!experiment.role.empty()) {
+                QVERIFY2(contains(experimentsInRoles({experiment.role}), experiment.id), experiment.id.c_str());
+                roles.push_back(experiment.role);
+                ids.push_back(experiment.id);
+            }
+        QCOMPARE(experimentsInRoles(roles), ids);
+        QCOMPARE(planToAnswer(*simulate(), "0:0", {}).selectors,
+                 (Strings{"transfer.h2d", "transfer.setup", "svm.h2d"}));
+        QCOMPARE(planToAnswerWithStreams(*simulate(), {MiB, true, true}).selectors,
+                 (Strings{"transfer.setup", "kernel.end-to-end", "stream"}));
+    }
+
+    void noFamilyOrPresetStartsAMinuteOfLoad()
+    {
+        for (const auto& selectors : {Strings(), Strings{"compute"}})
+            QVERIFY(!contains(mapped(selectExperiments({.selectors = selectors, .preset = Preset::Thorough},
+                                                       describe(builtInExperiments())),
+                                     &ExperimentInfo::id),
+                              "compute.sustained"));
+    }
+
+    void pinningIsRepaidByWhatEachUploadSaves()
+    {
+        auto run = *simulate();
+        auto setup = planRun({.selectors = {"transfer.setup/pin"}}, describe(builtInExperiments()), run.devices);
+        auto& pinning = setup.series.front();
+        summarise(pinning, pinning.points.emplace_back(Point{.x = MiB, .status = Status::Ok, .seconds = {{1e-3}}}));
+        append(run.catalogue, setup.catalogue);
+        run.series.push_back(pinning);
+        // 214.7 µs paged and 41.0 µs pinned: 1 ms is 5.8 times the difference.
+        QCOMPARE(pinningFinding(run, "0:0", MiB), "Pinning 1 MiB takes 1.00 ms, and is repaid after 6 uploads.");
+        QCOMPARE(pinningFinding(run, "0:0", 4 * MiB), "");
+    }
+
+    void aRouteThatFailedIsNotRanked()
+    {
+        auto run = *simulate();
+        run.series[1].status = Status::Failed;
+        const auto ranking = rankRoutes(run, "0:0", {64 * MiB});
+        QCOMPARE(ranking.size(), 1U);
+        QCOMPARE(ranking.front().series->variant, "paged-direct");
+    }
+
+    void aRouteThatCorruptedDataLeadsNowhereAndIsNamed()
+    {
+        auto run = *simulate();
+        auto& pinned = run.series[1];
+        pinned.points.back() = {.x = pinned.points.back().x, .status = Status::Failed, .reason = "wrong data"};
+        settle(pinned);
+        const auto advice = plainText(adviceOn(run, {}));
+        VERIFY_CONTAINS(advice, "is passed over at every size, because it failed at 256 MiB: wrong data.");
+        QCOMPARE(advice.find("pinned, direct"), advice.rfind("pinned, direct"));
+        QCOMPARE(captionOf(figureOf({std::make_shared<Run>(run)}, "transfer.h2d")).find("pinned"), std::string::npos);
+        pinned.points.back().notes = {{note::outOfMemory}};
+        QCOMPARE(rankRoutes(run, "0:0", {4 * MiB}).front().series, &pinned);
+    }
+
+    void aFrameFitsWithWhatIsLeftOfItsPeriod()
+    {
+        // 4 MiB of pinned memory take 104 µs.
+        const auto answer = [&](double rate, double kernel) {
+            return plainText(adviceOn(*simulate(), {.size = 4 * MiB, .rate = rate, .kernelSeconds = kernel}));
+        };
+        VERIFY_CONTAINS(answer(1000, 0), "It fits, with 896 µs (90%) to spare.");
+        VERIFY_CONTAINS(answer(1000, 0), "has not been measured");
+        VERIFY_CONTAINS(answer(1000, 1e-3), "It does not fit without overlap: it is 104 µs (10%) over");
+    }
+
+    void aNamedPairOutranksLikeNames()
+    {
+        auto current = *simulate(2, 0.002, "Other");
+        const auto same = *simulate(1, 0.002);
+        current.devices.push_back(same.devices[0]);
+        current.devices.back().id = "1:0";
+        for (auto series : same.series) {
+            series.devices = {"1:0"};
+            current.series.push_back(series);
+        }
+        const Runs base{simulate(1, 0.002)};
+        const Runs both{std::make_shared<Run>(current)};
+        QCOMPARE(compareRuns(base, both).regressions(), 0U);
+        const auto paired = compareRuns(base, both, {.pairs = {"gpu=other"}});
+        QCOMPARE(paired.regressions(), 2U);
+        QCOMPARE(paired.curves.front().newDevice, "Other");
+        QVERIFY_THROWS_EXCEPTION(InputError, compareRuns(base, both, {.pairs = {"gpu=absent"}}));
+        QVERIFY_THROWS_EXCEPTION(InputError, compareRuns(base, both, {.pairs = {"gpu"}}));
+    }
+
+    void theComparisonViewTakesTheFirstRunsAsNew()
+    {
+        const Runs runs{simulate(2, 0.002), simulate(1, 0.002)};
+        VERIFY_CONTAINS(verdictOf(compareOpenRuns(runs, 1, {})->comparison), "2 regressions in 2 curves");
+        VERIFY_CONTAINS(verdictOf(compareOpenRuns({runs[1], runs[0]}, 1, {})->comparison), "2 faster");
+        QVERIFY(!compareOpenRuns({runs[0]}, 1, {}));
+    }
+
+    void aPointsFactsAndAPropertysSearch()
+    {
+        const auto figure = figureOf({simulate()}, "transfer.h2d");
+        auto point = figure.curves[0].series->points[0];
+        point.coldSeconds = 2e-3;
+        point.metrics = {{"p95_seconds", 1e-5}, {"frames_missed", 3}};
+        VERIFY_CONTAINS(pointFacts(figure.curves[0], point),
+                        "host clock · cold 2.00 ms · frames missed 3.00 · p95 10.0 µs");
+        const PropertyRow row{"Memory", "SVM", "CL_DEVICE_SVM_CAPABILITIES", {"coarse"}};
+        QVERIFY(matchesSearch(row, " COARSE") && matchesSearch(row, "device_svm") && !matchesSearch(row, "fp64"));
+    }
+
+    void outliersNeedThreeOfAModelAndNameAFailure()
+    {
+        QCOMPARE(findOutliers({simulate(), simulate(3)}, 5).devices, 0U);
+        auto broken = *simulate(1, 0, "GPU", "broken");
+        broken.series[0].status = Status::Failed;
+        const auto outliers = findOutliers({simulate(), simulate(), simulate(), std::make_shared<Run>(broken)}, 5);
+        QCOMPARE(mapped(outliers.found, &Outlier::host), Strings{"broken"});
+        QVERIFY(outliers.anySlow());
+    }
+
+    void theSlowNodeStandsOut()
+    {
+        Runs cluster;
+        for (int node = 0; node < 30; ++node)
+            cluster.push_back(simulate(node == 17 ? 2 : 1, 0.02, "GPU", "node" + std::to_string(node)));
+        QCOMPARE(mapped(findOutliers(cluster, 5).found, &Outlier::host), (Strings{"node17", "node17"}));
+    }
+};
+
+REGISTER_TEST(AnalysisTest)
+#include "test_analysis.moc"

@@ -1,0 +1,113 @@
+// How often a comparison finds a slowdown, and how often it finds one that is not there: a real run, with seeded noise.
+#include "support.h"
+
+#include "analysis/comparison.h"
+#include "analysis/outliers.h"
+
+#include <random>
+
+using namespace clscope;
+
+class ComparisonPowerTest : public QObject {
+    Q_OBJECT
+    std::mt19937_64 random{1};
+    const Run real = parseResults(readFile(SOURCE_DIR "/resources/example-gpu.json", GiB));
+
+    struct Noise {
+        double passes = 0;
+        double curves = 0; ///< moves each curve as a whole
+        double run = 0;    ///< moves everything
+    };
+
+    double drawn(double spread) { return std::exp(spread * std::normal_distribution<double>()(random)); }
+
+    /// Cut down to a quick run's three passes and every other size.
+    RunPtr noisy(const Noise& noise, double slowdown = 1, const std::string& slowed = "transfer.",
+                 const std::string& kept = "")
+    {
+        auto run = real;
+        std::erase_if(run.series, [&](const Series& series) { return !series.experiment.starts_with(kept); });
+        const double drift = drawn(noise.run);
+        for (auto& series : run.series) {
+            const double shift = drift * drawn(noise.curves) *
+                                 ((series.experiment + "/" + series.variant).starts_with(slowed) ? slowdown : 1);
+            std::erase_if(series.points, [odd = true](const Point&) mutable { return odd = !odd; });
+            for (auto& point : series.points) {
+                point.seconds.resize(std::min<std::size_t>(3, point.seconds.size()));
+                for (auto& pass : point.seconds)
+                    pass = {median(pass) * shift * drawn(noise.passes)};
+                summarise(series, point);
+            }
+        }
+        return std::make_shared<Run>(run);
+    }
+
+    int alarmsIn40(const Noise& noise, double slowdown, const std::string& slowed = "transfer.",
+                   const std::string& kept = "")
+    {
+        int alarms = 0;
+        for (int trial = 0; trial < 40; ++trial)
+            alarms +=
+                compareRuns({noisy(noise, 1, "", kept)}, {noisy(noise, slowdown, slowed, kept)}).regressions() > 0;
+        qInfo("%d of 40 at %g×", alarms, slowdown);
+        return alarms;
+    }
+
+private Q_SLOTS:
+    void slowerTransfersAreFound()
+    {
+        for (const char* kept : {"", "transfer."}) {
+            QVERIFY(alarmsIn40({0.02}, 1.1, "transfer.", kept) >= 38);
+            QVERIFY(alarmsIn40({0.04}, 1.25, "transfer.", kept) >= 38);
+        }
+        QVERIFY(alarmsIn40({0.02}, 1.1, "") >= 38);
+        QVERIFY(alarmsIn40({0.02, 0.01, 0.015}, 1.1) >= 38);
+        QVERIFY(alarmsIn40({0.02}, 1.2, "transfer.h2d/pinned-direct") >= 38);
+    }
+
+    void noiseAndDriftRaiseNoAlarm()
+    {
+        for (const Noise& noise : {Noise{0.02}, {0.04}, {0.15}, {0.02, 0.03}, {0.02, 0, 0.03}, {0.04, 0.02, 0.02}})
+            QVERIFY(alarmsIn40(noise, 1) <= 2);
+    }
+
+    void theVerdictLeadsWithWhatItCouldNotTell()
+    {
+        const auto rough = compareRuns({noisy({0.15})}, {noisy({0.15})});
+        QVERIFY(verdictOf(rough).starts_with("Could not tell for"));
+        QVERIFY(rough.detectableInACurve > 0.2);
+        QVERIFY(compareRuns({noisy({0.002})}, {noisy({0.002})}).detectableInACurve < 0.09);
+    }
+
+    void eventTimesAreNotHeldAgainstTheHosts()
+    {
+        auto slow = *noisy({}, 2, "memory.bandwidth", "memory.bandwidth");
+        for (auto& series : slow.series)
+            series.clock = timed_by::host;
+        const auto usual = noisy({}, 1, "", "memory.bandwidth");
+        const auto comparison = compareRuns({usual}, {std::make_shared<Run>(slow)});
+        QCOMPARE(comparison.regressions(), 0U);
+        VERIFY_CONTAINS(comparison.unmatched.at(0), "not comparable");
+        QVERIFY(!findOutliers({usual, usual, usual, std::make_shared<Run>(slow)}, 5).anySlow());
+    }
+
+    void devicesPairAcrossAnUpdateThatRenamesThem()
+    {
+        const auto machine = [&](const std::string& gpu, const std::string& cpu) {
+            auto run = *noisy({}, 1, "", "transfer.host");
+            run.devices = {{.id = "0:0", .key = gpu, .name = gpu}, {.id = "1:0", .key = cpu, .name = cpu}};
+            run.series.push_back(run.series.front());
+            run.series[0].devices = {"0:0"};
+            run.series[1].devices = {"1:0"};
+            return std::make_shared<Run>(run);
+        };
+        const auto comparison =
+            compareRuns({machine("Radeon RX 7900 (navi31, LLVM 15.0.6, DRM 3.49)", "pthread-znver3-EPYC")},
+                        {machine("Radeon RX 7900 (radeonsi, navi31, LLVM 19.1.7, DRM 3.61)", "cpu-znver3-EPYC")});
+        QCOMPARE(comparison.curves.size(), 2U);
+        QCOMPARE(comparison.curves[1].newDevice, "cpu-znver3-EPYC");
+    }
+};
+
+REGISTER_TEST(ComparisonPowerTest)
+#include "test_comparison_power.moc"

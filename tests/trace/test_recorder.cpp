@@ -1,0 +1,40 @@
+// The recorder inside our own scenes, with no shell and no window, so that the sanitizers can run it too.
+#include "support.h"
+
+#include "trace/read/reader.h"
+
+using namespace clscope;
+
+class RecorderTest : public QObject {
+    Q_OBJECT
+
+    Sandbox home;
+
+private Q_SLOTS:
+    void aSceneIsRecordedWhole_data()
+    {
+        QTest::addColumn<int>("commands");
+        QTest::newRow("routes") << 11;
+        QTest::newRow("threads") << 2000;
+        QTest::newRow("launches 3000") << 3001;
+        QTest::newRow("look-alikes") << 60;
+    }
+
+    void aSceneIsRecordedWhole()
+    {
+        QFETCH(int, commands);
+        qputenv("XDG_CACHE_HOME", BINARY_DIR "/test-cache");
+        QProcess engine;
+        engine.start(BINARY_DIR "/bin/clscope-engine",
+                     QStringList{"trace", "--quiet", "-o", (home / "t.cltrace").c_str(), BINARY_DIR "/traced/scenes"} +
+                         QString(QTest::currentDataTag()).split(' '));
+        engine.waitForFinished(-1);
+        QVERIFY2(engine.exitStatus() == QProcess::NormalExit && engine.exitCode() == 0, engine.readAllStandardError());
+        const auto recorded = trace::readTrace(home / "t.cltrace");
+        QCOMPARE(recorded->status, trace::TraceStatus::Complete);
+        QCOMPARE(std::ssize(recorded->commands), commands);
+    }
+};
+
+REGISTER_TEST(RecorderTest)
+#include "test_recorder.moc"

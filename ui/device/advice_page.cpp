@@ -1,0 +1,64 @@
+#include "ui/device/advice_page.h"
+
+#include "analysis/dashboard.h"
+#include "analysis/views.h"
+#include "model/errors.h"
+#include "model/sizes.h"
+
+namespace clscope {
+
+AdvicePage::AdvicePage(Workspace& workspace) : Page(workspace)
+{
+    for (const auto& [field, hint] :
+         {std::pair{m_size, "such as 3 MiB"}, {m_rate, "such as 60"}, {m_kernel, "such as 4"}}) {
+        field->setPlaceholderText(hint);
+        field->setMaximumWidth(120);
+        connect(field, &QLineEdit::textChanged, this, [this] { refresh(); });
+    }
+    m_ownAllocation->setChecked(true);
+    for (auto* box : {m_ownAllocation, m_readBack})
+        connect(box, &QCheckBox::toggled, this, [this] { refresh(); });
+    m_layout->addLayout(row({new QLabel("Size of your data"), m_size, new QLabel("Frames a second"), m_rate,
+                             new QLabel("Kernel, in ms"), m_kernel, nullptr}));
+    m_layout->addLayout(row({m_ownAllocation, m_readBack, nullptr, m_measure}));
+    m_layout->addWidget(m_view);
+    connect(&workspace, &Workspace::runningChanged, this, [this] { invalidate(); });
+}
+
+Question AdvicePage::question() const
+{
+    Question question{.ownAllocation = m_ownAllocation->isChecked(), .readBack = m_readBack->isChecked()};
+    const ParameterInfo milliseconds{.name = "The kernel's time", .kind = ParameterKind::Real, .most = 10000};
+    readField(m_size, [&](const std::string& text) { question.size = parseSize(text); });
+    readField(m_rate, [&](const std::string& text) {
+        question.rate = parseRate(text);
+        if (!question.size)
+            throw InputError("Give the size of a frame too.");
+    });
+    readField(m_kernel, [&](const std::string& text) {
+        question.kernelSeconds = parseParameter(milliseconds, text) / 1e3;
+        if (!question.rate)
+            throw InputError("Give the frames a second too.");
+    });
+    return question;
+}
+
+void AdvicePage::measure()
+{
+    const auto run = m_workspace.runs().front();
+    Q_EMIT measuringWanted(planToAnswerWithStreams(*run, question()), measuredDevices(*run));
+}
+
+void AdvicePage::refresh()
+try {
+    m_measure->setEnabled(false);
+    const auto asked = question();
+    if (m_workspace.runs().empty())
+        return m_view->display({Paragraph{"Advice needs results. Click Run, or open a run from the history."}});
+    m_measure->setEnabled(asked.size && !m_workspace.running());
+    m_view->display(adviceView(*m_workspace.runs().front(), asked));
+} catch (const InputError& error) {
+    m_view->display({Paragraph{error.what(), true}});
+}
+
+} // namespace clscope

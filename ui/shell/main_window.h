@@ -1,0 +1,106 @@
+// The window: lays the views out, and connects its menus to the workspace.
+#pragma once
+
+#include "ui/device/setup.h"
+#include "ui/reports/saving.h"
+#include "ui/shell/appearance.h"
+#include "ui/trace/trace_workspace.h"
+
+#include <QMainWindow>
+
+class QTabWidget;
+
+namespace clscope {
+
+class ChartsPage;
+class HistoryPanel;
+class KernelPage;
+class Manual;
+class SummaryPage;
+class TracePage;
+
+class MainWindow : public QMainWindow {
+public:
+    MainWindow();
+    ~MainWindow() override;
+
+    /// Shows the results, in place of those on show or over them. A .cl file goes to the Kernel tab.
+    /// A trace goes to the Trace tab, and of two the newer is held against the older.
+    /// A file that cannot be read gets a message.
+    void open(const Strings& files, bool overlay = false);
+    Workspace& workspace() { return m_workspace; }
+    TraceWorkspace& traces() { return m_traces; }
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    QWidget* makeSidebar();
+
+    void makePages();
+    /// `manual` is the place in the manual that F1 shows for it.
+    void addPage(QWidget* page, const QString& title, const QString& manual);
+    void connectStartPage();
+    void measureEverything(const std::vector<Device>& devices);
+    void openOne(const std::string& file, Runs& runs, Strings& traces);
+    void restoreLayout();
+    void saveLayout() const;
+    void makeRecentMenu(QMenu* menu);
+    void showManual(const QString& place);
+    /// Its failures go to the banner.
+    QAction* addItem(QMenu* menu, const QString& text, const QKeySequence& keys, const std::function<void()>& action);
+    void makeFileMenu();
+    void makeEditMenu();
+    void makeMeasureMenu();
+    void makeViewMenu();
+    void makeHelpMenu();
+    void makeToolBar();
+    void askForResults(bool overlay);
+    void askForDriver();
+    void runEnded();
+    void makeTracePage();
+    void openTraces(Strings files);
+    void askForProgram();
+    /// Runs the traced program again, to capture this launch for the Kernel tab.
+    void askForCapture(trace::Index call);
+    void openCapture();
+    void measurePrices();
+    bool showsATrace() const;
+    void makeStatusBar();
+    void updateActions();
+    void start(const std::function<Plan()>& plan);
+    void addHost();
+    void reportOn(const std::string& host);
+    /// Shows what goes wrong in the banner.
+    void attempt(const std::function<void()>& action);
+
+    Workspace m_workspace;
+    TraceWorkspace m_traces;
+    Setup m_setup{m_workspace};
+    Banner* m_banner = new Banner;
+    Saving m_saving{this, m_banner};
+    Appearance m_appearance;
+
+    QTabWidget* m_tabs;
+    SummaryPage* m_summary = nullptr;
+    ChartsPage* m_charts = nullptr;
+    QWidget* m_compare = nullptr;
+    Manual* m_manual = nullptr;
+    KernelPage* m_kernel = nullptr;
+    std::string m_capturedSetup; ///< that the program being traced is to leave
+    TracePage* m_tracePage = nullptr;
+    HistoryPanel* m_history;
+    QAction* m_run = nullptr;
+    QAction* m_trace = nullptr;
+    QAction* m_stop = nullptr;
+    QAction* m_copyCommand = nullptr;
+    QAction* m_saveChart = nullptr;
+    QAction* m_saveReport = nullptr;
+    std::vector<QAction*> m_needResults;
+    bool m_planIsValid = false;
+    bool m_closing = false;
+};
+
+} // namespace clscope

@@ -1,0 +1,109 @@
+// The window's part in tracing: starting a program, opening traces, and measuring their prices.
+#include "ui/shell/main_window.h"
+
+#include "model/errors.h"
+#include "runs/history.h"
+#include "runs/pricing.h"
+#include "trace/read/reader.h"
+#include "trace/request/request.h"
+#include "ui/device/history_panel.h"
+#include "ui/kernel/kernel_page.h"
+#include "ui/trace/launch_dialog.h"
+#include "ui/trace/trace_page.h"
+
+#include <QTabWidget>
+#include <utility>
+
+namespace clscope {
+
+void MainWindow::makeTracePage()
+{
+    addPage(m_tracePage = new TracePage(m_traces), "Trace", "window.md#traces");
+    connect(m_tracePage, &TracePage::launchWanted, this, [this] { m_trace->trigger(); });
+    connect(m_tracePage, &TracePage::measuringWanted, this, [this] { attempt([this] { measurePrices(); }); });
+    connect(&m_traces, &TraceWorkspace::problem, this, [this](const std::string& text) { m_banner->say(text); });
+    connect(&m_traces, &TraceWorkspace::analysisChanged, this, &MainWindow::updateActions);
+    connect(&m_traces, &TraceWorkspace::timelineChanged, this, &MainWindow::updateActions);
+    connect(&m_traces, &TraceWorkspace::tracingChanged, this, [this] {
+        updateActions();
+        m_history->reload();
+        if (!m_traces.tracing() && !m_capturedSetup.empty())
+            attempt([this] { openCapture(); });
+    });
+    connect(m_tracePage, &TracePage::tuningWanted, this,
+            [this](trace::Index call) { attempt([&] { askForCapture(call); }); });
+}
+
+bool MainWindow::showsATrace() const
+{
+    return m_tabs->currentWidget() == m_tracePage && m_traces.analysis();
+}
+
+void MainWindow::askForProgram()
+{
+    askForLaunch(this, lastLaunch(), [this](const Launch& launch) {
+        m_traces.start(launch);
+        m_banner->hide();
+        m_tabs->setCurrentWidget(m_tracePage);
+    });
+}
+
+void MainWindow::askForCapture(trace::Index call)
+{
+    if (m_traces.tracing() || m_workspace.running())
+        throw InputError("The devices are busy. Try again in a moment.");
+    const auto& trace = m_traces.timeline()->trace();
+    auto proposed = lastLaunch();
+    proposed.command = join(mapped(trace.command, shellQuoted), " ");
+    proposed.folder = trace.folder;
+    proposed.capture = trace.launchName(call);
+    askForLaunch(this, proposed, [this, capture = proposed.capture](Launch launch) {
+        launch.capture = capture;
+        launch.captureTo =
+            (std::filesystem::path(historyFolder()).parent_path() / "captures" / newHistoryId()).string();
+        const auto kernel = trace::parseCapture(capture).kernel;
+        m_traces.start(launch);
+        m_capturedSetup = launch.captureTo + "/" + kernel + ".json";
+    });
+}
+
+void MainWindow::openCapture()
+{
+    const auto setup = std::exchange(m_capturedSetup, {});
+    if (!std::filesystem::exists(setup))
+        throw InputError("The launch was not captured. The last line of the Output tab says why.");
+    m_kernel->open(setup);
+    m_tabs->setCurrentWidget(m_kernel);
+}
+
+void MainWindow::openTraces(Strings files)
+{
+    if (files.size() > 2)
+        throw InputError("Open one trace, or two to see their difference.");
+    if (files.size() == 2 && trace::readOrigin(files[0]).started < trace::readOrigin(files[1]).started)
+        std::swap(files[0], files[1]);
+    m_traces.open(files[0], files.size() == 2 ? files[1] : "");
+    m_tabs->setCurrentWidget(m_tracePage);
+    if (files.size() == 2)
+        m_tracePage->showDifference();
+}
+
+void MainWindow::measurePrices()
+{
+    if (m_traces.tracing() || m_workspace.running() || m_workspace.discovering())
+        throw InputError("The devices are busy. Try again in a moment.");
+    const auto& profile = m_traces.analysis()->profile;
+    const auto& inventories = m_workspace.inventories();
+    const auto* traced =
+        findBy(inventories, [](const auto& entry) { return entry.second.host.name; }, profile.trace->host);
+    if (!traced)
+        throw InputError("The trace was made on " + oneLine(profile.trace->host) +
+                         ". Add that host from the File menu, to measure there.");
+    if (auto plan = planForLackingPrices(*profile.trace, profile.pricing, traced->second.devices())) {
+        plan->host = traced->first;
+        plan->drivers = plan->host.empty() ? m_workspace.extraDrivers() : Strings();
+        m_workspace.start(*plan);
+    }
+}
+
+} // namespace clscope
