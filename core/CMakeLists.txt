@@ -51,7 +51,9 @@ add_subdirectory(trace/recorder)
 
 clscope_room(trace/read -O2 0 PUBLIC clscope_system clscope_trace_format)
 clscope_room(trace/request -Og 0 PUBLIC clscope_trace_read)
-clscope_room(trace/rules -O1 0 PUBLIC clscope_trace_read clscope_analysis)
+clscope_room(trace/replay -O2 0 PUBLIC clscope_trace_read)
+clscope_room(trace/flow -O2 0 PUBLIC clscope_trace_read)
+clscope_room(trace/rules -O1 0 PUBLIC clscope_trace_replay clscope_trace_flow clscope_analysis)
 clscope_room(trace/views -Og 0 PUBLIC clscope_trace_rules PRIVATE nlohmann_json::nlohmann_json)
 # The timeline walks every event.
 set_source_files_properties(trace/views/timeline.cpp PROPERTIES COMPILE_OPTIONS -O2)

@@ -45,7 +45,7 @@ function(clscope_label label)
 endfunction()
 
 set(in_process analysis comparison_power dashboard hardware heats history kernel_ranking model pass_queue request_worker
-    rules timeline trace_file verdict)
+    data_flow replay rules timeline trace_file verdict)
 clscope_label(quick ${in_process} charts layers recorder)
 # The sanitizer presets build the target of this name, and run the label.
 clscope_label(sanitized ${in_process} recorder)
@@ -89,6 +89,8 @@ function(clscope_traced name source)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/traced)
 endfunction()
 clscope_traced(scenes scenes -g)
+clscope_traced(generated generated -g -O1)
+clscope_traced(habits habits -g)
 clscope_traced(opener opener)
 clscope_traced(captured captured)
 clscope_traced(wrapped_plain wrapped -g -O0)

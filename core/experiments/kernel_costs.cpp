@@ -122,12 +122,26 @@ Trial replayed(DeviceBench& bench, const Case&)
                 }};
 }
 
+/// The first kernel keeps the device busy until the other two are queued.
+double gapBetweenKernels(DeviceBench& bench, const cl::Kernel& spin)
+{
+    cl::Event first, second;
+    for (const auto order : {cl::Order{}, cl::Order{.done = &first}, cl::Order{.done = &second}})
+        bench.profilingQueue().launch(spin, cl::line(1, 1), order);
+    bench.profilingQueue().finish();
+    return std::max(0.0, static_cast<double>(
+                             static_cast<cl_long>(cl::timesOf(second.get()).started - cl::timesOf(first.get()).ended)) *
+                             1e-9);
+}
+
 Trial queuedToStart(DeviceBench& bench, const Case&)
 {
     if (!trustsDeviceClock(bench))
         throw Unsupported("needs event times, but " + *bench.clockProblem);
     const Counter counter(bench);
     const auto* kernel = &bench.kernel("count_up")->with(*counter.buffer, cl_uint{1});
+    const auto* spin = &bench.kernel("spin")->with(*bench.buffer(4), cl_uint{8000}, cl_uint{1});
+    const double gap = median(mapped(Samples(5), [&](double) { return gapBetweenKernels(bench, *spin); }));
     return {.checks = {counter.check(bench)},
             .before = [=] { ++*counter.expected; },
             .timed =
@@ -139,6 +153,7 @@ Trial queuedToStart(DeviceBench& bench, const Case&)
                     watch.reported = {wait};
                     watch.doubtful = false; // this time is no event's length
                     watch.metrics[emptyEventMetric] = times.seconds();
+                    watch.metrics[kernelGapMetric] = gap;
                 }};
 }
 

@@ -55,6 +55,8 @@ inline constexpr const char* event = "event";
 inline constexpr const char* fixedShapeMetric = "fixed_shape_value";
 /// The length that the device's events give a kernel that does next to nothing.
 inline constexpr const char* emptyEventMetric = "empty_event_seconds";
+/// From the end of a kernel until the next starts, on a queue that is backed up.
+inline constexpr const char* kernelGapMetric = "kernel_gap_seconds";
 /// The system's number of the NUMA node that holds the memory.
 inline constexpr const char* nodeMetric = "numa_node";
 /// The PCIe link, as it was right after a transfer.

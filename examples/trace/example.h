@@ -38,7 +38,7 @@ struct Example {
         check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr));
         cl_device_type type = 0;
         clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, nullptr);
-        onCpu = type & CL_DEVICE_TYPE_CPU;
+        onCpu = type & CL_DEVICE_TYPE_CPU || std::getenv("EXAMPLE_SMALL");
         clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof computeUnits, &computeUnits, nullptr);
         context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, &error);
         queue = clCreateCommandQueue(context, device, 0, &error);
@@ -101,7 +101,7 @@ struct Example {
     }
 
     const bool fixed;
-    bool onCpu = false;
+    bool onCpu = false; ///< the work is then smaller, as it also is with EXAMPLE_SMALL set
     cl_uint computeUnits = 1;
     cl_int error = CL_SUCCESS;
     cl_device_id device = nullptr;

@@ -12,7 +12,7 @@ from typing import Any
 from common import BUILD, CLSCOPE, SCRATCH
 
 HABITS = ["build-time", "unused-build", "paged-transfers", "small-transfers", "repeated-upload", "finish-per-launch",
-          "buffer-churn", "kernel-churn", "tiny-kernels", "idle-device", "no-overlap"]
+          "buffer-churn", "kernel-churn", "tiny-kernels", "idle-device", "no-overlap", "round-trip"]
 ROUNDS = 9
 
 

@@ -1,9 +1,12 @@
 // Findings on real programs on PoCL. How much each saves is for the benchmark.
 #include "trace/tracing.h"
 
+#include <QDir>
+
 #include <set>
 
 using namespace clscope;
+using namespace std::string_literals;
 
 class FindingsTest : public QObject {
     Q_OBJECT
@@ -21,26 +24,104 @@ private Q_SLOTS:
     void theSlowFormShowsItsHabitAndTheFixedDoesNot_data()
     {
         QTest::addColumn<int>("count");
-        QTest::newRow("build-time") << 11;
-        QTest::newRow("unused-build") << 4;
-        QTest::newRow("small-transfers") << 15360;
-        QTest::newRow("repeated-upload") << 199;
-        QTest::newRow("buffer-churn") << 40;
-        QTest::newRow("kernel-churn") << 199999;
+        QTest::addColumn<bool>("needsALink");
+        const auto examples = QDir(SOURCE_DIR "/examples/trace").entryList({"*.cpp"});
+        const std::map<QString, int> counts{
+            {"build-time", 11},      {"unused-build", 4},      {"small-transfers", 15360},   {"repeated-upload", 199},
+            {"buffer-churn", 40},    {"kernel-churn", 199999}, {"finish-per-launch", 10000}, {"idle-device", 59},
+            {"tiny-kernels", 40960}, {"paged-transfers", 150}, {"no-overlap", 31},           {"round-trip", 99}};
+        for (auto name : examples) {
+            name = name.chopped(4).replace('_', '-');
+            QTest::newRow(qPrintable(name)) << counts.at(name) << (name == "paged-transfers" || name == "no-overlap");
+        }
     }
 
     void theSlowFormShowsItsHabitAndTheFixedDoesNot()
     {
         QFETCH(int, count);
+        QFETCH(bool, needsALink);
         const std::string code = QTest::currentDataTag();
         const auto program = replaced(code, "-", "_");
-        const Shell beforehand(home, program); // fills PoCL's cache
-        const auto fixed = traced(home, program + " fixed");
-        QCOMPARE(habit(TraceSummary(home), code.c_str()), QJsonObject());
-        QCOMPARE(traced(home, program).out, fixed.out);
+        auto device = needsALink ? layered("device=discrete") : Environment();
+        device["EXAMPLE_SMALL"] = "1";
+        const auto summary = "t.cltrace"s + (code == "tiny-kernels" ? " --measure" : "");
+        const auto fixed = traced(home, program + " fixed", device); // which also fills PoCL's cache
+        QCOMPARE(habit(TraceSummary(home, summary), code.c_str()), QJsonObject());
+        VERIFY_CONTAINS(fixed.out, "checksum");
+        QCOMPARE(traced(home, program, device).out, fixed.out);
+        const TraceSummary slow(home, summary);
+        QVERIFY2(habit(slow, code.c_str())["count"] == count, slow.text.c_str());
+    }
+
+    void onlyATrueHabitIsFound_data()
+    {
+        QTest::addColumn<QString>("expected");
+        for (const char* scene : {"awaited-read", "clone", "relay", "image-of-a-buffer", "part-of-a-buffer",
+                                  "system-svm", "four-back", "two-queues", "poked"})
+            QTest::newRow(scene) << "";
+        QTest::newRow("round-trip") << "round-trip 39";
+        QTest::newRow("round-trip-with-waits") << "round-trip 39";
+        QTest::newRow("const-table") << "repeated-upload 39";
+        QTest::newRow("mapped-table") << "repeated-upload 39";
+        QTest::newRow("copied-table") << "repeated-upload 39";
+        QTest::newRow("unread") << "unused-transfer 40";
+        QTest::newRow("beside-fine-grain") << "finish-per-launch 40";
+    }
+
+    void onlyATrueHabitIsFound()
+    {
+        QFETCH(QString, expected);
+        QCOMPARE(traced(home, "habits "s + QTest::currentDataTag()).status, 0);
         const TraceSummary summary(home);
-        QVERIFY2(!summary.entry("findings", {{"code", code.c_str()}, {"count", count}}).isEmpty(),
-                 summary.text.c_str());
+        QStringList found;
+        for (const char* code :
+             {"failed-call", "finish-per-launch", "repeated-upload", "round-trip", "unused-transfer"})
+            if (const auto one = habit(summary, code); !one.isEmpty())
+                found << QString("%1 %2").arg(code).arg(one["count"].toInt());
+        QCOMPARE(found.join(", "), expected);
+        VERIFY_NEAR(summary.json["replay"]["seconds"].toDouble(), summary.json["seconds"].toDouble());
+    }
+
+    void aMapForWritingIsADownloadToo()
+    {
+        traced(home, "habits map-to-write", layered("device=discrete"));
+        const TraceSummary summary(home);
+        QCOMPARE(summary.entry("transfers", {{"direction", "download"}, {"route", "paged-mapped"}})["count"], 40);
+        VERIFY_CONTAINS(habit(summary, "unused-transfer")["fix"].toString().toStdString(),
+                        "CL_MAP_WRITE_INVALIDATE_REGION");
+    }
+
+    void twinDevicesAndKernelsAreToldApart()
+    {
+        VERIFY_CONTAINS(traced(home, "habits twins", {{"POCL_DEVICES", "pthread pthread"}}).errors, "k (program 2)");
+        const TraceSummary summary(home);
+        QCOMPARE(summary.json["devices"].toArray().size(), 2);
+        for (const int program : {1, 2})
+            QCOMPARE(summary.entry("kernels", {{"name", "k"}, {"program", program}})["launches"], 40);
+    }
+
+    void peakMemoryCountsNeitherViewsNorProcessesThatHaveEnded()
+    {
+        traced(home, "sh -c 'habits image-of-a-buffer; habits part-of-a-buffer'");
+        QCOMPARE(TraceSummary(home).json["peak_device_bytes"], 512 << 10);
+    }
+
+    void followingTheAdviceKeepsAGeneratedProgramsOutput()
+    {
+        int followed = 0;
+        for (const std::string seed : {"2", "5", "11"}) {
+            const auto before = words(traced(home, "generated " + seed).out);
+            const TraceSummary summary(home);
+            Strings fixes;
+            for (const char* list : {"findings", "minor_findings"})
+                for (const auto& finding : summary.json[list].toArray())
+                    fixes.push_back(finding.toObject()["code"].toString().toStdString() + "@" +
+                                    split(finding.toObject()["where"].toString().toStdString(), ':').back());
+            const auto after = words(Shell(home, "generated " + seed + " " + join(fixes, ",")).out);
+            QCOMPARE(after.at(1), before.at(1));
+            followed += std::stoi(after.at(2));
+        }
+        QVERIFY(followed >= 5);
     }
 
     void aSavingIsUnknownUntilMeasuredAndThenComesFromTheHistory()
@@ -70,7 +151,7 @@ private Q_SLOTS:
             for (const auto& finding : summary.json[list].toArray())
                 if (finding.toObject()["code"] == "repeated-upload")
                     counts.insert(finding.toObject()["count"].toInt());
-        QCOMPARE(counts, (std::multiset{16, 49, 98}));
+        QCOMPARE(counts, (std::multiset{20, 49, 98}));
     }
 
     void pollingUntilTheEndIsAWait()

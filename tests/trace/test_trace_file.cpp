@@ -41,7 +41,7 @@ private Q_SLOTS:
         QCOMPARE(trace->calls.size(), 57U);
         QCOMPARE(trace->builds.at(0).options, "-cl-kernel-arg-info");
         const auto summary = summarise(*trace, {}, Grouping::BySite);
-        QCOMPARE(summary.transfers.size(), 9U);
+        QCOMPARE(summary.transfers.size(), 10U); // with the download that a map for writing makes
         QCOMPARE(trace->sites[summary.kernels.at(0).site].file, "./scenes.cpp");
     }
 
@@ -69,7 +69,7 @@ private Q_SLOTS:
         VERIFY_CONTAINS(refusalOf(""), "is empty");
         VERIFY_CONTAINS(refusalOf(stored.substr(0, 100)), "cut short");
         VERIFY_CONTAINS(refusalOf(replaced(stored, "\n", "\r\n")), "as if it were text");
-        VERIFY_CONTAINS(refusalOf(std::string(stored).replace(16, 1, "\2")), "version 2, from a newer CLScope");
+        VERIFY_CONTAINS(refusalOf(std::string(stored).replace(16, 1, "\3")), "version 3, from a newer CLScope");
     }
 
     void damageAnywhereIsSurvived()

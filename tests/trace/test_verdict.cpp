@@ -43,7 +43,7 @@ private Q_SLOTS:
         run.repeat(10, [](auto& it) { it.launch(10 * ms); });
         VERIFY_CONTAINS(verdictOf(run.profile()).front(), "`--from 600ms` leaves the start-up out");
         QCOMPARE(verdictOf(run.profile({}, {600 * ms, 700 * ms})).front(),
-                 "Nothing to fix. Kernels bound it, with 100% of the time; the longest is blur.");
+                 "Nothing to fix in the host's calls. Kernels bound it, with 100% of the time; the longest is blur.");
     }
 
     void copiesAreQuestionedOnlyWhereMemoryIsShared()

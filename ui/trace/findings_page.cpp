@@ -83,7 +83,7 @@ QWidget* FindingsPage::cardFor(const trace::Finding& finding)
     auto* card = new QFrame;
     card->setFrameShape(QFrame::StyledPanel);
     auto* layout = new QVBoxLayout(card);
-    auto* heading = row({boldLabel(savingText(finding) + " · " + finding.code),
+    auto* heading = row({boldLabel(savingText(finding) + " · " + finding.title + " (" + finding.code + ")"),
                          button("Show in timeline", [this, call = finding.call] { Q_EMIT callWanted(call); }), unfold});
     heading->setStretch(0, 1);
     layout->addLayout(heading);

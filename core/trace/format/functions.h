@@ -78,25 +78,45 @@ enum class Returns : std::uint8_t {
 };
 
 inline constexpr std::size_t mostArguments = 16;
-inline constexpr std::string_view keptLetters = "qosdzafihrpv";
+inline constexpr std::string_view keptLetters = "qosdzafihrpvk";
+
+/// The words that a record has beyond the arguments and what was returned (R): H and W, hashes of samples of the data
+/// and of the whole; Z bytes; P the memory that an image is made from; O where a sub-buffer begins; S a hash of a
+/// source or binary; V a polled status, plus one.
+constexpr std::string_view extraLetters(Action action)
+{
+    switch (action) {
+    case Action::CreateBuffer:
+    case Action::Write:
+    case Action::Read:
+    case Action::Map:
+    case Action::Unmap: return "HW";
+    case Action::CreateImage: return "ZP";
+    case Action::CreateView: return "ZO";
+    case Action::CreateProgramFromSource:
+    case Action::CreateProgram: return "S";
+    case Action::EventInfo: return "V";
+    default: return "";
+    }
+}
 
 struct FunctionInfo {
-    constexpr FunctionInfo(const char* called, Action does, Returns gives, std::string_view letters)
-        : name(called), action(does), returns(gives), arity(static_cast<std::uint8_t>(letters.size()))
+    constexpr FunctionInfo(const char* called, Action does, Returns gives, std::string_view signature)
+        : name(called), action(does), returns(gives), arity(static_cast<std::uint8_t>(signature.size()))
     {
         m_arguments.fill(-1);
         m_words.fill(-1);
-        for (std::size_t i = 0; i < letters.size(); ++i) {
-            m_arguments[static_cast<std::size_t>(letters[i])] = static_cast<std::int8_t>(i);
-            if (keptLetters.find(letters[i]) == std::string_view::npos)
+        for (std::size_t i = 0; i < signature.size(); ++i) {
+            m_arguments[static_cast<std::size_t>(signature[i])] = static_cast<std::int8_t>(i);
+            if (keptLetters.find(signature[i]) == std::string_view::npos)
                 continue;
-            m_words[static_cast<std::size_t>(letters[i])] = static_cast<std::int8_t>(kept);
             keptArguments[kept++] = static_cast<std::uint8_t>(i);
+            addWord(signature[i]);
         }
-        extras = kept + (returns == Returns::Handle || returns == Returns::Address);
-        commandPart =
-            extras +
-            (action == Action::Write ? 2 : action == Action::CreateImage || action == Action::CreateProgramFromSource);
+        if (returns == Returns::Handle || returns == Returns::Address)
+            addWord('R');
+        for (const char letter : extraLetters(action))
+            addWord(letter);
     }
 
     constexpr bool enqueues() const { return action >= Action::Launch; }
@@ -109,12 +129,17 @@ struct FunctionInfo {
     Returns returns;
     std::uint8_t arity;
     std::array<std::uint8_t, 8> keptArguments{};
-    // A record's words after its head: the kept arguments, what was returned, the extras, the command's part.
     std::uint8_t kept = 0;
-    std::uint8_t extras = 0; ///< a write's two hashes, an image's bytes, or a source's hash
-    std::uint8_t commandPart = 0;
+    std::array<char, 12> letters{}; ///< of the record's words after its head
+    std::uint8_t commandPart = 0;   ///< which follows them
 
 private:
+    constexpr void addWord(char letter)
+    {
+        m_words[static_cast<std::size_t>(letter)] = static_cast<std::int8_t>(commandPart);
+        letters[commandPart++] = letter;
+    }
+
     std::array<std::int8_t, 128> m_arguments{};
     std::array<std::int8_t, 128> m_words{};
 };

@@ -10,7 +10,7 @@ namespace clscope::trace {
 using Word = std::uint64_t;
 
 inline constexpr std::string_view fileMagic = "clscope-trace\n";
-inline constexpr std::uint32_t formatVersion = 1;
+inline constexpr std::uint32_t formatVersion = 2;
 inline constexpr std::uint64_t page = 4096;
 /// Names the trace to the recorder in each process.
 inline constexpr const char* fileVariable = "CLSCOPE_TRACE";
@@ -29,7 +29,7 @@ inline std::uint64_t now()
 enum class Timing : std::uint32_t {
     Automatic, ///< as All on a CPU, and as Sampled on other devices, where an event is dear
     All,
-    Sampled, ///< one in 64 of a storm of tiny commands, and all others
+    Sampled, ///< as many short commands as cost little: one in 64 of the shortest
     None,
 };
 
@@ -76,17 +76,19 @@ static_assert(sizeof(BlockHead) == 24);
 
 /// A record's first word. It is stored last, so a record is there whole or not at all.
 struct RecordHead {
-    Word kind : 10;  ///< a Function's number, or from `firstNote` a NoteKind's
+    Word kind : 10;  ///< a place in the file's table of functions, or from `firstNote` a NoteKind's
     Word words : 10; ///< this one included
     Word dimensions : 2;
     Word blocking : 1;
     Word waits : 6; ///< the record ends with this many events
     Word spare : 3;
-    Word site : 32; ///< for a call, its Site's number; for a note, the bytes of its text
+    Word site : 32; ///< for a call, its Site's number and its own time; for a note, the bytes of its text
 };
 static_assert(sizeof(RecordHead) == 8);
 
 inline constexpr unsigned mostWaits = 63;
+/// Above a site's number lies the time that the recorder itself took after the call: 8 times its binary logarithm.
+inline constexpr unsigned siteBits = 24;
 
 /// A call's record goes on with its start, then with this.
 struct Outcome {
@@ -123,19 +125,20 @@ enum class NoteKind : std::uint16_t {
     Exit,       ///< its exit handlers ran
     Module,     ///< load bias, first and last address; its path
     Site,       ///< its number; as text, up to six return addresses, innermost first
-    Device,     ///< handle, type, compute units, whether it shares the host's memory; name, platform and driver
-    Queue,      ///< handle, device, the properties that the program asked for
+    Device,     ///< handle, type, compute units, whether it shares the host's memory; name, platform, driver, identity
+    Queue,      ///< handle, device, the properties that the program asked for, whether only timed commands are profiled
     Kernel,     ///< handle, program, a bit for each argument that is known to be const; its name
     Options,    ///< of the build that is about to be recorded
     Log,        ///< of the build that was just recorded
     Untraced,   ///< the name of an extension function that the program fetched
     Freed,      ///< an address that clEnqueueSVMFree frees
-    HostWork,   ///< the processor time that the thread used from its last wait until the call that follows
+    HostWork,   ///< the processor time that the thread used before the call that follows, and in how long
     Launched,   ///< by the tracer: the host's name, then the program's arguments
     SourceLine, ///< by the tracer: process, site, line; file, function, module and caller
     StillAlive, ///< by the tracer: a process that outlived the program
     Remark,     ///< by the tracer or the recorder: something that the user should know
     Folder,     ///< by the tracer: where the program was started
+    Functions,  ///< by the tracer: the table of functions
 };
 
 inline constexpr std::size_t siteFrames = 6;

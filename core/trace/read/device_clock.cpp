@@ -7,41 +7,6 @@ constexpr std::size_t largestBatch = 256;
 /// At 20 parts in a million, clocks drift by a microsecond in this time.
 constexpr Time longestBatch = 50'000'000;
 
-/// A queue's estimated commands since the last moment at which it is known to have caught up.
-struct EstimatedRun {
-    std::vector<Command*> commands;
-    Time end = 0;
-
-    void add(Command& command, const Call& call, Time length)
-    {
-        command.start = std::max<Time>(call.end, end);
-        command.end = end = std::min(never - 1, command.start + length);
-        command.timed = Timed::ByEstimate;
-        commands.push_back(&command);
-    }
-
-    /// An event lengthens the command that it times, so the untimed ones may not fit. They move up, and then shrink.
-    void endBy(const Trace& trace, Time limit)
-    {
-        if (!commands.empty() && end > limit) {
-            const Time was = commands.front()->start;
-            const Time first =
-                std::min(limit, std::max<Time>(trace.calls[commands.front()->call].start, was - (end - limit)));
-            const double scale = static_cast<double>(limit - first) / static_cast<double>(std::max<Time>(1, end - was));
-            for (auto* command : commands) {
-                const auto moved = [&](Time time) {
-                    return std::max<Time>(trace.calls[command->call].start,
-                                          first + static_cast<Time>(static_cast<double>(time - was) * scale));
-                };
-                command->start = moved(command->start);
-                command->end = moved(command->end);
-            }
-            end = limit;
-        }
-        commands.clear();
-    }
-};
-
 } // namespace
 
 bool DeviceClock::add(Index command, const CommandPart& times)
@@ -87,41 +52,6 @@ void DeviceClock::flush()
             m_queueTimes->push_back({command.call, delay, delay + (inOrder ? one.times.untilSubmit : 0)});
     }
     m_batch.clear();
-}
-
-void estimateUntimed(Trace& trace)
-{
-    if (trace.timing == Timing::None ||
-        !findBy(trace.commands, [](const Command& one) { return Timed{one.timed}; }, Timed::No))
-        return;
-    const auto isSampled = [&](const Command& command) {
-        return trace.timing == Timing::Sampled || (trace.timing == Timing::Automatic && !trace.deviceOf(command).isCpu);
-    };
-    // The first few of a kind are all timed, and are cold. They would weigh too much in the mean of a sample.
-    constexpr Time cold = 8;
-    std::vector<std::pair<Time, Time>> countsAndTotals(trace.works.size());
-    for (const auto& command : trace.commands)
-        if (auto& [count, total] = countsAndTotals[command.work]; command.timed == Timed::ByEvent && ++count > cold)
-            total = std::min(never, total + command.span().length());
-
-    std::vector<EstimatedRun> runs(trace.queues.size());
-    for (const auto& call : trace.calls) {
-        if (call.finishedQueue() != none)
-            runs[call.finishedQueue()].endBy(trace, call.end);
-        if (!call.hasCommand())
-            continue;
-        auto& command = trace.commands[call.command()];
-        auto& run = runs[static_cast<std::size_t>(command.queue)];
-        if (const auto [count, total] = countsAndTotals[command.work];
-            command.timed == Timed::No && count > cold && isSampled(command)) {
-            run.add(command, call, total / (count - cold));
-        } else if (command.timed == Timed::ByEvent) {
-            run.endBy(trace, command.start);
-            run.end = command.end;
-        }
-        if (trace.workOf(command).blocking)
-            run.endBy(trace, call.end);
-    }
 }
 
 } // namespace clscope::trace

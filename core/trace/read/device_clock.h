@@ -28,7 +28,4 @@ private:
     std::vector<Waiting> m_batch;
 };
 
-/// Gives the commands that sampling left untimed the mean length of their like, and a place after their forerunner.
-void estimateUntimed(Trace& trace);
-
 } // namespace clscope::trace

@@ -6,6 +6,7 @@ namespace clscope::trace {
 namespace {
 
 // OpenCL's cl_mem_flags.
+constexpr Word anyAccess = 7;
 constexpr Word readOnly = 1 << 2;
 constexpr Word useHostPointer = 1 << 3;
 constexpr Word allocateHostPointer = 1 << 4;
@@ -14,9 +15,6 @@ constexpr Word fineGrain = 1 << 10;
 
 /// No real object is this large, and sums of them cannot overflow.
 constexpr Bytes largestObject = 1024 * GiB;
-
-/// Of one buffer, whose last uploads are remembered.
-constexpr std::size_t mostParts = 16;
 
 /// The entry of a map by start whose range holds the address, or null.
 template <class Map>
@@ -41,40 +39,58 @@ bool LiveMemory::kernelsMayWrite() const
     return !(flags & readOnly);
 }
 
+Range LiveMemory::part(Bytes offset, Bytes size) const
+{
+    if (size == 0 || !range.exact)
+        return {range.memory, false, range.offset, range.size};
+    return {range.memory, true, range.offset + std::min(offset, largestObject), std::min(size, largestObject)};
+}
+
 Index Memories::create(const CallRecord& record, Index call)
 {
     const auto action = record.info().action;
     const auto index = static_cast<Index>(m_trace.memories.size());
     const bool isImage = action == Action::CreateImage;
     const bool isObject = action <= Action::CreateView;
-    const Bytes size = std::min(largestObject, isImage ? record.extra(0) : record['z']);
+    const Word parentHandle = isImage ? record['P'] : record['o'];
+    auto* parent = find(parentHandle);
+    const Bytes size = std::min(largestObject, record['Z'] | record['z']);
     const bool onHost =
         isObject ? (record['f'] & (useHostPointer | allocateHostPointer)) != 0 : action == Action::AllocateHostUsm;
-    m_trace.memories.push_back(
-        {.bytes = size,
-         .onHost = onHost,
-         .image = isImage,
-         .needsNoCommand = record['f'] & fineGrain || action == Action::AllocateHostUsm ||
-                           static_cast<Function>(record.head().kind) == Function::clSharedMemAllocINTEL,
-         .copiesHost = isObject && record['f'] & copyHostPointer,
-         .created = call});
+    // Another API's memory is a view with no parent, or is named among the properties.
+    const bool isForeign = (action == Action::CreateView && !parent) || record['k'];
+    m_trace.memories.push_back({.bytes = parent || action == Action::CreateView ? 0 : size,
+                                .onHost = onHost,
+                                .image = isImage,
+                                .needsNoCommand = isForeign || record['f'] & (isObject ? useHostPointer : fineGrain) ||
+                                                  action == Action::AllocateHostUsm ||
+                                                  record.function() == Function::clSharedMemAllocINTEL,
+                                .byAddress = !isObject,
+                                .copiesHost = isObject && record['f'] & copyHostPointer,
+                                .created = call,
+                                .hashes = {record['H'], record['W']}});
     if (!isObject) {
         const auto kind = action == Action::AllocateSvm ? AddressKind::Svm
                           : onHost                      ? AddressKind::Pinned
                                                         : AddressKind::Usm;
         m_allocations[record.returned()] = {size, kind, index};
+        m_firstAllocation = std::min(m_firstAllocation, index);
         return index;
     }
-    LiveMemory memory{.index = index,
-                      .flags = record['f'],
-                      .isAliased = action == Action::CreateView || record['f'] & useHostPointer};
-    if (auto* parent = find(record['o'])) {
-        parent->isAliased = true;
+    LiveMemory memory{.index = index, .flags = record['f'], .range = {index, size > 0, 0, size ? size : largestObject}};
+    // Version 1 does not say whether an image is made from a buffer.
+    memory.isKnown = !isImage || record.has('P') || record.function() == Function::clCreateImage2D ||
+                     record.function() == Function::clCreateImage3D;
+    if (parent) {
         ++parent->references;
         ++parent->views;
-        memory.parent = record['o'];
+        memory.parent = parentHandle;
         m_trace.memories[index].parent = parent->index;
-        memory.flags |= parent->flags;
+        memory.flags |= parent->flags & ~readOnly;
+        if (!(record['f'] & anyAccess))
+            memory.flags |= parent->flags & readOnly;
+        memory.range = parent->part(record['O'], isImage ? 0 : size);
+        memory.isKnown = parent->isKnown;
     }
     m_objects[record.returned()] = memory;
     return index;
@@ -130,6 +146,12 @@ AddressKind Memories::kindOf(Word address) const
     return mapping && mapping->pinned ? AddressKind::Pinned : AddressKind::Paged;
 }
 
+Index Memories::allocationAt(Word address) const
+{
+    const auto* allocation = rangeHolding(m_allocations, address);
+    return allocation ? allocation->index : none;
+}
+
 void Memories::map(Word address, Mapping mapping)
 {
     m_mappings.emplace(address, mapping);
@@ -139,39 +161,6 @@ std::optional<Memories::Mapping> Memories::unmap(Word address)
 {
     const auto mapping = m_mappings.extract(address);
     return mapping ? std::optional(mapping.mapped()) : std::nullopt;
-}
-
-void Memories::upload(LiveMemory& memory, const CallRecord& record, Index command)
-{
-    // A region of pixels or rows may lie anywhere in it.
-    LiveMemory::Upload now{std::min(record['a'], largestObject),
-                           record['z'] ? std::min(record['z'], largestObject) : largestObject, record.extra(0), m_era,
-                           record.extra(1)};
-    m_trace.commands[command].hashedWhole = now.wholeHash != 0;
-    const auto last = std::ranges::find_if(memory.holds, [&](const LiveMemory::Upload& one) {
-        return std::tie(one.offset, one.size, one.sampledHash, one.era) ==
-               std::tie(now.offset, now.size, now.sampledHash, now.era);
-    });
-    if (last == memory.holds.end() || memory.isAliased) {
-        std::erase_if(memory.holds, [&](const LiveMemory::Upload& one) {
-            return one.offset < now.offset + now.size && now.offset < one.offset + one.size;
-        });
-        if (now.sampledHash != 0 && memory.holds.size() < mostParts)
-            memory.holds.push_back(std::move(now));
-        return;
-    }
-    if (now.wholeHash && last->wholeHash && now.wholeHash != last->wholeHash) {
-        // The data changes where the samples do not look, so what they have said since was no evidence either.
-        memory.samplesMislead = true;
-        for (const auto earlier : last->unconfirmed)
-            m_trace.commands[earlier].repeatsUpload = false;
-    }
-    if (now.wholeHash && last->wholeHash)
-        last->unconfirmed.clear();
-    else
-        last->unconfirmed.push_back(command);
-    last->wholeHash = now.wholeHash ? now.wholeHash : last->wholeHash;
-    m_trace.commands[command].repeatsUpload = !memory.samplesMislead;
 }
 
 } // namespace clscope::trace

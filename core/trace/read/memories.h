@@ -15,20 +15,13 @@ struct LiveMemory {
     Index index; ///< in the trace
     Word references = 1;
     Word flags = 0;
-    bool isAliased = false; ///< a sub-buffer, or the parent of one, may be changed through another handle
+    Range range;         ///< that this handle reaches
+    bool isKnown = true; ///< or else it may be another handle's memory, and any command on it may touch anything
+    Word parent = 0;     ///< of a view, which keeps it alive
+    Word views = 0;      ///< of its references, those that views hold
 
-    Word parent = 0; ///< of a sub-buffer, which keeps it alive
-    Word views = 0;  ///< of its references, those that sub-buffers hold
-
-    struct Upload {
-        Word offset, size, sampledHash, era;
-        Word wholeHash = 0;
-        std::vector<Index> unconfirmed; ///< the repeats since the last whole hash
-    };
-    /// The last uploads to its parts, for as long as nothing else can have changed them.
-    std::vector<Upload> holds;
-    bool samplesMislead = false;
-
+    /// A part of it; with no size, one that is not known.
+    Range part(Bytes offset, Bytes size) const;
     bool isPinned() const;
     bool kernelsMayWrite() const;
 };
@@ -47,17 +40,20 @@ public:
     LiveMemory* find(Word handle);
     AddressKind kindOf(Word address) const;
 
+    /// The SVM or USM that holds the address, or none.
+    Index allocationAt(Word address) const;
+    /// All SVM and USM as one. Its memory is none if there is none.
+    Range addressed() const { return {m_firstAllocation, false, 0, ~Bytes{0}}; }
+
     struct Mapping {
         Bytes size;
         bool writes;
         bool pinned;
+        Range range;
+        Index call;
     };
     void map(Word address, Mapping mapping);
     std::optional<Mapping> unmap(Word address);
-    /// Marks the command if it sends what the buffer holds already.
-    void upload(LiveMemory& memory, const CallRecord& record, Index command);
-    /// After a command that may have written anywhere.
-    void forgetContents() { ++m_era; }
 
 private:
     struct Allocation {
@@ -67,7 +63,7 @@ private:
     };
 
     Trace& m_trace;
-    Word m_era = 0;
+    Index m_firstAllocation = none;
     std::unordered_map<Word, LiveMemory> m_objects;
     std::map<Word, Allocation> m_allocations;
     std::multimap<Word, Mapping> m_mappings;

@@ -5,7 +5,8 @@ namespace clscope::trace {
 namespace {
 
 constexpr Word mapRead = 1 << 0;
-constexpr Word mapWrites = 1 << 1 | 1 << 2;
+constexpr Word mapWrite = 1 << 1;
+constexpr Word mapInvalidates = 1 << 2;
 /// PoCL 3's event for a command buffer is that of a marker after it, and says nothing of its length.
 constexpr Time shortestReplay = 1500;
 constexpr Bytes largestTransfer = 1024 * GiB;
@@ -53,59 +54,82 @@ Index ProcessReader::addCommand(const CallRecord& record, Index call)
     return index;
 }
 
-LiveMemory* ProcessReader::use(Word handle, Index command)
+void ProcessReader::use(Index memory, Index command)
 {
-    auto* live = handle ? m_memories.find(handle) : nullptr;
-    if (live && m_trace.memories[live->index].firstUse == none) {
-        m_trace.memories[live->index].firstUse = m_trace.commands[command].call;
+    if (memory == none)
+        return;
+    auto& used = m_trace.memories[memory];
+    used.lastUse = m_trace.commands[command].call;
+    if (used.firstUse == none) {
+        used.firstUse = used.lastUse;
         m_trace.commands[command].firstUse = true;
     }
-    if (live)
-        m_trace.memories[live->index].lastUse = m_trace.commands[command].call;
-    return live;
 }
 
 Work ProcessReader::workOf(const CallRecord& record, Index command)
 {
-    const auto action = record.info().action;
-    Work work{.function = static_cast<Function>(record.head().kind),
+    Work work{.function = record.function(),
               .blocking = record.head().blocking != 0,
               .image = record['p'] != 0,
               .bytes = std::min(largestTransfer, record['z'] | record['r'] | record['p'])};
-    const auto* source = use(record['s'], command);
-    auto* destination = use(record['d'], command);
-    if (destination && action != Action::Write)
-        destination->holds.clear();
-
-    switch (action) {
+    auto& made = m_trace.commands[command];
+    switch (record.info().action) {
     case Action::Launch: launch(record, work, command); break;
+    case Action::Marker: break;
     case Action::Replay:
         work.kind = WorkKind::Replay;
         work.kernel = recordingFor(record['o']).index;
-        m_memories.forgetContents();
-        break;
-    case Action::Write:
-        makeTransfer(work, Direction::Upload, directRoute(m_memories.kindOf(record['h'])));
-        if (destination)
-            m_memories.upload(*destination, record, command);
-        break;
-    case Action::Read: makeTransfer(work, Direction::Download, directRoute(m_memories.kindOf(record['h']))); break;
-    case Action::Copy: makeTransfer(work, Direction::Copy, Route::Device); break;
-    case Action::CopyAddresses: copyAddresses(record, work); break;
-    case Action::Fill: work.kind = WorkKind::Fill; break;
-    case Action::Map: map(record, work, source); break;
-    case Action::Unmap: unmap(record, work); break;
-    case Action::OtherCommand: m_memories.forgetContents(); break;
-    default: break;
+        [[fallthrough]];
+    case Action::FreeSvmLater:
+    case Action::OtherCommand: made.data = touchesAnything; break;
+    default: {
+        const auto move = moveOf(record, work, command);
+        made.moves = made.data != touchesAnything;
+        if (made.moves) {
+            made.data = static_cast<Index>(m_trace.moves.size());
+            m_trace.moves.push_back(move);
+        }
+    }
     }
     return work;
 }
 
+Move ProcessReader::moveOf(const CallRecord& record, Work& work, Index command)
+{
+    const auto action = record.info().action;
+    Move move{.host = record['h'], .hashes = {record['H'], record['W']}};
+    const auto rangeOf = [&](Word handle, bool hasOffset) {
+        const auto* live = handle ? m_memories.find(handle) : nullptr;
+        if (!live) // an address; the host may see it
+            return handle ? (move.host = handle, m_memories.addressed()) : Range();
+        use(live->index, command);
+        if (!live->isKnown)
+            m_trace.commands[command].data = touchesAnything;
+        if (!live->range.exact) // the same bytes, sent through two such views, may go to two places
+            move.hashes = {};
+        return live->part(record['a'], hasOffset && record.has('a') ? record['z'] : 0);
+    };
+    // Of a copy, the record has only where it goes. A buffer that is copied to an image is its object.
+    move.source = rangeOf(record['s'] | record['o'], action != Action::Copy);
+    move.target = rangeOf(record['d'], true);
+
+    switch (action) {
+    case Action::Write: makeTransfer(work, Direction::Upload, directRoute(m_memories.kindOf(record['h']))); break;
+    case Action::Read: makeTransfer(work, Direction::Download, directRoute(m_memories.kindOf(record['h']))); break;
+    case Action::Copy: makeTransfer(work, Direction::Copy, Route::Device); break;
+    case Action::CopyAddresses: copyAddresses(record, work, move); break;
+    case Action::Fill: work.kind = WorkKind::Fill; break;
+    case Action::Map: map(record, work, move, m_trace.commands[command].call); break;
+    default: unmap(record, work, move);
+    }
+    return move;
+}
+
 void ProcessReader::launch(const CallRecord& record, Work& work, Index command)
 {
-    const auto& kernel = kernelFor(record['o']);
+    auto& kernel = kernelFor(record['o']);
     work.kind = WorkKind::Kernel;
-    work.kernel = kernel.name;
+    work.kernel = kernel.index;
     work.dimensions = static_cast<std::uint8_t>(record.head().dimensions);
     for (unsigned i = 0; i < work.dimensions; ++i) {
         work.global[i] = record.workSize(i).global;
@@ -113,37 +137,65 @@ void ProcessReader::launch(const CallRecord& record, Work& work, Index command)
     }
     if (kernel.program != none)
         m_trace.programs[kernel.program].launched = true;
-    for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
-        const bool isConst = i < 64 && kernel.constArguments >> i & 1;
-        if (auto* memory = use(kernel.arguments[i], command); memory && memory->kernelsMayWrite() && !isConst)
-            memory->holds.clear();
-    }
+    for (const auto& argument : kernel.arguments)
+        use(argument.memory, command);
+    if (kernel.binding == none)
+        kernel.binding = bindingOf(kernel);
+    m_trace.commands[command].data = kernel.binding;
 }
 
-void ProcessReader::copyAddresses(const CallRecord& record, Work& work) const
+Index ProcessReader::bindingOf(const LiveKernel& kernel)
+{
+    Binding binding{.reachesHost = kernel.followsPointers};
+    for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
+        const auto& argument = kernel.arguments[i];
+        binding.reachesHost |= argument.reachesHost;
+        binding.unknown |= argument.unknown;
+        if (argument.range.memory == none)
+            continue;
+        binding.reads.push_back(argument.range);
+        const bool isConst =
+            i < 64 && kernel.constArguments >> i & 1 && !m_trace.memories[argument.range.memory].byAddress;
+        if (argument.kernelsMayWrite && !isConst)
+            binding.writes.push_back(argument.range);
+    }
+    return m_tables.add(binding);
+}
+
+void ProcessReader::copyAddresses(const CallRecord& record, Work& work, Move& move) const
 {
     const auto onDevice = [&](char letter) { return m_memories.kindOf(record[letter]) >= AddressKind::Svm; };
     const auto direction = onDevice('s') == onDevice('d') ? Direction::Copy
                            : onDevice('d')                ? Direction::Upload
                                                           : Direction::Download;
     makeTransfer(work, direction, work.function == Function::clEnqueueSVMMemcpy ? Route::Svm : Route::Usm);
+    move.host = record[direction == Direction::Upload ? 's' : 'd'];
 }
 
-// Mapping to read brings data to the host, and unmapping what was mapped to write sends it back.
+// Mapping brings data to the host, unless it invalidates. Unmapping what was mapped to write sends it back.
 
-void ProcessReader::map(const CallRecord& record, Work& work, const LiveMemory* memory)
+void ProcessReader::map(const CallRecord& record, Work& work, Move& move, Index call)
 {
+    const auto* memory = m_memories.find(record['s']);
     const bool pinned = memory && memory->isPinned();
-    const Word address = record.info().returns == Returns::Handle ? record.returned() : record['h'];
-    m_memories.map(address, {work.bytes, (record['f'] & mapWrites) != 0, pinned});
-    if (record['f'] & mapRead)
+    move.host = record.has('R') ? record.returned() : record['h'];
+    move.source = memory ? move.source : m_memories.addressed();
+    m_memories.map(move.host,
+                   {work.bytes, (record['f'] & (mapWrite | mapInvalidates)) != 0, pinned, move.source, call});
+    if (record['f'] & (mapRead | mapWrite))
         makeTransfer(work, Direction::Download, mappedRoute(record, pinned));
+    work.mapsToWrite = (record['f'] & (mapRead | mapWrite)) == mapWrite;
 }
 
-void ProcessReader::unmap(const CallRecord& record, Work& work)
+void ProcessReader::unmap(const CallRecord& record, Work& work, Move& move)
 {
     const auto mapping = m_memories.unmap(record['h']);
-    if (!mapping || !mapping->writes)
+    move.host = 0;
+    if (!mapping)
+        return;
+    move.map = mapping->call;
+    move.target = mapping->writes ? mapping->range : Range();
+    if (!mapping->writes)
         return;
     work.bytes = mapping->size;
     makeTransfer(work, Direction::Upload, mappedRoute(record, mapping->pinned));

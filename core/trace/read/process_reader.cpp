@@ -33,17 +33,24 @@ Index indexIn(const Map& indices, Word handle)
     return found == indices.end() ? none : found->second;
 }
 
+bool mayTouchData(std::string_view function)
+{
+    return std::ranges::any_of(std::array{"clEnqueue", "clSetKernel", "clCommand", "clUpdate", "clImport"},
+                               [&](const char* start) { return function.starts_with(start); });
+}
+
 TracedDevice deviceFrom(const NoteRecord& note)
 {
     auto names = split(note.text, '\0');
-    names.resize(3);
+    names.resize(4);
     const bool isCpu = note.words[1] & cpuType;
     return {std::string(trimmed(names[0])),
             names[1],
             names[2],
             isCpu,
             isCpu || note.words[3] || namesAnApu(names[0]),
-            std::clamp<Word>(note.words[2], 1, 65536)};
+            std::clamp<Word>(note.words[2], 1, 65536),
+            names[3]};
 }
 
 } // namespace
@@ -85,20 +92,23 @@ void ProcessReader::take(const NoteRecord& note, ThreadNotes& thread)
             m_sites[first] = {m_tables.add(site), site.callers.empty() ? "" : site.callers.begin()->first};
         }
         return;
-    case NoteKind::Device: m_devices[first] = deviceFrom(note); return;
-    case NoteKind::Queue: m_queues[first] = addQueue(second, third); return;
-    case NoteKind::Kernel:
-        m_kernels[first] = {m_tables.addKernelName(note.text), indexIn(m_programs, second), third};
-        if (thread.lastCall != none && m_trace.calls[thread.lastCall].info().action == Action::CreateKernel)
-            m_trace.calls[thread.lastCall].link = m_kernels[first].name;
-        return;
+    case NoteKind::Device: return addDevice(note);
+    case NoteKind::Queue: m_queues[first] = addQueue(second, third, fourth); return;
+    case NoteKind::Kernel: return addKernel(note, thread);
     case NoteKind::Options: thread.options = note.text; return;
-    case NoteKind::HostWork: thread.computed = static_cast<Time>(std::min<Word>(first, never)); return;
+    case NoteKind::HostWork:
+        thread.work = {none, static_cast<Time>(std::min<Word>(first, never)),
+                       static_cast<Time>(std::min<Word>(second, never))};
+        return;
     case NoteKind::Log:
         if (thread.lastBuild != none)
             m_trace.builds[thread.lastBuild].log = trimmed(note.text);
         return;
-    case NoteKind::Untraced: return addOnce(m_tables.untraced, note.text);
+    case NoteKind::Untraced:
+        if (mayTouchData(note.text))
+            m_trace.processes[m_index].unseenFrom =
+                std::min(m_trace.processes[m_index].unseenFrom, static_cast<Index>(m_trace.calls.size()));
+        return addOnce(m_tables.untraced, note.text);
     case NoteKind::Freed: m_memories.free(first, thread.lastCall); return;
     case NoteKind::Remark: return addOnce(m_trace.remarks, note.text);
     default: return; // a later version's
@@ -108,7 +118,12 @@ void ProcessReader::take(const NoteRecord& note, ThreadNotes& thread)
 void ProcessReader::take(const CallRecord& record, Index thread, ThreadNotes& notes)
 {
     const auto index = static_cast<Index>(m_trace.calls.size());
-    const auto head = record.head();
+    auto& process = m_trace.processes[m_index];
+    if (!record.layout.function) {
+        ++m_tables.unknownCalls;
+        process.unseenFrom = record.layout.enqueues ? std::min(process.unseenFrom, index) : process.unseenFrom;
+        return;
+    }
     const auto outcome = record.outcome();
     const auto start = static_cast<Time>(record.start() - m_tables.head.start);
     const bool unfinished = outcome.elapsed == 0;
@@ -117,18 +132,20 @@ void ProcessReader::take(const CallRecord& record, Index thread, ThreadNotes& no
                              .end = unfinished ? start : start + static_cast<Time>(outcome.elapsed) - 1,
                              .result = outcome.result,
                              .link = none,
-                             .site = head.site < m_sites.size() ? m_sites[head.site].site : 0,
+                             .site = record.site() < m_sites.size() ? m_sites[record.site()].site : 0,
                              .unfinished = unfinished,
-                             .function = static_cast<Index>(head.kind)});
+                             .function = static_cast<Index>(record.function())});
+    m_trace.ownTimeCodes.push_back(record.ownTimeCode());
     notePolling(record, index, notes);
-    notes.lastCall = index;
-    if (head.site < m_sites.size())
-        ++m_sites[head.site].calls;
-    if (notes.computed)
-        m_trace.hostWork.push_back({index, *std::exchange(notes.computed, std::nullopt)});
+    notes.lastCall = process.lastCall = index;
+    notes.clonedKernel = record.function() == Function::clCloneKernel ? record['s'] : 0;
+    if (record.site() < m_sites.size())
+        ++m_sites[record.site()].calls;
+    if (const auto work = std::exchange(notes.work, std::nullopt))
+        m_trace.hostWork.push_back({index, work->computed, work->within});
     const auto action = record.info().action;
     if (unfinished)
-        m_trace.processes[m_index].inProgress.push_back(index);
+        process.inProgress.push_back(index);
     else if (outcome.result == 0)
         m_trace.calls.back().link = record.info().enqueues() ? addCommand(record, index) : follow(record, index);
     if (outcome.result != 0 || !notes.refused.empty())
@@ -151,6 +168,10 @@ void ProcessReader::notePolling(const CallRecord& record, Index call, ThreadNote
     else
         notes.firstPoll = call;
     notes.densePolls = isDense ? notes.densePolls + 1 : 0;
+    // Version 1 does not tell the answer, so there any event that is polled may have been found complete.
+    const bool isNew = std::exchange(notes.polledEvent, record['o']) != record['o'] || notes.firstPoll == call;
+    if (record.has('V') ? record['V'] == 1 : isNew)
+        m_trace.awaited.emplace_back(notes.firstPoll, makerOf(record['o']));
 }
 
 void ProcessReader::noteProbing(const CallRecord& record, Index call, ThreadNotes& notes)
@@ -161,7 +182,7 @@ void ProcessReader::noteProbing(const CallRecord& record, Index call, ThreadNote
     if (action == Action::Query)
         return;
     const std::pair<Word, Word> attempt{Word{record.head().kind},
-                                        action == Action::Launch ? record['o'] : Word{record.head().site}};
+                                        action == Action::Launch ? record['o'] : Word{record.site()}};
     if (std::exchange(notes.attempt, attempt) != attempt)
         notes.refused.clear();
     if ((allocates || action == Action::Launch) && contains(errorsOfALimit, result))
@@ -190,10 +211,10 @@ Index ProcessReader::follow(const CallRecord& record, Index call)
     case Action::ProgramInfo: {
         const auto program = indexIn(m_programs, record['o']);
         if (program != none && record['i'] == programBinaries)
-            m_trace.programs[program].savedBinary = true;
+            m_trace.programs[program].fetchedBinary = true;
         return program;
     }
-    case Action::ReleaseKernel: return kernelFor(record['o']).name;
+    case Action::ReleaseKernel: return kernelFor(record['o']).index;
     case Action::Finish: return indexIn(m_queues, record['q']);
     case Action::WaitForEvents: noteAwaited(record, call); return none;
     case Action::CreateEvent: m_events[record.returned()] = {call}; return none;
@@ -205,14 +226,27 @@ Index ProcessReader::follow(const CallRecord& record, Index call)
         return none;
     case Action::RecordLaunch:
     case Action::RecordOther: return addToRecording(record);
-    default: return none;
+    case Action::EventCallback:
+        if (const auto maker = makerOf(record['o']); maker != none && m_trace.calls[maker].hasCommand())
+            m_trace.calledBack.push_back(maker);
+        return none;
+    default: break;
     }
+    if (record.function() == Function::clSetUserEventStatus) {
+        m_trace.userEvents[makerOf(record['o'])] = call;
+    } else if (record.function() == Function::clSetKernelExecInfo) {
+        kernelFor(record['o']).followsPointers = true;
+        kernelFor(record['o']).binding = none;
+    }
+    return none;
 }
 
 Index ProcessReader::addProgram(const CallRecord& record)
 {
     const bool fromSource = record.info().action == Action::CreateProgramFromSource;
-    m_trace.programs.push_back({.process = m_index, .source = fromSource ? record.extra(0) : 0});
+    m_trace.programs.push_back({.process = m_index,
+                                .source = fromSource ? record['S'] : 0,
+                                .identity = record['S'] ? record['S'] : 2 * m_trace.programs.size()});
     return m_programs[record.returned()] = static_cast<Index>(m_trace.programs.size() - 1);
 }
 
@@ -221,18 +255,51 @@ void ProcessReader::addBuild(const CallRecord& record, Index call, ThreadNotes& 
     auto& program = m_trace.calls[call].link;
     if (record.info().action != Action::Link)
         program = indexIn(m_programs, record['o']);
+    if (program != none && (m_trace.programs[program].source || record.info().action == Action::Link))
+        m_trace.programs[program].identity += 2 * std::hash<std::string>()(notes.options);
     notes.lastBuild = static_cast<Index>(m_trace.builds.size());
     m_trace.builds.push_back({call, program, std::exchange(notes.options, {})});
+}
+
+void ProcessReader::addKernel(const NoteRecord& note, ThreadNotes& thread)
+{
+    const auto program = indexIn(m_programs, note.words[1]);
+    LiveKernel kernel{m_tables.addKernel(note.text, program == none ? 0 : m_trace.programs[program].identity), program,
+                      note.words[2]};
+    if (const auto original = std::exchange(thread.clonedKernel, 0))
+        kernel = kernelFor(original);
+    if (thread.lastCall != none && m_trace.calls[thread.lastCall].info().action == Action::CreateKernel)
+        m_trace.calls[thread.lastCall].link = kernel.index;
+    m_kernels[note.words[0]] = std::move(kernel);
+}
+
+void ProcessReader::addDevice(const NoteRecord& note)
+{
+    auto device = deviceFrom(note);
+    // Version 1 has only the handles, which tell twins apart within a process.
+    if (device.identity.empty())
+        device.identity = std::to_string(
+            std::ranges::count_if(m_devices, [&](const auto& known) { return known.second.isLike(device); }));
+    m_devices.try_emplace(note.words[0], device);
 }
 
 Index ProcessReader::setArgument(const CallRecord& record)
 {
     auto& kernel = kernelFor(record['o']);
-    if (const auto place = record['i']; place < mostKernelArguments) {
-        kernel.arguments.resize(std::max<std::size_t>(kernel.arguments.size(), place + 1));
-        kernel.arguments[place] = record['v'];
+    const auto place = record['i'];
+    if (place >= mostKernelArguments)
+        return kernel.index;
+    Argument argument;
+    if (const auto* live = record['v'] ? m_memories.find(record['v']) : nullptr) {
+        argument = {live->index, live->range, live->kernelsMayWrite(), false, !live->isKnown};
+    } else if (record['h']) { // one that we did not see being made is the host's own, under system SVM
+        const auto memory = m_memories.allocationAt(record['h']);
+        argument = {memory, m_memories.addressed(), true, memory == none || m_trace.memories[memory].needsNoCommand};
     }
-    return kernel.name;
+    kernel.arguments.resize(std::max<std::size_t>(kernel.arguments.size(), place + 1));
+    if (std::exchange(kernel.arguments[place], argument) != argument && kernel.binding != touchesAnything)
+        kernel.binding = none;
+    return kernel.index;
 }
 
 Index ProcessReader::addToRecording(const CallRecord& record)
@@ -243,10 +310,10 @@ Index ProcessReader::addToRecording(const CallRecord& record)
         return none;
     }
     const auto& kernel = kernelFor(record['o']);
-    m_trace.recordings[index].kernels.push_back(kernel.name);
+    m_trace.recordings[index].kernels.push_back(kernel.index);
     if (kernel.program != none)
         m_trace.programs[kernel.program].launched = true;
-    return kernel.name;
+    return kernel.index;
 }
 
 void ProcessReader::countEvent(Word handle, bool retain)
@@ -256,12 +323,18 @@ void ProcessReader::countEvent(Word handle, bool retain)
         m_events.erase(event);
 }
 
+Index ProcessReader::makerOf(Word event) const
+{
+    const auto found = m_events.find(event);
+    return found == m_events.end() ? none : found->second.call;
+}
+
 void ProcessReader::noteAwaited(const CallRecord& record, Index call)
 {
-    if (m_tables.detail == Detail::Full)
-        for (const Word handle : record.waits())
-            if (const auto event = m_events.find(handle); event != m_events.end())
-                m_trace.awaited.emplace_back(call, event->second.call);
+    for (const Word handle : record.waits())
+        m_trace.awaited.emplace_back(call, makerOf(handle));
+    if (record.waits().size() == mostWaits) // there may have been more
+        m_trace.awaited.emplace_back(call, none);
 }
 
 // The child of a fork, or a damaged trace, uses objects that were not seen being made. They get stand-ins.
@@ -270,7 +343,8 @@ ProcessReader::LiveKernel& ProcessReader::kernelFor(Word handle)
 {
     if (const auto found = m_kernels.find(handle); found != m_kernels.end())
         return found->second;
-    return m_kernels[handle] = {m_tables.addKernelName("unknown kernel"), none};
+    return m_kernels[handle] = {
+               .index = m_tables.addKernel("unknown kernel", 0), .program = none, .binding = touchesAnything};
 }
 
 ProcessReader::LiveRecording& ProcessReader::recordingFor(Word handle)
@@ -288,12 +362,13 @@ Index ProcessReader::queueFor(Word handle)
     return known != none ? known : m_queues[handle] = addQueue(0, 0);
 }
 
-Index ProcessReader::addQueue(Word device, Word properties)
+Index ProcessReader::addQueue(Word device, Word properties, bool profilesOnlyTimed)
 {
     const auto& described = m_devices.try_emplace(device, TracedDevice{"unknown device"}).first->second;
     if (m_trace.queues.size() < mostLanes) // further ones share the last lane
-        m_trace.queues.push_back(
-            {m_index, m_tables.add(described), (properties & outOfOrderBit) != 0, (properties & profilingBit) != 0});
+        m_trace.queues.push_back({m_index, m_tables.add(described), (properties & outOfOrderBit) != 0,
+                                  (properties & profilingBit) != 0,
+                                  !profilesOnlyTimed && m_trace.timing != Timing::None});
     return static_cast<Index>(m_trace.queues.size() - 1);
 }
 

@@ -10,11 +10,13 @@ namespace clscope::trace {
 /// What ties a thread's notes to its calls.
 struct ThreadNotes {
     std::string options;
-    std::optional<Time> computed;
+    std::optional<HostWork> work;
     Index lastCall = none;
     Index lastBuild = none;
     Index firstPoll = none; ///< of those that the last call was one of
     Index densePolls = 0;
+    Word polledEvent = 0;
+    Word clonedKernel = 0;
     /// The last calls, if they all ran into a limit in the same attempt: a kernel's launch, or an allocation's site.
     std::vector<Index> refused;
     std::pair<Word, Word> attempt;
@@ -40,11 +42,21 @@ private:
         std::string caller;
         std::uint64_t calls = 0;
     };
+    struct Argument {
+        Index memory = none; ///< as the program names it
+        Range range;
+        bool kernelsMayWrite = false;
+        bool reachesHost = false;
+        bool unknown = false;
+        bool operator==(const Argument&) const = default;
+    };
     struct LiveKernel {
-        Index name;
+        Index index;
         Index program;
         Word constArguments = 0;
-        std::vector<Word> arguments;
+        std::vector<Argument> arguments;
+        bool followsPointers = false; ///< to memory that no argument names
+        Index binding = none;         ///< until an argument changes
     };
     struct LiveEvent {
         Index call;
@@ -65,22 +77,27 @@ private:
     void addBuild(const CallRecord& record, Index call, ThreadNotes& notes);
     Index setArgument(const CallRecord& record);
     Index addToRecording(const CallRecord& record);
+    void addKernel(const NoteRecord& note, ThreadNotes& thread);
+    void addDevice(const NoteRecord& note);
+    /// The call that made the event, or none.
+    Index makerOf(Word event) const;
     void countEvent(Word handle, bool retain);
     void noteAwaited(const CallRecord& record, Index call);
     LiveKernel& kernelFor(Word handle);
     LiveRecording& recordingFor(Word handle);
     Index queueFor(Word handle);
-    Index addQueue(Word device, Word properties);
+    Index addQueue(Word device, Word properties, bool profilesOnlyTimed = false);
 
     // In process_commands.cpp.
     Index addCommand(const CallRecord& record, Index call);
     Work workOf(const CallRecord& record, Index command);
     void launch(const CallRecord& record, Work& work, Index command);
-    void copyAddresses(const CallRecord& record, Work& work) const;
-    void map(const CallRecord& record, Work& work, const LiveMemory* memory);
-    void unmap(const CallRecord& record, Work& work);
-    /// Notes that a command uses the memory, if the handle is one.
-    LiveMemory* use(Word handle, Index command);
+    Index bindingOf(const LiveKernel& kernel);
+    Move moveOf(const CallRecord& record, Work& work, Index command);
+    void copyAddresses(const CallRecord& record, Work& work, Move& move) const;
+    void map(const CallRecord& record, Work& work, Move& move, Index call);
+    void unmap(const CallRecord& record, Work& work, Move& move);
+    void use(Index memory, Index command);
 
     SharedTables& m_tables;
     Trace& m_trace;

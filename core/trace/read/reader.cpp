@@ -201,6 +201,8 @@ TracePtr readTrace(const std::string& path, Detail detail)
     trace->clockCost = static_cast<Time>(std::min<Word>(file.head().clockCost, 10'000));
     // As many as the file could hold. Pages that are never touched cost nothing, whereas growing would double the peak.
     trace->calls.reserve(file.size() / (sizeof(Word) * (callHeadWords + 1)));
+    trace->ownTimeCodes.reserve(trace->calls.capacity());
+    trace->moves.reserve(file.size() / (sizeof(Word) * (callHeadWords + 2 + commandWords)));
     trace->commands.reserve(file.size() / (sizeof(Word) * (callHeadWords + 1 + commandWords)));
 
     SharedTables tables(*trace, file.head(), detail);

@@ -7,7 +7,7 @@ namespace clscope::trace {
 
 enum class Detail {
     Summary,
-    Full, ///< also what only a timeline shows: queueing times, and what waited for what
+    Full, ///< also what only a timeline shows: queueing times
 };
 
 /// Throws InputError if the file is no trace at all. A damaged one gives what is whole, with a remark.

@@ -1,7 +1,7 @@
 #include "trace/read/shared_tables.h"
 
 #include "model/formatted.h"
-#include "trace/read/device_clock.h"
+#include "trace/read/estimates.h"
 
 namespace clscope::trace {
 namespace {
@@ -15,6 +15,22 @@ Index intern(Map& indices, const Key& key, std::vector<Item>& list, const Item& 
     if (isNew)
         list.push_back(item);
     return entry->second;
+}
+
+/// Only among those that were launched, for a program may make a kernel to ask about it and no more.
+void numberTwins(Trace& trace)
+{
+    std::map<std::string, std::set<Index>> launched;
+    const auto add = [&](Index kernel) { launched[trace.kernels[kernel].name].insert(kernel); };
+    for (const auto& work : trace.works)
+        if (work.kind == WorkKind::Kernel)
+            add(work.kernel);
+    for (const auto& recording : trace.recordings)
+        std::ranges::for_each(recording.kernels, add);
+    for (const auto& [name, twins] : launched)
+        if (Index number = 0; twins.size() > 1)
+            for (const auto kernel : twins)
+                trace.kernels[kernel].twin = ++number;
 }
 
 void sortCommands(Trace& trace)
@@ -57,17 +73,27 @@ Index SharedTables::add(const Work& work)
 
 Index SharedTables::add(const TracedDevice& device)
 {
-    addOnce(trace.devices, device);
-    return static_cast<Index>(std::ranges::find(trace.devices, device) - trace.devices.begin());
+    const auto isSame = [&](const TracedDevice& one) { return one.isLike(device) && one.identity == device.identity; };
+    if (std::ranges::none_of(trace.devices, isSame))
+        trace.devices.push_back(device);
+    return static_cast<Index>(std::ranges::find_if(trace.devices, isSame) - trace.devices.begin());
 }
 
-Index SharedTables::addKernelName(const std::string& name)
+Index SharedTables::add(const Binding& binding)
 {
-    return intern(m_kernelNames, name, trace.kernelNames, name);
+    return intern(m_bindings, binding, trace.bindings, binding);
+}
+
+Index SharedTables::addKernel(const std::string& name, Word programIdentity)
+{
+    return intern(m_kernels, std::pair(name, programIdentity), trace.kernels, TracedKernel{name});
 }
 
 void SharedTables::finish()
 {
+    numberTwins(trace);
+    if (!std::ranges::is_sorted(trace.awaited, {}, &std::pair<Index, Index>::first))
+        std::ranges::sort(trace.awaited);
     estimateUntimed(trace);
     sortCommands(trace);
     if (!std::ranges::is_sorted(trace.queueTimes, {}, &QueueTimes::call))
@@ -76,6 +102,12 @@ void SharedTables::finish()
     if (impossibleTimes > 0)
         trace.remarks.push_back(formatted("The driver gave impossible times for {}, which are left untimed.",
                                           counted(impossibleTimes, "command")));
+    if (unknownCalls > 0)
+        trace.remarks.push_back(formatted("A newer CLScope recorded {} that this one does not know, and leaves out.",
+                                          counted(unknownCalls, "call")));
+    if (std::ranges::any_of(trace.processes, [](const Process& one) { return one.unseenFrom != none; }))
+        trace.remarks.emplace_back("The program may enqueue commands that are not in the trace, so from there on none "
+                                   "of its waits or transfers is called needless.");
     if (!untraced.empty())
         trace.remarks.push_back(formatted("The program fetched {}, which {} not traced.", sentenceList(untraced),
                                           untraced.size() == 1 ? "is" : "are"));

@@ -18,7 +18,8 @@ public:
     Index add(const Site& site);
     Index add(const Work& work);
     Index add(const TracedDevice& device);
-    Index addKernelName(const std::string& name);
+    Index add(const Binding& binding);
+    Index addKernel(const std::string& name, Word programIdentity);
     /// Estimates, sorts and remarks, once every process has been read.
     void finish();
 
@@ -29,6 +30,7 @@ public:
     std::vector<Word> stillAlive;
     Strings untraced;
     std::size_t impossibleTimes = 0;
+    std::size_t unknownCalls = 0; ///< of functions that only a later release knows
 
 private:
     struct HashOfWork {
@@ -36,7 +38,8 @@ private:
     };
 
     std::unordered_map<std::string, Index> m_sites;
-    std::unordered_map<std::string, Index> m_kernelNames;
+    std::map<std::pair<std::string, Word>, Index> m_kernels;
+    std::map<Binding, Index> m_bindings;
     std::unordered_map<Work, Index, HashOfWork> m_works;
 };
 

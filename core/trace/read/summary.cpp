@@ -7,55 +7,6 @@
 namespace clscope::trace {
 namespace {
 
-/// Takes intervals in order of start. For each activity, it measures the union of its intervals and of all that
-/// outrank it. An activity's own time is then the difference from the one before.
-class Coverage {
-public:
-    explicit Coverage(const Span& span) : m_span(span) { m_reach.fill(span.from); }
-
-    void add(Activity activity, const Span& interval)
-    {
-        const Time end = std::min(interval.to, m_span.to);
-        for (auto i = static_cast<std::size_t>(activity); i + 1 < activityCount && end > m_reach[i]; ++i) {
-            m_covered[i] += std::max<Time>(0, end - std::max(interval.from, m_reach[i]));
-            m_reach[i] = end;
-        }
-    }
-
-    Breakdown breakdown()
-    {
-        m_covered.back() = m_span.length();
-        Breakdown parts = m_covered;
-        for (std::size_t i = 1; i < activityCount; ++i)
-            parts[i] -= m_covered[i - 1];
-        return parts;
-    }
-
-private:
-    Span m_span;
-    Breakdown m_reach{};
-    Breakdown m_covered{};
-};
-
-Breakdown breakdownOf(const Trace& trace, const Span& span)
-{
-    Coverage coverage(span);
-    auto command = trace.commands.begin();
-    const auto addCommandsUntil = [&](Time time) {
-        for (; command != trace.commands.end() && command->start < time; ++command)
-            coverage.add(activityOf(trace.workOf(*command)), command->span());
-    };
-    for (const auto& call : trace.calls) {
-        if (call.start >= span.to)
-            break;
-        addCommandsUntil(call.start);
-        if (const auto taken = waitingSpanOf(trace, call); taken.to > span.from)
-            coverage.add(activityOf(trace, call), taken);
-    }
-    addCommandsUntil(span.to);
-    return coverage.breakdown();
-}
-
 /// Rows by a small number for their name, and by site if that is wanted.
 template <class Kind>
 class Rows {
@@ -145,7 +96,10 @@ public:
 private:
     KernelRow& kernelRow(Index name, const Call& call)
     {
-        return m_kernels.count(name, call, [&](KernelRow& made) { made.name = m_trace.kernelNames[name]; });
+        return m_kernels.count(name, call, [&](KernelRow& made) {
+            made.name = m_trace.kernels[name].label();
+            made.kernel = name;
+        });
     }
 
     TransferRow& transferRow(const Call& call, Direction direction, Route route, Bytes bytes)
@@ -255,10 +209,7 @@ Summary summarise(const Trace& trace, Span span, Grouping grouping)
     span.to = std::clamp<Time>(span.to, 0, trace.duration);
     span.from = std::clamp<Time>(span.from, 0, span.to);
     const auto [first, last] = trace.callsIn(span);
-    Summary summary{.span = span,
-                    .breakdown = breakdownOf(trace, span),
-                    .callCount = last - first,
-                    .peakDeviceMemory = peakWithin(trace, span)};
+    Summary summary{.span = span, .callCount = last - first, .peakDeviceMemory = peakWithin(trace, span)};
     Tally tally(trace, grouping);
     summary.calls = callRows(trace, span, grouping);
     forEachStep(trace, {0, span.to}, [&](const Step& step) {
@@ -291,8 +242,17 @@ std::vector<std::pair<Time, Bytes>> liveMemory(const Trace& trace)
         if (memory.onHost || memory.bytes == 0)
             continue;
         changes.emplace_back(Time{trace.calls[memory.created].start}, memory.bytes);
-        if (memory.released != none)
-            changes.emplace_back(Time{trace.calls[memory.released].end}, -memory.bytes);
+        // What a process still holds goes when it ends. The last to end keeps its own, as the trace ends with it.
+        const auto last =
+            trace.processes[trace.threads[static_cast<std::size_t>(trace.calls[memory.created].thread)].process]
+                .lastCall;
+        if (const auto gone = memory.released != none         ? memory.released
+                              : last + 1 < trace.calls.size() ? last
+                                                              : none;
+            gone != none)
+            changes.emplace_back(trace.calls[gone].unfinished ? Time{trace.calls[gone].start}
+                                                              : Time{trace.calls[gone].end},
+                                 -memory.bytes);
     }
     std::ranges::sort(changes);
     Bytes held = 0;

@@ -5,7 +5,7 @@
 
 namespace clscope::trace {
 
-/// Each instant counts once, for the first of these that was going on.
+/// What the program's end waited for at an instant: that which lay on the critical path.
 enum class Activity {
     Builds,
     Kernels,
@@ -40,6 +40,7 @@ struct CallRow : Row {
 };
 
 struct KernelRow : Row {
+    Index kernel = none;
     Index commonestWork = none;
 };
 
@@ -55,7 +56,7 @@ enum class Grouping { ByName, BySite };
 
 struct Summary {
     Span span;
-    Breakdown breakdown{};
+    Breakdown breakdown{}; ///< from the critical path, which a Profile adds
     std::vector<CallRow> calls;
     std::vector<KernelRow> kernels;
     std::vector<TransferRow> transfers;

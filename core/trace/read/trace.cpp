@@ -2,7 +2,7 @@
 
 #include "model/formatted.h"
 
-#include <span>
+#include <cmath>
 
 namespace clscope::trace {
 namespace {
@@ -47,6 +47,35 @@ std::string Site::label() const
     return function.empty() ? fileName(module) : function + " in " + fileName(module);
 }
 
+std::string TracedKernel::label() const
+{
+    return twin ? formatted("{} (program {})", name, twin) : name;
+}
+
+std::span<const std::pair<Index, Index>> Trace::awaitedBy(Index call) const
+{
+    return std::ranges::equal_range(awaited, call, {}, &std::pair<Index, Index>::first);
+}
+
+Time Trace::ownTimeAfter(Index call) const
+{
+    static const auto times = [] {
+        std::array<Time, 256> all{};
+        for (std::size_t code = 1; code < all.size(); ++code)
+            all[code] = std::llround(std::exp2(static_cast<double>(code) / 8));
+        return all;
+    }();
+    return call < ownTimeCodes.size() ? times[ownTimeCodes[call]] : 0;
+}
+
+std::optional<Time> Trace::sleptBefore(Index call, Time gap) const
+{
+    const auto work = std::ranges::lower_bound(hostWork, call, {}, &HostWork::call);
+    if (work == hostWork.end() || work->call != call)
+        return {};
+    return std::clamp<Time>((work->within ? work->within : gap) - work->computed, 0, gap);
+}
+
 const TracedDevice& Trace::deviceOf(const Command& one) const
 {
     return devices[queues[static_cast<std::size_t>(one.queue)].device];
@@ -64,7 +93,7 @@ std::pair<Index, Index> Trace::callsIn(const Span& span) const
 std::string Trace::titleOf(const Work& work) const
 {
     switch (work.kind) {
-    case WorkKind::Kernel: return kernelNames[work.kernel];
+    case WorkKind::Kernel: return kernels[work.kernel].label();
     case WorkKind::Replay: return "command buffer";
     case WorkKind::Transfer: return nameOf(work.direction);
     case WorkKind::Fill: return "fill";
@@ -87,13 +116,16 @@ std::string Trace::detailsOf(const Work& work) const
 
 std::string Trace::launchName(Index call) const
 {
-    const auto kernelOf = [&](const Call& one) {
-        return one.hasCommand() && one.info().action == Action::Launch ? workOf(commands[one.command()]).kernel : none;
+    // A capture counts the launches of a name, whatever their programs.
+    const auto nameOfKernel = [&](const Call& one) {
+        return one.hasCommand() && one.info().action == Action::Launch
+                   ? std::string_view(kernels[workOf(commandOf(one)).kernel].name)
+                   : std::string_view();
     };
-    const auto kernel = kernelOf(calls[call]);
-    return kernel == none ? ""
-                          : formatted("{}:{}", kernelNames[kernel],
-                                      std::ranges::count(std::span(calls).first(call + 1), kernel, kernelOf));
+    const auto name = nameOfKernel(calls[call]);
+    return name.empty()
+               ? ""
+               : formatted("{}:{}", name, std::ranges::count(std::span(calls).first(call + 1), name, nameOfKernel));
 }
 
 std::string Trace::threadName(Index index) const
@@ -106,9 +138,18 @@ std::string Trace::threadName(Index index) const
     return formatted("{} {}, {}", fileName(process.command.empty() ? "" : process.command.front()), process.pid, own);
 }
 
+std::string Trace::deviceName(Index device) const
+{
+    const auto& name = devices[device].name;
+    const auto upTo = [&](std::size_t end) {
+        return std::ranges::count(std::span(devices).first(end), name, &TracedDevice::name);
+    };
+    return upTo(devices.size()) > 1 ? formatted("{} #{}", name, upTo(device + 1)) : name;
+}
+
 std::string Trace::queueName(Index index) const
 {
-    return formatted("queue {}, {}", index + 1, devices[queues[index].device].name);
+    return formatted("queue {}, {}", index + 1, deviceName(queues[index].device));
 }
 
 bool isWait(const Trace& trace, const Call& call)

@@ -9,6 +9,8 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <span>
+#include <utility>
 
 namespace clscope::trace {
 
@@ -35,7 +37,7 @@ struct Span {
     bool operator==(const Span&) const = default;
 };
 
-// There may be tens of millions of calls and commands, so they are packed into three words each.
+// There may be tens of millions of calls and commands, so they are packed.
 
 struct Call {
     Time start : 48;
@@ -81,15 +83,55 @@ struct Command {
     Time queue : 16;
     Time end : 48;
     Timed timed : 8;
-    bool repeatsUpload : 1; ///< it sends the bytes that the buffer already holds
-    bool firstUse : 1;      ///< of a buffer
-    bool hashedWhole : 1;   ///< after its call, the recorder took the time to read every byte
+    bool firstUse : 1; ///< of a buffer
+    bool moves : 1;    ///< `data` is a place among the moves, and not among the bindings
     Index call;
     Index work;
+    Index data = 0;
 
     Span span() const { return {start, end}; }
 };
-static_assert(sizeof(Call) == 24 && sizeof(Command) == 24);
+static_assert(sizeof(Call) == 24 && sizeof(Command) == 32);
+
+/// Bytes of a memory, by whatever handle they were reached: `memory` is never a sub-buffer or a view.
+struct Range {
+    Index memory = none;
+    bool exact = true; ///< or else what is touched lies somewhere within it
+    Bytes offset = 0;
+    Bytes size = 0;
+
+    bool overlaps(const Range& other) const
+    {
+        return memory == other.memory && offset < other.offset + other.size && other.offset < offset + size;
+    }
+    auto operator<=>(const Range&) const = default;
+};
+
+/// Each is 0 if it was not taken.
+struct Hashes {
+    Word sampled = 0;
+    Word whole = 0;
+};
+
+/// What a transfer, fill, map or unmap touches.
+struct Move {
+    Range source;
+    Range target;
+    Word host = 0; ///< an address, if the host is one side
+    Hashes hashes;
+    Index map = none; ///< for an unmap, the call that it undoes
+};
+
+/// What any other command can touch.
+struct Binding {
+    std::vector<Range> reads; ///< with those that it may write
+    std::vector<Range> writes;
+    bool reachesHost = false; ///< the host sees some of it with no command
+    bool unknown = false;     ///< it may touch anything
+    auto operator<=>(const Binding&) const = default;
+};
+inline constexpr Index touchesNothing = 0;
+inline constexpr Index touchesAnything = 1;
 
 enum class WorkKind : std::uint8_t { Kernel, Replay, Transfer, Fill, Other };
 enum class Direction : std::uint8_t { Upload, Download, Copy };
@@ -117,18 +159,20 @@ struct Work {
     bool blocking = false;
     bool image = false;
     std::uint8_t dimensions = 0;
-    Index kernel = none; ///< a name; or for a replay, its recording
+    Index kernel = none; ///< or for a replay, its recording
     Bytes bytes = 0;
     std::array<std::uint64_t, 3> global{};
     std::array<std::uint16_t, 3> local{}; ///< 0 for the driver's choice
+    bool mapsToWrite = false;             ///< and not to read, though it brings the old contents all the same
 
     double items() const;
+    bool crossesTheLink() const { return kind == WorkKind::Transfer && direction != Direction::Copy; }
     auto operator<=>(const Work&) const = default;
 };
 
 /// What a command buffer holds.
 struct Recording {
-    std::vector<Index> kernels; ///< names, once for each launch
+    std::vector<Index> kernels; ///< once for each launch
     bool hasOthers = false;
 };
 
@@ -138,6 +182,8 @@ struct Process {
     bool died = false;
     bool stillRunning = false;
     std::vector<Index> inProgress; ///< calls
+    Index lastCall = none;
+    Index unseenFrom = none; ///< the call after which it may enqueue commands that are not in the trace
 };
 
 struct Thread {
@@ -152,14 +198,21 @@ struct TracedDevice {
     bool isCpu = false;
     bool sharesHostMemory = false;
     std::uint64_t computeUnits = 1;
-    bool operator==(const TracedDevice&) const = default;
+    std::string identity; ///< tells it from its twins on the same host
+
+    bool isLike(const TracedDevice& other) const
+    {
+        return std::tie(name, platform, driver, computeUnits) ==
+               std::tie(other.name, other.platform, other.driver, other.computeUnits);
+    }
 };
 
 struct Queue {
     Index process;
     Index device;
     bool outOfOrder = false;
-    bool profiling = false; ///< as the program asked
+    bool profiling = false;       ///< as the program asked
+    bool profilesUntimed = false; ///< we had it profile the commands that we did not time, too
 };
 
 struct Site {
@@ -179,21 +232,33 @@ struct Memory {
     Bytes bytes = 0;
     bool onHost = false; ///< pinned, or the program's own
     bool image = false;
-    bool needsNoCommand = false;    ///< for the host to see what a kernel wrote: fine-grain SVM, and USM
+    bool needsNoCommand = false;    ///< for the host, or another API, to see and change its contents
+    bool byAddress = false;         ///< SVM or USM. Any may point to any other, so all ranges name the process's first.
     bool copiesHost = false;        ///< making it was an upload
     bool outlivesItsHandle = false; ///< the program has released it, but not a sub-buffer of it
-    Index parent = none;            ///< of a sub-buffer
+    Index parent = none;            ///< of a sub-buffer, or an image that is made from a buffer
     Index created = none;           ///< calls
     Index released = none;
     Index firstUse = none;
     Index lastUse = none;
+    Hashes hashes; ///< of what it was made from
 };
 
 struct Program {
     Index process = 0;
-    Word source = 0; ///< a hash; 0 if it was made from anything else
+    Word source = 0;   ///< a hash; 0 if it was made from anything else
+    Word identity = 0; ///< the same for programs of the same code and options
     bool launched = false;
-    bool savedBinary = false;
+    bool fetchedBinary = false;
+};
+
+/// Kernels of one name are one only if their programs have the same code.
+struct TracedKernel {
+    std::string name;
+    Index twin = 0; ///< from 1 among those of its name, or 0 if it is alone
+
+    /// "blur", or "fft (program 2)"
+    std::string label() const;
 };
 
 struct Build {
@@ -210,10 +275,11 @@ struct QueueTimes {
     float submitted;
 };
 
-/// The processor time that a thread used between a wait and the call that enqueued again.
+/// How a thread spent the time before a call.
 struct HostWork {
     Index call;
     Time computed;
+    Time within = 0; ///< the time that this was measured over; 0 for since its last wait
 };
 
 enum class TraceStatus { Complete, Interrupted, Truncated };
@@ -243,11 +309,14 @@ struct Trace : Origin {
     std::uint64_t dropped = 0;
     Strings remarks; ///< what is missing or doubtful, and why
 
-    std::vector<Call> calls;       ///< by start
-    std::vector<Command> commands; ///< by start
+    std::vector<Call> calls;                ///< by start
+    std::vector<Command> commands;          ///< by start
+    std::vector<std::uint8_t> ownTimeCodes; ///< by call; may be empty
     std::vector<Work> works;
     std::vector<Recording> recordings;
-    Strings kernelNames;
+    std::vector<TracedKernel> kernels;
+    std::vector<Move> moves;
+    std::vector<Binding> bindings{{}, {.unknown = true}};
     std::vector<Site> sites;
     std::vector<Process> processes;
     std::vector<Thread> threads;
@@ -262,10 +331,22 @@ struct Trace : Origin {
     std::set<Index> probes;         ///< calls that asked for too much, and were at once tried again until they worked
     std::vector<HostWork> hostWork; ///< by call
 
-    // Only with Detail::Full.
-    std::vector<QueueTimes> queueTimes;           ///< by call
-    std::vector<std::pair<Index, Index>> awaited; ///< a call, and the call of a command that it waits for; by the first
+    /// A call, and the call that made an event which it waits for; by the first. none stands for unknown events.
+    std::vector<std::pair<Index, Index>> awaited;
+    std::map<Index, Index> userEvents; ///< the calls that set them, by those that made them
+    std::vector<Index> calledBack;     ///< calls whose commands run a callback when they end
 
+    std::vector<QueueTimes> queueTimes; ///< by call; only with Detail::Full
+
+    const Command& commandOf(const Call& call) const { return commands[call.link]; }
+    Index indexOf(const Call& call) const { return static_cast<Index>(&call - calls.data()); }
+    Index deviceIndexOf(const Command& command) const { return queues[static_cast<std::size_t>(command.queue)].device; }
+    /// The calls that made the events which this one waits for.
+    std::span<const std::pair<Index, Index>> awaitedBy(Index call) const;
+    /// What the recorder took after the call had ended.
+    Time ownTimeAfter(Index call) const;
+    /// How much of a gap before the call its thread was asleep; nothing if that was not measured.
+    std::optional<Time> sleptBefore(Index call, Time gap) const;
     const Work& workOf(const Command& command) const { return works[command.work]; }
     const TracedDevice& deviceOf(const Command& command) const;
     /// The first call that starts in the span, and the one past the last.
@@ -277,6 +358,8 @@ struct Trace : Origin {
     /// "blur:3" for the third launch of blur; empty for a call that launches nothing.
     std::string launchName(Index call) const;
     std::string threadName(Index thread) const;
+    /// With a number, if it has twins.
+    std::string deviceName(Index device) const;
     std::string queueName(Index queue) const;
 };
 

@@ -27,8 +27,8 @@ std::string problemWith(const struct stat& status, const FileHead& head)
     if (static_cast<Bytes>(status.st_size) < sizeof head)
         return "is cut short before its first record";
     if (head.version > formatVersion)
-        return formatted("is a trace of version {}, from a newer CLScope; this one reads version {}", head.version,
-                         formatVersion);
+        return formatted("is a trace of version {}, from a newer CLScope; this one reads up to version {}",
+                         head.version, formatVersion);
     if (static_cast<Bytes>(status.st_size) > largestTraceFile)
         return "is larger than the limit of " + formatBytes(largestTraceFile);
     const bool endIsSane = head.end == 0 || head.end - head.start < static_cast<Word>(never);
@@ -54,6 +54,21 @@ TraceFile::TraceFile(const std::string& path) : m_descriptor(::open(path.c_str()
         ::close(m_descriptor);
         throw InputError(formatted("{} {}.", oneLine(path), problem));
     }
+    m_layouts = layoutsOf(m_head.version == 1 ? std::string(tableOfVersionOne) : storedTable());
+}
+
+std::string TraceFile::storedTable()
+{
+    std::vector<StoredBlock> reserve;
+    for (auto offset = page; offset < endOfReserve; offset += tracersBlock)
+        reserve.push_back({offset, {.size = tracersBlock}});
+    for (RecordStream stream(*this, reserve); !stream.atEnd();)
+        if (auto note = stream.takeNote(); note.note == NoteKind::Functions) {
+            damaged = false; // the rest of the reserve may be unused. Reading it in earnest will tell.
+            return std::move(note.text);
+        }
+    damaged = m_head.end != 0; // or the tracer has yet to write it
+    return functionTable();
 }
 
 TraceFile::~TraceFile()
@@ -99,13 +114,13 @@ void TraceFile::read(const StoredBlock& block, std::vector<Word>& words) const
 CommandPart CallRecord::command() const
 {
     CommandPart part;
-    std::memcpy(&part, words + callHeadWords + info().commandPart, sizeof part);
+    std::memcpy(&part, words + callHeadWords + layout.commandPart, sizeof part);
     return part;
 }
 
 WorkSize CallRecord::workSize(unsigned dimension) const
 {
-    return std::bit_cast<WorkSize>(words[callHeadWords + info().commandPart + commandWords + dimension]);
+    return std::bit_cast<WorkSize>(words[callHeadWords + layout.commandPart + commandWords + dimension]);
 }
 
 RecordStream::RecordStream(TraceFile& file, std::vector<StoredBlock> blocks)
@@ -121,15 +136,15 @@ bool RecordStream::isWhole(const Word* record, std::size_t room)
         return false;
     if (head.kind >= firstNote)
         return head.words == noteHeadWords + divideUp(head.site, sizeof(Word));
-    if (head.kind >= functionCount)
+    if (head.kind >= m_file->layouts().size())
         return false;
-    const auto& info = functions[head.kind];
+    const auto& layout = m_file->layouts()[head.kind];
     if (head.words !=
-            callHeadWords + info.commandPart + (info.enqueues() ? commandWords : 0) + head.dimensions + head.waits ||
-        (head.dimensions > 0) != (info.action == Action::Launch))
+            callHeadWords + layout.commandPart + (layout.enqueues ? commandWords : 0) + head.dimensions + head.waits ||
+        (layout.function && (head.dimensions > 0) != (infoOf(*layout.function).action == Action::Launch)))
         return false;
     // A thread's calls start in order, and within the program's life, give or take processes that outlive it.
-    const CallRecord call{record};
+    const CallRecord call{record, layout};
     const auto& file = m_file->head();
     const Word longest = file.end ? std::min<Word>(never, 2 * (file.end - file.start) + 60'000'000'000) : never;
     if (call.start() < m_latest || call.start() - file.start >= longest ||

@@ -1,7 +1,7 @@
 // A .cltrace file as blocks and records. Every size in it is checked, and what is damaged is passed over.
 #pragma once
 
-#include "trace/read/trace.h"
+#include "trace/read/layouts.h"
 
 #include <span>
 
@@ -23,6 +23,7 @@ public:
     TraceFile& operator=(const TraceFile&) = delete;
 
     const FileHead& head() const { return m_head; }
+    const Layouts& layouts() const { return m_layouts; }
     Bytes size() const { return m_size; }
     /// The tracer holds a lock on the file until it is done.
     bool isBeingWritten() const { return m_beingWritten; }
@@ -36,7 +37,10 @@ public:
     bool damaged = false;
 
 private:
+    std::string storedTable();
+
     int m_descriptor;
+    Layouts m_layouts;
     FileHead m_head{};
     Bytes m_size = 0;
     bool m_beingWritten = false;
@@ -45,18 +49,22 @@ private:
 /// A call's record.
 struct CallRecord {
     const Word* words;
+    const Layout& layout;
 
     RecordHead head() const { return std::bit_cast<RecordHead>(words[0]); }
-    const FunctionInfo& info() const { return functions[head().kind]; }
+    Function function() const { return *layout.function; }
+    const FunctionInfo& info() const { return infoOf(function()); }
+    Index site() const { return head().site % (1 << siteBits); }
+    std::uint8_t ownTimeCode() const { return static_cast<std::uint8_t>(head().site >> siteBits); }
     std::uint64_t start() const { return words[1]; }
     Outcome outcome() const { return std::bit_cast<Outcome>(words[2]); }
-    /// By its letter in the signature; 0 if it has none.
+    bool has(char letter) const { return layout.words[static_cast<std::size_t>(letter)] != 0; }
+    /// By its letter; 0 if it has none.
     Word operator[](char letter) const
     {
-        return info().wordOf(letter) < 0 ? 0 : words[callHeadWords + info().wordOf(letter)];
+        return has(letter) ? words[callHeadWords - 1 + layout.words[static_cast<std::size_t>(letter)]] : 0;
     }
-    Word returned() const { return words[callHeadWords + info().kept]; }
-    Word extra(unsigned index) const { return words[callHeadWords + info().extras + index]; }
+    Word returned() const { return (*this)['R']; }
     CommandPart command() const;
     WorkSize workSize(unsigned dimension) const;
     std::span<const Word> waits() const { return {words + head().words - head().waits, head().waits}; }
@@ -77,7 +85,7 @@ public:
     bool atEnd() const { return m_next == nullptr; }
     bool atNote() const { return std::bit_cast<RecordHead>(*m_next).kind >= firstNote; }
     /// It is valid until the stream moves on.
-    CallRecord call() const { return {m_next}; }
+    CallRecord call() const { return {m_next, m_file->layouts()[std::bit_cast<RecordHead>(*m_next).kind]}; }
     void skip();
     /// Moves past the note and its continuations.
     NoteRecord takeNote();

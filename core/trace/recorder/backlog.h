@@ -27,6 +27,7 @@ struct Pending {
 class Backlog {
 public:
     void setOutOfOrder(bool outOfOrder) { m_outOfOrder = outOfOrder; }
+    bool isOutOfOrder() const { return m_outOfOrder; }
     /// Commands may wait for ever on a user event. Past a bound, further ones go untimed.
     bool isFull() const { return m_size >= 1 << 18; }
     /// Takes over one reference to the event. Collects now and then, for a program that seldom waits.

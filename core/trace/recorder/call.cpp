@@ -5,7 +5,9 @@
 #include "trace/recorder/extensions.h"
 #include "trace/recorder/objects.h"
 #include "trace/recorder/queues.h"
+#include "trace/recorder/transfers.h"
 
+#include <cmath>
 #include <utility>
 
 namespace clscope::recorder {
@@ -13,6 +15,7 @@ namespace {
 
 constexpr cl_int noPlatform = -1001;
 constexpr std::uint64_t longGap = 200'000;
+constexpr std::uint64_t shortestSleep = 50'000;
 
 RecordHead headFor(const Call& call, Function function, std::uint32_t site)
 {
@@ -34,11 +37,27 @@ std::uint64_t processorTime()
     return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 + static_cast<std::uint64_t>(time.tv_nsec);
 }
 
-/// Whether the host computed or slept while the device stood idle. Asking is a system call, so only long gaps get it.
-void noteHostWork(Thread& thread)
+void measureThread(Thread& thread, std::uint64_t time)
 {
-    if (now() - std::exchange(thread.waitEnd, 0) >= longGap)
-        thread.output.note(NoteKind::HostWork, {processorTime() - thread.processorTimeThen});
+    thread.measuredAt = time;
+    thread.processorTimeThen = processorTime();
+}
+
+/// Whether the thread computed or slept: while the device stood idle, or where it may have waited for another thread.
+/// Asking is a system call, so only long gaps get it.
+void noteHostWork(Thread& thread, bool enqueues)
+{
+    const bool endsIdleness = enqueues && thread.waitEnd;
+    if (!endsIdleness && !hasThreads())
+        return;
+    const auto time = now();
+    if ((endsIdleness && time - std::exchange(thread.waitEnd, 0) >= longGap) ||
+        (hasThreads() && time - thread.callEnd >= shortestSleep)) {
+        const auto [since, before] = std::pair(thread.measuredAt, thread.processorTimeThen);
+        measureThread(thread, time);
+        if (since)
+            thread.output.note(NoteKind::HostWork, {thread.processorTimeThen - before, time - since});
+    }
 }
 
 /// When the wait began that ends with this call; 0 if none does.
@@ -63,7 +82,9 @@ void rememberWait(const Call& call)
     if (start && (call.end - start >= longGap || call.end - call.thread.longWaitEnd < longGap)) {
         call.thread.longWaitEnd = call.end - start >= longGap ? call.end : call.thread.longWaitEnd;
         call.thread.waitEnd = call.end;
-        call.thread.processorTimeThen = processorTime();
+        measureThread(call.thread, call.end);
+    } else if (call.end - call.start >= shortestSleep && hasThreads()) {
+        measureThread(call.thread, call.end); // it may have slept in the call
     }
 }
 
@@ -105,11 +126,12 @@ void dispatch(Call& call)
 /// Pointers among the arguments are followed only now, once the driver has accepted them.
 void finish(Call& call, RecordHead head)
 {
-    if (call.info.extras > call.info.kept)
-        call.payload()[call.info.kept] = call.returned;
+    if (call.info.wordOf('R') >= 0)
+        call.word('R') = call.returned;
     if (call.succeeded()) {
         std::copy_n(call.get<const Word*>('w'), call.get('w') ? head.waits : 0, call.record + head.words - head.waits);
         completeRecord(call, head);
+        hashTransferred(call);
     }
     const auto result = std::clamp<cl_int>(call.status, INT16_MIN, INT16_MAX);
     publish(call.record[2], Outcome{call.end - call.start + 1, result});
@@ -117,6 +139,13 @@ void finish(Call& call, RecordHead head)
     if (isCapturing() && call.succeeded())
         followForCapture(call);
     rememberWait(call);
+    call.thread.callEnd = call.end;
+    // The commonest calls are spared the clock. Nothing is done after them.
+    if (call.info.action != Action::SetArgument && call.info.action > Action::Query) {
+        const auto code = std::lround(8 * std::log2(static_cast<float>(now() - call.end + 1)));
+        head.site |= static_cast<Word>(std::min(code, 255L)) << siteBits;
+        publish(call.record[0], head);
+    }
 }
 
 } // namespace
@@ -161,8 +190,10 @@ Word intercept(Function function, void* real, Arguments& arguments, Caller calle
 
     if (call.info.action >= Action::Build && call.info.action <= Action::Link)
         noteOptions(call);
-    else if (thread.waitEnd && call.info.enqueues())
-        noteHostWork(thread);
+    noteHostWork(thread, call.info.enqueues());
+    call.site = site;
+    if (call.info.action == Action::Unmap)
+        hashUnmapped(call);
     const auto head = headFor(call, function, site);
     if (call.get('c'))
         wrapCallback(call);

@@ -11,7 +11,9 @@ struct Call {
     void* real;
     Arguments& arguments;
     Thread& thread;
-    Word* record = nullptr; ///< null once the recording has stopped
+    std::uint32_t site = 0;
+    std::array<Word, 2> hashesBefore{}; ///< of data that is gone after the call
+    Word* record = nullptr;             ///< null once the recording has stopped
     std::uint64_t start = 0;
     std::uint64_t end = 0;
     Word returned = 0;
@@ -44,6 +46,7 @@ struct Call {
 
     /// The record's words after its head.
     Word* payload() const { return record + callHeadWords; }
+    Word& word(char letter) const { return payload()[info.wordOf(letter)]; }
     bool succeeded() const { return status == CL_SUCCESS; }
     /// Calls the real function with the arguments as they are now.
     void forward();

@@ -60,7 +60,7 @@ CaptureHead* captureHead()
 
 bool isWanted(Word kernel)
 {
-    return kernelIdentity(kernel) == hashOf(captureHead()->kernel, std::strlen(captureHead()->kernel));
+    return isKernelNamed(kernel, captureHead()->kernel);
 }
 
 bool saveCaptured(const std::string& name, std::string_view bytes)

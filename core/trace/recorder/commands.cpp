@@ -1,21 +1,22 @@
 #include "trace/recorder/commands.h"
 
+#include "trace/recorder/hashes.h"
 #include "trace/recorder/objects.h"
 #include "trace/recorder/queues.h"
 
 namespace clscope::recorder {
 namespace {
 
-/// On NVIDIA an event adds 8 µs to its command. Below this length, that is more than 2%.
-constexpr std::uint64_t tinyNanoseconds = 400'000;
+/// On NVIDIA, timing a command adds 7 µs to it. Once in this long, that is 0.5%.
+constexpr std::uint64_t timedOnceIn = 1'400'000;
 constexpr std::uint32_t timedBeforeSampling = 32;
-constexpr std::uint64_t oneIn = 64;
+constexpr std::uint64_t sparsest = 64;
 
 struct Likenesses {
     std::array<Likeness, 1021> table;
 };
 
-/// The reader estimates an untimed command from others of its kernel and global size, or function and bytes.
+/// The reader estimates an untimed command from others of its site, and its kernel and global size or its bytes.
 Likeness* likenessOf(const Call& call)
 {
     Word key = reinterpret_cast<Word>(&call.info) + call.get('z');
@@ -26,6 +27,7 @@ Likeness* likenessOf(const Call& call)
     } else if (call.info.argumentOf('z') < 0) {
         return nullptr;
     }
+    key += call.site * Word{0x9e3779b9} + (call.get<cl_bool>('b') ? 1 : 0);
     auto& table = ofProcess<Likenesses>().table;
     auto& likeness = table[key % table.size()];
     if (likeness.key != key) {
@@ -38,10 +40,10 @@ Likeness* likenessOf(const Call& call)
 /// At random, so that no rhythm of the program's can bias the sample.
 bool isLeftOut(const Likeness* likeness, std::uint64_t& random)
 {
-    if (!likeness || likeness->timed < timedBeforeSampling || likeness->lastDuration >= tinyNanoseconds)
+    if (!likeness || likeness->timed < timedBeforeSampling)
         return false;
     random = random * 6364136223846793005 + 1442695040888963407;
-    return (random >> 40) % oneIn != 0;
+    return (random >> 40) % std::clamp<std::uint64_t>(timedOnceIn / (likeness->lastDuration + 1), 1, sparsest) != 0;
 }
 
 } // namespace
@@ -59,12 +61,17 @@ void enqueue(Call& call)
                          : queue && queue->timed && !queue->backlog.isFull() &&
                                (programsEvent || call.info.action != Action::Marker);
     auto* likeness = timed && queue && queue->sampled ? likenessOf(call) : nullptr;
-    timed = timed && (programsEvent || !isLeftOut(likeness, call.thread.random));
+    timed =
+        timed && ((programsEvent && !(queue && queue->switchesProfiling)) || !isLeftOut(likeness, call.thread.random));
 
     cl_event event = nullptr;
     if (timed && !programsEvent)
         call.set('e', &event);
+    if (timed && queue)
+        queue->profile(true);
     call.forward();
+    if (timed && queue)
+        queue->profile(false);
     if (!call.succeeded())
         return;
 

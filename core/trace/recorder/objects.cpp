@@ -1,5 +1,9 @@
 #include "trace/recorder/objects.h"
 
+#include "trace/recorder/const_arguments.h"
+#include "trace/recorder/hashes.h"
+#include "trace/recorder/queues.h"
+
 #include <mutex>
 #include <span>
 #include <unordered_map>
@@ -11,35 +15,25 @@ constexpr std::size_t longestText = 64 << 10;
 
 struct KernelNames {
     std::mutex mutex;
-    std::unordered_map<Word, Word> hashes;
-};
+    struct Hashes {
+        Word name;
+        Word identity;
+    };
 
-/// A bit for each argument that the kernel cannot write, where the driver tells.
-Word constArguments(cl_kernel kernel)
-{
-    const auto query = REAL(clGetKernelArgInfo);
-    const auto count = std::min(ask<cl_uint>(REAL(clGetKernelInfo), kernel, CL_KERNEL_NUM_ARGS), 64U);
-    Word bits = 0;
-    for (cl_uint i = 0; query && i < count; ++i) {
-        cl_kernel_arg_type_qualifier qualifier = 0;
-        if (query(kernel, i, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof qualifier, &qualifier, nullptr) != CL_SUCCESS)
-            break;
-        cl_kernel_arg_access_qualifier access = 0;
-        query(kernel, i, CL_KERNEL_ARG_ACCESS_QUALIFIER, sizeof access, &access, nullptr);
-        bits |= Word{qualifier & CL_KERNEL_ARG_TYPE_CONST || access == CL_KERNEL_ARG_ACCESS_READ_ONLY} << i;
-    }
-    return bits;
-}
+    std::unordered_map<Word, Hashes> hashes;
+};
 
 void noteKernel(Output& output, cl_kernel kernel)
 {
     const auto name = askText(REAL(clGetKernelInfo), kernel, CL_KERNEL_FUNCTION_NAME);
     const auto handle = reinterpret_cast<Word>(kernel);
-    output.note(NoteKind::Kernel,
-                {handle, ask<Word>(REAL(clGetKernelInfo), kernel, CL_KERNEL_PROGRAM), constArguments(kernel)}, name);
+    auto* program = ask<cl_program>(REAL(clGetKernelInfo), kernel, CL_KERNEL_PROGRAM);
+    output.note(NoteKind::Kernel, {handle, reinterpret_cast<Word>(program), constArguments(kernel, program, name)},
+                name);
     auto& names = ofProcess<KernelNames>();
     const std::lock_guard lock(names.mutex);
-    names.hashes[handle] = hashOf(name.data(), name.size());
+    names.hashes[handle] = {hashOf(name.data(), name.size()),
+                            hashOf(name.data(), name.size(), reinterpret_cast<Word>(program))};
 }
 
 void noteKernels(Call& call)
@@ -91,6 +85,22 @@ Word hashOfSource(const Call& call)
     return hash;
 }
 
+/// Of the first device's; 0 for a program of another kind.
+Word hashOfBinary(const Call& call)
+{
+    if (&call.info == &infoOf(Function::clCreateProgramWithBinary))
+        return hashOf(*call.at<const void* const*>(4), *call.at<const std::size_t*>(3));
+    return call.get('z') ? hashOf(call.at<const void*>(1), call.get('z')) : 0;
+}
+
+/// Null for the functions of OpenCL 1.1, whose images have their own memory.
+const cl_image_desc* shapeOfImage(const Call& call)
+{
+    if (&call.info == &infoOf(Function::clCreateImage))
+        return call.at<const cl_image_desc*>(3);
+    return &call.info == &infoOf(Function::clCreateImageWithProperties) ? call.at<const cl_image_desc*>(4) : nullptr;
+}
+
 void keepRegion(Call& call, char letter)
 {
     const auto* region = call.get<const std::size_t*>(letter);
@@ -98,21 +108,7 @@ void keepRegion(Call& call, char letter)
         return;
     auto* image = call.get<cl_mem>(call.get('s') ? 's' : 'd');
     const Word element = letter == 'p' ? ask<std::size_t>(REAL(clGetImageInfo), image, CL_IMAGE_ELEMENT_SIZE) : 1;
-    call.payload()[call.info.wordOf(letter)] = region[0] * region[1] * region[2] * element;
-}
-
-/// Only of pixels that lie in one piece. The record has no origin, so that goes into the hashes.
-void hashPixels(Call& call, Word* hashes)
-{
-    const auto* origin = call.at<const std::size_t*>(3);
-    const auto* region = call.get<const std::size_t*>('p');
-    const Word bytes = call.payload()[call.info.wordOf('p')];
-    const auto rowPitch = call.at<std::size_t>(5);
-    if (!origin || !region || (rowPitch && rowPitch * region[1] * region[2] != bytes) || call.at<std::size_t>(6))
-        return;
-    const Word place = hashOf(origin, 3 * sizeof *origin, hashOf(region, 3 * sizeof *region)) << 1;
-    std::ranges::transform(call.thread.uploads.of(call.get('d'), place, call.get('h'), bytes), hashes,
-                           [&](Word hash) { return hash ? hash ^ place : 0; });
+    call.word(letter) = region[0] * region[1] * region[2] * element;
 }
 
 void keepWorkSizes(Call& call, unsigned dimensions)
@@ -129,7 +125,7 @@ void keepValue(Call& call)
     Word value = 0;
     if (const auto* bytes = call.get<const void*>('v'); bytes && call.arguments[2] == sizeof value)
         std::memcpy(&value, bytes, sizeof value);
-    call.payload()[call.info.wordOf('v')] = value;
+    call.word('v') = value;
 }
 
 } // namespace
@@ -142,39 +138,43 @@ void noteOptions(Call& call)
 
 void completeRecord(Call& call, RecordHead head)
 {
-    Word* extras = call.payload() + call.info.extras;
+    const auto made = [&] { return reinterpret_cast<cl_mem>(call.returned); };
     switch (call.info.action) {
     case Action::SetArgument: return call.info.wordOf('v') < 0 ? void() : keepValue(call);
     case Action::Launch: return keepWorkSizes(call, head.dimensions);
-    case Action::CreateProgramFromSource: *extras = hashOfSource(call); return;
+    case Action::CreateProgramFromSource: call.word('S') = hashOfSource(call); return;
+    case Action::CreateProgram: call.word('S') = hashOfBinary(call); return;
     case Action::CreateCommandBuffer:
-    case Action::Replay:
-        call.payload()[call.info.wordOf('q')] = call.get('q') ? *call.get<const Word*>('q') : 0;
+    case Action::Replay: call.word('q') = call.get('q') ? *call.get<const Word*>('q') : 0; return;
+    case Action::EventInfo:
+        call.word('V') = static_cast<Word>(std::max(0, polledStatus(call).value_or(CL_QUEUED)) + 1);
+        return;
+    case Action::CreateView:
+        if (&call.info == &infoOf(Function::clCreateSubBuffer)) {
+            call.word('Z') = call.at<const cl_buffer_region*>(3)->size;
+            call.word('O') = call.at<const cl_buffer_region*>(3)->origin;
+        }
         return;
     case Action::CreateImage:
-        *extras = ask<std::size_t>(REAL(clGetMemObjectInfo), reinterpret_cast<cl_mem>(call.returned), CL_MEM_SIZE);
+        call.word('Z') = ask<std::size_t>(REAL(clGetMemObjectInfo), made(), CL_MEM_SIZE);
+        if (const auto* shape = shapeOfImage(call))
+            call.word('P') = reinterpret_cast<Word>(shape->buffer);
         return;
-
     default: break;
     }
     if (call.info.enqueues()) {
         keepRegion(call, 'r');
         keepRegion(call, 'p');
     }
-    if (call.info.action != Action::Write ||
-        !(head.blocking || head.waits == 0)) // data that waits may not be there yet
-        return;
-    if (call.get('z'))
-        std::ranges::copy(call.thread.uploads.of(call.get('d'), call.get('a'), call.get('h'), call.get('z')), extras);
-    else if (call.get('p'))
-        hashPixels(call, extras);
 }
 
 void noteObjects(Call& call)
 {
     const auto action = call.info.action;
-    if (action == Action::Build || action == Action::Compile || action == Action::Link)
+    if (action == Action::Build || action == Action::Compile || action == Action::Link) {
+        forgetDeclarations(action == Action::Link ? call.returned : call.get('o'));
         return noteLog(call);
+    }
     if (!call.succeeded())
         return;
     switch (action) {
@@ -197,7 +197,15 @@ Word kernelIdentity(Word kernel)
     auto& names = ofProcess<KernelNames>();
     const std::lock_guard lock(names.mutex);
     const auto found = names.hashes.find(kernel);
-    return found == names.hashes.end() ? kernel : found->second;
+    return found == names.hashes.end() ? kernel : found->second.identity;
+}
+
+bool isKernelNamed(Word kernel, std::string_view name)
+{
+    auto& names = ofProcess<KernelNames>();
+    const std::lock_guard lock(names.mutex);
+    const auto found = names.hashes.find(kernel);
+    return found != names.hashes.end() && found->second.name == hashOf(name.data(), name.size());
 }
 
 } // namespace clscope::recorder

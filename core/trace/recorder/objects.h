@@ -11,7 +11,8 @@ void noteOptions(Call& call);
 void completeRecord(Call& call, RecordHead head);
 /// After the record: the kernels that were made, a build's log, addresses that were freed.
 void noteObjects(Call& call);
-/// The same for kernels of one name.
+/// The same for kernels of one name and program.
 Word kernelIdentity(Word kernel);
+bool isKernelNamed(Word kernel, std::string_view name);
 
 } // namespace clscope::recorder

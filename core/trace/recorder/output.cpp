@@ -130,6 +130,11 @@ void restartOutput()
     threadCount = 0;
 }
 
+bool hasThreads()
+{
+    return threadCount.load(std::memory_order_relaxed) > 1;
+}
+
 void noteExit()
 {
     if (processNumber != 0)

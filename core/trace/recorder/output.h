@@ -16,6 +16,8 @@ FileHead* fileHead();
 void openTrace();
 /// In the child of a fork: what follows belongs to a new process.
 void restartOutput();
+/// Whether several of this process's threads have recorded.
+bool hasThreads();
 /// Notes that the exit handlers ran, if this process recorded anything.
 void noteExit();
 

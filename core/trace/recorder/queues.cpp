@@ -1,5 +1,7 @@
 #include "trace/recorder/queues.h"
 
+#include "trace/recorder/hashes.h"
+
 #include <cstdlib>
 
 namespace clscope::recorder {
@@ -45,6 +47,38 @@ cl_queue_properties& bitsIn(PropertyList& list)
     return *(list.insert(list.begin(), {CL_QUEUE_PROPERTIES, 0}) + 1);
 }
 
+/// The same in every process: where it sits on the bus, or else its place on its platform.
+std::string identityOf(cl_device_id device, cl_platform_id platform)
+{
+    const auto query = REAL(clGetDeviceInfo);
+    if (auto* parent = ask<cl_device_id>(query, device, CL_DEVICE_PARENT_DEVICE))
+        return identityOf(parent, platform) + '/' + std::to_string(reinterpret_cast<Word>(device));
+    if (cl_device_pci_bus_info_khr bus{};
+        query(device, CL_DEVICE_PCI_BUS_INFO_KHR, sizeof bus, &bus, nullptr) == CL_SUCCESS)
+        return "pci " + std::to_string(hashOf(&bus, sizeof bus));
+    std::array<cl_device_id, 256> all{};
+    REAL(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_ALL, all.size(), all.data(), nullptr);
+    return std::to_string(std::ranges::find(all, device) - all.begin());
+}
+
+/// NVIDIA's driver times every transfer of a profiling queue, which doubles a small one. It also still has OpenCL 1.0's
+/// switch for that. Other drivers may have a null pointer in its place.
+bool canSwitchProfiling(cl_device_id device)
+{
+    constexpr cl_uint nvidia = 0x10DE;
+    const auto query = REAL(clGetDeviceInfo);
+    return ask<cl_uint>(query, device, CL_DEVICE_VENDOR_ID) == nvidia &&
+           askText(REAL(clGetPlatformInfo), ask<cl_platform_id>(query, device, CL_DEVICE_PLATFORM), CL_PLATFORM_NAME) ==
+               "NVIDIA CUDA" &&
+           realFunction(Function::clSetCommandQueueProperty);
+}
+
+bool setProfiling(Word queue, bool on)
+{
+    return static_cast<cl_int>(invoke(realFunction(Function::clSetCommandQueueProperty),
+                                      {queue, CL_QUEUE_PROFILING_ENABLE, on, 0}, 4)) == CL_SUCCESS;
+}
+
 cl_device_type noteDevice(Output& output, cl_device_id device)
 {
     const auto query = REAL(clGetDeviceInfo);
@@ -55,7 +89,7 @@ cl_device_type noteDevice(Output& output, cl_device_id device)
                  ask<cl_bool>(query, device, CL_DEVICE_HOST_UNIFIED_MEMORY)},
                 askText(query, device, CL_DEVICE_NAME) + '\0' +
                     askText(REAL(clGetPlatformInfo), platform, CL_PLATFORM_NAME) + '\0' +
-                    askText(query, device, CL_DRIVER_VERSION));
+                    askText(query, device, CL_DRIVER_VERSION) + '\0' + identityOf(device, platform));
     return type;
 }
 
@@ -95,6 +129,15 @@ void answerWithList(Call& call, const PropertyList& list)
 
 } // namespace
 
+void Queue::profile(bool on)
+{
+    if (!switchesProfiling)
+        return;
+    const std::lock_guard lock(switching);
+    if (on ? beingTimed++ == 0 : --beingTimed == 0)
+        setProfiling(handle, on);
+}
+
 Queue* queueFor(Word handle)
 {
     auto* queue = ofProcess<Queues>().first.load(std::memory_order_acquire);
@@ -129,11 +172,15 @@ void createQueue(Call& call)
         return;
 
     const auto type = noteDevice(call.thread.output, call.get<cl_device_id>('o'));
-    call.thread.output.note(NoteKind::Queue, {call.returned, call.get('o'), bits});
+    if (type & CL_DEVICE_TYPE_CPU)
+        hashGenerously();
     auto& queue = addQueue(call.returned);
     queue.timed = inSecret || (wanted && bits & CL_QUEUE_PROFILING_ENABLE);
     queue.sampled = timing == Timing::Sampled || (timing == Timing::Automatic && !(type & CL_DEVICE_TYPE_CPU));
     queue.profilesInSecret = inSecret;
+    queue.switchesProfiling = inSecret && queue.sampled && canSwitchProfiling(call.get<cl_device_id>('o')) &&
+                              setProfiling(call.returned, false);
+    call.thread.output.note(NoteKind::Queue, {call.returned, call.get('o'), bits, queue.switchesProfiling});
     queue.askedFor = list;
     queue.backlog.setOutOfOrder(bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     collectAtExit();

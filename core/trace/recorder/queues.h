@@ -16,8 +16,14 @@ struct Queue {
     bool timed = false;
     bool sampled = false;
     bool profilesInSecret = false;
+    bool switchesProfiling = false;            ///< on for the commands that we time, and off for the rest
     std::vector<cl_queue_properties> askedFor; ///< the program's list, as a query returns it
     Backlog backlog;
+    std::mutex switching;
+    unsigned beingTimed = 0;
+
+    /// Before and after a command that is timed.
+    void profile(bool on);
 };
 
 /// Null for a queue that we did not see being made.

@@ -3,20 +3,30 @@
 
 #include "trace/recorder/call_sites.h"
 #include "trace/recorder/output.h"
-#include "trace/recorder/uploads.h"
 
 #include <cerrno>
 
 namespace clscope::recorder {
 
+/// One that did not block, until the next wait.
+struct AwaitedDownload {
+    Word* hashes;
+    std::shared_ptr<void> block; ///< keeps them mapped
+    std::uint32_t site;
+    Word queue, event, host, size;
+    Word looksBefore;
+};
+
 struct Thread {
     Output output;
     CallSites sites;
-    UploadHashes uploads;
+    std::vector<AwaitedDownload> downloads;
     unsigned depth = 0; ///< of OpenCL calls under way
     std::uint64_t pollingSince = 0;
     std::uint64_t longWaitEnd = 0;
     std::uint64_t waitEnd = 0; ///< of its last wait, if it has enqueued nothing since
+    std::uint64_t callEnd = 0;
+    std::uint64_t measuredAt = 0; ///< when its processor time was last read
     std::uint64_t processorTimeThen = 0;
     std::uint64_t random = now() | 1;
 };

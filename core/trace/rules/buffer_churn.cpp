@@ -2,41 +2,18 @@
 #include "trace/rules/rule.h"
 
 #include <bit>
-#include <cmath>
 
 namespace clscope::trace {
 namespace {
 
-/// The C library reuses smaller blocks. From this size it always asks for fresh pages.
+/// The C library reuses smaller blocks, or may. From this size it always asks for fresh pages.
 constexpr Bytes alwaysFresh = 32 * MiB;
 
 struct Churn {
-    Instances made;             ///< its seconds are those of making and releasing
-    std::uint64_t everMade = 0; ///< the habit is judged on the whole trace, and priced within the span
+    std::vector<const Memory*> covered; ///< the habit is judged on the whole trace, and priced within the span
+    std::uint64_t everMade = 0;
     Index firstRelease = none;
     Index lastCreation = 0;
-    Index used = none; ///< a command's call, which tells the device
-    Instances firstWrites;
-    bool fromPinned = false;
-    std::uint64_t copies = 0;
-    Instances firstKernels;
-};
-
-/// All the sizes of one line.
-struct ChurnedPlace {
-    Instances made;
-    std::size_t sizes = 0;
-    std::optional<Amount> saving = Amount();
-
-    void add(const Churn& churn, const std::optional<Amount>& ofSize)
-    {
-        made = {churn.made.call, made.count + churn.made.count,
-                made.seconds + churn.made.seconds + churn.firstWrites.seconds +
-                    (churn.made.bytes / churn.made.count < alwaysFresh ? 0 : churn.firstKernels.seconds),
-                made.bytes + churn.made.bytes};
-        ++sizes;
-        saving = saving && ofSize ? std::optional(*saving + *ofSize) : std::nullopt;
-    }
 };
 
 /// Sizes within a quarter of each other could share a buffer.
@@ -46,102 +23,80 @@ Bytes sizeClassOf(Bytes size)
     return size >> dropped << dropped;
 }
 
-/// In the host's memory, a kernel also waits for each fresh page that it touches.
-std::optional<Amount> pageFaultsOf(Facts& facts, const Churn& churn, Bytes size)
+/// In the host's memory, a kernel waits for each fresh page that it touches. The curve is of one thread. The cores take
+/// their faults together at best, and at worst get in each other's way.
+std::optional<Amount> pageFaultsOf(Facts& facts, const Memory& memory)
 {
-    if (!facts.deviceAt(churn.used).isCpu || churn.firstKernels.count == 0 || size < MiB)
-        return Amount();
-    const auto each = facts.pricesAt(churn.used).of(Price::FirstTouch, size);
-    if (!each)
+    const auto all = facts.pricesAt(memory.firstUse).of(Price::FirstTouch, memory.bytes);
+    if (!all)
         return {};
-    const double most = churn.firstKernels.seconds;
-    const auto all = *each * static_cast<double>(churn.firstKernels.count);
-    // The curve is of one thread. The cores take their faults together, but get in each other's way.
-    const auto cores = static_cast<double>(facts.deviceAt(churn.used).computeUnits);
-    return size < alwaysFresh
-               ? Amount{0, 0, std::min(most, all.seconds)}
-               : Amount{std::min(most, all.seconds / std::sqrt(cores)), std::min(most, all.low) / cores, most};
+    const double shared = all->low / static_cast<double>(facts.deviceAt(memory.firstUse).computeUnits);
+    return memory.bytes < alwaysFresh ? Amount{0, 0, all->high}
+                                      : Amount{(shared + all->seconds) / 2, shared, all->high};
 }
 
-/// Drivers allocate at the first use. For a write the trace shows what that adds, and otherwise the curves must.
-std::optional<Amount> savingByReuse(Facts& facts, const Churn& churn)
+/// Drivers allocate at the first use, so that becomes an ordinary one. False without the curves.
+bool reuseBuffer(Facts& facts, Habit& habit, const Memory& memory)
 {
-    auto& prices = facts.pricesAt(churn.used);
-    const Bytes size = churn.made.bytes / churn.made.count;
-    const auto upload = prices.of(transferPrice(Direction::Upload, churn.fromPinned), size);
-    const auto allocation = prices.of(Price::NewBuffer, size);
-    const auto smallWrite = prices.of(Price::PagedUpload, 64); // which that curve includes
-    const auto faults = pageFaultsOf(facts, churn, size);
-    if (!upload || !allocation || !smallWrite || !faults)
-        return {};
-    auto allocating = *allocation - *smallWrite;
-    allocating.seconds = allocating.low > 0 ? allocating.seconds : 0; // or it may be the two curves' noise
-    const auto stillUploaded = *upload * static_cast<double>(churn.firstWrites.count + churn.copies);
-    return Amount{churn.made.seconds + churn.firstWrites.seconds} - stillUploaded +
-           allocating * static_cast<double>(churn.firstKernels.count) + *faults;
+    facts.reuse(habit, memory);
+    const auto use = memory.firstUse;
+    const auto& work = facts.workAt(use);
+    if (memory.copiesHost) {
+        const auto write = facts.pricesAt(use).of(Price::PagedUpload, memory.bytes);
+        habit.edit.apply(Change{.callTakes = write}, memory.created);
+        return write.has_value();
+    }
+    if (work.crossesTheLink()) {
+        const auto ordinary = facts.transferTime(use, work.direction, work.route != Route::PagedDirect, work.bytes);
+        habit.edit.apply(Change{.onlyEnqueues = work.route != Route::PagedDirect, .commandTakes = ordinary}, use);
+        return ordinary.has_value();
+    }
+    if (!facts.deviceAt(use).isCpu || memory.bytes < MiB)
+        return true;
+    const auto faults = pageFaultsOf(facts, memory);
+    habit.edit.apply(Change{.commandLess = faults.value_or(Amount())}, use);
+    return faults.has_value();
 }
 
 } // namespace
 
-Findings bufferChurn(Facts& facts)
+Habits bufferChurn(Facts& facts)
 {
     const auto& trace = facts.trace;
     std::map<std::pair<SiteOnDevice, Bytes>, Churn> churns;
-    std::multimap<Index, Churn*> byFirstUse;
     for (const auto& memory : trace.memories) {
-        if (memory.created == none || memory.released == none || memory.bytes == 0 || memory.firstUse == none)
+        // One that stands for the host's own memory cannot be made beforehand.
+        if (memory.released == none || memory.bytes == 0 || memory.firstUse == none ||
+            (memory.needsNoCommand && !memory.byAddress))
             continue;
-        auto& churn = churns[{facts.placeOf(trace.calls[memory.created], trace.calls[memory.firstUse]),
+        auto& churn = churns[{facts.placeOf(trace.calls[memory.created], facts.commandAt(memory.firstUse)),
                               sizeClassOf(memory.bytes)}];
         ++churn.everMade;
         churn.firstRelease = std::min(churn.firstRelease, memory.released);
         churn.lastCreation = memory.created;
-        if (!facts.covers(memory.created))
-            continue;
-        churn.made.add(memory.created, facts.secondsOf(memory.created) + facts.secondsOf(memory.released),
-                       memory.bytes);
-        churn.used = memory.firstUse;
-        if (memory.copiesHost)
-            ++churn.copies;
-        else
-            byFirstUse.emplace(memory.firstUse, &churn);
+        if (facts.covers(memory.created))
+            churn.covered.push_back(&memory);
     }
-    if (!byFirstUse.empty())
-        forEachStep(trace, facts.summary.span, [&](const Step& step) {
-            if (!step.command.firstUse)
-                return;
-            const auto [first, last] = byFirstUse.equal_range(facts.indexOf(step.call));
-            const bool writes = step.call.info().action == Action::Write;
-            for (auto found = first; found != last; ++found) {
-                auto& churn = *found->second;
-                (writes ? churn.firstWrites : churn.firstKernels)
-                    .add(none, facts.costOf(step) / static_cast<double>(std::distance(first, last)));
-                churn.fromPinned = writes ? step.work.route == Route::PinnedDirect : churn.fromPinned;
-            }
-        });
 
-    std::map<SiteOnDevice, ChurnedPlace> places;
-    for (const auto& [key, churn] : churns)
+    std::map<SiteOnDevice, Habit> places;
+    for (const auto& [key, churn] : churns) {
         // Without a release in between, they were all needed at once.
-        if (churn.made.count > 1 && churn.everMade >= 16 && churn.firstRelease < churn.lastCreation)
-            places[key.first].add(churn, savingByReuse(facts, churn));
-
-    Findings findings;
-    for (const auto& [key, place] : places) {
-        const auto& made = place.made;
-        const auto what = place.sizes == 1 ? made.described("buffer")
-                                           : formatted("{} of {} sizes", many(made.count, "buffer"), place.sizes);
-        findings.push_back(made.finding(
-            formatted("{} are made at {} and released again, of {} in all. Each pays for allocation at its first use.",
-                      what, facts.where(made.call), many(trace.memories.size(), "buffer")),
-            place.saving, "Make them once and reuse them, or take them from a pool such as PyOpenCL's MemoryPool.",
-            "cl_mem scratch = clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
-            "for (int frame = 0; frame < frames; ++frame)\n"
-            "    process(queue, scratch);\n"
-            "clReleaseMemObject(scratch);"));
-        findings.back().minor = !place.saving && !facts.matters(made.seconds);
+        if (churn.covered.size() < 2 || churn.everMade < 16 || churn.firstRelease > churn.lastCreation)
+            continue;
+        auto& habit = places[key.first];
+        ++habit.relatedCount;
+        for (const auto* memory : churn.covered) {
+            habit.all.add(
+                memory->created,
+                facts.secondsOf(memory->created) + facts.secondsOf(memory->released) +
+                    (memory->bytes >= alwaysFresh ? inSeconds(facts.commandAt(memory->firstUse).span().length()) : 0),
+                memory->bytes);
+            // Those that were made before any was released are the pool.
+            if (memory->created > churn.firstRelease && !reuseBuffer(facts, habit, *memory))
+                habit.unpriced = Finding::Unpriced::NeedsCurves;
+        }
     }
-    return findings;
+    return habitsAmong(places, 2, Pattern::BufferChurn);
 }
 
 } // namespace clscope::trace

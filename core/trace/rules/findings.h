@@ -1,26 +1,36 @@
 // What to change in a traced program, and what that would save.
 #pragma once
 
-#include "trace/read/summary.h"
+#include "trace/replay/critical_path.h"
 #include "trace/rules/prices.h"
 
 namespace clscope::trace {
 
 struct Finding {
     std::string code;
+    std::string title;
     std::string text; ///< the evidence
     std::uint64_t count = 0;
     Index call = none; ///< an instance, which gives the place in the source and in the timeline
     std::optional<Amount> saving;
     /// Why there is no saving.
     enum class Unpriced { NeedsCurves, HasNoPrice } unpriced = Unpriced::NeedsCurves;
-    bool minor = false; ///< the habit is there, but is not worth acting on
-    double stake = 0;   ///< the seconds that the habit takes now
-    const char* fix = "";
-    const char* snippet = "";
+    bool minor = false;    ///< the habit is there, but is not worth acting on
+    bool isWhatIf = false; ///< its saving supposes a gain that nothing has shown to be possible
+    double stake = 0;      ///< the seconds that the habit takes now
+    std::string fix;
+    std::string snippet;
 };
 
-/// The largest saving first. Savings overlap, so they must not be added up.
-std::vector<Finding> findingsIn(const Trace& trace, const Summary& summary, Pricing& pricing);
+/// All that the replay says of a span.
+struct Assessment {
+    std::vector<Finding> findings; ///< the largest saving first. Savings overlap, so they must not be added up.
+    CriticalPath path;
+    double seconds = 0;
+    double untracedSeconds = 0;
+    Amount withAllFixes; ///< untraced. What-ifs and findings with no price are left out.
+};
+
+Assessment assess(const Trace& trace, const Summary& summary, Pricing& pricing);
 
 } // namespace clscope::trace

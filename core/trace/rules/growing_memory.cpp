@@ -19,27 +19,9 @@ Bytes bytesKeptBy(const Trace& trace, const Memory& memory, std::set<Index>& cou
     return keepsParent ? trace.memories[memory.parent].bytes : memory.bytes;
 }
 
-const char* releaseSnippet(const Call& made)
-{
-    switch (made.info().action) {
-    case Action::AllocateSvm:
-        return "clEnqueueSVMFree(queue, 1, &frame, NULL, NULL, 0, NULL, NULL); /* after its last command */";
-    case Action::AllocateUsm:
-    case Action::AllocateHostUsm: return "clMemBlockingFreeINTEL(context, frame);";
-    case Action::CreateView: return "clReleaseMemObject(part); /* a sub-buffer keeps its whole parent alive */";
-    case Action::CreateBuffer:
-    case Action::CreateImage:
-        return "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, "
-               "NULL);\nclReleaseMemObject(frame);";
-    default:
-        return "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, &done);\n"
-               "clWaitForEvents(1, &done);\nclReleaseEvent(done); /* or pass NULL for the event */";
-    }
-}
-
 } // namespace
 
-Findings growingMemory(Facts& facts)
+Habits growingMemory(Facts& facts)
 {
     const auto& trace = facts.trace;
     // Stages are by calls and not by time, so that one long wait is not most of the run.
@@ -47,8 +29,8 @@ Findings growingMemory(Facts& facts)
     Index last = 0;
     for (const auto& call : facts.calls())
         if (call.hasCommand() && call.info().action <= Action::Replay) {
-            first = std::min(first, facts.indexOf(call));
-            last = facts.indexOf(call);
+            first = std::min(first, trace.indexOf(call));
+            last = trace.indexOf(call);
         }
     std::map<std::pair<Index, bool>, Pile> piles; // by site, and whether they are events
     const auto add = [&](Index call, bool isEvent, Bytes bytes) {
@@ -68,22 +50,13 @@ Findings growingMemory(Facts& facts)
     for (const auto call : trace.unreleasedEvents)
         add(call, true, 0);
 
-    Findings findings;
-    for (const auto& [key, pile] : piles) {
-        const bool events = key.second;
-        if (pile.all.count < (events ? 100 : 24) || contains(pile.grewIn, false))
-            continue;
-        const auto text =
-            events ? formatted("{} from {} are never released, and pile up all through the run.",
-                               many(pile.all.count, "event"), facts.where(pile.all.call))
-                   : formatted("{} made at {} are kept after their last use, and pile up all through the run{}.",
-                               many(pile.all.count, "buffer"), facts.where(pile.all.call),
-                               pile.all.bytes ? ", to " + formatBytes(pile.all.bytes) : "");
-        findings.push_back(pile.all.finding(text, {}, "Release each one once its last command has been enqueued.",
-                                            releaseSnippet(trace.calls[pile.all.call])));
-        findings.back().unpriced = Finding::Unpriced::HasNoPrice;
-    }
-    return findings;
+    Habits habits;
+    for (const auto& [key, pile] : piles)
+        if (const bool events = key.second; pile.all.count >= (events ? 100 : 24) && !contains(pile.grewIn, false))
+            habits.push_back({.pattern = events ? Pattern::PilingEvents : Pattern::PilingBuffers,
+                              .all = pile.all,
+                              .unpriced = Finding::Unpriced::HasNoPrice});
+    return habits;
 }
 
 } // namespace clscope::trace

@@ -1,86 +1,90 @@
 // A host and a device that take turns, where they could work at once.
 #include "trace/rules/rule.h"
 
-#include <utility>
-
 namespace clscope::trace {
 namespace {
 
-constexpr Time shortestGap = 200'000;
+constexpr Time shortestIdleness = 200'000;
 
-/// One thread, since its last gap.
-struct Turn {
-    Time waited = 0;
-    Time inCalls = 0; ///< since its last wait
-    const Call* lastWait = nullptr;
-    Time waitEnd = 0;
+/// One thread's work since it last waited for a device.
+struct HostTurn {
+    Index wait = none;
+    std::vector<Index> gaps; ///< the calls that end them
+    Time length = 0;
 };
 
-struct Gaps {
-    Instances all;
-    double computing = 0;
-    double hidden = 0; ///< if the host's part overlapped the device's
-    Index after = none;
-};
-
-Finding gapsFinding(Facts& facts, const Gaps& gaps)
+bool waitsForAThread(const Graph& graph, Index call)
 {
-    const auto& all = gaps.all;
-    const auto& device = facts.deviceAt(all.call);
-    const double computing = std::min(1.0, gaps.computing / all.seconds);
+    const auto stall = std::ranges::lower_bound(graph.stalls, call, {}, &Stall::call);
+    return stall != graph.stalls.end() && stall->call == call && !stall->inCall &&
+           stall->certainty != Stall::Certainty::Possible;
+}
+
+/// None if it waits for none.
+Index deviceAwaited(const Trace& trace, const Call& call)
+{
+    if (!isWait(trace, call))
+        return none;
+    if (call.hasCommand() || call.finishedQueue() != none)
+        return call.hasCommand() ? trace.deviceIndexOf(trace.commandOf(call))
+                                 : trace.queues[call.finishedQueue()].device;
+    const auto awaited = trace.awaitedBy(trace.indexOf(call));
+    const auto made = awaited.empty() ? none : awaited.back().second;
+    return made != none && trace.calls[made].hasCommand() ? trace.deviceIndexOf(trace.commandOf(trace.calls[made]))
+                                                          : none;
+}
+
+void hide(const Facts& facts, Habit& habit, const HostTurn& turn, Index call)
+{
+    const auto& device = facts.deviceAt(call);
+    const auto slept = inSeconds(facts.trace.sleptBefore(call, turn.length).value_or(0));
+    const double computing = 1 - slept / inSeconds(turn.length);
     // A host that computes takes one of the cores of a CPU device.
-    const double contended = device.isCpu ? all.seconds * computing / static_cast<double>(device.computeUnits) : 0;
-    const double saved = std::min(gaps.hidden, all.seconds - contended);
-    return all.finding(formatted("The device stands idle {}, for {} each, from {} until {}, while the host {}.",
-                                 many(all.count, "time"), all.each(), facts.where(gaps.after), facts.where(all.call),
-                                 computing > 0.5 ? "computes" : "sleeps or waits for input"),
-                       Amount{saved, device.isCpu && computing > 0.5 ? 0 : saved, saved},
-                       "Unless the next piece of work needs this one's result, or the program is pacing itself, "
-                       "prepare it while the device works.",
-                       "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
-                       "clFlush(queue);\n"
-                       "prepare(next); /* before the wait, into other memory */\n"
-                       "clFinish(queue);");
+    const double contended = device.isCpu ? computing / static_cast<double>(device.computeUnits) : 0;
+    const auto change = habit.edit.define({.hiddenShare = {1 - contended, device.isCpu ? 1 - computing : 1, 1}});
+    for (const auto after : turn.gaps)
+        habit.edit.apply(change, after);
+    habit.all.add(call, inSeconds(turn.length));
+    habit.relatedCall = turn.wait;
+    habit.relatedSeconds += slept;
 }
 
 } // namespace
 
-Findings idleDevice(Facts& facts)
+Habits idleDevice(Facts& facts)
 {
     const auto& trace = facts.trace;
-    std::vector<Turn> turns(trace.threads.size());
-    std::map<SiteOnDevice, Gaps> places;
-    Time busyUntil = 0;
+    std::vector<std::map<Index, HostTurn>> turns(trace.threads.size()); // by device
+    std::vector<Index> lastCalls(trace.threads.size(), none);
+    std::vector<Time> busyUntil(trace.devices.size());
+    std::map<SiteOnDevice, Habit> places;
     for (const auto& call : facts.calls()) {
-        auto& turn = turns[static_cast<std::size_t>(call.thread)];
+        const auto index = trace.indexOf(call);
+        if (facts.graph.isNested[index])
+            continue;
+        auto& own = turns[static_cast<std::size_t>(call.thread)];
+        const auto last = std::exchange(lastCalls[static_cast<std::size_t>(call.thread)], index);
+        const Time since = last == none ? call.start : facts.graph.endOf(trace.calls[last]) + trace.ownTimeAfter(last);
+        if (call.start - since >= shortestIdleness / 8 && !waitsForAThread(facts.graph, index))
+            for (auto& [device, turn] : own)
+                if (const Time idle = call.start - std::max(since, busyUntil[device]); turn.wait != none && idle > 0) {
+                    turn.gaps.push_back(index);
+                    turn.length += idle;
+                }
         if (call.hasCommand()) {
-            const Time gap = turn.lastWait ? call.start - std::max<Time>(busyUntil, turn.waitEnd) - turn.inCalls : 0;
-            if (gap >= shortestGap) {
-                auto& gaps = places[facts.placeOf(call)];
-                const auto work = std::ranges::lower_bound(trace.hostWork, facts.indexOf(call), {}, &HostWork::call);
-                gaps.all.add(facts.indexOf(call), inSeconds(gap));
-                gaps.computing +=
-                    inSeconds(work != trace.hostWork.end() && work->call == facts.indexOf(call) ? work->computed : gap);
-                gaps.hidden += inSeconds(std::min(gap, std::exchange(turn.waited, 0)));
-                gaps.after = facts.indexOf(*turn.lastWait);
+            const auto& command = trace.commandOf(call);
+            const auto device = trace.deviceIndexOf(command);
+            if (auto& turn = own[device]; turn.wait != none) {
+                if (turn.length >= shortestIdleness)
+                    hide(facts, places[facts.placeOf(call, command)], turn, index);
+                turn = {};
             }
-            turn.lastWait = nullptr;
-            busyUntil = std::max<Time>(busyUntil, trace.commands[call.command()].end);
+            busyUntil[device] = std::max<Time>(busyUntil[device], command.end);
         }
-        if (call.hasCommand() && trace.commands[call.command()].hashedWhole) // the gap after it is the recorder's
-            turn.waited += isWait(trace, call) ? call.span().length() : 0;
-        else if (const auto wait = waitingSpanOf(trace, call); isWait(trace, call))
-            turn = {turn.waited + wait.length(), 0, &call, wait.to};
-        else if (call.start >= turn.waitEnd)
-            turn.inCalls += call.span().length();
+        if (const auto device = deviceAwaited(trace, call); device != none)
+            own[device].wait = index;
     }
-
-    Findings findings;
-    for (const auto& [site, gaps] : places)
-        // Overlapping is a change of design, so it has to be worth more than a small fix.
-        if (gaps.all.count >= 8 && gaps.hidden >= facts.activeSeconds / 8)
-            findings.push_back(gapsFinding(facts, gaps));
-    return findings;
+    return habitsAmong(places, 8, Pattern::IdleDevice);
 }
 
 } // namespace clscope::trace

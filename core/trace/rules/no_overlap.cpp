@@ -4,84 +4,129 @@
 namespace clscope::trace {
 namespace {
 
-struct Turns {
-    Instances uploads, downloads, kernels; ///< their seconds are what the program waited for
-    std::uint64_t changes = 0;             ///< from a transfer to a kernel
-    bool lastMovedData = false;
-    double overlapped = 0;
-    Time busyUntil = 0;
+constexpr Bytes smallestToOverlap = 64 * KiB;
+constexpr std::uint8_t laneCount = 3;
+
+enum class Stage { Upload, Kernels, Download };
+
+/// Uploads, then kernels, then downloads, of one thread on one device.
+struct Frame {
+    Stage stage = Stage::Upload;
+    std::vector<Index> calls; ///< its commands, and the waits among them
+    Index transfer = none;    ///< its longest
+    double longest = 0;
+    std::array<double, 3> seconds{}; ///< by stage
+    bool goesBack = false;           ///< it uploads what an earlier frame gave, so it cannot start before that ends
 };
 
-/// Afterwards the slower of the kernels and the link sets the pace, once the pipeline has filled.
-Amount savingByOverlap(Prices& prices, const Turns& turns, Bytes size)
+/// What running both directions at once slows each by.
+Amount duplexFactor(Prices& prices, const Frame& frame, Bytes size)
 {
-    const double up = turns.uploads.seconds;
-    const double down = turns.downloads.seconds;
-    const double kernels = turns.kernels.seconds;
-    const auto upAlone = prices.of(Price::PinnedUpload, size);
-    const auto duplex = up > 0 && down > 0 ? prices.of(Price::Duplex, size) : std::nullopt;
-    const double shared = duplex && upAlone ? std::clamp(duplex->seconds / upAlone->seconds - 1, 0.0, 1.0) : 1;
-    const double link = std::max(up, down) + shared * std::min(up, down);
-    const double filled = 1 - 1 / static_cast<double>(turns.changes);
-    return (Amount{up + down + kernels} -
-            Amount{std::max(kernels, link), std::max({kernels, up, down}), std::max(kernels, up + down)}) *
-           filled;
+    if (frame.seconds[0] == 0 || frame.seconds[2] == 0)
+        return {1};
+    const auto alone = prices.of(Price::PinnedUpload, size);
+    const auto both = prices.of(Price::Duplex, size);
+    const double slowed = alone && both ? std::clamp(both->seconds / alone->seconds, 1.0, 2.0) : 2;
+    const double share = std::min(frame.seconds[0], frame.seconds[2]) / std::max(frame.seconds[0], frame.seconds[2]);
+    return {1 + (slowed - 1) * share, 1, 1 + share};
+}
+
+Habits pipeline(Facts& facts, const std::vector<Frame>& frames)
+{
+    Habit habit{Pattern::NoOverlap};
+    for (const auto& frame : frames) {
+        habit.all.add(frame.transfer, frame.seconds[0] + frame.seconds[2], facts.workAt(frame.transfer).bytes);
+        habit.relatedSeconds += frame.seconds[1];
+    }
+    if (frames.size() < 8 || std::min(habit.all.seconds, habit.relatedSeconds) < facts.activeSeconds / 20)
+        return {};
+    // Whether it can at all is asked at one size, which every preset measures.
+    auto& prices = facts.pricesAt(habit.all.call);
+    const auto serial = prices.of(Price::SerialFrame, MiB);
+    const auto together = prices.of(Price::OverlappedFrame, MiB);
+    const auto factor = duplexFactor(prices, frames[frames.size() / 2], habit.all.bytes / habit.all.count);
+    if (serial && together && together->seconds > 0.9 * serial->seconds)
+        return {};
+    if (!serial || !together)
+        habit.unpriced = Finding::Unpriced::NeedsCurves;
+    for (std::uint8_t lane = 1; lane <= laneCount; ++lane) {
+        habit.edit.define({.lane = lane});
+        habit.edit.define({.lane = lane, .commandScale = factor});
+    }
+    // The first frame is cold, and the last waits for all the rest.
+    for (std::size_t i = 1; i + 1 < frames.size(); ++i)
+        for (const auto call : frames[i].calls)
+            if (facts.trace.calls[call].hasCommand())
+                habit.edit.apply(static_cast<Index>(i % laneCount * 2 + facts.workAt(call).crossesTheLink()), call);
+            else
+                habit.edit.remove(call);
+    return {habit};
 }
 
 } // namespace
 
-Findings noOverlap(Facts& facts)
+Habits noOverlap(Facts& facts)
 {
-    std::map<const TracedDevice*, Turns> devices;
-    forEachStep(facts.trace, facts.summary.span, [&](const Step& step) {
-        const auto& device = facts.trace.deviceOf(step.command);
-        const bool movesData = crossesTheLink(step.work) && step.work.bytes > 64 * KiB;
-        // Where memory is shared there is no link, and a transfer competes with the kernels.
-        if (device.sharesHostMemory || step.command.timed == Timed::No ||
-            (!movesData && step.work.kind != WorkKind::Kernel))
-            return;
-        auto& turns = devices[&device];
-        auto& kind = !movesData                                 ? turns.kernels
-                     : step.work.direction == Direction::Upload ? turns.uploads
-                                                                : turns.downloads;
-        const double length = inSeconds(step.command.span().length());
-        kind.add(facts.indexOf(step.call), movesData ? facts.costOf(step) : std::min(length, facts.costOf(step)),
-                 step.work.bytes);
-        turns.changes += std::exchange(turns.lastMovedData, movesData) && !movesData;
-        turns.overlapped += std::clamp(inSeconds(turns.busyUntil - step.command.start), 0.0, length);
-        turns.busyUntil = std::max<Time>(turns.busyUntil, step.command.end);
-    });
-
-    Findings findings;
-    for (const auto& [device, turns] : devices) {
-        const auto& main = turns.uploads.seconds >= turns.downloads.seconds ? turns.uploads : turns.downloads;
-        const double moving = turns.uploads.seconds + turns.downloads.seconds;
-        const double stake = std::min(moving, turns.kernels.seconds);
-        if (turns.changes < 8 || main.count == 0 || turns.overlapped > stake / 4 || stake < facts.activeSeconds / 8 ||
-            !facts.matters(stake))
+    const auto& trace = facts.trace;
+    // Where memory is shared there is no link, and a transfer competes with the kernels.
+    if (std::ranges::all_of(trace.devices, &TracedDevice::sharesHostMemory) ||
+        std::ranges::none_of(trace.works,
+                             [](const Work& work) { return work.crossesTheLink() && work.bytes > smallestToOverlap; }))
+        return {};
+    std::vector<Frame> underway(trace.threads.size());
+    std::map<std::pair<Index, Time>, std::vector<Frame>> loops; // by device and thread
+    std::vector<Time> busyUntil(trace.devices.size());
+    std::vector<double> overlapped(trace.devices.size());
+    const auto end = [&](Frame& frame) {
+        if (auto ended = std::exchange(frame, {}); ended.transfer != none && ended.seconds[1] > 0 && !ended.goesBack)
+            loops[{trace.deviceIndexOf(facts.commandAt(ended.transfer)), Time{trace.calls[ended.transfer].thread}}]
+                .push_back(std::move(ended));
+    };
+    for (const auto& call : facts.calls()) {
+        const auto index = trace.indexOf(call);
+        auto& frame = underway[static_cast<std::size_t>(call.thread)];
+        if (!call.hasCommand()) {
+            if (isWait(trace, call))
+                frame.calls.push_back(index);
             continue;
-        auto& prices = facts.pricesAt(main.call);
-        const Bytes size = main.bytes / main.count;
-        // Whether it can at all is asked at one size, which every preset measures.
-        const auto serial = prices.of(Price::SerialFrame, MiB);
-        const auto together = prices.of(Price::OverlappedFrame, MiB);
-        const auto saving = savingByOverlap(prices, turns, size);
-        if (serial && together && together->seconds > 0.9 * serial->seconds) // measured not to overlap them
+        }
+        const auto& command = trace.commandOf(call);
+        const auto& work = trace.workOf(command);
+        const bool isLarge = work.crossesTheLink() && work.bytes > smallestToOverlap && !work.mapsToWrite;
+        if (trace.deviceOf(command).sharesHostMemory)
             continue;
-        findings.push_back(main.finding(
-            formatted("Transfers, as at {}, take {} and kernels {}, in {} that never overlap.", facts.where(main.call),
-                      formatSeconds(moving), formatSeconds(turns.kernels.seconds), many(turns.changes, "turn")),
-            serial && together ? std::optional(saving) : std::nullopt,
-            "If frames are independent, let them take turns on three queues, each with its own buffers and pinned "
-            "memory.",
-            "int lane = frame % 3;\n"
-            "clFinish(queue[lane]); /* its last frame is done, and its memory is free */\n"
-            "clEnqueueWriteBuffer(queue[lane], in[lane], CL_FALSE, 0, size, pinned[lane], 0, NULL, NULL);\n"
-            "clEnqueueNDRangeKernel(queue[lane], kernel[lane], 1, NULL, &global, NULL, 0, NULL, NULL);\n"
-            "clFlush(queue[lane]);"));
-        findings.back().stake = stake;
+        if (isLarge || work.kind == WorkKind::Kernel) {
+            const auto stage = !isLarge                              ? Stage::Kernels
+                               : work.direction == Direction::Upload ? Stage::Upload
+                                                                     : Stage::Download;
+            const double seconds = inSeconds(command.span().length());
+            if (stage < frame.stage)
+                end(frame);
+            frame.stage = stage;
+            frame.seconds[static_cast<std::size_t>(stage)] += seconds;
+            if (isLarge && seconds >= frame.longest)
+                std::tie(frame.transfer, frame.longest) = std::pair(index, seconds);
+            const auto needless = std::ranges::lower_bound(facts.flow.needless, index, {}, &Needless::call);
+            frame.goesBack |= needless != facts.flow.needless.end() && needless->call == index &&
+                              needless->why == Needless::Why::CameFromThere;
+        }
+        frame.calls.push_back(index);
     }
-    return findings;
+    std::ranges::for_each(underway, end);
+
+    // Other threads, or queues, may have brought the overlap already.
+    for (const auto& command : trace.commands) {
+        const auto device = trace.deviceIndexOf(command);
+        overlapped[device] +=
+            inSeconds(std::clamp<Time>(busyUntil[device] - command.start, 0, command.span().length()));
+        busyUntil[device] = std::max<Time>(busyUntil[device], command.end);
+    }
+    Habits habits;
+    for (const auto& [key, frames] : loops)
+        for (auto& habit : pipeline(facts, frames))
+            if (overlapped[key.first] < std::min(habit.all.seconds, habit.relatedSeconds) / 4)
+                habits.push_back(std::move(habit));
+    return habits;
 }
 
 } // namespace clscope::trace

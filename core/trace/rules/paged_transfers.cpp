@@ -6,80 +6,106 @@ namespace {
 
 /// Less than this is within what the state of the host's caches can do to a curve.
 constexpr double clearlyFaster = 1.25;
+/// For smaller ones the fixed cost is everything, and another rule speaks of that.
+constexpr Bytes smallestToPin = 32 * KiB;
 
 struct PagedPlace {
-    Instances all;
-    std::map<Bytes, Instances> bySize;
-    std::map<Bytes, double> felt; ///< how many transfers' worth the program waited for
-    bool image = false;
+    Habit habit;
+    std::vector<Index> calls;
+    std::map<Word, Bytes> blocks; ///< of the host's memory
+
+    Bytes bytesToPin() const
+    {
+        Bytes bytes = 0;
+        Word covered = 0;
+        for (const auto& [address, size] : blocks) {
+            bytes += address + size - std::clamp(covered, address, address + size);
+            covered = std::max(covered, address + size);
+        }
+        return bytes;
+    }
 };
 
-/// Nothing without curves. Transfers at sizes where pinning does not help save nothing.
-std::optional<Amount> savingByPinning(Prices& prices, Direction direction, const PagedPlace& place, bool hasLink)
+/// Nothing without curves. With no link between them, both routes are one memcpy, and the curves must differ beyond
+/// all their noise.
+std::optional<bool> isPinnedFaster(Facts& facts, Index call)
 {
-    Amount now;
-    Amount then;
-    bool priced = true;
-    for (const auto& [size, ofSize] : place.bySize) {
-        const auto paged = prices.of(transferPrice(direction, false), size);
-        const auto pinned = prices.of(transferPrice(direction, true), size);
-        priced &= paged && pinned;
-        // With no link between them, both routes are one memcpy, and the curves must differ beyond all their noise.
-        if (priced && paged->seconds > clearlyFaster * pinned->seconds &&
-            (hasLink ? paged->seconds > pinned->high : paged->low > clearlyFaster * pinned->high)) {
-            now += {ofSize.seconds};
-            then += *pinned * place.felt.at(size);
+    const auto& work = facts.workAt(call);
+    const auto paged = facts.pricesAt(call).of(transferPrice(work.direction, false), work.bytes);
+    const auto pinned = facts.pricesAt(call).of(transferPrice(work.direction, true), work.bytes);
+    if (!paged || !pinned)
+        return {};
+    return paged->seconds > clearlyFaster * pinned->seconds &&
+           (facts.deviceAt(call).sharesHostMemory ? paged->low > clearlyFaster * pinned->high
+                                                  : paged->seconds > pinned->high);
+}
+
+void pin(Facts& facts, PagedPlace& place)
+{
+    auto& habit = place.habit;
+    std::map<std::pair<Index, bool>, Index> changes; // by work, and whether it also allocates
+    for (const auto call : place.calls) {
+        const auto& work = facts.workAt(call);
+        const bool allocates = facts.commandAt(call).firstUse;
+        const auto [change, isNew] = changes.try_emplace({facts.commandAt(call).work, allocates}, none);
+        if (isNew) {
+            const auto isFaster = isPinnedFaster(facts, call);
+            const auto paged = facts.transferTime(call, work.direction, false, work.bytes);
+            const auto pinned = facts.transferTime(call, work.direction, true, work.bytes);
+            if (!isFaster || !paged || !pinned)
+                habit.unpriced = Finding::Unpriced::NeedsCurves;
+            else if (*isFaster)
+                change->second = habit.edit.define(allocates ? Change{.commandLess = *paged - *pinned}
+                                                             : Change{.onlyEnqueues = true, .commandTakes = pinned});
         }
+        if (change->second != none)
+            habit.edit.apply(change->second, call);
     }
-    then += prices.of(Price::Pinning, place.bySize.rbegin()->first).value_or(Amount());
-    return priced ? std::optional(now - then) : std::nullopt;
+    if (habit.edit.marks().empty())
+        return;
+    // Pinning takes the place of touching the pages for the first time. One block may do for all, if it is refilled.
+    auto& prices = facts.pricesAt(habit.all.call);
+    const auto costOf = [&](Bytes size) {
+        return prices.of(Price::Pinning, size).value_or(Amount()) -
+               prices.of(Price::FirstTouch, size).value_or(Amount());
+    };
+    const auto all = costOf(place.bytesToPin());
+    habit.edit.apply(Change{.hostMore = {all.seconds, 0, all.high}}, place.calls.front());
+    habit.relatedSeconds =
+        prices.of(transferPrice(facts.workAt(habit.all.call).direction, true), habit.all.bytes / habit.all.count)
+            .value_or(Amount())
+            .seconds;
 }
 
 } // namespace
 
-Findings pagedTransfers(Facts& facts)
+Habits pagedTransfers(Facts& facts)
 {
     std::map<std::pair<SiteOnDevice, Direction>, PagedPlace> places;
     forEachStep(facts.trace, facts.summary.span, [&](const Step& step) {
-        // For smaller ones the fixed cost is everything, and another rule speaks of that. In the host's
-        // memory, a first write mostly waits for fresh pages.
-        if (!crossesTheLink(step.work) || step.work.route != Route::PagedDirect || step.work.bytes < 32 * KiB ||
+        // In the host's memory, a first write mostly waits for fresh pages.
+        if (!step.work.crossesTheLink() || step.work.route != Route::PagedDirect || step.work.bytes < smallestToPin ||
             (step.command.firstUse && facts.trace.deviceOf(step.command).sharesHostMemory))
             return;
-        auto& place = places[{facts.placeOf(step.call), step.work.direction}];
-        const double cost = facts.costOf(step);
-        place.all.add(facts.indexOf(step.call), cost, step.work.bytes);
-        place.bySize[step.work.bytes].add(none, cost);
-        place.felt[step.work.bytes] +=
-            std::min(1.0, cost / inSeconds(std::max<Time>(1, std::max(step.command.end, step.call.end) - step.ready)));
-        place.image |= step.work.image;
+        auto& place = places[{facts.placeOf(step.call, step.command), step.work.direction}];
+        place.habit.all.add(step.command.call, facts.costOf(step), step.work.bytes);
+        place.calls.push_back(step.command.call);
+        auto& size = place.blocks[step.command.moves ? facts.trace.moves[step.command.data].host : 0];
+        size = std::max(size, step.work.bytes);
     });
 
-    Findings findings;
-    for (const auto& [key, place] : places) {
-        const auto& all = place.all;
+    Habits habits;
+    for (auto& [key, place] : places) {
+        auto& habit = place.habit;
         // Pinning repays only memory that is used again.
-        if (all.count < 3 || !facts.matters(all.seconds))
+        if (habit.all.count < 3 || !facts.matters(4 * habit.all.seconds))
             continue;
-        auto& prices = facts.pricesAt(all.call);
-        const auto saving = savingByPinning(prices, key.second, place, !facts.deviceAt(all.call).sharesHostMemory);
-        if (saving ? saving->seconds == 0 : facts.deviceAt(all.call).sharesHostMemory) // paged is as good there
-            continue;
-        auto text = formatted("{} at {} use paged memory, and take {} each", all.described(nameOf(key.second)),
-                              facts.where(all.call), all.each());
-        if (const auto pinned =
-                saving ? prices.of(transferPrice(key.second, true), all.bytes / all.count) : std::nullopt;
-            pinned && pinned->seconds * static_cast<double>(all.count) < all.seconds)
-            text += formatted(", where pinned memory takes {}{}", formatSeconds(pinned->seconds),
-                              place.image ? " for a buffer of that size" : "");
-        findings.push_back(
-            all.finding(text + ".", saving, "Keep the data in pinned memory, allocated once.",
-                        "cl_mem pinned = clCreateBuffer(context, CL_MEM_ALLOC_HOST_PTR, size, NULL, &error);\n"
-                        "void* data = clEnqueueMapBuffer(queue, pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,\n"
-                        "                                0, size, 0, NULL, NULL, &error);\n"
-                        "/* use data in place of the malloc'ed memory; the transfers stay as they are */"));
+        pin(facts, place);
+        habit.pattern = Pattern::PagedTransfers;
+        if (habit.unpriced ? !facts.deviceAt(habit.all.call).sharesHostMemory : !habit.edit.marks().empty())
+            habits.push_back(std::move(habit));
     }
-    return findings;
+    return habits;
 }
 
 } // namespace clscope::trace

@@ -31,6 +31,8 @@ CurveName curveName(Price price)
     case Price::FirstTouch: return {role::setup, "first-touch"};
     case Price::RoundTrip: return {role::launch, "round-trip"};
     case Price::BackToBack: return {role::launch, "back-to-back"};
+    case Price::KernelGap:
+    case Price::TimedRoundTrip:
     case Price::EmptyEvent: return {role::launch, "queued-to-start"};
     case Price::BinaryBuild: return {role::build, "binary"};
     case Price::SerialFrame: return {role::stream, "serial"};
@@ -63,9 +65,12 @@ Amount amountOf(const Expectation& time)
 std::optional<Amount> amountAt(const Series& series, Price price, Bytes size)
 {
     const auto& first = series.points.front();
-    if (price == Price::EmptyEvent)
-        return first.metrics.contains(emptyEventMetric) ? std::optional(Amount{first.metrics.at(emptyEventMetric)})
-                                                        : std::nullopt;
+    if (price >= Price::EmptyEvent && price <= Price::KernelGap) {
+        const auto metric = first.metrics.find(price == Price::EmptyEvent  ? emptyEventMetric
+                                               : price == Price::KernelGap ? kernelGapMetric
+                                                                           : "host_seconds");
+        return metric != first.metrics.end() ? std::optional(Amount{metric->second}) : std::nullopt;
+    }
     if (!first.x) {
         if (!first.value)
             return {};
@@ -84,16 +89,6 @@ std::optional<Amount> amountAt(const Series& series, Price price, Bytes size)
 }
 
 } // namespace
-
-Amount& Amount::operator+=(const Amount& other)
-{
-    return *this = {seconds + other.seconds, low + other.low, high + other.high};
-}
-
-Amount Amount::operator-(const Amount& other) const
-{
-    return {std::max(0.0, seconds - other.seconds), std::max(0.0, low - other.high), std::max(0.0, high - other.low)};
-}
 
 Price transferPrice(Direction direction, bool pinned)
 {

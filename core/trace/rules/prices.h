@@ -2,24 +2,11 @@
 #pragma once
 
 #include "model/run.h"
-#include "trace/read/trace.h"
+#include "trace/replay/edit.h"
 
 #include <set>
 
 namespace clscope::trace {
-
-/// Seconds, with the range that the noise of the curves, or the doubt of a model, allows.
-struct Amount {
-    double seconds = 0;
-    double low = seconds;
-    double high = seconds;
-
-    Amount& operator+=(const Amount& other);
-    Amount operator+(const Amount& other) const { return Amount(*this) += other; }
-    Amount operator*(double factor) const { return {seconds * factor, low * factor, high * factor}; }
-    /// What is left, and never less than nothing.
-    Amount operator-(const Amount& other) const;
-};
 
 enum class Price {
     PagedUpload,
@@ -31,8 +18,10 @@ enum class Price {
     Pinning,
     FirstTouch,
     RoundTrip,
-    BackToBack, ///< one launch
-    EmptyEvent, ///< what an event adds to the length that it gives a kernel
+    BackToBack,     ///< one launch
+    EmptyEvent,     ///< what an event adds to the length that it gives a kernel
+    TimedRoundTrip, ///< with an event, on a profiling queue
+    KernelGap,      ///< between two kernels of a queue that is backed up
     BinaryBuild,
     SerialFrame,
     OverlappedFrame,

@@ -1,49 +1,44 @@
-// What a rule is given, and what several rules need.
+// A rule recognises a pattern, and returns the edit that would mend it. The replay prices that, and wording.h tells it.
 #pragma once
 
-#include "model/formatted.h"
+#include "trace/flow/data_flow.h"
 #include "trace/read/steps.h"
 #include "trace/rules/findings.h"
 
 #include <cmath>
-#include <map>
-#include <span>
-#include <utility>
 
 namespace clscope::trace {
 
-using Findings = std::vector<Finding>;
-using SiteOnDevice = std::uint64_t;
-
-struct Instances;
-
-struct Facts {
-    const Trace& trace;
-    const Summary& summary;
-    Pricing& pricing;
-    Waits waits;
-    double activeSeconds; ///< from the first command to the last, less builds
-
-    Index indexOf(const Call& call) const { return static_cast<Index>(&call - trace.calls.data()); }
-    bool covers(Index call) const;
-    std::span<const Call> calls() const;
-    /// A line of the program on the device of a command, for the same line may feed several.
-    SiteOnDevice placeOf(const Call& line, const Call& enqueues) const;
-    SiteOnDevice placeOf(const Call& enqueues) const { return placeOf(enqueues, enqueues); }
-    /// With the call's name, where there is no line to tell it by.
-    std::string where(Index call) const;
-    double secondsOf(Index call) const { return inSeconds(trace.calls[call].span().length()); }
-    double costOf(const Step& step) { return inSeconds(waits.costOf(step)); }
-    /// Those of the device that a call's command ran on.
-    Prices& pricesAt(Index call);
-    const TracedDevice& deviceAt(Index call) const
-    {
-        return trace.deviceOf(trace.commands[trace.calls[call].command()]);
-    }
-    /// What transfers cost when they are not traced. On NVIDIA a profiling queue doubles a small one.
-    Amount untracedCostOf(const Instances& transfers);
-    /// Whether this many seconds are worth a programmer's attention.
-    bool matters(double seconds) const;
+enum class Pattern {
+    FailedCall,
+    RepeatedBuild,
+    SlowBuilds,
+    UnusedBuild,
+    PagedTransfers,
+    AdjacentPieces,
+    Rows,
+    ScatteredPieces,
+    ScalarReads,
+    RepeatedUpload,
+    RepeatInNewBuffer,
+    RoundTrip,
+    UnreadUpload,
+    UnseenDownload,
+    MapThatDownloads,
+    WaitAfterLaunch,
+    WaitInPlaceOfBarrier,
+    BufferChurn,
+    KernelChurn,
+    ShortLaunches,
+    ShortNeighbours,
+    NarrowLaunches,
+    SmallGroups,
+    AwkwardGlobalSize,
+    IdleDevice,
+    NoOverlap,
+    SlowKernel,
+    PilingBuffers,
+    PilingEvents,
 };
 
 /// The instances of a habit at one place.
@@ -64,17 +59,67 @@ struct Instances {
             costOfCall = cost;
         }
     }
-
-    /// "300 uploads of 3 MiB"
-    std::string described(std::string_view noun) const;
-    std::string each() const { return formatSeconds(seconds / static_cast<double>(count)); }
-    Finding finding(std::string text, std::optional<Amount> saving, const char* fix, const char* snippet) const;
 };
 
-bool crossesTheLink(const Work& work);
-/// "12,345"
-std::string countText(std::uint64_t count);
-/// "12,345 launches"
-std::string many(std::uint64_t count, std::string_view noun);
+struct Habit {
+    Pattern pattern{};
+    Instances all;
+    Edit edit;
+    std::optional<Finding::Unpriced> unpriced;
+    // Further evidence. wording.cpp says what each means for a pattern.
+    Index relatedCall = none;
+    std::uint64_t relatedCount = 0;
+    double relatedSeconds = 0;
+    std::uint64_t waitsThatStay = 0;
+    int error = 0;
+};
+using Habits = std::vector<Habit>;
+
+/// A line of the program on one device, for the same line may feed several.
+using SiteOnDevice = std::pair<Index, Index>;
+
+struct Facts {
+    const Trace& trace;
+    const Graph& graph;
+    const DataFlow& flow;
+    const Summary& summary;
+    Pricing& pricing;
+    Waits waits;
+    double activeSeconds; ///< from the first command to the last, less builds
+
+    bool covers(Index call) const;
+    std::span<const Call> calls() const;
+    const Command& commandAt(Index call) const { return trace.commandOf(trace.calls[call]); }
+    const Work& workAt(Index call) const { return trace.workOf(commandAt(call)); }
+    const TracedDevice& deviceAt(Index call) const { return trace.deviceOf(commandAt(call)); }
+    Prices& pricesAt(Index call) { return pricing[trace.deviceIndexOf(commandAt(call))]; }
+    SiteOnDevice placeOf(const Call& line, const Command& command) const
+    {
+        return {Index{line.site}, trace.deviceIndexOf(command)};
+    }
+    double secondsOf(Index call) const { return inSeconds(trace.calls[call].span().length()); }
+    double costOf(const Step& step) { return inSeconds(waits.costOf(step)); }
+    /// What a transfer of this size adds to the least that any takes. Nothing without curves.
+    std::optional<Amount> transferTime(Index call, Direction direction, bool pinned, Bytes size);
+    /// Whether this many seconds are worth a programmer's attention.
+    bool matters(double seconds) const;
+    /// Takes a transfer out, with its map if it is an unmap, and counts it. A wait that is needed stays.
+    void leaveOut(Habit& habit, Index call) const;
+    /// Takes out the making and releasing of a buffer, and what its first use pays for.
+    void reuse(Habit& habit, const Memory& memory) const;
+};
+
+/// Those of a map's habits that have this many instances, and this pattern unless they have set one.
+template <class Key>
+Habits habitsAmong(std::map<Key, Habit>& places, std::uint64_t leastCount, std::optional<Pattern> pattern = {})
+{
+    Habits habits;
+    for (auto& [key, habit] : places)
+        if (habit.all.count >= leastCount) {
+            habit.pattern = pattern.value_or(habit.pattern);
+            habits.push_back(std::move(habit));
+        }
+    return habits;
+}
 
 } // namespace clscope::trace

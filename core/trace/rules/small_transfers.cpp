@@ -1,109 +1,153 @@
-// Runs of small transfers that could be one, and a value that is read back again and again.
+// Series of small transfers that could be one, and a value that is read back again and again.
 #include "trace/rules/rule.h"
 
 namespace clscope::trace {
 namespace {
 
-constexpr Bytes smallTransfer = 64 * KiB;
+constexpr Bytes smallTransfer = 128 * KiB;
 constexpr Bytes scalarTransfer = 64;
-constexpr std::uint64_t shortestRun = 4;
+constexpr std::size_t shortestSeries = 4;
 
-struct SmallPlace {
-    Instances all;
-    std::uint64_t runs = 0;
+struct Piece {
+    Index call;
+    double cost;
 };
 
-Finding mergeFinding(Facts& facts, Direction direction, const SmallPlace& place)
+/// How the pieces lie on the device. Writing one block over pieces with gaps between them would destroy the gaps.
+Pattern shapeOf(const Facts& facts, const std::vector<Piece>& pieces)
 {
-    const auto& all = place.all;
-    const auto now = facts.untracedCostOf(all);
-    const auto merged = facts.pricesAt(all.call).of(transferPrice(direction, false), all.bytes / place.runs);
-    return all.finding(
-        formatted("{} at {} come {} in a row, with no kernel between them, and take {} each.",
-                  all.described(nameOf(direction)), facts.where(all.call), countText(all.count / place.runs),
-                  all.each()),
-        merged ? std::optional(now - *merged * static_cast<double>(place.runs)) : std::nullopt,
-        "Gather the pieces in one block, and move that with one command.",
-        "for (int i = 0; i < pieces; ++i)\n"
-        "    memcpy(block + i * size, piece[i], size);\n"
-        "clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, pieces * size, block, 0, NULL, NULL); /* or Read */");
+    auto ranges = mapped(pieces, [&](const Piece& piece) {
+        const auto& move = facts.trace.moves[facts.commandAt(piece.call).data];
+        return facts.workAt(piece.call).direction == Direction::Upload ? move.target : move.source;
+    });
+    std::ranges::sort(ranges);
+    bool adjacent = true;
+    bool regular = true;
+    for (std::size_t i = 1; i < ranges.size(); ++i) {
+        const auto& [before, one] = std::tie(ranges[i - 1], ranges[i]);
+        if (!one.exact || !before.exact || one.memory != before.memory || one.overlaps(before))
+            return Pattern::ScatteredPieces;
+        adjacent &= one.offset == before.offset + before.size;
+        regular &= one.size == before.size && one.offset - before.offset == ranges[1].offset - ranges[0].offset;
+    }
+    return adjacent ? Pattern::AdjacentPieces : regular ? Pattern::Rows : Pattern::ScatteredPieces;
 }
 
-/// It may steer the program's loop, and then only some of the reads can go.
-Finding scalarFinding(Facts& facts, const Instances& reads)
-{
-    const auto now = facts.untracedCostOf(reads);
-    return reads.finding(
-        formatted("{} at {} each stop the queue for {}, to bring one value back.", reads.described("blocking read"),
-                  facts.where(reads.call), reads.each()),
-        Amount{0.9 * now.seconds, 0, now.high},
-        "Leave the value in its buffer for the next kernel. If the host must test it, test every tenth, as the saving "
-        "assumes.",
-        "clSetKernelArg(next, 0, sizeof(cl_mem), &value_buffer); /* in place of the value */\n"
-        "if (step % 10 == 0)\n"
-        "    clEnqueueReadBuffer(queue, value_buffer, CL_TRUE, 0, sizeof value, &value, 0, NULL, NULL);");
-}
+class PieceFinder {
+public:
+    explicit PieceFinder(Facts& facts)
+        : m_facts(facts), m_queues(facts.trace.queues.size()), m_launches(facts.trace.devices.size())
+    {
+    }
+
+    void take(const Step& step)
+    {
+        const auto& trace = m_facts.trace;
+        auto& queue = m_queues[static_cast<std::size_t>(step.command.queue)];
+        auto& launches = m_launches[trace.deviceIndexOf(step.command)];
+        const bool isLaunch = step.call.info().action <= Action::Replay;
+        launches += isLaunch;
+        queue.runsKernels |= isLaunch;
+        // Of a map and its unmap, the one that moves the data stands for both.
+        if (step.work.kind == WorkKind::Other || step.work.mapsToWrite)
+            return;
+        // A queue that only moves data does so for the kernels of the others.
+        const bool afterKernels = std::exchange(queue.launchesBefore, launches) != launches && !queue.runsKernels;
+        const bool isSmall = step.work.crossesTheLink() && step.work.bytes <= smallTransfer && step.command.moves;
+        if (afterKernels || !isSmall || step.work.direction != queue.direction)
+            end(queue);
+        if (!isSmall)
+            return;
+        queue.direction = step.work.direction;
+        queue.bySite[step.call.site].push_back({step.command.call, m_facts.costOf(step)});
+    }
+
+    Habits finish()
+    {
+        for (auto& queue : m_queues)
+            end(queue);
+        std::erase_if(m_places, [&](const auto& place) {
+            return place.second.pattern == Pattern::ScalarReads ? place.second.all.count < 100
+                                                                : !m_facts.matters(4 * place.second.all.seconds);
+        });
+        return habitsAmong(m_places, 32);
+    }
+
+private:
+    struct QueueState {
+        std::map<Index, std::vector<Piece>> bySite;
+        Direction direction{};
+        bool runsKernels = false;
+        std::uint64_t launchesBefore = 0; ///< on its device
+    };
+
+    Habit& habitFor(Index call, Pattern pattern)
+    {
+        auto& habit = m_places[{m_facts.placeOf(m_facts.trace.calls[call], m_facts.commandAt(call)), pattern}];
+        habit.pattern = pattern;
+        return habit;
+    }
+
+    void end(QueueState& queue)
+    {
+        for (const auto& [site, pieces] : queue.bySite) {
+            const auto [call, cost] = pieces.front();
+            const auto& work = m_facts.workAt(call);
+            if (pieces.size() >= shortestSeries) {
+                merge(pieces);
+            } else if (pieces.size() == 1 && work.direction == Direction::Download && work.bytes <= scalarTransfer &&
+                       work.blocking) {
+                auto& habit = habitFor(call, Pattern::ScalarReads);
+                if (habit.all.count == 0) // it may steer the program, and then it stays
+                    habit.edit.define({.removes = true, .doubtful = true});
+                else // the last stays in any case
+                    habit.edit.apply(0, habit.relatedCall);
+                habit.relatedCall = call;
+                habit.all.add(call, cost, work.bytes);
+            }
+        }
+        queue.bySite.clear();
+    }
+
+    void merge(const std::vector<Piece>& pieces)
+    {
+        const auto last = pieces.back().call;
+        auto& habit = habitFor(last, shapeOf(m_facts, pieces));
+        Bytes bytes = 0;
+        for (const auto& [call, cost] : pieces) {
+            habit.all.add(call, cost, m_facts.workAt(call).bytes);
+            bytes += m_facts.workAt(call).bytes;
+            if (call == last)
+                break;
+            habit.edit.remove(call);
+            if (const auto map = m_facts.trace.moves[m_facts.commandAt(call).data].map; map != none)
+                habit.edit.remove(map);
+        }
+        ++habit.relatedCount;
+        const auto& work = m_facts.workAt(last);
+        const auto merged = m_facts.transferTime(last, work.direction, work.route == Route::PinnedDirect, bytes);
+        // Scattered pieces also take a kernel to put them in their places.
+        const auto scattering =
+            habit.pattern == Pattern::ScatteredPieces ? m_facts.pricesAt(last).of(Price::RoundTrip) : Amount();
+        if (merged && scattering)
+            habit.edit.apply(Change{.commandTakes = *merged + Amount{0, 0, scattering->high}, .grows = true}, last);
+        else
+            habit.unpriced = Finding::Unpriced::NeedsCurves;
+    }
+
+    Facts& m_facts;
+    std::vector<QueueState> m_queues;
+    std::vector<std::uint64_t> m_launches; ///< by device
+    std::map<std::pair<SiteOnDevice, Pattern>, Habit> m_places;
+};
 
 } // namespace
 
-Findings smallTransfers(Facts& facts)
+Habits smallTransfers(Facts& facts)
 {
-    struct Underway {
-        Instances all;
-        Direction direction{};
-        bool runsKernels = false;
-        std::uint64_t kernelsBefore = 0; ///< on the device
-    };
-    std::vector<Underway> runs(facts.trace.queues.size());
-    std::map<std::pair<SiteOnDevice, Direction>, SmallPlace> places;
-    std::map<Index, Instances> scalars;
-    std::vector<std::uint64_t> kernels(facts.trace.devices.size());
-    const auto end = [&](Underway& run) {
-        const auto ended = std::exchange(run.all, {});
-        if (ended.count == 0)
-            return;
-        const auto& call = facts.trace.calls[ended.call];
-        if (ended.count >= shortestRun) {
-            auto& [all, count] = places[{facts.placeOf(call), run.direction}];
-            all = {count++ < 2 ? ended.call : all.call, all.count + ended.count, all.seconds + ended.seconds,
-                   all.bytes + ended.bytes};
-        } else if (ended.count == 1 && run.direction == Direction::Download && ended.bytes <= scalarTransfer &&
-                   isWait(facts.trace, call)) {
-            scalars[call.site].add(ended.call, ended.seconds, ended.bytes);
-        }
-    };
-    forEachStep(facts.trace, facts.summary.span, [&](const Step& step) {
-        const auto queue = static_cast<std::size_t>(step.command.queue);
-        auto& run = runs[queue];
-        auto& kernelsSoFar = kernels[facts.trace.queues[queue].device];
-        const bool launches = step.call.info().action <= Action::Replay;
-        kernelsSoFar += launches;
-        run.runsKernels |= launches;
-        // A queue that only moves data does so for the kernels of the others.
-        const bool afterKernels = std::exchange(run.kernelsBefore, kernelsSoFar) != kernelsSoFar && !run.runsKernels;
-        const bool small = crossesTheLink(step.work) && step.work.bytes <= smallTransfer;
-        if (afterKernels || (step.work.kind != WorkKind::Other && (!small || step.work.direction != run.direction)))
-            end(run);
-        // Of a map and its unmap only one moves the data, but both would go.
-        const auto action = step.call.info().action;
-        if (step.work.kind == WorkKind::Other && (action == Action::Map || action == Action::Unmap) &&
-            step.work.bytes <= smallTransfer && run.all.count > 0)
-            run.all.seconds += facts.costOf(step);
-        if (small) {
-            run.direction = step.work.direction;
-            run.all.add(facts.indexOf(step.call), facts.costOf(step), step.work.bytes);
-        }
-    });
-    std::ranges::for_each(runs, end);
-
-    Findings findings;
-    for (const auto& [key, place] : places)
-        if (place.all.count >= 32 && facts.matters(place.all.seconds))
-            findings.push_back(mergeFinding(facts, key.second, place));
-    for (const auto& [site, reads] : scalars)
-        if (reads.count >= 100)
-            findings.push_back(scalarFinding(facts, reads));
-    return findings;
+    PieceFinder finder(facts);
+    forEachStep(facts.trace, facts.summary.span, [&](const Step& step) { finder.take(step); });
+    return finder.finish();
 }
 
 } // namespace clscope::trace

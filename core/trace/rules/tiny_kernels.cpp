@@ -1,4 +1,4 @@
-// Launches that are shorter than launching takes, or too small to fill the device, or its lanes.
+// Launches that are shorter than launching takes.
 #include "trace/rules/rule.h"
 
 namespace clscope::trace {
@@ -9,146 +9,134 @@ constexpr double leastLaunchSeconds = 10e-6;
 /// No driver takes longer to launch.
 constexpr double mostLaunchSeconds = 200e-6;
 
-struct Launches {
-    Instances all;    ///< its seconds are the kernels'
-    Instances joined; ///< those that follow another launch, with what they cost the program
-    double joinedKernels = 0;
-    Instances narrow;
-    Instances scattered; ///< in very small work-groups
+/// Launches with nothing between them but needless waits: of one kernel, or of several over one range.
+struct LaunchSeries {
+    std::vector<Index> launches;
+    std::vector<Index> waits;
+    std::size_t waitsWithin = 0;
 };
 
-double groupSizeOf(const Work& work)
-{
-    double group = 1;
-    for (std::size_t i = 0; i < work.dimensions; ++i)
-        group *= std::max<std::uint16_t>(1, work.local[i]);
-    return group;
-}
+class ShortLaunchFinder {
+public:
+    explicit ShortLaunchFinder(Facts& facts)
+        : m_facts(facts), m_trace(facts.trace), m_lengths(m_trace.works.size()), m_series(m_trace.threads.size())
+    {
+        for (const auto& command : m_trace.commands)
+            if (command.timed == Timed::ByEvent && m_trace.workOf(command).kind == WorkKind::Kernel)
+                m_lengths[command.work].add(command.span().length());
+        m_usual = mapped(m_lengths, [](const Distribution& one) { return one.quantile(0.5).value_or(INFINITY); });
+    }
 
-/// A GPU's lanes work in 16s at least. On a CPU, one long work-item to a group is a good plan, and only brief ones
-/// suffer.
-bool isScattered(const Work& work, const TracedDevice& device, double seconds)
-{
-    const auto units = static_cast<double>(device.computeUnits);
-    return work.local[0] > 0 && groupSizeOf(work) <= (device.isCpu ? 2 : 4) && work.items() >= 256 * units &&
-           (!device.isCpu || seconds * units / work.items() < 100e-9);
-}
+    void take(const Call& call)
+    {
+        const auto index = m_trace.indexOf(call);
+        auto& series = m_series[static_cast<std::size_t>(call.thread)];
+        if (!call.hasCommand()) {
+            if (isWait(m_trace, call))
+                m_facts.flow.isNeededWait[index] ? end(series) : series.waits.push_back(index);
+            return;
+        }
+        const bool isShort =
+            m_usual[m_trace.commandOf(call).work] < mostLaunchSeconds &&
+            m_usual[m_trace.commandOf(call).work] <
+                m_facts.pricesAt(index).of(Price::RoundTrip).value_or(Amount{leastLaunchSeconds}).seconds;
+        if (!isShort || !continues(series, index))
+            end(series);
+        if (!isShort)
+            return;
+        series.launches.push_back(index);
+        series.waitsWithin = series.waits.size();
+    }
 
-/// The share of the compute units that a launch can keep busy. Each takes whole groups, and on a GPU a warp at least.
-double occupancyOf(const Work& work, const TracedDevice& device)
-{
-    return std::min(1.0, work.items() / static_cast<double>(device.computeUnits) /
-                             std::max(groupSizeOf(work), device.isCpu ? 1.0 : 32.0));
-}
+    Habits finish()
+    {
+        for (auto& series : m_series)
+            end(series);
+        return habitsAmong(m_places, 100);
+    }
 
-const Work& workAt(const Trace& trace, Index call)
-{
-    return trace.workOf(trace.commands[trace.calls[call].command()]);
-}
+private:
+    bool isOfOneKernel(const LaunchSeries& series) const
+    {
+        return m_facts.workAt(series.launches.front()).kernel == m_facts.workAt(series.launches.back()).kernel;
+    }
 
-std::optional<Finding> tooShort(Facts& facts, const std::string& name, const Launches& launches)
-{
-    const auto& [all, joined, joinedKernels, narrow, scattered] = launches;
-    const double mean = all.seconds / static_cast<double>(all.count);
-    if (joined.count < 100 || mean > mostLaunchSeconds || !facts.matters(joined.seconds))
-        return {};
-    const auto roundTrip = facts.pricesAt(all.call).of(Price::RoundTrip);
-    const auto emptyEvent = facts.pricesAt(all.call).of(Price::EmptyEvent).value_or(Amount());
-    if (mean >= (roundTrip ? roundTrip->seconds : leastLaunchSeconds))
-        return {};
-    // An empty kernel's event has a length too. What is beyond that must still be done, but by all the compute units.
-    const double work = std::max(0.0, joinedKernels - emptyEvent.seconds * static_cast<double>(joined.count));
-    const double occupancy = occupancyOf(workAt(facts.trace, all.call), facts.deviceAt(all.call));
-    const auto saving =
-        roundTrip ? std::optional(Amount{joined.seconds} - Amount{work * occupancy, 0, work}) : std::nullopt;
-    return joined.finding(
-        formatted("{} of {} at {} follow another launch, and run for only {} each{}.", many(joined.count, "launch"),
-                  name, facts.where(joined.call), all.each(),
-                  roundTrip ? ", where launching and waiting takes " + formatSeconds(roundTrip->seconds) : ""),
-        saving, "Do more in each launch: cover all the pieces with one range, or fuse neighbouring kernels.",
-        "size_t global[2] = {items, pieces}; /* get_global_id(1) is the piece */\n"
-        "clEnqueueNDRangeKernel(queue, kernel, 2, NULL, global, NULL, 0, NULL, NULL);");
-}
+    bool continues(const LaunchSeries& series, Index call) const
+    {
+        if (series.launches.empty() ||
+            m_facts.commandAt(call).queue != m_facts.commandAt(series.launches.front()).queue)
+            return false;
+        const auto& work = m_facts.workAt(call);
+        const auto isSame = [&](Index other) { return m_facts.workAt(other).kernel == work.kernel; };
+        if (isOfOneKernel(series) && (series.launches.size() > 1 || isSame(series.launches.front())))
+            return isSame(series.launches.front());
+        return std::ranges::none_of(series.launches, isSame) &&
+               work.global == m_facts.workAt(series.launches.front()).global;
+    }
 
-Finding tooNarrow(Facts& facts, const std::string& name, const Instances& narrow)
-{
-    const auto& trace = facts.trace;
-    auto finding = narrow.finding(
-        formatted("{} of {} at {} take {}, but a range of {} leaves half or more of the device's {} idle.",
-                  many(narrow.count, "launch"), name, facts.where(narrow.call), formatSeconds(narrow.seconds),
-                  trace.detailsOf(workAt(trace, narrow.call)),
-                  many(facts.deviceAt(narrow.call).computeUnits, "compute unit")),
-        {}, "Split the work among more work-groups, several for each compute unit.",
-        "size_t global = count; /* one work-item for each element, in place of a loop */\n"
-        "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);");
-    finding.unpriced = Finding::Unpriced::HasNoPrice;
-    return finding;
-}
+    void end(LaunchSeries& series)
+    {
+        if (series.launches.size() >= 2 && (series.launches.size() >= 4 || !isOfOneKernel(series)))
+            merge(series);
+        series.launches.clear();
+        series.waits.clear();
+        series.waitsWithin = 0;
+    }
 
-Finding tooScattered(Facts& facts, const std::string& name, const Instances& scattered)
-{
-    auto finding = scattered.finding(
-        formatted("{} of {} at {} take {}, for a range of {}. Such small work-groups leave most of the device's vector "
-                  "lanes idle.",
-                  many(scattered.count, "launch"), name, facts.where(scattered.call), formatSeconds(scattered.seconds),
-                  facts.trace.detailsOf(workAt(facts.trace, scattered.call))),
-        {},
-        "Unless the kernel depends on its groups' size, let the driver choose it, or find the best with `clscope trace "
-        "--capture`.",
-        "clEnqueueNDRangeKernel(queue, kernel, dimensions, NULL, global, NULL /* local */, 0, NULL, NULL);");
-    finding.unpriced = Finding::Unpriced::HasNoPrice;
-    return finding;
-}
+    void merge(const LaunchSeries& series)
+    {
+        const auto first = series.launches.front();
+        const auto pattern = isOfOneKernel(series) ? Pattern::ShortLaunches : Pattern::ShortNeighbours;
+        auto& habit =
+            m_places[{m_facts.workAt(first).kernel, m_trace.deviceIndexOf(m_facts.commandAt(first)), pattern}];
+        auto& prices = m_facts.pricesAt(first);
+        habit.pattern = pattern;
+        habit.relatedSeconds = prices.of(Price::RoundTrip).value_or(Amount()).seconds;
+        if (habit.relatedSeconds == 0)
+            habit.unpriced = Finding::Unpriced::NeedsCurves;
+        // Whether different kernels can be fused, only their source can tell.
+        if (habit.relatedCount++ == 0)
+            habit.edit.define({.removes = true, .doubtful = pattern == Pattern::ShortNeighbours});
+
+        // An empty kernel's event has a length too. What is beyond that must still be done.
+        const double empty = prices.of(Price::EmptyEvent).value_or(Amount()).seconds;
+        double work = 0;
+        for (const auto call : series.launches) {
+            const auto& command = m_facts.commandAt(call);
+            habit.all.add(call, m_usual[command.work]);
+            work += std::max(0.0, m_usual[command.work] - empty);
+            if (call != series.launches.back())
+                habit.edit.apply(0, call);
+        }
+        for (const auto wait : std::span(series.waits).first(series.waitsWithin))
+            habit.edit.apply(0, wait);
+        // In one range, the pieces run side by side.
+        const double spread = pattern == Pattern::ShortNeighbours
+                                  ? 1
+                                  : std::max(occupancyOf(m_facts.workAt(first), m_facts.deviceAt(first)),
+                                             1 / static_cast<double>(series.launches.size()));
+        habit.edit.apply(Change{.doubtful = pattern == Pattern::ShortNeighbours,
+                                .commandTakes = Amount{work * spread, 0, work},
+                                .grows = true},
+                         series.launches.back());
+    }
+
+    Facts& m_facts;
+    const Trace& m_trace;
+    std::vector<Distribution> m_lengths; ///< by work
+    std::vector<double> m_usual;
+    std::vector<LaunchSeries> m_series; ///< by thread
+    std::map<std::tuple<Index, Index, Pattern>, Habit> m_places;
+};
 
 } // namespace
 
-Findings tinyKernels(Facts& facts)
+Habits tinyKernels(Facts& facts)
 {
-    const auto& trace = facts.trace;
-    const auto devices = trace.devices.size();
-    std::vector<Launches> kernels(trace.kernelNames.size() * devices);
-    std::vector<bool> afterLaunch(trace.queues.size());
-    std::vector<bool> afterTransfer(trace.threads.size()); ///< on any queue
-    std::vector<bool> warm(trace.works.size());            ///< a first launch may wait for the compiler
-    forEachStep(trace, facts.summary.span, [&](const Step& step) {
-        const auto queue = static_cast<std::size_t>(step.command.queue);
-        const auto thread = static_cast<std::size_t>(step.call.thread);
-        const bool launches = step.work.kind == WorkKind::Kernel && step.command.timed != Timed::No;
-        if (launches) {
-            auto& kernel = kernels[step.work.kernel * devices + trace.queues[queue].device];
-            const auto call = facts.indexOf(step.call);
-            const double seconds = inSeconds(step.command.span().length());
-            kernel.all.add(call, seconds);
-            if (afterLaunch[queue] && !afterTransfer[thread] && warm[step.command.work] &&
-                seconds < mostLaunchSeconds) {
-                // The whole call goes away, even if an earlier launch was still running during it.
-                kernel.joined.add(call, std::max(facts.costOf(step), facts.secondsOf(call)));
-                kernel.joinedKernels += seconds;
-            }
-            if (seconds > mostLaunchSeconds && occupancyOf(step.work, trace.deviceOf(step.command)) <= 0.5)
-                kernel.narrow.add(call, seconds);
-            else if (seconds > mostLaunchSeconds && isScattered(step.work, trace.deviceOf(step.command), seconds))
-                kernel.scattered.add(call, seconds);
-        }
-        afterLaunch[queue] = launches;
-        afterTransfer[thread] = crossesTheLink(step.work);
-        warm[step.command.work] = true;
-    });
-
-    const auto dominate = [&](const Instances& launches) {
-        return launches.seconds > facts.activeSeconds / 4 && facts.matters(launches.seconds);
-    };
-    Findings findings;
-    for (std::size_t i = 0; i < kernels.size(); ++i) {
-        const auto& name = trace.kernelNames[i / devices];
-        if (const auto finding = tooShort(facts, name, kernels[i]))
-            findings.push_back(*finding);
-        else if (dominate(kernels[i].narrow))
-            findings.push_back(tooNarrow(facts, name, kernels[i].narrow));
-        else if (dominate(kernels[i].scattered))
-            findings.push_back(tooScattered(facts, name, kernels[i].scattered));
-    }
-    return findings;
+    ShortLaunchFinder finder(facts);
+    for (const auto& call : facts.calls())
+        finder.take(call);
+    return finder.finish();
 }
 
 } // namespace clscope::trace

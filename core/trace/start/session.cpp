@@ -80,6 +80,7 @@ Ending record(const Request& request)
     OpenTrace trace(path, request);
     trace.note(NoteKind::Launched, {}, describeHost().name + '\0' + join(request.command, {"\0", 1}) + '\0');
 
+    trace.note(NoteKind::Functions, {}, functionTable());
     std::error_code unknown;
     trace.note(NoteKind::Folder, {}, std::filesystem::current_path(unknown).string());
     trace.head().start = now();

@@ -107,7 +107,7 @@ Document differenceDocument(const Profile& base, const Profile& current)
                                           sideText(whole.current), changeText(whole))},
                       Paragraph{notProven, true},
                       Table{{}, {{"Base", base.file, headlineOf(base)}, {"New", current.file, headlineOf(current)}}}};
-    if (base.trace->devices != current.trace->devices)
+    if (!std::ranges::equal(base.trace->devices, current.trace->devices, &TracedDevice::isLike))
         document.push_back(Paragraph{"The two ran on different devices or drivers.", true});
     for (const auto* profile : {&base, &current})
         for (const auto& caveat : caveatsOf(*profile))

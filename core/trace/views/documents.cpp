@@ -2,7 +2,7 @@
 #include "trace/views/profile.h"
 
 #include "model/opencl_errors.h"
-#include "trace/rules/rule.h"
+#include "trace/rules/wording.h"
 
 namespace clscope::trace {
 namespace {
@@ -39,10 +39,31 @@ void addTable(Document& document, const char* title, Strings header, const std::
             table});
 }
 
+void addCriticalPath(Document& document, const Profile& profile, std::size_t most)
+{
+    const auto& trace = *profile.trace;
+    const auto whole = static_cast<double>(profile.summary.span.length());
+    Table table{{"Part", "Place", "Time", "Share"}};
+    for (const auto& part : profile.criticalPath) {
+        const double share = static_cast<double>(part.time) / whole;
+        if (table.rows.size() == most || share < 0.005)
+            break;
+        const auto place = part.site ? trace.sites[part.site].label() : "";
+        table.rows.push_back({part.activity == Activity::Waiting ? "waiting, " + part.name : part.name,
+                              part.activity != Activity::Host ? place
+                              : part.site                     ? "before " + place
+                                                              : "at the end",
+                              formatSeconds(inSeconds(part.time)), formatted("{:.0f}%", 100 * share)});
+    }
+    if (!trace.calls.empty() && !table.rows.empty())
+        append(document, {Heading{2, "Critical path"}, table});
+}
+
 void addTables(Document& document, const Profile& profile, std::size_t most)
 {
     const auto& trace = *profile.trace;
     const auto& summary = profile.summary;
+    addCriticalPath(document, profile, most);
     addTable(document, "Kernels", {"Kernel", "Launches", "Time", "Median", "Longest", "Usual work size"},
              summary.kernels, most, [&](const KernelRow& row) {
                  return Strings{row.commonestWork == none ? "in a command buffer"

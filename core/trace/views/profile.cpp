@@ -1,6 +1,6 @@
 #include "trace/views/profile.h"
 
-#include "trace/rules/rule.h"
+#include "trace/rules/wording.h"
 
 namespace clscope::trace {
 namespace {
@@ -11,13 +11,18 @@ double shareOf(const Summary& summary, Activity activity)
            static_cast<double>(std::max<Time>(1, summary.span.length()));
 }
 
+bool isPricedFix(const Finding& finding)
+{
+    return finding.saving && !finding.isWhatIf;
+}
+
 bool copiesInSharedMemory(const Profile& profile)
 {
     const auto& trace = *profile.trace;
     return std::ranges::all_of(trace.queues,
                                [&](const Queue& queue) { return trace.devices[queue.device].sharesHostMemory; }) &&
            std::ranges::any_of(trace.works, [](const Work& work) {
-               return crossesTheLink(work) && work.bytes >= 32 * KiB &&
+               return work.crossesTheLink() && work.bytes >= 32 * KiB &&
                       (work.route == Route::PagedDirect || work.route == Route::PinnedDirect);
            });
 }
@@ -39,10 +44,10 @@ std::string boundOf(const Profile& profile)
     const auto& summary = profile.summary;
     const auto largest = static_cast<Activity>(std::ranges::max_element(summary.breakdown) - summary.breakdown.begin());
     const auto share = formatted("{:.0f}% of the time", 100 * shareOf(summary, largest));
+    const auto* longest = findBy(profile.criticalPath, &PathPart::activity, Activity::Kernels);
     switch (largest) {
     case Activity::Kernels:
-        return formatted("Kernels bound it, with {}{}.", share,
-                         summary.kernels.empty() ? "" : "; the longest is " + summary.kernels.front().name);
+        return formatted("Kernels bound it, with {}{}.", share, longest ? "; the longest is " + longest->name : "");
     case Activity::Transfers:
         return formatted("Transfers bound it, with {}.{}", share,
                          copiesInSharedMemory(profile) ? " The device shares the host's memory, so data that can be "
@@ -100,7 +105,13 @@ Profile profileOf(std::string file, TracePtr trace, Pricing pricing, const Span&
 {
     Profile profile{std::move(file), std::move(trace), std::move(pricing)};
     profile.summary = summarise(*profile.trace, span);
-    for (auto& finding : findingsIn(*profile.trace, profile.summary, profile.pricing))
+    auto assessment = assess(*profile.trace, profile.summary, profile.pricing);
+    profile.summary.breakdown = assessment.path.breakdown;
+    profile.criticalPath = std::move(assessment.path.parts);
+    profile.replayedSeconds = assessment.seconds;
+    profile.untracedSeconds = assessment.untracedSeconds;
+    profile.withAllFixes = assessment.withAllFixes;
+    for (auto& finding : assessment.findings)
         (finding.minor ? profile.minor : profile.findings).push_back(std::move(finding));
     return profile;
 }
@@ -118,11 +129,15 @@ std::string headlineOf(const Profile& profile)
     if (span.length() > 0 && span.length() < trace.duration)
         facts.front() +=
             formatted(" from {} of {}", formatSeconds(inSeconds(span.from)), formatSeconds(inSeconds(trace.duration)));
+    if (std::ranges::any_of(profile.findings, isPricedFix))
+        facts.front() += formatted(", or about {} with all {}fixes", formatSeconds(profile.withAllFixes.seconds),
+                                   lacksPrices(profile) ? "priced " : "");
     if (trace.processes.size() > 1)
         facts.push_back(formatted("{} processes", trace.processes.size()));
     if (profile.summary.peakDeviceMemory > 0)
         facts.push_back(formatBytes(profile.summary.peakDeviceMemory) + " of device memory at most");
-    append(facts, mapped(trace.devices, &TracedDevice::name));
+    for (Index device = 0; device < trace.devices.size(); ++device)
+        facts.push_back(trace.deviceName(device));
     if (trace.exitStatus.value_or(0) != 0 && !trace.signal)
         facts.push_back(formatted("exit status {}", *trace.exitStatus));
     return join(facts, " · ");
@@ -139,9 +154,13 @@ Strings caveatsOf(const Profile& profile)
         caveats.push_back(formatted("{} of {} got no device times: the program ended first, or the driver gave none.",
                                     summary.untimed, many(summary.commandCount, "command")));
     if (summary.estimated > 0)
-        caveats.push_back(formatted("Times marked ~ are estimates: of {}, {} tiny ones were left untimed, because an "
+        caveats.push_back(formatted("Times marked ~ are estimates: of {}, {} short ones were left untimed, because an "
                                     "event would slow them. --time-all times them all.",
                                     many(summary.commandCount, "command"), summary.estimated));
+    if (const double cost = profile.replayedSeconds - profile.untracedSeconds;
+        cost > std::max(0.01, 0.05 * profile.replayedSeconds))
+        caveats.push_back(
+            formatted("Recording took about {} of this. Savings are for the program without it.", formatSeconds(cost)));
     if (summary.span.length() == 0)
         caveats.push_back(formatted("The span lies past the end of the trace, which is {} long.",
                                     formatSeconds(inSeconds(profile.trace->duration))));
@@ -181,6 +200,8 @@ Strings verdictOf(const Profile& profile)
         const bool sawAll = trace.status == TraceStatus::Complete && trace.timing != Timing::None;
         lines = {sawAll ? "Nothing to fix. " + boundOf(profile) + startUpOf(profile)
                         : "No finding in what was recorded."};
+    } else if (std::ranges::all_of(profile.findings, &Finding::isWhatIf)) {
+        lines = {"Nothing to fix in the host's calls. " + boundOf(profile) + startUpOf(profile)};
     }
     if (std::ranges::count_if(profile.findings, [](const Finding& one) { return one.saving.has_value(); }) > 1)
         lines.insert(lines.begin(), "Savings overlap, so do not add them up.");

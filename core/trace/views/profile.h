@@ -13,13 +13,17 @@ struct Profile {
     Summary summary;
     std::vector<Finding> findings;
     std::vector<Finding> minor; ///< seen, but not worth acting on
+    std::vector<PathPart> criticalPath;
+    double replayedSeconds = 0;
+    double untracedSeconds = 0;
+    Amount withAllFixes;
 };
 
 Profile profileOf(std::string file, TracePtr trace, Pricing pricing = {}, const Span& span = {});
 
 /// The program's command line.
 std::string commandOf(const Origin& origin);
-/// "2.40 s · 5,898 calls · NVIDIA H100"
+/// "2.40 s, or about 900 ms with all fixes · 5,898 calls · NVIDIA H100"
 std::string headlineOf(const Profile& profile);
 /// What is missing from the trace, or only estimated.
 Strings caveatsOf(const Profile& profile);

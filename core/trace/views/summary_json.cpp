@@ -44,6 +44,7 @@ Out findingJson(const Profile& profile, const Finding& finding)
 {
     const auto part = [&](double Amount::* member) { return finding.saving ? Out(*finding.saving.*member) : Out(); };
     return {{"code", finding.code},
+            {"title", finding.title},
             {"text", finding.text},
             {"count", finding.count},
             {"saving_seconds", part(&Amount::seconds)},
@@ -89,6 +90,18 @@ std::string summaryJson(const Profile& profile)
             {"peak_device_bytes", summary.peakDeviceMemory}};
     for (std::size_t i = 0; i < activityCount; ++i)
         out["time"][replaced(nameOf(static_cast<Activity>(i)), " ", "_")] = inSeconds(summary.breakdown[i]);
+    out["replay"] = {{"seconds", profile.replayedSeconds},
+                     {"untraced_seconds", profile.untracedSeconds},
+                     {"all_fixes_seconds", profile.withAllFixes.seconds},
+                     {"all_fixes_low", profile.withAllFixes.low},
+                     {"all_fixes_high", profile.withAllFixes.high}};
+    out["critical_path"] = mapped(profile.criticalPath, [&](const PathPart& part) -> Out {
+        return {{"kind", std::array{"build", "kernel", "transfer", "wait", "call",
+                                    "host"}[static_cast<std::size_t>(part.activity)]},
+                {"name", part.kernel == none ? part.name : trace.kernels[part.kernel].name},
+                {"where", part.site ? Out(trace.sites[part.site].label()) : Out()},
+                {"seconds", inSeconds(part.time)}};
+    });
     out["devices"] = mapped(trace.devices, [](const TracedDevice& device) -> Out {
         return {{"name", device.name}, {"platform", device.platform}, {"driver", device.driver}};
     });
@@ -105,7 +118,8 @@ std::string summaryJson(const Profile& profile)
         const auto sides = [&](const auto& sizes) {
             return std::vector<std::uint64_t>(sizes.begin(), sizes.begin() + work.dimensions);
         };
-        return withTimes({{"name", row.name},
+        return withTimes({{"name", trace.kernels[row.kernel].name},
+                          {"program", trace.kernels[row.kernel].twin ? Out(trace.kernels[row.kernel].twin) : Out()},
                           {"launches", row.count},
                           {"global", sides(work.global)},
                           {"local", work.local[0] ? Out(sides(work.local)) : Out()}},

@@ -1,6 +1,6 @@
 #include "trace/views/tables.h"
 
-#include "trace/rules/rule.h"
+#include "trace/rules/wording.h"
 
 #include <cmath>
 

@@ -2,7 +2,7 @@
 #include "trace/views/timeline.h"
 
 #include "model/opencl_errors.h"
-#include "trace/rules/rule.h"
+#include "trace/rules/wording.h"
 
 namespace clscope::trace {
 namespace {
@@ -48,7 +48,7 @@ std::string subjectOf(const Trace& trace, const Call& call)
     if (action == Action::Finish)
         return trace.queueName(call.finishedQueue());
     return (action >= Action::CreateKernel && action <= Action::SetArgument) || action == Action::RecordLaunch
-               ? trace.kernelNames[call.kernel()]
+               ? trace.kernels[call.kernel()].label()
                : "";
 }
 
@@ -79,9 +79,9 @@ std::vector<Event> Timeline::relatedTo(const Event& event) const
     std::vector<Event> related;
     if (call.hasCommand())
         related.push_back({event.call, !event.isCommand});
-    for (const auto& [waiter, awaited] :
-         std::ranges::equal_range(trace.awaited, event.call, {}, &std::pair<Index, Index>::first))
-        addOnce(related, {awaited, trace.calls[awaited].hasCommand()}); // a user event has only its call
+    for (const auto& [waiter, awaited] : trace.awaitedBy(event.call))
+        if (awaited != none)
+            addOnce(related, {awaited, trace.calls[awaited].hasCommand()}); // a user event has only its call
     if (call.finishedQueue() != none)
         addOutstanding(trace, event.call, call.finishedQueue(), related);
     else if (call.hasCommand() && isWait(trace, call))

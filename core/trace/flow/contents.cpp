@@ -1,0 +1,291 @@
+#include "trace/flow/contents.h"
+
+namespace clscope::trace {
+namespace {
+
+/// Up to this size, equal data may well be chance: a flag, or a count.
+constexpr Bytes fewBytes = 512;
+constexpr std::size_t mostArriving = 256;
+constexpr Bytes everywhere = ~Bytes{0};
+
+/// Visits the entries of a map by offset that overlap the range, and erases those for which `visit` is true.
+template <class Map, class Visit>
+void overlapping(Map& parts, const Range& range, Visit visit)
+{
+    auto one = parts.upper_bound(range.offset);
+    if (one != parts.begin() && std::prev(one)->first + std::prev(one)->second.size > range.offset)
+        --one;
+    while (one != parts.end() && one->first < range.offset + range.size)
+        one = visit(one->first, one->second) ? parts.erase(one) : std::next(one);
+}
+
+} // namespace
+
+Contents::Contents(const Trace& trace, const WaitAudit& waits)
+    : m_trace(trace), m_waits(waits), m_states(trace.memories.size())
+{
+}
+
+void Contents::take(const Call& call)
+{
+    const auto index = m_trace.indexOf(call);
+    const auto action = call.info().action;
+    if (call.hasCommand())
+        return takeCommand(call);
+    // Through any event, the host may learn that a download has arrived.
+    if (action == Action::EventInfo || action == Action::EventCallback || action == Action::WaitForEvents)
+        m_lastLook = action == Action::EventCallback ? none : std::max(m_lastLook, index);
+    m_openEvents +=
+        (action == Action::CreateEvent) - (static_cast<Function>(call.function) == Function::clSetUserEventStatus);
+    if (call.memory() == none)
+        return;
+    const auto& memory = m_trace.memories[call.memory()];
+    if (memory.created == index && memory.copiesHost) {
+        const auto device =
+            memory.firstUse == none ? none : m_trace.deviceIndexOf(m_trace.commandOf(m_trace.calls[memory.firstUse]));
+        upload({index, {call.memory(), true, 0, memory.bytes}, memory.hashes, device}, true);
+    }
+    for (auto gone = call.memory(); gone != none && m_trace.memories[gone].released == index;
+         gone = m_trace.memories[gone].parent)
+        discard(gone);
+}
+
+void Contents::takeCommand(const Call& call)
+{
+    const auto index = m_trace.indexOf(call);
+    const auto& command = m_trace.commandOf(call);
+    const auto& work = m_trace.workOf(command);
+    const auto footprint = footprintOf(m_trace, command);
+    const auto action = call.info().action;
+    // Behind an event that the program has yet to set, a command may run at any later time, and find other data.
+    if (footprint.unknown || m_openEvents > 0) {
+        m_unknown.push_back(index);
+        m_lastLook = std::max(m_lastLook, index);
+        return work.blocking ? void() : expectOnHost(call, 0, everywhere);
+    }
+    if (!m_trace.awaitedBy(index).empty() || m_waits.sharesWithHost(command)) // so may a command
+        m_lastLook = std::max(m_lastLook, index);
+    for (const auto& range : footprint.reads)
+        if (action != Action::Map || work.kind == WorkKind::Transfer)
+            read(range);
+    if (command.moves && work.crossesTheLink() && action != Action::CopyAddresses) {
+        const auto& move = m_trace.moves[command.data];
+        const bool isUpload = work.direction == Direction::Upload;
+        const auto extent = move.source.exact && move.target.exact ? work.bytes : everywhere;
+        const bool isSettled = !isUpload || work.blocking || action == Action::Unmap || !isUnsettled(move.host, extent);
+        const Crossing crossing{index, isUpload ? move.target : move.source, isSettled ? move.hashes : Hashes(),
+                                m_trace.deviceIndexOf(command)};
+        if (crossing.range.memory != none)
+            isUpload ? upload(crossing, action == Action::Write) : download(crossing);
+        if (!isUpload && !work.blocking)
+            expectOnHost(call, move.host, extent);
+        return;
+    }
+    for (const auto& range : footprint.writes)
+        write(range, index, command.moves);
+    if (!work.blocking &&
+        (action == Action::CopyAddresses || (!footprint.writes.empty() && m_waits.sharesWithHost(command)) ||
+         (!command.moves && m_trace.bindings[command.data].reachesHost)))
+        expectOnHost(call, 0, everywhere);
+}
+
+bool Contents::isCurrent(Index memory, const Version& version) const
+{
+    return version.overwritten == none && version.call >= m_states[memory].allOverwritten &&
+           (m_unknown.empty() || version.call > m_unknown.back());
+}
+
+Contents::Version* Contents::versionAt(const Range& range, const Hashes& hashes)
+{
+    auto& versions = m_states[range.memory].versions;
+    const auto found = versions.find(range.offset);
+    return hashes.sampled && found != versions.end() && found->second.hashes.sampled == hashes.sampled &&
+                   found->second.size == range.size
+               ? &found->second
+               : nullptr;
+}
+
+bool Contents::confirm(const Crossing& upload, Version& version, Needless::Why why, Index source)
+{
+    const bool compared = upload.hashes.whole && version.hashes.whole;
+    if (compared && upload.hashes.whole != version.hashes.whole) {
+        m_misleading.insert(m_trace.calls[upload.call].site);
+        return false;
+    }
+    m_found.push_back(
+        {{why, compared, upload.call, upload.range.memory, version.call}, compared && version.lastWasWhole, source});
+    return true;
+}
+
+void Contents::upload(const Crossing& given, bool mayBeLeftOut)
+{
+    using enum Needless::Why;
+    auto upload = given;
+    const auto& range = upload.range;
+    const auto& memory = m_trace.memories[range.memory];
+    const Index site = m_trace.calls[upload.call].site;
+    const bool isFollowed = !memory.needsNoCommand && !memory.byAddress && !m_waits.isMapped(range.memory);
+    upload.hashes = isFollowed ? upload.hashes : Hashes();
+
+    auto* held = versionAt(range, upload.hashes);
+    if (held && !isCurrent(range.memory, *held)) {
+        m_restoring.emplace(site, range.memory);
+    } else if (held) {
+        // A flag that is reset for each step comes back unchanged only for as long as nothing sets it.
+        const bool isChance = held->downloaded && range.size <= fewBytes &&
+                              std::exchange(m_lastReturned[site], upload.hashes.sampled) == upload.hashes.sampled;
+        if (isChance)
+            m_restoring.emplace(site, range.memory);
+        if (confirm(upload, *held, held->downloaded ? CameFromThere : AlreadyThere, none)) {
+            *held = {range.size,
+                     {upload.hashes.sampled, upload.hashes.whole ? upload.hashes.whole : held->hashes.whole},
+                     upload.hashes.whole != 0,
+                     false,
+                     upload.call};
+            return;
+        }
+    }
+    Word inherited = 0;
+    if (const auto other = m_byHash.find(upload.hashes.sampled); other != m_byHash.end() &&
+                                                                 other->second.range.memory != range.memory &&
+                                                                 other->second.device == upload.device) {
+        const auto source = other->second.range.memory;
+        auto* version = versionAt(other->second.range, upload.hashes);
+        const bool isNew = m_states[range.memory].writes == 0 && range.offset == 0 && other->second.range.offset == 0;
+        if (version && isCurrent(source, *version) && (version->downloaded || isNew) &&
+            confirm(upload, *version, version->downloaded ? CameFromThere : InAnotherBuffer, source))
+            inherited = version->hashes.whole;
+    }
+    write(range, upload.call, true);
+    hold(upload, false);
+    if (auto* version = versionAt(range, upload.hashes); version && !version->hashes.whole)
+        version->hashes.whole = inherited;
+    if (mayBeLeftOut && isFollowed && range.exact)
+        m_states[range.memory].unread[range.offset] = {range.size, upload.call};
+}
+
+void Contents::download(const Crossing& download)
+{
+    const auto& memory = m_trace.memories[download.range.memory];
+    const auto* held = versionAt(download.range, download.hashes);
+    // What was uploaded and only looked at since is no result of the device's.
+    if (!memory.needsNoCommand && !memory.byAddress &&
+        !(held && !held->downloaded && isCurrent(download.range.memory, *held)))
+        hold(download, true);
+}
+
+void Contents::hold(const Crossing& crossing, bool downloaded)
+{
+    if (!crossing.hashes.sampled)
+        return;
+    auto& versions = m_states[crossing.range.memory].versions;
+    overlapping(versions, crossing.range, [&](Bytes, const Version& old) {
+        if (const auto known = m_byHash.find(old.hashes.sampled);
+            known != m_byHash.end() && known->second.range.memory == crossing.range.memory)
+            m_byHash.erase(known);
+        return true;
+    });
+    versions[crossing.range.offset] = {crossing.range.size, crossing.hashes, crossing.hashes.whole != 0, downloaded,
+                                       crossing.call};
+    if (crossing.range.size > fewBytes)
+        m_byHash.insert_or_assign(crossing.hashes.sampled, crossing);
+}
+
+void Contents::read(const Range& range)
+{
+    if (auto& unread = m_states[range.memory].unread; !unread.empty())
+        overlapping(unread, range, [](Bytes, const Unread&) { return true; });
+}
+
+void Contents::write(const Range& range, Index call, bool surely)
+{
+    auto& state = m_states[range.memory];
+    ++state.writes;
+    if (range.offset == 0 && range.size >= m_trace.memories[range.memory].bytes)
+        state.allOverwritten = call;
+    else
+        overlapping(state.versions, range, [&](Bytes, Version& version) { return version.overwritten = call, false; });
+    overlapping(state.unread, range, [&](Bytes offset, const Unread& unread) {
+        if (surely && range.exact && offset >= range.offset && offset + unread.size <= range.offset + range.size &&
+            (m_unknown.empty() || unread.call > m_unknown.back()))
+            m_found.push_back({{Needless::Why::NeverRead, true, unread.call, range.memory}});
+        return true;
+    });
+}
+
+void Contents::discard(Index memory)
+{
+    for (const auto& [offset, unread] : std::exchange(m_states[memory].unread, {}))
+        if (m_unknown.empty() || unread.call > m_unknown.back())
+            m_found.push_back({{Needless::Why::NeverRead, true, unread.call, memory}});
+}
+
+void Contents::expectOnHost(const Call& call, Word host, Bytes size)
+{
+    const auto& command = m_trace.commandOf(call);
+    const bool isPlainRead = call.info().action == Action::Read && size != everywhere;
+    std::erase_if(m_arriving, [&](const Arriving& one) {
+        const auto& earlier = m_trace.commandOf(m_trace.calls[one.call]);
+        const bool isSameQueue =
+            earlier.queue == command.queue && !m_trace.queues[static_cast<std::size_t>(command.queue)].outOfOrder;
+        if (m_waits.isKnownDone(one.call))
+            return true;
+        if (!isSameQueue || (size != everywhere && (one.host != host || one.size != size)))
+            return false;
+        // The later stands for it from now on.
+        if (isPlainRead && one.isUnseen && one.call > m_lastLook &&
+            m_trace.calls[one.call].info().action == Action::Read)
+            m_found.push_back({{Needless::Why::NeverSeen, true, one.call, none}});
+        return true;
+    });
+    if (m_arriving.size() ==
+        mostArriving) // the oldest then stands for all of the host's memory, until this one is done
+        m_arriving.front() = {m_trace.indexOf(call), 0, everywhere};
+    else
+        m_arriving.push_back({m_trace.indexOf(call), size == everywhere ? 0 : host, size, true});
+}
+
+bool Contents::isUnsettled(Word host, Bytes size)
+{
+    bool unsettled = false;
+    for (auto& one : m_arriving)
+        if (!m_waits.isKnownDone(one.call) &&
+            (size == everywhere ||
+             (one.host < host + size && (one.size == everywhere || host < one.host + one.size)))) {
+            one.isUnseen = false;
+            unsettled = true;
+        }
+    return unsettled;
+}
+
+bool Contents::holds(const Candidate& candidate) const
+{
+    using enum Needless::Why;
+    const auto& [why, compared, call, memory, origin] = candidate.needless;
+    const Index site = m_trace.calls[call].site;
+    if (why == NeverRead || why == NeverSeen)
+        return true;
+    if (m_restoring.contains({site, memory}) ||
+        (m_misleading.contains(site) && (why != AlreadyThere || !candidate.followsWhole)))
+        return false;
+    const auto isNeverWritten = [&](Index one) {
+        const auto unknown = std::ranges::upper_bound(m_unknown, m_trace.memories[one].created);
+        return m_states[one].writes == 1 && (unknown == m_unknown.end() || *unknown > m_trace.memories[one].released);
+    };
+    return why != InAnotherBuffer || (isNeverWritten(memory) && isNeverWritten(candidate.source));
+}
+
+std::vector<Needless> Contents::finish()
+{
+    // What is missing from a trace may have read the rest.
+    for (Index memory = 0; memory < m_states.size() && m_trace.status == TraceStatus::Complete; ++memory)
+        discard(memory);
+    std::vector<Needless> needless;
+    for (const auto& candidate : m_found)
+        if (holds(candidate))
+            needless.push_back(candidate.needless);
+    std::ranges::stable_sort(needless, {}, &Needless::call);
+    return needless;
+}
+
+} // namespace clscope::trace

@@ -1,0 +1,85 @@
+// What each range of device memory is known to hold, and whether anything has read it. It is given the calls in order.
+#pragma once
+
+#include "trace/flow/waits.h"
+
+#include <unordered_map>
+
+namespace clscope::trace {
+
+class Contents {
+public:
+    Contents(const Trace& trace, const WaitAudit& waits);
+
+    void take(const Call& call);
+    std::vector<Needless> finish();
+
+private:
+    /// Data that crossed the link, as it lies on the device.
+    struct Version {
+        Bytes size;
+        Hashes hashes;     ///< the whole one is the last that was taken
+        bool lastWasWhole; ///< when it last crossed
+        bool downloaded;
+        Index call;
+        Index overwritten = none; ///< by this call, or perhaps
+    };
+    struct Unread {
+        Bytes size;
+        Index call;
+    };
+    struct State {
+        std::map<Bytes, Version> versions; ///< by offset
+        std::map<Bytes, Unread> unread;
+        Index allOverwritten = 0; ///< versions from before this call may be gone
+        Index writes = 0;
+    };
+    struct Crossing {
+        Index call;
+        Range range;
+        Hashes hashes;
+        Index device;
+    };
+    struct Arriving {
+        Index call;
+        Word host;
+        Bytes size;
+        bool isUnseen = false; ///< nothing can have looked at it yet
+    };
+    struct Candidate {
+        Needless needless;
+        bool followsWhole = false; ///< compared in every byte with the very crossing before it
+        Index source = none;       ///< the other buffer
+    };
+
+    void takeCommand(const Call& call);
+    void upload(const Crossing& upload, bool mayBeLeftOut);
+    void download(const Crossing& download);
+    /// False if the whole hashes show that the samples misled.
+    bool confirm(const Crossing& upload, Version& version, Needless::Why why, Index source);
+    Version* versionAt(const Range& range, const Hashes& hashes);
+    bool isCurrent(Index memory, const Version& version) const;
+    void hold(const Crossing& crossing, bool downloaded);
+    void read(const Range& range);
+    void write(const Range& range, Index call, bool surely);
+    void discard(Index memory);
+    void expectOnHost(const Call& call, Word host, Bytes size);
+    /// Whether the host's memory may still have been changing when it was hashed.
+    bool isUnsettled(Word host, Bytes size);
+    bool holds(const Candidate& candidate) const;
+
+    const Trace& m_trace;
+    const WaitAudit& m_waits;
+    std::vector<State> m_states;                 ///< by memory
+    std::unordered_map<Word, Crossing> m_byHash; ///< the last crossing of each large piece of data
+    std::vector<Arriving> m_arriving;
+    std::vector<Index> m_unknown;                  ///< calls that may have touched anything
+    std::set<Index> m_misleading;                  ///< sites whose data changed where the samples do not look
+    std::set<std::pair<Index, Index>> m_restoring; ///< sites that put back what was overwritten, with the memory
+    std::map<Index, Word> m_lastReturned;          ///< by site
+    std::vector<Candidate> m_found;
+    Index m_lastLook = 0;
+    std::int64_t m_openEvents = 0;
+};
+
+} // namespace clscope::trace

@@ -1,0 +1,32 @@
+#include "trace/flow/data_flow.h"
+
+#include "trace/flow/contents.h"
+#include "trace/flow/waits.h"
+
+namespace clscope::trace {
+
+Footprint footprintOf(const Trace& trace, const Command& command)
+{
+    const auto process = trace.queues[static_cast<std::size_t>(command.queue)].process;
+    const bool unknown = command.call >= trace.processes[process].unseenFrom;
+    if (!command.moves) {
+        const auto& binding = trace.bindings[command.data];
+        return {binding.reads, binding.writes, unknown || binding.unknown};
+    }
+    const auto& move = trace.moves[command.data];
+    const auto ifAny = [](const Range& range) { return std::span(&range, range.memory != none ? 1 : 0); };
+    return {ifAny(move.source), ifAny(move.target), unknown};
+}
+
+DataFlow dataFlowOf(const Trace& trace)
+{
+    WaitAudit waits(trace);
+    Contents contents(trace, waits);
+    for (const auto& call : trace.calls) {
+        waits.take(call);
+        contents.take(call);
+    }
+    return {waits.needed(), contents.finish()};
+}
+
+} // namespace clscope::trace

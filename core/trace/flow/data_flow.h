@@ -1,0 +1,42 @@
+// What a program's data did: which transfers moved nothing new, and which waits it could do without.
+#pragma once
+
+#include "trace/read/trace.h"
+
+namespace clscope::trace {
+
+/// A transfer that the program's results do not need. Whatever is untraced or unknown has been taken to need it.
+struct Needless {
+    enum class Why : std::uint8_t {
+        AlreadyThere,    ///< the buffer holds these bytes
+        InAnotherBuffer, ///< a buffer that nothing writes holds them, or did
+        CameFromThere,   ///< they were downloaded, and neither side has changed them
+        NeverRead,       ///< an upload that is overwritten or released first
+        NeverSeen,       ///< a download that another overwrites before any wait
+    };
+
+    Why why;
+    bool compared; ///< in every byte, and not only in samples
+    Index call;    ///< a command's, or that of a buffer which is made from the host's data
+    Index memory;
+    Index origin = none; ///< the call that the data crossed by before
+};
+
+struct DataFlow {
+    /// By call: a wait, or a blocking command as a wait, that delivers data, frees the host's memory, orders two queues
+    /// or bounds a queue's depth.
+    std::vector<bool> isNeededWait;
+    std::vector<Needless> needless; ///< by call
+};
+
+DataFlow dataFlowOf(const Trace& trace);
+
+/// What a command touches, whether it is a move or not.
+struct Footprint {
+    std::span<const Range> reads;
+    std::span<const Range> writes;
+    bool unknown = false;
+};
+Footprint footprintOf(const Trace& trace, const Command& command);
+
+} // namespace clscope::trace

@@ -1,0 +1,157 @@
+#include "trace/flow/waits.h"
+
+namespace clscope::trace {
+
+WaitAudit::WaitAudit(const Trace& trace)
+    : m_trace(trace), m_needed(trace.calls.size()), m_queues(trace.queues.size()), m_uses(trace.memories.size()),
+      m_mappings(trace.memories.size()), m_lastWaits(trace.threads.size(), none)
+{
+}
+
+void WaitAudit::take(const Call& call)
+{
+    const auto action = call.info().action;
+    const auto lastWait = m_lastWaits[static_cast<std::size_t>(call.thread)];
+    if (call.hasCommand()) {
+        enqueue(call);
+    } else if (const auto queue = call.finishedQueue(); queue != none) {
+        waitFor(call, queue, m_queues[queue].last, false);
+    } else if (isWait(m_trace, call)) {
+        waitForEvents(call);
+    } else if (action == Action::EventTimes && lastWait != none) {
+        m_needed[lastWait] = true;       // an event has no times until it is complete
+    } else if (action == Action::Free) { // which, unlike releasing a buffer, does not wait for its commands
+        for (Index other = 0; other < m_queues.size(); ++other)
+            relyOn(call, other, m_queues[other].lastAddressed);
+    }
+}
+
+bool WaitAudit::isKnownDone(Index call) const
+{
+    return call < m_queues[static_cast<std::size_t>(m_trace.commandOf(m_trace.calls[call]).queue)].done;
+}
+
+bool WaitAudit::sharesWithHost(const Command& command) const
+{
+    const auto footprint = footprintOf(m_trace, command);
+    const auto isShared = [&](const Range& range) {
+        const auto& memory = m_trace.memories[range.memory];
+        return (memory.needsNoCommand && !memory.byAddress) || isMapped(range.memory);
+    };
+    return footprint.unknown || (!command.moves && m_trace.bindings[command.data].reachesHost) ||
+           std::ranges::any_of(footprint.reads, isShared) || std::ranges::any_of(footprint.writes, isShared);
+}
+
+void WaitAudit::enqueue(const Call& call)
+{
+    const auto index = m_trace.indexOf(call);
+    const auto& command = m_trace.commandOf(call);
+    const auto number = static_cast<Index>(command.queue);
+    const auto footprint = footprintOf(m_trace, command);
+    const auto* move = command.moves ? &m_trace.moves[command.data] : nullptr;
+    auto& queue = m_queues[number];
+    // A map is counted when its command is, so a mapped SVM range makes all SVM count as shared.
+    const auto* map = move && move->map != none           ? &m_trace.commandOf(m_trace.calls[move->map])
+                      : call.info().action == Action::Map ? &command
+                                                          : nullptr;
+    if (map && map->moves && m_trace.moves[map->data].source.memory != none)
+        m_mappings[m_trace.moves[map->data].source.memory] += map == &command ? 1 : -1;
+
+    for (const auto& range : footprint.reads)
+        touch(call, range, false);
+    for (const auto& range : footprint.writes)
+        touch(call, range, true);
+    for (const auto& [other, read, write] : m_unknown)
+        relyOn(call, other, write);
+    if (footprint.unknown) {
+        for (Index other = 0; other < m_queues.size(); ++other)
+            relyOn(call, other, m_queues[other].last);
+        std::erase_if(m_unknown, [&](const LastUse& one) { return one.queue == number; });
+        m_unknown.push_back({number, 0, index + 1});
+    }
+
+    // Through an event of another queue, a wait for this command may deliver anything.
+    const bool followsOthers = std::ranges::any_of(m_trace.awaitedBy(index), [&](const auto& awaited) {
+        return awaited.second == none || !m_trace.calls[awaited.second].hasCommand() ||
+               m_trace.commandOf(m_trace.calls[awaited.second]).queue != command.queue;
+    });
+    queue.last = index + 1;
+    if (m_trace.workOf(command).blocking)
+        waitFor(call, number, index + 1, followsOthers);
+    else if ((move && move->host) || followsOthers || sharesWithHost(command))
+        queue.lastForHost = index + 1;
+}
+
+void WaitAudit::touch(const Call& call, const Range& range, bool writes)
+{
+    const auto queue = static_cast<Index>(m_trace.commandOf(call).queue);
+    auto& uses = m_uses[range.memory];
+    for (const auto& use : uses)
+        relyOn(call, use.queue, writes ? std::max(use.read, use.write) : use.write);
+    auto* own = findBy(uses, &LastUse::queue, queue);
+    own = own ? own : &uses.emplace_back(LastUse{queue});
+    (writes ? own->write : own->read) = m_trace.indexOf(call) + 1;
+    if (m_trace.memories[range.memory].byAddress)
+        m_queues[queue].lastAddressed = m_trace.indexOf(call) + 1;
+}
+
+void WaitAudit::relyOn(const Call& call, Index queue, Index command)
+{
+    // Its own queue keeps the order, or out of order, the barrier that takes a wait's place.
+    if (command == 0 || (call.hasCommand() && Time{m_trace.commandOf(call).queue} == queue))
+        return;
+    auto& state = m_queues[queue];
+    for (const auto& wait : state.firm)
+        if (wait.reach >= command && waitingSpanOf(m_trace, m_trace.calls[wait.call]).to <= call.start) {
+            m_needed[wait.call] = m_needed[wait.call] || wait.call + 1 != command;
+            return;
+        }
+    const auto first = std::ranges::lower_bound(state.waits, command, {}, &Wait::reach);
+    if (first != state.waits.end())
+        m_needed[first->call] = true;
+}
+
+void WaitAudit::waitFor(const Call& call, Index number, Index reach, bool needed)
+{
+    const auto index = m_trace.indexOf(call);
+    const auto& described = m_trace.queues[number];
+    auto& queue = m_queues[number];
+    auto& delivered = m_delivered[{Time{call.thread}, number}];
+    const bool coversEarlier = !described.outOfOrder || call.finishedQueue() != none;
+    // One that leaves later commands running bounds the queue's depth.
+    needed |=
+        reach < queue.last || queue.lastForHost > delivered || index >= m_trace.processes[described.process].unseenFrom;
+    m_needed[index] = m_needed[index] || needed;
+    m_lastWaits[static_cast<std::size_t>(call.thread)] = index;
+    if (coversEarlier) {
+        delivered = std::max(delivered, reach);
+        queue.done = std::max(queue.done, reach);
+    }
+    if (coversEarlier && (needed || call.hasCommand())) {
+        queue.firm.erase(queue.firm.begin(), queue.firm.end() - std::min<std::ptrdiff_t>(1, std::ssize(queue.firm)));
+        queue.firm.push_back({reach, index});
+        if (queue.firm.size() > 1) // only a wait that has ended can be relied on, and this one may not have
+            std::erase_if(queue.waits, [&](const Wait& one) { return one.reach <= queue.firm.front().reach; });
+    } else if (!needed) {
+        queue.waits.push_back({reach, index});
+    }
+}
+
+void WaitAudit::waitForEvents(const Call& call)
+{
+    const auto awaited = m_trace.awaitedBy(m_trace.indexOf(call));
+    std::map<Index, Index> reaches; // by queue
+    bool isKnown = true;
+    for (const auto& [waiter, made] : awaited)
+        if (made != none && m_trace.calls[made].hasCommand()) {
+            auto& reach = reaches[static_cast<Index>(m_trace.commandOf(m_trace.calls[made]).queue)];
+            reach = std::max(reach, made + 1);
+        } else {
+            isKnown = false;
+        }
+    m_needed[m_trace.indexOf(call)] = reaches.empty();
+    for (const auto& [queue, reach] : reaches)
+        waitFor(call, queue, reach, !isKnown || reaches.size() > 1);
+}
+
+} // namespace clscope::trace

@@ -1,0 +1,58 @@
+// Which waits a program needs. It is given the calls in order.
+#pragma once
+
+#include "trace/flow/data_flow.h"
+
+namespace clscope::trace {
+
+class WaitAudit {
+public:
+    explicit WaitAudit(const Trace& trace);
+
+    void take(const Call& call);
+    std::vector<bool> needed() { return std::move(m_needed); }
+
+    /// Whether the program has waited for the command of this call.
+    bool isKnownDone(Index call) const;
+    /// Whether the host, or another API, can see or change what the command touches, with no further command.
+    bool sharesWithHost(const Command& command) const;
+    bool isMapped(Index memory) const { return m_mappings[memory] > 0; }
+
+private:
+    /// Commands are named by their calls, plus one, so that 0 is none.
+    struct Wait {
+        Index reach; ///< the last command that it covers
+        Index call;
+    };
+    struct QueueState {
+        Index last = 0;
+        Index lastForHost = 0;   ///< the last that the host has a stake in, and did not block for
+        Index lastAddressed = 0; ///< the last that touched SVM or USM
+        Index done = 0;
+        std::vector<Wait> waits; ///< since the last that is known to be needed
+        std::vector<Wait> firm;  ///< the last two that are needed or blocking
+    };
+    struct LastUse {
+        Index queue;
+        Index read = 0;
+        Index write = 0;
+    };
+
+    void enqueue(const Call& call);
+    void touch(const Call& call, const Range& range, bool writes);
+    /// The call relies on that command's being done.
+    void relyOn(const Call& call, Index queue, Index command);
+    void waitFor(const Call& call, Index queue, Index reach, bool needed);
+    void waitForEvents(const Call& call);
+
+    const Trace& m_trace;
+    std::vector<bool> m_needed;
+    std::vector<QueueState> m_queues;
+    std::vector<std::vector<LastUse>> m_uses;            ///< by memory
+    std::vector<int> m_mappings;                         ///< by memory
+    std::vector<Index> m_lastWaits;                      ///< by thread
+    std::map<std::pair<Time, Index>, Index> m_delivered; ///< by thread and queue
+    std::vector<LastUse> m_unknown;                      ///< the last commands that may have touched anything
+};
+
+} // namespace clscope::trace

@@ -1,0 +1,28 @@
+// Where the commands that were not timed must have run: between the timed ones, and before the waits for them ended.
+#pragma once
+
+#include "trace/read/trace.h"
+
+namespace clscope::trace {
+
+/// What a device and its driver usually add to a command.
+struct Overheads {
+    Time latency = 0; ///< from the start of a call until its command starts, on an idle queue
+    Time wake = 0;    ///< from the end of a command until a wait for it returns
+    Time gap = 0;     ///< between two commands of a queue that is backed up
+    Time call = 0;    ///< the length of a call that only enqueues
+    Time event = 0;   ///< what an event adds to the length that it gives a kernel
+    Time timing = 0;  ///< what timing a command adds to its call
+};
+
+/// Whether the driver copies it through memory of its own, which its event leaves out.
+bool isStaged(const Trace& trace, const Command& command);
+
+/// By command. One that was not timed gets the mean length of its like, and is then fitted to what the host saw.
+/// `overheads` are by device.
+std::vector<Span> placeCommands(const Trace& trace, const std::vector<Overheads>& overheads);
+
+/// Gives the commands that sampling left untimed a length and a place.
+void estimateUntimed(Trace& trace);
+
+} // namespace clscope::trace

@@ -1,0 +1,194 @@
+#include "trace/recorder/hashes.h"
+
+#include "trace/recorder/thread.h"
+
+#include <map>
+#include <mutex>
+
+#include <sys/random.h>
+
+namespace clscope::recorder {
+namespace {
+
+constexpr Word sampleCount = 16;
+constexpr Word sampleSize = 32;
+
+/// The share of the time that whole hashes may take, and how much of it may be saved up.
+struct Ration {
+    double share;
+    double mostNanoseconds;
+};
+constexpr Ration scarce{0.025, 1e6};
+constexpr Ration generous{0.125, 100e6};
+std::atomic<bool> isGenerous{false};
+
+struct DeviceAddresses {
+    std::atomic<bool> any{false};
+    std::mutex mutex;
+    std::map<Word, Word> firstByEnd;
+};
+
+bool isDeviceAddress(Word address)
+{
+    auto& known = ofProcess<DeviceAddresses>();
+    if (!known.any)
+        return false;
+    const std::lock_guard lock(known.mutex);
+    const auto found = known.firstByEnd.upper_bound(address);
+    return found != known.firstByEnd.end() && found->second <= address;
+}
+
+Word folded(Word a, Word b)
+{
+    __extension__ const auto product = static_cast<unsigned __int128>(a) * b;
+    return static_cast<Word>(product) ^ static_cast<Word>(product >> 64);
+}
+
+/// Four chains of multiplications, which keep up with the memory.
+Word keyedHash(const char* bytes, Word size, Word seed)
+{
+    static const auto key = [] {
+        std::array<Word, 8> drawn{};
+        const KeptErrno keptErrno;
+        if (::getrandom(drawn.data(), sizeof drawn, GRND_NONBLOCK) != sizeof drawn)
+            std::ranges::generate(drawn, [state = now()]() mutable { return state = hashOf(&state, sizeof state); });
+        return drawn;
+    }();
+    Word chains[4]{key[4] + seed, key[5] + size, key[6], key[7]};
+    const auto take = [&](const char* block) {
+        Word words[8];
+        std::memcpy(words, block, sizeof words);
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; ++i)
+            chains[i] = folded(words[2 * i] ^ key[i], words[2 * i + 1] ^ chains[i]);
+    };
+    for (; size >= 64; bytes += 64, size -= 64)
+        take(bytes);
+    char rest[64]{};
+    std::memcpy(rest, bytes, size);
+    take(rest);
+    return (folded(chains[0] ^ key[0], chains[1] ^ key[1]) ^ folded(chains[2] ^ key[2], chains[3] ^ key[3])) | 1;
+}
+
+Word sampledHash(const char* bytes, Word size)
+{
+    char samples[sampleCount * sampleSize];
+    for (Word i = 0; i < sampleCount; ++i)
+        std::memcpy(samples + i * sampleSize, bytes + (size - sampleSize) * i / (sampleCount - 1), sampleSize);
+    return keyedHash(samples, sizeof samples, size);
+}
+
+/// Chooses the transfers of which every byte is hashed.
+class Rationing {
+public:
+    bool wantsWhole(Crossing crossing, std::uint32_t siteNumber, Word sampled)
+    {
+        const std::lock_guard lock(m_mutex);
+        auto& site = m_sites[siteNumber % m_sites.size()];
+        auto& seen = m_seen[sampled / 2 % m_seen.size()];
+        if (crossing == Crossing::Download) {
+            const bool whole = std::exchange(site.cameBack, false) && (isDue(site.returns) || hasTime());
+            seen = {sampled, &site, whole};
+            return whole;
+        }
+        if (seen.sampled != sampled) {
+            seen = {sampled};
+            return site.uploads++ == 0 && m_credit >= 0; // so that a first repeat has something to be held against
+        }
+        if (auto* download = std::exchange(seen.download, nullptr)) {
+            download->cameBack = true;
+            ++download->returns;
+            return seen.whole;
+        }
+        ++site.repeats;
+        return isDue(site.repeats) || hasTime();
+    }
+
+    void charge(std::uint64_t nanoseconds)
+    {
+        const std::lock_guard lock(m_mutex);
+        m_credit -= static_cast<double>(nanoseconds);
+    }
+
+private:
+    struct AtSite {
+        Word uploads = 0;
+        Word repeats = 0;
+        Word returns = 0;
+        bool cameBack = false;
+    };
+    struct Seen {
+        Word sampled = 0;
+        AtSite* download = nullptr; ///< if that is how it last crossed
+        bool whole = false;
+    };
+
+    static bool isDue(Word count) { return std::has_single_bit(count) && std::countr_zero(count) % 2 == 0; }
+
+    bool hasTime()
+    {
+        const auto& ration = isGenerous ? generous : scarce;
+        const auto time = now();
+        m_credit = std::min(ration.mostNanoseconds,
+                            m_credit + ration.share * static_cast<double>(time - std::exchange(m_asked, time)));
+        // When time is short, the clock's last bits keep the choice from falling into the program's rhythm.
+        return m_credit > ration.mostNanoseconds / 4 || (m_credit > 0 && folded(time, 0x9e3779b97f4a7c15) % 2);
+    }
+
+    std::mutex m_mutex;
+    std::array<AtSite, 509> m_sites;
+    std::array<Seen, 4093> m_seen;
+    std::uint64_t m_asked = 0;
+    double m_credit = 0;
+};
+
+} // namespace
+
+Word hashOf(const void* bytes, std::size_t size, Word seed)
+{
+    const Word own = std::hash<std::string_view>()({static_cast<const char*>(bytes), size});
+    return (std::rotl(seed, 23) * 0x9e3779b97f4a7c15 + own) | 1;
+}
+
+void addDeviceAddresses(Word first, Word size)
+{
+    auto& known = ofProcess<DeviceAddresses>();
+    const std::lock_guard lock(known.mutex);
+    known.firstByEnd[first + size] = first;
+    known.any = true;
+}
+
+void removeDeviceAddresses(Word first)
+{
+    auto& known = ofProcess<DeviceAddresses>();
+    const std::lock_guard lock(known.mutex);
+    if (const auto found = known.firstByEnd.upper_bound(first);
+        found != known.firstByEnd.end() && found->second == first)
+        known.firstByEnd.erase(found);
+}
+
+void hashGenerously()
+{
+    isGenerous = true;
+}
+
+std::array<Word, 2> hashesOf(Crossing crossing, std::uint32_t site, Word host, Word size)
+{
+    if (!host || !size || isDeviceAddress(host))
+        return {};
+    const auto* bytes = reinterpret_cast<const char*>(host);
+    if (size <= sampleCount * sampleSize) {
+        const Word hash = keyedHash(bytes, size, 0);
+        return {hash, hash};
+    }
+    const Word sampled = sampledHash(bytes, size);
+    auto& rationing = ofProcess<Rationing>();
+    if (!rationing.wantsWhole(crossing, site, sampled))
+        return {sampled, 0};
+    const auto start = now();
+    const Word whole = keyedHash(bytes, size, 0);
+    rationing.charge(now() - start);
+    return {sampled, whole};
+}
+
+} // namespace clscope::recorder

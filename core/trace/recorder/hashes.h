@@ -1,0 +1,23 @@
+// Hashes of transferred data, by which the reader follows it. Reading every byte is dear, so that is rationed.
+#pragma once
+
+#include "trace/recorder/output.h"
+
+namespace clscope::recorder {
+
+/// Never 0, which stands for no hash. It is the same in every process.
+Word hashOf(const void* bytes, std::size_t size, Word seed = 0);
+
+/// SVM and USM may not be readable by the host, so they are not hashed.
+void addDeviceAddresses(Word first, Word size);
+void removeDeviceAddresses(Word first);
+/// On a CPU a transfer is itself a pass over the bytes, so a hash weighs less beside it, and more are taken.
+void hashGenerously();
+
+enum class Crossing { Upload, Download };
+
+/// A hash of samples. And one of every byte for data that seems to have crossed before, or to be about to go back: the
+/// first, fourth, sixteenth… time, and whenever there is time to spare. Their key is never stored.
+std::array<Word, 2> hashesOf(Crossing crossing, std::uint32_t site, Word host, Word size);
+
+} // namespace clscope::recorder

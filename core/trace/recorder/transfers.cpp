@@ -1,0 +1,140 @@
+#include "trace/recorder/transfers.h"
+
+#include "trace/recorder/hashes.h"
+#include "trace/recorder/queues.h"
+
+#include <map>
+#include <span>
+
+namespace clscope::recorder {
+namespace {
+
+constexpr std::size_t mostAwaitedDownloads = 16;
+
+/// Rises with every call by which the program can learn that a command is done.
+std::atomic<Word> lookCount{0};
+std::atomic<bool> hasCallbacks{false};
+
+struct WriteMappings {
+    struct Mapping {
+        Word buffer;
+        Word size;
+    };
+    std::mutex mutex;
+    std::map<Word, Mapping> byAddress;
+};
+
+void storeHashes(Word* place, Crossing crossing, std::uint32_t site, Word host, Word size)
+{
+    std::ranges::copy(hashesOf(crossing, site, host, size), place);
+}
+
+/// Only of pixels that lie in one piece. The record has no origin, so that goes into the hashes.
+void hashPixels(Call& call, Crossing crossing)
+{
+    const auto* origin = call.at<const std::size_t*>(3);
+    const auto* region = call.get<const std::size_t*>('p');
+    const Word bytes = call.word('p');
+    const auto rowPitch = call.at<std::size_t>(5);
+    if (!origin || !region || (rowPitch && rowPitch * region[1] * region[2] != bytes) || call.at<std::size_t>(6))
+        return;
+    const Word place = hashOf(origin, 3 * sizeof *origin, hashOf(region, 3 * sizeof *region)) << 1;
+    std::ranges::transform(hashesOf(crossing, call.site, call.get('h'), bytes), &call.word('H'),
+                           [&](Word hash) { return hash ? hash ^ place : 0; });
+}
+
+void hashData(Call& call, Crossing crossing)
+{
+    if (call.get('p'))
+        hashPixels(call, crossing);
+    else
+        storeHashes(&call.word('H'), crossing, call.site, call.get('h'), call.get('z'));
+}
+
+void hashMapped(Call& call)
+{
+    if (!call.get('s') || !call.get('z'))
+        return;
+    const auto flags = call.get<cl_map_flags>('f');
+    if (flags != CL_MAP_READ) {
+        auto& mappings = ofProcess<WriteMappings>();
+        const std::lock_guard lock(mappings.mutex);
+        mappings.byAddress[call.returned] = {call.get('s'), call.get('z')};
+    }
+    if (flags & CL_MAP_READ && call.get<cl_bool>('b'))
+        storeHashes(&call.word('H'), Crossing::Download, call.site, call.returned, call.get('z'));
+}
+
+void awaitDownload(Call& call)
+{
+    auto& awaited = call.thread.downloads;
+    const Word host = call.get('h');
+    const Word size = call.get('z');
+    // Of two into the same memory, only the later will be there. A rectangle's extent is not known.
+    std::erase_if(awaited, [&](const AwaitedDownload& one) {
+        return !size || (one.host < host + size && host < one.host + one.size);
+    });
+    if (size && !call.get<cl_bool>('b') && awaited.size() < mostAwaitedDownloads)
+        awaited.push_back({&call.word('H'), call.thread.output.block(), call.site, call.get('q'),
+                           call.get('e') ? *call.get<const Word*>('e') : 0, host, size, lookCount});
+}
+
+/// A download that did not block is hashed at the wait that delivers it, if that is the program's first look at it.
+void hashDelivered(Call& call, Word looksBefore)
+{
+    const auto* queue = queueFor(call.get('q'));
+    const bool drains =
+        call.info.action == Action::Finish || (call.get<cl_bool>('b') && queue && !queue->backlog.isOutOfOrder());
+    const std::span events(call.get<const Word*>('w'),
+                           call.info.action == Action::WaitForEvents ? call.get<cl_uint>('n') : 0);
+    for (const auto& one : call.thread.downloads)
+        if (one.looksBefore == looksBefore && !hasCallbacks &&
+            (drains ? one.queue == call.get('q') : std::ranges::find(events, one.event) != events.end()))
+            storeHashes(one.hashes, Crossing::Download, one.site, one.host, one.size);
+    call.thread.downloads.clear();
+}
+
+} // namespace
+
+void hashUnmapped(Call& call)
+{
+    auto& mappings = ofProcess<WriteMappings>();
+    std::unique_lock lock(mappings.mutex);
+    const auto mapping = mappings.byAddress.extract(call.get('h'));
+    lock.unlock();
+    if (!mapping || mapping.mapped().buffer != call.get('d') || call.get<cl_uint>('n') > 0)
+        return;
+    call.hashesBefore = hashesOf(Crossing::Upload, call.site, mapping.key(), mapping.mapped().size);
+}
+
+void hashTransferred(Call& call)
+{
+    const bool blocks = call.get<cl_bool>('b');
+    switch (call.info.action) {
+    case Action::CreateBuffer:
+        if (call.get('f') & CL_MEM_COPY_HOST_PTR)
+            hashData(call, Crossing::Upload);
+        return;
+    case Action::Write:
+        if (blocks || call.get<cl_uint>('n') == 0) // data that waits may not be there yet
+            hashData(call, Crossing::Upload);
+        break;
+    case Action::Read:
+        awaitDownload(call);
+        if (blocks)
+            hashData(call, Crossing::Download);
+        break;
+    case Action::Map: hashMapped(call); break;
+    case Action::Unmap: std::ranges::copy(call.hashesBefore, &call.word('H')); return;
+    case Action::EventCallback: hasCallbacks = true; return;
+    case Action::Finish:
+    case Action::WaitForEvents:
+    case Action::EventInfo:
+    case Action::EventTimes: return hashDelivered(call, lookCount++);
+    default: break;
+    }
+    if (blocks)
+        hashDelivered(call, lookCount++);
+}
+
+} // namespace clscope::recorder

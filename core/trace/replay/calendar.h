@@ -1,0 +1,27 @@
+// When one engine is taken, in a replay.
+#pragma once
+
+#include "trace/read/trace.h"
+
+namespace clscope::trace {
+
+class Calendar {
+public:
+    struct Booking {
+        double start;
+        Index behind; ///< the command that it had to wait for, or none
+    };
+
+    /// The first free stretch of this length.
+    Booking book(double earliest, double length, Index command);
+
+private:
+    struct Taken {
+        double end;
+        Index last;
+    };
+
+    std::map<double, Taken> m_taken; ///< by start. Neighbours that touch are one.
+};
+
+} // namespace clscope::trace

@@ -1,0 +1,163 @@
+#include "trace/replay/critical_path.h"
+
+#include "trace/replay/replay.h"
+
+namespace clscope::trace {
+namespace {
+
+/// Walks back from the end. Each step books the time since an earlier moment, so that every instant counts once.
+class PathWalker {
+public:
+    PathWalker(const Graph& graph, const Causes& causes, const Span& span)
+        : m_graph(graph), m_trace(graph.trace), m_causes(causes), m_span(span), m_now(m_trace.duration),
+          m_call(static_cast<Index>(m_trace.calls.size())), m_stall(graph.stalls.size()), m_bySite(m_trace.sites.size())
+    {
+    }
+
+    void walk()
+    {
+        std::optional<Edge> next = m_causes.end;
+        for (Booking delay{Activity::Host}; next && m_now > m_span.from;) {
+            if (next->from == Edge::From::Command) {
+                next = backThroughCommand(next->place, delay);
+            } else if (next->from == Edge::From::Thread) {
+                next = backThroughThread(next->place, delay);
+            } else {
+                m_call = std::min(m_call, m_graph.eventSetters[next->place] + 1);
+                next = Edge{static_cast<Index>(m_trace.calls[m_graph.eventSetters[next->place]].thread),
+                            Edge::From::Thread};
+            }
+        }
+        book({Activity::Host}, 0);
+    }
+
+    void fill(CriticalPath& path) const
+    {
+        for (Index site = 0; site < m_bySite.size(); ++site)
+            for (const auto& [booking, time] : m_bySite[site]) {
+                const auto* work = booking.work == none ? nullptr : &m_trace.works[booking.work];
+                path.breakdown[static_cast<std::size_t>(booking.activity)] += time;
+                path.parts.push_back({booking.activity, site,
+                                      work && work->kind == WorkKind::Kernel ? work->kernel : none,
+                                      work                                 ? m_trace.titleOf(*work)
+                                      : booking.activity == Activity::Host ? "host"
+                                                                           : functions[booking.function].name,
+                                      time});
+            }
+        std::ranges::stable_sort(path.parts, std::greater(), &PathPart::time);
+    }
+
+private:
+    struct Booking {
+        Activity activity;
+        Index site = 0;
+        Index function = 0;
+        Index work = none;
+    };
+
+    void book(const Booking& booking, Time since)
+    {
+        const Time time = m_span.overlap({since, m_now});
+        m_now = std::min(m_now, since);
+        if (time <= 0)
+            return;
+        const auto kernelOf = [&](const Booking& one) {
+            return one.work == none ? none : m_trace.works[one.work].kernel;
+        };
+        for (auto& [known, total] : m_bySite[booking.site])
+            if (known.activity == booking.activity && known.function == booking.function &&
+                (known.work == none) == (booking.work == none) && kernelOf(known) == kernelOf(booking)) {
+                total += time;
+                return;
+            }
+        m_bySite[booking.site].emplace_back(booking, time);
+    }
+
+    Booking bookingOf(const Call& call) const
+    {
+        const auto activity = activityOf(m_trace, call);
+        return {activity, call.site, call.function,
+                activity == Activity::Transfers && call.hasCommand() ? m_trace.commandOf(call).work : none};
+    }
+
+    /// `delay` comes in as what the time after the command counts as, and goes out as what the time before it does.
+    std::optional<Edge> backThroughCommand(Index index, Booking& delay)
+    {
+        const auto& command = m_trace.commands[index];
+        const auto& call = m_trace.calls[command.call];
+        const auto& [start, end, after] = m_causes.commands[index];
+        const auto activity = activityOf(m_trace.workOf(command));
+        const bool isKnown = command.timed != Timed::No && activity != Activity::Host;
+        const Booking waiting{Activity::Waiting, call.site, call.function};
+        const Booking own = isKnown ? Booking{activity, call.site, call.function, command.work} : waiting;
+        book(delay, end);
+        book(own, start);
+        delay = activity == Activity::Transfers ? own : waiting;
+        if (after && m_steps++ < m_causes.commands.size()) // lengths of nothing could make a ring
+            return after;
+        book(delay, call.end);
+        book(isWait(m_trace, call) ? delay : bookingOf(call), call.start);
+        m_call = std::min(m_call + 1, command.call + 1);
+        m_entered = command.call;
+        return Edge{static_cast<Index>(call.thread), Edge::From::Thread};
+    }
+
+    /// What held the thread up in a call or before it, if anything did.
+    std::optional<Edge> causeAt(Index call, bool inCall)
+    {
+        const auto& stalls = m_graph.stalls;
+        const auto key = [&](std::size_t place) { return std::pair(stalls[place].call, stalls[place].inCall); };
+        while (m_stall < stalls.size() && key(m_stall) <= std::pair(call, inCall))
+            ++m_stall;
+        while (m_stall > 0 && key(m_stall - 1) > std::pair(call, inCall))
+            --m_stall;
+        return m_stall > 0 && key(m_stall - 1) == std::pair(call, inCall) ? m_causes.stalls[m_stall - 1] : std::nullopt;
+    }
+
+    std::optional<Edge> backThroughThread(Index thread, Booking& delay)
+    {
+        while (m_call > 0 && m_now > m_span.from) {
+            const auto& call = m_trace.calls[--m_call];
+            if (Time{call.thread} != thread || m_graph.isNested[m_call])
+                continue;
+            if (m_call != m_entered) {
+                book(delay, m_graph.endOf(call));
+                const auto cause = causeAt(m_call, true);
+                // A call that ends just after a kernel took that long for the kernel, whatever the call is.
+                if (delay = bookingOf(call);
+                    cause && cause->from == Edge::From::Command && m_causes.commands[cause->place].end > call.start)
+                    return cause;
+                book(delay, call.start);
+            }
+            delay = {Activity::Host, call.site};
+            if (const auto cause = causeAt(m_call, false))
+                return cause;
+        }
+        return {};
+    }
+
+    const Graph& m_graph;
+    const Trace& m_trace;
+    const Causes& m_causes;
+    Span m_span;
+    Time m_now;
+    Index m_call;           ///< the calls from here on are behind us
+    Index m_entered = none; ///< the call by whose command we came back to its thread
+    std::size_t m_stall;
+    std::size_t m_steps = 0;
+    std::vector<std::vector<std::pair<Booking, Time>>> m_bySite;
+};
+
+} // namespace
+
+CriticalPath criticalPathOf(const Graph& graph, const Span& span)
+{
+    Causes causes;
+    CriticalPath path{replay(graph, {}, {}, &causes)};
+    PathWalker walker(graph, causes, span);
+    walker.walk();
+    walker.fill(path);
+    return path;
+}
+
+} // namespace clscope::trace

@@ -1,0 +1,27 @@
+// The chain of things that the program's end waited for, and so where its time went.
+#pragma once
+
+#include "trace/read/summary.h"
+#include "trace/replay/graph.h"
+
+namespace clscope::trace {
+
+/// All of the path that one thing at one site takes.
+struct PathPart {
+    Activity activity;
+    Index site;
+    Index kernel = none;
+    std::string name;
+    Time time = 0;
+};
+
+struct CriticalPath {
+    double replayedSeconds = 0; ///< the whole trace's
+    Breakdown breakdown{};
+    std::vector<PathPart> parts; ///< the longest first
+};
+
+/// Of the unedited replay, as far as it lies within the span.
+CriticalPath criticalPathOf(const Graph& graph, const Span& span);
+
+} // namespace clscope::trace

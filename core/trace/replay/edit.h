@@ -1,0 +1,72 @@
+// A change to a program, as the replay understands it.
+#pragma once
+
+#include "trace/read/trace.h"
+
+namespace clscope::trace {
+
+/// Seconds, with the range that the noise of the curves, or the doubt of a model, allows.
+struct Amount {
+    double seconds = 0;
+    double low = seconds;
+    double high = seconds;
+
+    Amount operator+(const Amount& other) const
+    {
+        return {seconds + other.seconds, low + other.low, high + other.high};
+    }
+    Amount operator*(double factor) const { return {seconds * factor, low * factor, high * factor}; }
+    /// What is left, and never less than nothing.
+    Amount operator-(const Amount& other) const
+    {
+        return {std::max(0.0, seconds - other.seconds), std::max(0.0, low - other.high),
+                std::max(0.0, high - other.low)};
+    }
+};
+
+/// What becomes of one call, and of its command.
+struct Change {
+    bool removes = false;
+    bool keepsWait = false;             ///< a blocking call that is removed still waits for what came before it
+    bool dropsGap = false;              ///< the host's work before it goes too
+    bool onlyEnqueues = false;          ///< the driver no longer allocates or stages anything for it
+    bool doubtful = false;              ///< the user may not be free to make it, so the least saving leaves it out
+    std::uint8_t lane = 0;              ///< from 1: it moves to a queue of its own, and the host no longer waits for it
+    std::optional<Amount> callTakes;    ///< at most
+    std::optional<Amount> commandTakes; ///< at most, unless it `grows`
+    bool grows = false;
+    Amount commandScale{1};
+    Amount commandLess;
+    Amount hostMore;
+    Amount hiddenShare; ///< of the host's work before it, what is done during the last wait instead
+};
+
+class Edit {
+public:
+    /// Many calls share a change, so it is defined once.
+    Index define(const Change& change)
+    {
+        m_changes.push_back(change);
+        return static_cast<Index>(m_changes.size() - 1);
+    }
+    void apply(Index change, Index call) { m_marks.emplace_back(call, change); }
+    void apply(const Change& change, Index call) { apply(define(change), call); }
+
+    void remove(Index call, bool keepingWait = false)
+    {
+        auto& change = m_removals[keepingWait];
+        change = change == none ? define({.removes = true, .keepsWait = keepingWait}) : change;
+        apply(change, call);
+    }
+
+    const std::vector<Change>& changes() const { return m_changes; }
+    /// Calls, each with its change.
+    const std::vector<std::pair<Index, Index>>& marks() const { return m_marks; }
+
+private:
+    std::vector<Change> m_changes;
+    std::vector<std::pair<Index, Index>> m_marks;
+    std::array<Index, 2> m_removals{none, none};
+};
+
+} // namespace clscope::trace

@@ -1,0 +1,41 @@
+#include "trace/replay/graph.h"
+
+namespace clscope::trace {
+
+Graph::Graph(const Trace& of, const std::vector<LaunchCosts>& costs)
+    : trace(of), overheads(overheadsOf(of, costs)), takesPart(of.threads.size()), isNested(of.calls.size()),
+      isShared(of.devices.size())
+{
+    for (const auto& [made, set] : trace.userEvents)
+        eventSetters.push_back(set);
+    std::ranges::sort(eventSetters);
+    std::vector<bool> hasQueue(trace.devices.size());
+    for (const auto& queue : trace.queues) {
+        isShared[queue.device] = isShared[queue.device] || hasQueue[queue.device] || queue.outOfOrder;
+        hasQueue[queue.device] = true;
+    }
+    auto spans = placeCommands(trace, overheads);
+    addCommands(*this, spans);
+    addStalls(*this, spans);
+}
+
+bool Graph::hasDoubtfulStalls() const
+{
+    return std::ranges::any_of(stalls, [](const Stall& one) { return one.certainty != Stall::Certainty::Certain; });
+}
+
+double groupSizeOf(const Work& work)
+{
+    double group = 1;
+    for (std::size_t i = 0; i < work.dimensions; ++i)
+        group *= std::max<std::uint16_t>(1, work.local[i]);
+    return group;
+}
+
+double occupancyOf(const Work& work, const TracedDevice& device)
+{
+    return std::min(1.0, work.items() / static_cast<double>(device.computeUnits) /
+                             std::max(groupSizeOf(work), device.isCpu ? 1.0 : 32.0));
+}
+
+} // namespace clscope::trace

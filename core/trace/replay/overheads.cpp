@@ -1,0 +1,94 @@
+#include "trace/replay/overheads.h"
+
+#include "trace/read/distribution.h"
+
+namespace clscope::trace {
+namespace {
+
+struct Observed {
+    Distribution latency, wake, gap, call, timedCall;
+};
+
+std::vector<Observed> observe(const Trace& trace)
+{
+    struct QueueState {
+        const Command* last = nullptr;
+        bool drained = true;
+    };
+    std::vector<Observed> devices(trace.devices.size());
+    std::vector<QueueState> queues(trace.queues.size());
+    std::vector<bool> warm(trace.works.size());
+    const auto isPlain = [&](const Command* command) {
+        return command && command->timed == Timed::ByEvent && !command->firstUse && !isStaged(trace, *command);
+    };
+    const auto waitFor = [&](const Command* command, const Span& wait) {
+        if (isPlain(command) && command->end > wait.from && command->end <= wait.to)
+            devices[trace.deviceIndexOf(*command)].wake.add(wait.to - command->end);
+        if (command && queues[static_cast<std::size_t>(command->queue)].last == command)
+            queues[static_cast<std::size_t>(command->queue)].drained = true;
+    };
+    for (const auto& call : trace.calls) {
+        if (!call.hasCommand()) {
+            if (call.finishedQueue() != none)
+                waitFor(queues[call.finishedQueue()].last, call.span());
+            else if (isWait(trace, call))
+                for (const auto& [waiter, made] : trace.awaitedBy(trace.indexOf(call)))
+                    if (made != none && trace.calls[made].hasCommand())
+                        waitFor(&trace.commandOf(trace.calls[made]), waitingSpanOf(trace, call));
+            continue;
+        }
+        const auto& command = trace.commandOf(call);
+        const auto& work = trace.workOf(command);
+        auto& queue = queues[static_cast<std::size_t>(command.queue)];
+        auto& seen = devices[trace.deviceIndexOf(command)];
+        if (warm[command.work] && isPlain(&command)) {
+            if (queue.drained && trace.awaitedBy(command.call).empty())
+                seen.latency.add(command.start - call.start);
+            else if (isPlain(queue.last) && call.end + call.span().length() < queue.last->end &&
+                     command.start >= queue.last->end)
+                seen.gap.add(command.start - queue.last->end);
+        }
+        if (warm[command.work] && !work.blocking && !command.firstUse)
+            (command.timed == Timed::ByEvent ? seen.timedCall : seen.call).add(call.span().length());
+        warm[command.work] = true;
+        queue = {&command, false};
+        if (work.blocking)
+            waitFor(&command, call.span());
+    }
+    return devices;
+}
+
+Time inNanoseconds(double seconds)
+{
+    return static_cast<Time>(std::clamp(seconds, 0.0, 1.0) * 1e9);
+}
+
+} // namespace
+
+std::vector<Overheads> overheadsOf(const Trace& trace, const std::vector<LaunchCosts>& costs)
+{
+    std::vector<Overheads> all;
+    for (const auto& seen : observe(trace)) {
+        const auto& cost = costs[all.size()];
+        // On a CPU an event costs nothing. The length that it gives an empty kernel is the driver's real work.
+        const bool eventsCost = !trace.devices[all.size()].isCpu;
+        const double event = eventsCost ? cost.event.value_or(0) : 0;
+        const double timing =
+            eventsCost && cost.roundTrip ? std::max(0.0, cost.timedRoundTrip.value_or(0) - *cost.roundTrip) : 0;
+        const double half = std::max(0.0, cost.roundTrip.value_or(0) - event) / 2;
+        // Other threads and queues can hold a command up but never hurry it, so the lower quartile is the device's own.
+        const double latency = seen.latency.quantile(0.25).value_or(half + timing);
+        const double wake = seen.wake.quantile(0.5).value_or(half);
+        all.push_back(
+            {.latency = inNanoseconds(latency),
+             .wake = inNanoseconds(wake),
+             .gap = inNanoseconds(seen.gap.quantile(0.25).value_or(cost.gap.value_or(0))),
+             .call = inNanoseconds(seen.call.quantile(0.25).value_or(std::min(
+                 cost.backToBack.value_or(1), seen.timedCall.quantile(0.25).value_or(cost.backToBack.value_or(0))))),
+             .event = inNanoseconds(event),
+             .timing = inNanoseconds(timing)});
+    }
+    return all;
+}
+
+} // namespace clscope::trace

@@ -1,0 +1,104 @@
+#include "trace/replay/savings.h"
+
+#include "trace/read/distribution.h"
+
+namespace clscope::trace {
+namespace {
+
+/// A CPU's commands share their cores with the host and with the rest of the machine, and an edit changes how. The
+/// fastest tenth of their like show how long they take when nothing is in their way.
+std::vector<float> steadyLengthsOf(const Graph& graph)
+{
+    const auto& trace = graph.trace;
+    if (std::ranges::none_of(trace.devices, &TracedDevice::isCpu))
+        return {};
+    std::vector<Distribution> lengths(trace.works.size());
+    for (const auto& node : graph.commands)
+        if (const auto& command = trace.commands[node.command]; trace.deviceOf(command).isCpu)
+            lengths[command.work].add(static_cast<Time>(node.run));
+    return mapped(lengths,
+                  [](const Distribution& one) { return static_cast<float>(1e9 * one.quantile(0.1).value_or(0)); });
+}
+
+Span spanOf(const Trace& trace, const std::vector<const Edit*>& edits)
+{
+    Span span{never, 0};
+    for (const auto* edit : edits)
+        for (const auto& [call, change] : edit->marks())
+            span = {std::min<Time>(span.from, trace.calls[call].start),
+                    std::max<Time>(span.to, trace.calls[call].start + 1)};
+    return span;
+}
+
+bool hasRange(const Change& change)
+{
+    const auto isWide = [](const Amount& one) { return one.high > one.low; };
+    return change.doubtful ||
+           std::ranges::any_of(std::array{change.callTakes.value_or(Amount()), change.commandTakes.value_or(Amount()),
+                                          change.commandScale, change.commandLess, change.hostMore, change.hiddenShare},
+                               isWide);
+}
+
+} // namespace
+
+Savings::Savings(const Graph& graph, const Span& span, double replayedSeconds)
+    : m_graph(graph), m_usual{.untraced = span}, m_replayed(replayedSeconds), m_base(replay(graph, m_usual)),
+      m_steadyLengths(steadyLengthsOf(graph))
+{
+}
+
+double Savings::untracedSeconds() const
+{
+    return std::max(0.0, m_base - inSeconds(m_graph.trace.duration - m_usual.untraced.length()));
+}
+
+double Savings::bounded(double saving) const
+{
+    return std::clamp(saving, 0.0, untracedSeconds());
+}
+
+double Savings::expected(const std::vector<const Edit*>& edits) const
+{
+    return edits.empty() ? 0 : bounded(m_base - replay(m_graph, m_usual, edits));
+}
+
+double Savings::couplingBase(Stall::Certainty coupling)
+{
+    const auto [base, isNew] = m_couplingBases.try_emplace(coupling);
+    if (isNew)
+        base->second = replay(m_graph, {.untraced = m_usual.untraced, .coupling = coupling});
+    return base->second;
+}
+
+Amount Savings::withRange(const std::vector<const Edit*>& edits, double expected)
+{
+    using enum Scenario::Outlook;
+    Amount saving{expected};
+    if (edits.empty())
+        return saving;
+    const auto admit = [&](double base, const Scenario& scenario) {
+        const double one = base - replay(m_graph, scenario, edits);
+        saving = {expected, std::min(saving.low, one), std::max(saving.high, one)};
+    };
+    if (!m_steadyLengths.empty()) {
+        // At best the edit also clears their way. At worst their way was only blocked in this run.
+        Scenario steady{.untraced = m_usual.untraced,
+                        .outlook = Most,
+                        .steadyLengths = m_steadyLengths,
+                        .steadied = spanOf(m_graph.trace, edits)};
+        admit(m_base, steady);
+        steady.outlook = Least;
+        admit(replay(m_graph, steady), steady);
+    } else if (std::ranges::any_of(edits,
+                                   [](const Edit* edit) { return std::ranges::any_of(edit->changes(), hasRange); })) {
+        for (const auto outlook : {Least, Most})
+            admit(m_base, {.untraced = m_usual.untraced, .outlook = outlook});
+    }
+    if (m_graph.hasDoubtfulStalls())
+        for (const auto coupling : {Stall::Certainty::Certain, Stall::Certainty::Possible})
+            admit(couplingBase(coupling), {.untraced = m_usual.untraced, .coupling = coupling});
+    const double unexplained = std::abs(m_replayed - inSeconds(m_graph.trace.duration));
+    return {expected, bounded(saving.low - unexplained), bounded(saving.high + unexplained)};
+}
+
+} // namespace clscope::trace

@@ -1,0 +1,31 @@
+// What edits save, with the range that the trace leaves open.
+#pragma once
+
+#include "trace/replay/replay.h"
+
+namespace clscope::trace {
+
+class Savings {
+public:
+    /// `replayedSeconds` is what the unedited replay gives.
+    Savings(const Graph& graph, const Span& span, double replayedSeconds);
+
+    /// The span's length without the recorder's cost.
+    double untracedSeconds() const;
+    double expected(const std::vector<const Edit*>& edits) const;
+    /// Takes several more replays.
+    Amount withRange(const std::vector<const Edit*>& edits, double expected);
+
+private:
+    double bounded(double saving) const;
+    double couplingBase(Stall::Certainty coupling);
+
+    const Graph& m_graph;
+    Scenario m_usual;
+    double m_replayed;
+    double m_base;
+    std::map<Stall::Certainty, double> m_couplingBases;
+    std::vector<float> m_steadyLengths; ///< by work; 0 unless it runs on a CPU
+};
+
+} // namespace clscope::trace

@@ -1,0 +1,196 @@
+// What to do about each pattern. The codes are a contract.
+#include "trace/rules/wording.h"
+
+namespace clscope::trace {
+
+Remedy remedyFor(Pattern pattern)
+{
+    switch (pattern) {
+    case Pattern::FailedCall:
+        return {"failed-call", "A call fails", "Find out why it fails, and have the program say so when it does.",
+                "if (error != CL_SUCCESS) { /* after each call */\n"
+                "    fprintf(stderr, \"%s:%d: OpenCL error %d\\n\", __FILE__, __LINE__, error);\n"
+                "    exit(1);\n"
+                "}"};
+    case Pattern::RepeatedBuild:
+        return {"build-time", "The same source is built again", "Build the program once for each context, and keep it.",
+                "static cl_program program; /* one for each context */\n"
+                "if (!program) {\n"
+                "    program = clCreateProgramWithSource(context, 1, &source, NULL, &error);\n"
+                "    clBuildProgram(program, 1, &device, options, NULL, NULL);\n"
+                "}"};
+    case Pattern::SlowBuilds:
+        return {"build-time", "Building from source takes much of the run",
+                "Trace it again, in case a cache was cold. If this stays, save each program's binary, keyed by source, "
+                "options and driver version, and load it on later runs.",
+                "clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL); /* first run */\n"
+                "program = clCreateProgramWithBinary(context, 1, &device, &size, &binary, NULL, &error);\n"
+                "clBuildProgram(program, 1, &device, options, NULL, NULL);"};
+    case Pattern::UnusedBuild:
+        return {"unused-build", "Programs are built and never used", "Build each program when it is first needed.",
+                "cl_kernel kernel_for(int which) {\n"
+                "    if (!kernels[which]) kernels[which] = build_kernel(which);\n"
+                "    return kernels[which];\n"
+                "}"};
+    case Pattern::PagedTransfers:
+        return {"paged-transfers", "Transfers use paged memory", "Keep the data in pinned memory, allocated once.",
+                "cl_mem pinned = clCreateBuffer(context, CL_MEM_ALLOC_HOST_PTR, size, NULL, &error);\n"
+                "void* data = clEnqueueMapBuffer(queue, pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,\n"
+                "                                0, size, 0, NULL, NULL, &error);\n"
+                "/* use data in place of the malloc'ed memory; the transfers stay as they are */"};
+    case Pattern::AdjacentPieces:
+        return {
+            "small-transfers", "One block moves in many small transfers",
+            "The pieces lie side by side on the device. Gather them in one block on the host, and move that with one "
+            "command.",
+            "for (int i = 0; i < pieces; ++i)\n"
+            "    memcpy(block + i * size, piece[i], size);\n"
+            "clEnqueueWriteBuffer(queue, buffer, CL_TRUE, first, pieces * size, block, 0, NULL, NULL); /* or Read */"};
+    case Pattern::Rows:
+        return {"small-transfers", "Rows move one at a time",
+                "The pieces are equal rows with gaps between them. Move them with one rectangle transfer, which leaves "
+                "the gaps as they are.",
+                "size_t origin[3] = {first, 0, 0}, zero[3] = {0}, region[3] = {row_bytes, rows, 1};\n"
+                "clEnqueueWriteBufferRect(queue, buffer, CL_TRUE, origin, zero, region, device_pitch, 0,\n"
+                "                         host_pitch, 0, data, 0, NULL, NULL); /* or ReadBufferRect */"};
+    case Pattern::ScatteredPieces:
+        return {"small-transfers", "Scattered pieces move one at a time",
+                "Unless one piece decides which comes next, pack them into one buffer and move that with one command. "
+                "They do not lie side by side on the device, so the kernels must use the packed buffer, or a small "
+                "kernel must copy between it and their places.",
+                "for (int i = 0; i < pieces; ++i)\n"
+                "    memcpy(block + i * size, piece[i], size);\n"
+                "clEnqueueWriteBuffer(queue, packed, CL_TRUE, 0, pieces * size, block, 0, NULL, NULL); /* or Read */"};
+    case Pattern::ScalarReads:
+        return {"small-transfers", "A single value is read back again and again",
+                "If the host only passes the value on to a kernel, leave it in its buffer. If it only logs it, collect "
+                "the values on the device and read them once. If the value decides what the host does next, the read "
+                "must stay.",
+                "clSetKernelArg(next, 0, sizeof(cl_mem), &value_buffer); /* in place of the value */"};
+    case Pattern::RepeatedUpload:
+        return {"repeated-upload", "The same data is uploaded again", "Upload it once, and again only when it changes.",
+                "if (table_changed) {\n"
+                "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, table, 0, NULL, NULL);\n"
+                "    table_changed = 0;\n"
+                "}"};
+    case Pattern::RepeatInNewBuffer:
+        return {
+            "repeated-upload", "The same data is uploaded to a new buffer",
+            "Keep the first buffer and use it again. Upload again only when the data changes.",
+            "cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, size, table, &error);\n"
+            "for (int step = 0; step < steps; ++step)\n"
+            "    process(queue, buffer);"};
+    case Pattern::RoundTrip:
+        return {"round-trip", "Data is downloaded, and uploaded again unchanged",
+                "Leave the data on the device: use its buffer again, or clEnqueueCopyBuffer if you need two. Upload "
+                "only after the host has changed the data. Download only when the host needs it; the saving assumes "
+                "that it does not, and the least saving that it does.",
+                "for (int step = 0; step < steps; ++step)\n"
+                "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
+                "clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL); /* once */"};
+    case Pattern::UnreadUpload:
+        return {"unused-transfer", "Uploaded data is never read",
+                "Upload the data only when a command is going to read it.",
+                "if (needed)\n"
+                "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL);"};
+    case Pattern::UnseenDownload:
+        return {"unused-transfer", "Downloaded data is overwritten before any wait",
+                "Download only the last one before each wait.",
+                "for (int step = 0; step < steps; ++step)\n"
+                "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
+                "clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL); /* once */"};
+    case Pattern::MapThatDownloads:
+        return {"unused-transfer", "A map for writing downloads the old contents",
+                "If the host writes every byte that it maps, and reads none, map with CL_MAP_WRITE_INVALIDATE_REGION. "
+                "If it writes only a part, map just that part: invalidating would lose the rest.",
+                "void* data = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION,\n"
+                "                                offset, size, 0, NULL, NULL, &error);"};
+    case Pattern::WaitAfterLaunch:
+        return {"finish-per-launch", "Unnecessary wait after each launch",
+                "An in-order queue keeps commands in order by itself. Wait only when the host needs a result, or is "
+                "timing the kernel.",
+                "for (int step = 0; step < steps; ++step)\n"
+                "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
+                "clFinish(queue); /* once */"};
+    case Pattern::WaitInPlaceOfBarrier:
+        return {"finish-per-launch", "Unnecessary wait after each launch",
+                "This queue is out of order, so keep the kernels in order by a barrier, and not by waiting for them.",
+                "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
+                "clEnqueueBarrierWithWaitList(queue, 0, NULL, NULL); /* in place of the wait */"};
+    case Pattern::BufferChurn:
+        return {"buffer-churn", "Buffers are made and released in a loop",
+                "Make them once and reuse them, or take them from a pool such as PyOpenCL's MemoryPool. Before another "
+                "queue reuses one, its last command must have ended.",
+                "cl_mem scratch = clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
+                "for (int frame = 0; frame < frames; ++frame)\n"
+                "    process(queue, scratch);\n"
+                "clReleaseMemObject(scratch);"};
+    case Pattern::KernelChurn:
+        return {"kernel-churn", "A kernel object is made again for each launch",
+                "Make each kernel once for each thread, and only set its arguments again. In PyOpenCL, every "
+                "`program.name` makes a new one.",
+                "cl_kernel kernel = clCreateKernel(program, name, &error); /* once */\n"
+                "for (int step = 0; step < steps; ++step) {\n"
+                "    clSetKernelArg(kernel, 0, sizeof step, &step);\n"
+                "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
+                "}"};
+    case Pattern::ShortLaunches:
+        return {"tiny-kernels", "Launches are shorter than launching takes",
+                "If the launches work on separate pieces, cover them all with one range. If they are steps, loop "
+                "inside the kernel, but only if no work-item reads what another wrote in the step before.",
+                "size_t global[2] = {items, pieces}; /* get_global_id(1) is the piece */\n"
+                "clEnqueueNDRangeKernel(queue, kernel, 2, NULL, global, NULL, 0, NULL, NULL);"};
+    case Pattern::ShortNeighbours:
+        return {"tiny-kernels", "Several short kernels run over one range",
+                "If each work-item reads only what the same work-item of the kernels before it wrote, fuse them into "
+                "one kernel.",
+                "kernel void fused(global float* data) {\n"
+                "    size_t i = get_global_id(0);\n"
+                "    data[i] = second(first(data[i]));\n"
+                "}"};
+    case Pattern::NarrowLaunches:
+        return {"tiny-kernels", "A launch is too narrow for the device",
+                "Rewrite the kernel to split the work among more work-groups, several for each compute unit.",
+                "size_t global = count; /* one work-item for each element, in place of a loop */\n"
+                "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);"};
+    case Pattern::SmallGroups:
+        return {"tiny-kernels", "Work-groups are very small",
+                "Unless the kernel depends on its groups' size, let the driver choose it, or find the best with "
+                "`clscope trace --capture`.",
+                "clEnqueueNDRangeKernel(queue, kernel, dimensions, NULL, global, NULL /* local */, 0, NULL, NULL);"};
+    case Pattern::AwkwardGlobalSize:
+        return {"tiny-kernels", "The global size forces tiny work-groups",
+                "Round the global size up, and make the extra work-items return at once. A kernel that uses "
+                "get_global_size or barriers must be changed to match.",
+                "size_t global = (count + 255) / 256 * 256;\n"
+                "/* first in the kernel: if (get_global_id(0) >= count) return; */\n"
+                "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);"};
+    case Pattern::IdleDevice:
+        return {"idle-device", "The device is idle while the host works",
+                "Unless the next piece of work needs this one's result, or the program is pacing itself, do the host's "
+                "work while the device works. Use other memory for it than the device's commands are using.",
+                "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
+                "clFlush(queue);\n"
+                "prepare(next); /* before the wait, into other memory */\n"
+                "clFinish(queue);"};
+    case Pattern::NoOverlap:
+        return {"no-overlap", "Transfers and kernels take turns",
+                "If no frame needs another's result, on the host or on the device, let frames take turns on three "
+                "queues. Each needs its own buffers and host memory.",
+                "int lane = frame % 3;\n"
+                "clFinish(queue[lane]); /* its last frame is done, and its memory is free */\n"
+                "clEnqueueWriteBuffer(queue[lane], in[lane], CL_FALSE, 0, size, host[lane], 0, NULL, NULL);\n"
+                "clEnqueueNDRangeKernel(queue[lane], kernel[lane], 1, NULL, &global, NULL, 0, NULL, NULL);\n"
+                "clFlush(queue[lane]);"};
+    case Pattern::SlowKernel:
+        return {"slow-kernel", "One kernel takes much of the time",
+                "Capture a typical launch, and see what bounds it and which settings suit it.", ""};
+    case Pattern::PilingBuffers:
+        return {"growing-memory", "Buffers pile up", "Release each one once its last command has been enqueued.", ""};
+    case Pattern::PilingEvents:
+        return {"growing-memory", "Events pile up", "Release each one once its last command has been enqueued.", ""};
+    }
+    return {};
+}
+
+} // namespace clscope::trace

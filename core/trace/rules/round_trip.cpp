@@ -1,0 +1,25 @@
+// A download whose bytes go back to the same device unchanged.
+#include "trace/rules/rule.h"
+
+namespace clscope::trace {
+
+Habits roundTrip(Facts& facts)
+{
+    std::map<Index, Habit> places;
+    for (const auto& one : facts.flow.needless) {
+        if (one.why != Needless::Why::CameFromThere || !facts.covers(one.call))
+            continue;
+        auto& habit = places[facts.trace.calls[one.call].site];
+        habit.relatedCall = one.origin;
+        habit.relatedCount += one.compared;
+        facts.leaveOut(habit, one.call);
+        // The host may look at the data in between, and then the download stays.
+        habit.edit.apply(Change{.removes = true, .keepsWait = facts.flow.isNeededWait[one.origin], .doubtful = true},
+                         one.origin);
+        if (const auto& memory = facts.trace.memories[one.memory]; memory.created > one.origin)
+            facts.reuse(habit, memory);
+    }
+    return habitsAmong(places, 3, Pattern::RoundTrip);
+}
+
+} // namespace clscope::trace

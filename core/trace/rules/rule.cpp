@@ -1,0 +1,59 @@
+#include "trace/rules/rule.h"
+
+namespace clscope::trace {
+
+bool Facts::covers(Index call) const
+{
+    return call != none && trace.calls[call].start >= summary.span.from && trace.calls[call].start < summary.span.to;
+}
+
+std::span<const Call> Facts::calls() const
+{
+    const auto [first, last] = trace.callsIn(summary.span);
+    return std::span(trace.calls).subspan(first, last - first);
+}
+
+std::optional<Amount> Facts::transferTime(Index call, Direction direction, bool pinned, Bytes size)
+{
+    const auto whole = pricesAt(call).of(transferPrice(direction, pinned), size);
+    const auto least = pricesAt(call).of(transferPrice(direction, pinned), 1);
+    return whole && least ? std::optional(*whole - Amount{least->seconds}) : std::nullopt;
+}
+
+bool Facts::matters(double seconds) const
+{
+    return seconds >= std::max({1e-3, 0.03 * activeSeconds, 0.005 * inSeconds(summary.span.length())});
+}
+
+void Facts::leaveOut(Habit& habit, Index index) const
+{
+    const auto& call = trace.calls[index];
+    if (!call.hasCommand()) { // a buffer that is made from the host's data
+        habit.all.add(index, secondsOf(index), trace.memories[call.memory()].bytes);
+        return habit.edit.apply(Change{.callTakes = Amount()}, index);
+    }
+    const auto& command = trace.commandOf(call);
+    const auto map = trace.moves[command.data].map;
+    const auto waiter = map == none ? index : map;
+    habit.all.add(
+        index, inSeconds(std::max(command.span().length(), std::min(call.span().length(), call.end - command.start))),
+        trace.workOf(command).bytes);
+    habit.waitsThatStay += flow.isNeededWait[waiter];
+    habit.edit.remove(waiter, flow.isNeededWait[waiter]);
+    if (map != none) {
+        habit.edit.remove(index);
+        habit.edit.apply(Change{.dropsGap = true, .doubtful = true}, index); // in which the host filled the mapping
+    }
+}
+
+void Facts::reuse(Habit& habit, const Memory& memory) const
+{
+    if (!memory.copiesHost)
+        habit.edit.remove(memory.created);
+    if (memory.released != none)
+        habit.edit.remove(memory.released);
+    if (memory.firstUse != none && workAt(memory.firstUse).kind != WorkKind::Transfer)
+        habit.edit.apply(Change{.onlyEnqueues = true}, memory.firstUse);
+}
+
+} // namespace clscope::trace

@@ -1,0 +1,29 @@
+// A kernel that takes much of the time. Its edit is a what-if: the kernel made twice as fast.
+#include "trace/rules/rule.h"
+
+namespace clscope::trace {
+
+Habits slowKernel(Facts& facts)
+{
+    const auto& trace = facts.trace;
+    std::vector<Habit> habits(trace.kernels.size());
+    std::vector<bool> isHot(habits.size());
+    for (const auto& row : facts.summary.kernels)
+        if (row.times.seconds() >= facts.activeSeconds / 5) {
+            isHot[row.kernel] = true;
+            habits[row.kernel].pattern = Pattern::SlowKernel;
+            habits[row.kernel].edit.define({.commandScale = {0.5}});
+        }
+    for (const auto& call : facts.calls())
+        if (call.hasCommand() && call.info().action == Action::Launch)
+            if (const auto& command = trace.commandOf(call);
+                isHot[trace.workOf(command).kernel] && command.timed != Timed::No) {
+                auto& habit = habits[trace.workOf(command).kernel];
+                habit.all.add(command.call, inSeconds(command.span().length()));
+                habit.edit.apply(0, command.call);
+            }
+    std::erase_if(habits, [](const Habit& one) { return one.all.count == 0; });
+    return habits;
+}
+
+} // namespace clscope::trace

@@ -1,0 +1,266 @@
+#include "trace/rules/wording.h"
+
+#include "model/opencl_errors.h"
+
+namespace clscope::trace {
+namespace {
+
+constexpr std::size_t mostCallers = 3;
+
+/// With the call's name, where there is no line to tell it by.
+std::string placeText(const Trace& trace, Index call)
+{
+    const auto& site = trace.sites[trace.calls[call].site];
+    return site.file.empty() ? formatted("{} ({})", site.label(), trace.calls[call].info().name) : site.label();
+}
+
+/// For a line in a helper that several others call.
+std::string callersOf(const Site& site)
+{
+    std::multimap<std::uint64_t, std::string, std::greater<>> busiest;
+    for (const auto& [caller, calls] : site.callers)
+        busiest.emplace(calls, caller);
+    if (busiest.size() < 2)
+        return {};
+    auto named = mapped(
+        busiest, [](const auto& entry) { return formatted("{} ({})", entry.second, many(entry.first, "call")); });
+    if (named.size() > mostCallers) {
+        named.resize(mostCallers - 1);
+        named.push_back(formatted("{} other lines", busiest.size() - named.size()));
+    }
+    return formatted(" {} is reached from {}.", site.label(), sentenceList(named));
+}
+
+std::string firstErrorIn(const Trace& trace, Index call)
+{
+    const auto* build = findBy(trace.builds, &Build::call, call);
+    if (!build || build->log.empty())
+        return {};
+    const auto lines = split(build->log, '\n');
+    const auto* error =
+        findBy(lines, [](const std::string& line) { return line.find("error") != std::string::npos; }, true);
+    return formatted(" The log says: \"{}\".", (error ? *error : lines.front()).substr(0, 200));
+}
+
+const char* releaseSnippet(const Call& made)
+{
+    switch (made.info().action) {
+    case Action::AllocateSvm:
+        return "clEnqueueSVMFree(queue, 1, &frame, NULL, NULL, 0, NULL, NULL); /* after its last command */";
+    case Action::AllocateUsm:
+    case Action::AllocateHostUsm: return "clMemBlockingFreeINTEL(context, frame);";
+    case Action::CreateView: return "clReleaseMemObject(part); /* a sub-buffer keeps its whole parent alive */";
+    case Action::CreateBuffer:
+    case Action::CreateImage:
+        return "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, "
+               "NULL);\nclReleaseMemObject(frame);";
+    default:
+        return "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, &done);\n"
+               "clWaitForEvents(1, &done);\nclReleaseEvent(done); /* or pass NULL for the event */";
+    }
+}
+
+std::string failureText(const Trace& trace, const Habit& habit)
+{
+    const auto& call = trace.calls[habit.all.call];
+    const bool mayHaveFallenBack =
+        habit.relatedCall < habit.all.call && trace.status == TraceStatus::Complete && trace.exitStatus == 0;
+    return formatted("{}{} at {} failed{} with {}.{}{}", call.result ? "" : "The command of ", call.info().name,
+                     trace.sites[call.site].label(), habit.all.count > 1 ? " " + many(habit.all.count, "time") : "",
+                     errorCodeName(habit.error), firstErrorIn(trace, habit.all.call),
+                     mayHaveFallenBack ? " No kernel ran after it, so the program may have fallen back to the CPU."
+                                       : "");
+}
+
+std::string buildsText(const Facts& facts, const Habit& habit)
+{
+    auto text = formatted("Building {} from source, as at {}, takes {} of {}.", many(habit.all.count, "program"),
+                          placeText(facts.trace, habit.all.call), formatSeconds(habit.all.seconds),
+                          formatSeconds(inSeconds(facts.summary.span.length())));
+    if (habit.relatedSeconds > 0)
+        text += formatted(" {} of that is in clGetProgramInfo, where this driver compiles binaries.",
+                          formatSeconds(habit.relatedSeconds));
+    if (findBy(facts.trace.programs, &Program::fetchedBinary, true))
+        text += " The program asks for binaries; the trace cannot show whether it keeps them.";
+    return text;
+}
+
+std::string evidenceOf(const Facts& facts, const Habit& habit)
+{
+    const auto& trace = facts.trace;
+    const auto& all = habit.all;
+    const auto& call = trace.calls[all.call];
+    const auto* work = call.hasCommand() ? &facts.workAt(all.call) : nullptr;
+    const auto where = placeText(trace, all.call);
+    const auto each = formatSeconds(all.seconds / static_cast<double>(all.count));
+    const auto sized = [&](std::string_view noun) {
+        return formatted("{} of {}{}", many(all.count, noun), all.bytes % all.count ? "about " : "",
+                         formatBytes(all.bytes / all.count));
+    };
+    const auto transfers = [&] { return sized(work ? nameOf(work->direction) : "upload") + " at " + where; };
+    const auto launches = [&] {
+        return formatted("{} of {} at {}", many(all.count, "launch"), trace.titleOf(*work), where);
+    };
+    const auto compared = [&] {
+        return habit.relatedCount == all.count
+                   ? std::string(" Every byte was compared.")
+                   : formatted(" Every byte was compared in {} of them, and samples in the rest.",
+                               countText(habit.relatedCount));
+    };
+    switch (habit.pattern) {
+    case Pattern::FailedCall: return failureText(trace, habit);
+    case Pattern::RepeatedBuild:
+        return formatted("{} at {} compile{} a source that was already built with the same options.",
+                         many(all.count, "build"), where, all.count == 1 ? "s" : "");
+    case Pattern::SlowBuilds: return buildsText(facts, habit);
+    case Pattern::UnusedBuild:
+        return formatted("{} of the {} built, as at {}, never had a kernel launched.", all.count,
+                         many(facts.summary.builds.size(), "program"), where);
+    case Pattern::PagedTransfers:
+        return formatted("{} use paged memory, and take {} each{}.", transfers(), each,
+                         habit.relatedSeconds > 0 && habit.relatedSeconds * static_cast<double>(all.count) < all.seconds
+                             ? formatted(", where pinned memory takes {}{}", formatSeconds(habit.relatedSeconds),
+                                         work->image ? " for a buffer of that size" : "")
+                             : "");
+    case Pattern::AdjacentPieces:
+    case Pattern::Rows:
+    case Pattern::ScatteredPieces:
+        return formatted("{} come {} in a row, with no kernel between them, and take {} each.", transfers(),
+                         countText(all.count / habit.relatedCount), each);
+    case Pattern::ScalarReads:
+        return formatted("{} at {} each stop the queue for {}, to bring one value back.", sized("blocking read"), where,
+                         each);
+    case Pattern::RepeatedUpload: return transfers() + " send what the buffer already holds." + compared();
+    case Pattern::RepeatInNewBuffer:
+        return transfers() + " fill a new buffer with what an earlier one held. No command writes to either." +
+               compared();
+    case Pattern::RoundTrip:
+        return formatted("{} send back what was downloaded at {}, and neither side has changed it.{}", transfers(),
+                         placeText(trace, habit.relatedCall), compared());
+    case Pattern::UnreadUpload:
+    case Pattern::UnseenDownload:
+        return formatted("{}{} are overwritten{} before anything can read them.", transfers(),
+                         habit.relatedCount > all.count ? formatted(", of {} there,", countText(habit.relatedCount))
+                                                        : "",
+                         habit.pattern == Pattern::UnreadUpload ? " or released" : "");
+    case Pattern::MapThatDownloads:
+        return formatted("{} at {} use CL_MAP_WRITE, which downloads the old contents first. They take {} each.",
+                         sized("map"), where, each);
+    case Pattern::WaitAfterLaunch:
+    case Pattern::WaitInPlaceOfBarrier:
+        return formatted(
+            "{} at {} follow a launch, and deliver nothing to the host. The device stands idle for {} each time.",
+            many(all.count, "wait"), where, each);
+    case Pattern::BufferChurn:
+        return formatted(
+            "{} are made at {} and released again, of {} in all. Each pays for allocation at its first use.",
+            habit.relatedCount == 1 ? sized("buffer")
+                                    : formatted("{} of {} sizes", many(all.count, "buffer"), habit.relatedCount),
+            where, many(trace.memories.size(), "buffer"));
+    case Pattern::KernelChurn:
+        return formatted("{} are made at {} for {} that had been made and released before, at {} each.",
+                         many(all.count, "kernel object"), where,
+                         habit.relatedCount == 1 ? trace.kernels[call.kernel()].label() + ", a kernel"
+                                                 : many(habit.relatedCount, "kernel"),
+                         each);
+    case Pattern::ShortLaunches:
+    case Pattern::ShortNeighbours:
+        return formatted(
+            "{} come {} in a row, and run for only {} each{}.",
+            habit.pattern == Pattern::ShortLaunches
+                ? launches()
+                : formatted("{}, such as that of {} at {},", many(all.count, "launch"), trace.titleOf(*work), where),
+            countText(all.count / habit.relatedCount), each,
+            habit.relatedSeconds > 0 ? ", where launching and waiting takes " + formatSeconds(habit.relatedSeconds)
+                                     : "");
+    case Pattern::NarrowLaunches:
+        return formatted("{} take {}, but a range of {} leaves half or more of the device's {} idle.", launches(),
+                         formatSeconds(all.seconds), trace.detailsOf(*work),
+                         many(facts.deviceAt(all.call).computeUnits, "compute unit"));
+    case Pattern::SmallGroups:
+        return formatted(
+            "{} take {}, for a range of {}. Such small work-groups leave most of the device's vector lanes idle.",
+            launches(), formatSeconds(all.seconds), trace.detailsOf(*work));
+    case Pattern::AwkwardGlobalSize:
+        return formatted(
+            "{} take {}. The driver must choose a work-group that divides the global size, {}, and no group of 8 to "
+            "1,024 work-items does. Tiny groups leave most of the device's vector lanes idle.",
+            launches(), formatSeconds(all.seconds), trace.detailsOf(*work));
+    case Pattern::IdleDevice:
+        return formatted("{} stands idle {}, for {} each, from {} until {}, while the host {}.",
+                         trace.devices.size() > 1 ? trace.deviceName(trace.deviceIndexOf(trace.commandOf(call)))
+                                                  : "The device",
+                         many(all.count, "time"), each, placeText(trace, habit.relatedCall), where,
+                         2 * habit.relatedSeconds < all.seconds ? "computes" : "sleeps or waits for input");
+    case Pattern::NoOverlap:
+        return formatted("Transfers, as at {}, take {} and kernels {}, in {} that never overlap.", where,
+                         formatSeconds(all.seconds), formatSeconds(habit.relatedSeconds), many(all.count, "turn"));
+    case Pattern::SlowKernel:
+        return formatted(
+            "{} take {}, or {:.0f}% of the run. The saving is what making the kernel twice as fast would give.",
+            launches(), formatSeconds(all.seconds),
+            std::min(100.0, 100 * all.seconds / inSeconds(facts.summary.span.length())));
+    case Pattern::PilingBuffers:
+        return formatted("{} made at {} are kept after their last use, and pile up all through the run{}.",
+                         many(all.count, "buffer"), where, all.bytes ? ", to " + formatBytes(all.bytes) : "");
+    case Pattern::PilingEvents: break;
+    }
+    return formatted("{} from {} are never released, and pile up all through the run.", many(all.count, "event"),
+                     where);
+}
+
+std::string snippetFor(const Facts& facts, const Habit& habit)
+{
+    const auto& trace = facts.trace;
+    const auto& call = trace.calls[habit.all.call];
+    if (habit.pattern == Pattern::SlowKernel)
+        return formatted("clscope trace --capture {0} -- {1}\nclscope kernel {2}-capture/{2}.json",
+                         shellQuoted(trace.launchName(habit.all.call)), join(mapped(trace.command, shellQuoted), " "),
+                         shellQuoted(trace.kernels[facts.workAt(habit.all.call).kernel].name));
+    if (habit.pattern == Pattern::FailedCall && isBuilding(call))
+        return "if (clBuildProgram(program, 1, &device, options, NULL, NULL) != CL_SUCCESS) {\n"
+               "    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);\n"
+               "    fprintf(stderr, \"%s\\n\", log);\n}";
+    return habit.pattern >= Pattern::PilingBuffers ? releaseSnippet(call) : remedyFor(habit.pattern).snippet;
+}
+
+std::string waitsThatStay(const Habit& habit)
+{
+    if (habit.waitsThatStay == 0)
+        return {};
+    const bool isWait = habit.pattern == Pattern::WaitAfterLaunch || habit.pattern == Pattern::WaitInPlaceOfBarrier;
+    return formatted(
+        fmt::runtime(isWait ? " Keep the other {} there: they follow a transfer that did not block, or come before "
+                              "work that depends on them on another queue."
+                            : " The call also serves as {} for earlier commands, so leave a clFinish in its place."),
+        many(habit.waitsThatStay, "wait"));
+}
+
+} // namespace
+
+std::string countText(std::uint64_t count)
+{
+    return count < 1000 ? std::to_string(count) : formatNumber(static_cast<double>(count));
+}
+
+std::string many(std::uint64_t count, std::string_view noun)
+{
+    return formatted("{} {}{}", countText(count), noun, count == 1 ? "" : noun.ends_with("ch") ? "es" : "s");
+}
+
+Finding findingOf(const Facts& facts, const Habit& habit)
+{
+    const auto remedy = remedyFor(habit.pattern);
+    return {.code = remedy.code,
+            .title = remedy.title,
+            .text = evidenceOf(facts, habit) + callersOf(facts.trace.sites[facts.trace.calls[habit.all.call].site]),
+            .count = habit.all.count,
+            .call = habit.all.call,
+            .unpriced = habit.unpriced.value_or(Finding::Unpriced::NeedsCurves),
+            .isWhatIf = habit.pattern == Pattern::SlowKernel,
+            .stake = habit.all.seconds,
+            .fix = remedy.fix + waitsThatStay(habit),
+            .snippet = snippetFor(facts, habit)};
+}
+
+} // namespace clscope::trace

@@ -1,0 +1,25 @@
+// Habits in words: the evidence for each, and the advice.
+#pragma once
+
+#include "model/formatted.h"
+#include "trace/rules/rule.h"
+
+namespace clscope::trace {
+
+struct Remedy {
+    const char* code;
+    const char* title;
+    const char* fix; ///< with whatever condition the trace cannot check
+    const char* snippet;
+};
+
+Remedy remedyFor(Pattern pattern);
+/// All of a finding but its saving.
+Finding findingOf(const Facts& facts, const Habit& habit);
+
+/// "12,345"
+std::string countText(std::uint64_t count);
+/// "12,345 launches"
+std::string many(std::uint64_t count, std::string_view noun);
+
+} // namespace clscope::trace

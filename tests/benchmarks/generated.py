@@ -1,0 +1,113 @@
+"""Predicted against real savings on generated programs, and whether following the advice keeps their output.
+
+    python3 tests/benchmarks/generated.py FIRST_SEED COUNT [FOLDER]
+
+Each program is traced once. It then runs untraced as it is, with each finding's fix, and with all of them, in turns.
+Traces and times are kept in FOLDER, and those that are there already are only scored again.
+"""
+import json
+import shutil
+import statistics
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from common import BUILD, CLSCOPE, SCRATCH
+
+PROGRAM = shutil.which("generated") or str(BUILD / "traced" / "generated")
+FOLDER = Path(sys.argv[3] if len(sys.argv) > 3 else SCRATCH.name)
+CURVES = FOLDER / "curves.json"
+ROUNDS = 3
+
+
+@dataclass
+class Saving:
+    name: str
+    predicted: float
+    low: float
+    high: float
+    real: float = 0
+    whole: float = 0
+
+    def error(self) -> float:
+        return self.predicted / self.real - 1 if self.real > 0 else float("inf")
+
+    def in_range(self) -> bool:
+        return self.low <= self.real <= self.high
+
+
+def output(*command: object) -> str:
+    return subprocess.run([str(word) for word in command], capture_output=True, check=True, text=True).stdout
+
+
+def predictions(trace: Path) -> tuple[list[Saving], Saving, float]:
+    """Each fix, all of them, and how far the unedited replay is from the trace."""
+    summary = json.loads(output(CLSCOPE, "summary", trace, "--json", "--with", CURVES))
+    found = [one for one in summary["findings"] + summary["minor_findings"]
+             if one["saving_seconds"] is not None and one["code"] != "slow-kernel"]
+    each = [Saving(f"{one['code']}@{one['where'].split(':')[-1]}", one["saving_seconds"], one["saving_low"],
+                   one["saving_high"]) for one in found]
+    replay = summary["replay"]
+    every = Saving(",".join(sorted({one.name for one in each})) or "none",
+                   *(replay["untraced_seconds"] - replay[f"all_fixes_{part}"] for part in ("seconds", "high", "low")))
+    return each, every, replay["seconds"] / summary["seconds"] - 1
+
+
+def real_runs(seed: int, variants: list[str]) -> dict[str, Any]:
+    """For each variant: its median seconds, its checksums, and how many of its fixes the program knew."""
+    kept = FOLDER / f"{seed}.json"
+    if not kept.exists():
+        lines = [line.split() for line in output(PROGRAM, seed, "none", *variants * ROUNDS).splitlines()[1:]]
+        rounds = {name: lines[i::len(variants)] for i, name in enumerate(variants)}
+        kept.write_text(json.dumps({name: {"seconds": statistics.median(float(one[0]) for one in runs),
+                                           "checksums": sorted({one[1] for one in runs}), "known": int(runs[0][2])}
+                                    for name, runs in rounds.items()}))
+    return dict(json.loads(kept.read_text()))
+
+
+def report(title: str, savings: list[Saving]) -> None:
+    if savings:
+        print(f"{title}: {sum(abs(one.error()) <= 0.2 for one in savings)} of {len(savings)} within 20%, "
+              f"{sum(one.in_range() for one in savings)} in their range. Median error "
+              f"{statistics.median(abs(one.error()) for one in savings):.0%}; median width of a range "
+              f"{statistics.median((one.high - one.low) / max(one.predicted, 1e-9) for one in savings):.0%}.")
+
+
+def main() -> None:
+    FOLDER.mkdir(exist_ok=True)
+    if not CURVES.exists():
+        output(CLSCOPE, "run", "transfer.h2d", "transfer.d2h", "transfer.duplex", "transfer.setup", "kernel.launch",
+               "stream.throughput", "-d", "0:0", "--sizes", "4KiB..64MiB", "-o", CURVES)
+    singles, wholes, replays, broken, unfollowed = [], [], [], [], []
+    for seed in range(int(sys.argv[1]), int(sys.argv[1]) + int(sys.argv[2])):
+        trace = FOLDER / f"{seed}.cltrace"
+        if not trace.exists():
+            if "pocl" in CURVES.read_text().lower():
+                output(PROGRAM, seed)  # fills its cache of kernels
+            output(CLSCOPE, "trace", "-o", trace, "--", PROGRAM, seed)
+        each, every, off = predictions(trace)
+        replays.append(abs(off))
+        runs = real_runs(seed, list(dict.fromkeys(["none", *(one.name for one in each), every.name])))
+        for one in [*each, every]:
+            run = runs.get(one.name)
+            if run and run["checksums"] != runs["none"]["checksums"]:
+                broken.append(f"{seed} {one.name}")
+            if not run or (one is not every and not run["known"]):
+                unfollowed.append(f"{seed} {one.name if one is not every else 'all'}")
+                continue
+            one.whole = runs["none"]["seconds"]
+            one.real = one.whole - run["seconds"]
+            if max(one.predicted, one.real) > 0.05 * one.whole:
+                (wholes if one is every else singles).append(one)
+                print(f"{seed:5} {'all fixes' if one is every else one.name:24} of {1e3 * one.whole:6.0f} ms: "
+                      f"{1e3 * one.predicted:6.1f} ({1e3 * one.low:6.1f}-{1e3 * one.high:6.1f}), really "
+                      f"{1e3 * one.real:6.1f} {one.error():+5.0%}{'' if one.in_range() else ' outside'}", flush=True)
+    report("Savings over 5% of the run", singles)
+    report("All fixes", wholes)
+    print(f"The unedited replay is at most {max(replays):.2%} off.\nAdvice that changed the output: {broken}\n"
+          f"Advice that the generator cannot follow: {unfollowed}")
+
+
+main()

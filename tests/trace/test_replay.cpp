@@ -1,0 +1,234 @@
+// The replay on made-up traces: answers that can be worked out by hand, and what must hold for any program.
+#include "support.h"
+
+#include "trace/made_up_device.h"
+#include "trace/made_up_trace.h"
+#include "trace/replay/replay.h"
+
+using namespace clscope;
+using namespace clscope::trace;
+
+class ReplayTest : public QObject {
+    Q_OBJECT
+
+    RunPtr curves = madeUpCurves();
+
+    /// Threads that start together, each with queues of its own and a frame of random steps.
+    static MadeUpTrace randomProgram(unsigned seed, bool withIdleThread = false)
+    {
+        std::mt19937 random(seed);
+        MadeUpTrace run;
+        const Index threads = 1 + random() % 3;
+        std::vector<std::vector<std::pair<unsigned, Time>>> frames(threads);
+        for (Index thread = 0; thread < threads; ++thread) {
+            run.on(thread, 2 * thread + 1);
+            for (auto steps = 2 + random() % 6; steps > 0; --steps)
+                frames[thread].emplace_back(random() % 7, (5 + random() % 20) * us << random() % 6);
+        }
+        std::vector<std::size_t> done(threads);
+        for (int step = 0; step < 900; ++step) {
+            run.clocks[run.thread] = run.clock;
+            const auto thread =
+                std::ranges::min_element(run.clocks, {}, [](const auto& one) { return one.second; })->first;
+            const auto [kind, length] = frames[thread][done[thread]++ % frames[thread].size()];
+            run.on(thread, 2 * thread + (kind == 6));
+            if (kind < 2) {
+                run.at(1).launch(length);
+                if (kind == 1)
+                    run.at(2).finish();
+            } else if (kind == 2) {
+                run.compute(length);
+            } else if (kind == 3) {
+                run.readScalar();
+            } else {
+                run.at(3).upload(kind == 4 ? 256 : 4 * MiB, kind == 4 ? 8 * us : 850 * us, Route::PagedDirect,
+                                 length % 2000 == 0);
+            }
+        }
+        if (withIdleThread)
+            for (Time time = 0, end = run.trace->duration; time < end - us; time += end / 7) {
+                run.on(threads, 0).clock = time;
+                run.call(Function::clGetDeviceInfo, us);
+            }
+        run.interleave();
+        return run;
+    }
+
+private Q_SLOTS:
+    void theUneditedReplayIsTheTrace()
+    {
+        for (unsigned seed = 0; seed < 60; ++seed) {
+            const auto profile = randomProgram(seed).profile(curves);
+            VERIFY_NEAR(profile.replayedSeconds, inSeconds(profile.trace->duration));
+            QCOMPARE(std::accumulate(profile.summary.breakdown.begin(), profile.summary.breakdown.end(), Time{0}),
+                     profile.trace->duration);
+        }
+    }
+
+    void noSavingExceedsItsSpanAndNoEditBeatsTheBusiestEngine()
+    {
+        std::size_t priced = 0;
+        for (unsigned seed = 0; seed < 60; ++seed) {
+            const auto run = randomProgram(seed);
+            const Span third{run.trace->duration / 3, 2 * run.trace->duration / 3};
+            for (const auto& finding : run.profile(curves, third).findings)
+                if (const auto& saving = finding.saving; saving && ++priced)
+                    QVERIFY(0 <= saving->low && saving->low <= saving->seconds && saving->seconds <= saving->high &&
+                            saving->high <= inSeconds(third.length()));
+
+            Edit everything; // but the kernels
+            double kernels = 0;
+            for (const auto& call : run.trace->calls)
+                if (call.info().action == Action::Launch)
+                    kernels += inSeconds(run.trace->commandOf(call).span().length());
+                else
+                    everything.remove(run.trace->indexOf(call));
+            QVERIFY2(replay(Graph(*run.trace, {{}}), {}, {&everything}) >= 0.999 * kernels,
+                     std::to_string(seed).c_str());
+        }
+        QVERIFY(priced > 30);
+    }
+
+    void anIdleThreadChangesNothing()
+    {
+        const auto savings = [&](unsigned seed, bool idle) {
+            const auto profile = randomProgram(seed, idle).profile(curves);
+            return std::pair(profile.withAllFixes.seconds, mapped(profile.findings, [](const Finding& one) {
+                                 return one.saving.value_or(Amount()).seconds;
+                             }));
+        };
+        for (unsigned seed = 0; seed < 30; ++seed)
+            QCOMPARE(savings(seed, true), savings(seed, false));
+    }
+
+    void aReadThatWaitsForKernelsIsNotBookedAsATransfer()
+    {
+        const auto profile = MadeUpTrace()
+                                 .repeat(10,
+                                         [](MadeUpTrace& it) {
+                                             for (int i = 0; i < 10; ++i)
+                                                 it.launch(ms);
+                                             it.readScalar();
+                                         })
+                                 .profile();
+        QCOMPARE(profile.summary.breakdown[static_cast<std::size_t>(Activity::Kernels)], 100 * ms);
+        QCOMPARE(profile.summary.breakdown[static_cast<std::size_t>(Activity::Transfers)], 200 * us);
+        QCOMPARE(profile.criticalPath.at(0).name, "blur");
+        QCOMPARE(profile.criticalPath[0].time, 100 * ms);
+    }
+
+    void aReleaseThatWaitsForItsKernelSavesOnlyItsOwnPart()
+    {
+        const auto profile = MadeUpTrace()
+                                 .repeat(100,
+                                         [](MadeUpTrace& it) {
+                                             const auto scratch = it.buffer(MiB, 20 * us);
+                                             it.writes(scratch, 600 * us);
+                                             it.release(scratch, 680 * us);
+                                         })
+                                 .profile(curves);
+        VERIFY_NEAR(savingOf(profile, "buffer-churn"), 99 * 102e-6);
+        QCOMPARE(profile.findings.at(0).code, "slow-kernel");
+        VERIFY_NEAR(savingOf(profile, "slow-kernel"), 100 * 300e-6);
+    }
+
+    void aKernelThatTheHostOutlastsIsNotWorthHalving()
+    {
+        const auto hidden =
+            MadeUpTrace().repeat(100, [](MadeUpTrace& it) { it.launch(ms), it.compute(1100 * us); }).profile();
+        QVERIFY(hidden.findings.empty());
+        VERIFY_CONTAINS(verdictOf(hidden).front(), "The host bounds it");
+    }
+
+    void allFixesAreNotTheSumOfEach()
+    {
+        // Either fix alone spares the table's 850 µs, or most of it. Together they spare it once.
+        MadeUpTrace run;
+        const auto table = run.buffer(4 * MiB);
+        run.repeat(100, [&](MadeUpTrace& it) {
+            it.transfer(Direction::Upload, it.whole(table), 844 * us, 7, true, Route::PagedDirect);
+            it.reads(table, 20 * us);
+        });
+        const auto profile = run.profile(curves);
+        QCOMPARE(habitsIn(profile), (Strings{"repeated-upload", "paged-transfers"}));
+        VERIFY_NEAR(profile.withAllFixes.seconds, 100 * 20e-6 + 100e-6);
+        VERIFY_CONTAINS(headlineOf(profile), "86.6 ms, or about 2.1");
+    }
+
+    void threadsSaveTheirTimeOnceIfTheyRunTogetherAndTwiceIfTheyTakeTurns()
+    {
+        const auto saving = [&](bool together) {
+            MadeUpTrace run;
+            run.trace->devices.push_back({.name = "GPU", .computeUnits = 100, .identity = "2"});
+            if (together)
+                run.on(1, 1);
+            for (const Index thread : {0, 1}) {
+                run.on(thread, thread).trace->queues[thread].device = thread;
+                run.repeat(1000, [](auto& it) { it.launch(30 * us), it.finish(); });
+            }
+            run.interleave();
+            const auto profile = run.profile(curves);
+            return profile.untracedSeconds - profile.withAllFixes.seconds;
+        };
+        VERIFY_NEAR(saving(true), 1000 * 12e-6);
+        VERIFY_NEAR(saving(false), 2000 * 12e-6);
+    }
+
+    void threadsThatHandOverEachFrameAreNotIndependent()
+    {
+        MadeUpTrace run;
+        for (Index turn = 0; turn < 40; ++turn) {
+            const Time handedOver = run.clock + 30 * us;
+            run.on(turn % 2, turn % 2).clock = handedOver;
+            run.repeat(50, [](auto& it) { it.launch(30 * us), it.finish(); });
+            run.readScalar();
+        }
+        const auto saving = *findingIn(run.profile(curves), "finish-per-launch").saving;
+        VERIFY_NEAR(saving.seconds, 40 * (50 * 12e-6 + 10e-6));
+        QVERIFY(saving.low < 0.6 * saving.seconds); // if the gaps were the threads' own work after all
+    }
+
+    void theRecordersOwnTimeIsTakenOut()
+    {
+        MadeUpTrace run;
+        run.trace->queues[0].profiling = false;
+        run.repeat(1000, [](MadeUpTrace& it) {
+            it.launch(30 * us);
+            it.finish();
+            it.trace->ownTimeCodes.resize(it.trace->calls.size());
+            it.trace->ownTimeCodes.back() = 8 * 18;
+            it.compute(1 << 18);
+        });
+        // An event adds 4 µs to each launch, and hashing 262 µs to each wait. Neither is the program's idleness.
+        const auto profile = run.profile(madeUpCurves(2000, 4e-6));
+        VERIFY_NEAR(profile.untracedSeconds, 1000 * 38e-6);
+        QCOMPARE(habitsIn(profile), Strings{"finish-per-launch"});
+        VERIFY_NEAR(savingOf(profile, "finish-per-launch"), 1000 * 12e-6);
+    }
+
+    void commandsThatWereNotTimedAreFittedToTheWaits()
+    {
+        MadeUpTrace run;
+        run.repeat(
+            1000, [](MadeUpTrace& it) { it.launch(it.trace->commands.size() < 20 ? 30 * us : 300 * us), it.finish(); });
+        for (auto& command : std::span(run.trace->commands).subspan(20))
+            command.timed = trace::Timed::ByEstimate;
+        // The sample says 30 µs. The rest of each wait is the kernel's too, and dropping the wait does not save it.
+        VERIFY_NEAR(savingOf(run.profile(curves), "finish-per-launch"), 1000 * 12e-6);
+    }
+
+    void aCommandWaitsForItsEventOnAnotherQueue()
+    {
+        MadeUpTrace run;
+        const auto uploaded = run.upload(16 * MiB, 10 * ms, Route::PinnedDirect, false);
+        run.on(0, 1).busyUntil[1] = run.busyUntil[0];
+        run.trace->awaited.emplace_back(run.launch(ms), uploaded);
+        run.finish();
+        Edit quicker;
+        quicker.apply(Change{.commandTakes = Amount{2e-3}}, uploaded);
+        VERIFY_NEAR(replay(Graph(*run.trace, {{}}), {}, {&quicker}), 3e-3);
+    }
+};
+
+REGISTER_TEST(ReplayTest)
+#include "test_replay.moc"

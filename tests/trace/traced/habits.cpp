@@ -1,0 +1,183 @@
+// Loops that have a habit, and loops that only look as if they had. The argument names one.
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl.h>
+
+#include <cstring>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace {
+
+constexpr std::size_t items = 1 << 16;
+constexpr std::size_t bytes = 4 * items;
+constexpr int rounds = 40;
+
+cl_device_id device;
+cl_context context;
+cl_command_queue queue;
+std::vector<int> host(items);
+
+cl_kernel kernelOf(const char* source)
+{
+    auto* program = clCreateProgramWithSource(context, 1, &source, nullptr, nullptr);
+    clBuildProgram(program, 1, &device, "", nullptr, nullptr);
+    return clCreateKernel(program, "k", nullptr);
+}
+
+cl_mem zeros()
+{
+    const int zero = 0;
+    auto* made = clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, nullptr, nullptr);
+    clEnqueueFillBuffer(queue, made, &zero, 4, 0, bytes, 0, nullptr, nullptr);
+    return made;
+}
+
+/// It adds the second buffer and one to the first.
+cl_kernel adding(cl_mem to, cl_mem from)
+{
+    static auto* kernel = kernelOf("kernel void k(global int* a, /* , */ const global int* b) { a[get_global_id(0)] += "
+                                   "b[get_global_id(0)] + 1; }");
+    clSetKernelArg(kernel, 0, sizeof(cl_mem), &to);
+    clSetKernelArg(kernel, 1, sizeof(cl_mem), &from);
+    return kernel;
+}
+
+void launch(cl_kernel kernel, cl_event* done = nullptr, std::size_t size = items, cl_command_queue on = queue)
+{
+    clEnqueueNDRangeKernel(on, kernel, 1, nullptr, &size, nullptr, 0, nullptr, done);
+}
+
+void upload(cl_mem buffer, cl_bool blocking = CL_TRUE)
+{
+    clEnqueueWriteBuffer(queue, buffer, blocking, 0, bytes, host.data(), 0, nullptr, nullptr);
+}
+
+void download(cl_mem buffer, cl_bool blocking = CL_TRUE, cl_event* done = nullptr)
+{
+    clEnqueueReadBuffer(queue, buffer, blocking, 0, bytes, host.data(), 0, nullptr, done);
+}
+
+void throughAMap(cl_mem buffer, cl_map_flags flags)
+{
+    void* mapped = clEnqueueMapBuffer(queue, buffer, CL_TRUE, flags, 0, bytes, 0, nullptr, nullptr, nullptr);
+    std::memcpy(mapped, host.data(), bytes);
+    clEnqueueUnmapMemObject(queue, buffer, mapped, 0, nullptr, nullptr);
+}
+
+cl_mem imageOf(cl_mem buffer)
+{
+    const cl_image_format format{CL_RGBA, CL_SIGNED_INT32};
+    cl_image_desc shape{CL_MEM_OBJECT_IMAGE1D_BUFFER, 1024};
+    shape.buffer = buffer;
+    return clCreateImage(context, CL_MEM_READ_WRITE, &format, &shape, nullptr, nullptr);
+}
+
+cl_mem partOf(cl_mem buffer, std::size_t origin)
+{
+    const cl_buffer_region region{origin, bytes / 2};
+    return clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, nullptr);
+}
+
+void launchOnAddress(void* address, cl_mem table)
+{
+    auto* kernel = adding(table, table);
+    clSetKernelArgSVMPointer(kernel, 0, address);
+    launch(kernel);
+    clFinish(queue);
+}
+
+void run(const std::string& name, cl_mem data, cl_mem table)
+{
+    cl_event events[rounds];
+    const std::map<std::string, std::function<void(int)>> scenes{
+        {"awaited-read",
+         [&](int i) {
+             launch(adding(data, table)), download(data, CL_FALSE, events + i), launch(adding(data, table)),
+                 clWaitForEvents(1, events + i);
+         }},
+        {"clone",
+         [&](int) {
+             static auto* clone = clCloneKernel(adding(data, table), nullptr);
+             host.assign(items, 0), upload(data), launch(clone);
+         }},
+        {"relay",
+         [&](int) {
+             host.assign(items, 0), launch(adding(data, table)), download(data, CL_FALSE), upload(table, CL_FALSE),
+                 clFinish(queue);
+         }},
+        {"image-of-a-buffer",
+         [&](int) {
+             static auto* image = imageOf(table);
+             const cl_int colour[4]{5, 5, 5, 5};
+             const std::size_t origin[3]{}, region[3]{1024, 1, 1};
+             upload(table), clEnqueueFillImage(queue, image, colour, origin, region, 0, nullptr, nullptr);
+             launch(adding(data, table));
+         }},
+        {"part-of-a-buffer",
+         [&](int) {
+             static auto* part = partOf(table, bytes / 2);
+             upload(table), launch(adding(part, data), nullptr, 1024);
+         }},
+        {"system-svm", [&](int) { launchOnAddress(host.data(), table); }},
+        {"four-back",
+         [&](int i) {
+             launch(adding(data, table), events + i);
+             if (i >= 4)
+                 clWaitForEvents(1, events + i - 4);
+         }},
+        {"two-queues",
+         [&](int) {
+             static auto* other = clCreateCommandQueue(context, device, 0, nullptr);
+             launch(adding(data, table)), launch(adding(data, table)), clFinish(queue);
+             launch(adding(table, data), nullptr, items, other), clFinish(other);
+         }},
+        {"poked", [&](int i) { host[999] += i % 10 == 9, upload(data), launch(adding(data, table)), download(data); }},
+        {"round-trip", [&](int) { upload(data), launch(adding(data, table)), download(data); }},
+        {"round-trip-with-waits",
+         [&](int) { upload(data, CL_FALSE), launch(adding(data, table)), download(data, CL_FALSE), clFinish(queue); }},
+        {"const-table", [&](int) { upload(table), launch(adding(data, table)); }},
+        {"mapped-table", [&](int) { throughAMap(table, CL_MAP_WRITE_INVALIDATE_REGION), launch(adding(data, table)); }},
+        {"copied-table",
+         [&](int) {
+             auto* fresh = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, host.data(), nullptr);
+             launch(adding(data, fresh)), clReleaseMemObject(fresh);
+         }},
+        {"unread", [&](int i) { host[0] = i, upload(table), launch(adding(data, data)); }},
+        {"map-to-write", [&](int i) { host[0] = i, throughAMap(table, CL_MAP_WRITE), launch(adding(data, table)); }},
+        {"beside-fine-grain",
+         [&](int) {
+             static void* fine = clSVMAlloc(context, CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER, 64, 0);
+             launch(adding(data, fine ? table : nullptr)), clFinish(queue);
+         }},
+        {"twins", [&](int) {
+             static cl_kernel twins[]{kernelOf("kernel void k(global int* a) { a[get_global_id(0)] *= 3; }"),
+                                      adding(data, table)};
+             clSetKernelArg(twins[0], 0, sizeof(cl_mem), &data);
+             launch(twins[0]), launch(twins[1]);
+         }}};
+    for (int round = 0; round < rounds; ++round)
+        scenes.at(name)(round);
+    download(data);
+}
+
+} // namespace
+
+int main(int, char** argv)
+{
+    cl_platform_id platform = nullptr;
+    cl_device_id devices[2]{};
+    clGetPlatformIDs(1, &platform, nullptr);
+    clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 2, devices, nullptr);
+    for (auto* one : devices)
+        if ((device = one) && !queue) {
+            context = clCreateContext(nullptr, devices[1] ? 2 : 1, devices, nullptr, nullptr, nullptr);
+            queue = clCreateCommandQueue(context, device, 0, nullptr);
+        } else if (one) {
+            clCreateCommandQueue(context, device, 0, nullptr);
+        }
+    device = devices[0];
+    run(argv[1], zeros(), zeros());
+}
