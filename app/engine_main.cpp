@@ -2,6 +2,7 @@
 #include "engine_trace.h"
 #include "experiments/catalogue.h"
 #include "kernel/launch/experiments.h"
+#include "kernel/launch/profile.h"
 #include "measure/request_worker.h"
 
 #include <csignal>
@@ -39,7 +40,11 @@ int main(int argc, char** argv)
     std::fputc('\n', out); // a login script may have left a line unfinished
     emit(event::Hello{.version = toolVersion()});
 
-    RequestWorker worker(builtInExperiments(), emit, ownKernelExperiments);
+    RequestWorker worker(builtInExperiments(), emit, [](const KernelSetup& setup) {
+        auto experiments = ownKernelExperiments(setup);
+        experiments.push_back(kernelProfileExperiment(setup));
+        return experiments;
+    });
     char* line = nullptr;
     for (std::size_t capacity = 0; ::getline(&line, &capacity, in) > 0;)
         if (auto request = decodeRequest(line)) {

@@ -42,6 +42,13 @@ clscope_room(kernel/launch -O1 0 PUBLIC clscope_experiments)
 set_source_files_properties(kernel/launch/pictures.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 clscope_room(kernel/answers -Og 0 PUBLIC clscope_analysis)
 clscope_room(kernel/tuning -Og 0 PUBLIC clscope_kernel_answers)
+clscope_room(kernel/counts -Og 0 PUBLIC clscope_kernel_setup PRIVATE nlohmann_json::nlohmann_json)
+clscope_room(kernel/explain -Og 0 PUBLIC clscope_kernel_counts clscope_analysis PRIVATE nlohmann_json::nlohmann_json)
+include(${PROJECT_SOURCE_DIR}/cmake/Oclgrind.cmake)
+if(TARGET oclgrind)
+    clscope_room(kernel/simulate -O1 0 PUBLIC clscope_kernel_counts clscope_kernel_launch PRIVATE oclgrind)
+    set_target_properties(clscope_kernel_simulate PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+endif()
 
 # Tracing a program.
 
@@ -70,6 +77,7 @@ set_source_files_properties(trace/start/injection.cpp PROPERTIES OBJECT_DEPENDS 
 
 # Engines, history and ssh, for all three.
 
-clscope_room(runs -Og 7 PUBLIC clscope_trace_rules clscope_trace_request clscope_kernel_tuning clscope_kernel_files Qt6::Core)
+clscope_room(runs -Og 7 PUBLIC clscope_trace_rules clscope_trace_request clscope_kernel_tuning clscope_kernel_files
+             clscope_kernel_explain Qt6::Core)
 set_target_properties(clscope_runs PROPERTIES AUTOMOC ON)
 target_compile_definitions(clscope_runs PUBLIC QT_NO_KEYWORDS)

@@ -82,6 +82,32 @@ struct Invocation {
     std::string errors;
 };
 
+/// A shell command in the sandbox's folder, with the built programs on its path.
+struct Shell {
+    Shell(const Sandbox& home, const std::string& command, const Environment& environment = {})
+    {
+        auto variables = QProcessEnvironment::systemEnvironment();
+        variables.insert("PATH",
+                         BINARY_DIR "/bin:" BINARY_DIR "/traced:" BINARY_DIR "/examples:" + variables.value("PATH"));
+        variables.insert("XDG_CACHE_HOME", BINARY_DIR "/test-cache");
+        for (const auto& [name, value] : environment)
+            variables.insert(name.c_str(), value.c_str());
+        QProcess bash;
+        bash.setProcessEnvironment(variables);
+        bash.setWorkingDirectory(home.path().c_str());
+        bash.start("bash", {"-c", command.c_str()});
+        bash.closeWriteChannel();
+        bash.waitForFinished(-1);
+        status = bash.exitCode();
+        out = bash.readAllStandardOutput().toStdString();
+        errors = bash.readAllStandardError().toStdString();
+    }
+
+    int status;
+    std::string out;
+    std::string errors;
+};
+
 inline Series curveIn(const Run& run, const std::string& selector)
 {
     const auto* found =

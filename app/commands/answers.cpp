@@ -98,7 +98,7 @@ std::vector<Command> answerCommands(CLI::App& app)
     comparing->add_flag("--points", options->everyPoint, "Print every point of every curve");
     addList(*comparing, "-o,--output", options->outputs, "FILE", ".html, .pdf, .md or .json");
     comparing->add_flag("--json", options->json, "Print JSON");
-    return {{comparing, [=] { return compare(*options); }}, adviseCommand(app)};
+    return {{comparing, [=] { return compare(*options); }}, adviseCommand(app), explainCommand(app)};
 }
 
 } // namespace clscope

@@ -32,6 +32,7 @@ std::vector<Command> runCommands(CLI::App& app);
 std::vector<Command> exportCommands(CLI::App& app);
 std::vector<Command> answerCommands(CLI::App& app);
 Command adviseCommand(CLI::App& app);
+Command explainCommand(CLI::App& app);
 /// `program` is what followed "--", which no parser may touch.
 std::vector<Command> traceCommands(CLI::App& app, const std::optional<Strings>& program);
 

@@ -21,8 +21,10 @@ namespace clscope {
     FILE(memoryBandwidth)                                                                                              \
     FILE(memoryLatency)                                                                                                \
     FILE(memoryAccess)                                                                                                 \
+    FILE(memoryScatter)                                                                                                \
     FILE(memoryAtomics)                                                                                                \
     FILE(computePeak)                                                                                                  \
+    FILE(computeMath)                                                                                                  \
     FILE(roofline)                                                                                                     \
     FILE(stream)                                                                                                       \
     FILE(driverChecks)

@@ -60,6 +60,13 @@ bool hasWideVectors(const DeviceBench& bench)
     return bench.properties().number("CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT") > 1;
 }
 
+cl::Range fillingRange(DeviceBench& bench, const cl::Kernel& kernel)
+{
+    const bool isCpu = bench.properties().lists("CL_DEVICE_TYPE", "CL_DEVICE_TYPE_CPU");
+    const auto local = bench.groupSize(kernel, crawls(bench) || isCpu ? 16 : 256);
+    return cl::line(local * (crawls(bench) ? 1 : isCpu ? 128 : 8) * bench.computeUnits(), local);
+}
+
 Points doubling(const Job& job, std::uint64_t first, std::uint64_t last)
 {
     auto points = geometric(std::min(first, last), last, isBrief(job) ? 4 : 2);

@@ -30,6 +30,10 @@ Bytes wholeWords(Bytes size);
 bool isBrief(const Job& job);
 bool hasWideVectors(const DeviceBench& bench);
 
+/// Enough work-items to fill the device, in groups that a CPU's driver spreads over its cores: PoCL hands them out 32
+/// at a time.
+cl::Range fillingRange(DeviceBench& bench, const cl::Kernel& kernel);
+
 /// Doubling from `first` to `last`; in the quick preset every other one, and `last`.
 Points doubling(const Job& job, std::uint64_t first, std::uint64_t last);
 /// Below this, a working set may be served by a cache. Drivers under-report their caches, hence the floor.

@@ -37,6 +37,11 @@ struct Names<ParameterKind> {
 };
 
 template <>
+struct Names<ArgumentKind> {
+    static constexpr std::array all{"buffer", "local", "scalar", "unsupported", "image", "sampler"};
+};
+
+template <>
 struct Custom<Property> {
     static Out write(const Property& property)
     {
@@ -161,6 +166,38 @@ void fields(auto& io, ExperimentInfo& experiment)
     io("jobs", experiment.jobs);
     io("parameters", experiment.parameters);
     io("variants", experiment.variants);
+}
+
+void fields(auto& io, StructMember& member)
+{
+    io("name", member.name);
+    io("offset", member.offset);
+    io("lane_size", member.laneSize);
+    io("lanes", member.lanes);
+    io("floating", member.floating);
+    io("signed", member.isSigned);
+}
+
+void fields(auto& io, KernelArgument& argument)
+{
+    io("name", argument.name);
+    io("type", argument.type);
+    io("kind", argument.kind);
+    io("read_only", argument.readOnly);
+    io("size", argument.size);
+    io("lane_size", argument.laneSize);
+    io("floating", argument.floating);
+    io("write_only", argument.writeOnly);
+    io("members", argument.members);
+}
+
+void fields(auto& io, KernelSignature& kernel)
+{
+    io("name", kernel.name);
+    io("arguments", kernel.arguments);
+    io("required_group", kernel.requiredGroup);
+    io("limits", kernel.limits);
+    io("from_driver", kernel.fromDriver);
 }
 
 void fields(auto& io, KernelSetup& setup)

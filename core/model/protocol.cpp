@@ -4,43 +4,6 @@
 
 namespace clscope {
 
-template <>
-struct json::Names<ArgumentKind> {
-    static constexpr std::array all{"buffer", "local", "scalar", "unsupported", "image", "sampler"};
-};
-
-void fields(auto& io, StructMember& member)
-{
-    io("name", member.name);
-    io("offset", member.offset);
-    io("lane_size", member.laneSize);
-    io("lanes", member.lanes);
-    io("floating", member.floating);
-    io("signed", member.isSigned);
-}
-
-void fields(auto& io, KernelArgument& argument)
-{
-    io("name", argument.name);
-    io("type", argument.type);
-    io("kind", argument.kind);
-    io("read_only", argument.readOnly);
-    io("size", argument.size);
-    io("lane_size", argument.laneSize);
-    io("floating", argument.floating);
-    io("write_only", argument.writeOnly);
-    io("members", argument.members);
-}
-
-void fields(auto& io, KernelSignature& kernel)
-{
-    io("name", kernel.name);
-    io("arguments", kernel.arguments);
-    io("required_group", kernel.requiredGroup);
-    io("limits", kernel.limits);
-    io("from_driver", kernel.fromDriver);
-}
-
 void fields(auto& io, Heartbeat& heartbeat)
 {
     io("seconds", heartbeat.seconds);

@@ -23,13 +23,15 @@ std::string localEnginePath()
     return std::filesystem::read_symlink("/proc/self/exe").replace_filename("clscope-engine");
 }
 
-Engine::Engine(const std::string& host, double timeoutSeconds) : m_host(host), m_process(new QProcess)
+Engine::Engine(const std::string& host, double timeoutSeconds, const Strings& variables)
+    : m_host(host), m_process(new QProcess)
 {
     m_deadline.setSingleShot(true);
     m_deadline.setTimerType(Qt::PreciseTimer);
-    m_deadline.setInterval(static_cast<int>(timeoutSeconds * 1000));
+    setTimeout(timeoutSeconds);
     // The timer is the connections' context, so that they end with this object.
-    QObject::connect(&m_deadline, &QTimer::timeout, &m_deadline, [this, timeoutSeconds] {
+    QObject::connect(&m_deadline, &QTimer::timeout, &m_deadline, [this] {
+        const double timeoutSeconds = m_deadline.interval() / 1000.0;
         const auto alive = m_alive;
         m_process->waitForReadyRead(0); // it may be this process that was held up
         if (!*alive || m_deadline.isActive() || m_unanswered == 0)
@@ -53,6 +55,10 @@ Engine::Engine(const std::string& host, double timeoutSeconds) : m_host(host), m
 
     const auto command = host.empty() ? Strings{localEnginePath()} : remoteEngineCommand(host);
     const auto words = mapped(command, QString::fromStdString);
+    auto environment = QProcessEnvironment::systemEnvironment();
+    for (const auto& variable : variables)
+        environment.insert(split(variable, '=').front().c_str(), split(variable, '=').back().c_str());
+    m_process->setProcessEnvironment(environment);
     m_process->setChildProcessModifier(tieToParent);
     m_process->start(words.front(), {words.begin() + 1, words.end()});
     if (host.empty())

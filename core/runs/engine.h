@@ -15,14 +15,17 @@ std::string localEnginePath();
 
 class Engine {
 public:
-    /// An empty host is this machine. The handlers may destroy the engine.
-    Engine(const std::string& host, double timeoutSeconds);
+    /// An empty host is this machine, which alone gets the `variables`, as NAME=VALUE. The handlers may destroy the
+    /// engine.
+    Engine(const std::string& host, double timeoutSeconds, const Strings& variables = {});
     /// Kills the process and its group, and never waits for it: a process stuck in a driver may not be reapable.
     ~Engine();
     Engine(const Engine&) = delete;
     Engine& operator=(const Engine&) = delete;
 
     void send(const Request& request);
+    /// For the requests from here on.
+    void setTimeout(double seconds) { m_deadline.setInterval(static_cast<int>(seconds * 1000)); }
 
     std::function<void(const Event&)> onEvent;
     /// Called at most once.

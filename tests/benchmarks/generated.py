@@ -47,6 +47,8 @@ def predictions(trace: Path) -> tuple[list[Saving], Saving, float]:
     summary = json.loads(output(CLSCOPE, "summary", trace, "--json", "--with", CURVES))
     found = [one for one in summary["findings"] + summary["minor_findings"]
              if one["saving_seconds"] is not None and one["code"] != "slow-kernel"]
+    # Fusing launches that fill the device takes another kernel, which the generator does not have.
+    found = [one for one in found if one["code"] != "tiny-kernels" or one["saving_low"] > 0]
     each = [Saving(f"{one['code']}@{one['where'].split(':')[-1]}", one["saving_seconds"], one["saving_low"],
                    one["saving_high"]) for one in found]
     replay = summary["replay"]

@@ -4,6 +4,7 @@
 #include "analysis/dashboard.h"
 #include "runs/history.h"
 #include "ui/charts/chart_view.h"
+#include "ui/kernel/kernel_page.h"
 
 #include <QFileDialog>
 #include <QPushButton>
@@ -189,6 +190,25 @@ private Q_SLOTS:
         recent->setCurrentItem(recent->topLevelItem(0));
         QTest::keyClick(recent, Qt::Key_Return);
         QVERIFY(child<QPushButton>("Profile")->isVisible());
+    }
+
+    void aKernelIsExplainedBesideItsSource()
+    {
+        saveFile(home / "columns.cl", "kernel void k(global const float* a, global float* b, int w) {\n"
+                                      "    const int x = get_global_id(0), y = get_global_id(1);\n"
+                                      "    b[x * w + y] = a[y * w + x];\n}\n");
+        window->findChild<KernelPage*>()->open(home / "columns.cl");
+        child<QTabWidget>("Views")->setCurrentWidget(window->findChild<KernelPage*>());
+        window->findChild<QAction*>("NVIDIA")->trigger();
+        auto* causes = child<QListWidget>("Causes");
+        QTRY_VERIFY_WITH_TIMEOUT(causes->count() > 1, 60000);
+        QVERIFY(causes->item(0)->text().startsWith("Line 3: Neighbouring work-items"));
+        auto* source = dynamic_cast<SourceView*>(child<QPlainTextEdit>("Source"));
+        QCOMPARE(source->textCursor().blockNumber(), 2);
+        QCOMPARE(source->shareOf(3), 1.0);
+        QCOMPARE(source->shareOf(2), 0.0);
+        QVERIFY(child<QWidget>("Lanes")->isVisible());
+        QVERIFY(child<QWidget>("Lanes")->accessibleDescription().startsWith("32 sectors of 32 bytes in b"));
     }
 };
 

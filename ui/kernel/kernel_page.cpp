@@ -10,6 +10,7 @@
 #include "system/files.h"
 #include "ui/shell/qt_text.h"
 #include "ui/shell/recent.h"
+#include "ui/shell/resources.h"
 
 #include <QDir>
 #include <QFileDialog>
@@ -32,7 +33,8 @@ KernelPage::KernelPage(Workspace& workspace, Setup& setup, const Saving& saving)
     auto* code = named(new QSplitter(Qt::Vertical), "Source and results");
     code->addWidget(m_editor);
     code->addWidget(m_results);
-    code->setSizes({240, 290});
+    code->addWidget(m_explanation);
+    code->setSizes({240, 290, 290});
     auto* settings = named(new QScrollArea, "Settings of the kernel");
     settings->setWidget(m_form);
     settings->setWidgetResizable(true);
@@ -68,6 +70,10 @@ KernelPage::KernelPage(Workspace& workspace, Setup& setup, const Saving& saving)
         check();
     });
     connect(&workspace, &Workspace::runsChanged, this, &KernelPage::followRuns);
+    connect(m_explanation, &ExplanationView::explained, m_editor, &SourceEditor::showExplanation);
+    connect(m_explanation, &ExplanationView::lineChosen, m_editor, &SourceEditor::goTo);
+    connect(m_explanation, &ExplanationView::busyChanged, this, &KernelPage::check);
+    addAction("Explain", QKeySequence("Ctrl+Shift+Return"), m_explain, &QToolButton::click);
     addAction("Profile", QKeySequence("Ctrl+Return"), this, &KernelPage::profile);
     setup.kernels = [this] { return m_joinsRun->isChecked() ? std::vector{kernel()} : std::vector<KernelSetup>(); };
     check();
@@ -92,11 +98,21 @@ QLayout* KernelPage::makeButtons()
     m_profile = button("Profile", [this] { profile(); });
     m_profile->setToolTip(
         "Runs every configuration on the ticked devices, with the memory's bandwidth as a yardstick (Ctrl+Enter).");
+    m_explain->setText("Explain");
+    m_explain->setToolTip("Says which lines are slow, why, and what a fix would gain (Ctrl+Shift+Enter).");
+    m_explain->setSizePolicy(m_profile->sizePolicy().horizontalPolicy(), QSizePolicy::Preferred);
+    m_explain->setPopupMode(QToolButton::MenuButtonPopup);
+    m_explain->setMenu(new QMenu(m_explain));
+    for (const char* vendor : {"NVIDIA", "AMD", "Intel"})
+        m_explain->menu()
+            ->addAction(QString("For %1's GPUs").arg(vendor), this, [this, vendor] { explainFor(vendor); })
+            ->setObjectName(vendor);
+    connect(m_explain, &QToolButton::clicked, this, [this] { explainFor(""); });
     m_joinsRun->setToolTip("Run then measures this kernel as well as the ticked experiments.");
     m_path->setWordWrap(false);
     m_path->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    auto* buttons =
-        row({button("Open…", [this] { askForFile(); }), examples, m_path, m_joinsRun, m_saveSource, m_save, m_profile});
+    auto* buttons = row({button("Open…", [this] { askForFile(); }), examples, m_path, m_joinsRun, m_saveSource, m_save,
+                         m_explain, m_profile});
     buttons->setStretch(2, 1);
     return buttons;
 }
@@ -146,6 +162,7 @@ void KernelPage::open(const std::string& path)
         return;
     rememberFile(path);
     m_kernel = std::move(opened);
+    m_explanation->clear();
     m_editor->open(m_kernel.file, m_kernel.isBinary);
     m_kernel.source.clear();
     m_builtFrom.clear();
@@ -209,7 +226,21 @@ void KernelPage::profile()
         auto plan = m_setup.effort();
         plan.kernels = {kernel()};
         plan.selectors = yardsticksFor(plan.kernels.front(), m_workspace.inventories().at(plan.host).catalogue);
+        m_explanation->clear();
         Q_EMIT profileRequested(plan);
+    });
+}
+
+void KernelPage::explainFor(const std::string& vendor)
+{
+    rebuild();
+    attempt([&] {
+        ExplainRequest request{.setup = m_kernel, .plan = m_setup.effort(), .vendor = vendor, .example = exampleRun()};
+        m_form->applyTo(request.setup);
+        request.inventory = m_workspace.inventories().at(request.plan.host);
+        request.device = selectDevices(request.plan.devices, request.inventory.devices()).front();
+        m_results->hide();
+        m_explanation->start(request);
     });
 }
 
@@ -225,7 +256,7 @@ void KernelPage::followRuns()
     const bool belongs = run && (m_kernel.file.empty() || findBy(run->plan.kernels, &KernelSetup::file, m_kernel.file));
     if (belongs)
         m_results->display(kernelChangeDocument(m_lastRun.get(), *run));
-    m_results->setVisible(belongs);
+    m_results->setVisible(belongs && m_explanation->isHidden());
 }
 
 bool KernelPage::settleEdits()
@@ -265,6 +296,7 @@ void KernelPage::check()
     m_saveSource->setEnabled(m_editor->edited().has_value());
     m_save->setEnabled(ready);
     m_profile->setEnabled((ready || (!m_inspection && !m_kernel.file.empty())) && !m_workspace.running());
+    m_explain->setEnabled(m_profile->isEnabled() && !m_explanation->isBusy());
     m_joinsRun->setEnabled(!m_kernel.file.empty());
     m_setup.recheck();
 }

@@ -3,6 +3,7 @@
 
 #include "runs/inspector.h"
 #include "ui/device/setup.h"
+#include "ui/kernel/explanation_view.h"
 #include "ui/kernel/kernel_form.h"
 #include "ui/kernel/source_editor.h"
 #include "ui/reports/saving.h"
@@ -11,6 +12,7 @@
 #include <QFileSystemWatcher>
 #include <QListWidget>
 #include <QPushButton>
+#include <QToolButton>
 
 namespace clscope {
 
@@ -42,6 +44,8 @@ private:
     void built(const Inspection& inspection);
     void check();
     void profile();
+    /// For the first of the ticked devices, or for a vendor's GPUs.
+    void explainFor(const std::string& vendor);
     /// Shows a run of the open kernel, on the chosen device, beside the one before.
     void followRuns();
     /// Throws InputError.
@@ -53,6 +57,7 @@ private:
     const Saving& m_saving;
     SourceEditor* m_editor = new SourceEditor;
     DocumentView* m_results = named(new DocumentView, "Results of the kernel");
+    ExplanationView* m_explanation = named(new ExplanationView(m_saving), "Explanation");
     KernelForm* m_form = new KernelForm;
     QLabel* m_path = named(plainLabel(), "Source file");
     QLabel* m_status = named(plainLabel(), "State of the kernel");
@@ -60,6 +65,7 @@ private:
     QPushButton* m_saveSource = nullptr;
     QPushButton* m_save = nullptr;
     QPushButton* m_profile = nullptr;
+    QToolButton* m_explain = named(new QToolButton, "Explain");
     QFileSystemWatcher m_watcher;
     QTimer m_settling;
     KernelSetup m_kernel;

@@ -29,6 +29,20 @@ QMessageBox::StandardButton askAbout(QWidget* parent, const std::string& questio
     return static_cast<QMessageBox::StandardButton>(box.exec());
 }
 
+void annotate(SourceView& view, const explain::Explanation& explanation, const std::string& file)
+{
+    view.clearShares();
+    for (const auto& [line, share] : explanation.shares)
+        if (const auto& place = explanation.lineAt(line); place.file == file)
+            view.setShare(static_cast<int>(place.number), share,
+                          QString("%1% of the time. ").arg(qRound(100 * share)) + qt(annotationOf(explanation, line)));
+    std::map<int, QString> problems;
+    for (const auto& error : explanation.subject.counts.errors)
+        if (const auto& place = explanation.lineAt(error.line); place.file == file)
+            problems.emplace(place.number, qt(error.code));
+    view.setProblems(problems);
+}
+
 } // namespace
 
 SourceEditor::SourceEditor()
@@ -63,6 +77,7 @@ void SourceEditor::open(const std::string& file, bool binary)
 {
     m_file = binary ? "" : file;
     m_onDisk.reset();
+    m_explanation.reset();
     m_source->display("");
     m_source->setReadOnly(binary);
     m_source->setPlaceholderText(binary ? "The program loaded this kernel as a binary, so it has no source to edit."
@@ -144,21 +159,42 @@ void SourceEditor::showBuildLog(const std::string& log)
     }
 }
 
+void SourceEditor::showExplanation(const explain::Explanation& explanation)
+{
+    m_explanation = explanation;
+    annotate(*m_source, explanation, "");
+}
+
+void SourceEditor::goTo(const explain::SourceLine& line)
+try {
+    const auto file = line.file.empty() ? m_file : QFileInfo(qt(m_file)).dir().filePath(qt(line.file)).toStdString();
+    if (showLineOf(file, static_cast<int>(line.number)) == m_header && m_explanation)
+        annotate(*m_header, *m_explanation, line.file);
+} catch (const InputError& error) {
+    showBuildLog(error.what());
+}
+
+SourceView* SourceEditor::showLineOf(const std::string& file, int line)
+{
+    auto* view = file == m_file ? m_source : m_header;
+    if (view == m_header) {
+        m_header->display(readSource(file));
+        m_tabs->setTabText(1, QFileInfo(qt(file)).fileName().replace("&", "&&"));
+        m_tabs->tabBar()->show();
+    }
+    m_tabs->setCurrentWidget(view);
+    view->goTo(line);
+    return view;
+}
+
 void SourceEditor::showLine(const QString& message)
 try {
     const auto place = placeIn(message);
     if (!place.hasMatch())
         return;
-    const auto file = fileNamedIn(message);
-    auto* view = file == m_file ? m_source : m_header;
-    if (view == m_header) {
-        m_header->display(readSource(file));
-        m_header->setProblems({{place.captured(2).toInt(), place.captured(3)}});
-        m_tabs->setTabText(1, QFileInfo(qt(file)).fileName().replace("&", "&&"));
-        m_tabs->tabBar()->show();
-    }
-    m_tabs->setCurrentWidget(view);
-    view->goTo(place.captured(2).toInt());
+    auto* view = showLineOf(fileNamedIn(message), place.captured(2).toInt());
+    if (view == m_header)
+        view->setProblems({{place.captured(2).toInt(), place.captured(3)}});
     view->setFocus();
 } catch (const InputError& error) {
     m_log->addItem(error.what());

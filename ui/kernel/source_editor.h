@@ -1,6 +1,7 @@
 // A kernel's file as it is being edited, with its build log. The file is written only when the user says so.
 #pragma once
 
+#include "kernel/explain/explanation.h"
 #include "ui/kernel/source_view.h"
 #include "ui/shell/widgets.h"
 
@@ -28,13 +29,21 @@ public:
     /// Empty if it built.
     void showBuildLog(const std::string& log);
 
+    /// Each line's share of the time, and the errors.
+    void showExplanation(const explain::Explanation& explanation);
+    /// In the source, or in a file that it includes.
+    void goTo(const explain::SourceLine& line);
+
 Q_SIGNALS:
     void changed();
 
 private:
     std::string fileNamedIn(const QString& message) const;
+    /// Returns the view that has it. Throws InputError.
+    SourceView* showLineOf(const std::string& file, int line);
     void showLine(const QString& message);
 
+    std::optional<explain::Explanation> m_explanation;
     std::string m_file;
     std::optional<std::string> m_onDisk; ///< as it was when the text on show was read
     QTabWidget* m_tabs = new QTabWidget;

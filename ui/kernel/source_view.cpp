@@ -3,22 +3,36 @@
 #include "ui/shell/qt_text.h"
 
 #include <QFontDatabase>
+#include <QHelpEvent>
 #include <QPainter>
 #include <QRegularExpression>
 #include <QScrollBar>
 #include <QTextBlock>
+#include <QToolTip>
 
 namespace clscope {
+namespace {
+
+struct LineShare : QTextBlockUserData {
+    double share = 0;
+    QString counts;
+};
+
+const LineShare* shareIn(const QTextBlock& block)
+{
+    return dynamic_cast<const LineShare*>(block.userData());
+}
+
+} // namespace
 
 SourceView::SourceView()
 {
-
     setLineWrapMode(NoWrap);
     auto fixed = QFontDatabase::systemFont(QFontDatabase::FixedFont);
     fixed.setStyleHint(QFont::Monospace);
     setFont(fixed);
     setTabStopDistance(4 * fontMetrics().horizontalAdvance(' '));
-    setViewportMargins(fontMetrics().horizontalAdvance("00000"), 0, 0, 0);
+    setViewportMargins(fontMetrics().horizontalAdvance("0000000"), 0, 0, 0);
     m_numbers->installEventFilter(this);
     connect(this, &QPlainTextEdit::updateRequest, m_numbers, [this] { m_numbers->update(); });
 }
@@ -49,6 +63,30 @@ void SourceView::setProblems(const std::map<int, QString>& problems)
         mark.format.setToolTip(message);
     }
     setExtraSelections(marks);
+}
+
+void SourceView::setShare(int line, double share, const QString& counts)
+{
+    if (auto block = document()->findBlockByNumber(line - 1); block.isValid()) {
+        auto* data = new LineShare;
+        data->share = share;
+        data->counts = counts;
+        block.setUserData(data);
+    }
+    m_numbers->update();
+}
+
+void SourceView::clearShares()
+{
+    for (auto block = document()->begin(); block.isValid(); block = block.next())
+        block.setUserData(nullptr);
+    m_numbers->update();
+}
+
+double SourceView::shareOf(int line) const
+{
+    const auto* data = shareIn(document()->findBlockByNumber(line - 1));
+    return data ? data->share : 0;
 }
 
 void SourceView::paintEvent(QPaintEvent* event)
@@ -87,18 +125,32 @@ void SourceView::resizeEvent(QResizeEvent* event)
 
 bool SourceView::eventFilter(QObject* watched, QEvent* event)
 {
-    if (watched != m_numbers || event->type() != QEvent::Paint)
+    if (watched != m_numbers || (event->type() != QEvent::Paint && event->type() != QEvent::ToolTip))
         return QPlainTextEdit::eventFilter(watched, event);
+    if (const auto* help = dynamic_cast<QHelpEvent*>(event)) {
+        const auto* data = shareIn(cursorForPosition({0, help->y()}).block());
+        QToolTip::showText(help->globalPos(), data ? plainTip(data->counts.toStdString()) : "", m_numbers);
+    } else {
+        paintGutter();
+    }
+    return true;
+}
+
+void SourceView::paintGutter()
+{
     QPainter painter(m_numbers);
     painter.setPen(palette().color(QPalette::PlaceholderText));
     for (auto block = firstVisibleBlock(); block.isValid() && !document()->isEmpty(); block = block.next()) {
         const auto line = blockBoundingGeometry(block).translated(contentOffset());
         if (line.top() > m_numbers->height())
             break;
+        if (const auto* data = shareIn(block))
+            painter.fillRect(
+                QRectF(0, line.top() + 1, (m_numbers->width() - 2) * std::min(1.0, data->share), line.height() - 2),
+                QColor(230, 159, 0, 140));
         painter.drawText(QRectF(0, line.top(), m_numbers->width() - 4, line.height()), Qt::AlignRight,
                          QString::number(block.blockNumber() + 1));
     }
-    return true;
 }
 
 } // namespace clscope

@@ -19,6 +19,12 @@ public:
     /// By line. Each is marked, and shown after the line's text.
     void setProblems(const std::map<int, QString>& problems);
 
+    /// Puts a bar in the gutter, whose tool tip has the counts. It keeps to its line while the text is edited.
+    void setShare(int line, double share, const QString& counts);
+    void clearShares();
+    /// 0 for a line that has none.
+    double shareOf(int line) const;
+
 protected:
     void resizeEvent(QResizeEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
@@ -27,6 +33,8 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
+    void paintGutter();
+
     QWidget* m_numbers = new QWidget(this);
     Highlighter* m_highlighter = new Highlighter(this);
 };

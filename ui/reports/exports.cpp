@@ -100,6 +100,14 @@ void saveDocument(const std::string& path, const Document& document, const Runs&
                                                : markdownText(document, picture));
 }
 
+void saveExplanation(const std::string& path, const explain::Explanation& explanation)
+{
+    if (formatOf(path, explanationFormats) == FileFormat::Json)
+        saveFile(path, jsonOf(explanation));
+    else
+        saveDocument(path, documentOf(explanation));
+}
+
 void saveReport(const std::string& path, Runs runs, const ReportOptions& options)
 {
     for (auto& run : runs)

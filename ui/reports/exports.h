@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/report.h"
+#include "kernel/explain/explanation.h"
 #include "system/file_formats.h"
 #include "ui/charts/figure_scene.h"
 
@@ -13,6 +14,7 @@ inline const FileFormats chartFormats{FileFormat::Png, FileFormat::Svg, FileForm
 inline const FileFormats documentFormats{FileFormat::Html, FileFormat::Pdf, FileFormat::Markdown};
 inline const FileFormats reportFormats{FileFormat::Html, FileFormat::Pdf, FileFormat::Markdown, FileFormat::Csv,
                                        FileFormat::Perfetto};
+inline const FileFormats explanationFormats{FileFormat::Html, FileFormat::Pdf, FileFormat::Markdown, FileFormat::Json};
 
 QImage chartImage(const Figure& figure, double scale);
 
@@ -21,6 +23,7 @@ void saveChart(const std::string& path, const Figure& figure, double scale = 2);
 /// An HTML file carries the runs for download.
 void saveDocument(const std::string& path, const Document& document, const Runs& attached = {},
                   const Illustrator& illustrate = drawingOf);
+void saveExplanation(const std::string& path, const explain::Explanation& explanation);
 void saveReport(const std::string& path, Runs runs, const ReportOptions& options = {});
 
 } // namespace clscope

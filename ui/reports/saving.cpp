@@ -97,6 +97,12 @@ void Saving::kernelSetup(const KernelSetup& setup) const
         [setup](const std::string& path) { saveSetup(path, setup); });
 }
 
+void Saving::explanation(const explain::Explanation& explanation) const
+{
+    ask("Save explanation", explanation.subject.setup.kernel, explanationFormats, nullptr,
+        [explanation](const std::string& path) { saveExplanation(path, explanation); });
+}
+
 void Saving::comparison(const Document& document) const
 {
     ask("Save comparison", "clscope-comparison", documentFormats, nullptr,

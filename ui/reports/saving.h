@@ -1,6 +1,7 @@
 // The window's dialogs for saving. Each says what it saved, or why it could not, in the banner.
 #pragma once
 
+#include "kernel/explain/explanation.h"
 #include "system/file_formats.h"
 #include "trace/views/profile.h"
 #include "ui/shell/widgets.h"
@@ -16,6 +17,7 @@ struct Saving {
     void results(const RunPtr& run) const;
     void comparison(const Document& document) const;
     void profile(const trace::Profile& profile) const;
+    void explanation(const explain::Explanation& explanation) const;
     void kernelSetup(const KernelSetup& setup) const;
 
 private:

@@ -13,6 +13,7 @@
 #include "system/files.h"
 #include "ui/kernel/kernel_page.h"
 #include "ui/shell/recent.h"
+#include "ui/shell/resources.h"
 
 #include <QCloseEvent>
 
@@ -27,11 +28,6 @@
 #include <QSplitter>
 #include <QStatusBar>
 #include <QSvgRenderer>
-
-static void loadResources()
-{
-    Q_INIT_RESOURCE(resources);
-}
 
 namespace clscope {
 namespace {

@@ -6,6 +6,7 @@
 #include "ui/reports/exports.h"
 #include "ui/shell/manual.h"
 #include "ui/shell/recent.h"
+#include "ui/shell/resources.h"
 
 #include <QActionGroup>
 #include <QApplication>
@@ -153,11 +154,7 @@ void MainWindow::makeHelpMenu()
     auto* menu = menuBar()->addMenu("&Help");
     addItem(menu, "&Help on this view", {"F1"},
             [this] { showManual(m_tabs->currentWidget()->property("manual").toString()); });
-    addItem(menu, "Open &example", {}, [this] {
-        QFile example(":/example-gpu.json");
-        if (example.open(QIODevice::ReadOnly))
-            m_workspace.show({std::make_shared<Run>(parseResults(example.readAll().toStdString()))});
-    });
+    addItem(menu, "Open &example", {}, [this] { m_workspace.show({exampleRun()}); });
     addItem(menu, "&About", {}, [this] {
         QMessageBox::about(this, "About CLScope",
                            QString("CLScope %1 profiles OpenCL devices and programs. Its source is under the MIT "

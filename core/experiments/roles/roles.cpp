@@ -50,6 +50,8 @@ UsualCost usualCostOf(const std::string& experiment)
                                                       {"memory.latency", {0.02, 0.25, 0.08}},
                                                       {"memory.stride", {0.02, 0.2, 0.03}},
                                                       {"memory.atomics", {0, 0.08}},
+                                                      {"memory.scatter", {0.03, 0.1, 0.02}},
+                                                      {"compute.math", {0.01, 0.08}},
                                                       {"kernel.async-copy", {0.01, 0.55}},
                                                       {"kernel.work-group", {0, 0.4, 0.02}},
                                                       {"kernel.vector-add", {0.03, 0.2}},

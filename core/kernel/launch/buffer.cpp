@@ -2,11 +2,8 @@
 
 #include "kernel/launch/numbers.h"
 #include "kernel/launch/pictures.h"
-#include "kernel/setup/expression.h"
 #include "measure/checks.h"
-#include "model/errors.h"
 #include "model/formatted.h"
-#include "model/sizes.h"
 #include "system/files.h"
 
 #include <cmath>
@@ -18,86 +15,18 @@ namespace {
 constexpr Bytes guardSize = 64 * KiB;
 constexpr std::array<std::size_t, 3> imageOrigin{};
 
-std::uint32_t seedOf(const std::string& name)
-{
-    std::uint32_t seed = 0;
-    for (const char c : name)
-        seed = patternWord(seed + 1, static_cast<unsigned char>(c));
-    return seed;
-}
-
-std::uint64_t extentOf(const KernelArgument& argument, double count)
-{
-    if (count < 1 || count * static_cast<double>(argument.size) > static_cast<double>(largestSize))
-        throw Skipped(formatted("{} would have {} elements", argument.name, count));
-    return static_cast<std::uint64_t>(std::ceil(count));
-}
-
 } // namespace
 
 OwnBuffer::OwnBuffer(DeviceBench& bench, KernelArgument argument, const BufferSetting& setting, const Numbers& problem)
-    : m_bench(bench), m_argument(std::move(argument)), m_filling(setting.filling),
-      m_layout(std::make_shared<LaneLayout>(layoutOf(m_argument))), m_indexLimit(static_cast<Bytes>(problem.at("n"))),
-      m_seed(seedOf(m_argument.name))
+    : BufferContents(std::move(argument), setting, problem, bench.largestAllocation()), m_bench(bench)
 {
-    if (isImage())
-        shapeImage(setting, problem);
-    const auto file = m_filling == Filling::File ? contentsOf(setting.file) : "";
-    // The elements that the setting names; otherwise n, or all of a longer file.
-    if (!isImage())
-        m_size = setting.count.empty() ? std::max(m_indexLimit * m_argument.size, file.size())
-                                       : extentOf(m_argument, evaluate(setting.count, problem)) * m_argument.size;
-    // A program's own buffer may end within an element. Any other file that does is the wrong file.
-    if (m_filling == Filling::File && (file.empty() || (file.size() % m_argument.size != 0 && m_indexLimit > 1)))
-        throw InputError(formatted("{} has {} bytes, which is not a whole number of the {}-byte elements of {}.",
-                                   oneLine(setting.file), file.size(), m_argument.size, m_argument.name));
-    allocate();
-    for (Bytes at = 0; at < m_size && !file.empty(); at += file.size())
-        std::memcpy(m_initial.get() + at, file.data(), std::min<Bytes>(file.size(), m_size - at));
-    if (m_filling == Filling::Random)
-        shuffle();
-    else
-        upload(0, m_size);
-    armGuards(false);
-}
-
-void OwnBuffer::shapeImage(const BufferSetting& setting, const Numbers& problem)
-{
-    if (!m_bench.properties().flag("CL_DEVICE_IMAGE_SUPPORT"))
+    if (isImage() && !bench.properties().flag("CL_DEVICE_IMAGE_SUPPORT"))
         throw Unsupported("the device has no images");
-    const auto format = parseImageFormat(m_format = setting.format);
-    const auto& type = format.type;
-    m_layout = std::make_shared<LaneLayout>(
-        LaneLayout{type.size, {{0, type.size, type.floating, type.isSigned}}, type.normalised ? 1.0 : 0});
-    m_indexLimit = type.normalised ? ~Bytes{0} : m_indexLimit;
-    m_size = m_argument.size = format.pixelSize();
-    m_argument.laneSize = type.size;
-    const auto extents = split(setting.count, ',');
-    for (std::size_t i = 0; i < extents.size(); ++i) {
-        m_region.at(i) = extentOf(m_argument, evaluate(extents[i], problem));
-        m_size = extentOf(m_argument, static_cast<double>(m_region[0]) * static_cast<double>(m_region[1]) *
-                                          static_cast<double>(m_region[2])) *
-                 m_argument.size;
-    }
-}
-
-std::string OwnBuffer::contentsOf(const std::string& path) const
-{
-    if (!isPictureFile(path))
-        return readFile(path, m_bench.largestAllocation());
-    const auto picture = readPicture(path);
-    if (isImage())
-        return imageBytes(picture, parseImageFormat(m_format), m_region[0], m_region[1]);
-    // A buffer of vectors gets colours, and one of plain numbers the brightness.
-    const auto& lane = m_layout->lanes.front();
-    const Bytes channels = m_argument.size / lane.size;
-    const auto type =
-        lane.floating ? (lane.size == 2 ? "half_float" : "float") : formatted("unsigned_int{}", 8 * lane.size);
-    if ((channels != 1 && channels != 4) || lane.size > 4)
-        throw InputError(formatted("A picture fills numbers of up to 32 bits, or vectors of four, and {} is {}.",
-                                   m_argument.name, m_argument.type));
-    return imageBytes(picture, parseImageFormat((channels == 1 ? "r/" : "rgba/") + type), picture.width,
-                      picture.height);
+    allocate();
+    fill({m_initial.get(), m_size}, 0);
+    std::string().swap(m_file);
+    upload(0, m_size);
+    armGuards(false);
 }
 
 std::shared_ptr<std::byte> OwnBuffer::hostMemory() const

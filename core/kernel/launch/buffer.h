@@ -1,20 +1,18 @@
 // A buffer or image of a user's kernel: filled, fenced by guard bytes, restored, and compared with a reference.
 #pragma once
 
-#include "kernel/setup/arguments.h"
+#include "kernel/launch/contents.h"
 #include "measure/bench.h"
 #include "measure/outcomes.h"
 
 namespace clscope {
-
-struct LaneLayout;
 
 /// No configuration may do this, not even one that we only offered.
 struct OutOfBounds : Mismatch {
     using Mismatch::Mismatch;
 };
 
-class OwnBuffer {
+class OwnBuffer : public BufferContents {
 public:
     /// What a launch left in it.
     struct Output {
@@ -27,13 +25,10 @@ public:
         double rounding = 0; ///< how far its numbers may be from the true ones
     };
 
-    /// Allocates and fills it. Random contents are the same in every run. Throws Skipped or InputError.
+    /// Allocates and fills it. Throws Skipped or InputError.
     OwnBuffer(DeviceBench& bench, KernelArgument argument, const BufferSetting& setting, const Numbers& problem);
 
-    const KernelArgument& argument() const { return m_argument; }
-    Filling filling() const { return m_filling; }
     cl_mem get() const { return m_inner.get(); }
-    Bytes size() const { return m_size; }
     const std::byte* initial() const { return m_initial.get(); }
 
     /// Draws other random contents.
@@ -84,9 +79,6 @@ public:
                     const std::string& reference) const;
 
 private:
-    bool isImage() const { return m_argument.kind == ArgumentKind::Image; }
-    void shapeImage(const BufferSetting& setting, const Numbers& problem);
-    std::string contentsOf(const std::string& path) const;
     std::shared_ptr<std::byte> hostMemory() const;
     void allocate();
     void upload(Bytes offset, Bytes size) const;
@@ -97,14 +89,6 @@ private:
     std::string placeOf(Bytes offset) const;
 
     DeviceBench& m_bench;
-    KernelArgument m_argument;
-    Filling m_filling;
-    std::shared_ptr<const LaneLayout> m_layout;
-    Bytes m_size = 0;
-    Bytes m_indexLimit;
-    std::uint32_t m_seed;
-    std::string m_format;
-    std::array<std::size_t, 3> m_region{1, 1, 1};
     std::vector<std::byte> m_guard;
     cl::Mem m_fenced;
     cl::Mem m_inner;

@@ -1,8 +1,8 @@
 #include "kernel/launch/experiments.h"
 
 #include "experiments/support.h"
-#include "kernel/launch/pictures.h"
 #include "kernel/launch/problem.h"
+#include "kernel/launch/sizing.h"
 #include "kernel/setup/grid.h"
 #include "measure/device_clock.h"
 #include "measure/own_program.h"
@@ -10,7 +10,6 @@
 #include "model/sizes.h"
 
 #include <cstring>
-#include <filesystem>
 
 namespace clscope {
 namespace {
@@ -162,38 +161,14 @@ Trial timelineTrial(DeviceBench& bench, const SharedSetup& setup, bool pinned, c
             .notes = {{"reference", "The kernel runs as \"" + configuration.info.title + "\"."}}};
 }
 
-/// The size at which the files fill their buffers; 0 if there are none.
-Bytes sizeOfFiles(const KernelSetup& setup, const KernelSignature& kernel)
-{
-    Bytes elements = 0;
-    for (const auto& argument : kernel.arguments) {
-        const auto setting = isMemory(argument) ? memorySettingOf(setup, kernel, argument) : BufferSetting();
-        const Bytes element =
-            argument.kind == ArgumentKind::Image ? parseImageFormat(setting.format).pixelSize() : argument.size;
-        for (const auto& path : {setting.filling == Filling::File ? setting.file : "",
-                                 givenFor(setup.expected, kernel, argument).value_or("")})
-            if (isPictureFile(path)) {
-                const auto picture = readPicture(path);
-                elements = std::max(elements, picture.width * picture.height);
-            } else if (std::error_code missing; !path.empty()) {
-                const auto size = std::filesystem::file_size(path, missing);
-                elements = std::max(elements, missing ? 1 : size / element); // reading it will say what is wrong
-            }
-    }
-    return elements * widestElement(setup, kernel);
-}
-
 Points sizesFor(DeviceBench& bench, const KernelSetup& setup, const Job& job,
                 const std::vector<Configuration>& configurations)
 {
     if (setup.isCaptured())
         return {setup.capturedSize};
-    if (hasFixedSize(setup) || !setup.expected.empty())
-        return {std::max<Bytes>(1, sizeOfFiles(setup, chosenKernel(setup, kernelsOf(bench, setup))))};
     const auto& kernel = chosenKernel(setup, kernelsOf(bench, setup));
-    if (const auto fixed = sizeOfFixedBuffers(
-            setup, kernel, launchValues(problemSize(setup, kernel, MiB), configurations.front(), {1, 1, 1})))
-        return {fixed};
+    if (const auto own = ownSizeOf(setup, kernel, configurations.front()))
+        return {own};
     // Each point costs several whole checks, so there are few.
     const bool quick = job.preset == Preset::Quick;
     const bool many = configurations.size() > fewConfigurations;

@@ -157,37 +157,43 @@ std::uint64_t countOf(const std::string& expression, const Numbers& values)
     return static_cast<std::uint64_t>(count);
 }
 
-OwnLaunch launchFor(DeviceBench& bench, const KernelSetup& setup, const Configuration& configuration,
-                    const Numbers& problem, const OwnBuffers& buffers)
+cl::Range rangeFor(const KernelSetup& setup, const KernelSignature& signature, const Extent& group,
+                   const Numbers& values)
 {
-    const auto signature = signatureOf(bench, setup, configuration);
-    const auto group = groupOf(bench, signature, configuration);
     const auto sides = split(setup.global, ',');
-    // Where the driver chooses, local memory has to do for the largest work-group that it might.
-    const auto largest = static_cast<std::uint64_t>(signature.limits.at(limit::workGroup));
-    OwnLaunch launch{bench.keep<cl::Kernel>(programOf(bench, setup, configuration.options), signature.name),
-                     {.dimensions = static_cast<cl_uint>(sides.size())},
-                     launchValues(problem, configuration, group[0] ? group : Extent{largest, 1, 1}),
-                     signature.limits};
-    double items = 1;
+    cl::Range range{.dimensions = static_cast<cl_uint>(sides.size())};
     for (std::size_t i = 0; i < sides.size(); ++i) {
-        const auto count = countOf(sides[i], launch.values);
-        if (group[i] && count % group[i] != 0 && !knowsItsBounds(setup, signature, launch.values, count))
+        const auto count = countOf(sides[i], values);
+        if (group[i] && count % group[i] != 0 && !knowsItsBounds(setup, signature, values, count))
             throw Skipped(formatted("{} does not divide {} work-items, and no argument tells the kernel where to stop",
                                     group[i], count));
         // Most of its work-items would be padding, and only a kernel that is seen to test its id is sure to stop them.
         if (count < group[i] && kernelText(setup.source, signature.name).boundOf(i).empty())
             throw Skipped(formatted("a work-group of {} is more than the {} work-items", group[i], count));
-        launch.range.global[i] = roundUp(count, std::max<std::uint64_t>(1, group[i]));
-        launch.range.local[i] = group[i];
-        items *= static_cast<double>(count);
+        range.global[i] = roundUp(count, std::max<std::uint64_t>(1, group[i]));
+        range.local[i] = group[i];
     }
-    if (!setup.operations.empty())
-        launch.metrics[operationsMetric] = items * evaluate(setup.operations, launch.values);
-
     const auto offsets = setup.offset.empty() ? Strings() : split(setup.offset, ',');
     for (std::size_t i = 0; i < std::min(offsets.size(), sides.size()); ++i)
-        launch.range.offset[i] = countOf("1+(" + offsets[i] + ")", launch.values) - 1;
+        range.offset[i] = countOf("1+(" + offsets[i] + ")", values) - 1;
+    return range;
+}
+
+OwnLaunch launchFor(DeviceBench& bench, const KernelSetup& setup, const Configuration& configuration,
+                    const Numbers& problem, const OwnBuffers& buffers)
+{
+    const auto signature = signatureOf(bench, setup, configuration);
+    const auto group = groupOf(bench, signature, configuration);
+    // Where the driver chooses, local memory has to do for the largest work-group that it might.
+    const auto largest = static_cast<std::uint64_t>(signature.limits.at(limit::workGroup));
+    const auto values = launchValues(problem, configuration, group[0] ? group : Extent{largest, 1, 1});
+    OwnLaunch launch{bench.keep<cl::Kernel>(programOf(bench, setup, configuration.options), signature.name),
+                     rangeFor(setup, signature, group, values), values, signature.limits};
+    if (!setup.operations.empty()) {
+        auto& operations = launch.metrics[operationsMetric] = evaluate(setup.operations, launch.values);
+        for (const auto& side : split(setup.global, ','))
+            operations *= static_cast<double>(countOf(side, launch.values));
+    }
     setArguments(bench, setup, signature, buffers, launch);
     return launch;
 }

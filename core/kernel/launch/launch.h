@@ -27,6 +27,9 @@ bool dependsOnSize(const KernelSetup& setup, const KernelSignature& kernel, cons
 Bytes sizeOfFixedBuffers(const KernelSetup& setup, const KernelSignature& kernel, const Numbers& values);
 /// Rounded up. Throws Skipped unless it is positive.
 std::uint64_t countOf(const std::string& expression, const Numbers& values);
+/// Throws Skipped if the work-group does not suit it.
+cl::Range rangeFor(const KernelSetup& setup, const KernelSignature& signature, const Extent& group,
+                   const Numbers& values);
 /// It lasts for this trial. Throws Skipped.
 OwnLaunch launchFor(DeviceBench& bench, const KernelSetup& setup, const Configuration& configuration,
                     const Numbers& problem, const OwnBuffers& buffers);

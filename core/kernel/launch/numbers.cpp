@@ -91,7 +91,8 @@ double numberAt(const Lane& lane, const std::byte* at)
                          : static_cast<double>(bits);
 }
 
-void drawNumbers(const LaneLayout& layout, std::span<std::byte> bytes, std::uint32_t seed, std::uint64_t limit)
+void drawNumbers(const LaneLayout& layout, std::span<std::byte> bytes, std::uint32_t seed, std::uint64_t limit,
+                 Bytes offset)
 {
     for (const auto& lane : layout.lanes) {
         const auto form = floatLayout(lane.size);
@@ -99,7 +100,7 @@ void drawNumbers(const LaneLayout& layout, std::span<std::byte> bytes, std::uint
         inParallel(bytes.size() / layout.period, MiB / 4, [&](std::uint64_t first, std::uint64_t last) {
             for (auto i = first; i < last; ++i) {
                 const Bytes at = i * layout.period + lane.offset;
-                const std::uint64_t word = patternWord(seed, at);
+                const std::uint64_t word = patternWord(seed, offset + at);
                 storeBits(&bytes[at], lane.size,
                           lane.floating ? form.half | (word << 32 | word) >> (64 - form.fractionBits)
                                         : word * below >> 32); // scales without dividing

@@ -25,7 +25,9 @@ struct LaneLayout {
 LaneLayout layoutOf(const KernelArgument& argument);
 double numberAt(const Lane& lane, const std::byte* at);
 /// Floats lie from 0.5 to 1. Integers lie below `limit`, so that they are safe as indices, and are never negative.
-void drawNumbers(const LaneLayout& layout, std::span<std::byte> bytes, std::uint32_t seed, std::uint64_t limit);
+/// `offset` is where the bytes lie in their buffer.
+void drawNumbers(const LaneLayout& layout, std::span<std::byte> bytes, std::uint32_t seed, std::uint64_t limit,
+                 Bytes offset = 0);
 /// Gives each drawn float either sign, and a size from 0.5 to 512.
 void widenFloats(const LaneLayout& layout, std::span<std::byte> bytes, std::uint32_t seed);
 /// Every lane gets a small number that is not zero.

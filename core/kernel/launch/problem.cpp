@@ -1,7 +1,7 @@
 #include "kernel/launch/problem.h"
 
 #include "kernel/launch/growth.h"
-#include "kernel/launch/pictures.h"
+#include "kernel/launch/sizing.h"
 #include "kernel/setup/expression.h"
 #include "kernel/setup/grid.h"
 #include "kernel/setup/source_text.h"
@@ -16,16 +16,6 @@ namespace {
 
 /// Each holds a copy of the outputs. Further outputs are taken to agree with none.
 constexpr std::size_t mostWitnesses = 4;
-
-Numbers sizeOfProblem(const KernelSetup& setup, const KernelSignature& signature, Bytes size)
-{
-    if (setup.isCaptured()) // each buffer is as long as its file
-        return {{"n", 1}, {"w", 1}, {"h", 1}, {"d", 1}};
-    if (pictureOf(setup).empty())
-        return problemSize(setup, signature, size);
-    const auto picture = readPicture(pictureOf(setup));
-    return {{"n", picture.width * picture.height}, {"w", picture.width}, {"h", picture.height}, {"d", 1}};
-}
 
 /// Sides that the user has given may ask for more work-items than a buffer of this size has elements.
 void requireRoom(const KernelSetup& setup, const KernelSignature& signature, const Numbers& problem, Bytes size)
@@ -44,17 +34,6 @@ void requireRoom(const KernelSetup& setup, const KernelSignature& signature, con
         throw Skipped(
             formatted("the sides that are given make {} work-items, and a buffer has {} elements. Try --sizes {}",
                       items, problem.at("n"), formatBytesExactly(stated)));
-}
-
-/// All configurations share a buffer, so a count that depends on them is the greatest of theirs.
-Numbers valuesForCount(const std::string& count, const Numbers& size, const std::vector<Configuration>& configurations)
-{
-    const auto all = mapped(configurations, [&](const Configuration& one) {
-        return launchValues(size, one, one.group[0] ? one.group : Extent{1, 1, 1});
-    });
-    return count.empty() ? size : std::ranges::max(all, {}, [&](const Numbers& values) {
-        return evaluate(split(count, ',').front(), values);
-    });
 }
 
 /// Picking the least or the greatest rounds nothing. And any tolerance would hide a fault there, for the greatest of

@@ -28,6 +28,9 @@ public:
     /// Runs the configuration, checks its bounds, and has the buffers expect the output that it agrees with. `earlier`
     /// names a configuration for each output that has been seen. Throws Mismatch if the user has said otherwise.
     const Witness& judge(const Configuration& configuration, const Strings& earlier);
+    /// Runs it with no regard to its output: in steps that a watchdog allows, and within its bounds. Returns a launch's
+    /// seconds. Throws Skipped or Mismatch.
+    double tryOut(const Configuration& configuration) { return tryOut(*m_setup, configuration, m_byName); }
     /// What it has had to assume so far.
     Notes notes() const;
     void restore() const;

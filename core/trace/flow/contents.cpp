@@ -193,6 +193,7 @@ void Contents::hold(const Crossing& crossing, bool downloaded)
 
 void Contents::read(const Range& range)
 {
+    m_states[range.memory].wasRead = true;
     if (auto& unread = m_states[range.memory].unread; !unread.empty())
         overlapping(unread, range, [](Bytes, const Unread&) { return true; });
 }
@@ -265,6 +266,9 @@ bool Contents::holds(const Candidate& candidate) const
     const Index site = m_trace.calls[call].site;
     if (why == NeverRead || why == NeverSeen)
         return true;
+    // A buffer that only lends its pinned memory is unmapped with whatever last passed through it.
+    if (candidate.source != none && !m_states[memory].wasRead)
+        return false;
     if (m_restoring.contains({site, memory}) ||
         (m_misleading.contains(site) && (why != AlreadyThere || !candidate.followsWhole)))
         return false;

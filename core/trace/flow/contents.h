@@ -33,6 +33,7 @@ private:
         std::map<Bytes, Unread> unread;
         Index allOverwritten = 0; ///< versions from before this call may be gone
         Index writes = 0;
+        bool wasRead = false;
     };
     struct Crossing {
         Index call;

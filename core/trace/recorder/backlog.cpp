@@ -24,10 +24,8 @@ bool storeTimes(const Pending& pending, std::uint64_t seen)
     part.untilSubmit = static_cast<float>(std::clamp(submitted, queued, started) - queued);
     part.untilSeen = static_cast<float>(seen - pending.callStart);
     publish(part.queued, Word{queued});
-    if (pending.likeness) {
+    if (pending.likeness)
         pending.likeness->lastDuration = ended - started;
-        ++pending.likeness->timed;
-    }
     return true;
 }
 

@@ -7,10 +7,11 @@
 namespace clscope::recorder {
 namespace {
 
-/// On NVIDIA, timing a command adds 7 µs to it. Once in this long, that is 0.5%.
-constexpr std::uint64_t timedOnceIn = 1'400'000;
-constexpr std::uint32_t timedBeforeSampling = 32;
-constexpr std::uint64_t sparsest = 64;
+/// On NVIDIA, timing a command and collecting its times take 15 µs. Once in this long, that is 0.5%.
+constexpr std::uint64_t timedOnceIn = 3'000'000;
+constexpr std::uint32_t timedBeforeSampling = 16;
+constexpr std::uint64_t sparsest = 128;
+constexpr std::size_t placesTried = 4;
 
 struct Likenesses {
     std::array<Likeness, 1021> table;
@@ -29,19 +30,27 @@ Likeness* likenessOf(const Call& call)
     }
     key += call.site * Word{0x9e3779b9} + (call.get<cl_bool>('b') ? 1 : 0);
     auto& table = ofProcess<Likenesses>().table;
+    for (std::size_t i = 0; i < placesTried; ++i)
+        if (auto& likeness = table[(key + i) % table.size()]; likeness.key == key || likeness.key == 0) {
+            likeness.key = key;
+            return &likeness;
+        }
     auto& likeness = table[key % table.size()];
-    if (likeness.key != key) {
-        likeness.key = key;
-        likeness.timed = 0;
-    }
+    likeness.key = key;
+    likeness.timed = 0;
+    likeness.lastDuration = 0;
     return &likeness;
 }
 
 /// At random, so that no rhythm of the program's can bias the sample.
-bool isLeftOut(const Likeness* likeness, std::uint64_t& random)
+bool isLeftOut(Likeness* likeness, std::uint64_t& random)
 {
-    if (!likeness || likeness->timed < timedBeforeSampling)
+    if (!likeness)
         return false;
+    if (likeness->timed < timedBeforeSampling) {
+        ++likeness->timed;
+        return false;
+    }
     random = random * 6364136223846793005 + 1442695040888963407;
     return (random >> 40) % std::clamp<std::uint64_t>(timedOnceIn / (likeness->lastDuration + 1), 1, sparsest) != 0;
 }
@@ -63,6 +72,9 @@ void enqueue(Call& call)
     auto* likeness = timed && queue && queue->sampled ? likenessOf(call) : nullptr;
     timed =
         timed && ((programsEvent && !(queue && queue->switchesProfiling)) || !isLeftOut(likeness, call.thread.random));
+
+    if (timed && likeness && likeness->lastDuration == 0 && likeness->timed == timedBeforeSampling)
+        queue->backlog.collect(); // its length sets how often it is timed from here on
 
     cl_event event = nullptr;
     if (timed && !programsEvent)

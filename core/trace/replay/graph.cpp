@@ -1,10 +1,27 @@
 #include "trace/replay/graph.h"
 
+#include "trace/read/distribution.h"
+
 namespace clscope::trace {
+namespace {
+
+/// Programs make some calls back to back, and what then lies between two is ours. It is never more than a few readings
+/// of the clock take.
+Time recordingCostOf(const Trace& trace)
+{
+    Distribution gaps;
+    for (std::size_t i = 1; i < trace.calls.size(); ++i)
+        if (const auto& [before, call] = std::tie(trace.calls[i - 1], trace.calls[i]);
+            call.thread == before.thread && call.start >= before.end)
+            gaps.add(call.start - before.end);
+    return std::clamp(static_cast<Time>(1e9 * gaps.quantile(0.1).value_or(0)), trace.clockCost, 5 * trace.clockCost);
+}
+
+} // namespace
 
 Graph::Graph(const Trace& of, const std::vector<LaunchCosts>& costs)
     : trace(of), overheads(overheadsOf(of, costs)), takesPart(of.threads.size()), isNested(of.calls.size()),
-      isShared(of.devices.size())
+      isShared(of.devices.size()), recordingCost(recordingCostOf(of))
 {
     for (const auto& [made, set] : trace.userEvents)
         eventSetters.push_back(set);

@@ -72,10 +72,14 @@ std::vector<Overheads> overheadsOf(const Trace& trace, const std::vector<LaunchC
         const auto& cost = costs[all.size()];
         // On a CPU an event costs nothing. The length that it gives an empty kernel is the driver's real work.
         const bool eventsCost = !trace.devices[all.size()].isCpu;
-        const double event = eventsCost ? cost.event.value_or(0) : 0;
+        // Without an event, an empty kernel and its gap are only known to fit between two launches.
+        const double unavoidable =
+            std::max(0.0, cost.backToBack.value_or(0) - seen.gap.quantile(0.25).value_or(cost.gap.value_or(0)));
+        const double empty = eventsCost ? cost.event.value_or(0) : 0;
+        const double event = std::max(0.0, empty - unavoidable);
         const double timing =
             eventsCost && cost.roundTrip ? std::max(0.0, cost.timedRoundTrip.value_or(0) - *cost.roundTrip) : 0;
-        const double half = std::max(0.0, cost.roundTrip.value_or(0) - event) / 2;
+        const double half = std::max(0.0, cost.roundTrip.value_or(0) - empty) / 2;
         // Other threads and queues can hold a command up but never hurry it, so the lower quartile is the device's own.
         const double latency = seen.latency.quantile(0.25).value_or(half + timing);
         const double wake = seen.wake.quantile(0.5).value_or(half);

@@ -47,7 +47,8 @@ private:
         Time traceEnd = 0;
         Index lastCall = none;
         const Stall* waiting = nullptr;
-        double waited = 0; ///< since its last launch
+        Index lastEnqueued = none; ///< the last command that it did not wait for in the same call
+        double enqueuedAt = 0;
     };
 
     void reach(double time, const Edge& by)
@@ -70,7 +71,6 @@ private:
     {
         for (const auto& edge : m_graph.edgesOf(stall))
             if (const double time = timeOf(edge) + edge.delay; time >= thread.now) {
-                thread.waited += stall.inCall ? time - thread.now : 0;
                 thread.now = time;
                 if (m_causes)
                     m_causes->stalls[static_cast<std::size_t>(&stall - m_graph.stalls.data())] = edge;
@@ -105,9 +105,14 @@ private:
         const bool waits = stall && stall->certainty <= m_scenario.coupling;
         double gap = waits ? stall->own : static_cast<double>(call.start - thread.traceEnd);
         if (isUntraced(call) && thread.lastCall != none)
-            gap = std::max(0.0, gap - static_cast<double>(m_trace.clockCost + m_trace.ownTimeAfter(thread.lastCall)));
-        if (change.hiddenShare > 0)
-            gap -= std::min(gap * change.hiddenShare, std::exchange(thread.waited, 0));
+            gap =
+                std::max(0.0, gap - static_cast<double>(m_graph.recordingCost + m_trace.ownTimeAfter(thread.lastCall)));
+        if (change.hiddenShare > 0 && thread.lastEnqueued != none) {
+            const double hidden = std::clamp(std::min(m_moments[thread.lastEnqueued], thread.now) - thread.enqueuedAt,
+                                             0.0, gap * change.hiddenShare);
+            gap -= hidden;
+            thread.enqueuedAt += hidden;
+        }
         thread.now += (change.dropsGap ? 0 : gap) + change.hostMore;
         if (waits)
             holdUp(thread, *stall);
@@ -142,10 +147,8 @@ private:
             crossGap(thread, index, change);
         if (m_setter < m_eventsSet.size() && m_graph.eventSetters[m_setter] == index)
             m_eventsSet[m_setter++] = thread.now;
-        if (call.hasCommand()) {
+        if (call.hasCommand())
             m_moments[call.link] = thread.now;
-            thread.waited = call.info().action == Action::Launch ? 0 : thread.waited;
-        }
         if (isNested)
             return;
 
@@ -158,6 +161,8 @@ private:
             return;
         }
         thread.now += lengthOf(call, stall, change);
+        if (call.hasCommand() && !isWait(m_trace, call))
+            std::tie(thread.lastEnqueued, thread.enqueuedAt) = std::pair(Index{call.link}, thread.now);
         if (stall && !change.lane && !(change.onlyEnqueues && !isWait(m_trace, call)) && change.callAtMost == INFINITY)
             thread.waiting = stall;
     }

@@ -94,6 +94,8 @@ Amount Savings::withRange(const std::vector<const Edit*>& edits, double expected
         for (const auto outlook : {Least, Most})
             admit(m_base, {.untraced = m_usual.untraced, .outlook = outlook});
     }
+    if (m_steadyLengths.empty()) // what timing costs a GPU is only an estimate
+        admit(m_replayed, {});
     if (m_graph.hasDoubtfulStalls())
         for (const auto coupling : {Stall::Certainty::Certain, Stall::Certainty::Possible})
             admit(couplingBase(coupling), {.untraced = m_usual.untraced, .coupling = coupling});

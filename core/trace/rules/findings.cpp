@@ -77,9 +77,10 @@ public:
                     formatted(" {} like this one, which cost less, are not listed.", many(further, "more place"));
     }
 
-    std::vector<const Edit*> fixes() const
+    Amount savingOfAll() const
     {
-        return mapped(m_fixes, [](const Edit& edit) { return &edit; });
+        const auto fixes = mapped(m_fixes, [](const Edit& edit) { return &edit; });
+        return fixes.size() == 1 ? m_lastSaving : m_savings.withRange(fixes, m_savings.expected(fixes));
     }
 
     std::vector<Finding> findings;
@@ -97,14 +98,17 @@ private:
         if (habit.unpriced)
             return true;
         finding.saving = m_savings.withRange({&habit.edit}, worth);
-        if (!finding.isWhatIf)
+        if (!finding.isWhatIf && !habit.dependsOnKernels) {
             m_fixes.push_back(std::move(habit.edit));
+            m_lastSaving = *finding.saving;
+        }
         return true;
     }
 
     Facts& m_facts;
     Savings& m_savings;
     std::vector<Edit> m_fixes;
+    Amount m_lastSaving;
 };
 
 } // namespace
@@ -127,13 +131,7 @@ Assessment assess(const Trace& trace, const Summary& summary, Pricing& pricing)
 #define APPLY(rule) assessor.take(rule(facts));
     RULES(APPLY)
 
-    const auto fixes = assessor.fixes();
-    const auto* only =
-        fixes.size() == 1 ? findBy(
-                                assessor.findings, [](const Finding& one) { return one.saving && !one.isWhatIf; }, true)
-                          : nullptr;
-    assessment.withAllFixes =
-        Amount{assessment.untracedSeconds} - (only ? *only->saving : savings.withRange(fixes, savings.expected(fixes)));
+    assessment.withAllFixes = Amount{assessment.untracedSeconds} - assessor.savingOfAll();
     assessment.findings = std::move(assessor.findings);
     // One with no price ranks by the time that it concerns, as if half of that could be saved.
     std::ranges::stable_sort(assessment.findings, std::greater(), [](const Finding& one) {

@@ -53,6 +53,13 @@ Habits pipeline(Facts& facts, const std::vector<Frame>& frames)
         habit.edit.define({.lane = lane});
         habit.edit.define({.lane = lane, .commandScale = factor});
     }
+    std::vector<Index> paged;
+    for (const auto& frame : frames)
+        std::ranges::copy_if(frame.calls, std::back_inserter(paged), [&](Index call) {
+            return facts.trace.calls[call].hasCommand() && facts.workAt(call).crossesTheLink() &&
+                   facts.workAt(call).route == Route::PagedDirect && facts.workAt(call).bytes >= smallestToPin;
+        });
+    pin(facts, habit, paged);
     // The first frame is cold, and the last waits for all the rest.
     for (std::size_t i = 1; i + 1 < frames.size(); ++i)
         for (const auto call : frames[i].calls)

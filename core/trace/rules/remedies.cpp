@@ -176,7 +176,7 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::NoOverlap:
         return {"no-overlap", "Transfers and kernels take turns",
                 "If no frame needs another's result, on the host or on the device, let frames take turns on three "
-                "queues. Each needs its own buffers and host memory.",
+                "queues. Each needs its own buffers and pinned host memory.",
                 "int lane = frame % 3;\n"
                 "clFinish(queue[lane]); /* its last frame is done, and its memory is free */\n"
                 "clEnqueueWriteBuffer(queue[lane], in[lane], CL_FALSE, 0, size, host[lane], 0, NULL, NULL);\n"
@@ -184,7 +184,7 @@ Remedy remedyFor(Pattern pattern)
                 "clFlush(queue[lane]);"};
     case Pattern::SlowKernel:
         return {"slow-kernel", "One kernel takes much of the time",
-                "Capture a typical launch, and see what bounds it and which settings suit it.", ""};
+                "Capture a typical launch, and have it explained line by line.", ""};
     case Pattern::PilingBuffers:
         return {"growing-memory", "Buffers pile up", "Release each one once its last command has been enqueued.", ""};
     case Pattern::PilingEvents:

@@ -17,6 +17,7 @@ Habits repeatedUpload(Facts& facts)
         if (one.why == InAnotherBuffer)
             facts.reuse(habit, facts.trace.memories[one.memory]);
     }
+    std::erase_if(places, [](const auto& place) { return place.second.relatedCount == 0; }); // samples are no proof
     return habitsAmong(places, 3);
 }
 

@@ -19,6 +19,7 @@ Habits roundTrip(Facts& facts)
         if (const auto& memory = facts.trace.memories[one.memory]; memory.created > one.origin)
             facts.reuse(habit, memory);
     }
+    std::erase_if(places, [](const auto& place) { return place.second.relatedCount == 0; }); // samples are no proof
     return habitsAmong(places, 3, Pattern::RoundTrip);
 }
 

@@ -52,8 +52,14 @@ void Facts::reuse(Habit& habit, const Memory& memory) const
         habit.edit.remove(memory.created);
     if (memory.released != none)
         habit.edit.remove(memory.released);
-    if (memory.firstUse != none && workAt(memory.firstUse).kind != WorkKind::Transfer)
-        habit.edit.apply(Change{.onlyEnqueues = true}, memory.firstUse);
+    if (memory.firstUse == none || workAt(memory.firstUse).crossesTheLink())
+        return;
+    // The replay takes a transfer to run from when it could, and so through the allocation.
+    const auto own = Amount{inSeconds(commandAt(memory.firstUse).span().length())};
+    habit.edit.apply(
+        Change{.onlyEnqueues = true,
+               .commandTakes = workAt(memory.firstUse).kind == WorkKind::Transfer ? std::optional(own) : std::nullopt},
+        memory.firstUse);
 }
 
 } // namespace clscope::trace

@@ -66,6 +66,7 @@ struct Habit {
     Instances all;
     Edit edit;
     std::optional<Finding::Unpriced> unpriced;
+    bool dependsOnKernels = false; ///< only their source shows whether it can be fixed, so "all fixes" leaves it out
     // Further evidence. wording.cpp says what each means for a pattern.
     Index relatedCall = none;
     std::uint64_t relatedCount = 0;
@@ -108,6 +109,11 @@ struct Facts {
     /// Takes out the making and releasing of a buffer, and what its first use pays for.
     void reuse(Habit& habit, const Memory& memory) const;
 };
+
+/// For smaller transfers the fixed cost is everything.
+inline constexpr Bytes smallestToPin = 32 * KiB;
+/// Moves the transfers to pinned memory where that is faster, and pays for the pinning.
+void pin(Facts& facts, Habit& habit, const std::vector<Index>& calls);
 
 /// Those of a map's habits that have this many instances, and this pattern unless they have set one.
 template <class Key>

@@ -71,7 +71,8 @@ private:
         if (isOfOneKernel(series) && (series.launches.size() > 1 || isSame(series.launches.front())))
             return isSame(series.launches.front());
         return std::ranges::none_of(series.launches, isSame) &&
-               work.global == m_facts.workAt(series.launches.front()).global;
+               work.global == m_facts.workAt(series.launches.front()).global &&
+               work.local == m_facts.workAt(series.launches.front()).local;
     }
 
     void end(LaunchSeries& series)
@@ -94,9 +95,13 @@ private:
         habit.relatedSeconds = prices.of(Price::RoundTrip).value_or(Amount()).seconds;
         if (habit.relatedSeconds == 0)
             habit.unpriced = Finding::Unpriced::NeedsCurves;
-        // Whether different kernels can be fused, only their source can tell.
-        if (habit.relatedCount++ == 0)
-            habit.edit.define({.removes = true, .doubtful = pattern == Pattern::ShortNeighbours});
+        // Launches that each fill the device are steps, not pieces. Only their source tells whether they can be fused.
+        const double occupancy = occupancyOf(m_facts.workAt(first), m_facts.deviceAt(first));
+        if (habit.relatedCount++ == 0) {
+            habit.dependsOnKernels =
+                pattern == Pattern::ShortNeighbours || (occupancy >= 1 && !m_facts.deviceAt(first).isCpu);
+            habit.edit.define({.removes = true, .doubtful = habit.dependsOnKernels});
+        }
 
         // An empty kernel's event has a length too. What is beyond that must still be done.
         const double empty = prices.of(Price::EmptyEvent).value_or(Amount()).seconds;
@@ -113,12 +118,10 @@ private:
         // In one range, the pieces run side by side.
         const double spread = pattern == Pattern::ShortNeighbours
                                   ? 1
-                                  : std::max(occupancyOf(m_facts.workAt(first), m_facts.deviceAt(first)),
-                                             1 / static_cast<double>(series.launches.size()));
-        habit.edit.apply(Change{.doubtful = pattern == Pattern::ShortNeighbours,
-                                .commandTakes = Amount{work * spread, 0, work},
-                                .grows = true},
-                         series.launches.back());
+                                  : std::max(occupancy, 1 / static_cast<double>(series.launches.size()));
+        habit.edit.apply(
+            Change{.doubtful = habit.dependsOnKernels, .commandTakes = Amount{work * spread, 0, work}, .grows = true},
+            series.launches.back());
     }
 
     Facts& m_facts;

@@ -214,7 +214,7 @@ std::string snippetFor(const Facts& facts, const Habit& habit)
     const auto& trace = facts.trace;
     const auto& call = trace.calls[habit.all.call];
     if (habit.pattern == Pattern::SlowKernel)
-        return formatted("clscope trace --capture {0} -- {1}\nclscope kernel {2}-capture/{2}.json",
+        return formatted("clscope trace --capture {0} -- {1}\nclscope explain {2}-capture/{2}.json",
                          shellQuoted(trace.launchName(habit.all.call)), join(mapped(trace.command, shellQuoted), " "),
                          shellQuoted(trace.kernels[facts.workAt(habit.all.call).kernel].name));
     if (habit.pattern == Pattern::FailedCall && isBuilding(call))

@@ -13,6 +13,7 @@
 #include <mutex>
 #include <random>
 #include <set>
+#include <span>
 #include <sstream>
 #include <thread>
 
@@ -107,8 +108,7 @@ private:
 struct DataSet {
     cl_command_queue ownQueue;
     cl_mem frame, table, work, grid, state, unused, scratch;
-    HostData hostFrame, hostTable, hostState, hostUnused, hostResult;
-    std::vector<cl_uint> hostGrid;
+    HostData hostFrame, hostTable, hostState, hostUnused, hostResult, hostGrid;
     const cl_uint* result = nullptr;
     int uses = 0;
 };
@@ -116,7 +116,8 @@ struct DataSet {
 #define FIX(code) isFixed(code, __LINE__)
 /// no-overlap names the line of any of a frame's transfers.
 #define BLOCKING (FIX("no-overlap"), m_overlaps ? CL_FALSE : CL_TRUE)
-#define HOST(data, words, paged) data.get(m_cl.context, m_queue, words, FIX("paged-transfers") || !(paged))
+#define HOST(data, words, paged)                                                                                       \
+    data.get(m_cl.context, m_queue, words, FIX("paged-transfers") || m_overlaps || !(paged))
 
 class Worker {
 public:
@@ -134,12 +135,13 @@ public:
                                                 {&set.state, m_is.stateWords},
                                                 {&set.unused, m_is.unusedWords}})
                 m_buffers.push_back(*buffer = cl.buffer(std::max<std::size_t>(words, 64)));
-            set.hostGrid.resize(m_is.pieces * m_is.pieceWords);
             set.scratch = nullptr;
         }
         for (const auto& [code, line] : fixes.wanted)
             m_overlaps |= code == "no-overlap";
         m_queue = m_sets[0].ownQueue;
+        Example::bind(m_tile, m_sets[0].work, m_sets[0].work, 1);
+        launch(m_tile, 64);
         stir(m_sets[0].work);
         fold(m_sets[0].frame, m_is.frameWords, m_sets[0].work);
         check(clFinish(m_queue));
@@ -148,7 +150,8 @@ public:
     ~Worker()
     {
         for (auto& set : m_sets)
-            for (const auto* data : {&set.hostFrame, &set.hostTable, &set.hostState, &set.hostUnused, &set.hostResult})
+            for (const auto* data :
+                 {&set.hostFrame, &set.hostTable, &set.hostState, &set.hostUnused, &set.hostResult, &set.hostGrid})
                 data->release();
         for (auto& set : m_sets) {
             clReleaseCommandQueue(set.ownQueue);
@@ -169,7 +172,7 @@ public:
                 check(clFinish(m_queue));
             if (set.result)
                 checksum = checksum * 31 + set.result[0] + set.result[m_is.resultWords - 1] +
-                           (m_is.pieces && m_is.readsPieces ? set.hostGrid.back() : 0);
+                           (m_is.pieces && m_is.readsPieces ? gridOf(set).back() : 0);
             if (frame >= m_is.frames)
                 continue;
             upload(set, frame);
@@ -186,6 +189,22 @@ private:
     std::size_t workWords() const
     {
         return std::max<std::size_t>({m_is.items, m_is.resultWords, std::size_t{64} * m_is.tiles});
+    }
+
+    std::span<cl_uint> gridOf(DataSet& set)
+    {
+        const std::size_t words = m_is.pieces * m_is.pieceWords;
+        return {set.hostGrid.get(m_cl.context, m_queue, words, m_overlaps), words};
+    }
+
+    /// Once a frame: where the device has all of its kernels, or else at its end.
+    void workOnHost(bool early)
+    {
+        if (early != m_worksEarly)
+            return;
+        check(clFlush(m_queue));
+        for (const auto end = Clock::now() + std::chrono::microseconds(m_is.hostMicroseconds); Clock::now() < end;) {
+        }
     }
 
     bool isFixed(const char* code, int line)
@@ -237,7 +256,7 @@ private:
         if (m_is.stateWords)
             if (!(m_keepsState = FIX("round-trip")) || !set.uses) check(clEnqueueWriteBuffer(m_queue, set.state, BLOCKING, 0, 4 * m_is.stateWords, poked(HOST(set.hostState, m_is.stateWords, false)), 0, nullptr, nullptr));
         if (m_is.pieces && !m_is.readsPieces) {
-            set.hostGrid.assign(set.hostGrid.size(), frame);
+            std::ranges::fill(gridOf(set), frame);
             movePieces(set);
         }
     }
@@ -247,7 +266,7 @@ private:
         const std::size_t size = 4 * m_is.pieceWords, pitch = m_is.rows ? 2 * size : size;
         const std::size_t zero[3]{}, region[3]{size, static_cast<std::size_t>(m_is.pieces), 1};
         const cl_bool blocking = !m_overlaps;
-        auto* host = set.hostGrid.data();
+        auto* host = gridOf(set).data();
         for (int piece = 0; piece < m_is.pieces; ++piece)
             if (m_is.readsPieces) {
                 if (FIX("small-transfers")) break; else check(clEnqueueReadBuffer(m_queue, set.grid, blocking, piece * pitch, size, host + piece * m_is.pieceWords, 0, nullptr, nullptr));
@@ -281,6 +300,8 @@ private:
             stir(set.work);
             if (m_is.readsEachStep)
                 check(clEnqueueReadBuffer(m_queue, set.work, CL_FALSE, 0, 4, &m_value, 0, nullptr, nullptr));
+            if (step + 1 == m_is.launches && !m_is.tiles && !m_is.scratchWords)
+                workOnHost(true);
             if (m_is.waits && (!m_overlaps || m_is.readsEachStep))
                 if (!FIX("finish-per-launch")) check(clFinish(m_queue));
             m_stepSum += m_value;
@@ -289,28 +310,24 @@ private:
         for (std::size_t size = 64, at = 0; at < 64U * m_is.tiles; at += size)
             check(clEnqueueNDRangeKernel(m_queue, m_tile, 1, &at, &(size = FIX("tiny-kernels") ? 64 * m_is.tiles : 64), nullptr, 0, nullptr, nullptr));
         if (!m_is.scratchWords)
-            return;
+            return m_is.tiles ? workOnHost(true) : void();
         auto* scratch = set.scratch ? set.scratch : FIX("buffer-churn") ? set.scratch = newScratch() : clCreateBuffer(m_cl.context, CL_MEM_READ_WRITE, 4 * m_is.scratchWords, nullptr, nullptr);
         check(clEnqueueCopyBuffer(m_queue, set.work, scratch, 0, 0, 256, 0, nullptr, nullptr));
         fold(scratch, 64, set.work);
+        workOnHost(true);
         if (!set.scratch)
             check(clReleaseMemObject(scratch));
     }
 
     void download(DataSet& set, int frame)
     {
-        const auto hostWork = [&] { for (const auto end = Clock::now() + std::chrono::microseconds(m_is.hostMicroseconds); Clock::now() < end;) {} };
-        check(clFlush(m_queue));
-        if (m_worksEarly)
-            hostWork();
         if (m_is.pieces && m_is.readsPieces)
             movePieces(set);
         if (m_is.stateWords && !m_keepsState)
             check(clEnqueueReadBuffer(m_queue, set.state, BLOCKING, 0, 4 * m_is.stateWords, HOST(set.hostState, m_is.stateWords, false), 0, nullptr, nullptr));
         check(clEnqueueReadBuffer(m_queue, set.work, BLOCKING, 0, 4 * m_is.resultWords, const_cast<cl_uint*>(set.result = HOST(set.hostResult, m_is.resultWords, m_is.pagedFrame)), 0, nullptr, nullptr));
+        workOnHost(false);
         check(clFlush(m_queue));
-        if (!m_worksEarly)
-            hostWork();
         for (const auto& fix : fixes.wanted)
             m_worksEarly |= fix.first == "idle-device" && isFixed("idle-device", fix.second);
         if (frame + 1 == m_is.frames)
@@ -368,6 +385,11 @@ int main(int argc, char** argv)
             const uint i = get_global_id(0);
             out[i] = out[i] * 3 + in[0] + in[i % words] + in[77 % words] + in[33] + in[words - 1 - i % words];
         })");
+    auto* spare = cl.buffer(1);
+    Example::bind(cl.kernel, spare, spare, 1);
+    const std::size_t one = 1; // so that the example's own program is no unused build
+    check(clEnqueueNDRangeKernel(cl.queue, cl.kernel, 1, nullptr, &one, nullptr, 0, nullptr, nullptr));
+    check(clFinish(cl.queue));
     std::mt19937 random(std::stoul(argv[1]));
     const Recipe recipe(random, cl.onCpu);
     const std::size_t threads = random() % 4 == 0 ? 2 : 1;
