@@ -9,6 +9,8 @@ _clscope() {
         choices=$("$1" "$command" --help | grep -E '^ +-' | cut -c1-30 | grep -oE -- '--[a-z-]+')
     elif [[ $before == --preset ]]; then
         choices="quick standard thorough"
+    elif [[ $before == --for ]]; then
+        choices="nvidia amd intel"
     elif [[ $before == --experiment || ($command == run && $before != -*) ]]; then
         choices=$("$1" experiments | grep -oE '^[a-z]+\.[a-z0-9-]+')
     fi

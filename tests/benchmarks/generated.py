@@ -19,7 +19,7 @@ from common import BUILD, CLSCOPE, SCRATCH
 PROGRAM = shutil.which("generated") or str(BUILD / "traced" / "generated")
 FOLDER = Path(sys.argv[3] if len(sys.argv) > 3 else SCRATCH.name)
 CURVES = FOLDER / "curves.json"
-ROUNDS = 3
+ROUNDS = 5
 
 
 @dataclass
@@ -47,8 +47,8 @@ def predictions(trace: Path) -> tuple[list[Saving], Saving, float]:
     summary = json.loads(output(CLSCOPE, "summary", trace, "--json", "--with", CURVES))
     found = [one for one in summary["findings"] + summary["minor_findings"]
              if one["saving_seconds"] is not None and one["code"] != "slow-kernel"]
-    # Fusing launches that fill the device takes another kernel, which the generator does not have.
-    found = [one for one in found if one["code"] != "tiny-kernels" or one["saving_low"] > 0]
+    # Fusing the steps takes another kernel, which the generator does not have.
+    found = [one for one in found if not one["text"].startswith("launches of stir", one["text"].find(" ") + 1)]
     each = [Saving(f"{one['code']}@{one['where'].split(':')[-1]}", one["saving_seconds"], one["saving_low"],
                    one["saving_high"]) for one in found]
     replay = summary["replay"]

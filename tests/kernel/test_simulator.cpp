@@ -89,6 +89,9 @@ private Q_SLOTS:
         QTest::newRow("a barrier") << tile + barrier + "out[i] = t[63 - l];" << "";
         QTest::newRow("written too soon")
             << tile + barrier + "float x = t[63 - l];\nt[l] = x + 1;" + barrier + "out[i] = t[l];" << "race 4";
+        QTest::newRow("a fence in a warp") << tile + "mem_fence(CLK_LOCAL_MEM_FENCE); out[i] = t[l ^ 1];" << "";
+        QTest::newRow("a fence across warps")
+            << tile + "mem_fence(CLK_LOCAL_MEM_FENCE); out[i] = t[l ^ 32];" << "race 3";
         QTest::newRow("one sum") << "out[0] += in[i];" << "race 2";
         QTest::newRow("across groups") << "if (l == 0) out[0] = in[i];" << "race 2";
         QTest::newRow("one flag") << "if (in[i] > 0) out[0] = 1;" << "";

@@ -82,6 +82,17 @@ private Q_SLOTS:
         VERIFY_NEAR(summary.json["replay"]["seconds"].toDouble(), summary.json["seconds"].toDouble());
     }
 
+    void aReleaseThatWaitsForKernelsIsNotSavedByAPool()
+    {
+        Shell(home, "for f in h200-gemm.cltrace h200.json; do xz -dc " SOURCE_DIR "/tests/data/$f.xz > $f; done");
+        const TraceSummary summary(home, "h200-gemm.cltrace --with h200.json");
+        QCOMPARE(summary.json["findings"][0]["code"], "slow-kernel");
+        // The traced loop takes 204 ms, and its kernels 171.
+        const double saving = habit(summary, "buffer-churn")["saving_seconds"].toDouble();
+        QVERIFY2(saving > 0.015 && saving < 0.204 - 0.171, summary.text.c_str());
+        VERIFY_NEAR(summary.json["replay"]["seconds"].toDouble(), summary.json["seconds"].toDouble());
+    }
+
     void aMapForWritingIsADownloadToo()
     {
         traced(home, "habits map-to-write", layered("device=discrete"));

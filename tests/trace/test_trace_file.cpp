@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include "model/errors.h"
+#include "trace/flow/data_flow.h"
 #include "trace/read/device_clock.h"
 #include "trace/request/request.h"
 #include "trace/trace_exercise.h"
@@ -43,6 +44,23 @@ private Q_SLOTS:
         const auto summary = summarise(*trace, {}, Grouping::BySite);
         QCOMPARE(summary.transfers.size(), 10U); // with the download that a map for writing makes
         QCOMPARE(trace->sites[summary.kernels.at(0).site].file, "./scenes.cpp");
+    }
+
+    void versionTwoOpensWholeAndPassesOverWhatItDoesNotKnow()
+    {
+        const auto bytes = readFile(SOURCE_DIR "/tests/data/trace-version-2.cltrace", MiB);
+        const auto roundTrips = [](const TracePtr& trace) {
+            return std::ranges::count(dataFlowOf(*trace).needless, Needless::Why::CameFromThere, &Needless::why);
+        };
+        const auto whole = opened(bytes);
+        QCOMPARE(whole->status, TraceStatus::Complete);
+        QCOMPARE(roundTrips(whole), 39);
+
+        const auto later = opened(replaced(bytes, "clEnqueueNDRangeKernel:", "clEnqueueOfALaterYears:"));
+        QCOMPARE(later->status, TraceStatus::Complete);
+        QCOMPARE(summarise(*later, {}, Grouping::BySite).kernels.size(), 0U);
+        QCOMPARE(summarise(*later, {}, Grouping::BySite).transfers.size(),
+                 summarise(*whole, {}, Grouping::BySite).transfers.size());
     }
 
     void aCutFileKeepsWhatCameBefore()

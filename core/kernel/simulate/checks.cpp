@@ -76,12 +76,16 @@ void Checks::outOfBounds(const oclgrind::WorkItem& item, const Step& step, const
                             counted(touch.size, "byte"), where)});
 }
 
-bool Checks::isUnordered(const User& earlier, const User& now) const
+bool Checks::isUnordered(const User& earlier, const User& now)
 {
     if (earlier.epoch == 0 || earlier.item == now.item || (earlier.isAtomic && now.isAtomic))
         return false;
     // With fences and atomics, groups can hand data on in ways that are not followed here.
-    return earlier.epoch < m_groupsEpoch ? !m_code.hasFence : earlier.epoch == now.epoch;
+    if (earlier.epoch < m_groupsEpoch)
+        return !m_code.hasFence;
+    const bool isMeant = earlier.epoch == now.epoch && earlier.warp == now.warp && m_code.hasFence;
+    m_errors.needsLanesInStep |= isMeant;
+    return earlier.epoch == now.epoch && !isMeant;
 }
 
 /// Which of the two ran first here is chance, so it is told from the later line.
@@ -102,7 +106,7 @@ void Checks::race(const Step& step, const Touch& touch, const User& earlier, boo
          first.first});
 }
 
-bool Checks::check(const oclgrind::WorkItem& item, const Step& step, const Touch& touch)
+bool Checks::check(const oclgrind::WorkItem& item, std::size_t warp, const Step& step, const Touch& touch)
 {
     if (!touch.memory->isAddressValid(touch.address, touch.size)) {
         outOfBounds(item, step, touch);
@@ -112,7 +116,8 @@ bool Checks::check(const oclgrind::WorkItem& item, const Step& step, const Touch
     if (space == oclgrind::AddrSpacePrivate || !m_errors.isTrusted || m_inputs.isReadOnly(touch))
         return true;
     auto& known = space == oclgrind::AddrSpaceLocal ? m_local : m_global;
-    const User now{item.getGlobalIndex(), m_epoch, step.line, touch.kind == AccessKind::Atomic};
+    const User now{item.getGlobalIndex(), m_epoch, step.line, static_cast<std::uint16_t>(warp),
+                   touch.kind == AccessKind::Atomic};
     const auto* held = static_cast<const std::uint8_t*>(touch.memory->getPointer(touch.address));
     for (Bytes at = 0; at < touch.size; at += word) {
         auto& [writer, readers] = known[touch.address + at];

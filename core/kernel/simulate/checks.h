@@ -17,7 +17,8 @@ public:
     void add(KernelError error);
 
     std::vector<KernelError> all;
-    bool isTrusted = true; ///< until a loop is cut short, after which values are not the real ones
+    bool needsLanesInStep = false; ///< lanes of one warp share data, with fences and no barrier
+    bool isTrusted = true;         ///< until a loop is cut short, after which values are not the real ones
 };
 
 /// "work-item 7" or "work-item (7, 2)"
@@ -30,13 +31,14 @@ public:
     void beginGroup();
     void passBarrier() { ++m_epoch; }
     /// Before the access takes place. False if it is out of bounds.
-    bool check(const oclgrind::WorkItem& item, const Step& step, const Touch& touch);
+    bool check(const oclgrind::WorkItem& item, std::size_t warp, const Step& step, const Touch& touch);
 
 private:
     struct User {
         std::size_t item = 0;
         std::uint32_t epoch = 0; ///< 0 for nobody
         unsigned line = 0;
+        std::uint16_t warp = 0;
         bool isAtomic = false;
     };
     /// Two readers are kept, so that one of them is not the writer.
@@ -46,7 +48,7 @@ private:
     };
 
     void outOfBounds(const oclgrind::WorkItem& item, const Step& step, const Touch& touch);
-    bool isUnordered(const User& earlier, const User& now) const;
+    bool isUnordered(const User& earlier, const User& now);
     void race(const Step& step, const Touch& touch, const User& earlier, bool earlierWrote);
 
     const Code& m_code;

@@ -130,6 +130,7 @@ std::size_t GroupRunner::runLane(Warp& warp, unsigned lane, std::size_t first)
         id[i] += m_group->getGroupID()[i] * m_group->getGroupSize()[i];
     m_launch->switchWorkItem(id);
     m_item = &item;
+    m_warp = warp.first / m_architecture.lanes;
     for (m_step = first;; ++m_step) {
         const auto& step = m_code.steps[m_step];
         if (step.leaves != noPlace)
@@ -158,7 +159,7 @@ void GroupRunner::touch(const Touch& touch, bool byGroup)
     if (byGroup || !m_item) {
         if (touch.memory->isAddressValid(touch.address, touch.size))
             m_touches.push_back(touch);
-    } else if (m_checks.check(*m_item, m_code.steps[m_step], touch)) {
+    } else if (m_checks.check(*m_item, m_warp, m_code.steps[m_step], touch)) {
         m_touches.push_back(touch);
     }
 }

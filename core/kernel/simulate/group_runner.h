@@ -80,6 +80,7 @@ private:
     std::vector<Warp> m_warps;
     std::map<std::size_t, Executions> m_epoch;
     const oclgrind::WorkItem* m_item = nullptr;
+    std::size_t m_warp = 0;
     std::size_t m_step = 0;
     std::vector<Touch> m_touches;
     std::vector<std::vector<LaneTouch>> m_warpTouches; ///< by step

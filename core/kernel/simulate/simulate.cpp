@@ -151,6 +151,10 @@ void count(const Simulation& simulation, Counts& counts)
                                     sides(range.global), sides(group));
 
     counts.notes = compiled.notes;
+    if (runner.errors.needsLanesInStep)
+        counts.notes.push_back(formatted(
+            "Work-items share data with only a fence between them. That works only where {} lanes run in step.",
+            simulation.architecture.lanes));
     counts.errors = runner.errors.all;
     counts.kernelLine = code.line;
     counts.simulatedGroups = listener.done;

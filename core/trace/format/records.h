@@ -29,7 +29,7 @@ inline std::uint64_t now()
 enum class Timing : std::uint32_t {
     Automatic, ///< as All on a CPU, and as Sampled on other devices, where an event is dear
     All,
-    Sampled, ///< as many short commands as cost little: one in 64 of the shortest
+    Sampled, ///< as many short commands as cost little: one in 128 of the shortest
     None,
 };
 

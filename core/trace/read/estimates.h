@@ -7,12 +7,13 @@ namespace clscope::trace {
 
 /// What a device and its driver usually add to a command.
 struct Overheads {
-    Time latency = 0; ///< from the start of a call until its command starts, on an idle queue
-    Time wake = 0;    ///< from the end of a command until a wait for it returns
-    Time gap = 0;     ///< between two commands of a queue that is backed up
-    Time call = 0;    ///< the length of a call that only enqueues
-    Time event = 0;   ///< what an event adds to the length that it gives a kernel
-    Time timing = 0;  ///< what timing a command adds to its call
+    Time latency = 0;        ///< from the start of a call until its command starts, on an idle queue
+    Time wake = 0;           ///< from the end of a command until a wait for it returns
+    Time gap = 0;            ///< between two commands of a queue that is backed up
+    Time call = 0;           ///< the length of a call that only enqueues
+    Time event = 0;          ///< what an event adds to the length that it gives a kernel
+    Time timing = 0;         ///< what timing a command adds to its call
+    double unsteadiness = 1; ///< the factor by which starting and waking stray from their usual times, either way
 };
 
 /// Whether the driver copies it through memory of its own, which its event leaves out.

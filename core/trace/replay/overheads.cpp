@@ -2,6 +2,8 @@
 
 #include "trace/read/distribution.h"
 
+#include <cmath>
+
 namespace clscope::trace {
 namespace {
 
@@ -58,6 +60,12 @@ std::vector<Observed> observe(const Trace& trace)
     return devices;
 }
 
+double strayingOf(const Distribution& times)
+{
+    const double least = times.quantile(0.1).value_or(0);
+    return least > 0 ? std::sqrt(*times.quantile(0.9) / least) : 1;
+}
+
 Time inNanoseconds(double seconds)
 {
     return static_cast<Time>(std::clamp(seconds, 0.0, 1.0) * 1e9);
@@ -90,7 +98,8 @@ std::vector<Overheads> overheadsOf(const Trace& trace, const std::vector<LaunchC
              .call = inNanoseconds(seen.call.quantile(0.25).value_or(std::min(
                  cost.backToBack.value_or(1), seen.timedCall.quantile(0.25).value_or(cost.backToBack.value_or(0))))),
              .event = inNanoseconds(event),
-             .timing = inNanoseconds(timing)});
+             .timing = inNanoseconds(timing),
+             .unsteadiness = std::max(strayingOf(seen.latency), strayingOf(seen.wake))});
     }
     return all;
 }

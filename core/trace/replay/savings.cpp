@@ -99,6 +99,11 @@ Amount Savings::withRange(const std::vector<const Edit*>& edits, double expected
     if (m_graph.hasDoubtfulStalls())
         for (const auto coupling : {Stall::Certainty::Certain, Stall::Certainty::Possible})
             admit(couplingBase(coupling), {.untraced = m_usual.untraced, .coupling = coupling});
+    // On a CPU the scheduler sets those times, and another run may get either end of what this one saw.
+    double unsteadiness = 1;
+    for (std::size_t i = 0; i < m_graph.overheads.size(); ++i)
+        unsteadiness = std::max(unsteadiness, m_graph.trace.devices[i].isCpu ? m_graph.overheads[i].unsteadiness : 1);
+    saving = {expected, std::min(saving.low, expected / unsteadiness), std::max(saving.high, expected * unsteadiness)};
     const double unexplained = std::abs(m_replayed - inSeconds(m_graph.trace.duration));
     return {expected, bounded(saving.low - unexplained), bounded(saving.high + unexplained)};
 }
