@@ -122,16 +122,23 @@ Trial replayed(DeviceBench& bench, const Case&)
                 }};
 }
 
-/// The first kernel keeps the device busy until the other two are queued.
-double gapBetweenKernels(DeviceBench& bench, const cl::Kernel& spin)
+/// The first kernel keeps the device busy until the others are queued: two with events, some without, and one with.
+Numbers backedUpQueue(DeviceBench& bench, const cl::Kernel& spin)
 {
-    cl::Event first, second;
-    for (const auto order : {cl::Order{}, cl::Order{.done = &first}, cl::Order{.done = &second}})
+    constexpr std::size_t untimed = 4;
+    std::array<cl::Event, 3> events;
+    std::vector orders{cl::Order{}, cl::Order{.done = &events[0]}, cl::Order{.done = &events[1]}};
+    orders.resize(orders.size() + untimed);
+    orders.push_back({.done = &events[2]});
+    for (const auto& order : orders)
         bench.profilingQueue().launch(spin, cl::line(1, 1), order);
     bench.profilingQueue().finish();
-    return std::max(0.0, static_cast<double>(
-                             static_cast<cl_long>(cl::timesOf(second.get()).started - cl::timesOf(first.get()).ended)) *
-                             1e-9);
+    const auto times = mapped(events, [](const cl::Event& event) { return cl::timesOf(event.get()); });
+    const auto between = [&](std::size_t i) {
+        return std::max(0.0, 1e-9 * static_cast<double>(static_cast<cl_long>(times[i + 1].started - times[i].ended)));
+    };
+    return {{kernelGapMetric, between(0)},
+            {eventCostMetric, std::max(0.0, times[1].seconds() + between(0) - (between(1) - between(0)) / untimed)}};
 }
 
 Trial queuedToStart(DeviceBench& bench, const Case&)
@@ -141,7 +148,7 @@ Trial queuedToStart(DeviceBench& bench, const Case&)
     const Counter counter(bench);
     const auto* kernel = &bench.kernel("count_up")->with(*counter.buffer, cl_uint{1});
     const auto* spin = &bench.kernel("spin")->with(*bench.buffer(4), cl_uint{8000}, cl_uint{1});
-    const double gap = median(mapped(Samples(5), [&](double) { return gapBetweenKernels(bench, *spin); }));
+    const auto backedUp = medians(mapped(Samples(5), [&](double) { return backedUpQueue(bench, *spin); }));
     return {.checks = {counter.check(bench)},
             .before = [=] { ++*counter.expected; },
             .timed =
@@ -153,7 +160,7 @@ Trial queuedToStart(DeviceBench& bench, const Case&)
                     watch.reported = {wait};
                     watch.doubtful = false; // this time is no event's length
                     watch.metrics[emptyEventMetric] = times.seconds();
-                    watch.metrics[kernelGapMetric] = gap;
+                    watch.metrics.insert(backedUp.begin(), backedUp.end());
                 }};
 }
 

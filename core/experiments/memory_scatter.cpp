@@ -12,9 +12,10 @@ constexpr Bytes pastFirstCache = 4 * MiB;
 
 /// The launch of scatter.cl over a working set.
 struct Scatter {
-    Scatter(DeviceBench& on, const char* name, Bytes size)
-        : bench(&on), kernel(on.kernel(name, "scatter.cl")), data(on.buffer(size)->checkedOnDevice()),
-          mask(static_cast<cl_uint>(size / 4 - 1)), local(fillingRange(on, *kernel).local[0]),
+    Scatter(DeviceBench& on, const char* name, Bytes x)
+        : bench(&on), kernel(on.kernel(name, "scatter.cl")),
+          data(on.buffer(std::bit_floor(std::max<Bytes>(x, 4)))->checkedOnDevice()),
+          mask(static_cast<cl_uint>(data->size() / 4 - 1)), local(fillingRange(on, *kernel).local[0]),
           items(fillingRange(on, *kernel).global[0])
     {
     }
@@ -61,7 +62,7 @@ Trial scatteredLoads(DeviceBench& bench, const Case& point)
 {
     Scatter scatter(bench, "scatter_load", point.x);
     const cl_uint seed = freshSeed();
-    scatter.data->write({{0, point.x, {seed}}}); // pages that were never written may all be one
+    scatter.data->write({{0, scatter.data->size(), {seed}}}); // pages that were never written may all be one
     auto checksums = checksumsFor(bench, scatter.items / scatter.local);
     auto trial = scatter.trial(point, [kernel = scatter.kernel, checksums] {
         kernel->set(3, *checksums.sums);
@@ -82,7 +83,7 @@ Trial scatteredLoads(DeviceBench& bench, const Case& point)
 Trial scatteredStores(DeviceBench& bench, const Case& point)
 {
     Scatter scatter(bench, "scatter_store", point.x);
-    scatter.data->write({{0, point.x, {freshSeed()}}});
+    scatter.data->write({{0, scatter.data->size(), {freshSeed()}}});
     auto* value = bench.keep<cl_uint>(0);
     auto trial = scatter.trial(point, [kernel = scatter.kernel, value] { kernel->set(3, *value); });
     trial.checks = {{.stamp = [=] { *value = freshSeed(); },

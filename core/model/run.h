@@ -57,6 +57,8 @@ inline constexpr const char* fixedShapeMetric = "fixed_shape_value";
 inline constexpr const char* emptyEventMetric = "empty_event_seconds";
 /// From the end of a kernel until the next starts, on a queue that is backed up.
 inline constexpr const char* kernelGapMetric = "kernel_gap_seconds";
+/// What an event adds to a kernel there.
+inline constexpr const char* eventCostMetric = "event_cost_seconds";
 /// The system's number of the NUMA node that holds the memory.
 inline constexpr const char* nodeMetric = "numa_node";
 /// The PCIe link, as it was right after a transfer.

@@ -98,7 +98,8 @@ def pairs_of(ours: dict[str, Any], theirs: dict[str, float]) -> dict[str, tuple[
         some = [one for one in ours["accesses"] if one["space"] == "global" and one["kind"] == kind]
         if some and theirs[TRAFFIC.format("requests", short)]:
             pairs[f"sectors a {kind}"] = (
-                sum(one["requests"] * one["sectors_per_request"] for one in some) / sum(one["requests"] for one in some),
+                sum(one["requests"] * one["sectors_per_request"] for one in some)
+                / sum(one["requests"] for one in some),
                 theirs[TRAFFIC.format("sectors", short)] / theirs[TRAFFIC.format("requests", short)])
     return pairs
 

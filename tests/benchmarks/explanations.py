@@ -51,7 +51,7 @@ def main() -> None:
         took += [slow["took"], fixed["took"]]
         print(f"{file.stem:18} {about['cause']:18} {'first' if first[-1] else f'MISSED {named}':7} predicted "
               f"{predicted:6.2f}, really {real:6.2f} {predicted / real - 1:+5.0%}{' BLAMED' * blamed[-1]}", flush=True)
-    print(f"The true cause is first for {sum(first)} of {len(first)}, and {sum(blamed)} fixed forms are blamed for it.\n"
+    print(f"The true cause is first for {sum(first)} of {len(first)}, and {sum(blamed)} fixed forms are blamed.\n"
           f"The speed-up is within 30% for {sum(near)}.\n{sum(one <= 5 for one in took)} of {len(took)} explanations "
           f"take at most 5 s. The median is {statistics.median(took):.1f} s, and the longest {max(took):.1f} s.")
 

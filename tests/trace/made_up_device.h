@@ -22,7 +22,10 @@ inline RunPtr madeUpCurves(double overlappedRate = 2000, double eventSeconds = 0
     add("kernel.launch", "back-to-back", "µs", {.value = 2});
     add("kernel.launch", "queued-to-start", "µs",
         {.value = 2,
-         .metrics = {{emptyEventMetric, eventSeconds}, {kernelGapMetric, 0}, {"host_seconds", 12e-6 + eventSeconds}}});
+         .metrics = {{emptyEventMetric, eventSeconds},
+                     {eventCostMetric, eventSeconds},
+                     {kernelGapMetric, 0},
+                     {"host_seconds", 12e-6 + eventSeconds}}});
     add("stream.throughput", "serial", "frames/s", {.x = MiB, .value = 1000});
     add("stream.throughput", "double-buffered", "frames/s", {.x = MiB, .value = overlappedRate});
     return std::make_shared<Run>(run);

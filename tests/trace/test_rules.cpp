@@ -323,7 +323,7 @@ private Q_SLOTS:
     {
         const auto slow =
             MadeUpTrace().repeat(100, [](auto& it) { it.upload(16 * MiB, 3360 * us), it.launch(ms); }).profile(curves);
-        QCOMPARE(habitsIn(slow), (Strings{"paged-transfers", "no-overlap"}));
+        QCOMPARE(habitsIn(slow), (Strings{"no-overlap", "paged-transfers"}));
         const auto fixed = MadeUpTrace().repeat(100, [](auto& it) { it.launch(2 * ms); }).profile(curves);
         const auto differences = differencesOf(slow, fixed);
         QVERIFY(differences.findings.at(0).base && !differences.findings[0].current);

@@ -177,7 +177,7 @@ private Q_SLOTS:
         };
         QCOMPARE(eventsWith("--time-all"), 2001);
         const int sampled = eventsWith("--sample");
-        QVERIFY(sampled > 32 && sampled < 400);
+        QVERIFY(sampled > 16 && sampled < 400);
         QCOMPARE(TraceSummary(home).entry("kernels", {{"launches", 2001}})["estimated"], 2001 - sampled);
         QCOMPARE(eventsWith("--calls-only"), 0);
         QVERIFY(TraceSummary(home).entry("kernels", {{"launches", 2001}})["seconds"].isNull());

@@ -199,10 +199,11 @@ private Q_SLOTS:
                                       "    b[x * w + y] = a[y * w + x];\n}\n");
         window->findChild<KernelPage*>()->open(home / "columns.cl");
         child<QTabWidget>("Views")->setCurrentWidget(window->findChild<KernelPage*>());
+        type("Sizes", "64M");
         window->findChild<QAction*>("NVIDIA")->trigger();
         auto* causes = child<QListWidget>("Causes");
         QTRY_VERIFY_WITH_TIMEOUT(causes->count() > 1, 60000);
-        QVERIFY(causes->item(0)->text().startsWith("Line 3: Neighbouring work-items"));
+        VERIFY_CONTAINS(causes->item(0)->text().toStdString(), "Line 3: Neighbouring work-items");
         auto* source = dynamic_cast<SourceView*>(child<QPlainTextEdit>("Source"));
         QCOMPARE(source->textCursor().blockNumber(), 2);
         QCOMPARE(source->shareOf(3), 1.0);

@@ -20,6 +20,19 @@ struct UsualCost {
 
 UsualCost usualCostOf(const std::string& experiment);
 
+/// The experiments whose rates explain a kernel. That depends on just what each counts, so no role can stand for them.
+namespace rate_of {
+inline constexpr const char* memory = "memory.bandwidth";
+inline constexpr const char* latency = "memory.latency";
+inline constexpr const char* scattering = "memory.scatter";
+inline constexpr const char* localMemory = "memory.local";
+inline constexpr const char* images = "memory.image";
+inline constexpr const char* arithmetic = "compute.peak";
+inline constexpr const char* functions = "compute.math";
+inline constexpr const char* groups = "kernel.work-group";
+inline constexpr const char* launching = "kernel.launch";
+} // namespace rate_of
+
 /// What bounds a figure.
 enum class Bound { Link, Memory, Arithmetic, None };
 

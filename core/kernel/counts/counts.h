@@ -66,7 +66,7 @@ inline constexpr const char* index = "index";
 /// One kind of arithmetic on one line.
 struct Arithmetic {
     unsigned line = 0;
-    std::string operation;     ///< one of the above, or a curve of compute.math
+    std::string operation;     ///< one of the above, or a function's curve, such as fp64-pow
     std::string function;      ///< as the source names it
     bool hasPlainForm = false; ///< a power that a few multiplications would give
     double instructions = 0;   ///< of warps

@@ -1,16 +1,13 @@
 #include "kernel/explain/rates.h"
 
+#include "experiments/roles/roles.h"
+
 #include <bit>
 #include <cmath>
 
 namespace clscope::explain {
 namespace {
 
-constexpr const char* bandwidth = "memory.bandwidth";
-constexpr const char* arithmetic = "compute.peak";
-constexpr const char* scatter = "memory.scatter";
-constexpr const char* functions = "compute.math";
-constexpr const char* latencies = "memory.latency";
 constexpr Bytes smallestSet = 16 * KiB;
 /// Larger working sets are no slower, and take long to measure.
 constexpr Bytes largestSet = 256 * MiB;
@@ -80,7 +77,8 @@ std::optional<double> Rates::measured(const Wanted& wanted, bool nearly) const
 
 Rates::Wanted Rates::peakOf(bool memory)
 {
-    return memory ? Wanted{bandwidth, "read", at(largestSet), true, largestSet} : Wanted{arithmetic, "fp32", best};
+    return memory ? Wanted{rate_of::memory, "read", at(largestSet), true, largestSet}
+                  : Wanted{rate_of::arithmetic, "fp32", best};
 }
 
 double Rates::of(const Wanted& wanted)
@@ -108,46 +106,46 @@ double Rates::of(const Wanted& wanted)
 double Rates::memory(const char* curve, Bytes size)
 {
     size = std::clamp(size, smallestSet, largestSet);
-    return of({bandwidth, curve, at(size), true, std::bit_floor(size + size / 2)});
+    return of({rate_of::memory, curve, at(size), true, std::bit_floor(size + size / 2)});
 }
 
 double Rates::scattered(const char* curve, Bytes size)
 {
-    return of({scatter, curve, at(size), size > smallestSet});
+    return of({rate_of::scattering, curve, at(size), size > smallestSet});
 }
 
 double Rates::peak(const std::string& type, bool scalar)
 {
-    return of(scalar ? Wanted{arithmetic, type, at(1)} : Wanted{arithmetic, type, best}) / 2;
+    return of(scalar ? Wanted{rate_of::arithmetic, type, at(1)} : Wanted{rate_of::arithmetic, type, best}) / 2;
 }
 
 double Rates::function(const std::string& curve)
 {
-    return of({functions, curve, best});
+    return of({rate_of::functions, curve, best});
 }
 
 double Rates::localBytes()
 {
-    return of({"memory.local", "read", best});
+    return of({rate_of::localMemory, "read", best});
 }
 
 double Rates::pixels()
 {
     constexpr double bytesOfAPixel = 16;
-    return of({"memory.image", "read", best, true}) / bytesOfAPixel;
+    return of({rate_of::images, "read", best, true}) / bytesOfAPixel;
 }
 
 double Rates::groupsStarted()
 {
     constexpr double bytesOfAnItem = 12;
-    return of({"kernel.work-group", "vector-add", at(1)}) / bytesOfAnItem;
+    return of({rate_of::groups, "vector-add", at(1)}) / bytesOfAnItem;
 }
 
 double Rates::latency(Bytes size)
 {
     size = std::clamp(size, smallestSet, largestSet);
     // Devices differ little in this, whatever their peaks.
-    const Wanted wanted{latencies, "random", at(size), true, size};
+    const Wanted wanted{rate_of::latency, "random", at(size), true, size};
     of(wanted);
     return 1 / measured(wanted, true)
                    .value_or(measured(wanted, false).value_or(wanted.read(*find(m_example, wanted)).value()));
@@ -155,7 +153,7 @@ double Rates::latency(Bytes size)
 
 double Rates::emptyKernel()
 {
-    const Wanted wanted{"kernel.launch", "queued-to-start", [](const Series& series) -> std::optional<double> {
+    const Wanted wanted{rate_of::launching, "queued-to-start", [](const Series& series) -> std::optional<double> {
                             if (series.points.empty() || !series.points.front().metrics.contains(emptyEventMetric))
                                 return {};
                             return series.points.front().metrics.at(emptyEventMetric);
@@ -167,7 +165,7 @@ double Rates::emptyKernel()
 bool Rates::hasPeaks() const
 {
     return measured(peakOf(false), false) &&
-           (measured(peakOf(true), false) || measured({bandwidth, "copy", best}, false));
+           (measured(peakOf(true), false) || measured({rate_of::memory, "copy", best}, false));
 }
 
 std::optional<Plan> Rates::planForLacking() const
@@ -190,7 +188,7 @@ bool hasRates(const Catalogue& catalogue)
 {
     return std::ranges::any_of(catalogue, [](const ExperimentInfo& one) {
         return contains(std::array{"memory", "compute"}, familyOf(one.id)) ||
-               contains(std::array{"kernel.launch", "kernel.work-group"}, one.id);
+               contains(std::array{rate_of::launching, rate_of::groups}, one.id);
     });
 }
 

@@ -26,7 +26,7 @@ public:
     double scattered(const char* curve, Bytes size);
     /// Multiply-adds in this type; or the instructions of code that is not vectorised.
     double peak(const std::string& type, bool scalar = false);
-    /// Calls of one of compute.math's curves.
+    /// Calls of a function, by its curve.
     double function(const std::string& curve);
     double localBytes();
     double pixels();

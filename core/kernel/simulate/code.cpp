@@ -44,7 +44,9 @@ Step stepOf(const llvm::Instruction& instruction, const Operations& operations)
     Step step{.instruction = &instruction,
               .line = lineOf(instruction),
               .operation = operations.of(instruction),
-              .endsStretch = instruction.isTerminator() || isBarrier(instruction),
+              // Code that relies on lanes in step marks the places with fences, or with volatile.
+              .endsStretch = instruction.isTerminator() || isBarrier(instruction) || name.ends_with("fence") ||
+                             instruction.isVolatile(),
               .isAtomic = name.starts_with("atom"),
               .isImage = name.find("_image") != name.npos};
     step.isMergedAtomic = step.isAtomic && name.find("chg") == name.npos && isUniform(*instruction.getOperand(0));

@@ -18,7 +18,7 @@ struct Step {
     unsigned line;
     Operation operation;
     std::vector<std::size_t> sources; ///< the steps whose values it uses
-    bool endsStretch = false;         ///< a branch or a barrier
+    bool endsStretch = false;         ///< all lanes reach it before any goes on
     bool isAtomic = false;
     bool isMergedAtomic = false; ///< the compiler sums a warp's operands, and one lane applies them
     bool isImage = false;

@@ -124,7 +124,7 @@ void prepare(llvm::Function& kernel, Strings& variables)
         auto* call = llvm::dyn_cast<llvm::CallInst>(instruction);
         if (auto* variable = llvm::dyn_cast<llvm::AllocaInst>(instruction))
             markAsUnset(*variable, variables);
-        else if (name.starts_with("llvm.lifetime"))
+        else if (name.starts_with("llvm.lifetime") || name.starts_with("llvm.dbg"))
             instruction->eraseFromParent();
         else if ((name.starts_with("vload") || name.starts_with("vstore")) && name.find("half") == name.npos)
             splitVectorAccess(*call, name[1] == 's');

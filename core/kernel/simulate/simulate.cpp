@@ -137,7 +137,8 @@ void count(const Simulation& simulation, Counts& counts)
 
     ::setenv("OCLGRIND_QUICK", "1", 1); // or it would list every group, before we could choose
     auto& context = *new oclgrind::Context;
-    context.m_plugins.clear(); // its own checks keep a shadow of whole buffers, and only print
+    context.m_plugins.clear();                // its own checks keep a shadow of whole buffers, and only print
+    ::setenv("OCLGRIND_INTERACTIVE", "1", 1); // or it would strip debugging calls, and crash on inline assembly
     const auto compiled = compile(context, simulation, configuration.options);
     const auto options = words(configuration.options);
     const Code code(*compiled.kernel->getFunction(),

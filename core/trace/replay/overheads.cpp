@@ -80,11 +80,11 @@ std::vector<Overheads> overheadsOf(const Trace& trace, const std::vector<LaunchC
         const auto& cost = costs[all.size()];
         // On a CPU an event costs nothing. The length that it gives an empty kernel is the driver's real work.
         const bool eventsCost = !trace.devices[all.size()].isCpu;
-        // Without an event, an empty kernel and its gap are only known to fit between two launches.
+        // Where that cost was not measured, an empty kernel and its gap are only known to fit between two launches.
         const double unavoidable =
             std::max(0.0, cost.backToBack.value_or(0) - seen.gap.quantile(0.25).value_or(cost.gap.value_or(0)));
         const double empty = eventsCost ? cost.event.value_or(0) : 0;
-        const double event = std::max(0.0, empty - unavoidable);
+        const double event = std::clamp(cost.eventCost.value_or(empty - unavoidable), 0.0, empty);
         const double timing =
             eventsCost && cost.roundTrip ? std::max(0.0, cost.timedRoundTrip.value_or(0) - *cost.roundTrip) : 0;
         const double half = std::max(0.0, cost.roundTrip.value_or(0) - empty) / 2;

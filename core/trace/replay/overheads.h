@@ -12,6 +12,7 @@ struct LaunchCosts {
     std::optional<double> event;
     std::optional<double> gap;
     std::optional<double> timedRoundTrip;
+    std::optional<double> eventCost;
 };
 
 /// Both are by device.

@@ -52,8 +52,8 @@ LaunchCosts launchCostsOf(Prices& prices)
         const auto amount = prices.of(price);
         return amount ? std::optional(amount->seconds) : std::nullopt;
     };
-    return {of(Price::RoundTrip), of(Price::BackToBack), of(Price::EmptyEvent), of(Price::KernelGap),
-            of(Price::TimedRoundTrip)};
+    return {of(Price::RoundTrip), of(Price::BackToBack),     of(Price::EmptyEvent),
+            of(Price::KernelGap), of(Price::TimedRoundTrip), of(Price::EventCost)};
 }
 
 /// Such a change has to be worth more than a small fix, and is otherwise not even mentioned.

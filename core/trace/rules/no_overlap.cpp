@@ -60,9 +60,10 @@ Habits pipeline(Facts& facts, const std::vector<Frame>& frames)
                    facts.workAt(call).route == Route::PagedDirect && facts.workAt(call).bytes >= smallestToPin;
         });
     pin(facts, habit, paged);
-    // The first frame is cold, and the last waits for all the rest.
+    // A thread's first frame is cold, and its last waits for all the rest.
+    const auto threadOf = [&](std::size_t i) { return Time{facts.trace.calls[frames[i].transfer].thread}; };
     for (std::size_t i = 1; i + 1 < frames.size(); ++i)
-        for (const auto call : frames[i].calls)
+        for (const auto call : threadOf(i - 1) == threadOf(i + 1) ? frames[i].calls : std::vector<Index>())
             if (facts.trace.calls[call].hasCommand())
                 habit.edit.apply(static_cast<Index>(i % laneCount * 2 + facts.workAt(call).crossesTheLink()), call);
             else
@@ -81,13 +82,12 @@ Habits noOverlap(Facts& facts)
                              [](const Work& work) { return work.crossesTheLink() && work.bytes > smallestToOverlap; }))
         return {};
     std::vector<Frame> underway(trace.threads.size());
-    std::map<std::pair<Index, Time>, std::vector<Frame>> loops; // by device and thread
+    std::map<Index, std::vector<Frame>> loops; // by device
     std::vector<Time> busyUntil(trace.devices.size());
     std::vector<double> overlapped(trace.devices.size());
     const auto end = [&](Frame& frame) {
         if (auto ended = std::exchange(frame, {}); ended.transfer != none && ended.seconds[1] > 0 && !ended.goesBack)
-            loops[{trace.deviceIndexOf(facts.commandAt(ended.transfer)), Time{trace.calls[ended.transfer].thread}}]
-                .push_back(std::move(ended));
+            loops[trace.deviceIndexOf(facts.commandAt(ended.transfer))].push_back(std::move(ended));
     };
     for (const auto& call : facts.calls()) {
         const auto index = trace.indexOf(call);
@@ -128,10 +128,12 @@ Habits noOverlap(Facts& facts)
             inSeconds(std::clamp<Time>(busyUntil[device] - command.start, 0, command.span().length()));
         busyUntil[device] = std::max<Time>(busyUntil[device], command.end);
     }
+    for (auto& [device, frames] : loops) // each thread's frames take turns on queues of its own
+        std::ranges::stable_sort(frames, {}, [&](const Frame& one) { return Time{trace.calls[one.transfer].thread}; });
     Habits habits;
-    for (const auto& [key, frames] : loops)
+    for (const auto& [device, frames] : loops)
         for (auto& habit : pipeline(facts, frames))
-            if (overlapped[key.first] < std::min(habit.all.seconds, habit.relatedSeconds) / 4)
+            if (overlapped[device] < std::min(habit.all.seconds, habit.relatedSeconds) / 4)
                 habits.push_back(std::move(habit));
     return habits;
 }

@@ -7,21 +7,24 @@ namespace {
 /// Less than this is within what the state of the host's caches can do to a curve.
 constexpr double clearlyFaster = 1.25;
 
-Bytes hostBytesOf(const Facts& facts, const std::vector<Index>& calls)
+/// The sizes of the separate stretches of the host's memory that they move.
+std::vector<Bytes> hostBlocksOf(const Facts& facts, const std::vector<Index>& calls)
 {
-    std::map<Word, Bytes> blocks;
+    std::map<Word, Bytes> moved;
     for (const auto call : calls) {
         const auto& command = facts.commandAt(call);
-        auto& size = blocks[command.moves ? facts.trace.moves[command.data].host : 0];
+        auto& size = moved[command.moves ? facts.trace.moves[command.data].host : 0];
         size = std::max(size, facts.workAt(call).bytes);
     }
-    Bytes bytes = 0;
+    std::vector<Bytes> blocks;
     Word covered = 0;
-    for (const auto& [address, size] : blocks) {
-        bytes += address + size - std::clamp(covered, address, address + size);
+    for (const auto& [address, size] : moved) {
+        if (blocks.empty() || address > covered)
+            blocks.push_back(0);
+        blocks.back() += address + size - std::clamp(covered, address, address + size);
         covered = std::max(covered, address + size);
     }
-    return bytes;
+    return blocks;
 }
 
 /// Nothing without curves. With no link between them, both routes are one memcpy, and the curves must differ beyond
@@ -64,11 +67,10 @@ void pin(Facts& facts, Habit& habit, const std::vector<Index>& calls)
         return;
     // Pinning takes the place of touching the pages for the first time. One block may do for all, if it is refilled.
     auto& prices = facts.pricesAt(habit.all.call);
-    const auto costOf = [&](Bytes size) {
-        return prices.of(Price::Pinning, size).value_or(Amount()) -
-               prices.of(Price::FirstTouch, size).value_or(Amount());
-    };
-    const auto all = costOf(hostBytesOf(facts, calls));
+    Amount all;
+    for (const auto size : hostBlocksOf(facts, calls))
+        all = all + (prices.of(Price::Pinning, size).value_or(Amount()) -
+                     prices.of(Price::FirstTouch, size).value_or(Amount()));
     habit.edit.apply(Change{.hostMore = {all.seconds, 0, all.high}}, calls.front());
 }
 

@@ -31,6 +31,7 @@ CurveName curveName(Price price)
     case Price::FirstTouch: return {role::setup, "first-touch"};
     case Price::RoundTrip: return {role::launch, "round-trip"};
     case Price::BackToBack: return {role::launch, "back-to-back"};
+    case Price::EventCost:
     case Price::KernelGap:
     case Price::TimedRoundTrip:
     case Price::EmptyEvent: return {role::launch, "queued-to-start"};
@@ -67,6 +68,7 @@ std::optional<Amount> amountAt(const Series& series, Price price, Bytes size)
     const auto& first = series.points.front();
     if (price >= Price::EmptyEvent && price <= Price::KernelGap) {
         const auto metric = first.metrics.find(price == Price::EmptyEvent  ? emptyEventMetric
+                                               : price == Price::EventCost ? eventCostMetric
                                                : price == Price::KernelGap ? kernelGapMetric
                                                                            : "host_seconds");
         return metric != first.metrics.end() ? std::optional(Amount{metric->second}) : std::nullopt;

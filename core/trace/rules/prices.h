@@ -19,8 +19,9 @@ enum class Price {
     FirstTouch,
     RoundTrip,
     BackToBack,     ///< one launch
-    EmptyEvent,     ///< what an event adds to the length that it gives a kernel
+    EmptyEvent,     ///< the length that an event gives a kernel that does nothing
     TimedRoundTrip, ///< with an event, on a profiling queue
+    EventCost,      ///< what an event adds to the length that it gives a kernel
     KernelGap,      ///< between two kernels of a queue that is backed up
     BinaryBuild,
     SerialFrame,

@@ -242,7 +242,7 @@ private:
         auto* copies = m_is.copyQueue && !m_overlaps ? m_copies : m_queue;
         const auto stamped = [&](cl_uint* data) { return data[0] = frame, data; };
         check(clEnqueueWriteBuffer(copies, set.frame, BLOCKING, 0, 4 * m_is.frameWords, stamped(HOST(set.hostFrame, m_is.frameWords, m_is.pagedFrame)), 0, nullptr, nullptr));
-        if (m_is.unusedWords)
+        if (m_is.unusedWords && set.hostUnused.get(m_cl.context, m_queue, m_is.unusedWords, true)) // the fix leaves its memory
             if (!FIX("unused-transfer")) check(clEnqueueWriteBuffer(m_queue, set.unused, BLOCKING, 0, 4 * m_is.unusedWords, stamped(HOST(set.hostUnused, m_is.unusedWords, false)), 0, nullptr, nullptr));
         const auto table = [&](cl_uint* data) { return data[77] += m_is.tableChanges, data; };
         if (m_is.tableWords && m_is.newTables) {

@@ -112,8 +112,9 @@ void run(const std::string& name, cl_mem data, cl_mem table)
          [&](int) {
              static auto* image = imageOf(table);
              const cl_int colour[4]{5, 5, 5, 5};
-             const std::size_t origin[3]{}, region[3]{1024, 1, 1};
-             upload(table), clEnqueueFillImage(queue, image, colour, origin, region, 0, nullptr, nullptr);
+             const std::size_t origin[3]{}, region[3]{1, 1, 1};
+             upload(table),
+                 clEnqueueWriteImage(queue, image, CL_TRUE, origin, region, 0, 0, colour, 0, nullptr, nullptr);
              launch(adding(data, table));
          }},
         {"part-of-a-buffer",
