@@ -55,12 +55,12 @@ def launch_all() -> None:
     cuda.cuCtxCreate_v2(ctypes.byref(context), 0, 0)
     block, most = 1 << 22, 1 << 26
     buffers = [Pointer() for _ in range(4)]
-    floats = array.array("f", (random.uniform(0.5, 1) for _ in range(block)))
-    words = array.array("I", (random.getrandbits(24) for _ in range(block)))
+    floats = array.array("f", (random.uniform(0.5, 1) for _ in range(block))).tobytes()
+    words = array.array("I", (random.getrandbits(24) for _ in range(block))).tobytes()
     for buffer, data in zip(buffers, (floats, floats, words, floats)):
         cuda.cuMemAlloc_v2(ctypes.byref(buffer), ctypes.c_size_t(4 * most))
         for at in range(0, 4 * most, 4 * block):
-            cuda.cuMemcpyHtoD_v2(Pointer((buffer.value or 0) + at), data.tobytes(), ctypes.c_size_t(4 * block))
+            cuda.cuMemcpyHtoD_v2(Pointer((buffer.value or 0) + at), data, ctypes.c_size_t(4 * block))
     for one in EXPLANATIONS.values():
         assert cuda.cuModuleLoadData(ctypes.byref(module), (FOLDER / f"{one['file']}.ptx").read_bytes()) == 0
         cuda.cuModuleGetFunction(ctypes.byref(function), module, one["kernel"].encode())

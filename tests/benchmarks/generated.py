@@ -82,7 +82,9 @@ def main() -> None:
     if not CURVES.exists():
         output(CLSCOPE, "run", "transfer.h2d", "transfer.d2h", "transfer.duplex", "transfer.setup", "kernel.launch",
                "stream.throughput", "-d", "0:0", "--sizes", "4KiB..64MiB", "-o", CURVES)
-    singles, wholes, replays, broken, unfollowed = [], [], [], [], []
+    singles: list[Saving] = []
+    wholes: list[Saving] = []
+    replays, broken, unfollowed = [], [], []
     for seed in range(int(sys.argv[1]), int(sys.argv[1]) + int(sys.argv[2])):
         trace = FOLDER / f"{seed}.cltrace"
         if not trace.exists():
