@@ -22,18 +22,23 @@ inline void addRecordingFlags(CLI::App& parser, trace::Request& request)
             "--max-size", [&](const std::string& text) { request.sizeLimit = trace::parseSizeLimit(text); },
             "End the recording at this size (2GiB)")
         ->type_name("SIZE");
-    auto* capture = parser
-                        .add_option("--capture", request.capture,
-                                    "Save a kernel's first launch, or its Nth, of up to 1 GiB, for clscope kernel")
-                        ->type_name("KERNEL[:N]");
-    parser.add_option("--capture-to", request.captureTo, "Where to save it (KERNEL-capture)")
-        ->type_name("FOLDER")
-        ->needs(capture);
+    parser.add_flag("--explain", request.explain,
+                    "Capture a typical launch of each kernel that matters, and say why it is slow");
+    parser
+        .add_option("--capture", request.capture,
+                    "Save a typical launch of a kernel, or its Nth, of up to 1 GiB, for clscope kernel")
+        ->type_name("KERNEL[:N]");
+    parser
+        .add_option("--capture-to", request.captureTo,
+                    "Where to save it (KERNEL-capture; with --explain, beside the history)")
+        ->type_name("FOLDER");
 }
 
 /// What the parser left over, and then what followed "--", which no parser may touch. Throws InputError.
 inline Strings tracedCommand(const CLI::App& parser, const std::optional<Strings>& afterDashes)
 {
+    if (parser.count("--capture-to") > parser.count("--capture") + parser.count("--explain"))
+        throw InputError("--capture-to needs --capture or --explain.");
     auto command = parser.remaining();
     if (!command.empty() && command.front().starts_with('-'))
         throw InputError("trace has no option " + oneLine(command.front()) +

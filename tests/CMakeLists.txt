@@ -27,7 +27,7 @@ function(clscope_tests folder)
     foreach(test ${tests})
         cmake_path(GET test STEM name)
         add_test(NAME ${name} COMMAND ${folder}_tests ${name})
-        set_tests_properties(${name} PROPERTIES LABELS ${folder}
+        set_tests_properties(${name} PROPERTIES LABELS ${folder} TIMEOUT 900
                              ENVIRONMENT "QT_QPA_PLATFORM=offscreen;QTEST_FUNCTION_TIMEOUT=900000")
     endforeach()
 endfunction()
@@ -45,7 +45,7 @@ function(clscope_label label)
 endfunction()
 
 set(in_process analysis comparison_power dashboard hardware heats history kernel_ranking model pass_queue request_worker
-    data_flow replay rules timeline trace_file verdict)
+    data_flow explorer replay rules timeline trace_file verdict)
 clscope_label(quick ${in_process} charts layers recorder)
 # The sanitizer presets build the target of this name, and run the label.
 clscope_label(sanitized ${in_process} recorder)

@@ -1,19 +1,16 @@
 // explain: why a kernel is slow, line by line.
 #include "commands/command.h"
 
+#include "commands/explaining.h"
 #include "commands/kernel_options.h"
 #include "kernel/files/files.h"
 #include "model/errors.h"
 #include "model/formatted.h"
 #include "model/selection.h"
 #include "model/sizes.h"
-#include "runs/explainer.h"
 #include "system/files.h"
 #include "system/icd.h"
 #include "ui/reports/exports.h"
-#include "ui/shell/resources.h"
-
-#include <unistd.h>
 
 namespace clscope {
 namespace {
@@ -41,7 +38,7 @@ explain::Rates::Source deviceOfResults(const std::string& file, const Strings& p
 /// Nothing if there is no device. For an absent one, any driver can tell the kernel's arguments.
 std::optional<ExplainRequest> requestFor(ExplainOptions options)
 {
-    ExplainRequest request{.setup = options.kernel.open(), .vendor = options.vendor, .example = exampleRun()};
+    ExplainRequest request{.setup = options.kernel.open(), .vendor = options.vendor};
     auto& plan = options.where.plan;
     if (!options.vendor.empty())
         explain::architectureOf(options.vendor);
@@ -56,33 +53,9 @@ std::optional<ExplainRequest> requestFor(ExplainOptions options)
     request.inventory = options.where.discover(Discovery::Depth::Devices)->inventory();
     if (request.inventory.devices().empty())
         return {};
-    const auto devices = selectDevices(plan.devices, request.inventory.devices());
-    const auto* gpu = findBy(
-        devices, [](const Device& one) { return one.properties.lists("CL_DEVICE_TYPE", "CL_DEVICE_TYPE_GPU"); }, true);
-    request.device = gpu ? *gpu : devices.front();
+    request.device = deviceToExplainOn(selectDevices(plan.devices, request.inventory.devices()));
     request.plan = plan;
     return request;
-}
-
-explain::Explanation explained(const ExplainRequest& request)
-{
-    std::optional<explain::Explanation> explanation;
-    std::optional<std::string> problem;
-    Explainer explainer(request);
-    explainer.onExplained = [&](const explain::Explanation& made) { explanation = made; };
-    explainer.onRefused = [&](const std::string& why) { problem = why; };
-    const bool showsProgress = ::isatty(STDERR_FILENO);
-    waitUntil(
-        [&] {
-            const bool isDone = explanation || problem;
-            if (showsProgress)
-                std::fprintf(stderr, "\r\033[K%s", isDone ? "" : (explainer.activity() + "…").c_str());
-            return isDone;
-        },
-        [] { throw Interrupted(); });
-    if (problem)
-        throw InputError(*problem);
-    return *explanation;
 }
 
 int explainKernel(const ExplainOptions& options)

@@ -4,7 +4,9 @@
 #include "display/labels.h"
 #include "kernel/files/files.h"
 #include "kernel/setup/arguments.h"
+#include "kernel/setup/macros.h"
 #include "model/errors.h"
+#include "model/formatted.h"
 #include "runs/inspector.h"
 
 #include <CLI/CLI.hpp>
@@ -124,6 +126,10 @@ std::string kernelListing(const KernelSetup& setup, const Plan& plan, const Devi
                               : argument.kind == ArgumentKind::Unsupported ? "cannot be supplied"
                                                                            : settingOf(setup, kernel, argument)};
                       })}});
+    auto one = setup;
+    one.kernel = one.kernel.empty() ? inspection.kernels.front().name : one.kernel;
+    if (const auto macros = macrosToSweep(one); !macros.empty())
+        document.push_back(Paragraph{formatted("Macros of {} that -D can sweep: {}.", one.kernel, join(macros))});
     return plainText(document);
 }
 

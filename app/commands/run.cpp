@@ -1,6 +1,7 @@
 // run and kernel: they measure, with progress on standard error and results on standard output.
 #include "commands/command.h"
 
+#include "commands/explaining.h"
 #include "commands/measuring.h"
 #include "model/errors.h"
 #include "model/results_format.h"
@@ -12,9 +13,12 @@
 
 #include "commands/kernel_options.h"
 #include "experiments/roles/roles.h"
+#include "kernel/answers/findings.h"
 #include "kernel/files/files.h"
 #include "model/formatted.h"
 #include "trace/request/request.h"
+
+#include <utility>
 
 namespace clscope {
 namespace {
@@ -60,6 +64,7 @@ Plan repeated(Plan old, const Plan& given)
     old.preset = given.preset == Preset::Quick ? old.preset : given.preset;
     old.host = given.host.empty() ? old.host : given.host;
     old.timeoutSeconds = std::max(old.timeoutSeconds, given.timeoutSeconds);
+    old.hasYardsticks = false; // what is compared must be measured
     old.precision = given.precision;
     old.budgetSeconds = given.budgetSeconds;
     return old;
@@ -125,10 +130,18 @@ void completeKernels(Plan& plan, const RunOptions& options, const Inventory& inv
         kernel = inspected(kernel, plan, selectDevices(plan.devices, inventory.devices(), 16).front());
     if (options.kernel.file.empty())
         return;
-    if (plan.selectors.empty())
+    if (plan.hasYardsticks)
         plan.selectors = yardsticksFor(plan.kernels.front(), inventory.catalogue);
     if (!options.kernel.saveAs.empty())
         saveSetup(options.kernel.saveAs, plan.kernels.front());
+}
+
+/// A kernel that cannot be explained is still measured, and that says what is wrong with it.
+void explainBest(ExplainRequest request)
+try {
+    print(plainText(briefOf(explained(std::move(request)))) + "\n");
+    std::fflush(stdout);
+} catch (const InputError&) {
 }
 
 int measure(RunOptions options)
@@ -153,6 +166,17 @@ int measure(RunOptions options)
     if (options.kernel.list) {
         print(kernelListing(plan.kernels.front(), plan, selectDevices(plan.devices, inventory.devices()).front()));
         return status::fine;
+    }
+    plan.hasYardsticks = !options.kernel.file.empty() && plan.selectors.empty();
+    // A lone kernel's best configuration is explained: after an edit before all else, or else once it is known.
+    std::optional<ExplainRequest> best;
+    if (plan.hasYardsticks && plan.budgetSeconds == 0) {
+        best = {plan.kernels.front(), plan, inventory,
+                deviceToExplainOn(selectDevices(plan.devices, inventory.devices(), 16))};
+        best->best = lastBestOf(best->setup, inventory.host.name, best->device);
+        best->wasEdited = best->best.has_value();
+        if (best->wasEdited)
+            explainBest(*std::exchange(best, {}));
     }
     completeKernels(plan, options, inventory);
     auto planned = planRun(plan, inventory.catalogue, inventory.devices());
@@ -180,6 +204,13 @@ int measure(RunOptions options)
     print(plainText(comparison ? comparisonDocument(*comparison, false) : terminalReport(run)));
     if (run->status != RunStatus::Complete)
         return status::interrupted;
+    if (best && (best->best = bestOf(*run, best->device.id))) {
+        print("\n");
+        std::fflush(stdout);
+        explainBest(*best);
+    }
+    if (const auto advice = comparison ? Document() : recommendationsDocument(*run); !advice.empty())
+        print("\n" + plainText(advice));
     if (const int verdict = comparison ? statusOf(*comparison, options.strict) : status::fine; verdict != status::fine)
         return verdict;
     return hasFailure(*run) || !saved ? status::failed : status::fine;

@@ -1,6 +1,7 @@
 // trace and summary.
 #include "commands/traces.h"
 
+#include "commands/explaining.h"
 #include "commands/measuring.h"
 #include "model/errors.h"
 #include "model/selection.h"
@@ -77,6 +78,9 @@ void prepareTrace(TraceOptions& options)
 {
     if (!options.request.capture.empty())
         trace::parseCapture(options.request.capture);
+    auto& request = options.request;
+    if (request.explain && request.captureTo.empty() && options.where.plan.host.empty())
+        request.captureTo = newCapturePath();
     loadAll(options.reading.curves);
     options.request.file = chooseTraceFile(options.outputs);
     if (options.where.plan.host.empty())
@@ -87,6 +91,14 @@ void prepareTrace(TraceOptions& options)
 int reportOnTrace(const TraceOptions& options)
 {
     const auto& file = options.request.file;
+    try {
+        if (options.request.explain)
+            explainCaptures(file, options.where);
+    } catch (const std::runtime_error& error) {
+        complain(error.what());
+    } catch (const Interrupted&) {
+        complain("Explaining was interrupted.");
+    }
     try {
         const auto profile =
             options.reading.open(file, options.outputs.empty() ? trace::Detail::Summary : trace::Detail::Full);

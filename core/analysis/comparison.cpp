@@ -84,7 +84,7 @@ std::vector<Sides> matchCurves(const Runs& base, const Runs& current, const Devi
             for (const auto& series : run->series) {
                 const auto key = keyOf(*run, series, pairs, isNew);
                 const bool measured = series.status == Status::Ok || series.status == Status::Failed;
-                if (!measured || (base.empty() && !key.paired))
+                if (!measured || hasNote(series.notes, note::borrowed) || (base.empty() && !key.paired))
                     continue;
                 const auto place = places.emplace(key.text, places.size()).first->second;
                 curves.resize(places.size());

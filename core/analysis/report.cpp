@@ -219,6 +219,7 @@ Document summaryOf(const Run& run)
         document.push_back(Paragraph{run.comment});
     append(document, problemsOf(run, mostProblems));
     append(document, kernelsDocument(run));
+    append(document, recommendationsDocument(run));
     for (const auto& device : run.devices)
         if (const auto table = headlinesOf(run, device); !table.rows.empty()) {
             append(document,
@@ -282,7 +283,10 @@ Document terminalReport(const RunPtr& run)
     Document document;
     for (const auto& device : run->devices)
         document.push_back(Paragraph{formatted("{} {} · {}", device.id, device.name, deviceBrief(device))});
+    append(document, kernelsDocument(*run));
     for (const auto& experiment : experimentsIn({run})) {
+        if (run->plan.hasYardsticks && !isUsersOwn(experiment))
+            continue;
         auto figure = figureOf({run}, experiment.id, {.asCurves = true});
         for (auto& curve : figure.curves)
             if (figure.picture != Picture::Checks)
@@ -295,7 +299,6 @@ Document terminalReport(const RunPtr& run)
         if (const auto caption = captionOf(figure); !caption.empty() && !isUsersOwn(experiment))
             document.push_back(Paragraph{caption});
     }
-    append(document, kernelsDocument(*run));
     if (const auto problems = problemsOf(*run, run->series.size()); !problems.empty()) {
         document.push_back(Heading{2, "Problems"});
         append(document, problems);

@@ -17,7 +17,7 @@ struct ReportOptions {
 Document summaryOf(const Run& run);
 /// Expects runs that are already anonymous, if that is wanted.
 Document reportOf(const Runs& runs, const ReportOptions& options);
-/// For a terminal: every experiment's table and finding, then the problems.
+/// For a terminal: the answers about the user's kernels, every experiment's table and finding, then the problems.
 Document terminalReport(const RunPtr& run);
 /// Without the host's name and system, and without paths and serial numbers.
 Run anonymised(Run run);

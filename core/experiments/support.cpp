@@ -76,7 +76,7 @@ Points doubling(const Job& job, std::uint64_t first, std::uint64_t last)
 
 Bytes cacheReach(const DeviceBench& bench)
 {
-    return std::clamp(4 * bench.properties().number("CL_DEVICE_GLOBAL_MEM_CACHE_SIZE"), 256 * MiB, 4 * GiB);
+    return cacheReach(bench.properties());
 }
 
 Bytes uncachedSize(DeviceBench& bench, const Job& job)
@@ -88,8 +88,7 @@ Bytes uncachedSize(DeviceBench& bench, const Job& job)
 
 Notes cacheNotes(const DeviceBench& bench, Bytes size)
 {
-    return size < cacheReach(bench) ? Notes{{note::cached, "Caches may serve part of a working set of this size."}}
-                                    : Notes{};
+    return cacheNotes(bench.properties(), size);
 }
 
 ParameterInfo tuneParameter()

@@ -1,5 +1,6 @@
 #include "measure/own_program.h"
 
+#include "kernel/setup/macros.h"
 #include "opencl/signatures.h"
 #include "system/files.h"
 
@@ -14,7 +15,7 @@ constexpr std::size_t mostBuildsTried = 16;
 cl_program programOf(DeviceBench& bench, const KernelSetup& setup, const std::string& options)
 {
     if (!setup.isBinary)
-        return bench.program(setup.source, options + cl::withArgumentInfo);
+        return bench.program(sourceToBuild(setup), options + cl::withArgumentInfo);
     return bench
         .remember("binary " + setup.file,
                   [&] {
@@ -29,7 +30,7 @@ cl_program programOf(DeviceBench& bench, const KernelSetup& setup, const std::st
 const std::vector<KernelSignature>& kernelsOf(DeviceBench& bench, const KernelSetup& setup, const std::string& options)
 {
     if (!setup.isBinary)
-        return bench.signatures(setup.source, options, setup.parameters);
+        return bench.signatures(sourceToBuild(setup), options, setup.parameters);
     return bench.remember("kernels of " + setup.file, [&] {
         return cl::signaturesOf(programOf(bench, setup, options), bench.queue(), "", options, setup.parameters);
     });

@@ -223,6 +223,8 @@ void fields(auto& io, KernelSetup& setup)
     io.unlessEmpty("captured_size", setup.capturedSize);
     io.unlessEmpty("captured_work_group", setup.capturedGroup);
     io.unlessEmpty("binary", setup.isBinary);
+    io.unlessEmpty("steady", setup.isSteady);
+    io.unlessEmpty("chosen", setup.chosen);
 }
 
 void fields(auto& io, Plan& plan)
@@ -238,6 +240,7 @@ void fields(auto& io, Plan& plan)
     io.unlessEmpty("kernels", plan.kernels);
     io.unlessEmpty("precision", plan.precision);
     io.unlessEmpty("budget", plan.budgetSeconds);
+    io.unlessEmpty("yardsticks", plan.hasYardsticks);
 }
 
 void fields(auto& io, Note& note)

@@ -5,6 +5,8 @@ namespace clscope::profiled {
 
 inline constexpr const char* experiment = "user.explained launch"; ///< no kernel can have this name
 inline constexpr const char* variant = "reference";
+/// The first configuration, with its output judged.
+inline constexpr const char* checkedVariant = "checked";
 
 // Metrics, beside the kernel's limits and the work-group's coordinates. Each is there if the driver tells it.
 inline constexpr const char* registers = "registers";

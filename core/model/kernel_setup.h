@@ -8,6 +8,7 @@
 
 namespace clscope {
 
+/// More than these are searched, and not all tried.
 inline constexpr std::size_t mostConfigurations = 256;
 /// More than these run in heats.
 inline constexpr std::size_t fewConfigurations = 32;
@@ -87,6 +88,8 @@ struct KernelSetup {
     std::string capturedGroup; ///< "16x16" or "auto"
     bool isBinary = false;     ///< `file` is the driver's own binary
     std::string dumpTo;        ///< a folder. It is in no file, so that no file can have anything written.
+    bool isSteady = false;     ///< the captured launch left every buffer as it was
+    Strings chosen;            ///< the only configurations to run, by name: those that a search has come to
 
     bool isCaptured() const { return capturedSize > 0; }
     bool operator==(const KernelSetup&) const = default;
@@ -101,15 +104,21 @@ struct Configuration {
     bool offered = false; ///< we added it, so it is no failure if it does not suit the kernel
 };
 
-/// The first is the one that the others' gain is told against. Throws InputError.
+/// The first is the one that the others' gain is told against. Of too many it gives only some. Throws InputError.
 std::vector<Configuration> configurationsOf(const KernelSetup& setup);
-/// The options of each combination of macros, whatever the work-groups. Throws InputError.
+/// The options of each combination of macros, whatever the work-groups; of too many, only some. Throws InputError.
 Strings buildOptionsOf(const KernelSetup& setup);
 /// The kernel that the set-up's reference names; empty if it names a configuration, or nothing.
 std::string referenceKernelOf(const KernelSetup& setup);
 /// The one that the reference names, or else the first. Throws InputError.
 Configuration referenceConfigurationOf(const KernelSetup& setup);
 
+/// Whether they run in heats, or are searched. Throws InputError.
+bool hasManyConfigurations(const KernelSetup& setup);
+/// Whether there are too many to try all, or to try all within a budget. Throws InputError.
+bool needsASearch(const KernelSetup& setup, bool hasBudget);
+
+std::string kernelExperimentId(const KernelSetup& setup);
 /// The experiment over sizes and configurations, then the timeline. Expects a completed set-up.
 Catalogue kernelExperiments(const KernelSetup& setup);
 

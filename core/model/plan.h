@@ -36,6 +36,8 @@ struct Plan {
     std::vector<KernelSetup> kernels; ///< the user's own
     double precision = 0;             ///< passes go on until each 95% interval is within this fraction; 0 for none
     double budgetSeconds = 0;         ///< the run ends by then; 0 for what the preset takes
+    bool hasYardsticks =
+        false; ///< the selectors are only what kernels are held against, so the history's curves will do
     bool operator==(const Plan&) const = default;
 };
 

@@ -20,6 +20,7 @@ void fields(auto& io, Job& job)
     io("dense", job.dense);
     io("kernel", job.kernel);
     io("references", job.references);
+    io("unread", job.unread);
     if (job.kernel)
         io("dump_to", job.kernel->dumpTo);
 }

@@ -19,6 +19,7 @@ struct Job {
     std::optional<KernelSetup> kernel; ///< for an experiment that is made from one
     /// For such a one, by size in decimal: the configurations to check against, with spaces between them.
     std::map<std::string, std::string> references;
+    Strings unread; ///< for its timeline, the buffers that it does not read
 };
 
 /// Sent to a remote engine, which sends it back at once. If no other follows within this time, the engine exits.

@@ -19,6 +19,17 @@ bool hasNote(const Notes& notes, std::string_view code)
     return findBy(notes, &Note::code, code) != nullptr;
 }
 
+Bytes cacheReach(const Properties& device)
+{
+    return std::clamp(4 * device.number("CL_DEVICE_GLOBAL_MEM_CACHE_SIZE"), 256 * MiB, 4 * GiB);
+}
+
+Notes cacheNotes(const Properties& device, Bytes size)
+{
+    return size < cacheReach(device) ? Notes{{note::cached, "Caches may serve part of a working set of this size."}}
+                                     : Notes{};
+}
+
 void setNote(Notes& notes, const Note& note)
 {
     if (auto* existing = findBy(notes, &Note::code, note.code))

@@ -43,6 +43,12 @@ inline constexpr const char* assumed = "assumed";       ///< of a kernel's input
 inline constexpr const char* outpaced = "outpaced";     ///< a configuration that was too slow to be worth more passes
 inline constexpr const char* unsuited = "unsuited";     ///< why a work-group that was only offered was skipped
 inline constexpr const char* eliminated = "eliminated"; ///< one that was too slow to be worth larger sizes
+inline constexpr const char* fitted = "fitted";         ///< guesses that a simulation has corrected
+inline constexpr const char* doubtful = "doubtful";     ///< what a simulation shows to be wrong with a launch
+inline constexpr const char* outOfBounds = "out-of-bounds"; ///< in a simulation
+inline constexpr const char* searched = "searched";         ///< of a kernel's first curve: how many others were tried
+inline constexpr const char* unchecked = "unchecked";       ///< no output shows that the kernel did its work
+inline constexpr const char* borrowed = "borrowed";         ///< a curve that an earlier run measured
 } // namespace note
 
 /// What timed a series, as the results file names it.
@@ -70,6 +76,10 @@ inline constexpr const char* deadlineMetric = "deadline_seconds";
 bool hasNote(const Notes& notes, std::string_view code);
 /// Adds the note, or replaces the one with its code.
 void setNote(Notes& notes, const Note& note);
+
+/// Up to this working set, caches may serve a part.
+Bytes cacheReach(const Properties& device);
+Notes cacheNotes(const Properties& device, Bytes size);
 
 /// A position on an experiment's x axis; none where it has no axis.
 using X = std::optional<std::uint64_t>;

@@ -94,6 +94,23 @@ Catalogue withKernels(const Plan& plan, const Catalogue& builtIn)
     return all;
 }
 
+/// A search starts from the first configuration and the reference. Curves that are named take its place.
+Plan withSearchesBegun(Plan plan)
+{
+    for (auto& kernel : plan.kernels) {
+        if (!needsASearch(kernel, plan.budgetSeconds > 0))
+            continue;
+        Strings chosen{configurationsOf(kernel).front().info.name};
+        addOnce(chosen, referenceConfigurationOf(kernel).info.name);
+        const auto prefix = kernelExperimentId(kernel) + "/";
+        for (const auto& selector : words(lowered(replaced(join(plan.selectors, " "), ",", " "))))
+            if (selector.starts_with(prefix))
+                addOnce(chosen, selector.substr(prefix.size()));
+        kernel.chosen = chosen;
+    }
+    return plan;
+}
+
 bool shareContext(const Device& a, const Device& b)
 {
     return a.address.library == b.address.library && a.address.platform == b.address.platform;
@@ -194,8 +211,9 @@ Catalogue selectExperiments(const Plan& plan, const Catalogue& builtIn)
     return chosen;
 }
 
-Run planRun(const Plan& plan, const Catalogue& builtIn, const std::vector<Device>& devices)
+Run planRun(const Plan& wanted, const Catalogue& builtIn, const std::vector<Device>& devices)
 {
+    const auto plan = withSearchesBegun(wanted);
     const auto catalogue = withKernels(plan, builtIn);
     const auto chosen = selectExperiments(plan, builtIn);
     const auto settings = mapped(plan.settings, parseSetting);
@@ -238,12 +256,12 @@ Run planRun(const Plan& plan, const Catalogue& builtIn, const std::vector<Device
 
 bool madeFrom(const Series& series, const KernelSetup& kernel)
 {
-    return (series.experiment + ".").starts_with(formatted("{}.{}.", userFamily, lowered(kernel.kernel)));
+    return (series.experiment + ".").starts_with(kernelExperimentId(kernel) + ".");
 }
 
 Strings yardsticksFor(const KernelSetup& kernel, const Catalogue& catalogue)
 {
-    const bool hasMany = configurationsOf(kernel).size() > fewConfigurations;
+    const bool hasMany = hasManyConfigurations(kernel);
     Strings selectors;
     for (const auto& experiment : catalogue)
         if (experiment.role == role::memoryBandwidth ||

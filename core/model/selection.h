@@ -16,7 +16,7 @@ Catalogue selectExperiments(const Plan& plan, const Catalogue& catalogue);
 
 /// A run with its devices and catalogue, and every series pending or already known to be unsupported.
 /// Throws InputError.
-Run planRun(const Plan& plan, const Catalogue& catalogue, const std::vector<Device>& devices);
+Run planRun(const Plan& wanted, const Catalogue& catalogue, const std::vector<Device>& devices);
 
 bool madeFrom(const Series& series, const KernelSetup& kernel);
 

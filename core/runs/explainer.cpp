@@ -1,6 +1,8 @@
 #include "runs/explainer.h"
 
+#include "kernel/counts/traffic.h"
 #include "kernel/setup/arguments.h"
+#include "kernel/setup/space.h"
 #include "model/errors.h"
 #include "model/formatted.h"
 #include "model/kernel_profile.h"
@@ -15,6 +17,8 @@ namespace {
 /// A kernel that is silent for this long is taken to be endless, unless the user has given a timeout.
 constexpr double longestSilence = 12;
 constexpr double timingSeconds = 0.05;
+/// One short timing tells no smaller change from noise.
+constexpr double clearChange = 1.15;
 constexpr std::size_t mostRunsRead = 24;
 /// PoCL makes its remarks only when it compiles, and past this size that takes too long to repeat.
 constexpr std::size_t largestRecompiled = 16 * KiB;
@@ -24,21 +28,21 @@ std::optional<double> metricOf(const event::Visit& visit, const char* name)
     return visit.metrics.contains(name) ? std::optional(visit.metrics.at(name)) : std::nullopt;
 }
 
-void addFromHistory(explain::Rates& rates, const std::string& host, const Device& device)
+std::vector<Paragraph> changeSince(const Best& last, double seconds, std::optional<double> hash)
 {
-    const auto same = [&](const Run& run) {
-        const auto* found = findBy(run.devices, &Device::key, device.key);
-        return run.host.name == host && found && found->driver == device.driver && run.plan.settings.empty() ? found
-                                                                                                             : nullptr;
-    };
-    for (const auto& file :
-         findInHistory([&](const Run& run) { return same(run) && explain::hasRates(run.catalogue); }, mostRunsRead))
-        try {
-            const auto run = loadResults(file);
-            rates.add({run, same(*run)->id});
-        } catch (const InputError&) {
-            // The history's own listing names a damaged file.
-        }
+    const double ratio = last.seconds / seconds;
+    std::vector<Paragraph> change{
+        {formatted("The last best configuration, {}, took {} before the edit, and takes {} now: {}.",
+                   last.configuration, formatSeconds(last.seconds), formatSeconds(seconds),
+                   std::max(ratio, 1 / ratio) < clearChange
+                       ? "no clear change"
+                       : formatted("about {:.2g}× as {}", std::max(ratio, 1 / ratio), ratio > 1 ? "fast" : "slow"))}};
+    if (hash && last.outputHash)
+        change.push_back(hash == last.outputHash ? Paragraph{"Its output is the same to the last bit."}
+                                                 : Paragraph{"ITS OUTPUT HAS CHANGED. Unless the edit meant that, or "
+                                                             "only rounds differently, the kernel is now wrong.",
+                                                             true});
+    return change;
 }
 
 } // namespace
@@ -52,7 +56,10 @@ Strings simulatorsDrivers()
 Explainer::Explainer(ExplainRequest request) : m_request(std::move(request)), m_rates(m_request.example)
 {
     auto& setup = m_request.setup;
-    if (trimmed(setup.workGroups).empty())
+    if (m_request.best) {
+        setup.chosen.clear();
+        m_request.plan.sizes = {m_request.best->size};
+    } else if (trimmed(setup.workGroups).empty())
         setup.workGroups = setup.capturedGroup.empty() ? "auto" : setup.capturedGroup;
     buildOptionsOf(setup);
     chooseTarget();
@@ -71,7 +78,10 @@ Explainer::Explainer(ExplainRequest request) : m_request(std::move(request)), m_
     };
     m_engine->send(request::Load{{m_request.device.address.library}});
     m_next = [this] {
-        m_engine->send(request::Inspect{job()});
+        auto inspection = job();
+        if (m_request.best)
+            inspection.kernel = narrowedTo(m_request.setup, split(m_request.best->configuration, '+'));
+        m_engine->send(request::Inspect{inspection});
         m_next = [this] { built(); };
     };
 }
@@ -93,7 +103,10 @@ void Explainer::chooseTarget()
     if (results)
         m_rates.add(*results);
     else if (runsOnTheDevice())
-        addFromHistory(m_rates, m_request.inventory.host.name, device);
+        for (const auto& source : earlierRunsOf(
+                 m_request.inventory.host.name, device, [](const Run& run) { return explain::hasRates(run.catalogue); },
+                 mostRunsRead))
+            m_rates.add(source);
     else // it stands for one of the example's size
         m_subject.units *= explain::architectureOf(device.properties).items / m_subject.architecture.items;
 }
@@ -101,7 +114,7 @@ void Explainer::chooseTarget()
 Job Explainer::job() const
 {
     return {.experiment = profiled::experiment,
-            .variant = profiled::variant,
+            .variant = m_request.best ? profiled::checkedVariant : profiled::variant,
             .devices = {m_request.device.address},
             .sizes = m_request.plan.sizes,
             .kernel = m_request.setup};
@@ -129,23 +142,52 @@ void Explainer::built()
     try {
         m_simulation.kernel = chosenKernel(setup, m_kernels);
         setup = completed(setup, m_simulation.kernel);
+        if (m_request.best && !Space(setup).named(m_request.best->configuration))
+            m_request.best.reset();
+        if (m_request.best) {
+            const auto reference = referenceConfigurationOf(setup).info.name;
+            setup.chosen = {m_simulation.configuration = m_request.best->configuration};
+            addOnce(setup.chosen, reference);
+        }
     } catch (const InputError& error) {
         return refuse(error.what());
     }
-    if (const auto all = configurationsOf(setup); std::ranges::count(all, false, &Configuration::offered) > 1)
+    if (const auto all = configurationsOf(setup);
+        !m_request.best && std::ranges::count(all, false, &Configuration::offered) > 1)
         m_notes.push_back(formatted("Of its configurations, \"{}\" is explained. --reference chooses another.",
                                     referenceConfigurationOf(setup).info.title));
     if (!m_request.plan.sizes.empty() && !setup.isCaptured())
         m_simulation.size = std::ranges::max(m_request.plan.sizes);
+    fit();
+}
+
+void Explainer::fit()
+{
+    if (m_request.setup.isBinary || !explain::hasGuesses(m_request.setup, m_simulation.kernel))
+        return outline();
+    m_activity = "Checking the guesses";
+    auto fitting = m_simulation;
+    std::tie(fitting.setup, fitting.architecture) = std::tie(m_request.setup, m_subject.architecture);
+    fitting.fitsGuesses = true;
+    fitting.allowsHalos = m_request.best.has_value(); // as in the run that it is compared with
+    m_simulator = std::make_unique<Simulator>(fitting, [this](const explain::Counts& counts) {
+        if (const auto text = explain::adoptFit(m_request.setup, counts); !text.empty())
+            m_subject.change.push_back({text, true});
+        outline();
+    });
+}
+
+void Explainer::outline()
+{
+    const auto& setup = m_request.setup;
     if (!runsOnTheDevice())
         return simulate();
     m_activity = "Timing the kernel";
     if (m_request.plan.timeoutSeconds == defaultTimeoutSeconds && setup.source.size() < largestRecompiled)
         m_engine->setTimeout(longestSilence + 4 * setup.longestLaunch);
-    auto outline = job();
-    outline.sizes.resize(m_simulation.size ? 1 : 0);
-    std::ranges::fill(outline.sizes, m_simulation.size);
-    m_engine->send(request::Outline{outline});
+    auto sized = job();
+    sized.sizes.assign(m_simulation.size ? 1 : 0, m_simulation.size);
+    m_engine->send(request::Outline{sized});
     m_next = [this] { timeNextSize(); };
 }
 
@@ -169,6 +211,8 @@ void Explainer::timed(const event::Visit& visit)
         return;
     }
     m_subject.seconds = median(visit.seconds);
+    if (m_request.best && m_request.wasEdited)
+        append(m_subject.change, changeSince(*m_request.best, *m_subject.seconds, metricOf(visit, outputHashMetric)));
     const bool isCpu = m_subject.architecture.isCpu;
     const auto vectorised = isCpu ? metricOf(visit, profiled::vectorised) : std::nullopt;
     m_subject.resources = {metricOf(visit, profiled::registers), metricOf(visit, profiled::frameBytes),
@@ -190,7 +234,7 @@ void Explainer::simulate()
     m_activity = "Simulating the kernel";
     m_simulation.setup = m_subject.setup = m_request.setup;
     m_simulation.architecture = m_subject.architecture;
-    m_simulator.emplace(m_simulation, [this](const explain::Counts& counts) {
+    m_simulator = std::make_unique<Simulator>(m_simulation, [this](const explain::Counts& counts) {
         m_subject.counts = counts;
         append(m_subject.counts.notes, m_notes);
         measureRates();
@@ -201,7 +245,8 @@ void Explainer::measureRates()
 {
     auto asked = m_rates;
     explain::explain(m_subject, asked);
-    auto plan = runsOnTheDevice() ? asked.planForLacking() : std::nullopt;
+    auto plan =
+        runsOnTheDevice() && !(m_request.wasEdited && m_rates.hasPeaks()) ? asked.planForLacking() : std::nullopt;
     if (!plan)
         return finish();
     m_activity = "Measuring the device's rates, for this and later explanations";

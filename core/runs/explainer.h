@@ -3,6 +3,7 @@
 
 #include "kernel/explain/explanation.h"
 #include "runs/discovery.h"
+#include "runs/earlier_runs.h"
 #include "runs/run_executor.h"
 #include "runs/simulator.h"
 
@@ -16,6 +17,9 @@ struct ExplainRequest {
     std::string vendor;
     std::optional<explain::Rates::Source> results;
     RunPtr example; ///< a GPU's run, for what nothing else has measured
+    /// The configuration and size to explain, if the set-up still has it. Its output is checked.
+    std::optional<Best> best;
+    bool wasEdited = false; ///< since that was measured. Rates are then measured only if there are no peaks at all.
 };
 
 /// Oclgrind's own driver, which can build a kernel where no other is installed; or nothing.
@@ -38,6 +42,8 @@ private:
     void chooseTarget();
     void handle(const Event& event);
     void built();
+    void fit();
+    void outline();
     void timeNextSize();
     void timed(const event::Visit& visit);
     void simulate();
@@ -57,7 +63,7 @@ private:
     std::string m_problem;
     std::function<void()> m_next; ///< once the engine has answered
     std::optional<Engine> m_engine;
-    std::optional<Simulator> m_simulator;
+    std::unique_ptr<Simulator> m_simulator;
     std::optional<RunExecutor> m_executor;
     QObject m_context;
 };

@@ -10,6 +10,8 @@
 #include <QStandardPaths>
 #include <QUuid>
 
+#include <filesystem>
+
 namespace clscope {
 namespace {
 
@@ -115,6 +117,11 @@ std::string newHistoryId()
     return (QDateTime::currentDateTimeUtc().toString("yyyyMMdd-HHmmss-") +
             QUuid::createUuid().toString(QUuid::Id128).left(8))
         .toStdString();
+}
+
+std::string newCapturePath()
+{
+    return std::filesystem::path(historyFolder()).parent_path() / "captures" / newHistoryId();
 }
 
 std::string newTracePath()

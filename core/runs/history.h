@@ -14,6 +14,8 @@ std::string historyPath(const std::string& runId);
 std::string newHistoryId();
 /// Makes the folder if need be.
 std::string newTracePath();
+/// A folder beside the history, which is not made yet.
+std::string newCapturePath();
 /// By its extension, or else by its first bytes.
 bool isTraceFile(const std::string& path);
 /// All but the series. Throws InputError.

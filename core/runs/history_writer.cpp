@@ -21,8 +21,7 @@ std::unique_ptr<QLockFile> lockAt(const std::string& path)
 
 } // namespace
 
-HistoryWriter::HistoryWriter(PassQueue& queue)
-    : m_queue(queue), m_revisions(queue.run().series.size()), m_texts(m_revisions.size())
+HistoryWriter::HistoryWriter(PassQueue& queue) : m_queue(queue)
 {
     auto& run = queue.run();
     QDir().mkpath(QString::fromStdString(historyFolder()));
@@ -50,6 +49,7 @@ void HistoryWriter::checkpoint()
         return;
     const auto& run = m_queue.run();
     std::map<std::size_t, Series> changed;
+    m_revisions.resize(run.series.size()); // a search adds to them
     for (std::size_t i = 0; i < run.series.size(); ++i)
         if (std::exchange(m_revisions[i], m_queue.revision(i)) != m_queue.revision(i))
             changed[i] = run.series[i];
@@ -79,8 +79,10 @@ void HistoryWriter::save(Run head, std::map<std::size_t, Series> changed, std::f
     m_saving = std::async(std::launch::async, [this, earlier = std::move(m_saving), path, head = std::move(head),
                                                changed = std::move(changed), saved = std::move(saved)]() mutable {
         earlier = {}; // waits for it
-        for (const auto& [index, series] : changed)
+        for (const auto& [index, series] : changed) {
+            m_texts.resize(std::max(m_texts.size(), index + 1));
             m_texts[index] = seriesText(series);
+        }
         std::string problem;
         try {
             saveKeepingAnnotation(path, [&](const std::optional<Annotation>& annotation) {

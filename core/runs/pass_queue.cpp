@@ -16,6 +16,7 @@ namespace {
 constexpr double samplingShare = 0.35;
 /// Up to this many series for a device count as few.
 constexpr std::size_t fewSeries = 14;
+constexpr double searchAllowance = 0.02;
 constexpr double usualBuildSeconds = 0.06;
 constexpr int deathsPerSeries = 2;
 constexpr int deathsPerFamily = 4;
@@ -38,15 +39,24 @@ int turnOf(const ExperimentInfo& experiment)
 
 PassQueue::PassQueue(Run run, RunPtr base)
     : m_run(std::move(run)), m_extra(m_run.plan, std::move(base)), m_heats(Heats::of(m_run)),
-      m_states(m_run.series.size())
+      m_searches(Search::of(m_run))
 {
-    for (std::size_t i = 0; i < m_states.size(); ++i) {
-        const auto& series = m_run.series[i];
-        m_states[i].over = series.status != Status::Pending;
-        m_states[i].allowance = allowanceOf(series);
-        m_states[i].rivals = m_run.experimentOf(series).variants.size();
-        m_states[i].turn = m_run.plan.kernels.empty() ? turnOf(m_run.experimentOf(series)) : 0;
-    }
+    while (m_states.size() < m_run.series.size())
+        addState();
+    while (m_countings.size() < m_run.plan.kernels.size())
+        m_countings.emplace_back(m_countings.size());
+}
+
+void PassQueue::addState()
+{
+    const auto& series = m_run.series[m_states.size()];
+    const auto& experiment = m_run.experimentOf(series);
+    // A timeline runs the winner, so it waits until that is known.
+    m_states.push_back({.over = series.status != Status::Pending,
+                        .lag = experiment.role == role::timeline ? passesOf(series) + mostTiePasses + 1 : 0,
+                        .turn = m_run.plan.kernels.empty() ? turnOf(experiment) : 0,
+                        .rivals = experiment.variants.size(),
+                        .allowance = allowanceOf(series)});
 }
 
 int PassQueue::passesOf(const Series& series) const
@@ -65,6 +75,9 @@ Strings PassQueue::librariesOf(const Series& series) const
 
 double PassQueue::allowanceOf(const Series& series) const
 {
+    // Nobody knows how many a search will try.
+    if (!m_searches.empty() && isUsersOwn(m_run.experimentOf(series)))
+        return searchAllowance;
     return samplingShare * presetSeconds(m_run.plan, 0.5) / presetInfo(m_run.plan.preset).passes /
            static_cast<double>(std::max<std::size_t>(4, seriesOnDevice(m_run, series)));
 }
@@ -86,17 +99,22 @@ Job PassQueue::jobOf(const Series& series) const
         job.sizes.clear();
         job.dense = false;
     }
-    for (const auto& kernel : plan.kernels)
-        if (madeFrom(series, kernel))
-            addKernel(job, m_run, series, kernel);
+    for (std::size_t i = 0; i < plan.kernels.size(); ++i)
+        if (madeFrom(series, plan.kernels[i])) {
+            addKernel(job, m_run, series, plan.kernels[i]);
+            job.unread = m_countings[i].unread();
+        }
     return job;
 }
 
 std::optional<PassQueue::Step> PassQueue::next()
 {
+    if (auto step = nextCounting())
+        return step;
     for (;;) {
+        advanceSearches();
         const auto least = std::ranges::min_element(m_states, {}, [](const State& state) {
-            return std::tuple(state.over, state.passes, state.heats, state.turn);
+            return std::tuple(state.over, state.passes + state.lag, state.heats, state.turn);
         });
         if (least == m_states.end() || least->over) {
             m_extra.conclude(m_run);
@@ -127,51 +145,18 @@ std::optional<PassQueue::Step> PassQueue::next()
     }
 }
 
-const Heats* PassQueue::heatsOf(std::size_t index) const
-{
-    const auto found =
-        std::ranges::find_if(m_heats, [&](const Heats& heats) { return !heats.areOver() && heats.concerns(index); });
-    return found == m_heats.end() ? nullptr : &*found;
-}
-
-Heats* PassQueue::heatsOf(std::size_t index)
-{
-    return const_cast<Heats*>(std::as_const(*this).heatsOf(index));
-}
-
-void PassQueue::enterHeat(Heats& heats)
-{
-    auto& state = m_states[m_current];
-    if (const auto x = heats.sizeFor(m_run, m_current, state.heats)) {
-        state.todo = {x};
-    } else if (!heats.areOver()) {
-        ++state.heats;
-    } else {
-        for (std::size_t i = 0; i < m_states.size(); ++i)
-            if (heats.concerns(i))
-                leaveHeats(i, heats);
-    }
-}
-
-void PassQueue::leaveHeats(std::size_t index, const Heats& heats)
-{
-    auto& state = m_states[index];
-    const auto& series = m_run.series[index];
-    ++state.revision;
-    state.heats = 0;
-    state.justRaced = true;
-    state.passes = findBy(series.points, &Point::status, Status::Pending) ? 0 : 1; // the final was its first
-    state.over |= hasNote(series.notes, note::eliminated);
-    state.rivals = std::max<std::size_t>(1, heats.finalists());
-    state.timedPasses = state.passes;
-    state.passSeconds = heats.passSecondsOf(index);
-}
-
 std::vector<X> PassQueue::nextPass()
 {
     const auto& series = m_run.series[m_current];
     const int passes = m_states[m_current].passes;
-    if (passes > 0 && m_run.experimentOf(series).role == role::ownKernel && isOutpaced(m_run, series, passes)) {
+    const bool isOwn = m_run.experimentOf(series).role == role::ownKernel;
+    if (const auto x = isOwn && passes >= passesOf(series) && passes < passesOf(series) + mostTiePasses
+                           ? sizeOfWideTie(m_run, series)
+                           : X())
+        return {x};
+    if (passes >= passesOf(series) && !m_extra.wanted())
+        return {};
+    if (passes > 0 && isOwn && isOutpaced(m_run, series, passes)) {
         setNote(changeCurrent().notes, {note::outpaced, "It was not among the fastest, and got fewer passes."});
         return {};
     }
@@ -187,6 +172,13 @@ std::vector<X> PassQueue::nextPass()
 
 void PassQueue::fold(const Event& event)
 {
+    if (m_counting) {
+        if (const auto* inspected = std::get_if<event::Inspected>(&event))
+            m_inspected = inspected->kernels;
+        else if (std::holds_alternative<event::Done>(event))
+            takeSignatures(std::exchange(m_inspected, {}));
+        return;
+    }
     std::visit(Overloaded{[&](const event::Outlined& outlined) { takeOutline(outlined); },
                           [&](const event::Verdict& verdict) { takeVerdict(verdict); },
                           [&](const event::Visit& visit) { takeVisit(visit); },
@@ -209,8 +201,12 @@ void PassQueue::takeOutline(const event::Outlined& outlined)
     auto& series = changeCurrent();
     const auto& kernels = m_run.plan.kernels;
     if (m_run.experimentOf(series).role == role::memoryBandwidth && kernels.size() == 1 && !series.points.empty() &&
-        configurationsOf(kernels.front()).size() > fewConfigurations)
+        hasManyConfigurations(kernels.front()))
         series.points = {series.points.back()};
+    if (m_run.experimentOf(series).role == role::timeline)
+        followTheWinner(m_run, series);
+    if (const auto* search = searchOf(m_current); search && search->size())
+        series.points = {{.x = search->size()}};
 }
 
 void PassQueue::takeVerdict(const event::Verdict& verdict)
@@ -231,9 +227,12 @@ void PassQueue::takeVisit(const event::Visit& visit)
         state.passes = heatsOf(m_current) ? 0 : -1;
     }
     auto taken = visit;
-    if (m_run.experimentOf(series).role == role::ownKernel && !isRate(series.unit))
-        taken.work = 1; // its figure is a launch's time
+    const bool isOwn = m_run.experimentOf(series).role == role::ownKernel;
+    if (const auto* point = findBy(series.points, &Point::x, visit.x); point && isOwn)
+        taken.work = point->work; // a sample is one launch, however many bytes that is found to move
     addVisit(series, m_run.variantOf(series), taken, state.visits[visit.x]);
+    if (isOwn)
+        settleKernels();
     if (auto* heats = heatsOf(m_current); heats && visit.status == Status::Ok)
         heats->noteCost(m_current, visit.x, visit.costSeconds);
     // A first build also starts the compiler, and says nothing of the next.
@@ -261,13 +260,11 @@ void PassQueue::strikeOff(X x)
     const auto& series = m_run.series[m_current];
 
     state.probed = true;
-    if (m_run.experimentOf(series).role == role::ownKernel)
-        for (const auto changed : chooseKernelUnit(m_run, series.experiment))
-            ++m_states[changed].revision;
     if (heatsOf(m_current))
         ++state.heats;
     else
-        state.over |= ++state.passes >= passesOf(series) && !m_extra.wanted();
+        state.over |= ++state.passes >= passesOf(series) && !m_extra.wanted() &&
+                      m_run.experimentOf(series).role != role::ownKernel;
 }
 
 void PassQueue::endSeries(std::size_t index, Status status, const std::string& reason)
@@ -279,6 +276,8 @@ void PassQueue::endSeries(std::size_t index, Status status, const std::string& r
 
 void PassQueue::died(const EngineDeath& death)
 {
+    if (m_counting)
+        return takeSignatures({});
     const auto& series = m_run.series[m_current];
     const bool usersOwn = isUsersOwn(m_run.experimentOf(series));
     const auto culprit = usersOwn ? "the kernel, or its driver," : "the driver " + join(librariesOf(series), " or ");

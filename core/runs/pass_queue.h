@@ -1,7 +1,9 @@
 // The passes that a run still needs: which comes next, and what its answers do to the Run. It knows no processes.
 #pragma once
 
+#include "kernel/tuning/counting.h"
 #include "kernel/tuning/heats.h"
+#include "kernel/tuning/search.h"
 #include "model/protocol.h"
 #include "runs/engine_death.h"
 #include "runs/extra_passes.h"
@@ -29,6 +31,7 @@ public:
     struct Step {
         Strings libraries;
         Request request;
+        std::optional<explain::Simulation> simulation; ///< if there is one, no engine is asked
     };
 
     /// With a `base`, further passes go to the curves that a comparison with it leaves unclear.
@@ -47,6 +50,9 @@ public:
     std::optional<Step> next();
     /// Takes in an answer to the last step.
     void fold(const Event& event);
+    void fold(const explain::Counts& counts);
+    /// There will be no more steps.
+    void conclude();
     /// The engine died on the last step. What keeps killing engines is given up.
     void died(const EngineDeath& death);
 
@@ -60,6 +66,7 @@ private:
         bool justRaced = false; ///< so the points of its heats have had their first pass
         int deaths = 0;
         std::vector<X> todo;    ///< of the pass under way
+        int lag = 0;            ///< the passes that others have before its first
         int turn = 0;           ///< within a pass
         std::size_t rivals = 1; ///< itself among them
         double allowance = 0;
@@ -72,6 +79,7 @@ private:
         std::map<X, std::vector<event::Visit>> visits; ///< their phases and metrics
     };
 
+    void addState();
     int passesOf(const Series& series) const;
     Strings librariesOf(const Series& series) const;
     double allowanceOf(const Series& series) const;
@@ -90,6 +98,14 @@ private:
     bool isHopeless(std::size_t index);
     void endSeries(std::size_t index, Status status, const std::string& reason);
 
+    // These are for the user's own kernels.
+    /// What must be known before any series goes on.
+    std::optional<Step> nextCounting();
+    void takeSignatures(const std::vector<KernelSignature>& kernels);
+    void settleKernels(bool isTheEnd = false);
+    void advanceSearches();
+    /// The one under way that the series is part of; or null.
+    Search* searchOf(std::size_t index);
     /// Those that the series is waiting for or running in; or null.
     const Heats* heatsOf(std::size_t index) const;
     Heats* heatsOf(std::size_t index);
@@ -102,6 +118,10 @@ private:
     Run m_run;
     ExtraPasses m_extra;
     std::vector<Heats> m_heats;
+    std::vector<Search> m_searches;
+    std::vector<Counting> m_countings;     ///< for each kernel
+    std::optional<std::size_t> m_counting; ///< the one that the last step was for
+    std::vector<KernelSignature> m_inspected;
     std::vector<State> m_states;
     std::size_t m_current = 0;
     Clock::time_point m_stepStart = Clock::now();

@@ -27,6 +27,8 @@ double expectedSeconds(const Run& run)
 void PassQueue::takeDone(const event::Done& done)
 {
     auto& state = m_states[m_current];
+    if (auto* search = searchOf(m_current))
+        search->noteSeconds(secondsSince(m_stepStart));
     if (auto* heats = heatsOf(m_current))
         return heats->noteStep(m_current, secondsSince(m_stepStart));
     state.spent += secondsSince(m_stepStart);
@@ -84,6 +86,8 @@ double PassQueue::secondsExpected() const
     double seconds = secondsLeft(times, m_current, m_states[m_current].spent + secondsSince(m_stepStart));
     for (const auto& heats : m_heats)
         seconds += heats.secondsLeft();
+    for (const auto& search : m_searches)
+        seconds += search.secondsLeft();
     return seconds;
 }
 
@@ -97,6 +101,8 @@ Progress PassQueue::progress() const
     Strings activity{experiment.title, m_run.variantOf(series).title};
     if (!state.todo.empty() && state.todo.front())
         activity.push_back(formatX(experiment.axis, *state.todo.front()));
+    if (m_counting)
+        activity = {"Kernel " + m_run.plan.kernels[*m_counting].kernel, "simulating it"};
     Progress progress{1, {}, join(activity, " · "), series.experiment, state.passes < 1, m_extra.wanted()};
     if (std::ranges::all_of(m_states, &State::over))
         return progress;

@@ -1,6 +1,7 @@
 #include "runs/run_executor.h"
 
 #include "analysis/series_updates.h"
+#include "runs/earlier_runs.h"
 
 #include <QDateTime>
 
@@ -13,6 +14,8 @@ Run begun(Run run, const Host& host)
     run.id = newHistoryId();
     run.started = now.toString(Qt::ISODate).toStdString();
     run.host = host;
+    if (run.plan.hasYardsticks)
+        borrowYardsticks(run);
     return run;
 }
 
@@ -51,21 +54,29 @@ void RunExecutor::advance()
     m_step = m_stopping ? std::nullopt : m_queue.next();
     if (!m_step)
         return finish(m_stopping.value_or(RunStatus::Complete));
+    if (m_step->simulation) {
+        m_simulator = std::make_unique<Simulator>(*m_step->simulation, [this](const explain::Counts& counts) {
+            m_queue.fold(counts);
+            advance();
+        });
+        return;
+    }
     auto& engine = m_engines[m_step->libraries];
     // A fresh engine first loads its drivers. When that is done, the queue offers the same step again.
-    const bool fresh = !engine;
-    if (fresh) {
+    m_isLoading = !engine;
+    if (m_isLoading) {
         engine = std::make_unique<Engine>(run().plan.host, run().plan.timeoutSeconds);
         adopt(m_step->libraries, *engine);
     }
-    engine->send(fresh ? request::Load{m_step->libraries} : m_step->request);
+    engine->send(m_isLoading ? request::Load{m_step->libraries} : m_step->request);
 }
 
 void RunExecutor::handle(const Event& event)
 {
     if (!m_step)
         return;
-    m_queue.fold(event);
+    if (!m_isLoading)
+        m_queue.fold(event);
     const auto* done = std::get_if<event::Done>(&event);
     if (!done)
         return;
@@ -101,6 +112,8 @@ void RunExecutor::finish(RunStatus outcome)
         return;
     m_step.reset();
     m_engines.clear();
+    m_simulator.reset();
+    m_queue.conclude();
     m_checkpoints.stop();
     run.status = outcome;
     run.elapsedSeconds = secondsSince(m_start);

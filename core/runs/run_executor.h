@@ -5,6 +5,7 @@
 #include "runs/history.h"
 #include "runs/history_writer.h"
 #include "runs/pass_queue.h"
+#include "runs/simulator.h"
 
 namespace clscope {
 
@@ -35,6 +36,8 @@ private:
     QTimer m_checkpoints;
     HistoryWriter m_history;
     std::optional<PassQueue::Step> m_step;
+    bool m_isLoading = false;
+    std::unique_ptr<Simulator> m_simulator;
     std::optional<RunStatus> m_stopping;
 };
 

@@ -63,6 +63,10 @@ class HeatsTest : public QObject {
         double spent = 0;
         while (const auto step = queue.next()) {
             const auto* sweep = std::get_if<request::Sweep>(&step->request);
+            if (std::holds_alternative<request::Inspect>(step->request)) {
+                queue.fold(event::Done{});
+                continue;
+            }
             if (!sweep) {
                 queue.fold(event::Outlined{{sizes.begin(), sizes.end()}});
                 continue;

@@ -57,7 +57,7 @@ private Q_SLOTS:
         VERIFY_CONTAINS(said, "rows = h (128), cols = w (128)");
     }
 
-    void bytesCountOnlyOnEvidence_data()
+    void bytesAreThoseThatTheKernelTouches_data()
     {
         QTest::addColumn<QString>("body");
         QTest::addColumn<double>("buffers");
@@ -66,14 +66,14 @@ private Q_SLOTS:
         QTest::newRow("in place") << "c[i] += a[i];" << 3.0;
         QTest::newRow("coefficients") << "c[i] = a[i] * b[i % 9];" << 2.0;
         QTest::newRow("every other written") << "if (i % 2) c[i] = 1;" << 0.5;
-        QTest::newRow("mostly unchanged") << "c[i] = i % 512 ? fmin(c[i], 1e30f) : 7;" << 0.0;
-        QTest::newRow("every other read") << "c[i] = a[i & ~1];" << 0.0;
-        QTest::newRow("half read") << "c[i] = a[i / 2];" << 0.0;
-        QTest::newRow("read to no effect") << "if (b[i] > 0) c[i] = a[i];" << 0.0;
+        QTest::newRow("mostly unchanged") << "c[i] = fmin(c[i], i % 512 ? 1e30f : 0);" << 2.0;
+        QTest::newRow("every other read") << "c[i] = a[i & ~1];" << 1.5;
+        QTest::newRow("half read") << "c[i] = a[i / 2];" << 1.5;
+        QTest::newRow("read for a condition") << "if (b[i] > 0) c[i] = a[i];" << 3.0;
         QTest::newRow("one element") << "c[0] = a[0];" << 0.0;
     }
 
-    void bytesCountOnlyOnEvidence()
+    void bytesAreThoseThatTheKernelTouches()
     {
         QFETCH(QString, body);
         QFETCH(double, buffers);
@@ -281,19 +281,18 @@ private Q_SLOTS:
                          "get_global_id(0), b); }",
                          "--traffic 128KiB"),
                  2 * buffer);
-        VERIFY_CONTAINS(said, "The global size is n/4");
+        VERIFY_CONTAINS(said, "--global n/4");
         profile("kernel void k(global float* a) { a[get_global_id(1) * 64 + get_global_id(0)] = 1; }",
                 "--global 64x32 --local 8x8");
         VERIFY_CONTAINS(said, "The global size is 64 × 32");
     }
 
-    void whenNothingWorksTheGuessesAndTheTileAreShown()
+    void whenNothingWorksTheGuessesAreShown()
     {
         profile("kernel void k(global float* a, int count) { a[T * get_group_id(0) + get_local_id(0) + count] = 1; }",
                 "-D T=16 --local 32");
         QCOMPARE(status, 1);
         VERIFY_CONTAINS(said, "Guessed, for --arg to change: a = random[n], count = n");
-        VERIFY_CONTAINS(said, "only with --local T.");
     }
 
     void ofManyHeavyConfigurationsTheSlowStopEarlyAndTheWrongAreStillCaught()

@@ -65,8 +65,8 @@ void ExplanationView::clear()
     m_causes->clear();
     m_details->display({});
     m_picture->hide();
-    stop();
     hide();
+    stop();
 }
 
 void ExplanationView::display(const explain::Explanation& explanation)

@@ -1,6 +1,7 @@
 #include "ui/kernel/kernel_form.h"
 
 #include "kernel/setup/arguments.h"
+#include "kernel/setup/macros.h"
 #include "kernel/setup/source_text.h"
 #include "model/formatted.h"
 #include "ui/shell/qt_text.h"
@@ -157,6 +158,8 @@ void KernelForm::showDefaults(const KernelSetup& setup, const KernelSignature& k
     for (const auto& [member, edit] : m_texts)
         if (member == &KernelSetup::global || member == &KernelSetup::workGroups)
             edit->setPlaceholderText(qt(setup.*member));
+    const auto macros = macrosToSweep(setup);
+    m_defines->setPlaceholderText(macros.empty() ? "such as TILE=8,16" : qt("it has " + join(macros, " ")));
     for (const auto& argument : kernel.arguments)
         m_arguments.at(argument.name)->setPlaceholderText(qt(defaultSetting(setup, kernel, argument)));
 }

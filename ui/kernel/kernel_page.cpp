@@ -5,7 +5,9 @@
 #include "kernel/answers/change.h"
 #include "kernel/files/files.h"
 #include "kernel/setup/arguments.h"
+#include "kernel/setup/space.h"
 #include "model/errors.h"
+#include "model/formatted.h"
 #include "model/selection.h"
 #include "system/files.h"
 #include "ui/shell/qt_text.h"
@@ -72,7 +74,12 @@ KernelPage::KernelPage(Workspace& workspace, Setup& setup, const Saving& saving)
     connect(&workspace, &Workspace::runsChanged, this, &KernelPage::followRuns);
     connect(m_explanation, &ExplanationView::explained, m_editor, &SourceEditor::showExplanation);
     connect(m_explanation, &ExplanationView::lineChosen, m_editor, &SourceEditor::goTo);
-    connect(m_explanation, &ExplanationView::busyChanged, this, &KernelPage::check);
+    connect(m_explanation, &ExplanationView::busyChanged, this, [this] {
+        // After an edit the last best comes first, and the others follow, unless the user has stopped it.
+        if (const auto plan = std::exchange(m_planAfterExplaining, {}); plan && !m_explanation->isHidden())
+            Q_EMIT profileRequested(*plan);
+        check();
+    });
     addAction("Explain", QKeySequence("Ctrl+Shift+Return"), m_explain, &QToolButton::click);
     addAction("Profile", QKeySequence("Ctrl+Return"), this, &KernelPage::profile);
     setup.kernels = [this] { return m_joinsRun->isChecked() ? std::vector{kernel()} : std::vector<KernelSetup>(); };
@@ -226,21 +233,35 @@ void KernelPage::profile()
         auto plan = m_setup.effort();
         plan.kernels = {kernel()};
         plan.selectors = yardsticksFor(plan.kernels.front(), m_workspace.inventories().at(plan.host).catalogue);
+        plan.hasYardsticks = true;
+        m_planAfterExplaining.reset();
         m_explanation->clear();
-        Q_EMIT profileRequested(plan);
+        auto request = requestFor("");
+        request.best = lastBestOf(request.setup, request.inventory.host.name, request.device);
+        m_explainsTheRun = request.wasEdited = request.best.has_value();
+        if (!request.best)
+            return Q_EMIT profileRequested(plan);
+        m_explanation->start(request);
+        m_planAfterExplaining = plan;
     });
+}
+
+ExplainRequest KernelPage::requestFor(const std::string& vendor) const
+{
+    ExplainRequest request{.setup = m_kernel, .plan = m_setup.effort(), .vendor = vendor, .example = exampleRun()};
+    m_form->applyTo(request.setup);
+    request.inventory = m_workspace.inventories().at(request.plan.host);
+    request.device = selectDevices(request.plan.devices, request.inventory.devices()).front();
+    return request;
 }
 
 void KernelPage::explainFor(const std::string& vendor)
 {
     rebuild();
     attempt([&] {
-        ExplainRequest request{.setup = m_kernel, .plan = m_setup.effort(), .vendor = vendor, .example = exampleRun()};
-        m_form->applyTo(request.setup);
-        request.inventory = m_workspace.inventories().at(request.plan.host);
-        request.device = selectDevices(request.plan.devices, request.inventory.devices()).front();
+        m_explainsTheRun = false;
         m_results->hide();
-        m_explanation->start(request);
+        m_explanation->start(requestFor(vendor));
     });
 }
 
@@ -256,7 +277,7 @@ void KernelPage::followRuns()
     const bool belongs = run && (m_kernel.file.empty() || findBy(run->plan.kernels, &KernelSetup::file, m_kernel.file));
     if (belongs)
         m_results->display(kernelChangeDocument(m_lastRun.get(), *run));
-    m_results->setVisible(belongs && m_explanation->isHidden());
+    m_results->setVisible(belongs && (m_explainsTheRun || m_explanation->isHidden()));
 }
 
 bool KernelPage::settleEdits()
@@ -284,8 +305,10 @@ void KernelPage::check()
         const auto setup = kernel();
         const auto& signature = chosenKernel(setup, m_inspection->kernels);
         m_form->showDefaults(setup, signature);
-        m_status->setText(qt(counted(configurationsOf(setup).size(), "configuration") + ". The driver reports " +
-                             describeLimits(signature.limits) + "."));
+        m_status->setText(qt((needsASearch(setup, false)
+                                  ? "A search among up to " + formatNumber(Space(setup).size()) + " configurations"
+                                  : counted(configurationsOf(setup).size(), "configuration")) +
+                             ". The driver reports " + describeLimits(signature.limits) + "."));
     } catch (const InputError& error) {
         m_status->setText(error.what());
         ready = false;

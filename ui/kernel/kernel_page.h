@@ -29,6 +29,8 @@ public:
     void openExample(const QString& name);
     /// Asks what is to become of edits to the source. False if the user wants to keep editing.
     bool settleEdits();
+    /// For the first of the ticked devices, or for a vendor's GPUs.
+    void explainFor(const std::string& vendor);
 
 Q_SIGNALS:
     void profileRequested(const clscope::Plan& plan);
@@ -44,8 +46,8 @@ private:
     void built(const Inspection& inspection);
     void check();
     void profile();
-    /// For the first of the ticked devices, or for a vendor's GPUs.
-    void explainFor(const std::string& vendor);
+    /// Throws InputError.
+    ExplainRequest requestFor(const std::string& vendor) const;
     /// Shows a run of the open kernel, on the chosen device, beside the one before.
     void followRuns();
     /// Throws InputError.
@@ -73,6 +75,8 @@ private:
     RunPtr m_lastRun;
     RunPtr m_run;
     bool m_profilesOnceBuilt = false;
+    std::optional<Plan> m_planAfterExplaining;
+    bool m_explainsTheRun = false; ///< so both are shown
     std::optional<Inspection> m_inspection;
     std::unique_ptr<Inspector> m_inspector;
 };

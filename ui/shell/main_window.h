@@ -63,8 +63,8 @@ private:
     void makeTracePage();
     void openTraces(Strings files);
     void askForProgram();
-    /// Runs the traced program again, to capture this launch for the Kernel tab.
-    void askForCapture(trace::Index call);
+    /// Runs the traced program again, to capture this launch for the Kernel tab; or a typical one, to explain.
+    void askForCapture(trace::Index call, bool explains);
     void openCapture();
     void measurePrices();
     bool showsATrace() const;
@@ -90,6 +90,7 @@ private:
     Manual* m_manual = nullptr;
     KernelPage* m_kernel = nullptr;
     std::string m_capturedSetup; ///< that the program being traced is to leave
+    bool m_explainsCapture = false;
     TracePage* m_tracePage = nullptr;
     HistoryPanel* m_history;
     QAction* m_run = nullptr;

@@ -31,7 +31,9 @@ void MainWindow::makeTracePage()
             attempt([this] { openCapture(); });
     });
     connect(m_tracePage, &TracePage::tuningWanted, this,
-            [this](trace::Index call) { attempt([&] { askForCapture(call); }); });
+            [this](trace::Index call) { attempt([&] { askForCapture(call, false); }); });
+    connect(m_tracePage, &TracePage::explanationWanted, this,
+            [this](trace::Index call) { attempt([&] { askForCapture(call, true); }); });
 }
 
 bool MainWindow::showsATrace() const
@@ -48,7 +50,7 @@ void MainWindow::askForProgram()
     });
 }
 
-void MainWindow::askForCapture(trace::Index call)
+void MainWindow::askForCapture(trace::Index call, bool explains)
 {
     if (m_traces.tracing() || m_workspace.running())
         throw InputError("The devices are busy. Try again in a moment.");
@@ -56,14 +58,14 @@ void MainWindow::askForCapture(trace::Index call)
     auto proposed = lastLaunch();
     proposed.command = join(mapped(trace.command, shellQuoted), " ");
     proposed.folder = trace.folder;
-    proposed.capture = trace.launchName(call);
-    askForLaunch(this, proposed, [this, capture = proposed.capture](Launch launch) {
+    proposed.capture = explains ? split(trace.launchName(call), ':').front() : trace.launchName(call);
+    askForLaunch(this, proposed, [this, explains, capture = proposed.capture](Launch launch) {
         launch.capture = capture;
-        launch.captureTo =
-            (std::filesystem::path(historyFolder()).parent_path() / "captures" / newHistoryId()).string();
+        launch.captureTo = newCapturePath();
         const auto kernel = trace::parseCapture(capture).kernel;
         m_traces.start(launch);
         m_capturedSetup = launch.captureTo + "/" + kernel + ".json";
+        m_explainsCapture = explains;
     });
 }
 
@@ -74,6 +76,8 @@ void MainWindow::openCapture()
         throw InputError("The launch was not captured. The last line of the Output tab says why.");
     m_kernel->open(setup);
     m_tabs->setCurrentWidget(m_kernel);
+    if (m_explainsCapture)
+        m_kernel->explainFor("");
 }
 
 void MainWindow::openTraces(Strings files)

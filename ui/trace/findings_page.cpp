@@ -48,6 +48,15 @@ private:
     std::vector<std::pair<trace::Activity, std::string>> m_key;
 };
 
+QLabel* codeLabel(std::string_view text)
+{
+    auto* label = plainLabel(text);
+    auto fixed = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+    fixed.setStyleHint(QFont::Monospace);
+    label->setFont(fixed);
+    return label;
+}
+
 QLabel* boldLabel(std::string_view text)
 {
     auto* label = plainLabel(oneLine(text));
@@ -67,10 +76,7 @@ FindingsPage::FindingsPage()
 
 QWidget* FindingsPage::cardFor(const trace::Finding& finding)
 {
-    auto* snippet = named(plainLabel(finding.snippet), "Fix");
-    auto fixed = QFontDatabase::systemFont(QFontDatabase::FixedFont);
-    fixed.setStyleHint(QFont::Monospace);
-    snippet->setFont(fixed);
+    auto* snippet = named(codeLabel(finding.snippet), "Fix");
     snippet->setContentsMargins(16, 4, 0, 4);
     auto* unfold = button("Show the fix", [this, snippet, code = finding.code] {
         if (std::erase(m_unfolded, code) == 0)
@@ -85,6 +91,9 @@ QWidget* FindingsPage::cardFor(const trace::Finding& finding)
     auto* layout = new QVBoxLayout(card);
     auto* heading = row({boldLabel(savingText(finding) + " · " + finding.title + " (" + finding.code + ")"),
                          button("Show in timeline", [this, call = finding.call] { Q_EMIT callWanted(call); }), unfold});
+    if (finding.code == "slow-kernel")
+        heading->insertWidget(
+            1, button("Explain this kernel", [this, call = finding.call] { Q_EMIT explanationWanted(call); }));
     heading->setStretch(0, 1);
     layout->addLayout(heading);
     layout->addWidget(named(plainLabel(oneLine(finding.text)), "Evidence"));
@@ -116,6 +125,8 @@ void FindingsPage::display(const trace::Profile* profile)
         for (const auto& finding : profile->findings)
             layout->addWidget(cardFor(finding));
         layout->addWidget(named(plainLabel(oneLine(join(verdictOf(*profile), " "))), "Verdict"));
+        if (const auto explanations = explanationsOf(*profile->trace); !explanations.empty())
+            layout->addWidget(named(codeLabel(plainText(explanations)), "Explanations"));
     }
     layout->addStretch();
     const int position = verticalScrollBar()->value();

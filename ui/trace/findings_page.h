@@ -17,6 +17,7 @@ public:
 
 Q_SIGNALS:
     void callWanted(clscope::trace::Index call);
+    void explanationWanted(clscope::trace::Index call);
     void measuringWanted();
 
 private:

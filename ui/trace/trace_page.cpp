@@ -55,6 +55,7 @@ TracePage::TracePage(TraceWorkspace& workspace)
         layout->addWidget(part);
 
     connect(m_timeline, &TimelinePage::tuningWanted, this, &TracePage::tuningWanted);
+    connect(m_findings, &FindingsPage::explanationWanted, this, &TracePage::explanationWanted);
     connect(m_findings, &FindingsPage::callWanted, this, &TracePage::showCall);
     connect(m_findings, &FindingsPage::measuringWanted, this, &TracePage::measuringWanted);
     connect(&workspace, &TraceWorkspace::tracingChanged, this, &TracePage::followTracing);

@@ -23,6 +23,7 @@ Q_SIGNALS:
     void launchWanted();
     void measuringWanted();
     void tuningWanted(clscope::trace::Index call);
+    void explanationWanted(clscope::trace::Index call);
 
 private:
     QWidget* makeWelcome();

@@ -2,6 +2,7 @@
 
 #include "kernel/answers/findings.h"
 #include "kernel/answers/ranking.h"
+#include "kernel/answers/recommendation.h"
 #include "model/formatted.h"
 
 namespace clscope {
@@ -74,6 +75,7 @@ Document kernelChangeDocument(const Run* last, const Run& now)
     }
     if (!field.empty())
         document.insert(document.begin() + 1, table);
+    append(document, recommendationOf(now, configurations));
     if (!configurations.empty())
         document.insert(document.begin(),
                         Heading{3, formatted("{} on {}, {}", now.experimentOf(*configurations[0]).title,

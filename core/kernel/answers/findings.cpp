@@ -5,7 +5,7 @@
 #include "display/labels.h"
 #include "experiments/roles/roles.h"
 #include "kernel/answers/ranking.h"
-#include "kernel/setup/source_text.h"
+#include "kernel/answers/recommendation.h"
 #include "model/errors.h"
 #include "model/formatted.h"
 #include "model/selection.h"
@@ -75,14 +75,35 @@ std::string bestConfiguration(const Run& run, const Contenders& ranked)
 {
     const auto leaders = leadersOf(ranked);
     const auto& best = ranked.front();
-    auto text =
-        formatted("Best at {}: {}{}, {}{}", formatBytes(*best.point->x), leaders.size() > 1 ? "a tie between " : "",
-                  namesOf(run, leaders), leaders.size() > 1 ? "at best " : "", figureText(best));
+    auto text = areFarApart(leaders) ? formatted("Best at {}: the passes scatter too much to tell among {}, which took "
+                                                 "up to {}. Close other programs, or use a longer preset. At best {}",
+                                                 formatBytes(*best.point->x), namesOf(run, leaders),
+                                                 formatSeconds(leaders.back().seconds()), figureText(best))
+                                     : formatted("Best at {}: {}{}, {}{}", formatBytes(*best.point->x),
+                                                 leaders.size() > 1 ? "a tie between " : "", namesOf(run, leaders),
+                                                 leaders.size() > 1 ? "at best " : "", figureText(best));
     for (const auto& one : ranked)
         if (contains(run.variantOf(*one.series).traits, trait::baseline) &&
             !findBy(leaders, &Contender::series, one.series))
             text += formatted(", {:.2f}× as fast as {}", one.seconds() / best.seconds(), namesOf(run, {one}));
     return text + ".";
+}
+
+std::string lastSurvivor(const Run& run, const Contender& one)
+{
+    return formatted("No winner: only {} is left, with {} at {}. Where the others fail, the settings are more likely "
+                     "wrong than this one right.",
+                     namesOf(run, {one}), figureText(one), formatBytes(*one.point->x));
+}
+
+/// It follows the figure in the same breath.
+std::string doubtsAbout(const Contender& one)
+{
+    std::string text;
+    for (const auto* code : {note::outOfBounds, note::doubtful})
+        if (const auto* found = findBy(one.point->notes, &Note::code, code))
+            text += " " + found->text;
+    return text;
 }
 
 Strings disagreement(const Run& run, const std::vector<Contenders>& groups)
@@ -140,9 +161,9 @@ Strings assumptions(const Configurations& configurations, const Contenders& fiel
     Strings texts;
     for (const auto& one : field)
         for (const auto& [code, text] : one.point->notes)
-            if (code == note::assumed ||
-                (one.point == field.front().point &&
-                 (code == note::guessed || (code == note::noRate && !isRate(one.series->unit)))))
+            if (code == note::assumed || (one.point == field.front().point &&
+                                          (code == note::guessed || code == note::fitted || code == note::unchecked ||
+                                           (code == note::noRate && !isRate(one.series->unit)))))
                 addOnce(texts, text);
     for (const auto* series : configurations)
         if (const auto* guesses = findBy(series->notes, &Note::code, note::guessed);
@@ -150,28 +171,6 @@ Strings assumptions(const Configurations& configurations, const Contenders& fiel
             texts.push_back("No configuration works at every size, so check the settings first. " + guesses->text +
                             " A buffer that needs more than n elements takes a count, as in --arg 'NAME=random[3*n]'.");
     return texts;
-}
-
-/// A kernel that moves on by a fixed step for each work-group often needs groups of just that size.
-std::string tileHint(const Run& run, const Configurations& configurations)
-{
-    const auto kernel = std::ranges::find_if(
-        run.plan.kernels, [&](const KernelSetup& one) { return madeFrom(*configurations.front(), one); });
-    if (kernel == run.plan.kernels.end())
-        return {};
-    Strings sides;
-    while (sides.size() < split(kernel->global, ',').size()) {
-        const auto step = kernelText(kernel->source, kernel->kernel).stepOfGroups(sides.size());
-        const bool isMacro =
-            std::ranges::any_of(kernel->defines, [&](const std::string& one) { return one.starts_with(step + "="); });
-        if (step.empty() || (!isMacro && step.find_first_not_of("0123456789") != step.npos))
-            return {};
-        sides.push_back(step);
-    }
-    return join(sides, "x") == kernel->workGroups
-               ? ""
-               : formatted("The kernel moves on by {} for each work-group, so it may be right only with --local {}.",
-                           join(sides, " × "), join(sides, "x"));
 }
 
 /// The first size that was too slow to try, and the like.
@@ -245,12 +244,18 @@ Strings kernelFindings(const Run& run, const Configurations& configurations)
     if (standing.agreement.size() > 1)
         findings = disagreement(run, standing.agreement);
     else if (const auto best = standing.best(); best.series)
-        findings = {bestConfiguration(run, standing.ranked), bandwidthShare(run, best), rooflinePlace(run, best)};
+        findings = {
+            (isLastSurvivor(configurations) ? lastSurvivor(run, best) : bestConfiguration(run, standing.ranked)) +
+                doubtsAbout(best),
+            bandwidthShare(run, best), rooflinePlace(run, best)};
     if (!standing.impossible.empty())
         findings.push_back(impossibility(run, standing.impossible));
     append(findings, assumptions(configurations, standing.agreement.back()));
-    if (standing.agreement.size() > 1 || findBy(configurations, &Series::status, Status::Failed))
-        findings.push_back(tileHint(run, configurations));
+    if (standing.agreement.size() > 1)
+        findings.emplace_back("A kernel that is right with only one work-group needs it named with --local.");
+    if (const auto* searched =
+            configurations.empty() ? nullptr : findBy(configurations.front()->notes, &Note::code, note::searched))
+        findings.push_back(searched->text);
     findings.push_back(firstSkipped(configurations));
     findings.push_back(elimination(configurations));
     findings.push_back(untried(configurations));
@@ -310,6 +315,20 @@ Document kernelsDocument(const Run& run)
             for (const auto& finding : findings)
                 document.push_back(Paragraph{finding});
         }
+    return document;
+}
+
+Document recommendationsDocument(const Run& run)
+{
+    Document document;
+    for (const auto& kernel : run.plan.kernels)
+        for (const auto& device : run.devices)
+            if (const auto advice = recommendationOf(run, seriesOf(run, kernel, device, role::ownKernel));
+                !advice.empty()) {
+                document.push_back(
+                    Heading{2, formatted("Recommended for {} on {}", kernel.kernel, devicesLabel(run, {device.id}))});
+                append(document, advice);
+            }
     return document;
 }
 

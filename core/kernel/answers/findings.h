@@ -13,6 +13,8 @@ std::string timelineFinding(const Run& run, const std::vector<const Series*>& ti
 
 /// All that for each kernel of the run, with its limits.
 Document kernelsDocument(const Run& run);
+/// For each kernel of the run, the configuration to use.
+Document recommendationsDocument(const Run& run);
 /// For each of the user's kernels, the first thing that there is to say.
 std::vector<Paragraph> kernelAnswers(const Run& run, const Device& device);
 

@@ -49,6 +49,16 @@ bool wasEverWrong(const Series& configuration)
            });
 }
 
+Configurations configurationsOf(const Run& run, const KernelSetup& kernel)
+{
+    const auto id = kernelExperimentId(kernel);
+    Configurations found;
+    for (const auto& series : run.series)
+        if (series.experiment == id)
+            found.push_back(&series);
+    return found;
+}
+
 Configurations rivalsOf(const Run& run, const Series& series)
 {
     Configurations rivals;
@@ -111,6 +121,25 @@ Contenders leadersOf(const Contenders& field)
             unseenDrift + t * std::sqrt(2 * (doubt(one) + doubt(field.front()))))
             leaders.push_back(one);
     return leaders;
+}
+
+bool areFarApart(const Contenders& leaders)
+{
+    return !leaders.empty() && leaders.back().seconds() > clearlySlower * leaders.front().seconds();
+}
+
+bool isLastSurvivor(const Configurations& configurations)
+{
+    return fieldOf(configurations).size() == 1 &&
+           std::ranges::count(configurations, Status::Failed, &Series::status) >= 3;
+}
+
+std::optional<Contender> winnerOf(const Configurations& configurations)
+{
+    const auto agreement = agreementOf(configurations);
+    if (agreement.size() > 1 || agreement.front().empty() || isLastSurvivor(configurations))
+        return {};
+    return agreement.front().front();
 }
 
 std::optional<Gap> narrowestElimination(const Configurations& configurations)

@@ -19,6 +19,8 @@ using Contenders = std::vector<Contender>;
 
 /// Whether it failed at any size, or was excused for a wrong output.
 bool wasEverWrong(const Series& configuration);
+/// A kernel's series on all devices, without its timelines.
+Configurations configurationsOf(const Run& run, const KernelSetup& kernel);
 /// The series of the same experiment and device, itself among them.
 Configurations rivalsOf(const Run& run, const Series& series);
 /// Fastest first, at the largest size that most configurations reached. One that failed at any size, or
@@ -28,6 +30,11 @@ Contenders fieldOf(const Configurations& configurations);
 std::vector<Contenders> agreementOf(const Configurations& configurations);
 /// The first, and those that might come first in another run.
 Contenders leadersOf(const Contenders& field);
+/// Whether they are too far apart to be called a tie.
+bool areFarApart(const Contenders& leaders);
+/// The fastest, unless their outputs differ or it is the last survivor of many failures.
+std::optional<Contender> winnerOf(const Configurations& configurations);
+bool isLastSurvivor(const Configurations& configurations);
 
 struct Gap {
     X x;

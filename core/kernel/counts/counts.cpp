@@ -26,17 +26,18 @@ namespace clscope::explain {
 // clang-format off
 MEMBERS(Architecture, vendor, isCpu, isTried, lanes, sector, line, banks, items, groups, registers, localMemory,
         firstCache, dependentSlots, macros)
-MEMBERS(Simulation, setup, kernel, size, group, architecture)
+MEMBERS(Simulation, setup, kernel, size, group, architecture, configuration, effort, fitsGuesses, allowsHalos)
 MEMBERS(Access, line, buffer, space, kind, requests, leastRequests, lanes, bytes, sectors, leastSectors, lines,
         leastLines, passes, leastPasses, newBytes, newSectors, newBursts, irregularLines, repeats, jumps, crowding,
         width, pattern)
 MEMBERS(Arithmetic, line, operation, function, hasPlainForm, instructions, leastInstructions, lanes, elements,
         flops)
-MEMBERS(BufferUse, name, size, span)
+MEMBERS(BufferUse, name, size, span, first, reach)
 MEMBERS(Chain, arithmetic, nearLoads, farLoads)
 MEMBERS(KernelError, code, line, text, otherLine)
 MEMBERS(Counts, problem, problemLine, notes, size, global, group, groups, simulatedGroups, loopsWereCut,
-        storesDoubles, kernelLine, localBytes, privateBytes, accesses, arithmetic, buffers, chain, errors)
+        storesDoubles, kernelLine, localBytes, privateBytes, accesses, arithmetic, buffers, chain, errors,
+        busyShare, fittedArguments, fittedGlobal)
 // clang-format on
 
 namespace {

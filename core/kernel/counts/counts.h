@@ -15,6 +15,10 @@ struct Simulation {
     Bytes size = 0;                   ///< 0 for the problem's own, or else a usual one
     std::vector<std::uint64_t> group; ///< the driver's choice, where the set-up leaves it one and that is known
     Architecture architecture;
+    std::string configuration; ///< its name; empty for the reference
+    double effort = 1;         ///< of the usual budget of instructions
+    bool fitsGuesses = false;  ///< rather than count, at a size of its own choosing
+    bool allowsHalos = false;  ///< fitting may add a few elements to a buffer that is read past its end
 };
 
 enum class Space { Global, Constant, Local, Private, Image };
@@ -80,6 +84,8 @@ struct BufferUse {
     std::string name;
     Bytes size = 0;
     Bytes span = 0; ///< from the first byte that was touched to the last
+    Bytes first = 0;
+    Bytes reach = 0; ///< the end of the last access, even if that lies past its own
 };
 
 /// A typical group's longest run of steps that each need the one before.
@@ -115,6 +121,10 @@ struct Counts {
     std::vector<BufferUse> buffers;
     Chain chain;
     std::vector<KernelError> errors;
+    double busyShare = 1; ///< of the work-items: those that touch any memory but their own
+    // What fitting the guesses has changed.
+    Strings fittedArguments;
+    std::string fittedGlobal;
 
     double groupItems() const;
 };

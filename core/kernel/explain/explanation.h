@@ -17,6 +17,7 @@ struct Subject {
     std::string timingProblem;
     Resources resources;
     Counts counts;
+    std::vector<Paragraph> change; ///< since an edit
 };
 
 struct Finding {
@@ -88,5 +89,7 @@ std::vector<Paragraph> verdictOf(const Explanation& explanation);
 Document detailsOf(const Explanation& explanation, const Finding& finding);
 Document backgroundOf(const Explanation& explanation);
 Document documentOf(const Explanation& explanation);
+/// Errors, verdict and causes, with only the lines that take the most time.
+Document briefOf(const Explanation& explanation);
 
 } // namespace clscope::explain

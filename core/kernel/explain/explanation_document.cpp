@@ -9,7 +9,6 @@ namespace clscope::explain {
 namespace {
 
 constexpr std::size_t barWidth = 8;
-constexpr unsigned linesAround = 2;
 /// A longer listing keeps to the lines that matter.
 constexpr std::size_t mostLinesListed = 80;
 
@@ -51,11 +50,11 @@ std::string accessText(const Access& access, const Subject& subject)
                                                               access.sectors > 1.005 * access.requests ? "s" : ""));
 }
 
-std::string listingOf(const Explanation& explanation)
+std::string listingOf(const Explanation& explanation, double leastShare, unsigned linesAround)
 {
     std::set<unsigned> marked;
     for (const auto& [line, share] : explanation.shares)
-        if (explanation.shares.size() < mostLinesListed / 2 || share >= 0.01)
+        if (share >= leastShare)
             marked.insert(line);
     for (const auto& error : explanation.subject.counts.errors)
         marked.insert(error.line);
@@ -67,7 +66,7 @@ std::string listingOf(const Explanation& explanation)
         if (place.number == 0 || next == marked.end() || (line > *marked.rbegin() && trimmed(place.text).empty()) ||
             *next > line + linesAround)
             continue;
-        if (last && (last->file != place.file || last->number + 1 != place.number))
+        if (last && (last->file != place.file || (linesAround > 0 && last->number + 1 != place.number)))
             text += "\n";
         if (last ? last->file != place.file : !place.file.empty())
             text += (place.file.empty() ? split(explanation.subject.setup.file, '/').back() : place.file) + ":\n";
@@ -85,18 +84,27 @@ std::string listingOf(const Explanation& explanation)
     return text.substr(0, text.rfind('\n'));
 }
 
-void addFindings(Document& document, const Explanation& explanation)
+Document openingOf(const Explanation& explanation)
 {
-    Strings minor;
-    for (std::size_t rank = 0; const auto& finding : explanation.findings) {
-        if (finding.minor)
-            minor.push_back(formatted("{} ({}): {}", codeOf(finding.cause), explanation.lineAt(finding.line).label(),
-                                      finding.text));
-        else {
+    Document document;
+    for (const auto& error : explanation.subject.counts.errors)
+        document.emplace_back(Paragraph{headlineOf(explanation, error) + ". " + explanation.textOf(error), true});
+    std::ranges::copy(verdictOf(explanation), std::back_inserter(document));
+    for (std::size_t rank = 0; const auto& finding : explanation.findings)
+        if (!finding.minor) {
             document.emplace_back(Heading{2, formatted("{}. {}", ++rank, headlineOf(explanation, finding))});
             append(document, detailsOf(explanation, finding));
         }
-    }
+    return document;
+}
+
+void addMinorFindings(Document& document, const Explanation& explanation)
+{
+    Strings minor;
+    for (const auto& finding : explanation.findings)
+        if (finding.minor)
+            minor.push_back(formatted("{} ({}): {}", codeOf(finding.cause), explanation.lineAt(finding.line).label(),
+                                      finding.text));
     if (!minor.empty())
         document.emplace_back(Heading{2, "Seen, with little more to gain"});
     for (const auto& text : minor)
@@ -183,7 +191,7 @@ std::vector<Paragraph> verdictOf(const Explanation& explanation)
     const auto launch = counts.global.empty() ? ""
                                               : formatted(" for {} work-items in groups of {}", sidesOf(counts.global),
                                                           sidesOf(counts.group));
-    std::vector<Paragraph> verdict;
+    auto verdict = subject.change;
     if (!subject.timingProblem.empty())
         verdict.push_back({"It could not be timed: " + oneLine(subject.timingProblem) + ".", true});
     if (subject.seconds || explanation.modelSeconds)
@@ -205,13 +213,20 @@ Document documentOf(const Explanation& explanation)
 {
     const auto& subject = explanation.subject;
     Document document{Heading{1, formatted("{} on {}", subject.setup.kernel, subject.device)}};
-    for (const auto& error : subject.counts.errors)
-        document.emplace_back(Paragraph{headlineOf(explanation, error) + ". " + explanation.textOf(error), true});
-    std::ranges::copy(verdictOf(explanation), std::back_inserter(document));
-    addFindings(document, explanation);
-    if (const auto listing = listingOf(explanation); !listing.empty())
+    append(document, openingOf(explanation));
+    addMinorFindings(document, explanation);
+    if (const auto listing = listingOf(explanation, explanation.shares.size() < mostLinesListed / 2 ? 0 : 0.01, 2);
+        !listing.empty())
         append(document, {Heading{2, "Source, with each line's share of the time"}, Code{listing}});
     append(document, backgroundOf(explanation));
+    return document;
+}
+
+Document briefOf(const Explanation& explanation)
+{
+    auto document = openingOf(explanation);
+    if (const auto listing = listingOf(explanation, 0.1, 0); !listing.empty())
+        append(document, {Heading{2, "The lines with the largest shares of the time"}, Code{listing}});
     return document;
 }
 

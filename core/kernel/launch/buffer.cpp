@@ -25,7 +25,7 @@ OwnBuffer::OwnBuffer(DeviceBench& bench, KernelArgument argument, const BufferSe
     allocate();
     fill({m_initial.get(), m_size}, 0);
     std::string().swap(m_file);
-    upload(0, m_size);
+    upload();
     armGuards(false);
 }
 
@@ -73,51 +73,10 @@ void OwnBuffer::allocate()
         m_found = hostMemory();
 }
 
-void OwnBuffer::shuffle()
-{
-    drawNumbers(*m_layout, {m_initial.get(), m_size}, m_seed = patternWord(m_seed, 1), m_indexLimit);
-    upload(0, m_size);
-}
-
 void OwnBuffer::widen()
 {
     widenFloats(*m_layout, {m_initial.get(), m_size}, m_seed);
-    upload(0, m_size);
-}
-
-void OwnBuffer::whileDisturbed(Bytes offset, Bytes size, const std::function<void()>& use)
-{
-    const std::span part(m_initial.get() + offset, size);
-    const std::vector saved(part.begin(), part.end());
-    // Numbers from elsewhere in the buffer are as valid as these. Of a few, those that are furthest from them are
-    // taken.
-    const auto& lane = m_layout->lanes.front();
-    const Bytes elements = (m_size - size) / m_argument.size + 1;
-    const auto distance = [&](const std::byte* other) {
-        return std::abs(numberAt(lane, other + lane.offset) - numberAt(lane, part.data() + lane.offset));
-    };
-    const std::byte* furthest = part.data();
-    for (std::uint32_t draw = 0; draw < 32; ++draw)
-        if (const auto* other =
-                m_initial.get() + offset % m_argument.size + patternWord(draw, offset) % elements * m_argument.size;
-            other + size <= m_initial.get() + m_size && distance(other) > distance(furthest))
-            furthest = other;
-    if (furthest != part.data())
-        std::memmove(part.data(), furthest, size);
-    else if (m_filling != Filling::File)
-        setToOne(*m_layout, part);
-    const auto undo = [&] {
-        std::ranges::copy(saved, part.begin());
-        upload(offset, size);
-    };
-    try {
-        upload(offset, size);
-        use();
-    } catch (...) {
-        undo();
-        throw;
-    }
-    undo();
+    upload();
 }
 
 void OwnBuffer::armGuards(bool zeros)
@@ -170,14 +129,14 @@ void OwnBuffer::checkUploaded() const
         throw Mismatch(formatted("the image {} does not hold what was uploaded", m_argument.name));
 }
 
-void OwnBuffer::upload(Bytes offset, Bytes size) const
+void OwnBuffer::upload() const
 {
     auto* target = m_pristine ? m_pristine.get() : get();
     if (isImage())
         CL_CALL(clEnqueueWriteImage, m_bench.queue().get(), target, CL_FALSE, imageOrigin.data(), m_region.data(), 0, 0,
                 initial(), 0, nullptr, nullptr);
     else
-        m_bench.queue().write(target, offset, size, initial() + offset);
+        m_bench.queue().write(target, 0, m_size, initial());
     m_bench.queue().finish();
 }
 

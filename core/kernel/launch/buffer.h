@@ -31,12 +31,8 @@ public:
     cl_mem get() const { return m_inner.get(); }
     const std::byte* initial() const { return m_initial.get(); }
 
-    /// Draws other random contents.
-    void shuffle();
     /// Gives its random floats either sign, and sizes from small to large.
     void widen();
-    /// Calls `use` while a part of the initial contents is other than it was, but as harmless.
-    void whileDisturbed(Bytes offset, Bytes size, const std::function<void()>& use);
     /// Enqueues a copy of the initial contents over whatever the kernel left.
     void restore() const;
     /// These enqueue a transfer of all of it.
@@ -64,10 +60,9 @@ public:
     bool wasComparedInTotal() const { return m_wasComparedInTotal; }
     /// Whether all that was adopted lies at the ends of the input's random floats, and begins with one of them.
     bool holdsExtremesOf(const OwnBuffer& input) const;
-    /// Whether what was adopted differs from the present contents, where the kernel has changed them.
-    bool outputMoved() const;
-    /// The bytes that `launch` writes, even where it writes what was there. Only for one that the kernel never reads.
-    Bytes bytesWrittenBy(const std::function<void()>& launch) const;
+    /// For a launch that leaves it as it was. Expects those contents, and from here on starts from zeros wherever
+    /// `launch` writes them anew.
+    void clearWhatIsRewritten(const std::function<void()>& launch, double tolerance);
     /// Saves the initial contents, or else the present ones, as STEM.bin; an image also as STEM.png. Throws SaveError.
     void dump(const std::string& stem, bool initially) const;
 
@@ -81,7 +76,7 @@ public:
 private:
     std::shared_ptr<std::byte> hostMemory() const;
     void allocate();
-    void upload(Bytes offset, Bytes size) const;
+    void upload() const;
     /// Blocks. Of an image it reads all.
     const std::byte* fetch(Bytes offset, Bytes size) const;
     void describeExpected();

@@ -166,32 +166,36 @@ bool OwnBuffer::holdsExtremesOf(const OwnBuffer& input) const
     return false;
 }
 
-bool OwnBuffer::outputMoved() const
+void OwnBuffer::clearWhatIsRewritten(const std::function<void()>& launch, double tolerance)
 {
-    if (!m_pristine || !m_expected.bytes)
-        return false;
-    const auto* found = fetch(0, m_size);
-    bool moved = false;
-    forEachDifference(*m_layout, found, m_expected.bytes.get(), m_size, [&](Bytes at, const Lane& lane) {
-        moved = std::memcmp(found + at, initial() + at, lane.size) != 0;
-        return !moved;
-    });
-    return moved;
-}
-
-Bytes OwnBuffer::bytesWrittenBy(const std::function<void()>& launch) const
-{
-    // No byte can be written with both what it held and the opposite of that.
-    const auto opposite = hostMemory();
-    std::transform(initial(), initial() + m_size, opposite.get(), std::bit_not());
-    write(opposite.get());
+    if (!m_pristine)
+        return;
+    m_expected = {hostMemory()};
+    auto* right = m_expected.bytes.get();
+    std::memcpy(right, initial(), m_size);
+    // A program's own integers may be indices or counts, which only fit as they are.
+    if (!m_argument.floating && m_argument.laneSize != 1 && !isImage())
+        return;
+    const auto zeros = hostMemory();
+    std::memset(zeros.get(), 0, m_size);
+    write(zeros.get());
     launch();
     const auto* found = fetch(0, m_size);
-    Bytes written = 0;
-    forEachDifference(*m_layout, found, opposite.get(), m_size,
-                      [&](Bytes, const Lane& lane) { return written += lane.size; });
-    // Where it writes just that opposite, the first launch showed it.
-    return std::max(written, m_expected.changed);
+    forEachDifference(*m_layout, found, zeros.get(), m_size,
+                      [&](Bytes at, const Lane& lane) { return std::memset(m_initial.get() + at, 0, lane.size); });
+    describeExpected();
+    bool isRewritten = true;
+    forEachDifference(*m_layout, found, zeros.get(), m_size, [&](Bytes at, const Lane& lane) {
+        const double wanted = numberAt(lane, right + at);
+        return isRewritten = numberAt(lane, found + at) == wanted ||
+                             isClose(lane, numberAt(lane, found + at), wanted,
+                                     tolerance * std::max(m_expected.magnitude, std::abs(wanted)));
+    });
+    if (!isRewritten) { // so it is an input too
+        std::memcpy(m_initial.get(), right, m_size);
+        m_expected = {m_expected.bytes};
+    }
+    upload();
 }
 
 bool OwnBuffer::agreesInTotal(const std::byte* found, double tolerance) const

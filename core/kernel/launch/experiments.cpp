@@ -47,31 +47,6 @@ try {
                              mismatch.what()));
 }
 
-void count(Trial& trial, DeviceBench& bench, const KernelSetup& setup, const Traffic& traffic, const OwnLaunch& launch)
-{
-    const auto& values = launch.values;
-    const auto& [x, y, z] = launch.range.global;
-    if (setup.traffic.empty() && traffic.doubtful.empty() && 8 * traffic.bytes < static_cast<double>(x * y * z)) {
-        trial.notes.push_back(
-            {note::noRate,
-             formatted("There is no rate, because {} work-items are seen to touch only {} bytes. Check the "
-                       "arguments, or state the bytes of a launch with --traffic.",
-                       x * y * z, traffic.bytes)});
-        return;
-    }
-    if (setup.traffic.empty() && !traffic.doubtful.empty()) {
-        trial.notes.push_back(
-            {note::noRate, formatted("There is no rate, because nothing shows how much the kernel reads of {} {}. "
-                                     "--traffic states the bytes of a launch.",
-                                     traffic.doubtful.size() > 1 ? "the arguments" : "the argument",
-                                     sentenceList(traffic.doubtful))});
-        return;
-    }
-    trial.work = trial.metrics[trafficMetric] =
-        setup.traffic.empty() ? traffic.bytes : static_cast<double>(countOf(setup.traffic, values));
-    append(trial.notes, cacheNotes(bench, static_cast<Bytes>(trial.work)));
-}
-
 Trial kernelTrial(DeviceBench& bench, const SharedSetup& setup, const Configuration& configuration, const Case& point)
 {
     const auto signature = signatureOf(bench, *setup, configuration);
@@ -91,13 +66,14 @@ Trial kernelTrial(DeviceBench& bench, const SharedSetup& setup, const Configurat
     // Judging it has warmed it up. Among many configurations, there is time for no more of that.
     trial.alwaysCold = problem.hasManyConfigurations();
     trial.metrics[outputGroupMetric] = static_cast<double>(witness->group);
-    trial.metrics[outputHashMetric] = witness->hash;
-    append(trial.notes, problem.notes());
-    count(trial, bench, *setup, *witness->traffic, launch);
+    trial.metrics[outputHashMetric] = *witness->hash;
+    append(trial.notes, problem.notes(*witness));
+    if (!setup->traffic.empty()) // or else the simulator counts it
+        trial.metrics[trafficMetric] = static_cast<double>(countOf(setup->traffic, launch.values));
     return trial;
 }
 
-/// The first that works.
+/// The one that the job names.
 Configuration configurationForTimeline(const KernelSetup& setup, const Case& point)
 {
     const auto all = configurationsOf(setup);
@@ -119,7 +95,7 @@ Trial timelineTrial(DeviceBench& bench, const SharedSetup& setup, bool pinned, c
     std::vector<std::pair<const OwnBuffer*, std::byte*>> sources, targets;
     for (const auto* buffer : problem.buffers())
         for (auto* side : {&sources, &targets})
-            if (side == &sources ? !contains(witness.traffic->unread, buffer->argument().name)
+            if (side == &sources ? !buffer->argument().writeOnly && !contains(point.job.unread, buffer->argument().name)
                                  : buffer->expected().changed > 0) {
                 side->emplace_back(buffer, (pinned ? bench.pinned(buffer->size()) : bench.paged(buffer->size()))->data);
                 std::memcpy(side->back().second, buffer->initial(), buffer->size());
@@ -171,7 +147,7 @@ Points sizesFor(DeviceBench& bench, const KernelSetup& setup, const Job& job,
         return {own};
     // Each point costs several whole checks, so there are few.
     const bool quick = job.preset == Preset::Quick;
-    const bool many = configurations.size() > fewConfigurations;
+    const bool many = hasManyConfigurations(setup);
     const Bytes largest = workingSet(bench, job, (bench.sharesHostMemory() ? 16 * MiB : 128 * MiB) * (quick ? 1 : 2));
     const Bytes span = !quick ? 1024 : many ? 256 : 64;
     auto sizes = geometric(std::max(std::min(largest, KiB), largest / span), largest, quick && !many ? 8 : 4);
@@ -211,7 +187,7 @@ Experiments ownKernelExperiments(const KernelSetup& setup)
         return sizesFor(bench, *shared, job, configurations);
     };
     // Many configurations share the time of a few.
-    const double effort = std::clamp(100.0 / static_cast<double>(kernels.size()), 1.0, 6.0);
+    const double effort = !setup.chosen.empty() ? 1 : std::clamp(100.0 / static_cast<double>(kernels.size()), 1.0, 6.0);
     return {{.info = infos[0], .points = sizes, .grows = false, .effort = effort, .variants = kernels},
             {.info = infos[1], .points = sizes, .grows = false, .effort = effort, .variants = timelines}};
 }

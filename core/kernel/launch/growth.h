@@ -1,13 +1,14 @@
-// Trying an unknown kernel on small problems first, so that no launch of it runs into a desktop's watchdog.
+// Coming up to a launch in steps, so that none is long enough for a watchdog to end it.
 #pragma once
 
 #include "kernel/launch/launch.h"
 
 namespace clscope {
 
-/// Launches it on ever larger parts of the buffers, which are those of `size`. Throws Skipped if at that size it would
-/// take too long.
+bool isCpu(const DeviceBench& bench);
+/// Launches ever larger parts of the problem. Throws Skipped if the next would take too long. `knownSeconds` is what a
+/// launch is known to have taken with no harm.
 void growTowards(DeviceBench& bench, const KernelSetup& setup, const Configuration& configuration, Bytes size,
-                 const OwnBuffers& buffers);
+                 const OwnBuffers& buffers, double knownSeconds);
 
 } // namespace clscope

@@ -164,9 +164,12 @@ cl::Range rangeFor(const KernelSetup& setup, const KernelSignature& signature, c
     cl::Range range{.dimensions = static_cast<cl_uint>(sides.size())};
     for (std::size_t i = 0; i < sides.size(); ++i) {
         const auto count = countOf(sides[i], values);
+        const auto hint = roundingHint(sides[i], values);
         if (group[i] && count % group[i] != 0 && !knowsItsBounds(setup, signature, values, count))
-            throw Skipped(formatted("{} does not divide {} work-items, and no argument tells the kernel where to stop",
-                                    group[i], count));
+            throw Skipped(formatted(
+                "{} does not divide {} work-items, and no argument tells the kernel where to stop{}", group[i], count,
+                hint.empty() ? ". If it stops by itself, round up: ceil(n/local)*local"
+                             : "." + hint.substr(0, hint.size() - 1)));
         // Most of its work-items would be padding, and only a kernel that is seen to test its id is sure to stop them.
         if (count < group[i] && kernelText(setup.source, signature.name).boundOf(i).empty())
             throw Skipped(formatted("a work-group of {} is more than the {} work-items", group[i], count));
@@ -207,6 +210,8 @@ Note guessesIn(const KernelSetup& setup, const KernelSignature& kernel, const Nu
     const auto sides =
         mapped(split(setup.global, ','), [&](const std::string& side) { return withValue(side, values); });
     auto text = formatted("The global size is {}.", join(sides, " × "));
+    for (const auto& side : values.empty() ? Strings() : split(setup.global, ','))
+        text += roundingHint(side, values);
     if (!guesses.empty())
         text += formatted(" Guessed, for --arg to change: {}.", join(guesses));
     if (!kernel.fromDriver && setup.parameters.empty())

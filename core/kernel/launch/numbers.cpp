@@ -120,11 +120,4 @@ void widenFloats(const LaneLayout& layout, std::span<std::byte> bytes, std::uint
         }
 }
 
-void setToOne(const LaneLayout& layout, std::span<std::byte> bytes)
-{
-    for (Bytes element = 0; element + layout.period <= bytes.size(); element += layout.period)
-        for (const auto& lane : layout.lanes)
-            storeBits(&bytes[element + lane.offset], lane.size, lane.floating ? floatLayout(lane.size).half : 1);
-}
-
 } // namespace clscope

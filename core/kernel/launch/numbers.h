@@ -30,8 +30,6 @@ void drawNumbers(const LaneLayout& layout, std::span<std::byte> bytes, std::uint
                  Bytes offset = 0);
 /// Gives each drawn float either sign, and a size from 0.5 to 512.
 void widenFloats(const LaneLayout& layout, std::span<std::byte> bytes, std::uint32_t seed);
-/// Every lane gets a small number that is not zero.
-void setToOne(const LaneLayout& layout, std::span<std::byte> bytes);
 
 /// Calls visit(offset, lane) for each lane whose bits differ, until that returns false.
 template <class Visit>

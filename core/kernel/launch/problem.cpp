@@ -10,6 +10,7 @@
 
 #include <cmath>
 #include <filesystem>
+#include <utility>
 
 namespace clscope {
 namespace {
@@ -89,10 +90,19 @@ OwnProblem& OwnProblem::at(DeviceBench& bench, const std::shared_ptr<const Kerne
 {
     using Kept = std::map<Bytes, std::shared_ptr<OwnProblem>>;
     auto& kept = bench.remember("problems of " + setup->kernel, [] { return Kept(); });
-    if (!kept.empty() && *kept.begin()->second->m_setup != *setup)
-        kept.clear();
-    if (kept.contains(size))
-        return *kept.at(size);
+    // A search adds configurations as it goes, which leaves the problem what it was.
+    std::erase_if(kept, [&](const auto& entry) {
+        auto known = *entry.second->m_setup;
+        if (!known.chosen.empty() && std::ranges::mismatch(known.chosen, setup->chosen).in1 == known.chosen.end())
+            known.chosen = setup->chosen;
+        return known != *setup;
+    });
+    if (kept.contains(size)) {
+        auto& problem = *kept.at(size);
+        if (std::exchange(problem.m_setup, setup)->chosen != setup->chosen)
+            problem.m_configurations = configurationsOf(*setup);
+        return problem;
+    }
     const auto& problem = *bench.keep<std::shared_ptr<OwnProblem>>(std::make_shared<OwnProblem>(bench, setup, size));
     kept[size] = problem;
     Bytes held = 0;
@@ -108,7 +118,7 @@ OwnProblem& OwnProblem::at(DeviceBench& bench, const std::shared_ptr<const Kerne
 OwnProblem::OwnProblem(DeviceBench& bench, std::shared_ptr<const KernelSetup> setup, Bytes size)
     : m_bench(bench), m_setup(std::move(setup)), m_configurations(configurationsOf(*m_setup)),
       m_signature(chosenKernel(*m_setup, kernelsOf(bench, *m_setup))), m_bytes(size),
-      m_size(sizeOfProblem(*m_setup, m_signature, size))
+      m_size(sizeOfProblem(*m_setup, m_signature, size)), m_hasMany(clscope::hasManyConfigurations(*m_setup))
 {
     requireRoom(*m_setup, m_signature, m_size, size);
     const auto mentions = [&](const char* word) {
@@ -132,11 +142,6 @@ OwnProblem::OwnProblem(DeviceBench& bench, std::shared_ptr<const KernelSetup> se
             buffer->allowPartialResults(std::ranges::any_of(std::array{"min", "max", "fmin", "fmax"}, mentions));
         m_buffers.push_back(buffer.get());
     }
-}
-
-bool OwnProblem::hasManyConfigurations() const
-{
-    return m_configurations.size() > fewConfigurations;
 }
 
 OwnLaunch OwnProblem::launchOf(const Configuration& configuration) const
@@ -165,8 +170,11 @@ double OwnProblem::tryOut(const KernelSetup& setup, const Configuration& configu
     expectGroupsOf(launch);
     // PoCL compiles a kernel again for small launches, which for many configurations takes longer than measuring.
     const bool shareGrowth = m_grown && hasManyConfigurations() && m_bench.sharesHostMemory();
-    if (!setup.isCaptured() && !shareGrowth) // a captured launch has run at its size before
-        growTowards(m_bench, setup, configuration, m_bytes, buffers);
+    // A program's own launch has run before, and on a CPU no watchdog minds what another configuration takes.
+    const bool isOwn = setup.isCaptured() && setup.defines.empty() && !configuration.offered;
+    const bool isSafe = setup.isCaptured() && setup.longestLaunch == 0 && (isOwn || isCpu(m_bench));
+    if (!isSafe && !shareGrowth)
+        growTowards(m_bench, setup, configuration, m_bytes, buffers, m_ownSeconds);
     m_grown = true;
     double seconds = INFINITY;
     for (const bool zeros : {true, false}) {
@@ -176,21 +184,22 @@ double OwnProblem::tryOut(const KernelSetup& setup, const Configuration& configu
         seconds = std::min(seconds, run(launch));
         std::ranges::for_each(m_buffers, &OwnBuffer::checkGuards);
     }
+    m_ownSeconds = isOwn ? seconds : m_ownSeconds;
     return seconds;
 }
 
-double OwnProblem::tryOutFirst(const KernelSetup& setup, const Configuration& configuration, const OwnBuffers& buffers)
+void OwnProblem::tryOutFirst(const KernelSetup& setup, const Configuration& configuration, const OwnBuffers& buffers)
 {
-    const double seconds = tryOut(setup, configuration, buffers);
+    tryOut(setup, configuration, buffers);
     const auto isRandom = [](const OwnBuffer* buffer) { return buffer->filling() == Filling::Random; };
     if (m_drawsWidely || std::ranges::any_of(m_buffers, &OwnBuffer::adoptOutput) ||
         std::ranges::none_of(m_buffers, isRandom))
-        return seconds;
+        return;
     m_drawsWidely = true;
     for (auto* buffer : m_buffers)
         if (isRandom(buffer))
             buffer->widen();
-    return tryOut(setup, configuration, buffers);
+    tryOut(setup, configuration, buffers);
 }
 
 void OwnProblem::expectGroupsOf(const OwnLaunch& launch) const
@@ -203,8 +212,11 @@ void OwnProblem::expectGroupsOf(const OwnLaunch& launch) const
         buffer->expectGroups(groups);
 }
 
-Notes OwnProblem::notes() const
+Notes OwnProblem::notes(const Witness& witness) const
 {
+    if (std::ranges::none_of(witness.outputs, &OwnBuffer::Output::changed))
+        return {{note::unchecked, "Like the program's own launch, it leaves no output that can be checked. So a "
+                                  "configuration that skips its work would pass."}};
     Strings sentences;
     if (m_drawsWidely)
         sentences.emplace_back(
@@ -222,6 +234,8 @@ Witness OwnProblem::witnessOfBuffers(const std::string& title) const
     Witness witness{title, mapped(m_buffers, &OwnBuffer::expected), m_setup->tolerance};
     const auto written = mapped(witness.outputs, &OwnBuffer::Output::changed);
     const Bytes results = written.empty() ? 0 : std::ranges::max(written);
+    if (results == 0 && m_setup->isCaptured())
+        return witness;
     if (results == 0)
         throw Mismatch(m_setup->expected.empty()
                            ? "the kernel changes no buffer, so nothing shows that it ran"
@@ -245,6 +259,14 @@ Witness OwnProblem::statedWitness()
         return witnessOfBuffers(setup.isCaptured() ? "the program's own launch" : "the expected output");
     }
     const auto configuration = referenceConfigurationOf(setup);
+    if (setup.isSteady && setup.reference.empty()) {
+        tryOut(configuration);
+        for (auto* buffer : m_buffers) {
+            restore();
+            buffer->clearWhatIsRewritten([&] { run(launchOf(configuration)); }, setup.tolerance);
+        }
+        return witnessOfBuffers("the program's own launch");
+    }
     const auto* other = findBy(kernelsOf(m_bench, setup), &KernelSignature::name, referenceKernelOf(setup));
     const auto its = other ? referenceSetup(setup, *other) : setup;
     if (other)
@@ -289,11 +311,13 @@ void OwnProblem::dump(const Configuration& configuration, bool first)
 
 std::shared_ptr<Witness> OwnProblem::witnessFor(const Configuration& configuration)
 {
-    const bool stated = !m_setup->expected.empty() || !m_setup->reference.empty();
+    const bool stated = !m_setup->expected.empty() || !m_setup->reference.empty() || m_setup->isSteady;
     if (stated && m_witnesses.empty())
         m_witnesses.push_back(std::make_shared<Witness>(statedWitness()));
-    const double seconds = m_witnesses.empty() ? tryOutFirst(*m_setup, configuration, m_byName)
-                                               : tryOut(*m_setup, configuration, m_byName);
+    if (m_witnesses.empty())
+        tryOutFirst(*m_setup, configuration, m_byName);
+    else
+        tryOut(configuration);
 
     std::shared_ptr<Witness> found;
     for (auto witness = m_witnesses.begin(); witness != m_witnesses.end() && !found; ++witness)
@@ -307,11 +331,11 @@ std::shared_ptr<Witness> OwnProblem::witnessFor(const Configuration& configurati
                 throw;
             }
         }
-    if (found && found->traffic)
+    if (found && found->hash)
         return found;
 
     dump(configuration, m_judged.empty());
-    std::ranges::for_each(m_buffers, &OwnBuffer::adoptOutput); // to the last bit, as the search for reads needs it
+    std::ranges::for_each(m_buffers, &OwnBuffer::adoptOutput); // to the last bit, for its hash
     if (!found) {
         found = std::make_shared<Witness>(witnessOfBuffers("\"" + configuration.info.title + "\""));
         found->group = static_cast<std::size_t>(
@@ -319,16 +343,12 @@ std::shared_ptr<Witness> OwnProblem::witnessFor(const Configuration& configurati
                 m_configurations, [](const Configuration& one) { return one.info.name; }, configuration.info.name) -
             m_configurations.data());
     }
+    found->hash = 0;
     for (const auto* buffer : m_buffers)
         if (buffer->expected().changed > 0)
             found->hash = patternWord(
-                found->hash, std::hash<std::string_view>()(
-                                 {reinterpret_cast<const char*>(buffer->expected().bytes.get()), buffer->size()}));
-    const auto launch = launchOf(configuration);
-    const auto key =
-        formatted("traffic {} {} {} {}", m_bytes, found->group, join(kernelArguments(*m_setup)), m_setup->source);
-    found->traffic =
-        m_bench.remember(key, [&] { return trafficOf(*m_setup, m_buffers, [&] { run(launch); }, seconds); });
+                *found->hash, std::hash<std::string_view>()(
+                                  {reinterpret_cast<const char*>(buffer->expected().bytes.get()), buffer->size()}));
     if (!stated && m_witnesses.size() < mostWitnesses)
         m_witnesses.push_back(found);
     return found;

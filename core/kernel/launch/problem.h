@@ -2,7 +2,6 @@
 #pragma once
 
 #include "kernel/launch/launch.h"
-#include "kernel/launch/traffic.h"
 
 namespace clscope {
 
@@ -11,9 +10,8 @@ struct Witness {
     std::string title; ///< of what it came from
     std::vector<OwnBuffer::Output> outputs;
     double tolerance = 0;
-    std::size_t group = 0; ///< the place of the first configuration that gave it
-    std::uint32_t hash = 0;
-    std::optional<Traffic> traffic;
+    std::size_t group = 0;             ///< the place of the first configuration that gave it
+    std::optional<std::uint32_t> hash; ///< once a configuration has given it
 };
 
 class OwnProblem {
@@ -23,7 +21,7 @@ public:
     OwnProblem(DeviceBench& bench, std::shared_ptr<const KernelSetup> setup, Bytes size);
 
     const std::vector<OwnBuffer*>& buffers() const { return m_buffers; }
-    bool hasManyConfigurations() const;
+    bool hasManyConfigurations() const { return m_hasMany; }
     OwnLaunch launchOf(const Configuration& configuration) const;
     /// Runs the configuration, checks its bounds, and has the buffers expect the output that it agrees with. `earlier`
     /// names a configuration for each output that has been seen. Throws Mismatch if the user has said otherwise.
@@ -32,7 +30,7 @@ public:
     /// seconds. Throws Skipped or Mismatch.
     double tryOut(const Configuration& configuration) { return tryOut(*m_setup, configuration, m_byName); }
     /// What it has had to assume so far.
-    Notes notes() const;
+    Notes notes(const Witness& witness) const;
     void restore() const;
     /// Throws Mismatch.
     void check(const Witness& witness, bool whole) const;
@@ -42,7 +40,7 @@ private:
     double tryOut(const KernelSetup& setup, const Configuration& configuration, const OwnBuffers& buffers);
     /// The same before any output is known. A kernel that changes nothing, as a clamp may, gets a wider range of
     /// floats.
-    double tryOutFirst(const KernelSetup& setup, const Configuration& configuration, const OwnBuffers& buffers);
+    void tryOutFirst(const KernelSetup& setup, const Configuration& configuration, const OwnBuffers& buffers);
     void expectGroupsOf(const OwnLaunch& launch) const;
     double run(const OwnLaunch& launch) const;
     Witness witnessOfBuffers(const std::string& title) const;
@@ -61,6 +59,8 @@ private:
     std::vector<OwnBuffer*> m_buffers;
     std::vector<std::shared_ptr<Witness>> m_witnesses;
     std::map<std::string, std::shared_ptr<Witness>> m_judged;
+    bool m_hasMany;
+    double m_ownSeconds = 0; ///< of a captured launch, as the program made it
     bool m_grown = false;
     bool m_drawsWidely = false;
     std::size_t m_dumps = 0;

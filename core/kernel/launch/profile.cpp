@@ -2,6 +2,7 @@
 
 #include "kernel/launch/experiments.h"
 #include "kernel/launch/problem.h"
+#include "kernel/setup/macros.h"
 #include "measure/device_clock.h"
 #include "measure/own_program.h"
 #include "model/formatted.h"
@@ -64,9 +65,9 @@ std::string logOf(DeviceBench& bench, cl_program program)
 void askNvidia(DeviceBench& bench, const KernelSetup& setup, const std::string& options, Numbers& metrics)
 {
     // A program from the driver's cache has no log, so this one is new each time.
-    const auto log =
-        logOf(bench, bench.program(setup.source + formatted("\nconstant uint clscope_new = {}u;\n", freshSeed()),
-                                   options + " -cl-nv-verbose"));
+    const auto log = logOf(
+        bench, bench.program(sourceToBuild(setup) + formatted("\nconstant uint clscope_new = {}u;\n", freshSeed()),
+                             options + " -cl-nv-verbose"));
     const auto start = log.find("Function properties for " + setup.kernel + '\n');
     const auto all = start == std::string::npos ? Strings() : words(replaced(log.substr(start, 400), ",", " "));
     for (std::size_t i = 2; i < all.size(); ++i)
@@ -95,16 +96,25 @@ std::string printedDuring(const std::function<void()>& action)
 
 Trial profileTrial(DeviceBench& bench, const std::shared_ptr<const KernelSetup>& setup, const Case& point)
 {
-    const auto configuration = referenceConfigurationOf(*setup);
+    const bool isChecked = point.job.variant == profiled::checkedVariant;
+    const auto configuration = isChecked ? configurationsOf(*setup).front() : referenceConfigurationOf(*setup);
     auto& problem = OwnProblem::at(bench, setup, point.x);
-    const auto remarks = printedDuring([&] { problem.tryOut(configuration); }) +
-                         logOf(bench, programOf(bench, *setup, configuration.options));
+    std::optional<std::uint32_t> hash;
+    const auto launchOnce = [&] {
+        if (isChecked)
+            hash = problem.judge(configuration, {}).hash;
+        else
+            problem.tryOut(configuration);
+    };
+    const auto remarks = printedDuring(launchOnce) + logOf(bench, programOf(bench, *setup, configuration.options));
     const auto launch = problem.launchOf(configuration);
     Trial trial{.before = [&problem] { problem.restore(); },
                 .timed = launchOf(bench, launch.kernel, launch.range),
                 .notes = {guessesIn(*setup, signatureOf(bench, *setup, configuration), launch.values)},
                 .metrics = launch.metrics,
                 .alwaysCold = true};
+    if (hash)
+        trial.metrics[outputHashMetric] = *hash;
     const auto says = [&](const std::string& words) { return remarks.find(words) != std::string::npos; };
     const bool someAre = says("vectorized loop") || says('"' + setup->kernel + "\" was successfully vectorized");
     // Where only some loops are, nothing says whether they are those that matter.
@@ -127,9 +137,12 @@ Experiment kernelProfileExperiment(const KernelSetup& setup)
 {
     auto experiment = ownKernelExperiments(setup).front();
     experiment.info.id = profiled::experiment;
-    experiment.variants = {{{profiled::variant},
-                            [shared = std::make_shared<const KernelSetup>(setup)](
-                                DeviceBench& bench, const Case& point) { return profileTrial(bench, shared, point); }}};
+    experiment.variants = mapped(std::array{profiled::variant, profiled::checkedVariant}, [&](const char* name) {
+        return Variant{{name},
+                       [shared = std::make_shared<const KernelSetup>(setup)](DeviceBench& bench, const Case& point) {
+                           return profileTrial(bench, shared, point);
+                       }};
+    });
     return experiment;
 }
 

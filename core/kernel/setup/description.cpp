@@ -10,9 +10,14 @@
 
 namespace clscope {
 
+std::string kernelExperimentId(const KernelSetup& setup)
+{
+    return formatted("{}.{}", userFamily, lowered(setup.kernel));
+}
+
 Catalogue kernelExperiments(const KernelSetup& setup)
 {
-    const auto id = formatted("{}.{}", userFamily, lowered(setup.kernel));
+    const auto id = kernelExperimentId(setup);
     const auto variants = mapped(configurationsOf(setup), &Configuration::info);
     const bool flat = split(setup.global, ',').size() == 2 && variants.back().coordinates.contains(groupCoordinates[1]);
     const std::string family = "Your kernels";
@@ -20,25 +25,26 @@ Catalogue kernelExperiments(const KernelSetup& setup)
              .title = "Kernel " + setup.kernel,
              .measures = "Your kernel in each configuration, where x is the size of a buffer of n elements.",
              .reading = "Only configurations that are known to be right, or that all agree, can win.",
-             .counting = setup.traffic.empty()
-                             ? "Bytes that the kernel is seen to read, plus those that it is seen to write."
-                             : "Bytes per launch, as stated: " + setup.traffic + ".",
+             .counting =
+                 setup.traffic.empty()
+                     ? "Distinct bytes that the kernel reads, plus those that it writes, as a simulation counts them."
+                     : "Bytes per launch, as stated: " + setup.traffic + ".",
              .picture = flat ? Picture::HeatMap : Picture::Curves,
              .headline = Headline::Last,
              .role = role::ownKernel,
-             .method = 2,
+             .method = 3,
              .family = family,
              .variants = variants},
             {.id = id + ".timeline",
              .title = "Timeline of " + setup.kernel,
-             .measures = "A whole job in the first configuration that works: upload what the kernel reads, run it, and "
+             .measures = "A whole job in the fastest configuration: upload what the kernel reads, run it, and "
                          "read back what it changes.",
              .reading = "If the kernel's phase is the short one, tune the transfers first.",
              .counting = "Bytes uploaded plus bytes read back.",
              .picture = Picture::Phases,
              .headline = Headline::Last,
              .role = role::timeline,
-             .method = 2,
+             .method = 3,
              .phases = {"upload", "kernel", "read-back"},
              .family = family,
              .variants = {{"paged", "paged", "from and to ordinary memory", "GB/s", {trait::baseline}},

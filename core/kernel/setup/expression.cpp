@@ -5,6 +5,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 namespace clscope {
 namespace {
@@ -14,12 +15,13 @@ constexpr std::size_t longestExpression = 200;
 struct Evaluator {
     std::string_view whole;
     const Numbers& values;
+    bool dividesAsC = false;
     std::string_view rest = trimmed(whole);
 
     [[noreturn]] void refuse(std::string_view cause) const
     {
         throw InputError(formatted(
-            "\"{}\" {}. Use numbers with a decimal point, + - * / % and brackets, and these names: {}.",
+            "\"{}\" {}. Use numbers with a decimal point, + - * / %, brackets, ceil and floor, and these names: {}.",
             oneLine(whole.substr(0, 60)), cause, join(mapped(values, [](const auto& entry) { return entry.first; }))));
     }
 
@@ -38,6 +40,14 @@ struct Evaluator {
             return -factor();
         if (take("!"))
             return factor() == 0;
+        for (const std::string_view function : {"ceil", "floor"})
+            if (rest.starts_with(function) && trimmed(rest.substr(function.size())).starts_with('(') &&
+                take(function)) {
+                const bool outside = std::exchange(dividesAsC, false);
+                const double value = factor();
+                dividesAsC = outside;
+                return function == "ceil" ? std::ceil(value) : std::floor(value);
+            }
         if (take("(")) {
             const double value = disjunction();
             if (!take(")"))
@@ -67,7 +77,7 @@ struct Evaluator {
             if (take("*"))
                 value *= factor();
             else if (take("/"))
-                value /= factor();
+                value = dividesAsC ? std::trunc(value / factor()) : value / factor();
             else if (take("%"))
                 value = std::fmod(value, factor());
             else
@@ -129,6 +139,17 @@ double evaluate(std::string_view expression, const Numbers& values)
     if (!std::isfinite(value))
         evaluator.refuse("has no finite value");
     return value;
+}
+
+std::string roundingHint(const std::string& expression, const Numbers& values)
+{
+    const double count = std::ceil(evaluate(expression, values));
+    const double inC = Evaluator{expression, values, true}.disjunction();
+    return count == inC || !std::isfinite(inC)
+               ? ""
+               : formatted(" {} is {}, where C gives {}, for / keeps its fraction. Write floor(a/b) to round down, and "
+                           "ceil(n/local)*local to round up to whole work-groups.",
+                           oneLine(expression), count, inC);
 }
 
 } // namespace clscope

@@ -9,4 +9,7 @@ namespace clscope {
 /// Throws InputError, naming the cause and the names that there are.
 double evaluate(std::string_view expression, const Numbers& values);
 
+/// Empty unless whole-number division, as in C, would make it another count. It begins with a space.
+std::string roundingHint(const std::string& expression, const Numbers& values);
+
 } // namespace clscope

@@ -37,7 +37,8 @@ std::string guessedInteger(const KernelSetup& setup, const KernelSignature& kern
     if (grid.sides == 1 && meaningOf(argument.name) == Meaning::Unknown && argument.laneSize >= 4 &&
         kernelText(setup.source, kernel.name).boundOf(0) == Strings{argument.name})
         return "n";
-    // Sizes that no name asks for go to what the work-item's id is held against, and then to the others in order.
+    // Sizes that no name asks for go to what the work-item's id is held against. In a grid, any other number is more
+    // likely a radius or a border; if it is a side, the simulator will find that out.
     auto unclaimed = grid.sides == 1 ? Strings{"n"} : grid.sides == 2 ? Strings{"w", "h"} : Strings{"w", "h", "d"};
     Strings takers;
     for (std::size_t i = 0; i < grid.launched; ++i)
@@ -45,7 +46,8 @@ std::string guessedInteger(const KernelSetup& setup, const KernelSignature& kern
     for (const auto& other : kernel.arguments)
         if (isInteger(other)) {
             std::erase(unclaimed, valueNamed(other.name, grid));
-            addOnce(takers, other.name);
+            if (grid.sides == 1)
+                addOnce(takers, other.name);
         }
     std::erase_if(takers, [&](const std::string& name) {
         const auto* other = findBy(kernel.arguments, &KernelArgument::name, name);
@@ -123,10 +125,6 @@ std::string defaultGlobal(const KernelSetup& setup, const KernelSignature& kerne
                 sides[i] = grid.square ? "w" : "h"; // a work-item for each row
         }
     }
-    // vstore4 moves four elements of a buffer of numbers.
-    for (const int lanes : {16, 8, 4, 2})
-        if (sides == Strings{"n"} && kernelText(setup.source, kernel.name).mentions(formatted("vstore{}", lanes)))
-            sides = {formatted("n/{}", lanes)};
     return join(sides, ",");
 }
 

@@ -3,7 +3,7 @@
 #include "model/errors.h"
 
 #include <algorithm>
-#include <memory>
+#include <map>
 #include <span>
 #include <utility>
 
@@ -48,7 +48,7 @@ Strings tokensOf(std::string_view text, Strings& macros)
         if (token == "\n")
             inDirective = false;
         else if (token == directiveMark && !std::exchange(inDirective, true))
-            tokens.push_back(directiveMark);
+            tokens.push_back(macros.emplace_back(directiveMark));
         else if (!trimmed(token).empty() && !token.starts_with("//") && !token.starts_with("/*") && token[0] != '\\')
             (inDirective ? macros : tokens).emplace_back(token);
     }
@@ -121,6 +121,24 @@ std::vector<Declaration> parametersIn(Tokens tokens)
                                                      : mapped(piecesOf(tokens, ","), declarationOf);
 }
 
+/// The words of `start`, and of the functions and macros that those name.
+std::set<std::string> wordsReachedFrom(Strings start, Tokens code, Tokens macros)
+{
+    std::multimap<std::string_view, Tokens> definitions;
+    for (std::size_t i = 0; i < code.size(); i = closing(code, i) + 1)
+        if (const auto body = code[i] == "(" && i > 0 ? closing(code, i) + 1 : code.size(); tokenAt(code, body) == "{")
+            definitions.emplace(code[i - 1], code.subspan(i, std::min(closing(code, body), code.size()) - i));
+    for (auto at = macros.begin(); macros.end() - at > 2; ++at)
+        if (*at == directiveMark && at[1] == "define")
+            definitions.emplace(at[2], Tokens(at + 2, std::find(at + 2, macros.end(), directiveMark)));
+    std::set<std::string> reached;
+    for (std::size_t i = 0; i < start.size(); ++i)
+        if (reached.insert(start[i]).second)
+            for (auto [one, end] = definitions.equal_range(start[i]); one != end; ++one)
+                start.insert(start.end(), one->second.begin(), one->second.end());
+    return reached;
+}
+
 bool asksForId(Tokens tokens, std::size_t at, std::string_view query, std::size_t dimension)
 {
     return tokens[at] == query && tokenAt(tokens, at + 2) == std::to_string(dimension);
@@ -145,6 +163,7 @@ KernelText::KernelText(const std::string& source, const std::string& kernel) : m
             m_found || contains(parameters, directiveMark) ? std::nullopt : std::optional(parametersIn(parameters));
         m_found = true;
     }
+    m_reached = wordsReachedFrom(m_found ? m_body : m_all, m_all, m_macros);
 }
 
 std::vector<Declaration> KernelText::membersOf(const std::string& type) const
@@ -174,29 +193,6 @@ std::vector<Declaration> KernelText::membersOf(const std::string& type) const
         return members;
     }
     return {};
-}
-
-Use KernelText::useOf(const std::string& name) const
-{
-    if (!m_found || contains(m_macros, name))
-        return Use::Unknown;
-    auto use = Use::Never;
-    for (std::size_t i = 0; i < m_body.size(); ++i) {
-        if (m_body[i] != name)
-            continue;
-        const bool stores = tokenAt(m_body, i + 1) == "[" && tokenAt(m_body, closing(m_body, i + 1) + 1) == "=";
-        const auto call = i - (tokenAt(m_body, i - 1) == "&" ? 3 : 2);
-        const auto here = stores                                      ? Use::StoresOnly
-                          : tokenAt(m_body, call).starts_with("atom") ? Use::AtomicsOnly
-                                                                      : Use::Unknown;
-        use = use == Use::Never || use == here ? here : Use::Unknown;
-    }
-    return use;
-}
-
-bool KernelText::mentions(std::string_view word) const
-{
-    return contains(m_found ? m_body : m_all, word) || contains(m_macros, word);
 }
 
 std::size_t KernelText::dimensions() const
@@ -232,22 +228,6 @@ Strings KernelText::boundOf(std::size_t dimension) const
             (m_body[i + 1] == "<" || m_body[i + 1] == ">=") && isIdentifier(m_body[i + 2]))
             return tokenAt(m_body, i + 3) == "*" ? Strings{m_body[i + 2], tokenAt(m_body, i + 4)}
                                                  : Strings{m_body[i + 2]};
-    }
-    return {};
-}
-
-std::string KernelText::stepOfGroups(std::size_t dimension) const
-{
-    for (std::size_t i = 0; i < m_body.size(); ++i) {
-        if (!asksForId(m_body, i, "get_group_id", dimension))
-            continue;
-        const auto& factor = tokenAt(m_body, i + 4) == "*"   ? tokenAt(m_body, i + 5)
-                             : tokenAt(m_body, i - 1) == "*" ? tokenAt(m_body, i - 2)
-                                                             : "";
-        if (const auto defined = std::ranges::search(m_macros, Strings{"define", factor}); !defined.empty())
-            return defined.end() == m_macros.end() ? "" : *defined.end();
-        if (!factor.empty())
-            return factor;
     }
     return {};
 }

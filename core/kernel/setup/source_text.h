@@ -4,16 +4,9 @@
 #include "model/text.h"
 
 #include <optional>
+#include <set>
 
 namespace clscope {
-
-/// How a kernel's body names a pointer.
-enum class Use {
-    Never,
-    StoresOnly,
-    AtomicsOnly,
-    Unknown,
-};
 
 /// A parameter, or a member of a structure.
 struct Declaration {
@@ -31,15 +24,12 @@ public:
     /// The structure's members; none if it was not found.
     std::vector<Declaration> membersOf(const std::string& type) const;
 
-    Use useOf(const std::string& name) const;
-    /// Whether the body or a macro has this word; or without a body, the source.
-    bool mentions(std::string_view word) const;
+    /// Whether the body has this word, or a function or macro that it uses has; or without a body, the source.
+    bool mentions(const std::string& word) const { return m_reached.contains(word); }
     /// One more than the highest dimension that the body asks about; 0 if it asks about none.
     std::size_t dimensions() const;
     /// What the work-item's id in a dimension is held against, as `rows` in `if (row >= rows)`; or nothing.
     Strings boundOf(std::size_t dimension) const;
-    /// What the work-group's id in a dimension is multiplied by: a word, or the value that the source defines it as.
-    std::string stepOfGroups(std::size_t dimension) const;
     /// Whether a loop runs up to this variable, or to a part of it.
     bool loopsTo(const std::string& name) const;
 
@@ -47,6 +37,7 @@ private:
     Strings m_macros;
     Strings m_all;
     Strings m_body;
+    std::set<std::string> m_reached;
     bool m_found = false;
     std::optional<std::vector<Declaration>> m_parameters;
 };

@@ -1,5 +1,6 @@
 #include "kernel/simulate/compiler.h"
 
+#include "kernel/setup/macros.h"
 #include "kernel/simulate/interpreter.h"
 #include "model/formatted.h"
 
@@ -104,6 +105,10 @@ unsigned ownLineOf(const llvm::Value* value)
 {
     const auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
     const auto* place = instruction ? instruction->getDebugLoc().get() : nullptr;
+    // A header that only the compiler has found is not in the source, so its code counts for the line that calls it.
+    const auto* own = place ? instruction->getFunction()->getSubprogram() : nullptr;
+    while (own && place->getFilename() != own->getFilename() && place->getInlinedAt())
+        place = place->getInlinedAt();
     return place ? place->getLine() : 0;
 }
 
@@ -113,12 +118,11 @@ Compiled compile(const oclgrind::Context& context, const Simulation& simulation,
 {
     const auto& setup = simulation.setup;
     if (setup.isBinary)
-        throw CannotSimulate("the program loaded it as a binary, so there is no source. Turn the program's cache of "
-                             "kernels off, and capture it again");
+        throw CannotSimulate("the program loaded it as a binary, so there is no source");
     const auto literals = [&](const std::string& text) {
         return contains(words(options), "-cl-single-precision-constant") ? withFloatLiterals(text) : text;
     };
-    const auto source = literals(setup.source);
+    const auto source = literals(sourceToBuild(setup));
     const auto plain = literals(preprocessorOptions(options));
     const bool isNewer =
         options.find("-cl-std=CL2") != std::string::npos || options.find("-cl-std=CL3") != std::string::npos;

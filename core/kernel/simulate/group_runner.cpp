@@ -28,11 +28,12 @@ void add(Chain& to, const Chain& more, double weight)
 
 } // namespace
 
-GroupRunner::GroupRunner(const Architecture& architecture, const Code& code, const Unset& unset, Inputs& inputs,
+GroupRunner::GroupRunner(const Simulation& simulation, const Code& code, const Unset& unset, Inputs& inputs,
                          std::size_t dimensions)
-    : m_architecture(architecture), m_code(code), m_inputs(inputs), m_dimensions(dimensions),
-      m_requests(architecture, code, inputs), m_checks(code, inputs, errors, dimensions),
-      m_unset(unset, inputs, errors, dimensions), m_warpTouches(code.steps.size())
+    : m_architecture(simulation.architecture), m_code(code), m_inputs(inputs), m_dimensions(dimensions),
+      m_budget(static_cast<std::uint64_t>(simulation.effort * usualSteps)), m_requests(m_architecture, code, inputs),
+      m_checks(code, inputs, errors, dimensions), m_unset(unset, inputs, errors, dimensions),
+      m_warpTouches(code.steps.size())
 {
     m_executions.fill(std::vector<Executions>(code.steps.size()));
 }
@@ -40,12 +41,12 @@ GroupRunner::GroupRunner(const Architecture& architecture, const Code& code, con
 bool GroupRunner::hasRoomAfter(std::size_t groups) const
 {
     return secondsSince(m_start) < longestSeconds / 4 &&
-           (groups < leastGroups ? m_steps < 3 * usualSteps : m_steps + m_steps / groups < usualSteps);
+           (groups < leastGroups ? m_steps < 3 * usualSteps : m_steps + m_steps / groups < m_budget);
 }
 
 std::uint64_t GroupRunner::turnsOfCutLoops() const
 {
-    return m_steps < usualSteps ? 0 : m_steps < 2 * usualSteps ? 16 : 4;
+    return m_steps < m_budget ? 0 : m_steps < 2 * m_budget ? 16 : 4;
 }
 
 void GroupRunner::run(oclgrind::KernelInvocation& launch, oclgrind::WorkGroup& group, bool isAnEnd)
@@ -54,6 +55,7 @@ void GroupRunner::run(oclgrind::KernelInvocation& launch, oclgrind::WorkGroup& g
     m_group = &group;
     m_items = group.m_workItems;
     m_next.assign(m_items.size(), 0);
+    m_isBusy.assign(m_items.size(), false);
     m_warps.clear();
     for (std::size_t first = 0; first < m_items.size(); first += m_architecture.lanes)
         m_warps.push_back({first, std::min<std::size_t>(m_architecture.lanes, m_items.size() - first),
@@ -73,6 +75,7 @@ void GroupRunner::run(oclgrind::KernelInvocation& launch, oclgrind::WorkGroup& g
             break;
     }
     add(m_chains[isAnEnd], m_warps.front().floor.chain, 1);
+    m_busyItems[isAnEnd] += static_cast<double>(std::ranges::count(m_isBusy, true));
     m_requests.endGroup(isAnEnd);
 }
 
@@ -142,8 +145,10 @@ std::size_t GroupRunner::runLane(Warp& warp, unsigned lane, std::size_t first)
         m_touches.clear();
         const auto state = item.step();
         m_unset.follow(place, item, step, m_touches);
-        for (const auto& touch : m_touches)
+        for (const auto& touch : m_touches) {
             m_warpTouches[m_step].push_back({lane, touch});
+            m_isBusy[place] = m_isBusy[place] || touch.memory->getAddressSpace() != oclgrind::AddrSpacePrivate;
+        }
         if (!step.endsStretch)
             continue;
         m_next[place] = state == oclgrind::WorkItem::FINISHED ? noPlace
@@ -267,6 +272,8 @@ void GroupRunner::report(Counts& counts, double insideWeight) const
     counts.arithmetic = mapped(kinds, [](const auto& one) { return one.second; });
     counts.accesses = m_requests.total(insideWeight, packing);
     counts.loopsWereCut = m_hasCut;
+    counts.busyShare =
+        (insideWeight * m_busyItems[0] + m_busyItems[1]) / counts.groupItems() / static_cast<double>(counts.groups);
     add(counts.chain, m_chains[0], insideWeight / static_cast<double>(counts.groups));
     add(counts.chain, m_chains[1], 1 / static_cast<double>(counts.groups));
 }

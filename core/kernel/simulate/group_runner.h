@@ -13,7 +13,7 @@ namespace clscope::simulate {
 
 class GroupRunner {
 public:
-    GroupRunner(const Architecture& architecture, const Code& code, const Unset& unset, Inputs& inputs,
+    GroupRunner(const Simulation& simulation, const Code& code, const Unset& unset, Inputs& inputs,
                 std::size_t dimensions);
 
     /// Throws CannotSimulate when the time is up.
@@ -62,6 +62,7 @@ private:
     const Code& m_code;
     Inputs& m_inputs;
     std::size_t m_dimensions;
+    std::uint64_t m_budget;
     Requests m_requests;
     Checks m_checks;
     UnsetValues m_unset;
@@ -71,12 +72,14 @@ private:
     bool m_hasCut = false;
     std::array<std::vector<Executions>, 2> m_executions; ///< inside and at the ends, by first step
     std::array<Chain, 2> m_chains;
+    std::array<double, 2> m_busyItems{};
 
     // Of the group that is running.
     oclgrind::KernelInvocation* m_launch = nullptr;
     oclgrind::WorkGroup* m_group = nullptr;
     std::vector<oclgrind::WorkItem*> m_items;
     std::vector<std::size_t> m_next; ///< by work-item: its step, or noPlace once it has ended
+    std::vector<bool> m_isBusy;
     std::vector<Warp> m_warps;
     std::map<std::size_t, Executions> m_epoch;
     const oclgrind::WorkItem* m_item = nullptr;

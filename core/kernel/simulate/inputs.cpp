@@ -3,6 +3,7 @@
 #include "kernel/launch/sizing.h"
 #include "kernel/setup/images.h"
 #include "kernel/simulate/interpreter.h"
+#include "model/sizes.h"
 
 #include <llvm/IR/Module.h>
 
@@ -85,6 +86,12 @@ Inputs::Inputs(const oclgrind::Context& context, const Simulation& simulation, o
         m_globalNames[m_memory.extractBuffer(value.getPointer())] = variableName(*variable);
 }
 
+Inputs::~Inputs()
+{
+    for (const auto& [number, buffer] : m_buffers)
+        ::munmap(buffer.data, buffer.contents.size());
+}
+
 std::size_t Inputs::allocate(BufferContents contents, bool isReadOnly)
 {
     void* data =
@@ -104,9 +111,13 @@ void Inputs::provide(const Touch& touch)
     const auto found =
         touch.memory == &m_memory ? m_buffers.find(m_memory.extractBuffer(touch.address)) : m_buffers.end();
     const auto offset = m_memory.extractOffset(touch.address);
-    if (found == m_buffers.end() || offset + touch.size > found->second.contents.size())
+    if (found == m_buffers.end())
         return;
     auto& buffer = found->second;
+    if (offset < largestSize) // further out lies what is before the next buffer's start
+        buffer.reach = std::max(buffer.reach, offset + touch.size);
+    if (offset + touch.size > buffer.contents.size())
+        return;
     buffer.first = std::min(buffer.first, offset);
     buffer.end = std::max(buffer.end, offset + touch.size);
     for (auto chunk = offset / buffer.chunk; chunk * buffer.chunk < offset + touch.size; ++chunk)
@@ -144,7 +155,7 @@ std::vector<BufferUse> Inputs::uses(bool wholly) const
     for (const auto& [number, buffer] : m_buffers)
         if (buffer.end > 0)
             uses.push_back({m_globalNames.at(number), buffer.contents.size(),
-                            wholly ? buffer.contents.size() : buffer.end - buffer.first});
+                            wholly ? buffer.contents.size() : buffer.end - buffer.first, buffer.first, buffer.reach});
     return uses;
 }
 

@@ -25,6 +25,9 @@ public:
     /// Throws InputError or Skipped.
     Inputs(const oclgrind::Context& context, const Simulation& simulation, oclgrind::Kernel& kernel,
            const Numbers& problem, const Numbers& values);
+    ~Inputs();
+    Inputs(const Inputs&) = delete;
+    Inputs& operator=(const Inputs&) = delete;
 
     /// Before the access takes place.
     void provide(const Touch& touch);
@@ -47,6 +50,7 @@ private:
         bool isReadOnly;
         Bytes first = ~Bytes{0};
         Bytes end = 0;
+        Bytes reach = 0;
     };
 
     std::size_t allocate(BufferContents contents, bool isReadOnly);

@@ -3,6 +3,8 @@
 #include "kernel/launch/launch.h"
 #include "kernel/launch/sizing.h"
 #include "kernel/setup/grid.h"
+#include "kernel/setup/space.h"
+#include "kernel/simulate/fitting.h"
 #include "kernel/simulate/group_runner.h"
 #include "kernel/simulate/interpreter.h"
 #include "model/formatted.h"
@@ -117,10 +119,38 @@ Extent groupFor(const Simulation& simulation, const Configuration& configuration
     return group;
 }
 
-void count(const Simulation& simulation, Counts& counts)
+Configuration configurationOf(const Simulation& simulation)
+{
+    return simulation.configuration.empty() ? referenceConfigurationOf(simulation.setup)
+                                            : clscope::Space(simulation.setup).named(simulation.configuration).value();
+}
+
+oclgrind::Context& newContext()
+{
+    ::setenv("OCLGRIND_QUICK", "1", 1); // or it would list every group, before we could choose
+    auto& context = *new oclgrind::Context;
+    context.m_plugins.clear();                // its own checks keep a shadow of whole buffers, and only print
+    ::setenv("OCLGRIND_INTERACTIVE", "1", 1); // or it would strip debugging calls, and crash on inline assembly
+    return context;
+}
+
+struct Program {
+    Program(const Simulation& simulation, const std::string& options)
+        : compiled(compile(context, simulation, options)),
+          code(*compiled.kernel->getFunction(), contains(words(options), "-cl-fast-relaxed-math") ||
+                                                    contains(words(options), "-cl-unsafe-math-optimizations"))
+    {
+    }
+
+    oclgrind::Context& context = newContext();
+    Compiled compiled;
+    Code code;
+};
+
+void count(const Program& program, const Simulation& simulation, Counts& counts)
 {
     const auto& [setup, signature] = std::tie(simulation.setup, simulation.kernel);
-    const auto configuration = referenceConfigurationOf(setup);
+    const auto configuration = configurationOf(simulation);
     const auto stated = statedSize(setup, signature);
     counts.size = simulation.size ? simulation.size : ownSizeOf(setup, signature, configuration);
     counts.size = counts.size ? counts.size : std::max(stated, usualSize);
@@ -135,16 +165,10 @@ void count(const Simulation& simulation, Counts& counts)
         counts.groups *= range.global[i] / group[i];
     }
 
-    ::setenv("OCLGRIND_QUICK", "1", 1); // or it would list every group, before we could choose
-    auto& context = *new oclgrind::Context;
-    context.m_plugins.clear();                // its own checks keep a shadow of whole buffers, and only print
-    ::setenv("OCLGRIND_INTERACTIVE", "1", 1); // or it would strip debugging calls, and crash on inline assembly
-    const auto compiled = compile(context, simulation, configuration.options);
-    const auto options = words(configuration.options);
-    const Code code(*compiled.kernel->getFunction(),
-                    contains(options, "-cl-fast-relaxed-math") || contains(options, "-cl-unsafe-math-optimizations"));
+    auto& [context, compiled, code] = program;
+    context.m_plugins.clear(); // the last trial's listener
     Inputs inputs(context, simulation, *compiled.kernel, problem, values);
-    GroupRunner runner(simulation.architecture, code, compiled.unset, inputs, range.dimensions);
+    GroupRunner runner(simulation, code, compiled.unset, inputs, range.dimensions);
     Listener listener(context, runner, counts.groups);
     context.registerPlugin(&listener);
     const auto sides = [](const auto& all) { return oclgrind::Size3(all[0], all[1], all[2]); };
@@ -171,13 +195,12 @@ void count(const Simulation& simulation, Counts& counts)
         std::rethrow_exception(listener.failure);
 }
 
-} // namespace
-
-Counts simulate(const Simulation& simulation)
+/// Whatever goes wrong is the counts' problem.
+Counts attempt(const std::function<void(Counts&)>& action)
 {
     Counts counts;
     try {
-        count(simulation, counts);
+        action(counts);
     } catch (const CannotSimulate& error) {
         std::tie(counts.problem, counts.problemLine) = std::pair(error.what(), error.line);
     } catch (const oclgrind::FatalError& error) {
@@ -188,6 +211,19 @@ Counts simulate(const Simulation& simulation)
         counts.problem = error.what();
     }
     return counts;
+}
+
+} // namespace
+
+Counts simulate(const Simulation& simulation)
+{
+    return attempt([&](Counts& counts) {
+        const Program program(simulation, configurationOf(simulation).options);
+        const auto counter = [&](const Simulation& trial) {
+            return attempt([&](Counts& its) { count(program, trial, its); });
+        };
+        counts = simulation.fitsGuesses ? fitGuesses(simulation, counter) : counter(simulation);
+    });
 }
 
 } // namespace clscope::simulate

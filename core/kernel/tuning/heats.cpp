@@ -48,11 +48,9 @@ std::vector<Heats> Heats::of(const Run& run)
     for (const auto& kernel : run.plan.kernels)
         for (const auto& device : run.devices) {
             Heats heats;
-            for (std::size_t i = 0; i < run.series.size(); ++i)
-                if (const auto& series = run.series[i];
-                    series.status == Status::Pending && series.devices.front() == device.id && madeFrom(series, kernel))
-                    (run.experimentOf(series).role == role::ownKernel ? heats.m_rivals : heats.m_timelines)
-                        .push_back(i);
+            for (const auto* series : configurationsOf(run, kernel))
+                if (series->status == Status::Pending && series->devices.front() == device.id)
+                    heats.m_rivals.push_back(static_cast<std::size_t>(series - run.series.data()));
             heats.m_secondsEach = shareOfAHeat * presetSeconds(run.plan, 1);
             heats.m_sizesAreNamed = !run.plan.sizes.empty();
             heats.m_wantsCurves = heats.m_sizesAreNamed || run.plan.preset != Preset::Quick;
@@ -86,8 +84,7 @@ double Heats::passSecondsOf(std::size_t series) const
 
 void Heats::noteStep(std::size_t series, double seconds)
 {
-    if (const auto step = static_cast<std::size_t>(m_steps[series]++);
-        step < m_firstSteps.size() && contains(m_rivals, series))
+    if (const auto step = static_cast<std::size_t>(m_steps[series]++); step < m_firstSteps.size())
         m_firstSteps[step].push_back(seconds);
 }
 
@@ -280,8 +277,6 @@ void Heats::conclude(Run& run)
                 dropPoint(series, Axis::Size, x);
         keepPoints(series, isWanted);
     };
-    for (const auto place : m_timelines)
-        toTheFinal(run.series[place]);
     for (const auto place : m_rivals) {
         auto& series = run.series[place];
         if (isOut(series)) {

@@ -13,8 +13,7 @@ public:
     /// By the places of their series. None for a kernel with few configurations, which all get every size.
     static std::vector<Heats> of(const Run& run);
 
-    /// Timelines take no part, but must wait for the final's size.
-    bool concerns(std::size_t series) const { return contains(m_rivals, series) || contains(m_timelines, series); }
+    bool concerns(std::size_t series) const { return contains(m_rivals, series); }
     bool areOver() const { return m_stage == Stage::Over; }
     /// Asked once for each series and heat, heat after heat. The size to visit, or none to sit this heat out.
     /// When the heats come to their end, this leaves each series with just the points that it is still to measure.
@@ -53,7 +52,6 @@ private:
     void conclude(Run& run);
 
     std::vector<std::size_t> m_rivals;
-    std::vector<std::size_t> m_timelines;
     double m_secondsEach = 0; ///< for a heat, and for the final's first pass
     bool m_sizesAreNamed = false;
     bool m_wantsCurves = false; ///< the smaller sizes are not only there for the heats

@@ -17,6 +17,16 @@ Strings witnessesAt(const Configurations& rivals, X x)
     return mapped(first, [](const auto& entry) { return entry.second; });
 }
 
+Configurations rivalsOfTimeline(const Run& run, const Series& timeline)
+{
+    Configurations rivals;
+    for (const auto& kernel : run.plan.kernels)
+        if (madeFrom(timeline, kernel))
+            rivals = configurationsOf(run, kernel);
+    std::erase_if(rivals, [&](const Series* one) { return one->devices != timeline.devices; });
+    return rivals;
+}
+
 } // namespace
 
 void addKernel(Job& job, const Run& run, const Series& series, const KernelSetup& kernel)
@@ -24,44 +34,33 @@ void addKernel(Job& job, const Run& run, const Series& series, const KernelSetup
     job.kernel = kernel;
     if (hasFixedSize(kernel))
         job.sizes.clear();
+    const bool isTimeline = run.experimentOf(series).role == role::timeline;
+    const auto winner = isTimeline ? winnerOf(rivalsOfTimeline(run, series)) : std::nullopt;
     for (const auto& point : series.points) {
         auto& references = job.references[std::to_string(point.x.value_or(0))];
-        if (run.experimentOf(series).role == role::timeline)
+        if (const auto* its = winner ? findBy(winner->series->points, &Point::x, point.x) : nullptr;
+            its && its->status == Status::Ok)
+            references = winner->series->variant;
+        else if (isTimeline)
             references = referenceAt(run, series, kernel, point.x);
         else if (kernel.expected.empty() && kernel.reference.empty())
             references = join(witnessesAt(rivalsOf(run, series), point.x), " ");
     }
 }
 
-std::vector<std::size_t> chooseKernelUnit(Run& run, const std::string& experiment)
+void followTheWinner(const Run& run, Series& timeline)
 {
-    std::vector<std::size_t> places;
-    bool measured = false;
-    bool counted = false;
-    for (std::size_t i = 0; i < run.series.size(); ++i) {
-        const auto& points = run.series[i].points;
-        if (run.series[i].experiment != experiment)
-            continue;
-        places.push_back(i);
-        const auto last = std::ranges::find(points.rbegin(), points.rend(), Status::Ok, &Point::status);
-        measured |= last != points.rend();
-        counted |= last != points.rend() && last->metrics.contains(trafficMetric);
-    }
-    auto& info = *findBy(run.catalogue, &ExperimentInfo::id, experiment);
-    if (!measured || isRate(info.unit) == counted)
-        return {};
-    info.unit = counted ? "GB/s" : "ms";
-    for (auto& variant : info.variants)
-        variant.unit = info.unit;
-    for (const auto place : places) {
-        auto& series = run.series[place];
-        series.unit = info.unit;
-        for (auto& point : series.points) {
-            point.work = counted && point.metrics.contains(trafficMetric) ? point.metrics.at(trafficMetric) : 1;
-            summarise(series, point);
-        }
-    }
-    return places;
+    if (const auto field = fieldOf(rivalsOfTimeline(run, timeline)); !field.empty())
+        std::erase_if(timeline.points,
+                      [&](const Point& point) { return !findBy(field.front().series->points, &Point::x, point.x); });
+}
+
+X sizeOfWideTie(const Run& run, const Series& series)
+{
+    const auto agreement = agreementOf(rivalsOf(run, series));
+    const auto leaders =
+        agreement.size() > 1 || agreement.front().empty() ? Contenders() : leadersOf(agreement.front());
+    return areFarApart(leaders) && findBy(leaders, &Contender::series, &series) ? leaders.front().point->x : X();
 }
 
 } // namespace clscope

@@ -1,13 +1,18 @@
-// What the passes over a user's kernel need from the other configurations, and do to them.
+// What the passes over a user's kernel need from the other configurations.
 #pragma once
 
 #include "model/protocol.h"
 
 namespace clscope {
 
-/// Gives the job its kernel, and at each size the configurations to hold it against.
+/// A tie that is too wide gets up to so many more.
+inline constexpr int mostTiePasses = 6;
+
+/// Gives the job its kernel, and at each size the configurations to hold it against; a timeline, the winner.
 void addKernel(Job& job, const Run& run, const Series& series, const KernelSetup& kernel);
-/// A kernel whose bytes are not known is shown by its time. Returns the places of the series that changed.
-std::vector<std::size_t> chooseKernelUnit(Run& run, const std::string& experiment);
+/// Leaves a timeline with the sizes that the winner has had.
+void followTheWinner(const Run& run, Series& timeline);
+/// The size at which a configuration leads together with one that is far slower or faster; or none.
+X sizeOfWideTie(const Run& run, const Series& series);
 
 } // namespace clscope

@@ -1,5 +1,5 @@
-// How the recorder hands a captured launch to the tracer: a folder with this head, and a file for each of the rest.
-// Both are of one build, so this is no stored format.
+// How the recorder hands captured launches to the tracer: a folder for each, with a head and a file for each of the
+// rest. Both are of one build, so this is no stored format.
 #pragma once
 
 #include "trace/format/records.h"
@@ -10,6 +10,13 @@ namespace clscope::trace {
 inline constexpr const char* captureVariable = "CLSCOPE_CAPTURE";
 /// Of a launch's buffers and images together.
 inline constexpr Word largestCapture = Word{1} << 30;
+
+/// The file "order", which every process has mapped.
+struct CaptureOrder {
+    char kernel[256]; ///< empty for every kernel
+    Word wanted;      ///< the launch, from 1; or 0 for a typical one
+    Word launches;    ///< so far, in all processes
+};
 
 /// Its contents or value are in the file PLACE.in, and what the launch left in PLACE.out.
 struct CapturedArgument {
@@ -25,21 +32,24 @@ struct CapturedArgument {
 };
 
 enum class CaptureState : std::uint32_t {
-    NotReached,
+    Unfinished,
     Enqueued,
     TooLarge,
     UnknownArgument,
+    InsideSvm,
+    FollowsPointers,
     CannotRead,
     CannotWrite,
     LaunchFailed
 };
 
-/// Beside it are the files source or binary, options, and folder.
+/// Beside it are the files source or binary, options, folder, and svm, which has each allocation's start and size.
 struct CaptureHead {
     char kernel[256];
-    Word wanted;   ///< the launch, from 1
-    Word launches; ///< so far, in all processes
+    Word number; ///< among the launches of its name, from 1
+    Word weight; ///< the nanoseconds of all launches that are like it, so far
     CaptureState state;
+    std::uint32_t culprit; ///< the argument that the state is about
     // The device itself sets these, after it has written the files.
     std::uint32_t inputsDone;
     std::uint32_t outputsDone;

@@ -139,6 +139,9 @@ enum class NoteKind : std::uint16_t {
     Remark,     ///< by the tracer or the recorder: something that the user should know
     Folder,     ///< by the tracer: where the program was started
     Functions,  ///< by the tracer: the table of functions
+    Pause,      ///< the nanoseconds for which capturing held the thread up, since its last call
+    Captured,   ///< by the tracer: a kernel's name, its set-up file if there is one, and a remark
+    Explained,  ///< by the tracer: a kernel's name, and its explanation as JSON and as text
 };
 
 inline constexpr std::size_t siteFrames = 6;

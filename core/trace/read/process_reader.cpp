@@ -109,6 +109,11 @@ void ProcessReader::take(const NoteRecord& note, ThreadNotes& thread)
             m_trace.processes[m_index].unseenFrom =
                 std::min(m_trace.processes[m_index].unseenFrom, static_cast<Index>(m_trace.calls.size()));
         return addOnce(m_tables.untraced, note.text);
+    case NoteKind::Pause:
+        if (thread.lastCall != none)
+            m_trace.pauses[thread.lastCall] =
+                static_cast<Time>(std::min<Word>(m_trace.pauses[thread.lastCall] + first, never));
+        return;
     case NoteKind::Freed: m_memories.free(first, thread.lastCall); return;
     case NoteKind::Remark: return addOnce(m_trace.remarks, note.text);
     default: return; // a later version's

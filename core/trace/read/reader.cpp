@@ -41,6 +41,16 @@ void takeLaunch(Origin& origin, const NoteRecord& note)
     origin.command.erase(origin.command.begin());
 }
 
+void takeCapture(std::vector<CapturedKernel>& captures, const NoteRecord& note)
+{
+    auto texts = split(note.text, '\0');
+    texts.resize(3);
+    if (note.note == NoteKind::Captured)
+        captures.push_back({texts[0], texts[1], texts[2]});
+    else if (auto* capture = findBy(captures, &CapturedKernel::kernel, texts[0]))
+        std::tie(capture->explanation, capture->brief) = std::tie(texts[1], texts[2]);
+}
+
 void takeTracersNotes(RecordStream& stream, SharedTables& tables)
 {
     while (!stream.atEnd() && stream.atNote()) {
@@ -60,6 +70,8 @@ void takeTracersNotes(RecordStream& stream, SharedTables& tables)
             tables.stillAlive.push_back(note.words[0]);
         } else if (note.note == NoteKind::Remark) {
             addOnce(tables.trace.remarks, note.text);
+        } else if (note.note == NoteKind::Captured || note.note == NoteKind::Explained) {
+            takeCapture(tables.trace.captures, note);
         }
     }
 }

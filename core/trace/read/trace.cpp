@@ -65,7 +65,8 @@ Time Trace::ownTimeAfter(Index call) const
             all[code] = std::llround(std::exp2(static_cast<double>(code) / 8));
         return all;
     }();
-    return call < ownTimeCodes.size() ? times[ownTimeCodes[call]] : 0;
+    const auto pause = pauses.find(call);
+    return (call < ownTimeCodes.size() ? times[ownTimeCodes[call]] : 0) + (pause == pauses.end() ? 0 : pause->second);
 }
 
 std::optional<Time> Trace::sleptBefore(Index call, Time gap) const

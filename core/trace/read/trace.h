@@ -282,6 +282,15 @@ struct HostWork {
     Time within = 0; ///< the time that this was measured over; 0 for since its last wait
 };
 
+/// What became of a kernel that was to be captured.
+struct CapturedKernel {
+    std::string kernel;
+    std::string setup; ///< its file on the traced host; empty if it was not captured
+    std::string remark;
+    std::string explanation; ///< as JSON; empty if there is none
+    std::string brief;       ///< the same as text, or why there is none
+};
+
 enum class TraceStatus { Complete, Interrupted, Truncated };
 const char* nameOf(TraceStatus status);
 
@@ -312,6 +321,8 @@ struct Trace : Origin {
     std::vector<Call> calls;                ///< by start
     std::vector<Command> commands;          ///< by start
     std::vector<std::uint8_t> ownTimeCodes; ///< by call; may be empty
+    std::map<Index, Time> pauses;           ///< for capturing, by the call that they follow
+    std::vector<CapturedKernel> captures;
     std::vector<Work> works;
     std::vector<Recording> recordings;
     std::vector<TracedKernel> kernels;
@@ -343,7 +354,7 @@ struct Trace : Origin {
     Index deviceIndexOf(const Command& command) const { return queues[static_cast<std::size_t>(command.queue)].device; }
     /// The calls that made the events which this one waits for.
     std::span<const std::pair<Index, Index>> awaitedBy(Index call) const;
-    /// What the recorder took after the call had ended.
+    /// What the recorder took after the call had ended, with any pause.
     Time ownTimeAfter(Index call) const;
     /// How much of a gap before the call its thread was asleep; nothing if that was not measured.
     std::optional<Time> sleptBefore(Index call, Time gap) const;

@@ -26,6 +26,8 @@ bool storeTimes(const Pending& pending, std::uint64_t seen)
     publish(part.queued, Word{queued});
     if (pending.likeness)
         pending.likeness->lastDuration = ended - started;
+    if (pending.duration)
+        *pending.duration = ended - started;
     return true;
 }
 

@@ -22,6 +22,7 @@ struct Pending {
     std::shared_ptr<void> block; ///< keeps `part` mapped
     std::uint64_t callStart;
     Likeness* likeness; ///< null unless the queue is sampled
+    std::atomic<std::uint64_t>* duration;
 };
 
 class Backlog {

@@ -107,7 +107,7 @@ void begin(Call& call, RecordHead head)
 void dispatch(Call& call)
 {
     if (call.info.enqueues())
-        return call.info.action == Action::Launch && isCapturing() ? launchAndCapture(call) : enqueue(call);
+        return enqueue(call);
     switch (call.info.action) {
     case Action::CreateQueue:
     case Action::CreateQueueFromList: return createQueue(call);
@@ -136,7 +136,7 @@ void finish(Call& call, RecordHead head)
     const auto result = std::clamp<cl_int>(call.status, INT16_MIN, INT16_MAX);
     publish(call.record[2], Outcome{call.end - call.start + 1, result});
     noteObjects(call);
-    if (isCapturing() && call.succeeded())
+    if (captureOrder() && call.succeeded())
         followForCapture(call);
     rememberWait(call);
     call.thread.callEnd = call.end;
@@ -194,15 +194,18 @@ Word intercept(Function function, void* real, Arguments& arguments, Caller calle
     call.site = site;
     if (call.info.action == Action::Unmap)
         hashUnmapped(call);
+    const auto capture = call.info.action == Action::Launch && captureOrder() ? Capture::before(call) : nullptr;
     const auto head = headFor(call, function, site);
     if (call.get('c'))
         wrapCallback(call);
     begin(call, head);
     thread.output.keepBlocks();
     ++thread.depth;
-    dispatch(call);
+    capture ? capture->launch() : dispatch(call);
     if (call.record)
         finish(call, head);
+    if (capture)
+        capture->after();
     if (--thread.depth == 0)
         thread.output.stopKeepingBlocks();
     return call.returned;

@@ -12,8 +12,9 @@ struct Call {
     Arguments& arguments;
     Thread& thread;
     std::uint32_t site = 0;
-    std::array<Word, 2> hashesBefore{}; ///< of data that is gone after the call
-    Word* record = nullptr;             ///< null once the recording has stopped
+    std::array<Word, 2> hashesBefore{};             ///< of data that is gone after the call
+    Word* record = nullptr;                         ///< null once the recording has stopped
+    std::atomic<std::uint64_t>* duration = nullptr; ///< gets its command's, once that is known
     std::uint64_t start = 0;
     std::uint64_t end = 0;
     Word returned = 0;

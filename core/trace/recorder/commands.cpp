@@ -95,7 +95,7 @@ void enqueue(Call& call)
     if (timed && event && replays) // a command buffer may leave its queue unnamed
         queue = queueOf(event);
     if (timed && event && queue)
-        queue->backlog.add({event, part, std::move(block), call.start, likeness});
+        queue->backlog.add({event, part, std::move(block), call.start, likeness, call.duration});
     else if (timed && event)
         REAL(clReleaseEvent)(event);
     if (queue && call.get<cl_bool>('b'))

@@ -200,12 +200,17 @@ Word kernelIdentity(Word kernel)
     return found == names.hashes.end() ? kernel : found->second.identity;
 }
 
-bool isKernelNamed(Word kernel, std::string_view name)
+Word kernelNameHash(Word kernel)
 {
     auto& names = ofProcess<KernelNames>();
     const std::lock_guard lock(names.mutex);
     const auto found = names.hashes.find(kernel);
-    return found != names.hashes.end() && found->second.name == hashOf(name.data(), name.size());
+    return found == names.hashes.end() ? 0 : found->second.name;
+}
+
+bool isKernelNamed(Word kernel, std::string_view name)
+{
+    return kernelNameHash(kernel) == hashOf(name.data(), name.size());
 }
 
 } // namespace clscope::recorder

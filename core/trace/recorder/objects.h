@@ -13,6 +13,8 @@ void completeRecord(Call& call, RecordHead head);
 void noteObjects(Call& call);
 /// The same for kernels of one name and program.
 Word kernelIdentity(Word kernel);
+/// 0 for a handle that is no kernel.
+Word kernelNameHash(Word kernel);
 bool isKernelNamed(Word kernel, std::string_view name);
 
 } // namespace clscope::recorder

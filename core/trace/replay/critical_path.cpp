@@ -114,6 +114,22 @@ private:
         return m_stall > 0 && key(m_stall - 1) == std::pair(call, inCall) ? m_causes.stalls[m_stall - 1] : std::nullopt;
     }
 
+    /// Capturing waits for the program's own commands, and that time is theirs.
+    std::optional<Edge> awaitedInPauseAfter(Index call) const
+    {
+        const auto pause = m_trace.pauses.find(call);
+        if (pause == m_trace.pauses.end())
+            return {};
+        const auto& commands = m_trace.commands;
+        const Time from = m_trace.calls[call].end;
+        const auto next = std::ranges::partition_point(commands, [&](const Command& one) { return one.start < m_now; });
+        const auto last = static_cast<Index>(next - commands.begin()) - 1;
+        return next != commands.begin() && commands[last].call <= call && commands[last].end > from &&
+                       commands[last].end <= m_now
+                   ? std::optional(Edge{last, Edge::From::Command})
+                   : std::nullopt;
+    }
+
     std::optional<Edge> backThroughThread(Index thread, Booking& delay)
     {
         while (m_call > 0 && m_now > m_span.from) {
@@ -121,6 +137,8 @@ private:
             if (Time{call.thread} != thread || m_graph.isNested[m_call])
                 continue;
             if (m_call != m_entered) {
+                if (const auto awaited = awaitedInPauseAfter(m_call))
+                    return awaited;
                 book(delay, m_graph.endOf(call));
                 const auto cause = causeAt(m_call, true);
                 // A call that ends just after a kernel took that long for the kernel, whatever the call is.

@@ -21,7 +21,7 @@ WantedLaunch parseCapture(std::string_view text)
         throw InputError(formatted(
             "\"{}\" is not a launch. Write the kernel's name, or blur:3 for the third launch of blur.", oneLine(text)));
     const ParameterInfo number{.name = "The number of the launch", .least = 1, .most = 1e12};
-    return {kernel, parts.size() == 2 ? static_cast<std::uint64_t>(parseParameter(number, parts[1])) : 1};
+    return {kernel, parts.size() == 2 ? static_cast<std::uint64_t>(parseParameter(number, parts[1])) : 0};
 }
 
 Bytes parseSizeLimit(std::string_view text)
@@ -56,7 +56,11 @@ Strings argumentsFor(const Request& request)
         if (timing == request.timing)
             arguments.emplace_back(flag);
     if (!request.capture.empty())
-        append(arguments, {"--capture", request.capture, "--capture-to", request.captureTo});
+        append(arguments, {"--capture", request.capture});
+    if (!request.captureTo.empty())
+        append(arguments, {"--capture-to", request.captureTo});
+    if (request.explain)
+        arguments.emplace_back("--explain");
     if (request.quiet)
         arguments.emplace_back("--quiet");
     arguments.emplace_back("--");

@@ -15,6 +15,7 @@ struct Request {
     bool quiet = false;  ///< the engine prints no summary
     std::string capture; ///< KERNEL[:N]
     std::string captureTo;
+    bool explain = false; ///< without `capture`, a typical launch of each kernel that matters is captured
 };
 
 struct TimingFlag {
@@ -29,7 +30,7 @@ inline constexpr TimingFlag timingFlags[]{
 
 struct WantedLaunch {
     std::string kernel;
-    std::uint64_t number = 1;
+    std::uint64_t number = 0; ///< 0 for a typical one
 };
 
 /// "blur", or "blur:3" for its third launch. Throws InputError.

@@ -20,7 +20,7 @@ Habits loadBinaries(Facts& facts, const std::vector<Index>& builds)
     }
     for (const auto build : builds)
         habit.all.add(build, facts.secondsOf(build));
-    if (builds.empty() || habit.all.seconds < std::max(0.25, inSeconds(facts.summary.span.length()) / 5))
+    if (builds.empty() || habit.all.seconds < std::max(0.25, facts.seconds / 5))
         return {};
     const auto loading = facts.pricing.empty() ? std::nullopt : facts.pricing.front().of(Price::BinaryBuild);
     if (!loading)

@@ -126,7 +126,15 @@ Assessment assess(const Trace& trace, const Summary& summary, Pricing& pricing)
     assessment.untracedSeconds = savings.untracedSeconds();
 
     const auto flow = dataFlowOf(trace);
-    Facts facts{trace, graph, flow, summary, pricing, Waits(trace), activeSecondsOf(trace, summary.span)};
+    const double capturing = trace.pauses.empty() ? 0 : std::max(0.0, assessment.seconds - assessment.untracedSeconds);
+    Facts facts{trace,
+                graph,
+                flow,
+                summary,
+                pricing,
+                Waits(trace),
+                inSeconds(summary.span.length()) - capturing,
+                std::max(0.0, activeSecondsOf(trace, summary.span) - capturing)};
     Assessor assessor(facts, savings);
 #define APPLY(rule) assessor.take(rule(facts));
     RULES(APPLY)

@@ -184,7 +184,7 @@ Remedy remedyFor(Pattern pattern)
                 "clFlush(queue[lane]);"};
     case Pattern::SlowKernel:
         return {"slow-kernel", "One kernel takes much of the time",
-                "Capture a typical launch, and have it explained line by line.", ""};
+                "Have a typical launch captured, and explained line by line.", ""};
     case Pattern::PilingBuffers:
         return {"growing-memory", "Buffers pile up", "Release each one once its last command has been enqueued.", ""};
     case Pattern::PilingEvents:

@@ -20,9 +20,9 @@ std::optional<Amount> Facts::transferTime(Index call, Direction direction, bool 
     return whole && least ? std::optional(*whole - Amount{least->seconds}) : std::nullopt;
 }
 
-bool Facts::matters(double seconds) const
+bool Facts::matters(double saving) const
 {
-    return seconds >= std::max({1e-3, 0.03 * activeSeconds, 0.005 * inSeconds(summary.span.length())});
+    return saving >= std::max({1e-3, 0.03 * activeSeconds, 0.005 * seconds});
 }
 
 void Facts::leaveOut(Habit& habit, Index index) const

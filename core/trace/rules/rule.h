@@ -86,6 +86,8 @@ struct Facts {
     const Summary& summary;
     Pricing& pricing;
     Waits waits;
+    // Both are less what capturing took.
+    double seconds;
     double activeSeconds; ///< from the first command to the last, less builds
 
     bool covers(Index call) const;
@@ -103,7 +105,7 @@ struct Facts {
     /// What a transfer of this size adds to the least that any takes. Nothing without curves.
     std::optional<Amount> transferTime(Index call, Direction direction, bool pinned, Bytes size);
     /// Whether this many seconds are worth a programmer's attention.
-    bool matters(double seconds) const;
+    bool matters(double saving) const;
     /// Takes a transfer out, with its map if it is an unmap, and counts it. A wait that is needed stays.
     void leaveOut(Habit& habit, Index call) const;
     /// Takes out the making and releasing of a buffer, and what its first use pays for.

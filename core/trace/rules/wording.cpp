@@ -76,7 +76,7 @@ std::string buildsText(const Facts& facts, const Habit& habit)
 {
     auto text = formatted("Building {} from source, as at {}, takes {} of {}.", many(habit.all.count, "program"),
                           placeText(facts.trace, habit.all.call), formatSeconds(habit.all.seconds),
-                          formatSeconds(inSeconds(facts.summary.span.length())));
+                          formatSeconds(facts.seconds));
     if (habit.relatedSeconds > 0)
         text += formatted(" {} of that is in clGetProgramInfo, where this driver compiles binaries.",
                           formatSeconds(habit.relatedSeconds));
@@ -198,8 +198,7 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
     case Pattern::SlowKernel:
         return formatted(
             "{} take {}, or {:.0f}% of the run. The saving is what making the kernel twice as fast would give.",
-            launches(), formatSeconds(all.seconds),
-            std::min(100.0, 100 * all.seconds / inSeconds(facts.summary.span.length())));
+            launches(), formatSeconds(all.seconds), std::min(100.0, 100 * all.seconds / facts.seconds));
     case Pattern::PilingBuffers:
         return formatted("{} made at {} are kept after their last use, and pile up all through the run{}.",
                          many(all.count, "buffer"), where, all.bytes ? ", to " + formatBytes(all.bytes) : "");
@@ -214,9 +213,8 @@ std::string snippetFor(const Facts& facts, const Habit& habit)
     const auto& trace = facts.trace;
     const auto& call = trace.calls[habit.all.call];
     if (habit.pattern == Pattern::SlowKernel)
-        return formatted("clscope trace --capture {0} -- {1}\nclscope explain {2}-capture/{2}.json",
-                         shellQuoted(trace.launchName(habit.all.call)), join(mapped(trace.command, shellQuoted), " "),
-                         shellQuoted(trace.kernels[facts.workAt(habit.all.call).kernel].name));
+        return trace.captures.empty() ? "clscope trace --explain -- " + join(mapped(trace.command, shellQuoted), " ")
+                                      : "";
     if (habit.pattern == Pattern::FailedCall && isBuilding(call))
         return "if (clBuildProgram(program, 1, &device, options, NULL, NULL) != CL_SUCCESS) {\n"
                "    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);\n"

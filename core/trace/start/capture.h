@@ -1,4 +1,4 @@
-// Turning the launch that the recorder has saved into a kernel's set-up.
+// Ordering captures from the recorder, and choosing among those that it has left.
 #pragma once
 
 #include "trace/request/request.h"
@@ -16,11 +16,13 @@ public:
     Capture& operator=(const Capture&) = delete;
 
     std::string recordersFolder() const { return m_raw; }
-    /// Once the program has ended. Returns what became of it, for the user.
-    std::string finish() const;
+    /// Once the program has ended. `modules` are the paths of those that called OpenCL.
+    std::vector<CapturedKernel> finish(const std::string& traceFile, const Strings& modules) const;
 
 private:
-    trace::WantedLaunch m_wanted;
+    CapturedKernel finishKernel(const std::string& kernel, const Strings& modules) const;
+
+    trace::WantedLaunch m_wanted; ///< no name stands for each kernel that matters
     std::filesystem::path m_folder;
     std::filesystem::path m_raw;
 };

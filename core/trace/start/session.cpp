@@ -75,7 +75,7 @@ Ending record(const Request& request)
     const auto path = std::filesystem::absolute(request.file).string();
     auto variables = injectionFor(program, path);
     std::optional<Capture> capture;
-    if (!request.capture.empty())
+    if (request.explain || !request.capture.empty())
         variables[captureVariable] = capture.emplace(request).recordersFolder();
     OpenTrace trace(path, request);
     trace.note(NoteKind::Launched, {}, describeHost().name + '\0' + join(request.command, {"\0", 1}) + '\0');
@@ -90,16 +90,23 @@ Ending record(const Request& request)
                                          }});
     trace.end(ending);
     std::signal(SIGXFSZ, SIG_IGN); // the program's status must come through, even if no more can be written
+    Strings modules;
     try {
         const auto processes = processesIn(path);
+        for (const auto& [number, process] : processes)
+            append(modules, mapped(process.modules, &LoadedModule::path));
         noteLinesAndSurvivors(trace, processes);
         if (processes.empty() && trace.head().stop == Stop::No)
             trace.note(NoteKind::Remark, {}, whyNothingWasRecorded(program, trace.head().loads));
     } catch (const InputError&) {
         // The program has removed or replaced its own trace. Whoever reads it next will say so.
     }
-    if (capture)
-        std::fprintf(stderr, "clscope: %s\n", capture->finish().c_str());
+    for (const auto& [kernel, setup, remark, json, brief] :
+         capture ? capture->finish(path, modules) : std::vector<CapturedKernel>())
+        if (request.explain)
+            trace.note(NoteKind::Captured, {}, kernel + '\0' + setup + '\0' + remark);
+        else
+            std::fprintf(stderr, "clscope: %s\n", oneLine(remark).c_str());
     return ending;
 }
 

@@ -97,7 +97,7 @@ Document openingOf(const Profile& profile, std::size_t snippets)
     for (const auto& finding : profile.findings) {
         append(document, {Heading{2, formatted("{}. {}: {}", ++number, savingText(finding), finding.code)},
                           Paragraph{finding.text}, Paragraph{finding.fix}});
-        if (number <= snippets)
+        if (number <= snippets && !finding.snippet.empty())
             document.push_back(Code{finding.snippet});
     }
     if (const auto verdict = verdictOf(profile); !verdict.empty()) {
@@ -105,6 +105,7 @@ Document openingOf(const Profile& profile, std::size_t snippets)
         for (const auto& line : verdict)
             document.push_back(Paragraph{line});
     }
+    append(document, explanationsOf(*profile.trace));
     return document;
 }
 
@@ -131,6 +132,20 @@ void addBuilds(Document& document, const Profile& profile)
 }
 
 } // namespace
+
+Document explanationsOf(const Trace& trace)
+{
+    Document document;
+    for (const auto& capture : trace.captures) {
+        document.push_back(Heading{2, "Kernel " + capture.kernel});
+        if (!capture.explanation.empty())
+            document.push_back(Code{capture.brief});
+        else if (!capture.brief.empty())
+            document.push_back(Paragraph{capture.brief, true});
+        document.push_back(Paragraph{capture.remark, capture.setup.empty()});
+    }
+    return document;
+}
 
 Document briefOf(const Profile& profile)
 {

@@ -129,6 +129,8 @@ std::string headlineOf(const Profile& profile)
     if (span.length() > 0 && span.length() < trace.duration)
         facts.front() +=
             formatted(" from {} of {}", formatSeconds(inSeconds(span.from)), formatSeconds(inSeconds(trace.duration)));
+    if (!trace.pauses.empty())
+        facts.front() += formatted(", or {} without capturing", formatSeconds(profile.untracedSeconds));
     if (std::ranges::any_of(profile.findings, isPricedFix))
         facts.front() += formatted(", or about {} with all {}fixes", formatSeconds(profile.withAllFixes.seconds),
                                    lacksPrices(profile) ? "priced " : "");
@@ -159,8 +161,8 @@ Strings caveatsOf(const Profile& profile)
                                     many(summary.commandCount, "command"), summary.estimated));
     if (const double cost = profile.replayedSeconds - profile.untracedSeconds;
         cost > std::max(0.01, 0.05 * profile.replayedSeconds))
-        caveats.push_back(
-            formatted("Recording took about {} of this. Savings are for the program without it.", formatSeconds(cost)));
+        caveats.push_back(formatted("Recording{} took about {} of this. Savings are for the program without it.",
+                                    profile.trace->pauses.empty() ? "" : " and capturing", formatSeconds(cost)));
     if (summary.span.length() == 0)
         caveats.push_back(formatted("The span lies past the end of the trace, which is {} long.",
                                     formatSeconds(inSeconds(profile.trace->duration))));

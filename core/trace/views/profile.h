@@ -35,6 +35,8 @@ bool lacksPrices(const Profile& profile);
 /// What stands under the findings: where their prices come from, or how to get them; or what bounds the program.
 Strings verdictOf(const Profile& profile);
 
+/// Of the kernels that were captured for that.
+Document explanationsOf(const Trace& trace);
 /// For a terminal: findings, where the time went, and the first few rows of each table.
 Document briefOf(const Profile& profile);
 /// With every row and build log. `pictures` follow the findings.

@@ -102,6 +102,17 @@ std::string summaryJson(const Profile& profile)
                 {"where", part.site ? Out(trace.sites[part.site].label()) : Out()},
                 {"seconds", inSeconds(part.time)}};
     });
+    out["captures"] = mapped(trace.captures, [](const CapturedKernel& capture) -> Out {
+        return {{"kernel", capture.kernel},
+                {"setup", capture.setup.empty() ? Out() : Out(capture.setup)},
+                {"note", trimmed(capture.remark + " " + (capture.explanation.empty() ? capture.brief : ""))}};
+    });
+    out["explanations"] = Out::array();
+    for (const auto& capture : trace.captures) // deep nesting in a damaged file must not overflow the stack
+        if (auto explanation = Out::parse(
+                capture.explanation, [](int depth, auto, auto&) { return depth < 8; }, false);
+            explanation.is_object())
+            out["explanations"].push_back(std::move(explanation));
     out["devices"] = mapped(trace.devices, [](const TracedDevice& device) -> Out {
         return {{"name", device.name}, {"platform", device.platform}, {"driver", device.driver}};
     });

@@ -1,0 +1,90 @@
+#include "runs/earlier_runs.h"
+
+#include "analysis/figure.h"
+#include "kernel/answers/ranking.h"
+#include "model/errors.h"
+#include "model/formatted.h"
+#include "runs/history.h"
+
+namespace clscope {
+namespace {
+
+constexpr std::size_t mostYardsticksRead = 6;
+
+} // namespace
+
+std::vector<explain::Rates::Source> earlierRunsOf(const std::string& host, const Device& device,
+                                                  const std::function<bool(const Run&)>& wanted, std::size_t most)
+{
+    const auto same = [&](const Run& run) {
+        const auto* found = findBy(run.devices, &Device::key, device.key);
+        return run.host.name == host && found && found->driver == device.driver && run.plan.settings.empty() ? found
+                                                                                                             : nullptr;
+    };
+    std::vector<explain::Rates::Source> sources;
+    for (const auto& file : findInHistory([&](const Run& run) { return same(run) && wanted(run); }, most))
+        try {
+            const auto run = loadResults(file);
+            sources.push_back({run, same(*run)->id});
+        } catch (const InputError&) {
+            // The history's own listing names a damaged file.
+        }
+    return sources;
+}
+
+void borrowYardsticks(Run& run)
+{
+    for (auto& series : run.series) {
+        const auto& experiment = run.experimentOf(series);
+        if (isUsersOwn(experiment) || series.status != Status::Pending)
+            continue;
+        // With sizes of its own, a run may have stayed within the caches.
+        const auto hasIt = [&](const Run& old) {
+            return findBy(old.catalogue, &ExperimentInfo::id, experiment.id) &&
+                   (old.plan.sizes.empty() || !old.plan.kernels.empty());
+        };
+        double highest = 0;
+        for (const auto& [old, id] : earlierRunsOf(run.host.name, run.deviceOf(series), hasIt, mostYardsticksRead))
+            for (auto its : old->series) {
+                const auto* point = its.experiment == series.experiment && its.variant == series.variant &&
+                                            its.method == series.method && its.devices == Strings{id} &&
+                                            its.status == Status::Ok
+                                        ? headlineOf(experiment, its)
+                                        : nullptr;
+                if (!point || *point->value <= highest)
+                    continue;
+                highest = *point->value;
+                if (!hasNote(its.notes, note::borrowed))
+                    its.notes.push_back({note::borrowed, formatted("It is taken from the run of {}.", old->started)});
+                its.devices = series.devices;
+                series = its;
+            }
+    }
+}
+
+std::optional<Best> bestOf(const Run& run, const std::string& deviceId)
+{
+    auto configurations = configurationsOf(run, run.plan.kernels.at(0));
+    std::erase_if(configurations, [&](const Series* one) { return one->devices.front() != deviceId; });
+    const auto winner = winnerOf(configurations);
+    if (!winner)
+        return {};
+    const auto& metrics = winner->point->metrics;
+    return Best{winner->series->variant, *winner->point->x, winner->seconds(),
+                metrics.contains(outputHashMetric) ? std::optional(metrics.at(outputHashMetric)) : std::nullopt};
+}
+
+std::optional<Best> lastBestOf(const KernelSetup& setup, const std::string& host, const Device& device)
+{
+    const auto ranIt = [&](const Run& run) {
+        const auto& kernels = run.plan.kernels;
+        return kernels.size() == 1 && kernels[0].file == setup.file &&
+               (setup.kernel.empty() || kernels[0].kernel == setup.kernel);
+    };
+    for (const auto& [run, id] : earlierRunsOf(host, device, ranIt, 1))
+        if (run->plan.kernels[0].source != setup.source)
+            return bestOf(*run, id);
+    return {};
+}
+
+} // namespace clscope

@@ -1,0 +1,28 @@
+// What a kernel's run takes from the history, so that an edit is answered quickly.
+#pragma once
+
+#include "kernel/explain/rates.h"
+
+namespace clscope {
+
+/// The newest first, and only those with this driver and no settings.
+std::vector<explain::Rates::Source> earlierRunsOf(const std::string& host, const Device& device,
+                                                  const std::function<bool(const Run&)>& wanted, std::size_t most);
+
+/// Puts the best of the latest curves in place of those that the kernels are only held against.
+void borrowYardsticks(Run& run);
+
+/// A kernel's fastest configuration in a run.
+struct Best {
+    std::string configuration;
+    Bytes size = 0;
+    double seconds = 0;
+    std::optional<double> outputHash;
+};
+
+/// Of the run's first kernel; nothing if it has no winner there.
+std::optional<Best> bestOf(const Run& run, const std::string& deviceId);
+/// In the last run of this kernel on the device; nothing unless its source has been edited since.
+std::optional<Best> lastBestOf(const KernelSetup& setup, const std::string& host, const Device& device);
+
+} // namespace clscope
