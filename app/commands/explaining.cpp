@@ -86,7 +86,8 @@ void explainCaptures(const std::string& traceFile, const Whereabouts& where)
                 discovery = where.discover(Discovery::Depth::Devices);
             const auto explanation = explainedCapture(*trace, capture, discovery->inventory());
             capture.explanation = jsonOf(explanation);
-            capture.brief = trimmed(plainText(briefOf(explanation)));
+            capture.brief = plainText(briefOf(explanation));
+            capture.brief.pop_back();
         } catch (const InputError& error) {
             capture.brief = formatted("It is not explained. {}", std::string_view(error.what()).substr(0, 1000));
         }

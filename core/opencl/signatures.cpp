@@ -38,6 +38,23 @@ public:
     {
     }
 
+    /// Each question costs a build of the whole source, so what can be asked of all types at once is.
+    void prepare(Strings types)
+    {
+        std::erase_if(types, [&](const std::string& type) {
+            return m_elements.contains(type) || builtInElement(type).size > 0 ||
+                   !KernelText(m_source, "").membersOf(type).empty();
+        });
+        Strings questions;
+        for (const auto& type : types)
+            append(questions, {"sizeof(" + type + ")", formatted("__builtin_classify_type(*(global {}*)0)", type)});
+        const auto answers = types.size() > 1 && !m_source.empty() ? ask(questions) : std::vector<cl_uint>();
+        constexpr std::array structureAndUnion{12U, 13U};
+        for (std::size_t i = 0; 2 * i < answers.size(); ++i)
+            if (contains(structureAndUnion, answers[2 * i + 1]))
+                m_elements[types[i]] = {answers[2 * i]};
+    }
+
     Element elementOf(const std::string& type)
     {
         const auto [entry, isNew] = m_elements.emplace(type, builtInElement(type));
@@ -198,7 +215,13 @@ std::vector<KernelSignature> signaturesOf(cl_program program, const Queue& queue
         const auto count = as<cl_uint>(CL_INFO(clGetKernelInfo, kernel.get(), CL_KERNEL_NUM_ARGS));
         const auto told = declarationsFromDriver(kernel, count);
         signature.fromDriver = told.has_value();
-        for (const auto& declaration : told ? *told : declarationsFromText(declared, kernelText(source, name), count))
+        const auto declarations = told ? *told : declarationsFromText(declared, kernelText(source, name), count);
+        Strings pointees;
+        for (const auto& declaration : declarations)
+            if (declaration.type.ends_with('*'))
+                addOnce(pointees, std::string(trimmed(declaration.type.substr(0, declaration.type.size() - 1))));
+        probe.prepare(pointees);
+        for (const auto& declaration : declarations)
             signature.arguments.push_back(argumentOf(declaration, probe));
         const auto required = asList<std::size_t>(
             CL_INFO(clGetKernelWorkGroupInfo, kernel.get(), queue.device(), CL_KERNEL_COMPILE_WORK_GROUP_SIZE));

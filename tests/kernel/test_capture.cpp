@@ -1,5 +1,5 @@
 // Capturing a launch from a running program, and replaying it.
-#include "support.h"
+#include "trace/tracing.h"
 
 using namespace clscope;
 
@@ -61,6 +61,38 @@ private Q_SLOTS:
         VERIFY_CONTAINS(capture("add:4", BINARY_DIR "/traced/captured"), "the program launched it 3 times");
         QVERIFY(std::filesystem::is_empty(home / "c"));
         QCOMPARE(Invocation(home, "trace --capture add:0 -- true").status, 125);
+    }
+
+    void aTypicalLaunchThatChangesNothingReplaysAndIsChecked()
+    {
+        VERIFY_CONTAINS(capture("power", BINARY_DIR "/traced/captured steady"), "is captured");
+        QCOMPARE(parseSetup(home.read("c/power.json")).global, "65536");
+        const Invocation replay(home, "kernel c/power.json user.power --local 64 -o r.json");
+        QCOMPARE(mapped(replay.results().series, &Series::status), (std::vector{Status::Ok, Status::Ok}));
+        saveFile(home / "c/power.captured.cl",
+                 "kernel void power(global const float* in, global float* out) { if (in[0] < 0) out[0] = 1; }");
+        const Invocation idle(home, "kernel c/power.json user.power --local 64");
+        QVERIFY2(idle.out.find("Recommended") == std::string::npos, idle.out.c_str());
+    }
+
+    void pointersThatCannotBeReplayedAreRefusedWithTheCause()
+    {
+        VERIFY_CONTAINS(capture("power", BINARY_DIR "/traced/captured inside"), "middle of");
+        VERIFY_CONTAINS(capture("power", BINARY_DIR "/traced/captured linked"), "pointer");
+        QVERIFY(!std::filesystem::exists(home / "c/power.json"));
+    }
+
+    void oneCommandRunsTheProgramOnceAndExplainsItsKernel()
+    {
+        const Shell run(home, "clscope trace --explain -o t.cltrace -- captured steady");
+        QCOMPARE(run.out, "ran\n");
+        VERIFY_CONTAINS(run.errors, "Kernel power");
+        VERIFY_CONTAINS(run.errors, "pow((double)in[");
+        const TraceSummary summary(home);
+        QCOMPARE(summary.status(), "complete");
+        QCOMPARE(summary.entry("kernels", {{"name", "power"}})["launches"], 40);
+        QCOMPARE(summary.json["explanations"][0]["kernel"], "power");
+        QVERIFY(QFile::exists(summary.json["captures"][0]["setup"].toString()));
     }
 
     void aKernelOfFfmpegReplays()

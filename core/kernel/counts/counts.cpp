@@ -32,7 +32,7 @@ MEMBERS(Access, line, buffer, space, kind, requests, leastRequests, lanes, bytes
         width, pattern)
 MEMBERS(Arithmetic, line, operation, function, hasPlainForm, instructions, leastInstructions, lanes, elements,
         flops)
-MEMBERS(BufferUse, name, size, span, first, reach)
+MEMBERS(BufferUse, name, size, span, first, reach, isStoredAlike)
 MEMBERS(Chain, arithmetic, nearLoads, farLoads)
 MEMBERS(KernelError, code, line, text, otherLine)
 MEMBERS(Counts, problem, problemLine, notes, size, global, group, groups, simulatedGroups, loopsWereCut,

@@ -85,7 +85,8 @@ struct BufferUse {
     Bytes size = 0;
     Bytes span = 0; ///< from the first byte that was touched to the last
     Bytes first = 0;
-    Bytes reach = 0; ///< the end of the last access, even if that lies past its own
+    Bytes reach = 0;            ///< the end of the last access, even if that lies past its own
+    bool isStoredAlike = false; ///< every group begins its stores at the same place
 };
 
 /// A typical group's longest run of steps that each need the one before.

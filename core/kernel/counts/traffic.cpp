@@ -24,6 +24,10 @@ std::optional<Doubt> repeatedWork(const std::vector<BufferTraffic>& traffic, con
     const auto output = std::ranges::max(traffic, {}, &BufferTraffic::storedByGroups);
     const auto input = std::ranges::max(traffic, {}, &BufferTraffic::read);
     // A flag or a count that many groups set is no output.
+    if (findBy(counts.buffers, &BufferUse::name, output.name)->isStoredAlike &&
+        negligible * output.storedByGroups > input.read)
+        return Doubt{Doubt::Kind::RepeatedWork,
+                     formatted("writes the same part of {} in each of its {} work-groups", output.name, counts.groups)};
     if (output.storedByGroups > 1.5 * output.written && negligible * output.storedByGroups > input.read)
         return Doubt{Doubt::Kind::RepeatedWork, formatted("writes each part of {} about {:.0f} times", output.name,
                                                           output.storedByGroups / output.written)};

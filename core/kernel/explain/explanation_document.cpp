@@ -204,7 +204,12 @@ std::vector<Paragraph> verdictOf(const Explanation& explanation)
 
 Document detailsOf(const Explanation& explanation, const Finding& finding)
 {
-    const auto others = mapped(finding.otherLines, [&](unsigned line) { return explanation.lineAt(line).label(); });
+    constexpr std::size_t mostNamed = 6;
+    auto others = mapped(finding.otherLines, [&](unsigned line) { return explanation.lineAt(line).label(); });
+    if (others.size() > mostNamed) {
+        others.resize(mostNamed - 1);
+        others.push_back(formatted("{} more", finding.otherLines.size() - others.size()));
+    }
     return {Paragraph{finding.text + (others.empty() ? "" : " Also on " + sentenceList(others) + ".")},
             Paragraph{finding.fix}};
 }

@@ -56,7 +56,11 @@ private:
         if (adoptFit(trial.setup, change).empty() || ++m_trials > mostTrials || secondsSince(m_start) > longestFit)
             return {};
         auto counts = m_count(trial);
-        return counts.problem.empty() && !doubtAbout(m_setup, m_kernel, counts) ? std::optional(counts) : std::nullopt;
+        // Loops that are cut short hide what is touched, and a better guess would not lengthen them.
+        return counts.problem.empty() && (m_first.loopsWereCut || !counts.loopsWereCut) &&
+                       !doubtAbout(m_setup, m_kernel, counts)
+                   ? std::optional(counts)
+                   : std::nullopt;
     }
 
     /// A name that plainly says what it is keeps its value, or a kernel's own fault would be fitted away.

@@ -61,7 +61,7 @@ void GroupRunner::run(oclgrind::KernelInvocation& launch, oclgrind::WorkGroup& g
         m_warps.push_back({first, std::min<std::size_t>(m_architecture.lanes, m_items.size() - first),
                            LoopCutter(m_code), std::vector<Depth>(m_code.steps.size()),
                            std::vector<std::uint8_t>(m_code.steps.size())});
-    m_inputs.nameLocalMemory(group);
+    m_inputs.beginGroup(group);
     m_requests.beginGroup();
     m_checks.beginGroup();
     m_unset.beginGroup(m_items.size());

@@ -118,6 +118,8 @@ void Inputs::provide(const Touch& touch)
         buffer.reach = std::max(buffer.reach, offset + touch.size);
     if (offset + touch.size > buffer.contents.size())
         return;
+    if (touch.kind == AccessKind::Store && !std::exchange(buffer.wasStoredTo, true))
+        buffer.firstStores.push_back(offset);
     buffer.first = std::min(buffer.first, offset);
     buffer.end = std::max(buffer.end, offset + touch.size);
     for (auto chunk = offset / buffer.chunk; chunk * buffer.chunk < offset + touch.size; ++chunk)
@@ -127,8 +129,10 @@ void Inputs::provide(const Touch& touch)
         }
 }
 
-void Inputs::nameLocalMemory(const oclgrind::WorkGroup& group)
+void Inputs::beginGroup(const oclgrind::WorkGroup& group)
 {
+    for (auto& [number, buffer] : m_buffers)
+        buffer.wasStoredTo = false;
     for (const auto& [value, address] : group.m_localAddresses) {
         const auto* argument = llvm::dyn_cast<llvm::Argument>(value);
         m_localNames[group.getLocalMemory()->extractBuffer(address)] =
@@ -154,8 +158,11 @@ std::vector<BufferUse> Inputs::uses(bool wholly) const
     std::vector<BufferUse> uses;
     for (const auto& [number, buffer] : m_buffers)
         if (buffer.end > 0)
-            uses.push_back({m_globalNames.at(number), buffer.contents.size(),
-                            wholly ? buffer.contents.size() : buffer.end - buffer.first, buffer.first, buffer.reach});
+            uses.push_back(
+                {m_globalNames.at(number), buffer.contents.size(),
+                 wholly ? buffer.contents.size() : buffer.end - buffer.first, buffer.first, buffer.reach,
+                 buffer.firstStores.size() > 1 &&
+                     std::ranges::adjacent_find(buffer.firstStores, std::not_equal_to()) == buffer.firstStores.end()});
     return uses;
 }
 

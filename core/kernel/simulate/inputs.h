@@ -32,7 +32,7 @@ public:
     /// Before the access takes place.
     void provide(const Touch& touch);
     /// Local memory is laid out for each group anew.
-    void nameLocalMemory(const oclgrind::WorkGroup& group);
+    void beginGroup(const oclgrind::WorkGroup& group);
     /// Of a global or local buffer; empty for an address in none.
     std::string nameOf(const Touch& touch) const;
     bool isReadOnly(const Touch& touch) const;
@@ -51,6 +51,8 @@ private:
         Bytes first = ~Bytes{0};
         Bytes end = 0;
         Bytes reach = 0;
+        bool wasStoredTo = false;       ///< by the present group
+        std::vector<Bytes> firstStores; ///< of each group
     };
 
     std::size_t allocate(BufferContents contents, bool isReadOnly);

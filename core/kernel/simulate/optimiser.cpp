@@ -164,7 +164,7 @@ Unset optimise(llvm::Module& module, llvm::Function& kernel, bool loops)
     module.setDataLayout(module.getDataLayoutStr() + "-n8:16:32:64");
     keepOnlyAndInline(module, kernel);
     Passes passes;
-    passes.run(module, "always-inline,globaldce");
+    passes.run(module, "globaldce,always-inline,globaldce");
     Strings variables;
     prepare(kernel, variables);
     passes.run(module, "function(sroa,early-cse)");

@@ -10,11 +10,16 @@ namespace clscope::trace {
 
 void addExplanation(const std::string& path, const CapturedKernel& capture)
 {
+    std::fstream file(path, std::ios::in | std::ios::out | std::ios::binary);
+    Word next = 0;
+    file.seekg(offsetof(FileHead, next)).read(reinterpret_cast<char*>(&next), sizeof next);
+
     std::vector<Word> blocks;
     std::size_t used = 0;
     const auto room = [&](std::size_t size) {
         if (used + size > blocks.size()) {
-            const BlockHead head{blockMagic, tracersBlock};
+            // As a thread of their own, for only a thread's last block may be left half empty.
+            const BlockHead head{blockMagic, tracersBlock, 0, static_cast<std::uint32_t>(next / page)};
             used = blocks.size();
             blocks.resize(used + tracersBlock / sizeof(Word));
             std::memcpy(&blocks[used], &head, sizeof head);
@@ -24,9 +29,6 @@ void addExplanation(const std::string& path, const CapturedKernel& capture)
     };
     writeNote(room, NoteKind::Explained, {}, capture.kernel + '\0' + capture.explanation + '\0' + capture.brief);
 
-    std::fstream file(path, std::ios::in | std::ios::out | std::ios::binary);
-    Word next = 0;
-    file.seekg(offsetof(FileHead, next)).read(reinterpret_cast<char*>(&next), sizeof next);
     const auto size = blocks.size() * sizeof(Word);
     file.seekp(static_cast<std::streamoff>(std::exchange(next, next + size)))
         .write(reinterpret_cast<const char*>(blocks.data()), static_cast<std::streamsize>(size));

@@ -30,6 +30,11 @@ Span spanOf(const Trace& trace, const std::vector<const Edit*>& edits)
     return span;
 }
 
+bool onlyScales(const Change& change)
+{
+    return change.commandScale.seconds != 1;
+}
+
 bool hasRange(const Change& change)
 {
     const auto isWide = [](const Amount& one) { return one.high > one.low; };
@@ -101,7 +106,9 @@ Amount Savings::withRange(const std::vector<const Edit*>& edits, double expected
             admit(couplingBase(coupling), {.untraced = m_usual.untraced, .coupling = coupling});
     // On a CPU the scheduler sets those times, and another run may get either end of what this one saw.
     double unsteadiness = 1;
-    for (std::size_t i = 0; i < m_graph.overheads.size(); ++i)
+    const bool savesOverheads =
+        !std::ranges::all_of(edits, [](const Edit* edit) { return std::ranges::all_of(edit->changes(), onlyScales); });
+    for (std::size_t i = 0; i < m_graph.overheads.size() && savesOverheads; ++i)
         unsteadiness = std::max(unsteadiness, m_graph.trace.devices[i].isCpu ? m_graph.overheads[i].unsteadiness : 1);
     saving = {expected, std::min(saving.low, expected / unsteadiness), std::max(saving.high, expected * unsteadiness)};
     const double unexplained = std::abs(m_replayed - inSeconds(m_graph.trace.duration));

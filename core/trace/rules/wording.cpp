@@ -257,7 +257,9 @@ Finding findingOf(const Facts& facts, const Habit& habit)
             .unpriced = habit.unpriced.value_or(Finding::Unpriced::NeedsCurves),
             .isWhatIf = habit.pattern == Pattern::SlowKernel,
             .stake = habit.all.seconds,
-            .fix = remedy.fix + waitsThatStay(habit),
+            .fix = habit.pattern == Pattern::SlowKernel && !facts.trace.captures.empty()
+                       ? "See the kernel's own section."
+                       : remedy.fix + waitsThatStay(habit),
             .snippet = snippetFor(facts, habit)};
 }
 
