@@ -22,6 +22,20 @@ inline void addRecordingFlags(CLI::App& parser, trace::Request& request)
             "--max-size", [&](const std::string& text) { request.sizeLimit = trace::parseSizeLimit(text); },
             "End the recording at this size (2GiB)")
         ->type_name("SIZE");
+    for (const auto& [flag, time, help] :
+         {std::tuple{"--delay", &request.delay, "Begin the recording this long after the program starts"},
+          {"--duration", &request.duration, "End the recording after this long, and let the program run on"}})
+        parser
+            .add_option_function<std::string>(
+                flag,
+                [time = time, &request](const std::string& text) {
+                    if ((*time = trace::parseTime(text)) == 0 && time == &request.duration)
+                        throw InputError("--duration must be more than 0.");
+                },
+                help)
+            ->type_name("TIME");
+    parser.add_flag_callback(
+        "--no-host-samples", [&] { request.samplesHost = false; }, "Do not sample the program's threads");
     parser.add_flag("--explain", request.explain,
                     "Capture a typical launch of each kernel that matters, and say why it is slow");
     parser

@@ -61,7 +61,8 @@ clscope_room(trace/read -O2 0 PUBLIC clscope_system clscope_trace_format)
 clscope_room(trace/request -Og 0 PUBLIC clscope_trace_read)
 clscope_room(trace/replay -O2 0 PUBLIC clscope_trace_read)
 clscope_room(trace/flow -O2 0 PUBLIC clscope_trace_read)
-clscope_room(trace/rules -O1 0 PUBLIC clscope_trace_replay clscope_trace_flow clscope_analysis)
+clscope_room(trace/host -O2 0 PUBLIC clscope_trace_read)
+clscope_room(trace/rules -O1 0 PUBLIC clscope_trace_host clscope_trace_replay clscope_trace_flow clscope_analysis)
 clscope_room(trace/views -Og 0 PUBLIC clscope_trace_rules PRIVATE nlohmann_json::nlohmann_json)
 # The timeline walks every event.
 set_source_files_properties(trace/views/timeline.cpp PROPERTIES COMPILE_OPTIONS -O2)
@@ -69,8 +70,10 @@ set_source_files_properties(trace/views/timeline.cpp PROPERTIES COMPILE_OPTIONS 
 # libdw is linked in, like all else that the engine needs and a server may lack.
 pkg_check_modules(DW REQUIRED libdw)
 list(REMOVE_ITEM DW_STATIC_LIBRARIES pthread dl)
-clscope_room(trace/start -Og 0 PUBLIC clscope_trace_request clscope_kernel_setup
+clscope_room(trace/symbols -O1 0 PUBLIC clscope_trace_read
              PRIVATE -Wl,-Bstatic ${DW_STATIC_LIBRARIES} -Wl,-Bdynamic ${CMAKE_DL_LIBS})
+clscope_room(trace/sampling -O2 0 PUBLIC clscope_trace_symbols)
+clscope_room(trace/start -Og 0 PUBLIC clscope_trace_request clscope_trace_sampling clscope_kernel_setup Threads::Threads)
 add_dependencies(clscope_trace_start clscope_recorder)
 set(recorder ${CMAKE_CURRENT_BINARY_DIR}/trace/recorder/libclscope_recorder.so)
 set_source_files_properties(trace/start/injection.cpp PROPERTIES OBJECT_DEPENDS ${recorder}

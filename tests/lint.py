@@ -20,7 +20,7 @@ ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(sys.argv[1]).resolve()
 WORK = BUILD / "lint"
 OF_GCC = re.compile(r"-O.|--param=.*|-Winvalid-pch|-Wno-(restrict|maybe-uninitialized)|-g|-fPI[CE]")
-CLANG = ["-fPIC", "-Wno-deprecated-declarations"]
+CLANG = ["-fPIC", "-Wno-deprecated-declarations", "-Wno-pragma-system-header-outside-header"]
 
 
 @dataclass

@@ -98,7 +98,7 @@ struct Shell {
         bash.start("bash", {"-c", command.c_str()});
         bash.closeWriteChannel();
         bash.waitForFinished(-1);
-        status = bash.exitCode();
+        status = bash.exitCode() + (bash.exitStatus() == QProcess::CrashExit ? 128 : 0); // as a shell reports it
         out = bash.readAllStandardOutput().toStdString();
         errors = bash.readAllStandardError().toStdString();
     }

@@ -45,8 +45,8 @@ int compareTraces(const AnswerOptions& options)
 {
     if (options.files.size() != 2 || options.outliers)
         throw InputError("compare takes two traces: BASE.cltrace NEW.cltrace.");
-    const auto base = options.reading.open(options.files[0]);
-    const auto current = options.reading.open(options.files[1]);
+    const auto base = options.reading.open({options.files[0]});
+    const auto current = options.reading.open({options.files[1]});
     const auto document = differenceDocument(base, current);
     deliver(options, document, document, differenceJson(base, current));
     return base.trace->calls.empty() || current.trace->calls.empty() ? status::failed : status::fine;

@@ -43,16 +43,13 @@ int saveEach(const ExportOptions& options, const FileFormats& formats,
 
 int reportOnTraceFile(const ExportOptions& options)
 {
-    if (options.results.size() > 1)
-        throw InputError("A report takes one trace. `clscope compare` holds two against each other.");
-    if (options.report.anonymous || options.report.sections != reportSections())
-        throw InputError(
-            "--anonymous and --sections are for results. A trace's report names its command, host and source files.");
+    if (options.report.sections != reportSections())
+        throw InputError("--sections is for results, and not for traces.");
     for (const auto& path : options.outputs)
         formatOf(path, traceFormats);
-    const auto profile = options.reading.open(options.results.front(), trace::Detail::Full);
+    const auto profile = options.reading.open(options.results, trace::Detail::Full);
     for (const auto& path : options.outputs)
-        saveProfile(path, profile);
+        (options.report.anonymous ? saveAnonymousProfile : saveProfile)(path, profile);
     return status::fine;
 }
 
@@ -72,7 +69,8 @@ std::vector<Command> exportCommands(CLI::App& app)
     report->add_option_function<std::string>(
         "--sections", [=](const std::string& text) { options->report.sections = parseSections(text); },
         "Some of " + join(reportSections(), ",") + " (all)");
-    report->add_flag("--anonymous", options->report.anonymous, "Leave out the host's details");
+    report->add_flag("--anonymous", options->report.anonymous,
+                     "Leave out the host's details; of a trace also its arguments, folders and logs");
 
     auto* chart = add("chart", "Draw one experiment's chart", chartFormats);
     chart->add_option("--experiment", options->experiment, "Such as " + firstInRole(role::upload))

@@ -11,9 +11,13 @@
 #include "runs/remote.h"
 #include "system/child.h"
 #include "system/files.h"
+#include "trace/request/file_names.h"
+#include "trace/symbols/places.h"
 #include "ui/reports/trace_exports.h"
 
+#include <csignal>
 #include <filesystem>
+#include <thread>
 
 namespace clscope {
 namespace {
@@ -23,45 +27,61 @@ struct TraceOptions {
     Whereabouts where;
     TraceReading reading;
     Strings outputs;
-    std::optional<int> status; ///< the program's, once it has run
+    Strings files;                        ///< to summarise
+    std::optional<RunningProgram> engine; ///< if the program has run on past its window
+    std::optional<Ending> ending;
     bool json = false;
     bool measure = false;
 };
 
 /// The trace is recorded straight into its own file, so that nothing is lost if we are killed too.
-std::string chooseTraceFile(Strings& outputs)
+void chooseFiles(trace::Request& request, Strings& outputs)
 {
     for (const auto& path : outputs) {
         formatOf(path, traceFormats);
-        checkWritable(path);
+        checkWritable(trace::ownName(path));
     }
-    const auto own = std::ranges::find_if(
-        outputs, [](const std::string& path) { return formatOf(path, traceFormats) == FileFormat::Trace; });
-    if (own == outputs.end())
-        return newTracePath();
-    auto file = *own; // NOLINT(performance-unnecessary-copy-initialization): it is about to be erased
-    std::erase(outputs, file);
-    return file;
+    if (const auto* own =
+            findBy(outputs, [](const std::string& path) { return formatOf(path, traceFormats); }, FileFormat::Trace)) {
+        std::erase(outputs, request.file = *own);
+        trace::takeOwnNames(request);
+    } else {
+        request.file = newTracePath();
+    }
+    outputs = mapped(outputs, trace::ownName);
+}
+
+bool hasClosedWindow(const std::string& file)
+try {
+    const auto origin = trace::readOrigin(file);
+    return origin.window == trace::Window::Closed && !origin.recording;
+} catch (const InputError&) {
+    return false;
 }
 
 void recordHere(TraceOptions& options)
 {
+    using namespace std::chrono_literals;
+    const auto& file = options.request.file;
     findProgram(options.request.command.front());
     Strings command{localEnginePath(), "trace"};
     append(command, argumentsFor(options.request));
     // A status of 125 to 127 may be the program's own. Only a file that the engine has replaced tells that it ran.
-    const auto before = fileIdentity(options.request.file);
-    const int status = runInForeground({command}).status;
-    if (fileIdentity(options.request.file) == before)
-        throw LaunchError(status, "");
-    options.status = status;
+    const auto before = fileIdentity(file);
+    auto& engine = options.engine.emplace(Foreground{command});
+    for (; options.request.duration > 0 && !engine.hasEnded(); std::this_thread::sleep_for(20ms))
+        if (fileIdentity(file) != before && hasClosedWindow(file))
+            return;
+    options.ending = engine.wait();
+    if (fileIdentity(file) == before)
+        throw LaunchError(endLike(*options.ending), "");
 }
 
 void recordThere(TraceOptions& options)
 {
     if (!options.where.discover(Discovery::Depth::Catalogue)->inventory().problem.empty())
         throw LaunchError(launch_status::cannotStart, "");
-    options.status = traceOn(options.where.plan.host, options.request);
+    options.ending = {traceOn(options.where.plan.host, options.request)};
 }
 
 /// As with env and timeout, whatever keeps the program from starting is status 125.
@@ -82,14 +102,15 @@ void prepareTrace(TraceOptions& options)
     if (request.explain && request.captureTo.empty() && options.where.plan.host.empty())
         request.captureTo = newCapturePath();
     loadAll(options.reading.curves);
-    options.request.file = chooseTraceFile(options.outputs);
+    chooseFiles(request, options.outputs);
     if (options.where.plan.host.empty())
         recordHere(options);
 }
 
 /// Whatever goes wrong from here on, the status is the program's.
-int reportOnTrace(const TraceOptions& options)
+int reportOnTrace(TraceOptions& options)
 {
+    std::signal(SIGPIPE, SIG_IGN);
     const auto& file = options.request.file;
     try {
         if (options.request.explain)
@@ -101,26 +122,28 @@ int reportOnTrace(const TraceOptions& options)
     }
     try {
         const auto profile =
-            options.reading.open(file, options.outputs.empty() ? trace::Detail::Summary : trace::Detail::Full);
-        std::fprintf(stderr, "\n%s\nThe trace is in %s. `clscope FILE` shows its timeline.\n",
-                     plainText(briefOf(profile)).c_str(), oneLine(file).c_str());
+            options.reading.open({file}, options.outputs.empty() ? trace::Detail::Summary : trace::Detail::Full);
         for (const auto& path : options.outputs)
             try {
                 saveProfile(path, profile);
             } catch (const std::runtime_error& error) {
                 complain(error.what());
             }
+        std::fprintf(stderr, "\n%s\nThe trace is in %s. `clscope FILE` shows its timeline.%s\n",
+                     plainText(briefOf(profile)).c_str(), oneLine(file).c_str(),
+                     options.ending ? "" : " The program runs on.");
     } catch (const InputError& error) {
         complain(error.what());
     }
-    return *options.status;
+    return endLike(options.ending ? *options.ending : options.engine->wait());
 }
 
 /// Measures what the findings ask for, device by device.
 trace::Profile measuredProfile(const TraceOptions& options)
 {
-    const auto recorded = trace::readTrace(options.request.file);
-    auto profile = profileOf(options.request.file, recorded, {}, options.reading.span);
+    const auto recorded = readTraces(options.files, trace::Detail::Summary, trace::placesSoFar);
+    const auto scope = options.reading.scopeIn(*recorded);
+    auto profile = profileOf(options.files.front(), recorded, {}, scope);
     Runs measured;
     while (measured.size() < recorded->devices.size() &&
            std::ranges::any_of(profile.pricing, &trace::Prices::lacksAny)) {
@@ -138,14 +161,14 @@ trace::Profile measuredProfile(const TraceOptions& options)
         trace::Pricing pricing;
         for (const auto& run : measured)
             addCurves(pricing, *recorded, run, false);
-        profile = profileOf(options.request.file, recorded, pricing, options.reading.span);
+        profile = profileOf(options.files.front(), recorded, pricing, scope);
     }
     return profile;
 }
 
 int summariseTrace(const TraceOptions& options)
 {
-    const auto profile = options.measure ? measuredProfile(options) : options.reading.open(options.request.file);
+    const auto profile = options.measure ? measuredProfile(options) : options.reading.open(options.files);
     print(options.json ? summaryJson(profile) : plainText(briefOf(profile)));
     return profile.trace->calls.empty() ? status::failed : status::fine;
 }
@@ -170,7 +193,7 @@ Command traceCommand(CLI::App& app, const std::shared_ptr<TraceOptions>& options
     };
     return {parser,
             [=] {
-                if (!options->status)
+                if (!options->engine)
                     beforeTheProgram([&] { recordThere(*options); });
                 return reportOnTrace(*options);
             },
@@ -191,19 +214,28 @@ void TraceReading::addTo(CLI::App& parser)
         .add_option_function<std::string>(
             "--to", [this](const std::string& text) { span.to = trace::parseTime(text); }, "Where to end")
         ->type_name("TIME");
+    parser.add_option("--phase", phase, "Keep to one phase, such as \"loop 1\", or to a range that the program marks")
+        ->type_name("NAME")
+        ->excludes("--from")
+        ->excludes("--to");
     parser.callback([this] {
         if (span.from >= span.to)
             throw InputError("--from must be earlier than --to.");
     });
 }
 
-trace::Profile TraceReading::open(const std::string& file, trace::Detail detail) const
+trace::Scope TraceReading::scopeIn(const trace::Trace& trace) const
 {
-    const auto recorded = readTrace(file, detail);
+    return phase.empty() ? trace::Scope(span) : phaseNamed(trace, phase);
+}
+
+trace::Profile TraceReading::open(const Strings& files, trace::Detail detail) const
+{
+    const auto recorded = readTraces(files, detail, trace::placesSoFar);
     auto pricing = curves.empty() ? pricingFromHistory(*recorded) : trace::Pricing();
     for (const auto& run : loadAll(curves))
         addCurves(pricing, *recorded, run, true);
-    return profileOf(file, recorded, pricing, span);
+    return profileOf(files.front(), recorded, pricing, scopeIn(*recorded));
 }
 
 bool areTraces(const Strings& files)
@@ -219,7 +251,8 @@ std::vector<Command> traceCommands(CLI::App& app, const std::optional<Strings>& 
     const auto options = std::make_shared<TraceOptions>();
     const auto tracing = traceCommand(app, options, program);
     auto* summary = app.add_subcommand("summary", "Say where a traced program's time went, and what to change");
-    summary->add_option("TRACE", options->request.file, "A .cltrace file")->required();
+    summary->add_option("TRACE", options->files, "A .cltrace file; several are the ranks or hosts of one program")
+        ->required();
     summary->add_flag("--json", options->json, "Print JSON");
     options->reading.addTo(*summary);
     summary->add_flag("--measure", options->measure, "Measure the curves that price the findings, in a few seconds")

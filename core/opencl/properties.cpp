@@ -111,9 +111,12 @@ std::vector<std::uint64_t> pciLocation(const Properties& properties)
             found == properties.end() ? nullptr : std::get_if<std::vector<std::uint64_t>>(&found->second);
         return numbers ? *numbers : std::vector<std::uint64_t>();
     };
+    auto location = list("CL_DEVICE_PCI_BUS_INFO_KHR");
+    // AMD's own query lacks the domain.
     if (const auto topology = list("CL_DEVICE_TOPOLOGY_AMD"); topology.size() == 6 && topology[0] == 1)
-        return {0, (topology[5] >> 8) & 0xff, (topology[5] >> 16) & 0xff, topology[5] >> 24};
-    if (auto location = list("CL_DEVICE_PCI_BUS_INFO_KHR"); location.size() == 4)
+        return {location.size() == 4 ? location[0] : 0, (topology[5] >> 8) & 0xff, (topology[5] >> 16) & 0xff,
+                topology[5] >> 24};
+    if (location.size() == 4)
         return location;
     const auto slot = properties.number("CL_DEVICE_PCI_SLOT_ID_NV");
     if (const auto bus = properties.number("CL_DEVICE_PCI_BUS_ID_NV"))

@@ -1,6 +1,7 @@
 #include "runs/history.h"
 
 #include "model/errors.h"
+#include "model/formatted.h"
 #include "system/files.h"
 #include "trace/read/reader.h"
 
@@ -10,6 +11,7 @@
 #include <QStandardPaths>
 #include <QUuid>
 
+#include <cstring>
 #include <filesystem>
 
 namespace clscope {
@@ -119,14 +121,25 @@ std::string newHistoryId()
         .toStdString();
 }
 
+void makeHistoryFolder()
+{
+    // Captures lie beside it.
+    for (const auto& folder : {std::filesystem::path(historyFolder()).parent_path().string(), historyFolder()})
+        if (const int error = makePrivateFolder(folder))
+            throw SaveError(formatted(
+                "Cannot make the history's folder, {}: {}. XDG_DATA_HOME moves it, and -o names a file elsewhere.",
+                oneLine(folder), std::strerror(error)));
+}
+
 std::string newCapturePath()
 {
+    makeHistoryFolder();
     return std::filesystem::path(historyFolder()).parent_path() / "captures" / newHistoryId();
 }
 
 std::string newTracePath()
 {
-    QDir().mkpath(QString::fromStdString(historyFolder()));
+    makeHistoryFolder();
     return historyFolder() + "/" + newHistoryId() + ".cltrace";
 }
 

@@ -9,6 +9,8 @@ namespace clscope {
 RunPtr loadResults(const std::string& path);
 
 std::string historyFolder();
+/// For the user alone. Throws SaveError, as do the functions that give new paths.
+void makeHistoryFolder();
 std::string historyPath(const std::string& runId);
 /// A name for a run or a trace, which sorts by time.
 std::string newHistoryId();

@@ -6,7 +6,6 @@
 #include "system/files.h"
 
 #include <QCryptographicHash>
-#include <QDir>
 
 namespace clscope {
 namespace {
@@ -24,7 +23,11 @@ std::unique_ptr<QLockFile> lockAt(const std::string& path)
 HistoryWriter::HistoryWriter(PassQueue& queue) : m_queue(queue)
 {
     auto& run = queue.run();
-    QDir().mkpath(QString::fromStdString(historyFolder()));
+    try {
+        makeHistoryFolder();
+    } catch (const SaveError&) {
+        // Each save tries again, and says why it fails.
+    }
     m_locks.push_back(lockAt(historyPath(run.id) + ".lock"));
     Strings locked;
     for (const auto& device : run.devices) {
@@ -85,6 +88,7 @@ void HistoryWriter::save(Run head, std::map<std::size_t, Series> changed, std::f
         }
         std::string problem;
         try {
+            makeHistoryFolder();
             saveKeepingAnnotation(path, [&](const std::optional<Annotation>& annotation) {
                 if (annotation)
                     std::tie(head.title, head.comment) = std::tie(annotation->title, annotation->comment);

@@ -70,7 +70,8 @@ Launcher::Launcher(const Launch& launch) : m_file(newTracePath())
                                                  .timing = launch.timing,
                                                  .quiet = true,
                                                  .capture = launch.capture,
-                                                 .captureTo = launch.captureTo}))
+                                                 .captureTo = launch.captureTo,
+                                                 .delay = launch.waits ? trace::never / 2 : 0}))
         arguments << fromUtf8(word);
     m_engine.setProcessEnvironment(environmentOf(launch));
     m_engine.setWorkingDirectory(folderOf(launch));
@@ -127,7 +128,8 @@ void Launcher::stop()
 void Launcher::kill() const
 try {
     // The program alone, for the engine has yet to complete the trace.
-    if (const auto origin = trace::readOrigin(m_file); origin.recording && origin.pid > 0)
+    if (const auto origin = trace::readOrigin(m_file);
+        origin.pid > 0 && (origin.recording || origin.window == trace::Window::Closed))
         ::kill(static_cast<pid_t>(origin.pid), SIGKILL);
 } catch (const InputError&) {
     // It never started.

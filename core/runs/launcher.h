@@ -20,13 +20,14 @@ struct Launch {
     trace::Timing timing = trace::Timing::Automatic;
     std::string capture; ///< KERNEL:N
     std::string captureTo;
+    bool waits = false; ///< the recording begins when it is asked to
 };
 
 class Launcher : public QObject {
     Q_OBJECT
 
 public:
-    /// Records into a new file of the history. Throws InputError.
+    /// Records into a new file of the history. Throws InputError and SaveError.
     explicit Launcher(const Launch& launch);
     ~Launcher() override;
 

@@ -29,8 +29,17 @@ Strings sshCommand(const std::string& host, const std::string& script)
     checkHostName(host);
     const auto place =
         formatted(R"(d="${{XDG_CACHE_HOME:-$HOME/.cache}}/clscope"; e="$d/clscope-engine-{}"; )", toolVersion());
-    return {
-        "ssh", "-T", "-e", "none", "-o", "ClearAllForwardings=yes", "--", host, "sh -c " + shellQuoted(place + script)};
+    return {"ssh",
+            "-T",
+            "-e",
+            "none",
+            "-o",
+            "ClearAllForwardings=yes",
+            "-o",
+            "RemoteCommand=none",
+            "--",
+            host,
+            "sh -c " + shellQuoted(place + script)};
 }
 
 } // namespace
@@ -73,9 +82,9 @@ int traceOn(const std::string& host, trace::Request request)
     const auto local = std::exchange(request.file, {});
     const auto there = formatted(R"(t="$d/{}.cltrace"; )", newHistoryId());
     const auto arguments = trace::argumentsFor(request);
-    const auto traced = runInForeground(
-        {sshCommand(host, formatted(R"({}{}mkdir -p "$d"; echo $$ >"$t.pid"; exec "$e" trace -o "$t" {})", there,
-                                    findEngine, join(mapped(std::span(arguments).subspan(2), shellQuoted), " ")))});
+    const auto traced = runInForeground({sshCommand(
+        host, formatted(R"({}{}mkdir -p "$d"; chmod 700 "$d"; echo $$ >"$t.pid"; exec "$e" trace -o "$t" {})", there,
+                        findEngine, join(mapped(std::span(arguments).subspan(2), shellQuoted), " ")))});
 
     // Ctrl-C ends only ssh, so the program there may have to be stopped first.
     const auto fetch = there +

@@ -5,8 +5,11 @@
 
 #include <csignal>
 #include <cstring>
+#include <span>
 
 #include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,6 +19,7 @@ namespace {
 
 constexpr std::array passedOn{SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGALRM};
 volatile std::sig_atomic_t foregroundPid = 0;
+volatile std::sig_atomic_t witnessSocket = -1;
 
 LaunchError launchError(const std::string& name, int error)
 {
@@ -23,47 +27,62 @@ LaunchError launchError(const std::string& name, int error)
             formatted("Cannot run {}: {}.", oneLine(name), std::strerror(error))};
 }
 
-/// While it lives, signals go to the program. They are held back until there is one.
-class SignalRelay {
-public:
-    SignalRelay()
-    {
-        sigset_t held;
-        sigemptyset(&held);
-        for (const int number : passedOn)
-            sigaddset(&held, number);
-        ::pthread_sigmask(SIG_BLOCK, &held, &m_mask);
+sigset_t setOf(std::span<const int> numbers)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    for (const int number : numbers)
+        sigaddset(&set, number);
+    return set;
+}
+
+/// Nothing tells a signal to our process group from one to us alone, and the former has reached the program already.
+/// So another member of the group holds its signals back, and is asked whether it has had that one too.
+pid_t startWitness()
+{
+    int ends[2];
+    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return -1;
+    const pid_t pid = ::fork();
+    if (pid != 0) {
+        ::close(ends[1]);
+        witnessSocket = ends[0];
+        return pid;
     }
-    SignalRelay(const SignalRelay&) = delete;
-    SignalRelay& operator=(const SignalRelay&) = delete;
-
-    /// After the fork, so that the program inherits the dispositions that we were given.
-    void relayTo(pid_t pid)
-    {
-        foregroundPid = pid;
-        struct sigaction relay{};
-        relay.sa_flags = SA_SIGINFO | SA_RESTART;
-        relay.sa_sigaction = [](int number, siginfo_t* info, void*) {
-            if (info->si_code <= 0 && foregroundPid > 0) // what the terminal sends has reached the program already
-                ::kill(foregroundPid, number);
-        };
-        for (const int number : passedOn)
-            ::sigaction(number, &relay, nullptr);
-        release();
+    ::prctl(PR_SET_NAME, "signal-witness"); // so that killall, which spares the program, spares it too
+    ::dup2(ends[1], 0);
+    ::closefrom(1);
+    for (int number = 0; ::read(0, &number, sizeof number) == sizeof number;) {
+        const auto one = setOf({&number, 1});
+        const timespec patience{0, 20'000'000};
+        const char had = ::sigtimedwait(&one, nullptr, &patience) == number ? 1 : 0;
+        ::send(0, &had, 1, MSG_NOSIGNAL);
     }
+    ::_exit(0);
+}
 
-    void release() const { ::pthread_sigmask(SIG_SETMASK, &m_mask, nullptr); }
+void relay(int number, siginfo_t* info, void*)
+{
+    const int error = errno;
+    char reachedTheGroup = 0;
+    if (::send(witnessSocket, &number, sizeof number, MSG_NOSIGNAL) > 0)
+        ::recv(witnessSocket, &reachedTheGroup, 1, 0);
+    if (!reachedTheGroup && info->si_code <= 0 && foregroundPid > 0)
+        ::kill(foregroundPid, number);
+    errno = error;
+}
 
-    /// The handlers stay, so that a second Ctrl-C cannot cut short what is saved of the program.
-    ~SignalRelay()
-    {
-        foregroundPid = 0;
-        release();
-    }
-
-private:
-    sigset_t m_mask{};
-};
+/// The handlers stay, so that a second Ctrl-C cannot cut short what is saved of the program.
+void relayTo(pid_t pid)
+{
+    foregroundPid = pid;
+    struct sigaction action{};
+    action.sa_flags = SA_SIGINFO | SA_RESTART;
+    action.sa_mask = setOf(passedOn);
+    action.sa_sigaction = relay;
+    for (const int number : passedOn)
+        ::sigaction(number, &action, nullptr);
+}
 
 Strings environmentWith(const std::map<std::string, std::string>& variables)
 {
@@ -114,37 +133,87 @@ bool isRunning(std::int64_t pid)
     return !status.empty() && status.compare(status.rfind(')'), 3, ") Z") != 0;
 }
 
-Ending runInForeground(const Foreground& program)
+RunningProgram::RunningProgram(const Foreground& program)
 {
     const auto environment = environmentWith(program.variables);
     const auto variables = pointersTo(environment);
     const auto arguments = pointersTo(program.command);
-    SignalRelay relay;
+    // Signals are held back until there is a program, which inherits the dispositions that we were given.
+    const auto held = setOf(passedOn);
+    sigset_t mask;
+    ::pthread_sigmask(SIG_BLOCK, &held, &mask);
     int report[2]; // it closes on exec, and otherwise carries the error
-    const pid_t pid = ::pipe2(report, O_CLOEXEC) == 0 ? ::fork() : -1;
-    if (pid < 0)
-        throw LaunchError(launch_status::cannotStart, formatted("Cannot start a process: {}.", std::strerror(errno)));
-    if (pid == 0) {
-        relay.release();
+    m_pid = ::pipe2(report, O_CLOEXEC) == 0 ? ::fork() : -1;
+    const int forkError = errno;
+    if (m_pid > 0) {
+        std::signal(SIGCHLD, SIG_DFL); // if it were ignored, there would be no status to wait for
+        m_witness = startWitness();
+        relayTo(m_pid);
+    }
+    ::pthread_sigmask(SIG_SETMASK, &mask, nullptr);
+    if (m_pid < 0)
+        throw LaunchError(launch_status::cannotStart,
+                          formatted("Cannot start a process: {}.", std::strerror(forkError)));
+    if (m_pid == 0) {
         if (program.output >= 0)
             ::dup2(program.output, STDOUT_FILENO);
         ::execvpe(arguments.front(), arguments.data(), variables.data());
         const int error = errno;
         ::_exit(::write(report[1], &error, sizeof error) < 0);
     }
-    std::signal(SIGCHLD, SIG_DFL); // if it were ignored, there would be no status to wait for
-    relay.relayTo(pid);
     ::close(report[1]);
     int error = 0;
     const bool failed = ::read(report[0], &error, sizeof error) > 0;
     ::close(report[0]);
-    if (!failed && program.started)
-        program.started(pid);
-    int status = 0;
-    ::waitpid(pid, &status, 0);
-    if (failed)
+    if (failed) {
+        wait();
         throw launchError(program.command.front(), error);
+    }
+    if (program.started)
+        program.started(m_pid);
+}
+
+RunningProgram::~RunningProgram()
+{
+    foregroundPid = 0;
+}
+
+bool RunningProgram::hasEnded() const
+{
+    siginfo_t info{};
+    return ::waitid(P_PID, static_cast<id_t>(m_pid), &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+Ending RunningProgram::wait()
+{
+    relayTo(m_pid); // others may have had the signals meanwhile
+    int status = 0;
+    ::waitpid(m_pid, &status, 0);
+    foregroundPid = 0;
+    const int socket = witnessSocket;
+    witnessSocket = -1;
+    ::close(socket);
+    if (m_witness > 0 && ::kill(m_witness, SIGKILL) == 0)
+        ::waitpid(m_witness, nullptr, 0);
     return WIFSIGNALED(status) ? Ending{128 + WTERMSIG(status), WTERMSIG(status)} : Ending{WEXITSTATUS(status)};
+}
+
+Ending runInForeground(const Foreground& program)
+{
+    return RunningProgram(program).wait();
+}
+
+int endLike(const Ending& ending)
+{
+    if (ending.signal == 0)
+        return ending.status;
+    std::fflush(nullptr);
+    ::prctl(PR_SET_DUMPABLE, 0); // a core of ours would take the place of the program's
+    std::signal(ending.signal, SIG_DFL);
+    const auto one = setOf({&ending.signal, 1});
+    ::pthread_sigmask(SIG_UNBLOCK, &one, nullptr);
+    std::raise(ending.signal);
+    return ending.status;
 }
 
 } // namespace clscope

@@ -39,7 +39,27 @@ struct Foreground {
     std::function<void(int pid)> started;
 };
 
-/// The program shares our streams and terminal. Signals that are sent to us alone are passed on. Throws LaunchError.
+/// The program shares our streams and terminal. Signals that are sent to us alone are passed on.
+class RunningProgram {
+public:
+    /// Throws LaunchError.
+    explicit RunningProgram(const Foreground& program);
+    ~RunningProgram();
+    RunningProgram(const RunningProgram&) = delete;
+    RunningProgram& operator=(const RunningProgram&) = delete;
+
+    bool hasEnded() const;
+    /// Once.
+    Ending wait();
+
+private:
+    int m_pid = 0;
+    int m_witness = 0;
+};
+
+/// Throws LaunchError.
 Ending runInForeground(const Foreground& program);
+/// Ends by the same signal, if there was one, for a shell stops a loop only then. Otherwise returns the status.
+int endLike(const Ending& ending);
 
 } // namespace clscope

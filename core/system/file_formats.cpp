@@ -11,7 +11,8 @@ namespace clscope {
 std::string extensionFor(FileFormat format)
 {
     return std::array{
-        "json", "html", "pdf", "md", "csv", "trace", "png", "svg", "cltrace"}[static_cast<std::size_t>(format)];
+        "json", "html", "pdf", "md", "csv", "trace", "png", "svg", "cltrace", "folded"}[static_cast<std::size_t>(
+        format)];
 }
 
 std::string extensionList(const FileFormats& formats)

@@ -5,7 +5,7 @@
 
 namespace clscope {
 
-enum class FileFormat { Json, Html, Pdf, Markdown, Csv, Perfetto, Png, Svg, Trace };
+enum class FileFormat { Json, Html, Pdf, Markdown, Csv, Perfetto, Png, Svg, Trace, Folded };
 using FileFormats = std::vector<FileFormat>;
 
 /// "md" for Markdown

@@ -131,6 +131,14 @@ void saveFile(const std::string& path, std::string_view contents)
     }
 }
 
+int makePrivateFolder(const std::string& path)
+{
+    std::error_code error;
+    if (fs::create_directories(path, error); !error)
+        ::chmod(path.c_str(), 0700);
+    return error.value();
+}
+
 std::string extensionOf(const std::string& path)
 {
     const auto extension = lowered(fs::path(path).extension().string());

@@ -13,6 +13,8 @@ std::string firstLine(const std::string& path);
 void saveFile(const std::string& path, std::string_view contents);
 /// Throws the SaveError that saving would, as far as that can be known beforehand.
 void checkWritable(const std::string& path);
+/// Makes it and those above it, and keeps all other users out of it. Returns the errno, or 0.
+int makePrivateFolder(const std::string& path);
 /// "png" for "Chart.PNG"
 std::string extensionOf(const std::string& path);
 

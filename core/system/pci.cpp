@@ -122,11 +122,11 @@ Strings adviceForGpus(const std::string& root)
 {
     static const std::map<unsigned long, std::string> makers{
         {amdVendor, "An AMD"}, {intelVendor, "An Intel"}, {nvidiaVendor, "An NVIDIA"}};
-    constexpr unsigned long displayClass = 3;
+    constexpr std::array displayAndAccelerator{0x03UL, 0x12UL};
     Strings lines;
     for (const auto& gpu : entriesOf(Path(root) / "sys/bus/pci/devices")) {
         const auto vendor = numberIn(gpu / "vendor");
-        if (numberIn(gpu / "class") >> 16 != displayClass || !makers.contains(vendor))
+        if (!contains(displayAndAccelerator, numberIn(gpu / "class") >> 16) || !makers.contains(vendor))
             continue;
         std::error_code unbound;
         const auto kernelDriver = std::filesystem::read_symlink(gpu / "driver", unbound).filename().string();

@@ -57,7 +57,8 @@ private Q_SLOTS:
         saveFile(
             home / "ssh.conf",
             fmt::format("HostName 127.0.0.1\nPort {1}\nHostKeyAlias box\nUserKnownHostsFile {0}/known\nIdentitiesOnly "
-                        "yes\nHost box\nIdentityFile {0}/user\nHost locked\nIdentityFile {0}/stranger\n",
+                        "yes\nRemoteCommand exit 9\nRequestTTY yes\nHost box\nIdentityFile {0}/user\nHost "
+                        "locked\nIdentityFile {0}/stranger\n",
                         home.path(), port));
         script("ssh", fmt::format("exec /usr/bin/ssh -F {}/ssh.conf \"$@\"", home.path()));
         script("login",

@@ -124,7 +124,7 @@ private Q_SLOTS:
     {
         QFETCH(QString, body);
         QFETCH(QString, expected);
-        const Explained one(home, body.toStdString(), small);
+        const Explained one(home, body.toStdString(), small + "--arg in=random[n]"); // a guess would be made to fit
         QCOMPARE(one.text("simulation_problem"), "");
         QCOMPARE(expected.contains(' ') || expected.isEmpty() ? one.list("errors") : words(one.list("errors")).at(0),
                  expected.toStdString());

@@ -166,7 +166,7 @@ struct MadeUpTrace {
                 trace->commands[one.link].call = trace->indexOf(one);
     }
 
-    Profile profile(const RunPtr& curves = {}, const Span& span = {}) const
+    Profile profile(const RunPtr& curves = {}, const Scope& span = {}) const
     {
         Pricing pricing;
         if (curves)

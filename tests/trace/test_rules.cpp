@@ -37,7 +37,7 @@ private Q_SLOTS:
             it.writes(memory, ms), it.finish();
             it.release(memory, 0);
         });
-        const auto part = run.profile(curves, {100 * ms, 155 * ms});
+        const auto part = run.profile(curves, Span{100 * ms, 155 * ms});
         QCOMPARE(findingIn(part, "buffer-churn").count, 5U);
         VERIFY_NEAR(savingOf(part, "buffer-churn"), 50e-3);
     }

@@ -1,6 +1,8 @@
 // What clscope trace records, and that the program cannot tell.
 #include "trace/tracing.h"
 
+#include "trace/read/reader.h"
+
 using namespace clscope;
 
 class TracingTest : public QObject {
@@ -69,9 +71,12 @@ private Q_SLOTS:
 
     void aCallIsPlacedInTheProgramAndNotInItsWrappers()
     {
-        for (const char* program : {"wrapped_plain", "wrapped_inlined"}) {
+        for (const char* program : {"wrapped_plain", "wrapped_inlined", "wrapped_split", "wrapped_lto"}) {
             traced(home, program);
             QCOMPARE(whereOf("clEnqueueWriteBuffer"), "wrapped.cpp:13");
+            const auto recorded = trace::readTrace(home / "t.cltrace");
+            QCOMPARE(recorded->stacks.languageOf(recorded->stackOf(recorded->commands.at(0).call)),
+                     trace::Language::Cpp);
         }
         traced(home, "with_rpath");
         QCOMPARE(whereOf("clEnqueueWriteBuffer"), "main in with_rpath");

@@ -23,7 +23,7 @@ private Q_SLOTS:
         run.compute(5 * ms);
         run.finish();
         QCOMPARE(run.profile().summary.breakdown, (Breakdown{4 * ms, 3 * ms, 2 * ms, 10 * us, 2 * us, 5 * ms}));
-        const auto part = run.profile({}, {6 * ms, 8 * ms}).summary;
+        const auto part = run.profile({}, Span{6 * ms, 8 * ms}).summary;
         QCOMPARE(part.breakdown, (Breakdown{0, ms + 2 * us, ms - 2 * us}));
         QVERIFY(part.kernels.empty() && part.transfers.size() == 1);
         VERIFY_NEAR(*run.profile().summary.transfers.front().seconds(), 2e-3); // not the kernel that it waited behind
@@ -31,7 +31,7 @@ private Q_SLOTS:
 
     void aSpanCountsWhatRanInIt()
     {
-        const auto late = MadeUpTrace().repeat(10, [](auto& it) { it.launch(ms); }).profile({}, {5 * ms, 8 * ms});
+        const auto late = MadeUpTrace().repeat(10, [](auto& it) { it.launch(ms); }).profile({}, Span{5 * ms, 8 * ms});
         QCOMPARE(late.summary.callCount, 0U);
         QCOMPARE(late.summary.kernels.at(0).count, 3U);
     }
@@ -41,8 +41,9 @@ private Q_SLOTS:
         MadeUpTrace run;
         run.compute(600 * ms);
         run.repeat(10, [](auto& it) { it.launch(10 * ms); });
-        VERIFY_CONTAINS(verdictOf(run.profile()).front(), "`--from 600ms` leaves the start-up out");
-        QCOMPARE(verdictOf(run.profile({}, {600 * ms, 700 * ms})).front(),
+        VERIFY_CONTAINS(verdictOf(run.profile()).front(), "Kernels bound it, with 100% of the time");
+        VERIFY_CONTAINS(verdictOf(run.profile()).back(), "Start-up takes 600 ms, or 86% of the run");
+        QCOMPARE(verdictOf(run.profile({}, Span{600 * ms, 700 * ms})).front(),
                  "Nothing to fix in the host's calls. Kernels bound it, with 100% of the time; the longest is blur.");
     }
 

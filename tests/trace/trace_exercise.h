@@ -18,7 +18,7 @@ inline TracePtr exercise(const std::string& path)
     summaryJson(profile);
     plainText(reportOf(profile, {}));
     spreadsheetOf(profile);
-    differenceJson(profile, profileOf(path, trace, {}, {trace->duration / 3, trace->duration / 2}));
+    differenceJson(profile, profileOf(path, trace, {}, Span{trace->duration / 3, trace->duration / 2}));
     perfettoText(*trace);
     transfersFigure(profile, Direction::Upload);
     const Timeline timeline(trace);

@@ -3,6 +3,7 @@
 
 #include "support.h"
 
+#include <QDir>
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
@@ -27,6 +28,12 @@ struct TraceSummary {
 
     int calls(const QString& name) const { return entry("calls", {{"name", name}})["count"].toInt(); }
     QString status() const { return json["status"].toString(); }
+    /// Minor or not.
+    QJsonObject finding(const char* code) const
+    {
+        const auto found = entry("findings", {{"code", code}});
+        return found.isEmpty() ? entry("minor_findings", {{"code", code}}) : found;
+    }
     Strings codes() const
     {
         return mapped(json["findings"].toArray(),
@@ -36,6 +43,22 @@ struct TraceSummary {
     std::string text;
     QJsonObject json;
 };
+
+/// "hosts.cpp:41", for the line of a traced program that ends in the mark.
+inline QString lineMarked(const std::string& file, const std::string& mark)
+{
+    const auto text = readFile(SOURCE_DIR "/tests/trace/traced/" + file, MiB);
+    return QString("%1:%2")
+        .arg(file.c_str())
+        .arg(std::ranges::count(text.substr(0, text.find(" " + mark + "\n")), '\n') + 1);
+}
+
+/// The folders that `./dev extras` has filled and whose names match, or none.
+inline Strings extras(const std::string& pattern)
+{
+    return mapped(QDir(BINARY_DIR "/extras").entryInfoList({pattern.c_str()}),
+                  [](const QFileInfo& one) { return one.filePath().toStdString(); });
+}
 
 inline Shell traced(const Sandbox& home, const std::string& command, const Environment& environment = {})
 {

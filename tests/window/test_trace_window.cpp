@@ -3,6 +3,7 @@
 
 #include "runs/history.h"
 #include "ui/device/start_page.h"
+#include "ui/trace/flame_view.h"
 #include "ui/trace/launch_dialog.h"
 #include "ui/trace/rows_page.h"
 #include "ui/trace/timeline_view.h"
@@ -11,6 +12,7 @@
 #include <QDialog>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QTabWidget>
 
 using namespace clscope;
 
@@ -134,6 +136,54 @@ private Q_SLOTS:
         VERIFY_CONTAINS(child<QPlainTextEdit>("Source")->toPlainText().toStdString(), "kernel void stir");
         QTRY_VERIFY_WITH_TIMEOUT(child<QLineEdit>("uint loops"), 60000);
         QVERIFY(child<QLineEdit>("uint* in")->text().endsWith(".in"));
+    }
+
+    void aButtonRecordsAWindowWhoseHostAndPhasesAreShown()
+    {
+        window->findChild<StartPage*>()->findChild<QPushButton*>("Trace a program")->click();
+        child<QLineEdit>("Command")->setText(BINARY_DIR "/traced/hosts service");
+        child<QCheckBox>("Begin later")->setChecked(true);
+        QTest::keyClick(child<QLineEdit>("Command"), Qt::Key_Return);
+        const auto& traces = window->traces();
+        QTRY_VERIFY_WITH_TIMEOUT(traces.timeline() && !traces.timeline()->trace().kernels.empty(), 60000);
+        QCOMPARE(child<QPushButton>("Recording")->text(), "Begin the recording");
+        QVERIFY(traces.timeline()->trace().commands.empty());
+        click("Recording");
+        QTRY_VERIFY_WITH_TIMEOUT(traces.timeline()->trace().commands.size() > 200, 60000);
+        click("Recording");
+        QTRY_VERIFY_WITH_TIMEOUT(!traces.analysis()->profile.trace->recording, 60000);
+        QVERIFY(traces.tracing());
+        trigger("Stop");
+        QTRY_VERIFY_WITH_TIMEOUT(isSettled(), 60000);
+        QCOMPARE(traces.timeline()->trace().status, trace::TraceStatus::Complete);
+
+        auto* phases = child<QComboBox>("Phase");
+        Q_EMIT phases->activated(phases->findText("load"));
+        QTRY_COMPARE(traces.analysis()->profile.summary.calls.size(), 1U);
+        click("Clear the selection");
+        QTRY_VERIFY(traces.analysis()->profile.isWhole());
+        if (traces.timeline()->trace().samples.empty())
+            QSKIP("The system allows no sampling.");
+        child<QTabWidget>("Views of the trace")->setCurrentIndex(5);
+        QTest::keyClick(child<QComboBox>("State of the threads"), Qt::Key_Down); // sleeping
+        auto* flame = static_cast<FlameView*>(child<QWidget>("Flame graph"));
+        const auto nameOf = [&](const trace::FlameBox& box) {
+            return traces.timeline()->trace().stacks.top(box.stack).function;
+        };
+        const auto* pace = findBy(flame->boxes(), nameOf, "pace");
+        QVERIFY(pace);
+        QTest::mouseClick(flame, Qt::LeftButton, {}, flame->placeOf(*pace).center().toPoint());
+        QCOMPARE(flame->placeOf(*pace).width(), flame->width());
+        const auto* table = child<QTableView>("Host functions")->model();
+        QCOMPARE(table->match(table->index(0, 0), Qt::DisplayRole, "pace").size(), 1);
+    }
+
+    void twoRanksOpenAsOneProgram()
+    {
+        const Shell run(home, "for r in 0 1; do PMI_RANK=$r clscope trace -o 'r{rank}.cltrace' -- scenes routes; done");
+        window->open({home / "r0.cltrace", home / "r1.cltrace"});
+        QTRY_VERIFY_WITH_TIMEOUT(isSettled(), 60000);
+        VERIFY_CONTAINS(textOf("Verdict"), "The slowest is rank ");
     }
 
     void aMistakeInTheDialogIsNamedThere()

@@ -81,8 +81,9 @@ void Saving::report(const Runs& runs) const
 
 void Saving::profile(const trace::Profile& profile) const
 {
-    ask("Save the trace, or a report on it", "clscope-trace", traceFormats, nullptr,
-        [profile](const std::string& path) { saveProfile(path, profile); });
+    auto* anonymous = named(new QCheckBox("Leave out the host's name, arguments, folders and logs"), "Anonymous");
+    ask("Save the trace, or a report on it", "clscope-trace", traceFormats, row({anonymous}),
+        [=](const std::string& path) { (anonymous->isChecked() ? saveAnonymousProfile : saveProfile)(path, profile); });
 }
 
 void Saving::results(const RunPtr& run) const

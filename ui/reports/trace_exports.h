@@ -7,9 +7,11 @@
 namespace clscope {
 
 inline const FileFormats traceFormats{FileFormat::Html, FileFormat::Pdf,      FileFormat::Markdown, FileFormat::Csv,
-                                      FileFormat::Json, FileFormat::Perfetto, FileFormat::Trace};
+                                      FileFormat::Json, FileFormat::Perfetto, FileFormat::Trace,    FileFormat::Folded};
 
 /// Throws InputError and SaveError.
 void saveProfile(const std::string& path, const trace::Profile& profile);
+/// The same, made from a copy of the trace that is safe to share.
+void saveAnonymousProfile(const std::string& path, const trace::Profile& profile);
 
 } // namespace clscope

@@ -82,8 +82,14 @@ void MainWindow::openCapture()
 
 void MainWindow::openTraces(Strings files)
 {
-    if (files.size() > 2)
-        throw InputError("Open one trace, or two to see their difference.");
+    // Two are one program only if they are different ranks.
+    const auto ranks = mapped(files, [&](const std::string& file) {
+        return files.size() == 2 ? trace::readOrigin(file).rank : std::nullopt;
+    });
+    if (files.size() > 2 || (ranks.front() && ranks.back() && ranks.front() != ranks.back())) {
+        m_traces.openTogether(files);
+        return m_tabs->setCurrentWidget(m_tracePage);
+    }
     if (files.size() == 2 && trace::readOrigin(files[0]).started < trace::readOrigin(files[1]).started)
         std::swap(files[0], files[1]);
     m_traces.open(files[0], files.size() == 2 ? files[1] : "");

@@ -74,23 +74,27 @@ FindingsPage::FindingsPage()
     setBackgroundRole(QPalette::Base);
 }
 
-QWidget* FindingsPage::cardFor(const trace::Finding& finding)
+QWidget* FindingsPage::unfolder(const QString& text, QWidget* part, const std::string& key)
 {
-    auto* snippet = named(codeLabel(finding.snippet), "Fix");
-    snippet->setContentsMargins(16, 4, 0, 4);
-    auto* unfold = button("Show the fix", [this, snippet, code = finding.code] {
-        if (std::erase(m_unfolded, code) == 0)
-            m_unfolded.push_back(code);
-        snippet->setVisible(contains(m_unfolded, code));
+    auto* unfold = button(text, [this, part, key] {
+        if (std::erase(m_unfolded, key) == 0)
+            m_unfolded.push_back(key);
+        part->setVisible(contains(m_unfolded, key));
     });
     unfold->setCheckable(true);
-    unfold->setChecked(contains(m_unfolded, finding.code));
+    unfold->setChecked(contains(m_unfolded, key));
+    part->setVisible(unfold->isChecked());
+    return unfold;
+}
 
+QWidget* FindingsPage::cardFor(const trace::Profile& profile, const trace::Finding& finding)
+{
     auto* card = new QFrame;
     card->setFrameShape(QFrame::StyledPanel);
     auto* layout = new QVBoxLayout(card);
-    auto* heading = row({boldLabel(savingText(finding) + " · " + finding.title + " (" + finding.code + ")"),
-                         button("Show in timeline", [this, call = finding.call] { Q_EMIT callWanted(call); }), unfold});
+    auto* heading = row({boldLabel(savingText(finding) + " · " + finding.title + " (" + finding.code +
+                                   (isAtStartUp(profile, finding) ? ", at start-up)" : ")")),
+                         button("Show in timeline", [this, call = finding.call] { Q_EMIT callWanted(call); })});
     if (finding.code == "slow-kernel")
         heading->insertWidget(
             1, button("Explain this kernel", [this, call = finding.call] { Q_EMIT explanationWanted(call); }));
@@ -98,8 +102,14 @@ QWidget* FindingsPage::cardFor(const trace::Finding& finding)
     layout->addLayout(heading);
     layout->addWidget(named(plainLabel(oneLine(finding.text)), "Evidence"));
     layout->addWidget(plainLabel(finding.fix));
-    layout->addWidget(snippet);
-    snippet->setVisible(unfold->isChecked());
+    const auto stack = join(mapped(profile.trace->stacks.linesOf(finding.stack), oneLine), "\n");
+    for (const auto& [name, text] : {std::pair<std::string, std::string>{"Stack", stack}, {"Fix", finding.snippet}})
+        if (!text.empty()) {
+            auto* part = named(codeLabel(text), qt(name));
+            part->setContentsMargins(16, 4, 0, 4);
+            layout->addWidget(part);
+            heading->addWidget(unfolder(qt("Show the " + lowered(name)), part, name + finding.code));
+        }
     return card;
 }
 
@@ -123,8 +133,14 @@ void FindingsPage::display(const trace::Profile* profile)
             layout->addLayout(row({button("Measure the unknown savings", [this] { Q_EMIT measuringWanted(); }),
                                    new QLabel("It takes a few seconds."), nullptr}));
         for (const auto& finding : profile->findings)
-            layout->addWidget(cardFor(finding));
+            layout->addWidget(cardFor(*profile, finding));
         layout->addWidget(named(plainLabel(oneLine(join(verdictOf(*profile), " "))), "Verdict"));
+        if (const auto phases = phasesDocument(*profile, 20); !phases.empty()) {
+            auto* view = named(new DocumentView, "Phases");
+            view->unroll();
+            view->display(phases);
+            layout->addWidget(view);
+        }
         if (const auto explanations = explanationsOf(*profile->trace); !explanations.empty())
             layout->addWidget(named(codeLabel(plainText(explanations)), "Explanations"));
     }

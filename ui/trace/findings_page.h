@@ -21,9 +21,11 @@ Q_SIGNALS:
     void measuringWanted();
 
 private:
-    QWidget* cardFor(const trace::Finding& finding);
+    /// Shows and hides the part.
+    QWidget* unfolder(const QString& text, QWidget* part, const std::string& key);
+    QWidget* cardFor(const trace::Profile& profile, const trace::Finding& finding);
 
-    Strings m_unfolded; ///< the codes whose fix is on show, which stays so as a live trace grows
+    Strings m_unfolded; ///< the fixes and stacks that are on show, which stay so as a live trace grows
 };
 
 } // namespace clscope

@@ -3,6 +3,7 @@
 #include "model/errors.h"
 #include "ui/shell/widgets.h"
 
+#include <QCheckBox>
 #include <QComboBox>
 #include <QDialogButtonBox>
 #include <QFileDialog>
@@ -48,6 +49,8 @@ public:
         form->addRow("Folder", row({m_folder, button("Folder…", [this] { chooseFolder(); })}));
         form->addRow("Environment", m_variables);
         form->addRow("Device times", m_timing);
+        form->addRow("", m_waits);
+        m_waits->setVisible(last.capture.empty());
         form->addRow(m_problem);
         form->addRow(buttons);
         trace->setDefault(true); // only once it is in the dialog
@@ -62,9 +65,10 @@ public:
         settings.setValue("trace/variables", m_variables->toPlainText());
         settings.setValue("trace/timing", m_timing->currentIndex());
         m_start({m_command->text().toStdString(), m_folder->text().toStdString(),
-                 m_variables->toPlainText().toStdString(), static_cast<trace::Timing>(m_timing->currentIndex())});
+                 m_variables->toPlainText().toStdString(), static_cast<trace::Timing>(m_timing->currentIndex()), "", "",
+                 m_waits->isChecked()});
         QDialog::accept();
-    } catch (const InputError& error) {
+    } catch (const std::runtime_error& error) {
         m_problem->setText(error.what());
         markInvalid(m_problem, true);
     }
@@ -91,6 +95,7 @@ private:
     QLineEdit* m_folder = named(new QLineEdit, "Folder");
     QPlainTextEdit* m_variables = named(new QPlainTextEdit, "Environment");
     QComboBox* m_timing = named(new QComboBox, "Device times");
+    QCheckBox* m_waits = named(new QCheckBox("Start the program now, and the recording when I say"), "Begin later");
     QLabel* m_problem = named(plainLabel(), "Problem with the command");
 };
 

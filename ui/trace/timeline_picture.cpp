@@ -38,6 +38,13 @@ std::string rulerLabel(Time time, Time step, Time last)
     return formatted("{:.{}f} {}", static_cast<double>(time) / unit, decimals, name);
 }
 
+QColor colourOf(const trace::Band& band, const Theme& theme)
+{
+    return !band.state                                 ? theme.colour(5)
+           : band.state == trace::HostState::Computing ? theme.colour(4)
+                                                       : theme.shade(0.3);
+}
+
 } // namespace
 
 QColor colourOf(Activity activity, const Theme& theme)
@@ -139,9 +146,11 @@ void TimelinePicture::paintLane(QPainter& painter, std::size_t lane) const
         // A gap of a pixel keeps neighbours apart. What is mostly empty is paler, but never unseen.
         const QRectF box(area.left() + mark.left, area.top(), width - (width > 4), area.height());
         const bool faded = search && !timeline.mayMatch(lane, mark, *search);
-        auto colour = colourOf(mark.activity, theme);
-        colour.setAlphaF(static_cast<float>(faded ? 0.15 : 0.35 + 0.65 * mark.coverage));
+        auto colour = mark.band ? colourOf(*mark.band, theme) : colourOf(mark.activity, theme);
+        colour.setAlphaF(static_cast<float>(faded ? 0.15 : mark.band ? 0.4 : 0.35 + 0.65 * mark.coverage));
         painter.fillRect(box, colour);
+        if (mark.band && width >= 24)
+            writeIn(painter, box.adjusted(3, 0, -2, 0), timeline.labelOf(*mark.band), theme.text);
         if (!mark.event || width < 24)
             continue;
         const auto& call = timeline.trace().calls[mark.event->call];

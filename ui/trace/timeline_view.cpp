@@ -152,7 +152,8 @@ std::string TimelineView::tipAt(QPointF place) const
     if (const auto event = eventAt(place))
         return join(m_timeline->detailsOf(*event), "\n");
     if (const auto lane = drawn.laneAt(place.y()))
-        return place.x() < drawn.plot().left() ? m_timeline->laneName(*lane) : "";
+        return place.x() < drawn.plot().left() ? m_timeline->laneName(*lane)
+                                               : join(m_timeline->bandDetailsAt(*lane, drawn.timeAt(place.x())), "\n");
     if (!drawn.plot().contains(place))
         return {};
     return formatBytes(m_timeline->memory({drawn.timeAt(place.x()), drawn.timeAt(place.x() + 1)}, 1).front()) +

@@ -2,9 +2,11 @@
 
 #include "runs/history.h"
 #include "ui/trace/findings_page.h"
+#include "ui/trace/host_page.h"
 #include "ui/trace/rows_page.h"
 #include "ui/trace/timeline_page.h"
 
+#include <QComboBox>
 #include <QFileDialog>
 #include <QFontDatabase>
 #include <QPlainTextEdit>
@@ -21,8 +23,16 @@ constexpr int mostOutputLines = 10000;
 TracePage::TracePage(TraceWorkspace& workspace)
     : m_workspace(workspace), m_welcome(makeWelcome()),
       m_clearSpan(button("Clear the selection", [this] { m_workspace.select({}); })),
-      m_tabs(named(new QTabWidget, "Views of the trace")), m_findings(named(new FindingsPage, "Findings")),
-      m_timeline(new TimelinePage(workspace)), m_output(named(new QPlainTextEdit, "Output"))
+      m_window(named(button("",
+                            [this] {
+                                m_workspace.setWindow(m_workspace.timeline()->trace().window == trace::Window::Waiting
+                                                          ? trace::Window::Open
+                                                          : trace::Window::Closed);
+                            }),
+                     "Recording")),
+      m_phases(named(new QComboBox, "Phase")), m_tabs(named(new QTabWidget, "Views of the trace")),
+      m_findings(named(new FindingsPage, "Findings")), m_timeline(new TimelinePage(workspace)),
+      m_output(named(new QPlainTextEdit, "Output"))
 {
     m_output->setReadOnly(true);
     m_output->setMaximumBlockCount(mostOutputLines);
@@ -39,13 +49,14 @@ TracePage::TracePage(TraceWorkspace& workspace)
         connect(page, &RowsPage::tuningWanted, this, &TracePage::tuningWanted);
         m_tabs->addTab(page, name);
     }
+    m_tabs->addTab(new HostPage(workspace), "Host");
     m_tabs->addTab(m_output, "Output");
     m_tabs->addTab(makeDifference(), "Difference");
 
     for (auto* label : {m_title, m_span})
         label->setWordWrap(false);
     m_title->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    auto* heading = row({m_title, m_span, m_clearSpan});
+    auto* heading = row({m_title, m_span, m_clearSpan, m_phases, m_window});
     heading->setStretch(0, 1);
     heading->setContentsMargins({});
     m_heading->setLayout(heading);
@@ -54,6 +65,12 @@ TracePage::TracePage(TraceWorkspace& workspace)
     for (auto* part : std::initializer_list<QWidget*>{m_welcome, m_heading, m_tabs})
         layout->addWidget(part);
 
+    m_phases->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    connect(m_phases, &QComboBox::activated, this, [this](int place) {
+        m_workspace.select(place == 0
+                               ? trace::Scope()
+                               : m_workspace.analysis()->profile.phases[static_cast<std::size_t>(place - 1)].span);
+    });
     connect(m_timeline, &TimelinePage::tuningWanted, this, &TracePage::tuningWanted);
     connect(m_findings, &FindingsPage::explanationWanted, this, &TracePage::explanationWanted);
     connect(m_findings, &FindingsPage::callWanted, this, &TracePage::showCall);
@@ -153,6 +170,10 @@ void TracePage::refreshHeading()
     m_title->setText(
         timeline ? qt(oneLine((timeline->trace().recording ? "Tracing " : "") + commandOf(timeline->trace()))) : "");
     m_title->setToolTip(plainTip(m_workspace.file()));
+    m_window->setVisible(timeline && timeline->trace().recording);
+    m_window->setText(timeline && timeline->trace().window == trace::Window::Waiting ? "Begin the recording"
+                                                                                     : "End the recording");
+    refreshPhases();
     const auto& span = m_workspace.selection();
     for (auto* part : std::initializer_list<QWidget*>{m_span, m_clearSpan})
         part->setVisible(span != trace::Span());
@@ -160,8 +181,21 @@ void TracePage::refreshHeading()
                        formatSeconds(trace::inSeconds(span.from))));
 }
 
+void TracePage::refreshPhases()
+{
+    constexpr std::size_t mostOffered = 200;
+    std::vector<std::pair<std::string, QVariant>> items{{"All phases", QString()}};
+    if (const auto& analysis = m_workspace.analysis())
+        for (const auto& phase :
+             std::span(analysis->profile.phases).first(std::min(mostOffered, analysis->profile.phases.size())))
+            items.emplace_back(oneLine(phase.span.name).substr(0, 60), qt(phase.span.name));
+    offer(m_phases, items, qt(m_workspace.selection().name));
+    m_phases->setVisible(items.size() > 1);
+}
+
 void TracePage::refreshAnalysis()
 {
+    refreshPhases();
     const auto& analysis = m_workspace.analysis();
     m_findings->display(analysis ? &analysis->profile : nullptr);
     Document difference{Paragraph{"Choose an earlier trace, or open two from the history, to see what changed for each "

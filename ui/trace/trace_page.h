@@ -4,6 +4,7 @@
 #include "ui/shell/widgets.h"
 #include "ui/trace/trace_workspace.h"
 
+class QComboBox;
 class QPlainTextEdit;
 class QTabWidget;
 
@@ -31,6 +32,7 @@ private:
     void showCall(trace::Index call);
     void followTracing();
     void refreshHeading();
+    void refreshPhases();
     void refreshAnalysis();
 
     TraceWorkspace& m_workspace;
@@ -39,6 +41,8 @@ private:
     QLabel* m_title = named(plainLabel(), "Traced command");
     QLabel* m_span = named(plainLabel(), "Selected span");
     QPushButton* m_clearSpan;
+    QPushButton* m_window;
+    QComboBox* m_phases;
     QTabWidget* m_tabs;
     FindingsPage* m_findings;
     TimelinePage* m_timeline;

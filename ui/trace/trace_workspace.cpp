@@ -3,6 +3,7 @@
 #include "model/errors.h"
 #include "runs/pricing.h"
 #include "trace/read/reader.h"
+#include "trace/symbols/places.h"
 #include "trace/views/difference.h"
 
 #include <QFile>
@@ -14,12 +15,12 @@ constexpr int quickestRereadMilliseconds = 400;
 /// A growing trace is read again only after this many times as long as it took, to leave the program its processors.
 constexpr double restPerReading = 8;
 
-trace::Profile pricedProfile(const std::string& file, const trace::TracePtr& recorded, const trace::Span& span)
+trace::Profile pricedProfile(const std::string& file, const trace::TracePtr& recorded, const trace::Scope& span)
 {
     return profileOf(file, recorded, pricingFromHistory(*recorded), span);
 }
 
-TraceAnalysis analysisOf(const std::string& file, const trace::TracePtr& recorded, const trace::Span& span,
+TraceAnalysis analysisOf(const std::string& file, const trace::TracePtr& recorded, const trace::Scope& span,
                          const std::string& base)
 {
     TraceAnalysis analysis{pricedProfile(file, recorded, span), summarise(*recorded, span, trace::Grouping::BySite)};
@@ -42,7 +43,8 @@ TraceWorkspace::TraceWorkspace()
 {
     m_worker.setMaxThreadCount(1);
     m_rereading.setSingleShot(true);
-    connect(&m_rereading, &QTimer::timeout, this, [this] { read(m_growing, m_growing == m_file ? m_base : "", true); });
+    connect(&m_rereading, &QTimer::timeout, this,
+            [this] { read(m_growing, m_growing.front() == m_file ? m_base : "", true); });
 }
 
 TraceWorkspace::~TraceWorkspace()
@@ -65,17 +67,32 @@ void TraceWorkspace::inBackground(std::atomic<unsigned>& counter, std::function<
 void TraceWorkspace::open(const std::string& file, const std::string& base)
 {
     Q_EMIT opening(file);
-    read(file, base, false);
+    read({file}, base, false);
 }
 
-void TraceWorkspace::read(const std::string& file, const std::string& base, bool quietly)
+void TraceWorkspace::openTogether(const Strings& files)
+{
+    Q_EMIT opening(files.front());
+    read(files, {}, false);
+}
+
+void TraceWorkspace::setWindow(trace::Window window)
+try {
+    for (const auto& part : m_trace->parts)
+        askForWindow(part.file, window);
+} catch (const SaveError& error) {
+    Q_EMIT problem(error.what());
+}
+
+void TraceWorkspace::read(const Strings& files, const std::string& base, bool quietly)
 {
     m_rereading.stop();
-    m_growing = file;
+    m_growing = files;
+    const auto file = files.front();
     inBackground(m_readings, [=, this]() -> std::function<void()> {
         try {
             const auto began = Clock::now();
-            const auto recorded = trace::readTrace(file, trace::Detail::Full);
+            const auto recorded = readTraces(files, trace::Detail::Full, trace::placesSoFar);
             return
                 [=, this, timeline = std::make_shared<const trace::Timeline>(recorded), seconds = secondsSince(began)] {
                     const bool grew = quietly && file == m_file;
@@ -115,10 +132,11 @@ void TraceWorkspace::analyse()
         });
 }
 
-void TraceWorkspace::select(const trace::Span& span)
+void TraceWorkspace::select(const trace::Scope& span)
 {
-    if (std::exchange(m_selection, span) == span)
+    if (m_selection == span && m_selection.name == span.name)
         return;
+    m_selection = span;
     analyse();
     Q_EMIT selectionChanged();
 }
@@ -136,10 +154,10 @@ void TraceWorkspace::start(const Launch& launch)
     connect(m_launcher.get(), &Launcher::finished, this, [this, file = m_launcher->file()] {
         m_launcher.release()->deleteLater();
         Q_EMIT tracingChanged();
-        if (m_growing != file) // the user has opened another meanwhile
+        if (m_growing != Strings{file}) // the user has opened another meanwhile
             return;
         if (QFile::exists(QString::fromStdString(file)))
-            return read(file, m_file == file ? m_base : "", true);
+            return read({file}, m_file == file ? m_base : "", true);
         m_rereading.stop();
         ++m_readings;
         Q_EMIT problem("The program did not start. Its output says why.");
@@ -153,7 +171,7 @@ void TraceWorkspace::start(const Launch& launch)
     m_selection = {};
     Q_EMIT timelineChanged(false);
     Q_EMIT tracingChanged();
-    read(m_launcher->file(), {}, true);
+    read({m_launcher->file()}, {}, true);
 }
 
 void TraceWorkspace::stop()

@@ -29,17 +29,21 @@ public:
 
     /// A file that cannot be read is a problem, and leaves the trace on show.
     void open(const std::string& file, const std::string& base = {});
+    /// As one program.
+    void openTogether(const Strings& files);
     /// Throws InputError.
     void start(const Launch& launch);
     void stop();
+    /// Begins or ends the recording of the trace on show, while its program runs.
+    void setWindow(trace::Window window);
     bool tracing() const { return m_launcher != nullptr; }
-    void select(const trace::Span& span);
+    void select(const trace::Scope& span);
     void compareWith(const std::string& base);
     /// Again, for the history may have new curves.
     void analyse();
 
     const std::string& file() const { return m_file; }
-    const trace::Span& selection() const { return m_selection; }
+    const trace::Scope& selection() const { return m_selection; }
     /// Null until they are ready. The analysis may lag behind the timeline.
     const TimelinePtr& timeline() const { return m_timeline; }
     const std::shared_ptr<const TraceAnalysis>& analysis() const { return m_analysis; }
@@ -55,18 +59,18 @@ Q_SIGNALS:
     void problem(const std::string& text);
 
 private:
-    void read(const std::string& file, const std::string& base, bool quietly);
+    void read(const Strings& files, const std::string& base, bool quietly);
     /// Runs `work` on the other thread, and then what it returns on this one; unless `counter` has risen meanwhile.
     void inBackground(std::atomic<unsigned>& counter, std::function<std::function<void()>()> work);
 
     std::string m_file;
     std::string m_base;
-    trace::Span m_selection;
+    trace::Scope m_selection;
     trace::TracePtr m_trace;
     TimelinePtr m_timeline;
     std::shared_ptr<const TraceAnalysis> m_analysis;
     std::unique_ptr<Launcher> m_launcher;
-    std::string m_growing; ///< the file to read again soon
+    Strings m_growing; ///< the files to read again soon
     QTimer m_rereading;
     std::atomic<unsigned> m_readings{0};
     std::atomic<unsigned> m_analyses{0};

@@ -35,6 +35,13 @@ enum class Timing : std::uint32_t {
 
 enum class Stop : std::uint32_t { No, SizeLimit, DiskFull, CannotWrite };
 
+/// Whether calls are being recorded.
+enum class Window : std::uint32_t {
+    Open,
+    Waiting, ///< only those that make and release objects are
+    Closed,
+};
+
 /// The file's first page.
 struct FileHead {
     char magic[16];
@@ -54,8 +61,21 @@ struct FileHead {
     std::int32_t exitStatus;
     std::int32_t signal;
     char cachedLoader[1024]; ///< libOpenCL.so.1 as the dynamic linker's cache has it
+    // Version 1 has zeros from here on.
+    Window window;
+    Window wantedWindow;  ///< anyone may set it, and the tracer follows
+    std::uint64_t opened; ///< 0 for from the start
+    std::uint64_t closed; ///< 0 for at the end
+    std::uint64_t startOnWallClock;
+    std::uint64_t wallClockError; ///< at most; 0 if that clock is not synchronised
+    std::uint64_t boot;           ///< the same for traces on one monotonic clock
+    std::uint64_t rank;           ///< plus one; 0 for none
+    std::uint64_t records;        ///< at least, once the tracer has counted them
+    // A process that cannot open the file asks the tracer to lengthen it.
+    std::uint64_t sizeWanted;
+    std::uint64_t sizeMade;
 };
-static_assert(sizeof(FileHead) == 1128);
+static_assert(sizeof(FileHead) == 1208);
 
 inline constexpr Word blockMagic = 0x6b636f6c622d6c63; // "cl-block"
 inline constexpr std::uint64_t largestBlock = 1 << 20;
@@ -121,20 +141,20 @@ inline constexpr std::size_t longestNoteText = 4000;
 /// A note has four words, then text. Longer text goes on in More notes.
 enum class NoteKind : std::uint16_t {
     More = firstNote,
-    Process,    ///< pid, whether it is a fork; its arguments, each ended by a zero byte
-    Exit,       ///< its exit handlers ran
+    Process,    ///< pid, whether it is a fork, whether it has exited; its arguments, each ended by a zero byte
+    Exit,       ///< in version 1: its exit handlers ran
     Module,     ///< load bias, first and last address; its path
-    Site,       ///< its number; as text, up to six return addresses, innermost first
+    Site,       ///< its number; as text, its frames, innermost first: return addresses, then Python's
     Device,     ///< handle, type, compute units, whether it shares the host's memory; name, platform, driver, identity
     Queue,      ///< handle, device, the properties that the program asked for, whether only timed commands are profiled
     Kernel,     ///< handle, program, a bit for each argument that is known to be const; its name
     Options,    ///< of the build that is about to be recorded
     Log,        ///< of the build that was just recorded
-    Untraced,   ///< the name of an extension function that the program fetched
+    Untraced,   ///< the name of a function that the program fetched or is linked to
     Freed,      ///< an address that clEnqueueSVMFree frees
     HostWork,   ///< the processor time that the thread used before the call that follows, and in how long
     Launched,   ///< by the tracer: the host's name, then the program's arguments
-    SourceLine, ///< by the tracer: process, site, line; file, function, module and caller
+    SourceLine, ///< by version 1's tracer: process, site, line; file, function, module and caller
     StillAlive, ///< by the tracer: a process that outlived the program
     Remark,     ///< by the tracer or the recorder: something that the user should know
     Folder,     ///< by the tracer: where the program was started
@@ -142,8 +162,50 @@ enum class NoteKind : std::uint16_t {
     Pause,      ///< the nanoseconds for which capturing held the thread up, since its last call
     Captured,   ///< by the tracer: a kernel's name, its set-up file if there is one, and a remark
     Explained,  ///< by the tracer: a kernel's name, and its explanation as JSON and as text
+    PythonFrame, ///< what stands for it in a site, and its line; file and function
+    Place,       ///< by the tracer: process, address, line; file, function and module. One for each inlined function.
+    Stacks,      ///< by the tracer: as text, StackRecords, numbered from 1
+    Samples,     ///< by the tracer: as text, SampleRecords
+    Spawns,      ///< by the tracer: as text, SpawnRecords
+    RangeBegin,  ///< its time and number; its name
+    RangeEnd,    ///< its time and number
 };
 
-inline constexpr std::size_t siteFrames = 6;
+/// Of each language, a site has at most so many frames.
+inline constexpr std::size_t siteFrames = 32;
+/// Set in what stands for a Python frame, and in no address.
+inline constexpr Word pythonFrameBit = Word{1} << 63;
+
+/// A frame, on top of an earlier stack.
+struct StackRecord {
+    std::uint32_t parent; ///< 0 for none
+    std::uint32_t place;  ///< the address of a Place of process 0
+};
+
+enum class HostState : std::uint8_t {
+    Computing,
+    Sleeping,
+    InputOutput,
+    Waiting, ///< for another thread or process
+    // A reader tells these apart from the others.
+    InOpenCl,
+    DriversThread,
+};
+
+struct SampleRecord {
+    std::uint64_t time;
+    std::uint32_t pid;
+    std::uint32_t tid;
+    std::uint32_t stack;
+    std::uint32_t microseconds : 24; ///< that it stands for
+    std::uint32_t state : 8;
+};
+
+/// A thread or a process that another has started.
+struct SpawnRecord {
+    std::uint64_t time;
+    std::uint32_t tid;
+    std::uint32_t parent;
+};
 
 } // namespace clscope::trace

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <bit>
 #include <cstring>
+#include <string>
 
 namespace clscope::trace {
 
@@ -15,6 +16,15 @@ template <class Value>
 void publish(Word& place, Value value)
 {
     std::atomic_ref(place).store(std::bit_cast<Word>(value), std::memory_order_release);
+}
+
+/// A note's text is UTF-8, whatever the program's locale.
+inline void appendUtf8(std::string& text, std::uint32_t letter)
+{
+    const int further = (letter > 0x7f) + (letter > 0x7ff) + (letter > 0xffff);
+    text += static_cast<char>(further ? 0xff80U >> further | letter >> 6 * further : letter);
+    for (int shift = 6 * further - 6; shift >= 0; shift -= 6)
+        text += static_cast<char>(0x80 | (letter >> shift & 63));
 }
 
 using NoteWords = std::array<Word, noteHeadWords - 1>;

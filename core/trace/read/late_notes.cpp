@@ -2,7 +2,7 @@
 
 #include "model/errors.h"
 #include "model/formatted.h"
-#include "trace/format/writing.h"
+#include "trace/read/block_writer.h"
 
 #include <fstream>
 
@@ -14,24 +14,11 @@ void addExplanation(const std::string& path, const CapturedKernel& capture)
     Word next = 0;
     file.seekg(offsetof(FileHead, next)).read(reinterpret_cast<char*>(&next), sizeof next);
 
-    std::vector<Word> blocks;
-    std::size_t used = 0;
-    const auto room = [&](std::size_t size) {
-        if (used + size > blocks.size()) {
-            // As a thread of their own, for only a thread's last block may be left half empty.
-            const BlockHead head{blockMagic, tracersBlock, 0, static_cast<std::uint32_t>(next / page)};
-            used = blocks.size();
-            blocks.resize(used + tracersBlock / sizeof(Word));
-            std::memcpy(&blocks[used], &head, sizeof head);
-            used += sizeof head / sizeof(Word);
-        }
-        return &blocks[std::exchange(used, used + size)];
-    };
-    writeNote(room, NoteKind::Explained, {}, capture.kernel + '\0' + capture.explanation + '\0' + capture.brief);
-
-    const auto size = blocks.size() * sizeof(Word);
-    file.seekp(static_cast<std::streamoff>(std::exchange(next, next + size)))
-        .write(reinterpret_cast<const char*>(blocks.data()), static_cast<std::streamsize>(size));
+    // As a thread of their own, for only a thread's last block may be left half empty.
+    BlockWriter blocks;
+    blocks.begin({.thread = static_cast<std::uint32_t>(next / page)});
+    blocks.note(NoteKind::Explained, {}, capture.kernel + '\0' + capture.explanation + '\0' + capture.brief);
+    file.seekp(static_cast<std::streamoff>(std::exchange(next, next + blocks.bytes().size()))) << blocks.bytes();
     // Only then does the head count them, so that a full disk leaves the trace whole.
     if (!file.flush().seekp(offsetof(FileHead, next)).write(reinterpret_cast<const char*>(&next), sizeof next).flush())
         throw SaveError(formatted("Cannot add the explanation to {}: {}.", oneLine(path), std::strerror(errno)));

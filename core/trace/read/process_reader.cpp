@@ -3,7 +3,6 @@
 #include "model/device.h"
 #include "model/formatted.h"
 
-#include <cstring>
 #include <utility>
 
 namespace clscope::trace {
@@ -23,8 +22,6 @@ constexpr Time longestNap = 250'000;
 /// After so many in a row the thread is spinning, and a longer gap means that it lost its core.
 constexpr Index pollsOfASpin = 16;
 constexpr Word mostKernelArguments = 1024;
-/// Threads number their sites from one counter, so a number far past those seen is damage.
-constexpr Word widestSiteGap = 1 << 16;
 
 template <class Map>
 Index indexIn(const Map& indices, Word handle)
@@ -55,23 +52,20 @@ TracedDevice deviceFrom(const NoteRecord& note)
 
 } // namespace
 
-ProcessReader::ProcessReader(SharedTables& tables, std::uint32_t number)
-    : m_tables(tables), m_trace(tables.trace), m_number(number), m_index(static_cast<Index>(m_trace.processes.size())),
-      m_memories(m_trace)
+ProcessReader::ProcessReader(SharedTables& tables, const PartReader& part, std::uint32_t number)
+    : m_tables(tables), m_trace(tables.trace), m_part(part), m_number(number),
+      m_index(static_cast<Index>(m_trace.processes.size())), m_memories(m_trace)
 {
-    m_trace.processes.emplace_back();
+    m_trace.processes.push_back({.part = part.number});
+    for (const auto& function : part.untraced)
+        noteUntraced(function);
 }
 
-Site ProcessReader::siteFrom(const NoteRecord& note) const
+void ProcessReader::noteUntraced(const std::string& function)
 {
-    if (const auto place = m_tables.sourceLines.find({m_number, note.words[0]}); place != m_tables.sourceLines.end())
-        return place->second;
-    Word address = 0;
-    std::memcpy(&address, note.text.data(), std::min(sizeof address, note.text.size()));
-    for (const auto& module : m_modules)
-        if (address >= module.first && address < module.last)
-            return {.module = formatted("{}+{:#x}", module.path, address - module.bias)};
-    return {};
+    if (auto& from = m_trace.processes[m_index].unseenFrom; mayTouchData(function))
+        from = std::min(from, static_cast<Index>(m_trace.calls.size()));
+    addOnce(m_tables.untraced, function);
 }
 
 void ProcessReader::take(const NoteRecord& note, ThreadNotes& thread)
@@ -82,16 +76,16 @@ void ProcessReader::take(const NoteRecord& note, ThreadNotes& thread)
         m_trace.processes[m_index].pid = static_cast<std::uint32_t>(first);
         m_trace.processes[m_index].command = piecesOf(note.text);
         m_isFork = second;
+        m_exited |= third != 0;
         return;
     case NoteKind::Exit: m_exited = true; return;
     case NoteKind::Module: return m_modules.push_back({first, second, third, note.text});
-    case NoteKind::Site:
-        if (first < m_sites.size() + widestSiteGap && first < (1 << 24)) {
-            m_sites.resize(std::max<std::size_t>(m_sites.size(), first + 1));
-            const auto site = siteFrom(note);
-            m_sites[first] = {m_tables.add(site), site.callers.empty() ? "" : site.callers.begin()->first};
-        }
+    case NoteKind::Site: return addSite(note);
+    case NoteKind::PythonFrame:
+        m_frames[first] = {m_trace.stacks.addFrame(Frame::fromStored(second, note.text + '\0' + pythonModule))};
         return;
+    case NoteKind::RangeBegin:
+    case NoteKind::RangeEnd: return addRangeEdge(note, thread.thread);
     case NoteKind::Device: return addDevice(note);
     case NoteKind::Queue: m_queues[first] = addQueue(second, third, fourth); return;
     case NoteKind::Kernel: return addKernel(note, thread);
@@ -104,11 +98,7 @@ void ProcessReader::take(const NoteRecord& note, ThreadNotes& thread)
         if (thread.lastBuild != none)
             m_trace.builds[thread.lastBuild].log = trimmed(note.text);
         return;
-    case NoteKind::Untraced:
-        if (mayTouchData(note.text))
-            m_trace.processes[m_index].unseenFrom =
-                std::min(m_trace.processes[m_index].unseenFrom, static_cast<Index>(m_trace.calls.size()));
-        return addOnce(m_tables.untraced, note.text);
+    case NoteKind::Untraced: return noteUntraced(note.text);
     case NoteKind::Pause:
         if (thread.lastCall != none)
             m_trace.pauses[thread.lastCall] =
@@ -120,7 +110,7 @@ void ProcessReader::take(const NoteRecord& note, ThreadNotes& thread)
     }
 }
 
-void ProcessReader::take(const CallRecord& record, Index thread, ThreadNotes& notes)
+void ProcessReader::take(const CallRecord& record, ThreadNotes& notes)
 {
     const auto index = static_cast<Index>(m_trace.calls.size());
     auto& process = m_trace.processes[m_index];
@@ -130,17 +120,19 @@ void ProcessReader::take(const CallRecord& record, Index thread, ThreadNotes& no
         return;
     }
     const auto outcome = record.outcome();
-    const auto start = static_cast<Time>(record.start() - m_tables.head.start);
+    const auto start = m_part.timeOf(record.start());
     const bool unfinished = outcome.elapsed == 0;
-    m_trace.calls.push_back({.start = start,
-                             .thread = thread,
-                             .end = unfinished ? start : start + static_cast<Time>(outcome.elapsed) - 1,
-                             .result = outcome.result,
-                             .link = none,
-                             .site = record.site() < m_sites.size() ? m_sites[record.site()].site : 0,
-                             .unfinished = unfinished,
-                             .function = static_cast<Index>(record.function())});
+    m_trace.calls.push_back(
+        {.start = start,
+         .thread = notes.thread,
+         .end = unfinished ? start : std::min(never - 1, start + static_cast<Time>(outcome.elapsed) - 1),
+         .result = outcome.result,
+         .link = none,
+         .site = record.site() < m_sites.size() ? m_sites[record.site()].site : 0,
+         .unfinished = unfinished,
+         .function = static_cast<Index>(record.function())});
     m_trace.ownTimeCodes.push_back(record.ownTimeCode());
+    m_trace.callStacks.push_back(record.site() < m_sites.size() ? m_sites[record.site()].stack : 0);
     notePolling(record, index, notes);
     notes.lastCall = process.lastCall = index;
     notes.clonedKernel = record.function() == Function::clCloneKernel ? record['s'] : 0;
@@ -285,6 +277,7 @@ void ProcessReader::addDevice(const NoteRecord& note)
     if (device.identity.empty())
         device.identity = std::to_string(
             std::ranges::count_if(m_devices, [&](const auto& known) { return known.second.isLike(device); }));
+    device.identity += '\0' + m_part.origin.host;
     m_devices.try_emplace(note.words[0], device);
 }
 
@@ -371,7 +364,7 @@ Index ProcessReader::addQueue(Word device, Word properties, bool profilesOnlyTim
 {
     const auto& described = m_devices.try_emplace(device, TracedDevice{"unknown device"}).first->second;
     if (m_trace.queues.size() < mostLanes) // further ones share the last lane
-        m_trace.queues.push_back({m_index, m_tables.add(described), (properties & outOfOrderBit) != 0,
+        m_trace.queues.push_back({m_index, m_tables.add(described, m_part.number), (properties & outOfOrderBit) != 0,
                                   (properties & profilingBit) != 0,
                                   !profilesOnlyTimed && m_trace.timing != Timing::None});
     return static_cast<Index>(m_trace.queues.size() - 1);
@@ -381,22 +374,22 @@ void ProcessReader::finish()
 {
     for (auto& [queue, clock] : m_clocks)
         clock.flush();
-    for (const auto& [site, caller, calls] : m_sites)
+    for (const auto& [site, stack, caller, calls] : m_sites)
         if (!caller.empty())
             m_trace.sites[site].callers[caller] += calls;
     for (const auto& [handle, event] : m_events)
         m_trace.unreleasedEvents.push_back(event.call);
 
     auto& process = m_trace.processes[m_index];
-    if (m_exited) {
-        process.inProgress.clear(); // other threads may be in a call when one exits
+    if (m_exited || m_part.origin.window == Window::Closed) {
+        process.inProgress.clear(); // other threads may be in a call at that moment
         return;
     }
-    process.stillRunning = m_trace.recording || contains(m_tables.stillAlive, m_number);
-    // _exit runs no handlers either. Forks end so as a rule, and the program's own status is known.
-    const bool isProgram = process.pid == m_tables.head.pid && m_trace.exitStatus;
-    process.died =
-        !process.stillRunning && (isProgram ? m_trace.signal != 0 : !m_isFork || !process.inProgress.empty());
+    const auto& origin = m_part.origin;
+    process.stillRunning = origin.recording || contains(m_part.stillAlive, m_number);
+    // Version 1 did not see _exit, by which forks end as a rule. The program's own status is known.
+    const bool isProgram = process.pid == origin.pid && origin.exitStatus;
+    process.died = !process.stillRunning && (isProgram ? origin.signal != 0 : !m_isFork || !process.inProgress.empty());
 }
 
 } // namespace clscope::trace

@@ -3,12 +3,14 @@
 
 #include "trace/read/device_clock.h"
 #include "trace/read/memories.h"
+#include "trace/read/part_reader.h"
 #include "trace/read/shared_tables.h"
 
 namespace clscope::trace {
 
 /// What ties a thread's notes to its calls.
 struct ThreadNotes {
+    Index thread;
     std::string options;
     std::optional<HostWork> work;
     Index lastCall = none;
@@ -24,11 +26,10 @@ struct ThreadNotes {
 
 class ProcessReader {
 public:
-    ProcessReader(SharedTables& tables, std::uint32_t number);
+    ProcessReader(SharedTables& tables, const PartReader& part, std::uint32_t number);
 
-    std::uint32_t number() const { return m_number; }
     void take(const NoteRecord& note, ThreadNotes& thread);
-    void take(const CallRecord& record, Index thread, ThreadNotes& notes);
+    void take(const CallRecord& record, ThreadNotes& notes);
     void finish();
 
 private:
@@ -37,8 +38,9 @@ private:
         std::string path;
     };
     /// One way to a site.
-    struct Stack {
+    struct Way {
         Index site = 0;
+        Index stack = 0;
         std::string caller;
         std::uint64_t calls = 0;
     };
@@ -67,8 +69,14 @@ private:
         Word queue;
     };
 
+    // In process_places.cpp.
+    void addSite(const NoteRecord& note);
+    /// The innermost first.
+    const std::vector<Index>& framesAt(Word address);
+    void addRangeEdge(const NoteRecord& note, Index thread);
+
     // In process_reader.cpp: calls that enqueue nothing.
-    Site siteFrom(const NoteRecord& note) const;
+    void noteUntraced(const std::string& function);
     void noteProbing(const CallRecord& record, Index call, ThreadNotes& notes);
     void notePolling(const CallRecord& record, Index call, ThreadNotes& notes);
     /// Returns the call's link.
@@ -101,13 +109,16 @@ private:
 
     SharedTables& m_tables;
     Trace& m_trace;
+    const PartReader& m_part;
     std::uint32_t m_number;
     Index m_index;
     bool m_isFork = false;
     bool m_exited = false;
     Memories m_memories;
     std::vector<Module> m_modules;
-    std::vector<Stack> m_sites; ///< by number
+    std::vector<Way> m_sites; ///< by number
+    std::unordered_map<Word, std::vector<Index>> m_frames;
+    std::unordered_map<Word, std::size_t> m_openRanges;
     std::unordered_map<Word, TracedDevice> m_devices;
     std::unordered_map<Word, Index> m_queues;
     std::unordered_map<Word, Index> m_programs;

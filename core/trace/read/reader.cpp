@@ -1,147 +1,86 @@
 #include "trace/read/reader.h"
 
+#include "model/errors.h"
 #include "model/formatted.h"
-#include "system/process.h"
+#include "system/host.h"
 #include "trace/read/process_reader.h"
 
-#include <deque>
 #include <queue>
 
 namespace clscope::trace {
 namespace {
 
-Origin originFrom(const TraceFile& file)
-{
-    const auto& head = file.head();
-    Origin origin{.timing = head.timing, .recording = file.isBeingWritten() && head.end == 0};
-    const std::time_t started = head.startedUnix;
-    std::tm parts{};
-    char text[64] = "";
-    if (::gmtime_r(&started, &parts))
-        std::strftime(text, sizeof text, "%FT%TZ", &parts);
-    origin.started = text;
-    origin.pid = head.pid;
-    if (head.end != 0) {
-        origin.exitStatus = head.exitStatus;
-        origin.signal = head.signal;
-    }
-    const bool cut = head.next > file.size() && !file.isBeingWritten();
-    origin.status = head.stop != Stop::No || (cut && head.end != 0) ? TraceStatus::Truncated
-                    : head.end == 0 || head.signal != 0             ? TraceStatus::Interrupted
-                                                                    : TraceStatus::Complete;
-    return origin;
-}
-
-void takeLaunch(Origin& origin, const NoteRecord& note)
-{
-    origin.command = piecesOf(note.text);
-    if (origin.command.empty())
-        return;
-    origin.host = origin.command.front();
-    origin.command.erase(origin.command.begin());
-}
-
-void takeCapture(std::vector<CapturedKernel>& captures, const NoteRecord& note)
-{
-    auto texts = split(note.text, '\0');
-    texts.resize(3);
-    if (note.note == NoteKind::Captured)
-        captures.push_back({texts[0], texts[1], texts[2]});
-    else if (auto* capture = findBy(captures, &CapturedKernel::kernel, texts[0]))
-        std::tie(capture->explanation, capture->brief) = std::tie(texts[1], texts[2]);
-}
-
-void takeTracersNotes(RecordStream& stream, SharedTables& tables)
-{
-    while (!stream.atEnd() && stream.atNote()) {
-        const auto note = stream.takeNote();
-        if (note.note == NoteKind::Launched) {
-            takeLaunch(tables.trace, note);
-        } else if (note.note == NoteKind::Folder) {
-            tables.trace.folder = note.text;
-        } else if (note.note == NoteKind::SourceLine) {
-            auto names = split(note.text, '\0');
-            names.resize(4);
-            auto& place =
-                tables.sourceLines[{note.words[0], note.words[1]}] = {names[0], note.words[2], names[1], names[2]};
-            if (!names[3].empty())
-                place.callers[names[3]];
-        } else if (note.note == NoteKind::StillAlive) {
-            tables.stillAlive.push_back(note.words[0]);
-        } else if (note.note == NoteKind::Remark) {
-            addOnce(tables.trace.remarks, note.text);
-        } else if (note.note == NoteKind::Captured || note.note == NoteKind::Explained) {
-            takeCapture(tables.trace.captures, note);
-        }
-    }
-}
-
 struct ThreadReader {
     RecordStream stream;
     ProcessReader* process;
-    Index thread;
+    const PartReader* part;
     ThreadNotes notes;
 
-    /// False at the end.
-    bool reachCall()
+    /// When the next one starts; `never` at the end.
+    Time reachCall()
     {
         while (!stream.atEnd() && stream.atNote())
             process->take(stream.takeNote(), notes);
-        return !stream.atEnd();
+        return stream.atEnd() ? never : part->timeOf(stream.call().start());
     }
 };
 
 /// Handles mean nothing without the order in which they were made and released, so threads are read in step.
 void mergeThreads(std::vector<ThreadReader>& threads)
 {
-    using Turn = std::pair<std::uint64_t, ThreadReader*>;
+    using Turn = std::pair<Time, ThreadReader*>;
     std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
     for (auto& thread : threads)
-        if (thread.reachCall())
-            turns.emplace(thread.stream.call().start(), &thread);
-    while (!turns.empty()) {
-        auto& thread = *turns.top().second;
+        turns.emplace(thread.reachCall(), &thread);
+    while (!turns.empty() && turns.top().first != never) {
+        auto [next, thread] = turns.top();
         turns.pop();
-        const auto until = turns.empty() ? ~Word{0} : turns.top().first;
-        do {
-            thread.process->take(thread.stream.call(), thread.thread, thread.notes);
-            thread.stream.skip();
-        } while (thread.reachCall() && thread.stream.call().start() <= until);
-        if (!thread.stream.atEnd())
-            turns.emplace(thread.stream.call().start(), &thread);
+        for (const auto until = std::min(never - 1, turns.empty() ? never : turns.top().first); next <= until;
+             next = thread->reachCall()) {
+            thread->process->take(thread->stream.call(), thread->notes);
+            thread->stream.skip();
+        }
+        turns.emplace(next, thread);
     }
 }
 
-void readThreads(TraceFile& file, SharedTables& tables)
+void readThreads(std::deque<PartReader>& parts, SharedTables& tables, const PlaceFinder& find)
 {
     auto& trace = tables.trace;
     std::deque<ProcessReader> processes;
     std::vector<ThreadReader> threads;
-    for (auto& blocks : file.threads()) {
-        const auto owner = blocks.front().head;
-        RecordStream stream(file, std::move(blocks));
-        if (owner.process == 0) {
-            takeTracersNotes(stream, tables);
-            continue;
+    for (auto& part : parts) {
+        std::uint32_t process = 0;
+        for (auto& blocks : part.file.threads()) {
+            const auto owner = blocks.front().head;
+            RecordStream stream(part.file, std::move(blocks));
+            if (owner.process == 0) {
+                part.takeTracersNotes(stream, trace);
+                continue;
+            }
+            if (process == 0 && find && part.places.empty() && part.sourceLines.empty() &&
+                part.origin.host == describeHost().name)
+                part.places = find(part.path);
+            if (std::exchange(process, owner.process) != owner.process)
+                processes.emplace_back(tables, part, owner.process);
+            if (trace.threads.size() < mostLanes) // further ones share the last lane
+                trace.threads.push_back({static_cast<Index>(processes.size() - 1), owner.tid});
+            threads.push_back(
+                {std::move(stream), &processes.back(), &part, {static_cast<Index>(trace.threads.size() - 1)}});
         }
-        if (processes.empty() || processes.back().number() != owner.process)
-            processes.emplace_back(tables, owner.process);
-        if (trace.threads.size() < mostLanes) // further ones share the last lane
-            trace.threads.push_back({static_cast<Index>(processes.size() - 1), owner.tid});
-        threads.push_back({std::move(stream), &processes.back(), static_cast<Index>(trace.threads.size() - 1)});
     }
     mergeThreads(threads);
     for (auto& process : processes)
         process.finish();
 }
 
-void settleDuration(Trace& trace, const TraceFile& file)
+void settleTimes(Trace& trace, const std::deque<PartReader>& parts)
 {
-    const auto& head = file.head();
-    // A trace that breaks off ends with its last record, or the rest of the run would pass for the host's time.
-    const bool breaksOff = trace.status == TraceStatus::Truncated && !trace.calls.empty();
-    const auto end = breaksOff ? head.start : trace.recording ? now() : std::max(head.end, head.start);
-    trace.duration = static_cast<Time>(std::min<Word>(end - head.start, never - 1));
+    for (const auto& part : parts) {
+        trace.parts.push_back(
+            {part.path, part.origin.host, part.origin.rank, {part.offset, std::max(part.offset, part.end())}});
+        trace.duration = std::max(trace.duration, trace.parts.back().span.to);
+    }
     for (const auto& call : trace.calls)
         trace.duration = std::max<Time>(trace.duration, call.end + 1);
     for (const auto& command : trace.commands)
@@ -149,90 +88,105 @@ void settleDuration(Trace& trace, const TraceFile& file)
     for (auto& call : trace.calls)
         if (call.unfinished)
             call.end = trace.duration;
-}
 
-std::string stopRemark(const FileHead& head)
-{
-    const auto cause = head.stop == Stop::SizeLimit  ? "it reached its size limit, which --max-size sets"
-                       : head.stop == Stop::DiskFull ? "the disk was full"
-                                                     : "a process could not write to it";
-    return formatted("The recording ended early, because {}. The program ran on, and {} went unrecorded.", cause,
-                     counted(head.dropped, "call"));
-}
-
-std::string deathRemark(const Trace& trace, const Process& process)
-{
-    const auto calls = mapped(process.inProgress, [&](Index call) {
-        return formatted("{} at {}", trace.calls[call].info().name, trace.sites[trace.calls[call].site].label());
-    });
-    const auto place = calls.empty() ? "outside any OpenCL call" : "in " + sentenceList(calls);
-    return formatted(fmt::runtime(process.died ? "Process {} died {}." : "Process {} was still running, {}."),
-                     process.pid, place);
-}
-
-void remarkOnWhatIsMissing(Trace& trace, const TraceFile& file)
-{
-    const auto& head = file.head();
-    Strings remarks;
-    if (trace.signal)
-        remarks.push_back(
-            formatted("The program was ended by signal {} ({}).", trace.signal, signalName(trace.signal)));
-    if (trace.recording)
-        remarks.emplace_back("The program is still running; this is its trace so far.");
-    else if (!trace.exitStatus)
-        remarks.emplace_back("The tracer was killed before the program ended, so call sites are only addresses.");
-    if (head.stop != Stop::No)
-        remarks.push_back(stopRemark(head));
-    else if (trace.status == TraceStatus::Truncated)
-        remarks.push_back(
-            formatted("The file is cut short: its last {} are missing.", formatBytes(head.next - file.size())));
-    else if (file.damaged)
-        remarks.emplace_back("Part of the file is damaged; this is what is whole.");
-    if (file.damaged)
-        trace.status = TraceStatus::Truncated;
-
-    for (auto& process : trace.processes) {
-        // With records missing, a missing end says nothing.
-        process.died = process.died && (trace.status != TraceStatus::Truncated || !process.inProgress.empty());
-        if (process.died || (process.stillRunning && (!trace.recording || !process.inProgress.empty())))
-            remarks.push_back(deathRemark(trace, process));
-        if (process.died && trace.status == TraceStatus::Complete)
-            trace.status = TraceStatus::Interrupted;
+    trace.recorded = {trace.duration, 0};
+    for (const auto& part : parts) {
+        const auto& head = part.file.head();
+        if (head.window != Window::Waiting)
+            trace.recorded.from = std::min(trace.recorded.from, part.timeOf(std::max(head.start, head.opened)));
+        trace.recorded.to =
+            std::max({trace.recorded.from, trace.recorded.to, head.closed ? part.timeOf(head.closed) : trace.duration});
     }
+    std::erase_if(trace.ranges, [](const MarkedRange& one) { return one.name == none; }); // begun before the window
+    for (auto& range : trace.ranges)
+        range.span.to = std::clamp(trace.recorded.to, range.span.from, std::max(range.span.from, range.span.to));
+    std::ranges::stable_sort(trace.ranges, {}, [](const MarkedRange& one) { return one.span.from; });
+}
+
+/// The first file speaks for the program, and the worst for how it ended.
+void settleOrigin(Trace& trace, std::deque<PartReader>& parts)
+{
+    std::vector<std::pair<std::string, Strings>> missing; // with the parts that say so
+    for (auto& part : parts) {
+        for (const auto& remark : part.whatIsMissing(trace)) {
+            auto* known = findBy(missing, &std::pair<std::string, Strings>::first, remark);
+            (known ? *known : missing.emplace_back(remark, Strings()))
+                .second.push_back(trace.parts[part.number].name());
+        }
+        if (const auto& own = part.origin; part.number == 0) {
+            static_cast<Origin&>(trace) = own;
+            trace.folder = part.folder;
+        } else {
+            trace.status = std::max(trace.status, own.status);
+            trace.window = std::max(trace.window, own.window);
+            trace.recording |= own.recording;
+            if (trace.exitStatus == 0)
+                std::tie(trace.exitStatus, trace.signal) = std::tie(own.exitStatus, own.signal);
+        }
+        trace.dropped += part.file.head().dropped;
+    }
+    const auto remarks = mapped(missing, [&](const auto& entry) {
+        const auto& [remark, names] = entry;
+        return names.size() == parts.size()
+                   ? remark
+                   : formatted("In {}: {}", names.size() > 3 ? counted(names.size(), "file") : sentenceList(names),
+                               remark);
+    });
     trace.remarks.insert(trace.remarks.begin(), remarks.begin(), remarks.end());
+}
+
+void reserve(Trace& trace, Bytes size)
+{
+    // As many as the files could hold. Pages that are never touched cost nothing, whereas growing would double the
+    // peak.
+    trace.calls.reserve(size / (sizeof(Word) * (callHeadWords + 1)));
+    trace.ownTimeCodes.reserve(trace.calls.capacity());
+    trace.callStacks.reserve(trace.calls.capacity());
+    trace.moves.reserve(size / (sizeof(Word) * (callHeadWords + 2 + commandWords)));
+    trace.commands.reserve(size / (sizeof(Word) * (callHeadWords + 1 + commandWords)));
 }
 
 } // namespace
 
-TracePtr readTrace(const std::string& path, Detail detail)
+TracePtr readTrace(const std::string& path, Detail detail, const PlaceFinder& find)
 {
-    TraceFile file(path);
-    auto trace = std::make_shared<Trace>();
-    static_cast<Origin&>(*trace) = originFrom(file);
-    trace->dropped = file.head().dropped;
-    trace->clockCost = static_cast<Time>(std::min<Word>(file.head().clockCost, 10'000));
-    // As many as the file could hold. Pages that are never touched cost nothing, whereas growing would double the peak.
-    trace->calls.reserve(file.size() / (sizeof(Word) * (callHeadWords + 1)));
-    trace->ownTimeCodes.reserve(trace->calls.capacity());
-    trace->moves.reserve(file.size() / (sizeof(Word) * (callHeadWords + 2 + commandWords)));
-    trace->commands.reserve(file.size() / (sizeof(Word) * (callHeadWords + 1 + commandWords)));
-
-    SharedTables tables(*trace, file.head(), detail);
-    readThreads(file, tables);
-    tables.finish();
-    settleDuration(*trace, file);
-    remarkOnWhatIsMissing(*trace, file);
-    return trace;
+    return readTraces({path}, detail, find);
 }
 
-Origin readOrigin(const std::string& path)
+TracePtr readTraces(const Strings& paths, Detail detail, const PlaceFinder& find)
 {
-    TraceFile file(path);
-    auto origin = originFrom(file);
-    // The tracer's first block comes before any of the program's.
-    if (RecordStream stream(file, {{page, {.size = tracersBlock}}}); !stream.atEnd() && stream.atNote())
-        takeLaunch(origin, stream.takeNote());
-    return origin;
+    std::map<std::tuple<Word, Word, Word>, std::string> inOrder;
+    Bytes size = 0;
+    for (const auto& path : paths) {
+        const TraceFile file(path);
+        if (const auto [same, isNew] =
+                inOrder.try_emplace({file.head().rank, file.head().start, file.head().pid}, path);
+            !isNew)
+            throw InputError(formatted("{} and {} are the same trace.", oneLine(same->second), oneLine(path)));
+        if ((size += file.size()) > largestTraceFile)
+            throw InputError("Together these traces are larger than the limit of " + formatBytes(largestTraceFile) +
+                             ".");
+    }
+    std::deque<PartReader> parts;
+    for (const auto& [key, path] : inOrder) {
+        parts.emplace_back(path);
+        parts.back().number = static_cast<Index>(parts.size() - 1);
+    }
+    auto trace = std::make_shared<Trace>();
+    trace->remarks = alignClocks(parts);
+    trace->timing = parts.front().origin.timing;
+    trace->clockCost = static_cast<Time>(std::min<Word>(parts.front().file.head().clockCost, 10'000));
+    reserve(*trace, size);
+
+    SharedTables tables(*trace, detail);
+    readThreads(parts, tables, find);
+    tables.finish();
+    settleTimes(*trace, parts);
+    for (const auto& part : parts)
+        addSamples(*trace, part);
+    classifySamples(*trace, parts);
+    settleOrigin(*trace, parts);
+    return trace;
 }
 
 } // namespace clscope::trace

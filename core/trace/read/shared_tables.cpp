@@ -1,6 +1,7 @@
 #include "trace/read/shared_tables.h"
 
 #include "model/formatted.h"
+#include "trace/read/distribution.h"
 #include "trace/read/estimates.h"
 
 namespace clscope::trace {
@@ -45,9 +46,44 @@ void sortCommands(Trace& trace)
         trace.calls[trace.commands[i].call].link = i;
 }
 
+/// Some drivers give a command buffer the times of a marker at its end, or at its start. It then seems to be far
+/// shorter than its like, or than the time for which its queue stood empty before it. Returns how many there were.
+std::size_t dropFalseReplayTimes(Trace& trace)
+{
+    constexpr Time longestLatency = 100'000;
+    std::map<Index, Distribution> lengths;
+    const auto isTimedReplay = [&](const Command& one) {
+        return one.timed == Timed::ByEvent && trace.workOf(one).kind == WorkKind::Replay;
+    };
+    for (const auto& command : trace.recordings.empty() ? std::span<Command>() : trace.commands)
+        if (isTimedReplay(command))
+            lengths[command.work].add(command.span().length());
+    std::size_t dropped = 0;
+    std::vector<Time> queueEnds(trace.queues.size());
+    for (auto& command : lengths.empty() ? std::span<Command>() : trace.commands) {
+        const auto& call = trace.calls[command.call];
+        const Time ready = std::max<Time>(
+            call.start, std::exchange(queueEnds[static_cast<std::size_t>(command.queue)], Time{command.end}));
+        if (const Time length = command.span().length();
+            isTimedReplay(command) && length < longestLatency &&
+            std::max(command.start - ready - longestLatency,
+                     static_cast<Time>(1e9 * *lengths[command.work].quantile(0.9))) > 20 * length) {
+            command.start = command.end = call.end;
+            command.timed = Timed::No;
+            ++dropped;
+        }
+    }
+    return dropped;
+}
+
+bool waitsWhenProfiled(const Trace& trace, const Queue& queue)
+{
+    return !queue.profiling && trace.timing != Timing::None && trace.devices[queue.device].platform == "rusticl";
+}
+
 } // namespace
 
-SharedTables::SharedTables(Trace& filled, const FileHead& of, Detail wanted) : trace(filled), head(of), detail(wanted)
+SharedTables::SharedTables(Trace& filled, Detail wanted) : trace(filled), detail(wanted)
 {
     add(Site());
 }
@@ -62,7 +98,9 @@ std::size_t SharedTables::HashOfWork::operator()(const Work& work) const
 Index SharedTables::add(const Site& site)
 {
     // A line is one place, in whatever function it was inlined.
-    const auto key = site.file.empty() ? site.module + '\0' + site.function : formatted("{}:{}", site.file, site.line);
+    const auto key =
+        (site.file.empty() ? site.module + '\0' + site.function : formatted("{}:{}", site.file, site.line)) + '\0' +
+        site.via;
     return trace.sites.size() < mostSites ? intern(m_sites, key, trace.sites, site) : 0;
 }
 
@@ -71,12 +109,19 @@ Index SharedTables::add(const Work& work)
     return intern(m_works, work, trace.works, work);
 }
 
-Index SharedTables::add(const TracedDevice& device)
+Index SharedTables::add(const TracedDevice& device, Index part)
 {
     const auto isSame = [&](const TracedDevice& one) { return one.isLike(device) && one.identity == device.identity; };
     if (std::ranges::none_of(trace.devices, isSame))
         trace.devices.push_back(device);
-    return static_cast<Index>(std::ranges::find_if(trace.devices, isSame) - trace.devices.begin());
+    const auto index = static_cast<Index>(std::ranges::find_if(trace.devices, isSame) - trace.devices.begin());
+    addOnce(m_devicesByPart[part], index);
+    return index;
+}
+
+Index SharedTables::addRangeName(const std::string& name)
+{
+    return intern(m_rangeNames, name, trace.rangeNames, name);
 }
 
 Index SharedTables::add(const Binding& binding)
@@ -91,7 +136,14 @@ Index SharedTables::addKernel(const std::string& name, Word programIdentity)
 
 void SharedTables::finish()
 {
+    for (const auto& [part, own] : m_devicesByPart)
+        for (std::size_t i = 0; i < std::min(own.size(), m_devicesByPart.begin()->second.size()); ++i)
+            if (const auto first = m_devicesByPart.begin()->second[i];
+                trace.devices[first].isLike(trace.devices[own[i]]))
+                trace.devices[own[i]].peer = trace.devices[first].peer =
+                    std::min(trace.roleOf(first), trace.roleOf(own[i]));
     numberTwins(trace);
+    impossibleTimes += dropFalseReplayTimes(trace);
     if (!std::ranges::is_sorted(trace.awaited, {}, &std::pair<Index, Index>::first))
         std::ranges::sort(trace.awaited);
     estimateUntimed(trace);
@@ -102,6 +154,10 @@ void SharedTables::finish()
     if (impossibleTimes > 0)
         trace.remarks.push_back(formatted("The driver gave impossible times for {}, which are left untimed.",
                                           counted(impossibleTimes, "command")));
+    if (std::ranges::any_of(trace.queues, std::bind_front(waitsWhenProfiled, std::cref(trace))))
+        trace.remarks.emplace_back(
+            "Rusticl waits for each command on a queue that is profiled, and tracing has this program's profiled. Gaps "
+            "between its commands may be the tracer's doing; --calls-only shows the program without them.");
     if (unknownCalls > 0)
         trace.remarks.push_back(formatted("A newer CLScope recorded {} that this one does not know, and leaves out.",
                                           counted(unknownCalls, "call")));
@@ -109,8 +165,8 @@ void SharedTables::finish()
         trace.remarks.emplace_back("The program may enqueue commands that are not in the trace, so from there on none "
                                    "of its waits or transfers is called needless.");
     if (!untraced.empty())
-        trace.remarks.push_back(formatted("The program fetched {}, which {} not traced.", sentenceList(untraced),
-                                          untraced.size() == 1 ? "is" : "are"));
+        trace.remarks.push_back(formatted("The program fetched or is linked to {}, which {} not traced.",
+                                          sentenceList(untraced), untraced.size() == 1 ? "is" : "are"));
 }
 
 } // namespace clscope::trace

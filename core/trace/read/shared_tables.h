@@ -13,21 +13,19 @@ inline constexpr std::size_t mostLanes = 32767;
 
 class SharedTables {
 public:
-    SharedTables(Trace& filled, const FileHead& of, Detail wanted);
+    SharedTables(Trace& filled, Detail wanted);
 
     Index add(const Site& site);
     Index add(const Work& work);
-    Index add(const TracedDevice& device);
+    Index add(const TracedDevice& device, Index part);
     Index add(const Binding& binding);
     Index addKernel(const std::string& name, Word programIdentity);
+    Index addRangeName(const std::string& name);
     /// Estimates, sorts and remarks, once every process has been read.
     void finish();
 
     Trace& trace;
-    const FileHead& head;
     const Detail detail;
-    std::map<std::pair<Word, Word>, Site> sourceLines; ///< by process and site, as the tracer resolved them
-    std::vector<Word> stillAlive;
     Strings untraced;
     std::size_t impossibleTimes = 0;
     std::size_t unknownCalls = 0; ///< of functions that only a later release knows
@@ -38,6 +36,8 @@ private:
     };
 
     std::unordered_map<std::string, Index> m_sites;
+    std::unordered_map<std::string, Index> m_rangeNames;
+    std::map<Index, std::vector<Index>> m_devicesByPart;
     std::map<std::pair<std::string, Word>, Index> m_kernels;
     std::map<Binding, Index> m_bindings;
     std::unordered_map<Work, Index, HashOfWork> m_works;

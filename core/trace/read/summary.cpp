@@ -47,12 +47,14 @@ private:
     std::vector<Kind*> m_recent;
 };
 
-std::vector<CallRow> callRows(const Trace& trace, const Span& span, Grouping grouping)
+std::vector<CallRow> callRows(const Trace& trace, const Scope& span, Grouping grouping)
 {
     Rows<CallRow> rows(trace, grouping);
     const auto [first, last] = trace.callsIn(span);
     for (auto i = first; i < last; ++i) {
         const auto& call = trace.calls[i];
+        if (span.isMarked && !span.holds(call.start, call.thread))
+            continue;
         auto& row = rows.count(call.function, call, [&](CallRow& made) { made.name = call.info().name; });
         row.errors += call.result != 0;
         row.times.add(call.span().length());
@@ -88,7 +90,6 @@ public:
 
     void fill(Summary& summary)
     {
-
         summary.kernels = m_kernels.sorted();
         summary.transfers = m_transfers.sorted();
     }
@@ -204,16 +205,19 @@ std::optional<double> Row::seconds() const
     return times.count() > 0 ? std::optional(times.seconds()) : std::nullopt;
 }
 
-Summary summarise(const Trace& trace, Span span, Grouping grouping)
+Summary summarise(const Trace& trace, Scope span, Grouping grouping)
 {
-    span.to = std::clamp<Time>(span.to, 0, trace.duration);
-    span.from = std::clamp<Time>(span.from, 0, span.to);
-    const auto [first, last] = trace.callsIn(span);
-    Summary summary{.span = span, .callCount = last - first, .peakDeviceMemory = peakWithin(trace, span)};
+    const Time end = std::min(trace.duration, trace.recorded.to);
+    span.to = std::clamp(span.to, std::min(trace.recorded.from, end), end);
+    span.from = std::clamp(span.from, std::min(trace.recorded.from, end), span.to);
+    const auto holds = [&](Index call) { return span.holds(trace.calls[call].start, trace.calls[call].thread); };
+    Summary summary{.span = span, .peakDeviceMemory = peakWithin(trace, span)};
     Tally tally(trace, grouping);
     summary.calls = callRows(trace, span, grouping);
-    forEachStep(trace, {0, span.to}, [&](const Step& step) {
-        if (step.command.start < span.from || step.command.start >= span.to)
+    for (const auto& row : summary.calls)
+        summary.callCount += row.count;
+    forEachStep(trace, {trace.recorded.from, span.to}, [&](const Step& step) {
+        if (span.isMarked ? !holds(step.command.call) : !span.holds(step.command.start))
             return;
         tally.add(step);
         ++summary.commandCount;
@@ -221,16 +225,16 @@ Summary summarise(const Trace& trace, Span span, Grouping grouping)
         summary.untimed += step.command.timed == Timed::No && step.work.kind != WorkKind::Other;
     });
     for (const auto& memory : trace.memories)
-        if (memory.copiesHost && memory.created >= first && memory.created < last)
+        if (memory.copiesHost && holds(memory.created))
             tally.add(memory);
     for (const auto& build : trace.builds)
-        if (build.call >= first && build.call < last)
+        if (holds(build.call))
             summary.builds.push_back(&build);
     tally.fill(summary);
     return summary;
 }
 
-std::vector<CallRow> callsBySite(const Trace& trace, const Span& span)
+std::vector<CallRow> callsBySite(const Trace& trace, const Scope& span)
 {
     return callRows(trace, span, Grouping::BySite);
 }

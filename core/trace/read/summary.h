@@ -55,7 +55,7 @@ struct TransferRow : Row {
 enum class Grouping { ByName, BySite };
 
 struct Summary {
-    Span span;
+    Scope span;
     Breakdown breakdown{}; ///< from the critical path, which a Profile adds
     std::vector<CallRow> calls;
     std::vector<KernelRow> kernels;
@@ -69,10 +69,10 @@ struct Summary {
 };
 
 /// The tables count the calls and commands that start within the span. The Summary points into the trace.
-Summary summarise(const Trace& trace, Span span = {}, Grouping grouping = Grouping::ByName);
+Summary summarise(const Trace& trace, Scope span = {}, Grouping grouping = Grouping::ByName);
 
 /// That table alone, which is quick.
-std::vector<CallRow> callsBySite(const Trace& trace, const Span& span);
+std::vector<CallRow> callsBySite(const Trace& trace, const Scope& span);
 
 /// The bytes that the program holds on its devices, after each change.
 std::vector<std::pair<Time, Bytes>> liveMemory(const Trace& trace);

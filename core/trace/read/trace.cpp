@@ -5,14 +5,6 @@
 #include <cmath>
 
 namespace clscope::trace {
-namespace {
-
-std::string fileName(const std::string& path)
-{
-    return path.substr(path.rfind('/') + 1);
-}
-
-} // namespace
 
 const char* nameOf(Direction direction)
 {
@@ -38,13 +30,9 @@ double Work::items() const
     return product;
 }
 
-std::string Site::label() const
+std::string Part::name() const
 {
-    if (!file.empty())
-        return formatted("{}:{}", fileName(file), line);
-    if (module.empty())
-        return "an unknown place";
-    return function.empty() ? fileName(module) : function + " in " + fileName(module);
+    return rank ? formatted("rank {}", *rank) : fileName(file);
 }
 
 std::string TracedKernel::label() const
@@ -136,7 +124,16 @@ std::string Trace::threadName(Index index) const
     const auto own = thread.tid == process.pid ? "main thread" : formatted("thread {}", thread.tid);
     if (processes.size() == 1)
         return own;
+    if (parts.size() > 1)
+        return parts[process.part].name() + ", " + own;
     return formatted("{} {}, {}", fileName(process.command.empty() ? "" : process.command.front()), process.pid, own);
+}
+
+std::string Trace::threadName(const SampledThread& thread) const
+{
+    return thread.traced != none
+               ? threadName(thread.traced)
+               : formatted("{}thread {}", parts.size() > 1 ? parts[thread.part].name() + ", " : "", thread.tid);
 }
 
 std::string Trace::deviceName(Index device) const
@@ -150,7 +147,9 @@ std::string Trace::deviceName(Index device) const
 
 std::string Trace::queueName(Index index) const
 {
-    return formatted("queue {}, {}", index + 1, deviceName(queues[index].device));
+    return formatted("{}queue {}, {}",
+                     parts.size() > 1 ? parts[processes[queues[index].process].part].name() + ", " : "", index + 1,
+                     deviceName(queues[index].device));
 }
 
 bool isWait(const Trace& trace, const Call& call)

@@ -1,9 +1,9 @@
 // A trace in memory: what a program called, and what its devices did, on one clock.
 #pragma once
 
-#include "model/text.h"
 #include "model/units.h"
-#include "trace/format/records.h"
+#include "trace/read/host_side.h"
+#include "trace/read/stacks.h"
 
 #include <map>
 #include <memory>
@@ -13,29 +13,6 @@
 #include <utility>
 
 namespace clscope::trace {
-
-/// Nanoseconds since the program was started.
-using Time = std::int64_t;
-/// A place in one of a Trace's lists.
-using Index = std::uint32_t;
-inline constexpr Index none = ~Index{0};
-/// Also the longest that a trace can be: 39 hours.
-inline constexpr Time never = (Time{1} << 47) - 1;
-
-constexpr double inSeconds(Time time)
-{
-    return static_cast<double>(time) * 1e-9;
-}
-
-struct Span {
-    Time from = 0;
-    Time to = never;
-
-    Time length() const { return to - from; }
-    /// Negative if they lie apart.
-    Time overlap(const Span& other) const { return std::min(to, other.to) - std::max(from, other.from); }
-    bool operator==(const Span&) const = default;
-};
 
 // There may be tens of millions of calls and commands, so they are packed.
 
@@ -184,6 +161,7 @@ struct Process {
     std::vector<Index> inProgress; ///< calls
     Index lastCall = none;
     Index unseenFrom = none; ///< the call after which it may enqueue commands that are not in the trace
+    Index part = 0;
 };
 
 struct Thread {
@@ -198,7 +176,8 @@ struct TracedDevice {
     bool isCpu = false;
     bool sharesHostMemory = false;
     std::uint64_t computeUnits = 1;
-    std::string identity; ///< tells it from its twins on the same host
+    std::string identity; ///< tells it from its twins
+    Index peer = none;    ///< the device that has its role in the first file, if it is another file's
 
     bool isLike(const TracedDevice& other) const
     {
@@ -213,19 +192,6 @@ struct Queue {
     bool outOfOrder = false;
     bool profiling = false;       ///< as the program asked
     bool profilesUntimed = false; ///< we had it profile the commands that we did not time, too
-};
-
-struct Site {
-    std::string file; ///< empty without debug information
-    std::uint64_t line = 0;
-    std::string function;
-    std::string module; ///< with an offset, if the function is unknown
-
-    /// The lines that its function was called from, with how many calls came that way.
-    std::map<std::string, std::uint64_t> callers;
-
-    /// "app.cpp:41", or "cv::blur in libopencv_imgproc.so"
-    std::string label() const;
 };
 
 struct Memory {
@@ -304,6 +270,8 @@ struct Origin {
     std::optional<int> exitStatus; ///< as a shell reports it; none if the tracer did not see the end
     int signal = 0;
     std::uint32_t pid = 0;
+    std::optional<std::uint64_t> rank;
+    Window window = Window::Open; ///< it stays open to the end, unless it is closed while the program runs on
     TraceStatus status = TraceStatus::Complete;
 };
 
@@ -314,6 +282,8 @@ struct Trace : Origin {
 
     std::string folder; ///< where the program was started
     Time duration = 0;
+    Span recorded; ///< before it, only the calls that made objects were
+    std::vector<Part> parts;
     Time clockCost = 0; ///< part of the length of each call
     std::uint64_t dropped = 0;
     Strings remarks; ///< what is missing or doubtful, and why
@@ -329,6 +299,12 @@ struct Trace : Origin {
     std::vector<Move> moves;
     std::vector<Binding> bindings{{}, {.unknown = true}};
     std::vector<Site> sites;
+    Stacks stacks;
+    std::vector<Index> callStacks; ///< by call; may be empty
+    std::vector<Sample> samples;   ///< by time
+    std::vector<SampledThread> sampledThreads;
+    std::vector<MarkedRange> ranges; ///< by start
+    Strings rangeNames;
     std::vector<Process> processes;
     std::vector<Thread> threads;
     std::vector<TracedDevice> devices;
@@ -352,6 +328,13 @@ struct Trace : Origin {
     const Command& commandOf(const Call& call) const { return commands[call.link]; }
     Index indexOf(const Call& call) const { return static_cast<Index>(&call - calls.data()); }
     Index deviceIndexOf(const Command& command) const { return queues[static_cast<std::size_t>(command.queue)].device; }
+    Index stackOf(Index call) const { return call < callStacks.size() ? callStacks[call] : 0; }
+    Index partOf(const Call& call) const
+    {
+        return processes[threads[static_cast<std::size_t>(call.thread)].process].part;
+    }
+    /// The same for the devices that do the same work in several ranks.
+    Index roleOf(Index device) const { return std::min(device, devices[device].peer); }
     /// The calls that made the events which this one waits for.
     std::span<const std::pair<Index, Index>> awaitedBy(Index call) const;
     /// What the recorder took after the call had ended, with any pause.
@@ -369,6 +352,7 @@ struct Trace : Origin {
     /// "blur:3" for the third launch of blur; empty for a call that launches nothing.
     std::string launchName(Index call) const;
     std::string threadName(Index thread) const;
+    std::string threadName(const SampledThread& thread) const;
     /// With a number, if it has twins.
     std::string deviceName(Index device) const;
     std::string queueName(Index queue) const;

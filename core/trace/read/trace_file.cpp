@@ -31,8 +31,11 @@ std::string problemWith(const struct stat& status, const FileHead& head)
                          head.version, formatVersion);
     if (static_cast<Bytes>(status.st_size) > largestTraceFile)
         return "is larger than the limit of " + formatBytes(largestTraceFile);
-    const bool endIsSane = head.end == 0 || head.end - head.start < static_cast<Word>(never);
-    if (head.version == 0 || head.timing > Timing::None || head.stop > Stop::CannotWrite || !endIsSane)
+    const bool endIsSane = std::ranges::all_of(std::array{head.end, head.opened, head.closed}, [&](Word time) {
+        return time == 0 || time - head.start < static_cast<Word>(never);
+    });
+    if (head.version == 0 || head.timing > Timing::None || head.stop > Stop::CannotWrite ||
+        head.window > Window::Closed || !endIsSane)
         return "has a damaged head";
     return {};
 }
@@ -55,6 +58,9 @@ TraceFile::TraceFile(const std::string& path) : m_descriptor(::open(path.c_str()
         throw InputError(formatted("{} {}.", oneLine(path), problem));
     }
     m_layouts = layoutsOf(m_head.version == 1 ? std::string(tableOfVersionOne) : storedTable());
+    records = 0;
+    if (m_head.sizeMade != 0) // the tracer has lengthened it ahead of need
+        m_size = std::min<Bytes>(m_size, std::max(m_head.next, endOfReserve));
 }
 
 std::string TraceFile::storedTable()
@@ -100,7 +106,7 @@ std::vector<std::vector<StoredBlock>> TraceFile::threads()
 
 bool TraceFile::endedCleanly() const
 {
-    return m_head.end != 0 && m_head.signal == 0 && m_head.stop == Stop::No && !m_beingWritten;
+    return m_head.end != 0 && m_head.signal == 0 && m_head.stop == Stop::No && m_head.closed == 0 && !m_beingWritten;
 }
 
 void TraceFile::read(const StoredBlock& block, std::vector<Word>& words) const
@@ -187,6 +193,7 @@ void RecordStream::settle()
 void RecordStream::skip()
 {
     m_next += std::bit_cast<RecordHead>(*m_next).words;
+    ++m_file->records;
     settle();
 }
 

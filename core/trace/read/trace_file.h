@@ -34,7 +34,11 @@ public:
     /// What there is of the block, after its head.
     void read(const StoredBlock& block, std::vector<Word>& words) const;
 
+    /// Once all its threads have been read: whether some of it was wiped out or changed.
+    bool isDamaged() const { return damaged || records < m_head.records; }
+
     bool damaged = false;
+    std::uint64_t records = 0; ///< that have been read
 
 private:
     std::string storedTable();
@@ -74,6 +78,15 @@ struct NoteRecord {
     NoteKind note;
     std::array<Word, noteHeadWords - 1> words;
     std::string text;
+
+    /// Its text as a list.
+    template <class Record>
+    std::vector<Record> as() const
+    {
+        std::vector<Record> list(text.size() / sizeof(Record));
+        text.copy(reinterpret_cast<char*>(list.data()), list.size() * sizeof(Record));
+        return list;
+    }
 };
 
 /// One thread's records.

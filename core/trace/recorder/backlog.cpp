@@ -1,5 +1,7 @@
 #include "trace/recorder/backlog.h"
 
+#include <utility>
+
 namespace clscope::recorder {
 namespace {
 
@@ -59,14 +61,34 @@ void Backlog::collect(std::uint64_t finishedBefore)
 {
     if (m_size.load(std::memory_order_relaxed) == 0)
         return;
-    // If another thread is at it, we do not wait for that either.
-    const std::unique_lock lock(m_mutex, std::try_to_lock);
-    if (!lock || m_collecting)
-        return;
-    m_collecting = true;
-    collectUpTo(m_outOfOrder ? mostUnfinished : 0, finishedBefore);
-    m_collecting = false;
-    m_size.store(m_pending.size(), std::memory_order_relaxed);
+    // If another thread is at it, we do not wait for that either. It will go round once more.
+    for (m_isDue = true; m_isDue;) {
+        const std::unique_lock lock(m_mutex, std::try_to_lock);
+        if (!lock || m_collecting)
+            return;
+        m_isDue = false;
+        m_collecting = true;
+        collectUpTo(m_outOfOrder ? mostUnfinished : 0, finishedBefore);
+        m_collecting = false;
+        m_size.store(m_pending.size(), std::memory_order_relaxed);
+    }
+}
+
+void Backlog::collectOnceDone()
+{
+    std::vector<cl_event> events;
+    {
+        const std::lock_guard lock(m_mutex);
+        for (auto& one : m_pending)
+            if ((m_outOfOrder || &one == &m_pending.back()) && !std::exchange(one.callsBack, true))
+                REAL(clRetainEvent)(events.emplace_back(one.event));
+    }
+    for (auto* event : events) {
+        REAL(clSetEventCallback)(
+            event, CL_COMPLETE, [](cl_event, cl_int, void* backlog) { static_cast<Backlog*>(backlog)->collect(); },
+            this);
+        REAL(clReleaseEvent)(event);
+    }
 }
 
 void Backlog::collectUpTo(std::size_t unfinished, std::uint64_t finishedBefore)

@@ -23,6 +23,7 @@ struct Pending {
     std::uint64_t callStart;
     Likeness* likeness; ///< null unless the queue is sampled
     std::atomic<std::uint64_t>* duration;
+    bool callsBack = false;
 };
 
 class Backlog {
@@ -36,6 +37,8 @@ public:
     /// Takes the times of the commands that are done. It never waits. Those enqueued before `finishedBefore` are known
     /// to be done, which spares a query.
     void collect(std::uint64_t finishedBefore = 0);
+    /// Has the driver call back for that, as the commands end.
+    void collectOnceDone();
     /// Calls `use` with whether we hold the event, while that cannot change.
     void withHoldOn(cl_event event, const std::function<void(bool held)>& use);
 
@@ -48,6 +51,7 @@ private:
     std::size_t m_added = 0;
     bool m_outOfOrder = false;
     bool m_collecting = false;
+    std::atomic<bool> m_isDue{false}; ///< a collection has been asked for since the last began
 };
 
 } // namespace clscope::recorder

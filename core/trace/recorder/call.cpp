@@ -2,6 +2,7 @@
 
 #include "trace/recorder/capture.h"
 #include "trace/recorder/commands.h"
+#include "trace/recorder/early_calls.h"
 #include "trace/recorder/extensions.h"
 #include "trace/recorder/objects.h"
 #include "trace/recorder/queues.h"
@@ -115,8 +116,10 @@ void dispatch(Call& call)
     case Action::EventInfo: return eventInfo(call);
     case Action::EventTimes: return eventTimes(call);
     case Action::FindExtension: return findExtension(call);
-    case Action::CountedQuery:
-    case Action::ReleaseOwner: return withoutOurEvents(call);
+    case Action::CountedQuery: return withoutOurEvents(call);
+    case Action::ReleaseOwner: return releaseOwner(call);
+    case Action::ReleaseMemory: return releaseMemory(call);
+    case Action::Other: return followOwners(call);
     case Action::Finish:
     case Action::WaitForEvents: return waitAndCollect(call);
     default: return call.forward();
@@ -124,14 +127,15 @@ void dispatch(Call& call)
 }
 
 /// Pointers among the arguments are followed only now, once the driver has accepted them.
-void finish(Call& call, RecordHead head)
+void finish(Call& call, RecordHead head, bool isEarly)
 {
     if (call.info.wordOf('R') >= 0)
         call.word('R') = call.returned;
     if (call.succeeded()) {
         std::copy_n(call.get<const Word*>('w'), call.get('w') ? head.waits : 0, call.record + head.words - head.waits);
         completeRecord(call, head);
-        hashTransferred(call);
+        if (!isEarly) // what happens to the data next is not seen
+            hashTransferred(call);
     }
     const auto result = std::clamp<cl_int>(call.status, INT16_MIN, INT16_MAX);
     publish(call.record[2], Outcome{call.end - call.start + 1, result});
@@ -182,17 +186,29 @@ Word intercept(Function function, void* real, Arguments& arguments, Caller calle
     auto& thread = thisThread();
     openLoader(caller.address);
     Call call{infoOf(function), real ? real : realFunction(function), arguments, thread};
+    const auto window = windowNow();
+    const bool isEarly = window == Window::Waiting;
+    if (fileHead() && window != Window::Open && !(isEarly && isRecordedEarly(call.info))) [[unlikely]] {
+        dispatch(call); // our events and profiling must stay hidden
+        if (isEarly)
+            followEarly(call);
+        if (isEarly && captureOrder() && call.succeeded())
+            followForCapture(call);
+        return call.returned;
+    }
     const auto site = fileHead() ? thread.sites.numberOf(caller, thread.depth > 0, thread.output) : 0;
     if (site == 0) {
         call.forward();
         return call.returned;
     }
 
+    if (!isEarly && fileHead()->opened)
+        recordEarlyArguments(thread);
     if (call.info.action >= Action::Build && call.info.action <= Action::Link)
         noteOptions(call);
     noteHostWork(thread, call.info.enqueues());
     call.site = site;
-    if (call.info.action == Action::Unmap)
+    if (call.info.action == Action::Unmap && !isEarly)
         hashUnmapped(call);
     const auto capture = call.info.action == Action::Launch && captureOrder() ? Capture::before(call) : nullptr;
     const auto head = headFor(call, function, site);
@@ -203,7 +219,9 @@ Word intercept(Function function, void* real, Arguments& arguments, Caller calle
     ++thread.depth;
     capture ? capture->launch() : dispatch(call);
     if (call.record)
-        finish(call, head);
+        finish(call, head, isEarly);
+    if (isEarly)
+        followEarly(call);
     if (capture)
         capture->after();
     if (--thread.depth == 0)

@@ -1,5 +1,6 @@
 #include "trace/recorder/call_sites.h"
 
+#include "trace/format/python.h"
 #include "trace/recorder/thread.h"
 
 #include <climits>
@@ -8,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include <dlfcn.h>
 #include <link.h>
 #include <pthread.h>
 #include <unwind.h>
@@ -15,13 +17,9 @@
 namespace clscope::recorder {
 namespace {
 
-/// How many neighbouring entries of a table a key may take.
-constexpr std::size_t ways = 4;
-
-std::size_t scatter(Word key)
-{
-    return static_cast<std::size_t>(key * 0x9e3779b97f4a7c15 >> 40);
-}
+/// Recursion can make stacks without end. Past so many, a thread's are told apart by their innermost frames.
+constexpr std::size_t mostDeepSites = 1 << 17;
+constexpr std::size_t shallowFrames = 4;
 
 struct Module {
     Word bias = 0;
@@ -108,7 +106,50 @@ _Unwind_Reason_Code addFrame(_Unwind_Context* context, void* data)
     return unwound.count < unwound.slots.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
+struct OwnMemory {
+    static void read(Word address, void* to, std::size_t size)
+    {
+        std::memcpy(to, reinterpret_cast<const void*>(address), size);
+    }
+} ownMemory;
+
+struct Interpreter {
+    python::Reader<OwnMemory> reader;
+    Word (*stateOfThread)(); ///< it takes no lock
+    Word first, last;
+};
+std::atomic<const Interpreter*> interpreter{nullptr};
+
+template <class Visit>
+void walkPython(std::size_t depth, Visit visit)
+{
+    if (const auto* python = interpreter.load(std::memory_order_acquire))
+        if (const Word state = python->stateOfThread())
+            python->reader.walk(state, depth, visit);
+}
+
 } // namespace
+
+void findPython(Output& output)
+{
+    void* state = ::dlsym(RTLD_DEFAULT, "PyGILState_GetThisThreadState");
+    void* versionOf = ::dlsym(RTLD_DEFAULT, "Py_GetVersion");
+    if (!state || !versionOf)
+        return;
+    const std::string version = reinterpret_cast<const char* (*)()>(versionOf)();
+    const auto module = moduleAt(reinterpret_cast<Word>(state));
+    const bool isUsual =
+        version.find("free-threading") == std::string::npos && !::dlsym(RTLD_DEFAULT, "_Py_ForgetReference");
+    if (const auto* layout = isUsual ? python::layoutOf(version) : nullptr)
+        interpreter =
+            new Interpreter{{ownMemory, *layout}, reinterpret_cast<Word (*)()>(state), module.first, module.last};
+    else
+        output.note(NoteKind::Remark, {},
+                    "Places are not lines of the script, for the frames of Python " +
+                        version.substr(0, version.find(" (")) +
+                        " are not understood. Those of the usual builds of 3.9 to 3." +
+                        std::to_string(std::end(python::layouts)[-1].minor) + " are.");
+}
 
 void markAsDriver(Word address)
 {
@@ -130,27 +171,14 @@ CallSites::CallSites()
     m_stackHigh = m_stackLow + size / sizeof(Word);
 }
 
-CallSites::Frame* CallSites::frameAt(Word address, bool make)
+template <class Visit>
+bool CallSites::walk(Caller caller, Visit visit)
 {
-    const auto first = scatter(address);
-    for (std::size_t way = 0; way < ways; ++way) {
-        auto& frame = m_frames[(first + way) % m_frames.size()];
-        if (frame.address == address)
-            return &frame;
-        if (make && (frame.address == 0 || way + 1 == ways))
-            return &(frame = {address});
-    }
-    return nullptr;
-}
-
-bool CallSites::walk(Caller caller, Frames& frames)
-{
-    frames = {};
-    for (auto& place : frames) {
-        const auto* frame = caller.address ? frameAt(caller.address) : nullptr;
+    for (std::size_t i = 0; i < m_depth; ++i) {
+        const auto* frame = m_frames.find(caller.address);
         if (!frame)
             return false;
-        place = caller.address;
+        visit(caller.address);
         // A frame that alloca has resized gives a wrong slot. That must at least be on the stack.
         if (frame->words == 0 || caller.slot < m_stackLow || caller.slot + frame->words >= m_stackHigh)
             break;
@@ -162,45 +190,60 @@ bool CallSites::walk(Caller caller, Frames& frames)
 
 void CallSites::unwind(Caller caller, bool nested, Output& output)
 {
-    const KeptErrno keptErrno;
+    const Unnoticed unnoticed;
     Unwound unwound{caller};
     _Unwind_Backtrace(addFrame, &unwound);
+    const auto* python = interpreter.load();
     for (std::size_t i = 0; i < std::clamp<std::size_t>(unwound.count, 1, siteFrames); ++i) {
         const Word address = i == 0 ? caller.address : *unwound.slots[i];
-        const auto words =
-            static_cast<std::uint32_t>(i + 1 < unwound.count ? unwound.slots[i + 1] - unwound.slots[i] : 0);
-        if (auto* known = frameAt(address)) {
-            if (known->words != words)
-                known->words = 0; // its size varies, so walks end here
-            continue;
-        }
-        const bool inDriver = noteModuleAt(address, nested && i == 0, output);
-        *frameAt(address, true) = {address, words, inDriver};
+        // Python's own frames say more than the interpreter's.
+        const bool isLast = i + 1 >= unwound.count || (python && address >= python->first && address < python->last);
+        const auto words = static_cast<std::uint32_t>(isLast ? 0 : unwound.slots[i + 1] - unwound.slots[i]);
+        if (auto* known = m_frames.find(address); !known)
+            m_frames.add(address, {words, noteModuleAt(address, nested && i == 0, output)});
+        else if (known->words != words)
+            known->words = 0; // its size varies, so walks end here
+        if (isLast)
+            break;
     }
+}
+
+std::uint32_t CallSites::noteSite(Caller caller, Output& output)
+{
+    if (m_frames.find(caller.address)->inDriver)
+        return 0;
+    std::vector<Word> frames;
+    walk(caller, [&](Word address) { frames.push_back(address); });
+    walkPython(m_depth, [&](const python::Position& position) {
+        if (m_pythonFrames.find(frames.emplace_back(position.key())))
+            return;
+        m_pythonFrames.add(position.key(), true);
+        const auto& reader = interpreter.load()->reader;
+        output.note(NoteKind::PythonFrame, {position.key(), reader.lineOf(position)},
+                    reader.text(position.file) + '\0' + reader.text(position.name));
+    });
+    const std::uint32_t number = std::min(++ofProcess<Modules>().sites, (1U << siteBits) - 1);
+    output.note(NoteKind::Site, {number}, {reinterpret_cast<const char*>(frames.data()), frames.size() * sizeof(Word)});
+    return number;
 }
 
 std::uint32_t CallSites::numberOf(Caller caller, bool nested, Output& output)
 {
-    Frames frames;
-    if (!walk(caller, frames)) [[unlikely]] {
-        unwind(caller, nested, output);
-        walk(caller, frames);
-    }
     Word key = 0;
-    for (const Word address : frames)
-        key = 3 * key + address;
-    const auto first = scatter(key);
-    Known* known = nullptr;
-    for (std::size_t way = 0; way < ways && (!known || known->number != 0); ++way) {
-        known = &m_known[(first + way) % m_known.size()];
-        if (known->frames == frames && known->number != 0)
-            return known->number;
+    const auto mix = [&](Word frame) { key = std::rotl(key * 0xff51afd7ed558ccd, 29) + frame; };
+    if (!walk(caller, mix)) [[unlikely]] {
+        unwind(caller, nested, output);
+        key = 0;
+        walk(caller, mix);
     }
-    if (const auto* frame = frameAt(caller.address); frame && frame->inDriver)
-        return 0;
-    *known = {frames, ++ofProcess<Modules>().sites};
-    output.note(NoteKind::Site, {known->number}, {reinterpret_cast<const char*>(frames.data()), sizeof frames});
-    return known->number;
+    walkPython(m_depth, [&](const python::Position& position) { mix(position.key()); });
+    key += key == 0;
+    if (const auto* number = m_numbers.find(key)) [[likely]]
+        return *number;
+    const auto number = noteSite(caller, output);
+    m_numbers.add(key, number);
+    m_depth = m_numbers.size() < mostDeepSites ? siteFrames : shallowFrames;
+    return number;
 }
 
 } // namespace clscope::recorder

@@ -1,7 +1,7 @@
 // Where in the program a call came from.
 #pragma once
 
-#include "trace/recorder/output.h"
+#include "trace/recorder/word_table.h"
 
 namespace clscope::recorder {
 
@@ -14,7 +14,10 @@ struct Caller {
 /// Calls from the module at this address are the driver's own, not the program's.
 void markAsDriver(Word address);
 
-/// A site is the few innermost return addresses, so that the tracer can look past wrappers such as opencl.hpp's.
+/// Looks for a Python interpreter in the process, once.
+void findPython(Output& output);
+
+/// A site is a stack: return addresses, and then Python's frames.
 /// Unwinding takes microseconds. But a frame is as large each time, so it is done once for each return address, and
 /// from then on the next one is a single load.
 class CallSites {
@@ -24,29 +27,23 @@ public:
     std::uint32_t numberOf(Caller caller, bool nested, Output& output);
 
 private:
-    using Frames = std::array<Word, siteFrames>;
-
     struct Frame {
-        Word address = 0;
         std::uint32_t words = 0; ///< from this return address's slot to the next; 0 where that cannot be told
         bool inDriver = false;
     };
 
-    struct Known {
-        Frames frames{};
-        std::uint32_t number = 0;
-    };
-
-    /// Null if it is unknown. With `make`, it is added.
-    Frame* frameAt(Word address, bool make = false);
     /// False if it meets an unknown frame.
-    bool walk(Caller caller, Frames& frames);
+    template <class Visit>
+    bool walk(Caller caller, Visit visit);
     void unwind(Caller caller, bool nested, Output& output);
+    std::uint32_t noteSite(Caller caller, Output& output);
 
     const Word* m_stackLow = nullptr;
     const Word* m_stackHigh = nullptr;
-    std::array<Frame, 2048> m_frames;
-    std::array<Known, 1024> m_known;
+    std::size_t m_depth = siteFrames;
+    WordTable<Frame> m_frames;
+    WordTable<bool> m_pythonFrames;
+    WordTable<std::uint32_t> m_numbers; ///< by a hash of the stack
 };
 
 } // namespace clscope::recorder

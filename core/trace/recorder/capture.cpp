@@ -82,7 +82,7 @@ std::unique_ptr<Capture> Capture::before(Call& call)
     const auto number = hasValidList && isOrdered(call.get('o')) ? countLaunch(call) : 0;
     if (!number)
         return nullptr;
-    const KeptErrno kept;
+    const Unnoticed unnoticed;
     const auto start = now();
     auto capture = std::make_unique<Capture>(call, number);
     if (!capture->m_folder.head)
@@ -148,7 +148,7 @@ void Capture::launch()
 
 void Capture::after()
 {
-    const KeptErrno kept;
+    const Unnoticed unnoticed;
     const auto start = now();
     auto& head = *m_folder.head;
     if (head.state == CaptureState::Enqueued) {

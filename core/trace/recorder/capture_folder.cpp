@@ -21,7 +21,7 @@ const std::string& capturesPath()
 
 void* mapCaptureFile(const std::string& path, Word size, bool create)
 {
-    const KeptErrno kept;
+    const Unnoticed unnoticed;
     if (rlimit limit{}; create && ::getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur)
         return nullptr;
     const int file = ::open(path.c_str(), O_RDWR | O_CLOEXEC | (create ? O_CREAT : 0), 0666);
@@ -42,7 +42,7 @@ CaptureOrder* captureOrder()
 
 CaptureFolder::CaptureFolder() : m_path(capturesPath() + "/" + std::to_string(::gettid()) + "-" + std::to_string(now()))
 {
-    ::mkdir(m_path.c_str(), 0777);
+    ::mkdir(m_path.c_str(), 0700);
     head = static_cast<CaptureHead*>(map("head", sizeof(CaptureHead)));
 }
 

@@ -4,6 +4,8 @@
 
 #include <mutex>
 
+#include <dlfcn.h>
+
 namespace clscope::recorder {
 namespace {
 
@@ -53,7 +55,10 @@ struct Callback {
     Word function;
     Word data;
     bool once;
+    const Callback* earlier = nullptr;
 };
+/// A build may call back once for each device, so those are never freed. In this list no leak checker minds.
+std::atomic<const Callback*> keptCallbacks{nullptr};
 
 Callback take(void* held)
 {
@@ -83,6 +88,10 @@ void findExtension(Call& call)
     call.forward();
     if (!call.returned)
         return;
+    // Khronos's loader hands out its own exported functions, which are ours by then.
+    if (Dl_info theirs{}, ours{}; ::dladdr(reinterpret_cast<void*>(call.returned), &theirs) &&
+                                  ::dladdr(&fetched, &ours) && theirs.dli_fbase == ours.dli_fbase)
+        return;
     const std::string_view name = call.get<const char*>('t');
     const auto* info =
         std::ranges::find(functions, name, [](const FunctionInfo& one) { return std::string_view(one.name); });
@@ -97,10 +106,12 @@ void findExtension(Call& call)
 
 void wrapCallback(Call& call)
 {
-    // A build may call back once for each device, so its few bytes are never freed.
     const bool once = call.info.action == Action::EventCallback || call.info.action == Action::Other;
     auto& data = call.arguments[static_cast<std::size_t>(call.info.argumentOf('c')) + 1];
-    data = reinterpret_cast<Word>(new Callback{call.get('c'), data, once});
+    auto* callback = new Callback{call.get('c'), data, once};
+    if (!once)
+        callback->earlier = keptCallbacks.exchange(callback);
+    data = reinterpret_cast<Word>(callback);
     if (call.info.action == Action::EventCallback)
         call.set('c', onEvent);
     else

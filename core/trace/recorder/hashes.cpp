@@ -49,7 +49,7 @@ Word keyedHash(const char* bytes, Word size, Word seed)
 {
     static const auto key = [] {
         std::array<Word, 8> drawn{};
-        const KeptErrno keptErrno;
+        const Unnoticed unnoticed;
         if (::getrandom(drawn.data(), sizeof drawn, GRND_NONBLOCK) != sizeof drawn)
             std::ranges::generate(drawn, [state = now()]() mutable { return state = hashOf(&state, sizeof state); });
         return drawn;

@@ -116,7 +116,7 @@ void openLoader(Word caller)
     // No lock: threads that race here find the same loader, and dlopen may call back into us.
     if (loaderIsOpen.load(std::memory_order_acquire)) [[likely]]
         return;
-    const KeptErrno keptErrno;
+    const Unnoticed unnoticed;
     if (void* loader = findLoader(caller)) {
         for (std::size_t i = 0; i < functionCount; ++i)
             reals[i] = ::dlsym(loader, functions[i].name);
@@ -127,6 +127,8 @@ void openLoader(Word caller)
             NoteKind::Remark, {},
             "No libOpenCL.so.1 was found, so the program's calls failed. Install ocl-icd-libopencl1.");
     }
+    if (fileHead())
+        findPython(thisThread().output);
     ::dlerror(); // what we failed to find is no error of the program's
     loaderIsOpen.store(true, std::memory_order_release);
 }

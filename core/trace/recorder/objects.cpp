@@ -120,15 +120,28 @@ void keepWorkSizes(Call& call, unsigned dimensions)
             std::bit_cast<Word>(WorkSize{global ? global[i] : 1, local ? local[i] : 0});
 }
 
-void keepValue(Call& call)
+/// A Bloom filter of the memory objects that have been made. The child of a fork keeps its parent's.
+std::array<std::atomic<Word>, 1 << 14> madeMemory;
+
+std::pair<std::atomic<Word>&, Word> bitsOfMemory(Word handle)
+{
+    const Word hash = handle * 0x9e3779b97f4a7c15;
+    return {madeMemory[hash >> 50],
+            Word{1} << (hash >> 44 & 63) | Word{1} << (hash >> 38 & 63) | Word{1} << (hash >> 32 & 63)};
+}
+
+} // namespace
+
+Word memoryArgumentOf(const Call& call)
 {
     Word value = 0;
     if (const auto* bytes = call.get<const void*>('v'); bytes && call.arguments[2] == sizeof value)
         std::memcpy(&value, bytes, sizeof value);
-    call.word('v') = value;
+    const auto [word, bits] = bitsOfMemory(value);
+    return (word.load(std::memory_order_relaxed) & bits) == bits && value % sizeof(Word) == 0 && value >> 56 == 0
+               ? value
+               : 0;
 }
-
-} // namespace
 
 void noteOptions(Call& call)
 {
@@ -140,7 +153,10 @@ void completeRecord(Call& call, RecordHead head)
 {
     const auto made = [&] { return reinterpret_cast<cl_mem>(call.returned); };
     switch (call.info.action) {
-    case Action::SetArgument: return call.info.wordOf('v') < 0 ? void() : keepValue(call);
+    case Action::SetArgument:
+        if (call.info.wordOf('v') >= 0)
+            call.word('v') = memoryArgumentOf(call);
+        return;
     case Action::Launch: return keepWorkSizes(call, head.dimensions);
     case Action::CreateProgramFromSource: call.word('S') = hashOfSource(call); return;
     case Action::CreateProgram: call.word('S') = hashOfBinary(call); return;
@@ -179,6 +195,13 @@ void noteObjects(Call& call)
         return;
     switch (action) {
     case Action::Platforms: return markDrivers(call);
+    case Action::CreateBuffer:
+    case Action::CreateImage:
+    case Action::CreateView: {
+        const auto [word, bits] = bitsOfMemory(call.returned);
+        word |= bits;
+        return;
+    }
     case Action::CreateKernel: return noteKernel(call.thread.output, reinterpret_cast<cl_kernel>(call.returned));
     case Action::CreateKernels: return noteKernels(call);
     case Action::AllocateSvm:

@@ -16,5 +16,7 @@ Word kernelIdentity(Word kernel);
 /// 0 for a handle that is no kernel.
 Word kernelNameHash(Word kernel);
 bool isKernelNamed(Word kernel, std::string_view name);
+/// What clSetKernelArg is given, if that may be a memory object. Any other value is the program's secret, and gives 0.
+Word memoryArgumentOf(const Call& call);
 
 } // namespace clscope::recorder

@@ -25,10 +25,12 @@ ino_t traceInode = 0;
 bool isFork = false;
 std::atomic<std::uint32_t> processNumber{0};
 std::atomic<std::uint32_t> threadCount{0};
+Word* processNote = nullptr;
 
 /// The file is opened for each block, so that the program sees no descriptor of ours, and cannot close one.
 struct OpenTrace {
     int descriptor = ::open(tracePath, O_RDWR | O_CLOEXEC);
+    int error = descriptor < 0 ? errno : 0;
     struct stat status{};
 
     OpenTrace() { ::fstat(descriptor, &status); }
@@ -52,10 +54,30 @@ std::uint64_t sizeLimit()
     return std::min<std::uint64_t>(head->limit, own.rlim_cur);
 }
 
+/// For a process that has run out of descriptors, or has dropped its privileges. The head's mapping can be made again,
+/// and longer, with no file.
+void* mapThroughTheHead(std::uint64_t offset, std::uint64_t size)
+{
+    std::atomic_ref wanted(head->sizeWanted);
+    for (auto seen = wanted.load(); seen < offset + size && !wanted.compare_exchange_weak(seen, offset + size);) {
+    }
+    for (int milliseconds = 0; std::atomic_ref(head->sizeMade) < offset + size; ++milliseconds)
+        if (milliseconds == 2000 || std::atomic_ref(head->stop) != Stop::No)
+            return stopFor(Stop::CannotWrite);
+        else
+            ::usleep(1000);
+    auto* whole = static_cast<char*>(::mremap(head, 0, offset + size, MREMAP_MAYMOVE));
+    if (whole == MAP_FAILED)
+        return stopFor(Stop::CannotWrite);
+    ::munmap(whole, offset);
+    return whole + offset;
+}
+
 void* mapBlock(std::uint64_t size)
 {
     const OpenTrace file;
-    if (file.status.st_ino != traceInode) // it is gone, or a later trace has taken its name
+    const bool isOutOfReach = file.error == EMFILE || file.error == ENFILE || file.error == EACCES;
+    if (!isOutOfReach && file.status.st_ino != traceInode) // it is gone, or a later trace has taken its name
         return stopFor(Stop::CannotWrite);
     std::atomic_ref next(head->next);
     auto offset = next.load();
@@ -63,6 +85,8 @@ void* mapBlock(std::uint64_t size)
         if (offset + size > sizeLimit())
             return stopFor(Stop::SizeLimit);
     } while (!next.compare_exchange_weak(offset, offset + size));
+    if (isOutOfReach)
+        return mapThroughTheHead(offset, size);
 
     // Storing to a mapped page that the disk has no room for would kill the program with SIGBUS.
     int error = EINTR;
@@ -105,6 +129,11 @@ FileHead* fileHead()
     return head;
 }
 
+Window windowNow()
+{
+    return head ? std::atomic_ref(head->window).load(std::memory_order_relaxed) : Window::Closed;
+}
+
 void openTrace()
 {
     const char* path = std::getenv(fileVariable);
@@ -137,15 +166,16 @@ bool hasThreads()
 
 void noteExit()
 {
-    if (processNumber != 0)
-        thisThread().output.note(NoteKind::Exit);
+    if (processNote && processNote[1] == static_cast<Word>(::getpid())) // the child of a vfork has our memory
+        publish(processNote[3], Word{1});
 }
 
 bool Output::grow()
 {
-    if (std::atomic_ref(head->stop).load() != Stop::No || std::atomic_ref(head->end).load() != 0)
+    if (std::atomic_ref(head->stop).load() != Stop::No || std::atomic_ref(head->end).load() != 0 ||
+        windowNow() == Window::Closed)
         return false;
-    const KeptErrno keptErrno;
+    const Unnoticed unnoticed;
     // Blocks grow with what the thread has written, so that at most a fifth of a trace is unused.
     const auto size = std::clamp(m_written / 4 / page * page, smallestBlock,
                                  std::clamp(head->limit / 16 / page * page, smallestBlock, largestBlock));
@@ -157,7 +187,6 @@ bool Output::grow()
     m_written += size;
     if (m_keeping)
         m_kept.push_back(m_block);
-    m_block.reset(block, [size](void* start) { ::munmap(start, size); });
     m_next = reinterpret_cast<Word*>(block + 1);
     m_end = reinterpret_cast<Word*>(block) + size / sizeof(Word);
 
@@ -165,8 +194,14 @@ bool Output::grow()
     *block = {0, static_cast<std::uint32_t>(size), numberOfProcess(isNew), m_thread,
               static_cast<std::uint32_t>(::gettid())};
     publish(block->magic, blockMagic);
-    if (isNew)
+    m_block.reset(block, [=](void* start) {
+        if (!isNew) // the process's own note stays mapped, for its exit
+            ::munmap(start, size);
+    });
+    if (isNew) {
+        processNote = m_next;
         noteProcess(*this);
+    }
     return true;
 }
 

@@ -12,13 +12,15 @@ using namespace trace;
 
 /// Null if this process is not being traced.
 FileHead* fileHead();
+/// Closed if this process is not being traced.
+Window windowNow();
 /// Maps the head of the trace that the environment names.
 void openTrace();
 /// In the child of a fork: what follows belongs to a new process.
 void restartOutput();
 /// Whether several of this process's threads have recorded.
 bool hasThreads();
-/// Notes that the exit handlers ran, if this process recorded anything.
+/// Notes that the process ends of its own will. It is safe in a signal handler.
 void noteExit();
 
 class Output {

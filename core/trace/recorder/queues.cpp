@@ -12,6 +12,7 @@ using PropertyList = std::vector<cl_queue_properties>;
 /// A list that only grows, so that it is read without a lock. Drivers reuse handles, and then so do we.
 struct Queues {
     std::atomic<Queue*> first{nullptr};
+    std::atomic<bool> awaitsMemory{false}; ///< the program asks to be told when memory is freed
 };
 
 Queue& addQueue(Word handle)
@@ -163,7 +164,7 @@ void createQueue(Call& call)
     const auto list = listAt(fromList ? call.at<const cl_queue_properties*>(2) : nullptr);
     auto scratch = list;
     const Word bits = fromList ? bitsIn(scratch) : call.get('f');
-    const auto timing = fileHead()->timing;
+    const auto timing = windowNow() == Window::Closed ? Timing::None : fileHead()->timing;
     const bool wanted = timing != Timing::None && !(bits & CL_QUEUE_ON_DEVICE);
     const bool inSecret = wanted && !(bits & CL_QUEUE_PROFILING_ENABLE) && createProfiling(call, list);
     if (!inSecret)
@@ -182,6 +183,7 @@ void createQueue(Call& call)
                               setProfiling(call.returned, false);
     call.thread.output.note(NoteKind::Queue, {call.returned, call.get('o'), bits, queue.switchesProfiling});
     queue.askedFor = list;
+    queue.references = 1;
     queue.backlog.setOutOfOrder(bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     collectAtExit();
 }
@@ -239,9 +241,34 @@ void eventTimes(Call& call)
 void withoutOurEvents(Call& call)
 {
     const auto name = call.get<cl_uint>('i');
-    if (call.info.action == Action::ReleaseOwner || name == CL_CONTEXT_REFERENCE_COUNT ||
-        name == CL_QUEUE_REFERENCE_COUNT || name == CL_MEM_REFERENCE_COUNT || name == CL_KERNEL_REFERENCE_COUNT)
+    if (name == CL_CONTEXT_REFERENCE_COUNT || name == CL_QUEUE_REFERENCE_COUNT || name == CL_MEM_REFERENCE_COUNT ||
+        name == CL_KERNEL_REFERENCE_COUNT)
         collectEverywhere();
+    call.forward();
+}
+
+void followOwners(Call& call)
+{
+    call.forward();
+    if (auto* queue = &call.info == &infoOf(Function::clRetainCommandQueue) ? queueFor(call.get('q')) : nullptr)
+        queue->references += call.succeeded();
+    if (&call.info == &infoOf(Function::clSetMemObjectDestructorCallback))
+        ofProcess<Queues>().awaitsMemory = true;
+}
+
+void releaseOwner(Call& call)
+{
+    collectEverywhere();
+    if (auto* queue = queueFor(call.get('q')); queue && --queue->references == 0)
+        queue->backlog.collectOnceDone();
+    call.forward();
+}
+
+void releaseMemory(Call& call)
+{
+    if (auto& queues = ofProcess<Queues>(); queues.awaitsMemory)
+        for (auto* queue = queues.first.load(); queue; queue = queue->next)
+            queue->backlog.collectOnceDone();
     call.forward();
 }
 

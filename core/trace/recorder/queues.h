@@ -18,6 +18,7 @@ struct Queue {
     bool profilesInSecret = false;
     bool switchesProfiling = false;            ///< on for the commands that we time, and off for the rest
     std::vector<cl_queue_properties> askedFor; ///< the program's list, as a query returns it
+    std::atomic<int> references{0};            ///< the program's
     Backlog backlog;
     std::mutex switching;
     unsigned beingTimed = 0;
@@ -42,5 +43,9 @@ void eventTimes(Call& call);
 
 /// For a call whose outcome our finished events would change, because each holds its queue and context.
 void withoutOurEvents(Call& call);
+// The program may wait for an object to be destroyed, with no further call in which we could let go of it.
+void followOwners(Call& call);
+void releaseOwner(Call& call);
+void releaseMemory(Call& call);
 
 } // namespace clscope::recorder

@@ -1,6 +1,11 @@
 #include "trace/recorder/thread.h"
 
+#include <cstdlib>
+
+#include <dlfcn.h>
 #include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 namespace clscope::recorder {
 namespace {
@@ -22,6 +27,8 @@ void restartAfterFork()
     noteExit();
 }
 
+void (*realExit)(int) = nullptr;
+
 } // namespace
 
 std::atomic<unsigned> generation{0};
@@ -31,21 +38,32 @@ std::atomic<unsigned> generation{0};
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     ::pthread_once(&once, [] {
-        const KeptErrno keptErrno;
+        const Unnoticed unnoticed;
         ::pthread_key_create(&threadKey, [](void* thread) {
             currentThread = nullptr;
             delete static_cast<Thread*>(thread);
         });
         ::pthread_atfork(nullptr, nullptr, restartAfterFork);
+        std::at_quick_exit(noteExit);
+        realExit = reinterpret_cast<void (*)(int)>(::dlsym(RTLD_NEXT, "_exit"));
         openTrace();
     });
+}
+
+void exitAtOnce(int status)
+{
+    noteExit();
+    if (realExit)
+        realExit(status);
+    for (;;)
+        ::syscall(SYS_exit_group, status);
 }
 
 Thread& thisThread()
 {
     if (!currentThread) [[unlikely]] {
         startRecording();
-        const KeptErrno keptErrno;
+        const Unnoticed unnoticed;
         currentThread = new Thread;
         ::pthread_setspecific(threadKey, currentThread);
     }

@@ -6,6 +6,8 @@
 
 #include <cerrno>
 
+#include <pthread.h>
+
 namespace clscope::recorder {
 
 /// One that did not block, until the next wait.
@@ -21,7 +23,8 @@ struct Thread {
     Output output;
     CallSites sites;
     std::vector<AwaitedDownload> downloads;
-    unsigned depth = 0; ///< of OpenCL calls under way
+    std::vector<std::pair<const void*, Word>> ranges; ///< that are open: each one's domain and number
+    unsigned depth = 0;                               ///< of OpenCL calls under way
     std::uint64_t pollingSince = 0;
     std::uint64_t longWaitEnd = 0;
     std::uint64_t waitEnd = 0; ///< of its last wait, if it has enqueued nothing since
@@ -32,6 +35,8 @@ struct Thread {
 };
 
 Thread& thisThread();
+/// In place of _exit.
+[[noreturn]] void exitAtOnce(int status);
 
 /// Rises in the child of a fork.
 extern std::atomic<unsigned> generation;
@@ -56,10 +61,21 @@ State& ofProcess()
     return made->state;
 }
 
-/// Our system calls must not show in the program's errno.
-struct KeptErrno {
-    int value = errno;
-    ~KeptErrno() { errno = value; }
+/// Our system calls must neither show in the program's errno, nor be where its thread is cancelled.
+class Unnoticed {
+public:
+    Unnoticed() { ::pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &m_cancelling); }
+    ~Unnoticed()
+    {
+        ::pthread_setcancelstate(m_cancelling, nullptr);
+        errno = m_error;
+    }
+    Unnoticed(const Unnoticed&) = delete;
+    Unnoticed& operator=(const Unnoticed&) = delete;
+
+private:
+    int m_error = errno;
+    int m_cancelling = 0;
 };
 
 } // namespace clscope::recorder

@@ -8,16 +8,17 @@ namespace {
 /// Walks back from the end. Each step books the time since an earlier moment, so that every instant counts once.
 class PathWalker {
 public:
-    PathWalker(const Graph& graph, const Causes& causes, const Span& span)
-        : m_graph(graph), m_trace(graph.trace), m_causes(causes), m_span(span), m_now(m_trace.duration),
-          m_call(static_cast<Index>(m_trace.calls.size())), m_stall(graph.stalls.size()), m_bySite(m_trace.sites.size())
+    PathWalker(const Graph& graph, const Causes& causes, const std::vector<Scope>& spans)
+        : m_graph(graph), m_trace(graph.trace), m_causes(causes), m_spans(spans),
+          m_earliest(std::ranges::min(mapped(spans, &Span::from))), m_now(m_trace.duration),
+          m_call(static_cast<Index>(m_trace.calls.size())), m_stall(graph.stalls.size()), m_bySite(spans.size())
     {
     }
 
     void walk()
     {
         std::optional<Edge> next = m_causes.end;
-        for (Booking delay{Activity::Host}; next && m_now > m_span.from;) {
+        for (Booking delay{Activity::Host}; next && m_now > m_earliest;) {
             if (next->from == Edge::From::Command) {
                 next = backThroughCommand(next->place, delay);
             } else if (next->from == Edge::From::Thread) {
@@ -31,10 +32,10 @@ public:
         book({Activity::Host}, 0);
     }
 
-    void fill(CriticalPath& path) const
+    void fill(CriticalPath& path, std::size_t span) const
     {
-        for (Index site = 0; site < m_bySite.size(); ++site)
-            for (const auto& [booking, time] : m_bySite[site]) {
+        for (Index site = 0; site < m_bySite[span].size(); ++site)
+            for (const auto& [booking, time] : m_bySite[span][site]) {
                 const auto* work = booking.work == none ? nullptr : &m_trace.works[booking.work];
                 path.breakdown[static_cast<std::size_t>(booking.activity)] += time;
                 path.parts.push_back({booking.activity, site,
@@ -54,23 +55,30 @@ private:
         Index function = 0;
         Index work = none;
     };
+    using Bookings = std::vector<std::pair<Booking, Time>>;
 
     void book(const Booking& booking, Time since)
     {
-        const Time time = m_span.overlap({since, m_now});
+        for (std::size_t i = 0; i < m_spans.size(); ++i)
+            if (const Time time = m_spans[i].overlap({since, m_now}); time > 0) {
+                m_bySite[i].resize(m_trace.sites.size());
+                add(m_bySite[i][booking.site], booking, time);
+            }
         m_now = std::min(m_now, since);
-        if (time <= 0)
-            return;
+    }
+
+    void add(Bookings& bookings, const Booking& booking, Time time) const
+    {
         const auto kernelOf = [&](const Booking& one) {
             return one.work == none ? none : m_trace.works[one.work].kernel;
         };
-        for (auto& [known, total] : m_bySite[booking.site])
+        for (auto& [known, total] : bookings)
             if (known.activity == booking.activity && known.function == booking.function &&
                 (known.work == none) == (booking.work == none) && kernelOf(known) == kernelOf(booking)) {
                 total += time;
                 return;
             }
-        m_bySite[booking.site].emplace_back(booking, time);
+        bookings.emplace_back(booking, time);
     }
 
     Booking bookingOf(const Call& call) const
@@ -132,7 +140,7 @@ private:
 
     std::optional<Edge> backThroughThread(Index thread, Booking& delay)
     {
-        while (m_call > 0 && m_now > m_span.from) {
+        while (m_call > 0 && m_now > m_earliest) {
             const auto& call = m_trace.calls[--m_call];
             if (Time{call.thread} != thread || m_graph.isNested[m_call])
                 continue;
@@ -157,25 +165,27 @@ private:
     const Graph& m_graph;
     const Trace& m_trace;
     const Causes& m_causes;
-    Span m_span;
+    const std::vector<Scope>& m_spans;
+    Time m_earliest;
     Time m_now;
     Index m_call;           ///< the calls from here on are behind us
     Index m_entered = none; ///< the call by whose command we came back to its thread
     std::size_t m_stall;
     std::size_t m_steps = 0;
-    std::vector<std::vector<std::pair<Booking, Time>>> m_bySite;
+    std::vector<std::vector<Bookings>> m_bySite; ///< for each span
 };
 
 } // namespace
 
-CriticalPath criticalPathOf(const Graph& graph, const Span& span)
+std::vector<CriticalPath> criticalPathsOf(const Graph& graph, const std::vector<Scope>& spans)
 {
     Causes causes;
-    CriticalPath path{replay(graph, {}, {}, &causes)};
-    PathWalker walker(graph, causes, span);
+    std::vector<CriticalPath> paths(spans.size(), {replay(graph, {}, {}, &causes)});
+    PathWalker walker(graph, causes, spans);
     walker.walk();
-    walker.fill(path);
-    return path;
+    for (std::size_t i = 0; i < paths.size(); ++i)
+        walker.fill(paths[i], i);
+    return paths;
 }
 
 } // namespace clscope::trace

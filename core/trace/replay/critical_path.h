@@ -21,7 +21,7 @@ struct CriticalPath {
     std::vector<PathPart> parts; ///< the longest first
 };
 
-/// Of the unedited replay, as far as it lies within the span.
-CriticalPath criticalPathOf(const Graph& graph, const Span& span);
+/// Of the unedited replay, as far as it lies within each span.
+std::vector<CriticalPath> criticalPathsOf(const Graph& graph, const std::vector<Scope>& spans);
 
 } // namespace clscope::trace

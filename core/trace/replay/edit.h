@@ -38,7 +38,8 @@ struct Change {
     Amount commandScale{1};
     Amount commandLess;
     Amount hostMore;
-    Amount hiddenShare; ///< of the host's work before it, what is done during the last wait instead
+    double gapScale = 1; ///< of the host's work before it
+    Amount hiddenShare;  ///< of the host's work before it, what is done during the last wait instead
 };
 
 class Edit {
@@ -57,6 +58,16 @@ public:
         auto& change = m_removals[keepingWait];
         change = change == none ? define({.removes = true, .keepsWait = keepingWait}) : change;
         apply(change, call);
+    }
+
+    /// Returns the share of its marks that stay.
+    double keepOnly(const std::function<bool(Index call)>& stays)
+    {
+        const auto all = static_cast<double>(m_marks.size());
+        return all > 0 ? 1 - static_cast<double>(
+                                 std::erase_if(m_marks, [&](const auto& mark) { return !stays(mark.first); })) /
+                                 all
+                       : 0;
     }
 
     const std::vector<Change>& changes() const { return m_changes; }

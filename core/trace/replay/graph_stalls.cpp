@@ -26,7 +26,7 @@ class StallFinder {
 public:
     StallFinder(Graph& graph, const std::vector<Span>& spans)
         : m_graph(graph), m_trace(graph.trace), m_spans(spans), m_queues(m_trace.queues.size()),
-          m_threads(m_trace.threads.size())
+          m_threads(m_trace.threads.size()), m_recent(std::max<std::size_t>(1, m_trace.parts.size()))
     {
         for (const auto& call : m_trace.calls) {
             const auto thread = static_cast<std::size_t>(call.thread);
@@ -67,7 +67,7 @@ public:
             linkGap(index, thread);
         thread.end = m_graph.endOf(call);
         thread.hasBegun = true;
-        touch(m_recentThreads, number);
+        touch(m_recent[m_trace.partOf(call)].threads, number);
         linkWait(call, {call.start, thread.end});
     }
 
@@ -85,6 +85,10 @@ private:
         Index lastCall = none;
         bool hasBegun = false;
     };
+    struct Recent {
+        std::vector<Index> threads;
+        std::vector<Index> queues;
+    };
     struct QueueState {
         Index last = none;
         std::deque<Index> running;
@@ -98,7 +102,7 @@ private:
                m_spans[queue.running.front()].to <= call.start)
             queue.running.pop_front();
         queue.running.push_back(queue.last = call.link);
-        touch(m_recentQueues, number);
+        touch(m_recent[m_trace.partOf(call)].queues, number);
     }
 
     const Overheads& usualFor(Index command) const
@@ -120,14 +124,15 @@ private:
     Index unannouncedWait(const Call& call) const
     {
         const auto action = call.info().action;
-        if (m_recentQueues.empty() || isBuilding(call))
+        const auto& recent = m_recent[m_trace.partOf(call)].queues;
+        if (recent.empty() || isBuilding(call))
             return none;
-        if (const auto& usual = m_graph.overheads[m_trace.queues[m_recentQueues.back()].device];
+        if (const auto& usual = m_graph.overheads[m_trace.queues[recent.back()].device];
             call.span().length() <=
             2 * usual.call + (call.hasCommand() && m_graph.isProfiled(m_trace.commandOf(call)) ? usual.timing : 0))
             return none;
         Index found = none;
-        for (const auto queue : m_recentQueues)
+        for (const auto queue : recent)
             if (call.hasCommand()
                     ? queue == Time{m_trace.commandOf(call).queue}
                     : m_trace.queues[queue].process == m_trace.threads[static_cast<std::size_t>(call.thread)].process)
@@ -205,7 +210,7 @@ private:
         const Span gap{thread.end, m_trace.calls[call].start};
         std::vector<std::pair<Edge, Time>> sources;
         bool joins = false;
-        for (const auto other : m_recentThreads)
+        for (const auto other : m_recent[m_trace.partOf(m_trace.calls[call])].threads)
             if (const auto& state = m_threads[other];
                 &state != &thread && state.end > gap.from && state.end <= gap.to) {
                 sources.push_back({{other, Edge::From::Thread}, state.end});
@@ -213,7 +218,9 @@ private:
             }
         if (const auto after = std::ranges::upper_bound(m_callbacks, std::pair(gap.to, none));
             after != m_callbacks.begin() && after[-1].first > gap.from &&
-            m_trace.commands[after[-1].second].call < call)
+            m_trace.commands[after[-1].second].call < call &&
+            m_trace.partOf(m_trace.calls[m_trace.commands[after[-1].second].call]) ==
+                m_trace.partOf(m_trace.calls[call]))
             sources.push_back({{after[-1].second, Edge::From::Command}, after[-1].first});
         if (sources.empty())
             return;
@@ -242,8 +249,7 @@ private:
     const std::vector<Span>& m_spans;
     std::vector<QueueState> m_queues;
     std::vector<ThreadState> m_threads;
-    std::vector<Index> m_recentThreads;
-    std::vector<Index> m_recentQueues;
+    std::vector<Recent> m_recent; ///< by part: ranks are replayed as if they never waited for each other
     std::vector<std::pair<Time, Index>> m_callbacks;
     std::vector<Index> m_awaited;
     std::vector<bool> m_releasesWait; ///< by device

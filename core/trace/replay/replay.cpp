@@ -113,7 +113,7 @@ private:
             gap -= hidden;
             thread.enqueuedAt += hidden;
         }
-        thread.now += (change.dropsGap ? 0 : gap) + change.hostMore;
+        thread.now += (change.dropsGap ? 0 : gap * change.gapScale) + change.hostMore;
         if (waits)
             holdUp(thread, *stall);
     }

@@ -32,7 +32,7 @@ Span spanOf(const Trace& trace, const std::vector<const Edit*>& edits)
 
 bool onlyScales(const Change& change)
 {
-    return change.commandScale.seconds != 1;
+    return change.commandScale.seconds != 1 || change.gapScale != 1;
 }
 
 bool hasRange(const Change& change)

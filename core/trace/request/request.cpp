@@ -6,6 +6,8 @@
 #include "model/sizes.h"
 #include "trace/read/trace_file.h"
 
+#include <fstream>
+
 namespace clscope::trace {
 namespace {
 
@@ -49,9 +51,18 @@ Time parseTime(std::string_view text)
     return static_cast<Time>(std::min(time, static_cast<double>(never)));
 }
 
+void askForWindow(const std::string& file, Window window)
+{
+    std::fstream head(file, std::ios::in | std::ios::out | std::ios::binary);
+    if (!head.seekp(offsetof(FileHead, wantedWindow))
+             .write(reinterpret_cast<const char*>(&window), sizeof window)
+             .flush())
+        throw SaveError(formatted("Cannot write {}.", oneLine(file)));
+}
+
 Strings argumentsFor(const Request& request)
 {
-    Strings arguments{"-o", request.file, "--max-size", std::to_string(request.sizeLimit)};
+    Strings arguments{"-o", request.file, "--max-size", std::to_string(request.sizeLimit), "--as-named"};
     for (const auto& [flag, timing, help] : timingFlags)
         if (timing == request.timing)
             arguments.emplace_back(flag);
@@ -61,6 +72,11 @@ Strings argumentsFor(const Request& request)
         append(arguments, {"--capture-to", request.captureTo});
     if (request.explain)
         arguments.emplace_back("--explain");
+    for (const auto& [flag, time] : {std::pair{"--delay", request.delay}, {"--duration", request.duration}})
+        if (time > 0)
+            append(arguments, {flag, formatted("{}ns", time)});
+    if (!request.samplesHost)
+        arguments.emplace_back("--no-host-samples");
     if (request.quiet)
         arguments.emplace_back("--quiet");
     arguments.emplace_back("--");

@@ -16,6 +16,9 @@ struct Request {
     std::string capture; ///< KERNEL[:N]
     std::string captureTo;
     bool explain = false; ///< without `capture`, a typical launch of each kernel that matters is captured
+    Time delay = 0;
+    Time duration = 0; ///< 0 for until the program ends
+    bool samplesHost = true;
 };
 
 struct TimingFlag {
@@ -39,7 +42,9 @@ WantedLaunch parseCapture(std::string_view text);
 Bytes parseSizeLimit(std::string_view text);
 /// "1.5s", "200 ms", or a bare number of seconds. Throws InputError.
 Time parseTime(std::string_view text);
-/// The words after "trace".
+/// Asks the tracer of a trace that is being written to open or close its window. Throws SaveError.
+void askForWindow(const std::string& file, Window window);
+/// The words after "trace". The engine then takes the files' names as they are.
 Strings argumentsFor(const Request& request);
 
 } // namespace clscope::trace

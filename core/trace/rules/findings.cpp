@@ -23,6 +23,7 @@ namespace clscope::trace {
     RULE(idleDevice)                                                                                                   \
     RULE(noOverlap)                                                                                                    \
     RULE(slowKernel)                                                                                                   \
+    RULE(hostWork)                                                                                                     \
     RULE(growingMemory)
 
 #define DECLARE(rule) Habits rule(Facts& facts);
@@ -59,7 +60,20 @@ LaunchCosts launchCostsOf(Prices& prices)
 /// Such a change has to be worth more than a small fix, and is otherwise not even mentioned.
 bool changesTheDesign(Pattern pattern)
 {
-    return pattern == Pattern::IdleDevice || pattern == Pattern::NoOverlap || pattern == Pattern::SlowKernel;
+    return pattern >= Pattern::IdleDevice && pattern <= Pattern::HostReads;
+}
+
+Assessment pathsOf(const Graph& graph, const Scope& span, const std::vector<Phase>& phases)
+{
+    std::vector<Scope> spans{span};
+    for (const auto& phase : phases)
+        if (phase.kind != Phase::Kind::Range)
+            append(spans, {phase.steady, phase.slowest});
+    auto paths = criticalPathsOf(graph, spans);
+    Assessment assessment{.path = std::move(paths.front())};
+    for (std::size_t i = 1; i < paths.size(); i += 2)
+        assessment.phases.push_back({std::move(paths[i]), std::move(paths[i + 1])});
+    return assessment;
 }
 
 class Assessor {
@@ -68,6 +82,15 @@ public:
 
     void take(Habits habits)
     {
+        // Rules see all that lies between a range's instances too, or they would take it not to happen.
+        if (const auto& span = m_facts.summary.span; span.isMarked)
+            std::erase_if(habits, [&](Habit& habit) {
+                const auto holds = [&](Index call) {
+                    return span.holds(m_facts.trace.calls[call].start, m_facts.trace.calls[call].thread);
+                };
+                habit.shareInRange = habit.edit.marks().empty() ? holds(habit.all.call) : habit.edit.keepOnly(holds);
+                return habit.shareInRange == 0;
+            });
         std::ranges::stable_sort(habits, std::greater(), [](const Habit& one) { return one.all.seconds; });
         const auto further = habits.size() - std::min(habits.size(), mostPerRule);
         habits.resize(habits.size() - further);
@@ -113,17 +136,20 @@ private:
 
 } // namespace
 
-Assessment assess(const Trace& trace, const Summary& summary, Pricing& pricing)
+Assessment assess(const Trace& trace, const Summary& summary, const std::vector<Phase>& phases, Pricing& pricing)
 {
     pricing.resize(trace.devices.size());
     std::vector<LaunchCosts> costs;
     for (auto& prices : pricing)
         costs.push_back(launchCostsOf(prices));
     const Graph graph(trace, costs);
-    Assessment assessment{.path = criticalPathOf(graph, summary.span)};
-    Savings savings(graph, summary.span, assessment.path.replayedSeconds);
-    assessment.seconds = assessment.path.replayedSeconds - inSeconds(trace.duration - summary.span.length());
-    assessment.untracedSeconds = savings.untracedSeconds();
+    auto assessment = pathsOf(graph, summary.span, phases);
+    const Span& whole = summary.span;
+    Savings savings(graph, whole, assessment.path.replayedSeconds);
+    const double share =
+        static_cast<double>(summary.span.length()) / static_cast<double>(std::max<Time>(1, whole.length()));
+    assessment.seconds = share * (assessment.path.replayedSeconds - inSeconds(trace.duration - whole.length()));
+    assessment.untracedSeconds = share * savings.untracedSeconds();
 
     const auto flow = dataFlowOf(trace);
     const double capturing = trace.pauses.empty() ? 0 : std::max(0.0, assessment.seconds - assessment.untracedSeconds);
@@ -131,10 +157,11 @@ Assessment assess(const Trace& trace, const Summary& summary, Pricing& pricing)
                 graph,
                 flow,
                 summary,
+                phases,
                 pricing,
                 Waits(trace),
                 inSeconds(summary.span.length()) - capturing,
-                std::max(0.0, activeSecondsOf(trace, summary.span) - capturing)};
+                std::max(0.0, share * activeSecondsOf(trace, summary.span) - capturing)};
     Assessor assessor(facts, savings);
 #define APPLY(rule) assessor.take(rule(facts));
     RULES(APPLY)

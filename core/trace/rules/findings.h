@@ -1,6 +1,7 @@
 // What to change in a traced program, and what that would save.
 #pragma once
 
+#include "trace/host/phases.h"
 #include "trace/replay/critical_path.h"
 #include "trace/rules/prices.h"
 
@@ -20,17 +21,27 @@ struct Finding {
     double stake = 0;      ///< the seconds that the habit takes now
     std::string fix;
     std::string snippet;
+    std::string where;
+    Index stack = 0;   ///< the whole of it; `where` is the part that is shown
+    std::string phase; ///< that the instance lies in, if any
+};
+
+/// The critical path within a phase's steady part, and within a loop's slowest iteration.
+struct PhasePaths {
+    CriticalPath steady;
+    CriticalPath slowest;
 };
 
 /// All that the replay says of a span.
 struct Assessment {
     std::vector<Finding> findings; ///< the largest saving first. Savings overlap, so they must not be added up.
     CriticalPath path;
+    std::vector<PhasePaths> phases; ///< of those that are no ranges
     double seconds = 0;
     double untracedSeconds = 0;
     Amount withAllFixes; ///< untraced. What-ifs and findings with no price are left out.
 };
 
-Assessment assess(const Trace& trace, const Summary& summary, Pricing& pricing);
+Assessment assess(const Trace& trace, const Summary& summary, const std::vector<Phase>& phases, Pricing& pricing);
 
 } // namespace clscope::trace

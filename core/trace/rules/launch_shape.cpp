@@ -44,8 +44,7 @@ Habits launchShape(Facts& facts)
     for (const auto& call : facts.calls())
         if (call.hasCommand() && call.info().action == Action::Launch)
             if (const auto& command = trace.commandOf(call); inSeconds(command.span().length()) > shortestSeconds)
-                launches[{command.work, trace.deviceIndexOf(command)}].add(command.call,
-                                                                           inSeconds(command.span().length()));
+                launches[{command.work, facts.roleOf(command)}].add(command.call, inSeconds(command.span().length()));
 
     std::map<std::tuple<Index, Index, Pattern>, Habit> places;
     for (const auto& [key, all] : launches)

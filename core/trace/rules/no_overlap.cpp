@@ -10,7 +10,7 @@ constexpr std::uint8_t laneCount = 3;
 enum class Stage { Upload, Kernels, Download };
 
 /// Uploads, then kernels, then downloads, of one thread on one device.
-struct Frame {
+struct LoopFrame {
     Stage stage = Stage::Upload;
     std::vector<Index> calls; ///< its commands, and the waits among them
     Index transfer = none;    ///< its longest
@@ -20,7 +20,7 @@ struct Frame {
 };
 
 /// What running both directions at once slows each by.
-Amount duplexFactor(Prices& prices, const Frame& frame, Bytes size)
+Amount duplexFactor(Prices& prices, const LoopFrame& frame, Bytes size)
 {
     if (frame.seconds[0] == 0 || frame.seconds[2] == 0)
         return {1};
@@ -31,7 +31,7 @@ Amount duplexFactor(Prices& prices, const Frame& frame, Bytes size)
     return {1 + (slowed - 1) * share, 1, 1 + share};
 }
 
-Habits pipeline(Facts& facts, const std::vector<Frame>& frames)
+Habits pipeline(Facts& facts, const std::vector<LoopFrame>& frames)
 {
     Habit habit{Pattern::NoOverlap};
     for (const auto& frame : frames) {
@@ -81,13 +81,13 @@ Habits noOverlap(Facts& facts)
         std::ranges::none_of(trace.works,
                              [](const Work& work) { return work.crossesTheLink() && work.bytes > smallestToOverlap; }))
         return {};
-    std::vector<Frame> underway(trace.threads.size());
-    std::map<Index, std::vector<Frame>> loops; // by device
+    std::vector<LoopFrame> underway(trace.threads.size());
+    std::map<Index, std::vector<LoopFrame>> loops; // by device
     std::vector<Time> busyUntil(trace.devices.size());
     std::vector<double> overlapped(trace.devices.size());
-    const auto end = [&](Frame& frame) {
+    const auto end = [&](LoopFrame& frame) {
         if (auto ended = std::exchange(frame, {}); ended.transfer != none && ended.seconds[1] > 0 && !ended.goesBack)
-            loops[trace.deviceIndexOf(facts.commandAt(ended.transfer))].push_back(std::move(ended));
+            loops[facts.roleOf(facts.commandAt(ended.transfer))].push_back(std::move(ended));
     };
     for (const auto& call : facts.calls()) {
         const auto index = trace.indexOf(call);
@@ -124,12 +124,13 @@ Habits noOverlap(Facts& facts)
     // Other threads, or queues, may have brought the overlap already.
     for (const auto& command : trace.commands) {
         const auto device = trace.deviceIndexOf(command);
-        overlapped[device] +=
+        overlapped[trace.roleOf(device)] +=
             inSeconds(std::clamp<Time>(busyUntil[device] - command.start, 0, command.span().length()));
         busyUntil[device] = std::max<Time>(busyUntil[device], command.end);
     }
     for (auto& [device, frames] : loops) // each thread's frames take turns on queues of its own
-        std::ranges::stable_sort(frames, {}, [&](const Frame& one) { return Time{trace.calls[one.transfer].thread}; });
+        std::ranges::stable_sort(frames, {},
+                                 [&](const LoopFrame& one) { return Time{trace.calls[one.transfer].thread}; });
     Habits habits;
     for (const auto& [device, frames] : loops)
         for (auto& habit : pipeline(facts, frames))

@@ -127,8 +127,7 @@ Remedy remedyFor(Pattern pattern)
                 "clReleaseMemObject(scratch);"};
     case Pattern::KernelChurn:
         return {"kernel-churn", "A kernel object is made again for each launch",
-                "Make each kernel once for each thread, and only set its arguments again. In PyOpenCL, every "
-                "`program.name` makes a new one.",
+                "Make each kernel once for each thread, and only set its arguments again.",
                 "cl_kernel kernel = clCreateKernel(program, name, &error); /* once */\n"
                 "for (int step = 0; step < steps; ++step) {\n"
                 "    clSetKernelArg(kernel, 0, sizeof step, &step);\n"
@@ -185,6 +184,14 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::SlowKernel:
         return {"slow-kernel", "One kernel takes much of the time",
                 "Have a typical launch captured, and explained line by line.", ""};
+    case Pattern::HostComputes:
+        return {"host-work", "The device waits for the host's own work",
+                "Make those functions faster, share them among threads, or move their work into a kernel.", ""};
+    case Pattern::HostReads:
+        return {"host-work", "The device waits for input or output",
+                "Unless the program is waiting for work to arrive, read and write in larger pieces, or on a thread of "
+                "their own.",
+                ""};
     case Pattern::PilingBuffers:
         return {"growing-memory", "Buffers pile up", "Release each one once its last command has been enqueued.", ""};
     case Pattern::PilingEvents:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "trace/flow/data_flow.h"
+#include "trace/host/host_time.h"
 #include "trace/read/steps.h"
 #include "trace/rules/findings.h"
 
@@ -37,6 +38,8 @@ enum class Pattern {
     IdleDevice,
     NoOverlap,
     SlowKernel,
+    HostComputes,
+    HostReads,
     PilingBuffers,
     PilingEvents,
 };
@@ -67,12 +70,14 @@ struct Habit {
     Edit edit;
     std::optional<Finding::Unpriced> unpriced;
     bool dependsOnKernels = false; ///< only their source shows whether it can be fixed, so "all fixes" leaves it out
+    double shareInRange = 1;
     // Further evidence. wording.cpp says what each means for a pattern.
     Index relatedCall = none;
     std::uint64_t relatedCount = 0;
     double relatedSeconds = 0;
     std::uint64_t waitsThatStay = 0;
     int error = 0;
+    StackTimes samples;
 };
 using Habits = std::vector<Habit>;
 
@@ -84,6 +89,7 @@ struct Facts {
     const Graph& graph;
     const DataFlow& flow;
     const Summary& summary;
+    const std::vector<Phase>& phases;
     Pricing& pricing;
     Waits waits;
     // Both are less what capturing took.
@@ -96,10 +102,8 @@ struct Facts {
     const Work& workAt(Index call) const { return trace.workOf(commandAt(call)); }
     const TracedDevice& deviceAt(Index call) const { return trace.deviceOf(commandAt(call)); }
     Prices& pricesAt(Index call) { return pricing[trace.deviceIndexOf(commandAt(call))]; }
-    SiteOnDevice placeOf(const Call& line, const Command& command) const
-    {
-        return {Index{line.site}, trace.deviceIndexOf(command)};
-    }
+    Index roleOf(const Command& command) const { return trace.roleOf(trace.deviceIndexOf(command)); }
+    SiteOnDevice placeOf(const Call& line, const Command& command) const { return {Index{line.site}, roleOf(command)}; }
     double secondsOf(Index call) const { return inSeconds(trace.calls[call].span().length()); }
     double costOf(const Step& step) { return inSeconds(waits.costOf(step)); }
     /// What a transfer of this size adds to the least that any takes. Nothing without curves.

@@ -88,8 +88,7 @@ private:
     {
         const auto first = series.launches.front();
         const auto pattern = isOfOneKernel(series) ? Pattern::ShortLaunches : Pattern::ShortNeighbours;
-        auto& habit =
-            m_places[{m_facts.workAt(first).kernel, m_trace.deviceIndexOf(m_facts.commandAt(first)), pattern}];
+        auto& habit = m_places[{m_facts.workAt(first).kernel, m_facts.roleOf(m_facts.commandAt(first)), pattern}];
         auto& prices = m_facts.pricesAt(first);
         habit.pattern = pattern;
         habit.relatedSeconds = prices.of(Price::RoundTrip).value_or(Amount()).seconds;

@@ -7,7 +7,7 @@ Habits unusedBuild(Facts& facts)
 {
     const auto& trace = facts.trace;
     // What is missing from a trace may have launched them. And a program that launches nothing is a compiler.
-    if (trace.status != TraceStatus::Complete ||
+    if (trace.status != TraceStatus::Complete || trace.window == Window::Closed ||
         std::ranges::any_of(trace.processes, [](const Process& one) { return one.unseenFrom != none; }) ||
         !findBy(trace.programs, &Program::launched, true))
         return {};

@@ -11,7 +11,8 @@ constexpr std::size_t mostCallers = 3;
 std::string placeText(const Trace& trace, Index call)
 {
     const auto& site = trace.sites[trace.calls[call].site];
-    return site.file.empty() ? formatted("{} ({})", site.label(), trace.calls[call].info().name) : site.label();
+    return site.file.empty() && site.via.empty() ? formatted("{} ({})", site.label(), trace.calls[call].info().name)
+                                                 : site.labelWithVia();
 }
 
 /// For a line in a helper that several others call.
@@ -29,6 +30,56 @@ std::string callersOf(const Site& site)
         named.push_back(formatted("{} other lines", busiest.size() - named.size()));
     }
     return formatted(" {} is reached from {}.", site.label(), sentenceList(named));
+}
+
+/// For a line in a helper: where the loop is that should change.
+std::string loopOf(const Trace& trace, const Instances& all)
+{
+    const auto& stacks = trace.stacks;
+    const auto own = stacks.ownPart(trace.stackOf(all.call));
+    const auto caller = stacks.ownPart(stacks.below(own));
+    if (all.count < 2 || !caller || stacks.top(caller).file.empty())
+        return {};
+    if (const auto loop = loopPartOf(trace, all.call); loop && loop != own)
+        return formatted(" The loop is in {}, and gets there from {}.", stacks.top(loop).name(),
+                         stacks.top(loop).label());
+    return trace.sites[trace.calls[all.call].site].callers.size() > 1
+               ? ""
+               : formatted(" That is in {}, which is called from {}.", stacks.top(own).name(),
+                           stacks.top(caller).label());
+}
+
+std::string ranksOf(const Trace& trace, const Habit& habit)
+{
+    std::set<Index> parts{trace.partOf(trace.calls[habit.all.call])};
+    for (const auto& [call, change] :
+         trace.parts.size() > 1 ? std::span(habit.edit.marks()) : std::span<std::pair<Index, Index>>())
+        parts.insert(trace.partOf(trace.calls[call]));
+    if (trace.parts.size() < 2 || habit.edit.marks().empty())
+        return {};
+    return formatted(" This is in {}.",
+                     parts.size() == trace.parts.size() ? "every rank"
+                     : parts.size() > mostCallers
+                         ? formatted("{} of the {} ranks", parts.size(), trace.parts.size())
+                         : sentenceList(mapped(parts, [&](Index part) { return trace.parts[part].name(); })));
+}
+
+std::string hostWorkText(const Trace& trace, const Habit& habit)
+{
+    const auto named = [&](const std::vector<HostFunction>& busiest) {
+        Strings names;
+        for (const auto& [stack, own, total] : busiest)
+            if (names.empty() || (names.size() < mostCallers && inSeconds(own) > habit.all.seconds / 20))
+                names.push_back(formatted("{:.0f}% in {}", 100 * inSeconds(own) / habit.all.seconds,
+                                          functionText(trace.stacks.top(stack))));
+        return sentenceList(names);
+    };
+    const auto own = named(functionsOf(trace.stacks, habit.samples, &Stacks::shownPart));
+    const auto leaves = named(functionsOf(trace.stacks, habit.samples));
+    return formatted("While the device waits, the host {} for {}: {}.{} The saving is what halving that would give.",
+                     habit.pattern == Pattern::HostComputes ? "computes" : "is held up by input or output",
+                     formatSeconds(habit.all.seconds), own,
+                     own == leaves ? "" : " By the innermost function, it is " + leaves + ".");
 }
 
 std::string firstErrorIn(const Trace& trace, Index call)
@@ -199,6 +250,8 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
         return formatted(
             "{} take {}, or {:.0f}% of the run. The saving is what making the kernel twice as fast would give.",
             launches(), formatSeconds(all.seconds), std::min(100.0, 100 * all.seconds / facts.seconds));
+    case Pattern::HostComputes:
+    case Pattern::HostReads: return hostWorkText(trace, habit);
     case Pattern::PilingBuffers:
         return formatted("{} made at {} are kept after their last use, and pile up all through the run{}.",
                          many(all.count, "buffer"), where, all.bytes ? ", to " + formatBytes(all.bytes) : "");
@@ -208,13 +261,15 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
                      where);
 }
 
-std::string snippetFor(const Facts& facts, const Habit& habit)
+std::string snippetFor(const Facts& facts, const Habit& habit, Language language)
 {
     const auto& trace = facts.trace;
     const auto& call = trace.calls[habit.all.call];
     if (habit.pattern == Pattern::SlowKernel)
         return trace.captures.empty() ? "clscope trace --explain -- " + join(mapped(trace.command, shellQuoted), " ")
                                       : "";
+    if (const auto* snippet = snippetIn(language, habit.pattern))
+        return snippet;
     if (habit.pattern == Pattern::FailedCall && isBuilding(call))
         return "if (clBuildProgram(program, 1, &device, options, NULL, NULL) != CL_SUCCESS) {\n"
                "    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);\n"
@@ -248,19 +303,42 @@ std::string many(std::uint64_t count, std::string_view noun)
 
 Finding findingOf(const Facts& facts, const Habit& habit)
 {
+    const auto& trace = facts.trace;
     const auto remedy = remedyFor(habit.pattern);
-    return {.code = remedy.code,
-            .title = remedy.title,
-            .text = evidenceOf(facts, habit) + callersOf(facts.trace.sites[facts.trace.calls[habit.all.call].site]),
-            .count = habit.all.count,
-            .call = habit.all.call,
-            .unpriced = habit.unpriced.value_or(Finding::Unpriced::NeedsCurves),
-            .isWhatIf = habit.pattern == Pattern::SlowKernel,
-            .stake = habit.all.seconds,
-            .fix = habit.pattern == Pattern::SlowKernel && !facts.trace.captures.empty()
-                       ? "See the kernel's own section."
-                       : remedy.fix + waitsThatStay(habit),
-            .snippet = snippetFor(facts, habit)};
+    const auto& call = trace.calls[habit.all.call];
+    const auto& site = trace.sites[call.site];
+    const auto language = trace.stacks.languageOf(trace.stackOf(habit.all.call));
+    Finding finding{.code = remedy.code,
+                    .title = remedy.title,
+                    .text = evidenceOf(facts, habit),
+                    .count = habit.all.count,
+                    .call = habit.all.call,
+                    .unpriced = habit.unpriced.value_or(Finding::Unpriced::NeedsCurves),
+                    .isWhatIf = habit.pattern == Pattern::SlowKernel || !habit.samples.empty(),
+                    .stake = habit.all.seconds,
+                    .fix = habit.pattern == Pattern::SlowKernel && !trace.captures.empty()
+                               ? "See the kernel's own section."
+                               : adviceIn(language, remedy.fix + waitsThatStay(habit)),
+                    .snippet = snippetFor(facts, habit, language),
+                    .where = site.label(),
+                    .stack = trace.stackOf(habit.all.call)};
+    if (habit.samples.empty()) {
+        finding.text += callersOf(site) + (finding.isWhatIf ? "" : loopOf(trace, habit.all));
+    } else {
+        finding.stack = functionsOf(trace.stacks, habit.samples, &Stacks::shownPart).front().stack;
+        finding.where = trace.stacks.top(finding.stack).label();
+    }
+    finding.text += ranksOf(trace, habit);
+    if (habit.shareInRange < 0.95 && habit.samples.empty())
+        finding.text += formatted(" About {:.0f}% of that lies in the range, and the saving is for that part.",
+                                  100 * habit.shareInRange);
+    if (!site.via.empty() && !finding.isWhatIf)
+        finding.fix +=
+            formatted(" The calls are a library's, at {}: change it there, or how {} uses it.", site.via, site.label());
+    for (const auto& phase : facts.phases)
+        if (phase.kind != Phase::Kind::Range && phase.span.holds(call.start))
+            finding.phase = call.start < phase.steady.from ? nameOf(Phase::Kind::StartUp) : phase.span.name;
+    return finding;
 }
 
 } // namespace clscope::trace

@@ -14,6 +14,10 @@ struct Remedy {
 };
 
 Remedy remedyFor(Pattern pattern);
+/// In Python or with the C++ bindings. Null where the remedy's own serves.
+const char* snippetIn(Language language, Pattern pattern);
+/// With OpenCL's names as that language has them.
+std::string adviceIn(Language language, std::string advice);
 /// All of a finding but its saving.
 Finding findingOf(const Facts& facts, const Habit& habit);
 

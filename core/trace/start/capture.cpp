@@ -8,6 +8,8 @@
 #include "trace/read/summary.h"
 #include "trace/start/captured_setup.h"
 
+#include <cstring>
+
 #include <unistd.h>
 
 namespace clscope::trace::start {
@@ -68,8 +70,9 @@ Capture::Capture(const trace::Request& request)
       m_raw(fs::absolute(m_folder) / formatted(".capture-{}", ::getpid()))
 {
     std::error_code failure;
-    if (fs::create_directories(m_raw, failure); failure)
-        throw SaveError(formatted("Cannot capture to {}: {}.", oneLine(m_folder.string()), failure.message()));
+    for (const auto& folder : {m_folder, m_raw}) // one that the user has made stays as it is
+        if (const int error = fs::is_directory(folder, failure) ? 0 : makePrivateFolder(folder))
+            throw SaveError(formatted("Cannot capture to {}: {}.", oneLine(m_folder.string()), std::strerror(error)));
     CaptureOrder order{.wanted = m_wanted.number};
     m_wanted.kernel.copy(order.kernel, sizeof order.kernel - 1);
     saveFile(m_raw / "order", {reinterpret_cast<const char*>(&order), sizeof order});

@@ -46,19 +46,67 @@ ProgramKind kindOfElf(Elf* elf)
     return ProgramKind::Static;
 }
 
+void withElf(const std::string& program, const std::function<void(Elf*)>& use)
+{
+    elf_version(EV_CURRENT);
+    const int descriptor = ::open(program.c_str(), O_RDONLY | O_CLOEXEC);
+    Elf* elf = elf_begin(descriptor, ELF_C_READ_MMAP, nullptr);
+    if (elf_kind(elf) == ELF_K_ELF)
+        use(elf);
+    elf_end(elf);
+    ::close(descriptor);
+}
+
 ProgramKind kindOf(const std::string& program)
 {
     struct stat status{};
     ::stat(program.c_str(), &status);
     if (status.st_mode & (S_ISUID | S_ISGID) || ::getxattr(program.c_str(), "security.capability", nullptr, 0) > 0)
         return ProgramKind::Privileged;
-    elf_version(EV_CURRENT);
-    const int descriptor = ::open(program.c_str(), O_RDONLY | O_CLOEXEC);
-    Elf* elf = elf_begin(descriptor, ELF_C_READ, nullptr);
-    const auto kind = elf_kind(elf) == ELF_K_ELF ? kindOfElf(elf) : ProgramKind::Ordinary;
-    elf_end(elf);
-    ::close(descriptor);
+    auto kind = ProgramKind::Ordinary;
+    withElf(program, [&](Elf* elf) { kind = kindOfElf(elf); });
     return kind;
+}
+
+/// Those that the program takes from the loader and the recorder lacks: functions, and symbol versions.
+std::pair<Strings, Strings> unknownImportsOf(Elf* elf)
+{
+    static constexpr std::string_view exported[]{
+#define EXPORTED(name, ...) #name,
+#define EXTENSION(...)
+#include "trace/format/functions.def"
+    };
+    Strings names;
+    Strings versions;
+    GElf_Shdr header;
+    for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section));) {
+        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNSYM)
+            continue;
+        GElf_Sym symbol;
+        for (int i = 0; gelf_getsym(elf_getdata(section, nullptr), i, &symbol); ++i)
+            if (const char* name =
+                    symbol.st_shndx == SHN_UNDEF ? elf_strptr(elf, header.sh_link, symbol.st_name) : nullptr;
+                name && std::string_view(name).starts_with("cl") && std::isupper(name[2]) && !contains(exported, name))
+                names.emplace_back(name);
+        const auto* texts = names.empty() ? nullptr : elf_getdata(elf_getscn(elf, header.sh_link), nullptr);
+        for (const auto& text :
+             texts ? split({static_cast<const char*>(texts->d_buf), texts->d_size}, '\0') : Strings())
+            if (text.starts_with("OPENCL_") &&
+                std::string_view(clscopeRecorderStart, clscopeRecorderEnd).find(text + '\0') == std::string::npos)
+                versions.push_back(text);
+    }
+    return {names, versions};
+}
+
+/// The file after the arrow, in the line that a command prints about libOpenCL.so.1.
+std::string loaderListedBy(const std::string& command, std::string_view start)
+{
+    const auto close = [](std::FILE* pipe) { ::pclose(pipe); };
+    const std::unique_ptr<std::FILE, decltype(close)> listing(::popen((command + " 2>/dev/null").c_str(), "re"));
+    for (char line[2048]; listing && std::fgets(line, sizeof line, listing.get());)
+        if (const auto entry = trimmed(line); entry.starts_with(start) && entry.find("=> /") != std::string::npos)
+            return std::string(entry.substr(0, entry.rfind(" (0x")).substr(entry.find("=> /") + 3));
+    return {};
 }
 
 /// Ours alone, on a file system that lets code run, and with nothing in its name that a list of paths would split at.
@@ -103,29 +151,37 @@ std::string unpackRecorder()
 
 } // namespace
 
-std::map<std::string, std::string> injectionFor(const std::string& program, const std::string& tracePath)
+Injection injectionFor(const std::string& program, const std::string& tracePath)
 {
+    Injection injection;
+    Strings versions;
+    withElf(program, [&](Elf* elf) { std::tie(injection.untraced, versions) = unknownImportsOf(elf); });
+    if (!versions.empty())
+        return {.obstacle = formatted("Nothing was recorded: {} needs {} of the loader for {}, which this CLScope does "
+                                      "not know. So it ran untraced.",
+                                      program, sentenceList(versions), sentenceList(injection.untraced))};
     const auto folder = unpackRecorder();
-    std::map<std::string, std::string> variables{{trace::fileVariable, tracePath}};
+    const auto recorder = folder + "/libOpenCL.so.1";
+    auto& variables = injection.variables;
+    variables[trace::fileVariable] = tracePath;
     const auto prepend = [&](const char* name, const std::string& ours) {
         variables[name] = variable(name).empty() ? ours : ours + ":" + variable(name);
     };
     // Preloading beats an RPATH, and the search path catches dlopen("libOpenCL.so").
     prepend("LD_LIBRARY_PATH", folder);
+    const auto loader =
+        injection.untraced.empty() ? "" : loaderListedBy("ldd " + shellQuoted(program), "libOpenCL.so.1 ");
     if (kindOf(program) != ProgramKind::ThirtyTwoBits) // its dynamic linker would complain on standard error
-        prepend("LD_PRELOAD", folder + "/libOpenCL.so.1");
-    prepend("ASAN_OPTIONS", "verify_asan_link_order=0"); // AddressSanitizer would refuse to come second
-    return variables;
+        prepend("LD_PRELOAD", recorder + (loader.empty() ? "" : ":" + loader));
+    prepend("ASAN_OPTIONS", "verify_asan_link_order=0"); // for a program whose own defaults hide the recorder's
+    if (variable("NVTX_INJECTION64_PATH").empty())
+        variables["NVTX_INJECTION64_PATH"] = recorder;
+    return injection;
 }
 
 std::string cachedLoader()
 {
-    const auto close = [](std::FILE* pipe) { ::pclose(pipe); };
-    const std::unique_ptr<std::FILE, decltype(close)> listing(::popen("/sbin/ldconfig -p 2>/dev/null", "re"));
-    for (char line[2048]; listing && std::fgets(line, sizeof line, listing.get());)
-        if (const auto entry = trimmed(line); entry.starts_with("libOpenCL.so.1 (libc6,x86-64"))
-            return std::string(entry.substr(entry.find("=> ") + 3));
-    return {};
+    return loaderListedBy("/sbin/ldconfig -p", "libOpenCL.so.1 (libc6,x86-64");
 }
 
 std::string whyNothingWasRecorded(const std::string& program, unsigned loads)

@@ -1,6 +1,8 @@
 #include "trace/start/open_trace.h"
 
 #include "model/formatted.h"
+#include "system/files.h"
+#include "trace/request/file_names.h"
 #include "trace/start/injection.h"
 
 #include <filesystem>
@@ -8,6 +10,8 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/timex.h>
 #include <unistd.h>
 
 namespace clscope::trace::start {
@@ -22,6 +26,13 @@ std::uint64_t costOfReadingTheClock()
     }
     std::ranges::sort(gaps);
     return gaps[gaps.size() / 2];
+}
+
+/// What the system says of its own clock.
+std::uint64_t wallClockError()
+{
+    timex state{};
+    return ::adjtimex(&state) == TIME_ERROR ? 0 : 1000 * static_cast<std::uint64_t>(std::max(1L, state.maxerror));
 }
 
 } // namespace
@@ -43,6 +54,8 @@ OpenTrace::OpenTrace(std::string path, const Request& request) : m_path(std::mov
         m_setAside = aside;
     }
     m_descriptor = ::open(m_path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (struct stat old{}; !m_setAside.empty() && ::stat(m_setAside.c_str(), &old) == 0)
+        ::fchmod(m_descriptor, old.st_mode & 0777);
     const Bytes reserved = endOfReserve;
     if (const int error = m_descriptor < 0 ? errno : ::posix_fallocate(m_descriptor, 0, reserved))
         refuse(std::strerror(error));
@@ -58,6 +71,10 @@ OpenTrace::OpenTrace(std::string path, const Request& request) : m_path(std::mov
                                    .next = reserved,
                                    .limit = m_limit - std::min(m_limit / 16, MiB), // the rest is for our own notes
                                    .clockCost = costOfReadingTheClock()};
+    m_head->window = m_head->wantedWindow = request.delay > 0 ? Window::Waiting : Window::Open;
+    m_head->wallClockError = wallClockError();
+    m_head->boot = std::hash<std::string>()(firstLine("/proc/sys/kernel/random/boot_id"));
+    m_head->rank = ownRank() ? *ownRank() + 1 : 0;
     fileMagic.copy(m_head->magic, sizeof m_head->magic);
     cachedLoader().copy(m_head->cachedLoader, sizeof m_head->cachedLoader - 1);
 }
@@ -95,6 +112,38 @@ void OpenTrace::end(const Ending& ending)
     publish(m_head->end, now());
 }
 
+void OpenTrace::lengthen()
+{
+    // Ahead of them, or each block would wait for us.
+    const Bytes wanted = std::atomic_ref(m_head->sizeWanted);
+    if (wanted == 0 || m_head->sizeMade >= std::min<Bytes>(wanted + largestBlock, m_head->limit))
+        return;
+    const Bytes size = std::min<Bytes>(wanted + 2 * largestBlock, m_head->limit);
+    if (::posix_fallocate(m_descriptor, 0, static_cast<off_t>(size)) == 0)
+        publish(m_head->sizeMade, size);
+    else
+        m_head->stop = Stop::DiskFull;
+}
+
+std::vector<std::uint32_t> OpenTrace::newThreads()
+{
+    std::vector<std::uint32_t> threads;
+    for (BlockHead block{}; m_seen < std::atomic_ref(m_head->next) &&
+                            ::pread(m_descriptor, &block, sizeof block, static_cast<off_t>(m_seen)) > 0 &&
+                            block.magic == blockMagic && block.size > 0;
+         m_seen += block.size)
+        threads.push_back(block.tid);
+    return threads;
+}
+
+void OpenTrace::finish(std::uint64_t records)
+{
+    flush();
+    m_block.clear();
+    m_head->records = records + m_records;
+    ::flock(m_descriptor, LOCK_UN);
+}
+
 bool OpenTrace::addBlock()
 {
     flush();
@@ -126,6 +175,7 @@ void OpenTrace::note(NoteKind note, const NoteWords& words, std::string_view tex
         if (m_used + size > m_block.size() && !addBlock())
             return nullptr;
         m_used += size;
+        ++m_records;
         return &m_block[m_used - size];
     };
     writeNote(room, note, words, text);

@@ -20,6 +20,12 @@ public:
     void note(trace::NoteKind note, const trace::NoteWords& words, std::string_view text = {});
     void commit();
     void end(const Ending& ending);
+    /// For the processes that ask for it.
+    void lengthen();
+    /// Those that have begun a block since the last time.
+    std::vector<std::uint32_t> newThreads();
+    /// Nothing more will be added. `records` are those of the processes.
+    void finish(std::uint64_t records);
 
 private:
     void abandon();
@@ -35,6 +41,8 @@ private:
     std::vector<trace::Word> m_block;
     std::size_t m_used = 0;
     Bytes m_offset = 0;
+    Bytes m_seen = endOfReserve; ///< up to here, the blocks' threads are known
+    std::uint64_t m_records = 0;
 };
 
 } // namespace clscope::trace::start

@@ -59,10 +59,27 @@ void addCriticalPath(Document& document, const Profile& profile, std::size_t mos
         append(document, {Heading{2, "Critical path"}, table});
 }
 
+/// Their command lines are in the file, and may hold what is not to be shared.
+void addProcesses(Document& document, const Trace& trace, std::size_t most)
+{
+    Strings commands;
+    for (const auto& process : trace.processes)
+        if (const auto command = join(mapped(process.command, shellQuoted), " ");
+            process.command != trace.command && commands.size() < 1000)
+            addOnce(commands, oneLine(command));
+    if (commands.empty())
+        return;
+    const auto further = commands.size() - std::min(commands.size(), std::max<std::size_t>(most, 20));
+    commands.resize(commands.size() - further);
+    append(document, {Heading{2, "Other command lines in this trace"},
+                      Code{join(commands, "\n") + (further ? formatted("\nand {} more", further) : "")}});
+}
+
 void addTables(Document& document, const Profile& profile, std::size_t most)
 {
     const auto& trace = *profile.trace;
     const auto& summary = profile.summary;
+    append(document, phasesDocument(profile, most));
     addCriticalPath(document, profile, most);
     addTable(document, "Kernels", {"Kernel", "Launches", "Time", "Median", "Longest", "Usual work size"},
              summary.kernels, most, [&](const KernelRow& row) {
@@ -73,6 +90,8 @@ void addTables(Document& document, const Profile& profile, std::size_t most)
              [](const TransferRow& row) { return Strings{formatBytes(row.bytes)}; });
     addTable(document, "Calls", {"Function", "Calls", "Time", "Median", "Longest", "Errors"}, summary.calls, most,
              [](const CallRow& row) { return Strings{row.errors ? countText(row.errors) : ""}; });
+    append(document, hostDocument(profile, most));
+    addProcesses(document, trace, most);
 }
 
 Document openingOf(const Profile& profile, std::size_t snippets)
@@ -95,13 +114,16 @@ Document openingOf(const Profile& profile, std::size_t snippets)
 
     std::size_t number = 0;
     for (const auto& finding : profile.findings) {
-        append(document, {Heading{2, formatted("{}. {}: {}", ++number, savingText(finding), finding.code)},
+        append(document, {Heading{2, formatted("{}. {}: {}{}", ++number, savingText(finding), finding.code,
+                                               isAtStartUp(profile, finding) ? ", at start-up" : "")},
                           Paragraph{finding.text}, Paragraph{finding.fix}});
         if (number <= snippets && !finding.snippet.empty())
             document.push_back(Code{finding.snippet});
+        if (const auto stack = profile.trace->stacks.linesOf(finding.stack); snippets == everyRow && stack.size() > 1)
+            document.push_back(Paragraph{"Stack: " + join(stack, " ← ")});
     }
     if (const auto verdict = verdictOf(profile); !verdict.empty()) {
-        document.push_back(Heading{2, profile.findings.empty() ? "Findings" : "About these savings"});
+        document.push_back(Heading{2, profile.findings.empty() ? "Findings" : "Verdict"});
         for (const auto& line : verdict)
             document.push_back(Paragraph{line});
     }
@@ -181,7 +203,7 @@ Table spreadsheetOf(const Profile& profile)
     };
     for (const auto& finding : profile.findings)
         table.rows.push_back({"finding", finding.code, std::to_string(finding.count), "", "", "", "", "", "",
-                              finding.saving ? number(finding.saving->seconds) : "", whereOf(profile, finding),
+                              finding.saving ? number(finding.saving->seconds) : "", finding.where,
                               finding.text + " " + finding.fix});
     for (const auto& row : profile.summary.kernels)
         add("kernel", row, "", "");
@@ -189,6 +211,14 @@ Table spreadsheetOf(const Profile& profile)
         add("transfer", row, std::to_string(row.bytes), "");
     for (const auto& row : profile.summary.calls)
         add("call", row, "", std::to_string(row.errors));
+    for (const auto& phase : profile.phases)
+        table.rows.push_back({"phase", phase.span.name, std::to_string(phase.iterations),
+                              number(inSeconds(phase.span.length())), number(inSeconds(phase.typical)),
+                              number(inSeconds(phase.slowest.length()))});
+    for (const auto& [stack, own, total] : functionsOf(trace.stacks, timesByStack(trace, {profile.summary.span})))
+        if (own > 0)
+            table.rows.push_back({"host function", trace.stacks.top(stack).name(), "", number(inSeconds(own)), "", "",
+                                  "", "", "", "", placeOfFunction(trace.stacks.top(stack))});
     for (const auto* build : profile.summary.builds) {
         const auto& call = trace.calls[build->call];
         table.rows.push_back({"build", resultText(call), "1", number(inSeconds(call.span().length())), "", "", "", "",

@@ -4,6 +4,7 @@
 #include "model/errors.h"
 #include "model/formatted.h"
 #include "model/opencl_errors.h"
+#include "trace/host/bands.h"
 #include "trace/read/summary.h"
 
 namespace clscope::trace {
@@ -12,6 +13,7 @@ namespace {
 /// Past any real thread id. Each queue has room for this many lanes after it.
 constexpr std::uint64_t firstQueueLane = 1 << 23;
 constexpr std::size_t lanesPerQueue = 64;
+constexpr std::uint64_t firstBandLane = 1 << 24;
 
 using Lane = PerfettoWriter::Lane;
 
@@ -46,6 +48,22 @@ public:
                                m_sites[call.site], command.timed == Timed::ByEstimate, queueTimesOf(command)));
         writer.arrow("enqueue", command.call + 1, laneOf(static_cast<Index>(call.thread)), call.start, lane,
                      command.start);
+    }
+
+    void add(const Bands& all, const Span& span)
+    {
+        auto number = firstBandLane;
+        std::string name;
+        for (const auto& row : all.rows) {
+            const Lane lane{row.pid, number++};
+            writer.nameThread(lane, name = row.name.empty() ? name + "+" : row.name);
+            for (const auto& band : row.bands)
+                if (span.overlap(band.span) > 0)
+                    writer.slice(
+                        lane, band.state ? "sample" : "range", jsonQuoted(all.labels[band.label]), band.span.from,
+                        band.span.length(),
+                        band.state ? R"("stack":)" + jsonQuoted(join(m_trace.stacks.linesOf(band.stack), " ← ")) : "");
+        }
     }
 
     PerfettoWriter writer;
@@ -110,6 +128,7 @@ std::string perfettoText(const Trace& trace, const Span& span)
     for (const auto& command : trace.commands)
         if (isShown(command))
             events.add(command);
+    events.add(bandsOf(trace), span);
     for (const auto& [time, bytes] : liveMemory(trace))
         if (time >= span.from && time < span.to)
             events.writer.counter(trace.processes.front().pid, "device memory", time,

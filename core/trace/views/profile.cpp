@@ -5,12 +5,6 @@
 namespace clscope::trace {
 namespace {
 
-double shareOf(const Summary& summary, Activity activity)
-{
-    return static_cast<double>(summary.breakdown[static_cast<std::size_t>(activity)]) /
-           static_cast<double>(std::max<Time>(1, summary.span.length()));
-}
-
 bool isPricedFix(const Finding& finding)
 {
     return finding.saving && !finding.isWhatIf;
@@ -27,52 +21,12 @@ bool copiesInSharedMemory(const Profile& profile)
            });
 }
 
-/// Empty unless the time before the first command is a large part of the whole.
-std::string startUpOf(const Profile& profile)
-{
-    const auto& trace = *profile.trace;
-    const auto& span = profile.summary.span;
-    const Time first = trace.commands.empty() ? 0 : trace.calls[trace.commands.front().call].start;
-    if (3 * (first - span.from) < span.length() || first >= span.to)
-        return {};
-    return formatted(" The first command comes after {}; `--from {}ms` leaves the start-up out.",
-                     formatSeconds(inSeconds(first)), first / 1'000'000);
-}
-
-std::string boundOf(const Profile& profile)
-{
-    const auto& summary = profile.summary;
-    const auto largest = static_cast<Activity>(std::ranges::max_element(summary.breakdown) - summary.breakdown.begin());
-    const auto share = formatted("{:.0f}% of the time", 100 * shareOf(summary, largest));
-    const auto* longest = findBy(profile.criticalPath, &PathPart::activity, Activity::Kernels);
-    switch (largest) {
-    case Activity::Kernels:
-        return formatted("Kernels bound it, with {}{}.", share, longest ? "; the longest is " + longest->name : "");
-    case Activity::Transfers:
-        return formatted("Transfers bound it, with {}.{}", share,
-                         copiesInSharedMemory(profile) ? " The device shares the host's memory, so data that can be "
-                                                         "made or used in a mapped buffer needs no copy."
-                                                       : "");
-    case Activity::Builds: return formatted("Building bounds it, with {}.", share);
-    case Activity::Waiting:
-        return formatted(
-            "Waiting bounds it, with {}{}.", share,
-            summary.untimed > 0
-                ? ", for commands that were not timed"
-                : ", in which the device ran no kernel or transfer: a driver may compile a kernel at its first launch");
-    case Activity::OtherCalls: return formatted("Setting up and other calls bound it, with {}.", share);
-    case Activity::Host: break;
-    }
-    return formatted("The host bounds it: {} is outside OpenCL, where a CPU profiler can see more.", share);
-}
-
 /// Empty if there are none.
 std::string minorHabits(const Profile& profile)
 {
     Strings habits;
     for (const auto& finding : profile.minor)
-        habits.push_back(formatted("{} at {} ({}, {})", finding.code, whereOf(profile, finding),
-                                   many(finding.count, "time"),
+        habits.push_back(formatted("{} at {} ({}, {})", finding.code, finding.where, many(finding.count, "time"),
                                    !finding.saving               ? "unpriced"
                                    : finding.saving->seconds > 0 ? formatSeconds(finding.saving->seconds)
                                                                  : "no gain on this device"));
@@ -101,11 +55,14 @@ Strings sourcesOfPrices(const Profile& profile)
 
 } // namespace
 
-Profile profileOf(std::string file, TracePtr trace, Pricing pricing, const Span& span)
+Profile profileOf(std::string file, TracePtr trace, Pricing pricing, const Scope& span)
 {
     Profile profile{std::move(file), std::move(trace), std::move(pricing)};
     profile.summary = summarise(*profile.trace, span);
-    auto assessment = assess(*profile.trace, profile.summary, profile.pricing);
+    profile.phases = phasesOf(*profile.trace);
+    profile.ranks = loadsOf(*profile.trace, profile.summary.span);
+    auto assessment = assess(*profile.trace, profile.summary, profile.phases, profile.pricing);
+    profile.phasePaths = std::move(assessment.phases);
     profile.summary.breakdown = assessment.path.breakdown;
     profile.criticalPath = std::move(assessment.path.parts);
     profile.replayedSeconds = assessment.seconds;
@@ -114,6 +71,36 @@ Profile profileOf(std::string file, TracePtr trace, Pricing pricing, const Span&
     for (auto& finding : assessment.findings)
         (finding.minor ? profile.minor : profile.findings).push_back(std::move(finding));
     return profile;
+}
+
+std::string boundOf(const Profile& profile, const Scope& span, const Breakdown& breakdown,
+                    const std::vector<PathPart>& path)
+{
+    const auto most = std::ranges::max_element(breakdown);
+    const auto share =
+        formatted("{:.0f}% of the time", 100 * inSeconds(*most) / inSeconds(std::max<Time>(1, span.length())));
+    const auto* longest = findBy(path, &PathPart::activity, Activity::Kernels);
+    switch (static_cast<Activity>(most - breakdown.begin())) {
+    case Activity::Kernels:
+        return formatted("Kernels bound it, with {}{}.", share, longest ? "; the longest is " + longest->name : "");
+    case Activity::Transfers:
+        return formatted("Transfers bound it, with {}.{}", share,
+                         copiesInSharedMemory(profile) ? " The device shares the host's memory, so data that can be "
+                                                         "made or used in a mapped buffer needs no copy."
+                                                       : "");
+    case Activity::Builds: return formatted("Building bounds it, with {}.", share);
+    case Activity::Waiting:
+        return formatted(
+            "Waiting bounds it, with {}{}.", share,
+            profile.summary.untimed > 0
+                ? ", for commands that were not timed"
+                : ", in which the device ran no kernel or transfer: a driver may compile a kernel at its first launch");
+    case Activity::OtherCalls: return formatted("Setting up and other calls bound it, with {}.", share);
+    case Activity::Host: break;
+    }
+    const auto activity =
+        profile.trace->samples.empty() ? "where a CPU profiler can see more" : idleActivityOf(*profile.trace, span);
+    return formatted("The host bounds it: {} is outside OpenCL{}.", share, activity.empty() ? "" : ", " + activity);
 }
 
 std::string commandOf(const Origin& origin)
@@ -126,7 +113,11 @@ std::string headlineOf(const Profile& profile)
     const auto& trace = *profile.trace;
     const auto& span = profile.summary.span;
     Strings facts{formatSeconds(inSeconds(span.length())), many(profile.summary.callCount, "call")};
-    if (span.length() > 0 && span.length() < trace.duration)
+    if (!span.name.empty())
+        facts.front() += formatted(" in {}", span.name);
+    else if (span.length() > 0 && profile.isWhole() && span.from > 0)
+        facts.front() += formatted(" from {} into the run", formatSeconds(inSeconds(span.from)));
+    else if (span.length() > 0 && !profile.isWhole())
         facts.front() +=
             formatted(" from {} of {}", formatSeconds(inSeconds(span.from)), formatSeconds(inSeconds(trace.duration)));
     if (!trace.pauses.empty())
@@ -134,12 +125,17 @@ std::string headlineOf(const Profile& profile)
     if (std::ranges::any_of(profile.findings, isPricedFix))
         facts.front() += formatted(", or about {} with all {}fixes", formatSeconds(profile.withAllFixes.seconds),
                                    lacksPrices(profile) ? "priced " : "");
-    if (trace.processes.size() > 1)
+    if (trace.parts.size() > 1)
+        facts.push_back(many(trace.parts.size(), trace.parts.front().rank ? "rank" : "file"));
+    if (trace.processes.size() > std::max<std::size_t>(1, trace.parts.size()))
         facts.push_back(formatted("{} processes", trace.processes.size()));
     if (profile.summary.peakDeviceMemory > 0)
         facts.push_back(formatBytes(profile.summary.peakDeviceMemory) + " of device memory at most");
     for (Index device = 0; device < trace.devices.size(); ++device)
-        facts.push_back(trace.deviceName(device));
+        if (const auto& name = trace.devices[device].name; trace.devices.size() <= 4)
+            facts.push_back(trace.deviceName(device));
+        else
+            addOnce(facts, formatted("{} × {}", std::ranges::count(trace.devices, name, &TracedDevice::name), name));
     if (trace.exitStatus.value_or(0) != 0 && !trace.signal)
         facts.push_back(formatted("exit status {}", *trace.exitStatus));
     return join(facts, " · ");
@@ -163,9 +159,12 @@ Strings caveatsOf(const Profile& profile)
         cost > std::max(0.01, 0.05 * profile.replayedSeconds))
         caveats.push_back(formatted("Recording{} took about {} of this. Savings are for the program without it.",
                                     profile.trace->pauses.empty() ? "" : " and capturing", formatSeconds(cost)));
-    if (summary.span.length() == 0)
-        caveats.push_back(formatted("The span lies past the end of the trace, which is {} long.",
-                                    formatSeconds(inSeconds(profile.trace->duration))));
+    if (const auto& trace = *profile.trace; summary.span.length() == 0 && trace.window != Window::Waiting)
+        caveats.push_back(summary.span.to > trace.recorded.from || trace.recorded.from == 0
+                              ? formatted("The span lies past the end of the trace, which is {} long.",
+                                          formatSeconds(inSeconds(trace.duration)))
+                              : formatted("The span lies before the recording, which begins at {}.",
+                                          formatSeconds(inSeconds(trace.recorded.from))));
     return caveats;
 }
 
@@ -180,9 +179,9 @@ std::string savingText(const Finding& finding)
                      formatSeconds(high));
 }
 
-std::string whereOf(const Profile& profile, const Finding& finding)
+bool isAtStartUp(const Profile& profile, const Finding& finding)
 {
-    return profile.trace->sites[profile.trace->calls[finding.call].site].label();
+    return finding.phase == nameOf(Phase::Kind::StartUp) && findBy(profile.phases, &Phase::kind, Phase::Kind::Loop);
 }
 
 bool lacksPrices(const Profile& profile)
@@ -198,21 +197,27 @@ Strings verdictOf(const Profile& profile)
         return {};
     const auto& trace = *profile.trace;
     auto lines = sourcesOfPrices(profile);
+    const auto steady = steadyStateOf(profile);
+    const auto bound = steady.empty()
+                           ? boundOf(profile, profile.summary.span, profile.summary.breakdown, profile.criticalPath)
+                           : steady;
     if (profile.findings.empty()) {
         const bool sawAll = trace.status == TraceStatus::Complete && trace.timing != Timing::None;
-        lines = {sawAll ? "Nothing to fix. " + boundOf(profile) + startUpOf(profile)
-                        : "No finding in what was recorded."};
+        lines = {sawAll ? "Nothing to fix. " + bound : "No finding in what was recorded."};
     } else if (std::ranges::all_of(profile.findings, &Finding::isWhatIf)) {
-        lines = {"Nothing to fix in the host's calls. " + boundOf(profile) + startUpOf(profile)};
+        lines = {"Nothing to fix in the host's calls. " + bound};
+    } else if (!steady.empty()) {
+        lines.insert(lines.begin(), steady);
     }
     if (std::ranges::count_if(profile.findings, [](const Finding& one) { return one.saving.has_value(); }) > 1)
         lines.insert(lines.begin(), "Savings overlap, so do not add them up.");
+    append(lines, overviewOf(profile));
     if (const auto habits = minorHabits(profile); !habits.empty())
         lines.push_back(habits);
     if (lacksPrices(profile))
         lines.push_back(formatted(
             "The unknown savings need this device's curves, which take a few seconds: clscope summary {} --measure",
-            shellQuoted(profile.file)));
+            trace.parts.size() > 1 ? "FILES" : shellQuoted(profile.file)));
     return lines;
 }
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "analysis/document.h"
+#include "trace/host/host_time.h"
+#include "trace/host/ranks.h"
 #include "trace/rules/findings.h"
 
 namespace clscope::trace {
@@ -17,9 +19,14 @@ struct Profile {
     double replayedSeconds = 0;
     double untracedSeconds = 0;
     Amount withAllFixes;
+    std::vector<Phase> phases; ///< of the whole trace
+    std::vector<PhasePaths> phasePaths;
+    std::vector<RankLoad> ranks;
+
+    bool isWhole() const { return summary.span.length() >= std::min(trace->duration, trace->recorded.length()); }
 };
 
-Profile profileOf(std::string file, TracePtr trace, Pricing pricing = {}, const Span& span = {});
+Profile profileOf(std::string file, TracePtr trace, Pricing pricing = {}, const Scope& span = {});
 
 /// The program's command line.
 std::string commandOf(const Origin& origin);
@@ -29,11 +36,25 @@ std::string headlineOf(const Profile& profile);
 Strings caveatsOf(const Profile& profile);
 /// "Saves 420 ms (400–450 ms)", or that it is not known.
 std::string savingText(const Finding& finding);
-std::string whereOf(const Profile& profile, const Finding& finding);
+/// And the program has a steady state, which it is no part of.
+bool isAtStartUp(const Profile& profile, const Finding& finding);
 /// Whether curves would price a finding that has no saving now.
 bool lacksPrices(const Profile& profile);
 /// What stands under the findings: where their prices come from, or how to get them; or what bounds the program.
 Strings verdictOf(const Profile& profile);
+
+/// "Kernels bound it, with 80% of the time; the longest is blur."
+std::string boundOf(const Profile& profile, const Scope& span, const Breakdown& breakdown,
+                    const std::vector<PathPart>& path);
+/// What bounds the main loop; empty if there is none, or the profile is of a part.
+std::string steadyStateOf(const Profile& profile);
+/// What start-up costs, and which rank is the slowest; as far as there are such.
+Strings overviewOf(const Profile& profile);
+/// What took longer in a loop's slowest iteration; or empty. `phase` is its place among the phases.
+std::string slowestIterationOf(const Profile& profile, std::size_t phase);
+/// With at most so many rows in each table.
+Document phasesDocument(const Profile& profile, std::size_t most);
+Document hostDocument(const Profile& profile, std::size_t most);
 
 /// Of the kernels that were captured for that.
 Document explanationsOf(const Trace& trace);

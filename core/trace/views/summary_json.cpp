@@ -19,6 +19,14 @@ Out withTimes(Out out, const Row& row)
     return out;
 }
 
+Out breakdownJson(const Breakdown& breakdown)
+{
+    Out out;
+    for (std::size_t i = 0; i < activityCount; ++i)
+        out[replaced(nameOf(static_cast<Activity>(i)), " ", "_")] = inSeconds(breakdown[i]);
+    return out;
+}
+
 Out processJson(const Trace& trace, const Process& process)
 {
     return {{"pid", process.pid},
@@ -43,6 +51,10 @@ Out buildJson(const Trace& trace, const Build& build)
 Out findingJson(const Profile& profile, const Finding& finding)
 {
     const auto part = [&](double Amount::* member) { return finding.saving ? Out(*finding.saving.*member) : Out(); };
+    const auto& stacks = profile.trace->stacks;
+    Strings inLibraries;
+    for (auto at = finding.stack, shown = stacks.shownPart(at); at != shown; at = stacks.below(at))
+        inLibraries.push_back(stacks.top(at).fullLabel());
     return {{"code", finding.code},
             {"title", finding.title},
             {"text", finding.text},
@@ -50,7 +62,10 @@ Out findingJson(const Profile& profile, const Finding& finding)
             {"saving_seconds", part(&Amount::seconds)},
             {"saving_low", part(&Amount::low)},
             {"saving_high", part(&Amount::high)},
-            {"where", whereOf(profile, finding)},
+            {"where", finding.where},
+            {"stack", stacks.linesOf(stacks.shownPart(finding.stack))},
+            {"library_stack", inLibraries},
+            {"phase", finding.phase.empty() ? Out() : Out(finding.phase)},
             {"at_seconds", inSeconds(profile.trace->calls[finding.call].start)},
             {"fix", finding.fix},
             {"snippet", finding.snippet}};
@@ -61,11 +76,71 @@ Out sitesJson(const Profile& profile, const std::vector<CallRow>& bySite, const 
 {
     auto sites = Out::array();
     for (const auto& row : bySite)
-        if (row.name == name)
-            sites.push_back({{"where", profile.trace->sites[row.site].label()},
+        if (const auto& site = profile.trace->sites[row.site]; row.name == name)
+            sites.push_back({{"where", site.label()},
+                             {"via", site.via.empty() ? Out() : Out(site.via)},
                              {"count", row.count},
                              {"seconds", row.times.seconds()}});
     return sites;
+}
+
+Out phaseJson(const Profile& profile, const Phase& phase)
+{
+    const auto place = static_cast<std::size_t>(&phase - profile.phases.data());
+    Out out{{"kind", nameOf(phase.kind)},
+            {"name", phase.span.name},
+            {"from_seconds", inSeconds(phase.span.from)},
+            {"seconds", inSeconds(phase.span.length())},
+            {"iterations", phase.iterations ? Out(phase.iterations) : Out()}};
+    if (phase.iterations) {
+        const auto difference = slowestIterationOf(profile, place);
+        out["where"] = phase.stack ? Out(profile.trace->stacks.top(phase.stack).label()) : Out();
+        out["steady_from_seconds"] = inSeconds(phase.steady.from);
+        out["typical_seconds"] = inSeconds(phase.typical);
+        out["p99_seconds"] = inSeconds(phase.p99);
+        out["slowest"] = {{"iteration", phase.slowestNumber},
+                          {"from_seconds", inSeconds(phase.slowest.from)},
+                          {"seconds", inSeconds(phase.slowest.length())},
+                          {"difference", difference.empty() ? Out() : Out(difference)}};
+    }
+    if (phase.kind != Phase::Kind::Range)
+        out["time"] = breakdownJson(profile.phasePaths[place].steady.breakdown);
+    return out;
+}
+
+void addHost(Out& out, const Profile& profile)
+{
+    const auto& trace = *profile.trace;
+    const auto& span = profile.summary.span;
+    out["phases"] = mapped(profile.phases, [&](const Phase& phase) { return phaseJson(profile, phase); });
+    const auto times = timesByState(trace, {span});
+    for (std::size_t i = 0; i < times.size(); ++i)
+        out["host_time"][std::array{"computing", "sleeping", "input_output", "waiting", "opencl",
+                                    "driver_threads"}[i]] = trace.samples.empty() ? Out() : Out(inSeconds(times[i]));
+    std::map<Index, Time> idle;
+    for (const auto& one : functionsOf(trace.stacks, timesByStack(trace, {span, true})))
+        idle[trace.stacks.functionOfTop(one.stack)] = one.own;
+    out["host_functions"] = Out::array();
+    for (const auto& [stack, own, total] : functionsOf(trace.stacks, timesByStack(trace, {span})))
+        if (own > 0)
+            out["host_functions"].push_back(
+                {{"function", trace.stacks.top(stack).name()},
+                 {"where", placeOfFunction(trace.stacks.top(stack))},
+                 {"seconds", inSeconds(own)},
+                 {"total_seconds", inSeconds(total)},
+                 {"device_idle_seconds", inSeconds(idle[trace.stacks.functionOfTop(stack)])}});
+    out["ranks"] = mapped(
+        profile.ranks,
+        [&, slowest = profile.ranks.empty() ? none : slowestOf(profile.ranks).part](const RankLoad& load) -> Out {
+            const auto& part = trace.parts[load.part];
+            return {{"rank", json::write(part.rank)},
+                    {"file", fileName(part.file)},
+                    {"host", part.host},
+                    {"from_seconds", inSeconds(part.span.from)},
+                    {"work_seconds", inSeconds(load.work)},
+                    {"opencl_seconds", inSeconds(load.inOpenCl)},
+                    {"slowest", load.part == slowest}};
+        });
 }
 
 } // namespace
@@ -88,8 +163,7 @@ std::string summaryJson(const Profile& profile)
             {"notes", caveatsOf(profile)},
             {"verdict", verdictOf(profile)},
             {"peak_device_bytes", summary.peakDeviceMemory}};
-    for (std::size_t i = 0; i < activityCount; ++i)
-        out["time"][replaced(nameOf(static_cast<Activity>(i)), " ", "_")] = inSeconds(summary.breakdown[i]);
+    out["time"] = breakdownJson(summary.breakdown);
     out["replay"] = {{"seconds", profile.replayedSeconds},
                      {"untraced_seconds", profile.untracedSeconds},
                      {"all_fixes_seconds", profile.withAllFixes.seconds},
@@ -102,6 +176,7 @@ std::string summaryJson(const Profile& profile)
                 {"where", part.site ? Out(trace.sites[part.site].label()) : Out()},
                 {"seconds", inSeconds(part.time)}};
     });
+    addHost(out, profile);
     out["captures"] = mapped(trace.captures, [](const CapturedKernel& capture) -> Out {
         return {{"kernel", capture.kernel},
                 {"setup", capture.setup.empty() ? Out() : Out(capture.setup)},

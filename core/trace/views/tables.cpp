@@ -26,7 +26,7 @@ SortableTable::Line lineOf(const Trace& trace, const Row& row, const std::vector
     const auto& times = row.times;
     SortableTable::Line line{
         {{row.name},
-         {row.site == none ? "" : trace.sites[row.site].label()},
+         {row.site == none ? "" : trace.sites[row.site].labelWithVia()},
          countCell(row.count),
          timeCell(row, row.seconds()),
          timeCell(row, times.quantile(0.5)),
@@ -62,8 +62,8 @@ std::vector<Cluster> clustersOf(const Profile& profile, Direction direction)
         const auto& work = step.work;
         const bool mapped =
             work.route == Route::PagedMapped || work.route == Route::PinnedMapped || work.route == Route::SvmMapped;
-        if (work.kind != WorkKind::Transfer || work.direction != direction || mapped || work.bytes == 0 ||
-            !Waits::hasKnownCost(step))
+        if (!profile.summary.span.holds(step.call.start, step.call.thread) || work.kind != WorkKind::Transfer ||
+            work.direction != direction || mapped || work.bytes == 0 || !Waits::hasKnownCost(step))
             return;
         auto& cluster = clusters[{work.route, std::lround(8 * std::log2(work.bytes))}];
         cluster.times.add(std::max<Time>(1, std::max(step.call.end, step.command.end) -
@@ -98,6 +98,26 @@ SortableTable tableOf(const Trace& trace, const Summary& summary, TableKind kind
     }
     return {headerWith("Function", "Calls", "Time", {"Errors"}),
             mapped(summary.calls, [&](const CallRow& row) { return lineOf(trace, row, {countCell(row.errors)}); })};
+}
+
+SortableTable hostTableOf(const Stacks& stacks, const StackTimes& times)
+{
+    double all = 0;
+    for (const auto& [stack, time] : times)
+        all += inSeconds(time);
+    const auto cell = [](Time time) { return Cell{time ? formatSeconds(inSeconds(time)) : "", inSeconds(time)}; };
+    return {{"Function", "Place", "Own time", "Share", "With its calls"},
+            mapped(functionsOf(stacks, times), [&](const HostFunction& one) {
+                const auto& frame = stacks.top(one.stack);
+                const double share = inSeconds(one.own) / std::max(all, 1e-9);
+                return SortableTable::Line{{{frame.name()},
+                                            {placeOfFunction(frame)},
+                                            cell(one.own),
+                                            {one.own ? formatted("{:.1f}%", 100 * share) : "", share},
+                                            cell(one.total)},
+                                           {},
+                                           stacks.functionOfTop(one.stack)};
+            })};
 }
 
 std::optional<Figure> transfersFigure(const Profile& profile, Direction direction)

@@ -16,7 +16,7 @@ struct SortableTable {
     struct Line {
         std::vector<Cell> cells;
         std::vector<std::uint64_t> histogram;
-        Index firstCall;
+        Index firstCall; ///< or in the host's table, its function
     };
 
     static constexpr std::size_t placeColumn = 1;
@@ -28,6 +28,8 @@ struct SortableTable {
 };
 
 SortableTable tableOf(const Trace& trace, const Summary& summary, TableKind kind);
+
+SortableTable hostTableOf(const Stacks& stacks, const StackTimes& times);
 
 /// A point for each size and route of the program's transfers in one direction, at its median rate. The curves are
 /// left out if the device has none. Nothing if there is no such transfer. Maps are left out: they may move nothing.

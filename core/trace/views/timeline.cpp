@@ -17,7 +17,8 @@ constexpr std::size_t mostSearchedInAMark = 256;
 
 } // namespace
 
-Timeline::Timeline(TracePtr trace) : m_trace(std::move(trace)), m_memory(liveMemory(*m_trace))
+Timeline::Timeline(TracePtr trace)
+    : m_trace(std::move(trace)), m_bands(bandsOf(*m_trace)), m_memory(liveMemory(*m_trace))
 {
     std::vector<std::vector<Lane>> threads(m_trace->threads.size());
     std::vector<std::vector<Lane>> queues(m_trace->queues.size());
@@ -97,16 +98,31 @@ Breakdown Timeline::sumBefore(const Lane& lane, std::size_t position) const
 
 std::vector<Mark> Timeline::marks(std::size_t index, const Span& view, int pixels) const
 {
-    const auto& lane = m_lanes[index];
     const double perPixel = static_cast<double>(std::max<Time>(1, view.length())) / pixels;
     const auto xOf = [&](Time time) {
         return std::clamp(static_cast<double>(time - view.from) / perPixel, 0.0, static_cast<double>(pixels));
     };
+    std::vector<Mark> marks;
+    if (index >= m_lanes.size()) {
+        const auto& bands = m_bands.rows[index - m_lanes.size()].bands;
+        const auto after = [&](auto from, Time time) {
+            return std::partition_point(from, bands.end(), [=](const Band& one) { return one.span.to <= time; });
+        };
+        for (auto band = after(bands.begin(), view.from); band != bands.end() && band->span.from < view.to;
+             band = after(band + 1, view.from + static_cast<Time>(marks.back().right * perPixel))) {
+            const double left = std::max(xOf(band->span.from), marks.empty() ? 0 : marks.back().right);
+            marks.push_back({.left = left,
+                             .right = std::max(xOf(band->span.to), left + 1),
+                             .activity = Activity::Host,
+                             .band = &*band});
+        }
+        return marks;
+    }
+    const auto& lane = m_lanes[index];
     const auto isWide = [&](Index item) {
         return static_cast<double>(spanOf(lane, item).length()) >= narrowestEvent * perPixel;
     };
 
-    std::vector<Mark> marks;
     auto at = firstFrom(lane, view.from);
     at -= at > 0 && spanOf(lane, lane.items[at - 1]).to > view.from;
     while (at < lane.items.size() && spanOf(lane, lane.items[at]).from < view.to) {
@@ -139,6 +155,8 @@ std::vector<Mark> Timeline::marks(std::size_t index, const Span& view, int pixel
 
 bool Timeline::mayMatch(std::size_t index, const Mark& mark, const Search& search) const
 {
+    if (mark.band)
+        return false;
     const auto& lane = m_lanes[index];
     return mark.count > mostSearchedInAMark ||
            std::ranges::any_of(std::span(lane.items).subspan(mark.first, mark.count),
@@ -184,6 +202,8 @@ std::optional<std::size_t> Timeline::laneOf(const Event& event) const
 
 std::optional<Event> Timeline::eventAt(std::size_t index, Time time, Time slack) const
 {
+    if (index >= m_lanes.size())
+        return {};
     const auto& lane = m_lanes[index];
     const auto after = firstFrom(lane, time);
     std::optional<Event> nearest;

@@ -1,6 +1,7 @@
 // A trace's lanes, and what to draw of them at any zoom, in time that does not grow with the trace.
 #pragma once
 
+#include "trace/host/bands.h"
 #include "trace/read/summary.h"
 
 namespace clscope::trace {
@@ -21,6 +22,7 @@ struct Mark {
     std::optional<Event> event;
     std::size_t first = 0; ///< a position in its lane
     std::size_t count = 1;
+    const Band* band = nullptr; ///< in place of an event
 };
 
 class Search;
@@ -30,9 +32,13 @@ public:
     explicit Timeline(TracePtr trace);
 
     const Trace& trace() const { return *m_trace; }
-    std::size_t laneCount() const { return m_lanes.size(); }
+    /// Those of calls and commands, and then those of bands.
+    std::size_t laneCount() const { return m_lanes.size() + m_bands.rows.size(); }
     /// Empty for a further lane of the same thread or queue, which overlapping events get.
-    const std::string& laneName(std::size_t lane) const { return m_lanes[lane].name; }
+    const std::string& laneName(std::size_t lane) const
+    {
+        return lane < m_lanes.size() ? m_lanes[lane].name : m_bands.rows[lane - m_lanes.size()].name;
+    }
     std::vector<Mark> marks(std::size_t lane, const Span& view, int pixels) const;
     /// False only if none of the mark's events matches. Of very many, that is not worked out.
     bool mayMatch(std::size_t lane, const Mark& mark, const Search& search) const;
@@ -51,6 +57,9 @@ public:
     std::string titleOf(const Event& event) const;
     /// A line for each fact.
     Strings detailsOf(const Event& event) const;
+    const std::string& labelOf(const Band& band) const { return m_bands.labels[band.label]; }
+    /// Of the band at this time; nothing if there is none.
+    Strings bandDetailsAt(std::size_t lane, Time time) const;
 
 private:
     /// Durations are summed ahead for this many events at a time.
@@ -76,6 +85,7 @@ private:
 
     TracePtr m_trace;
     std::vector<Lane> m_lanes;
+    Bands m_bands;
     std::vector<std::pair<Time, Bytes>> m_memory;
     Bytes m_peakMemory = 0;
 };

@@ -100,8 +100,9 @@ Strings Timeline::detailsOf(const Event& event) const
     const auto& trace = *m_trace;
     const auto& call = trace.calls[event.call];
     const auto span = spanOf(event);
-    Strings lines{formatted("{}: {}, from {:.6f} s", titleOf(event), timeOf(span.length()), inSeconds(span.from)),
-                  formatted("{} at {}", event.isCommand ? call.info().name : "Called", trace.sites[call.site].label())};
+    Strings lines{
+        formatted("{}: {}, from {:.6f} s", titleOf(event), timeOf(span.length()), inSeconds(span.from)),
+        formatted("{} at {}", event.isCommand ? call.info().name : "Called", trace.sites[call.site].labelWithVia())};
     if (const auto subject = subjectOf(trace, call); !subject.empty())
         lines.insert(lines.begin() + 1, subject);
     if (call.unfinished || call.result)
@@ -111,6 +112,19 @@ Strings Timeline::detailsOf(const Event& event) const
     if (const auto* build = isBuilding(call) ? findBy(trace.builds, &Build::call, event.call) : nullptr)
         append(lines, {"Options: " + (build->options.empty() ? "none" : build->options), build->log.substr(0, 300)});
     std::erase(lines, "");
+    return mapped(lines, oneLine);
+}
+
+Strings Timeline::bandDetailsAt(std::size_t lane, Time time) const
+{
+    const auto found = lane < m_lanes.size() ? std::vector<Mark>() : marks(lane, {time, time + 1}, 1);
+    if (found.empty())
+        return {};
+    const auto& band = *found.front().band;
+    auto lines = m_trace->stacks.linesOf(band.stack);
+    lines.resize(band.state ? std::min<std::size_t>(lines.size(), 12) : 0);
+    lines.insert(lines.begin(), formatted("{}: {}, from {:.6f} s", labelOf(band), timeOf(band.span.length()),
+                                          inSeconds(band.span.from)));
     return mapped(lines, oneLine);
 }
 
@@ -124,7 +138,7 @@ Search::Search(const Trace& trace, std::string_view text) : m_trace(trace)
         return holds(trace.titleOf(work) +
                      (work.kind == WorkKind::Transfer ? std::string(", ") + nameOf(work.route) : ""));
     });
-    m_sites = mapped(trace.sites, [&](const Site& site) { return holds(site.label()); });
+    m_sites = mapped(trace.sites, [&](const Site& site) { return holds(site.labelWithVia()); });
 }
 
 bool Search::matches(const Event& event) const

@@ -152,6 +152,15 @@ void commandBuffer()
     fetch<void*>("clSetContentSizeBufferPoCL");
 }
 
+void longCommandBuffer()
+{
+    kernel = clCreateKernel(
+        build("kernel void spin(volatile global int* a) { for (int i = 0; i < 10000; ++i) ++a[get_global_id(0)]; }"),
+        "spin", &error);
+    clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer);
+    commandBuffer();
+}
+
 void usm()
 {
     std::vector<char> paged(4 * items);
@@ -351,6 +360,7 @@ int main(int argc, char** argv)
         {"spy", spy},
         {"routes", routes},
         {"command-buffer", commandBuffer},
+        {"long-command-buffer", longCommandBuffer},
         {"usm", usm},
         {"threads", threads},
         {"forks", forks},

@@ -1,0 +1,214 @@
+// The remedies as PyOpenCL and the C++ bindings have them.
+#include "trace/rules/wording.h"
+
+namespace clscope::trace {
+namespace {
+
+const char* inPython(Pattern pattern)
+{
+    switch (pattern) {
+    case Pattern::FailedCall:
+        return "try:\n"
+               "    ...\n"
+               "except cl.Error as error:  # do not pass over it in silence\n"
+               "    print(error, file=sys.stderr)\n"
+               "    raise";
+    case Pattern::RepeatedBuild:
+        return "program = cl.Program(context, source).build(options)  # once, outside the loop";
+    case Pattern::SlowBuilds:
+        return "binaries = cl.Program(context, source).build(options).binaries  # first run: save them\n"
+               "program = cl.Program(context, context.devices, binaries).build(options)";
+    case Pattern::UnusedBuild:
+        return "@functools.cache\n"
+               "def program_for(source):\n"
+               "    return cl.Program(context, source).build()";
+    case Pattern::PagedTransfers:
+        return "pinned = cl.Buffer(context, cl.mem_flags.ALLOC_HOST_PTR, size)\n"
+               "data, _ = cl.enqueue_map_buffer(queue, pinned, cl.map_flags.READ | cl.map_flags.WRITE,\n"
+               "                                0, shape, dtype)\n"
+               "# fill it in place, with data[...] = values; the copies stay as they are";
+    case Pattern::AdjacentPieces:
+        return "cl.enqueue_copy(queue, buffer, numpy.concatenate(pieces), dst_offset=first)  # or the other way";
+    case Pattern::Rows:
+        return "cl.enqueue_copy(queue, buffer, data, buffer_origin=(first, 0), host_origin=(0, 0),\n"
+               "                region=(row_bytes, rows), buffer_pitches=(device_pitch,),\n"
+               "                host_pitches=(host_pitch,))  # or the other way";
+    case Pattern::ScatteredPieces:
+        return "cl.enqueue_copy(queue, packed, numpy.concatenate(pieces))  # or the other way";
+    case Pattern::ScalarReads: return "next_kernel(queue, shape, None, value_buffer)  # in place of the value";
+    case Pattern::RepeatedUpload:
+        return "if table_changed:\n"
+               "    cl.enqueue_copy(queue, buffer, table)\n"
+               "    table_changed = False";
+    case Pattern::RepeatInNewBuffer:
+        return "table_on_device = cl.array.to_device(queue, table)  # once\n"
+               "for step in range(steps):\n"
+               "    process(queue, table_on_device)";
+    case Pattern::RoundTrip:
+    case Pattern::UnseenDownload:
+        return "for step in range(steps):\n"
+               "    kernel(queue, shape, None, buffer)\n"
+               "cl.enqueue_copy(queue, data, buffer)  # once";
+    case Pattern::UnreadUpload:
+        return "if needed:\n"
+               "    cl.enqueue_copy(queue, buffer, data)";
+    case Pattern::MapThatDownloads:
+        return "data, _ = cl.enqueue_map_buffer(queue, buffer, cl.map_flags.WRITE_INVALIDATE_REGION,\n"
+               "                                offset, shape, dtype)";
+    case Pattern::WaitAfterLaunch:
+        return "for step in range(steps):\n"
+               "    kernel(queue, shape, None, buffer)\n"
+               "queue.finish()  # once";
+    case Pattern::WaitInPlaceOfBarrier:
+        return "kernel(queue, shape, None, buffer)\n"
+               "cl.enqueue_barrier(queue)  # in place of the wait";
+    case Pattern::BufferChurn:
+        return "scratch = cl.Buffer(context, cl.mem_flags.READ_WRITE, size)  # once\n"
+               "for frame in range(frames):\n"
+               "    process(queue, scratch)\n"
+               "# or give arrays allocator=cl.tools.MemoryPool(cl.tools.ImmediateAllocator(queue))";
+    case Pattern::KernelChurn:
+        return "kernel = cl.Kernel(program, name)  # once: every program.name makes a new one\n"
+               "for step in range(steps):\n"
+               "    kernel(queue, shape, None, buffer)";
+    case Pattern::ShortLaunches: return "kernel(queue, (items, pieces), None, buffer)  # get_global_id(1) is the piece";
+    case Pattern::NarrowLaunches:
+        return "kernel(queue, (count,), None, buffer)  # one work-item for each element, in place of a loop";
+    case Pattern::SmallGroups: return "kernel(queue, shape, None, buffer)  # None lets the driver choose";
+    case Pattern::AwkwardGlobalSize:
+        return "# first in the kernel: if (get_global_id(0) >= count) return;\n"
+               "kernel(queue, ((count + 255) // 256 * 256,), None, buffer, numpy.uint64(count))";
+    case Pattern::IdleDevice:
+        return "kernel(queue, shape, None, buffer)\n"
+               "queue.flush()\n"
+               "upcoming = prepare()  # before the wait, into another array\n"
+               "queue.finish()";
+    case Pattern::NoOverlap:
+        return "lane = frame % 3\n"
+               "queues[lane].finish()  # its last frame is done, and its memory is free\n"
+               "sent[lane] = cl.enqueue_copy(queues[lane], inputs[lane], host[lane], is_blocking=False)\n"
+               "kernel(queues[lane], shape, None, inputs[lane])\n"
+               "queues[lane].flush()";
+    case Pattern::PilingBuffers: return "del frame  # keep it in no list; or call frame.release()";
+    case Pattern::PilingEvents: return "events.clear()  # each is released with the last reference to it";
+    default: return nullptr;
+    }
+}
+
+const char* inCpp(Pattern pattern)
+{
+    switch (pattern) {
+    case Pattern::FailedCall:
+        return "#define CL_HPP_ENABLE_EXCEPTIONS // before opencl.hpp\n"
+               "try { run(); } catch (const cl::Error& error) {\n"
+               "    std::cerr << error.what() << \": \" << error.err() << std::endl;\n"
+               "}";
+    case Pattern::RepeatedBuild:
+        return "cl::Program program(context, source); // once, outside the loop\n"
+               "program.build(options);";
+    case Pattern::SlowBuilds:
+        return "auto binaries = program.getInfo<CL_PROGRAM_BINARIES>(); // first run: save them\n"
+               "cl::Program loaded(context, devices, binaries);\n"
+               "loaded.build(options);";
+    case Pattern::UnusedBuild:
+        return "cl::Kernel& kernelFor(int which) {\n"
+               "    if (!kernels[which]()) kernels[which] = buildKernel(which);\n"
+               "    return kernels[which];\n"
+               "}";
+    case Pattern::PagedTransfers:
+        return "cl::Buffer pinned(context, CL_MEM_ALLOC_HOST_PTR, size);\n"
+               "void* data = queue.enqueueMapBuffer(pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size);\n"
+               "// use data in place of the vector's memory; the transfers stay as they are";
+    case Pattern::AdjacentPieces:
+        return "for (int i = 0; i < pieces; ++i)\n"
+               "    std::memcpy(block + i * size, piece[i], size);\n"
+               "queue.enqueueWriteBuffer(buffer, CL_TRUE, first, pieces * size, block); // or Read";
+    case Pattern::Rows:
+        return "cl::array<cl::size_type, 3> origin{first, 0, 0}, zero{}, region{rowBytes, rows, 1};\n"
+               "queue.enqueueWriteBufferRect(buffer, CL_TRUE, origin, zero, region, devicePitch, 0,\n"
+               "                             hostPitch, 0, data); // or ReadBufferRect";
+    case Pattern::ScatteredPieces:
+        return "for (int i = 0; i < pieces; ++i)\n"
+               "    std::memcpy(block + i * size, piece[i], size);\n"
+               "queue.enqueueWriteBuffer(packed, CL_TRUE, 0, pieces * size, block); // or Read";
+    case Pattern::ScalarReads: return "next.setArg(0, valueBuffer); // in place of the value";
+    case Pattern::RepeatedUpload:
+        return "if (std::exchange(tableChanged, false))\n"
+               "    queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, size, table);";
+    case Pattern::RepeatInNewBuffer:
+        return "cl::Buffer buffer(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, size, table);\n"
+               "for (int step = 0; step < steps; ++step)\n"
+               "    process(queue, buffer);";
+    case Pattern::RoundTrip:
+    case Pattern::UnseenDownload:
+        return "for (int step = 0; step < steps; ++step)\n"
+               "    queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
+               "queue.enqueueReadBuffer(buffer, CL_TRUE, 0, size, data); // once";
+    case Pattern::UnreadUpload:
+        return "if (needed)\n"
+               "    queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, size, data);";
+    case Pattern::MapThatDownloads:
+        return "void* data = queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, offset, size);";
+    case Pattern::WaitAfterLaunch:
+        return "for (int step = 0; step < steps; ++step)\n"
+               "    queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
+               "queue.finish(); // once";
+    case Pattern::WaitInPlaceOfBarrier:
+        return "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
+               "queue.enqueueBarrierWithWaitList(); // in place of the wait";
+    case Pattern::BufferChurn:
+        return "cl::Buffer scratch(context, CL_MEM_READ_WRITE, size); // outside the loop\n"
+               "for (int frame = 0; frame < frames; ++frame)\n"
+               "    process(queue, scratch);";
+    case Pattern::KernelChurn:
+        return "cl::Kernel kernel(program, name); // once\n"
+               "for (int step = 0; step < steps; ++step) {\n"
+               "    kernel.setArg(0, step);\n"
+               "    queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
+               "}";
+    case Pattern::ShortLaunches:
+        return "// get_global_id(1) is the piece\n"
+               "queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(items, pieces));";
+    case Pattern::NarrowLaunches:
+        return "// one work-item for each element, in place of a loop\n"
+               "queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(count));";
+    case Pattern::SmallGroups:
+        return "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global, cl::NullRange /* local */);";
+    case Pattern::AwkwardGlobalSize:
+        return "// first in the kernel: if (get_global_id(0) >= count) return;\n"
+               "queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange((count + 255) / 256 * 256));";
+    case Pattern::IdleDevice:
+        return "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
+               "queue.flush();\n"
+               "prepare(next); // before the wait, into other memory\n"
+               "queue.finish();";
+    case Pattern::NoOverlap:
+        return "const int lane = frame % 3;\n"
+               "queues[lane].finish(); // its last frame is done, and its memory is free\n"
+               "queues[lane].enqueueWriteBuffer(in[lane], CL_FALSE, 0, size, host[lane]);\n"
+               "queues[lane].enqueueNDRangeKernel(kernels[lane], cl::NullRange, global);\n"
+               "queues[lane].flush();";
+    case Pattern::PilingBuffers: return "frames.pop_front(); // a cl::Buffer is released with its last copy";
+    case Pattern::PilingEvents: return "events.clear(); // a cl::Event is released with its last copy";
+    default: return nullptr;
+    }
+}
+
+} // namespace
+
+const char* snippetIn(Language language, Pattern pattern)
+{
+    return language == Language::Python ? inPython(pattern) : language == Language::Cpp ? inCpp(pattern) : nullptr;
+}
+
+std::string adviceIn(Language language, std::string advice)
+{
+    constexpr std::array<const char*, 3> names[]{{"clFinish", "queue.finish()", "queue.finish()"},
+                                                 {"clEnqueueCopyBuffer", "enqueueCopyBuffer", "cl.enqueue_copy"},
+                                                 {"CL_MAP_", "CL_MAP_", "cl.map_flags."}};
+    for (const auto& name : names)
+        advice = replaced(advice, name[0], name[static_cast<std::size_t>(language)]);
+    return advice;
+}
+
+} // namespace clscope::trace

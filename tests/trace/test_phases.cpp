@@ -1,0 +1,158 @@
+// Loops, ranges, stacks and the host's work, on made-up traces whose answers can be worked out by hand.
+#include "support.h"
+
+#include "model/errors.h"
+#include "trace/made_up_trace.h"
+
+using namespace clscope;
+using namespace clscope::trace;
+
+class PhasesTest : public QObject {
+    Q_OBJECT
+
+    /// The outermost first.
+    static Index stackOf(Stacks& stacks, const std::vector<Frame>& frames)
+    {
+        Index stack = 0;
+        for (const auto& frame : frames)
+            stack = stacks.push(stack, stacks.addFrame(frame));
+        return stack;
+    }
+
+    static std::string loopsOf(const MadeUpTrace& run)
+    {
+        return join(mapped(phasesOf(*run.trace), [](const Phase& one) {
+            return one.iterations ? std::to_string(one.iterations) : one.span.name;
+        }));
+    }
+
+    /// Computes, with a sample each millisecond.
+    static void work(MadeUpTrace& run, const char* function, int milliseconds, HostState state = HostState::Computing,
+                     bool idle = true)
+    {
+        auto& trace = *run.trace;
+        trace.sampledThreads = {{0, 0, 0, 0}};
+        for (int i = 0; i < milliseconds; ++i, run.compute(ms))
+            trace.samples.push_back(
+                {run.clock + ms / 2, ms,
+                 stackOf(trace.stacks, {{"app.c", 30, "main", "/app"}, {"app.c", 12, function, "/app"}}), 0, state,
+                 idle});
+    }
+
+private Q_SLOTS:
+    void theOuterLoopIsTheLoopAndARareStepIsNone()
+    {
+        MadeUpTrace nested;
+        nested.repeat(20, [](auto& it) {
+            it.at(1).upload(KiB, ms);
+            for (int i = 0; i < 5; ++i)
+                it.at(2).launch(ms);
+            it.at(3).readScalar();
+        });
+        QCOMPARE(loopsOf(nested), "start-up, 20, end");
+
+        MadeUpTrace rare;
+        rare.repeat(300, [step = 0](auto& it) mutable {
+            it.at(1).upload(KiB, ms);
+            it.at(2).launch(ms);
+            if (++step % 10 == 0)
+                it.at(3).readScalar();
+        });
+        QCOMPARE(loopsOf(rare), "start-up, 300, end");
+    }
+
+    void loopsInTurnAreToldApartAndSettingUpIsNone()
+    {
+        MadeUpTrace run;
+        run.repeat(5, [](auto& it) { it.at(3).upload(KiB, 10 * us); });
+        run.repeat(30, [](auto& it) { it.at(1).launch(ms); });
+        run.repeat(40, [](auto& it) { it.at(2).launch(2 * ms); });
+        QCOMPARE(loopsOf(run), "start-up, 30, 40, end");
+        QCOMPARE(phasesOf(*run.trace)[2].typical, 2 * ms); // the device's pace, though the host enqueued them at once
+        QCOMPARE(run.profile({}, phaseNamed(*run.trace, " Loop2")).summary.kernels.at(0).count, 40U);
+        QVERIFY_THROWS_EXCEPTION(InputError, phaseNamed(*run.trace, "loop 3"));
+    }
+
+    void theSlowestIterationIsExplainedAndAColdFirstOneIsNot()
+    {
+        MadeUpTrace run;
+        run.repeat(200, [frame = 0](auto& it) mutable {
+            ++frame;
+            it.at(1).upload(KiB, frame == 120 ? 9 * ms : ms);
+            it.at(2).launch(frame == 1 ? 90 * ms : 2 * ms);
+            it.at(3).readScalar();
+        });
+        const auto profile = run.profile();
+        const auto& loop = profile.phases.at(1);
+        QCOMPARE(loop.iterations, 200U);
+        QCOMPARE(loop.slowestNumber, 120U);
+        QCOMPARE(loop.p99, loop.typical);
+        VERIFY_NEAR(inSeconds(loop.steady.from), 0.091);
+        QCOMPARE(slowestIterationOf(profile, 1),
+                 "upload at app.cpp:41 took 9.00 ms, where the other iterations spend 1.00 ms");
+    }
+
+    void aRangeHasTheCommandsThatItEnqueued()
+    {
+        MadeUpTrace run;
+        run.trace->rangeNames = {"tail"};
+        run.repeat(10, [](auto& it) {
+            it.launch(ms);
+            const Time from = it.clock;
+            it.launch(3 * ms);
+            it.trace->ranges.push_back({{from, it.clock}, 0, 0});
+            it.finish();
+        });
+        const auto summary = summarise(*run.trace, phaseNamed(*run.trace, "tail"));
+        QCOMPARE(summary.callCount, 10U);
+        QCOMPARE(summary.span.length(), 20 * us);
+        VERIFY_NEAR(*summary.kernels.at(0).seconds(), 0.03);
+    }
+
+    void hostWorkIsWorthOnlyWhatTheDeviceWaitsFor()
+    {
+        MadeUpTrace turns;
+        turns.repeat(50, [](auto& it) {
+            work(it, "decode", 6);
+            work(it, "pace", 2, HostState::Sleeping);
+            it.launch(ms);
+            it.finish();
+        });
+        const auto profile = turns.profile();
+        VERIFY_NEAR(savingOf(profile, "host-work"), 49 * 0.003);
+        QCOMPARE(findingIn(profile, "host-work").where, "app.c:12");
+        VERIFY_CONTAINS(findingIn(profile, "host-work").text, "100% in decode (app.c:12).");
+        QCOMPARE(foldedText(*turns.trace, {}), "[computing];main;decode 300000\n[sleeping];main;pace 100000\n");
+
+        MadeUpTrace hidden;
+        hidden.repeat(50, [](auto& it) {
+            it.launch(8 * ms);
+            work(it, "decode", 6, HostState::Computing, false);
+            it.finish();
+        });
+        QVERIFY(!contains(habitsIn(hidden.profile()), "host-work"));
+    }
+
+    void theUsersLineIsFoundAboveLibrariesAndBindings()
+    {
+        Stacks stacks;
+        const Frame script{"/home/me/run.py", 7, "<module>", pythonModule};
+        const Frame library{"/venv/lib/python3.12/site-packages/fai/csr.py", 400, "integrate", pythonModule};
+        const Frame generated{"<pyopencl invoker for 'k'>", 9, "enqueue", pythonModule};
+        const Frame binding{.module = "/venv/lib/python3.12/site-packages/pyopencl/_cl.so+0x3dd46"};
+        const auto python = stackOf(
+            stacks, {script, library, generated, {.function = "_PyEval", .module = "/venv/bin/python3.12"}, binding});
+        QCOMPARE(stacks.siteOf(python).labelWithVia(), "run.py:7 (through csr.py:400)");
+        QCOMPARE(stacks.languageOf(python), Language::Python);
+
+        const Frame main{"/usr/src/app/main.cpp", 30, "main", "/usr/src/app/app"};
+        const auto native = stackOf(stacks, {{.function = "_start", .module = main.module},
+                                             main,
+                                             {.function = "Gemm", .module = "/opt/blas/libblas.so"}});
+        QCOMPARE(stacks.siteOf(native).labelWithVia(), "main.cpp:30 (through Gemm in libblas.so)");
+        QCOMPARE(stacks.linesOf(native), Strings({"Gemm in libblas.so", "main main.cpp:30"}));
+    }
+};
+
+REGISTER_TEST(PhasesTest)
+#include "test_phases.moc"
