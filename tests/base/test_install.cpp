@@ -31,9 +31,9 @@ private Q_SLOTS:
         VERIFY_CONTAINS(
             shell("XDG_CACHE_HOME=$PWD/cache usr/bin/clscope trace -- '" BINARY_DIR "/traced/scenes' round-trips 5"),
             "count   6 ");
-        QCOMPARE(
-            shell("nm -D --defined-only cache/clscope/*/libOpenCL.so.1 | awk '$3 !~ /^(cl[A-Za-z0-9]+@@)?OPENCL_/'"),
-            "");
+        QCOMPARE(shell("nm -D --defined-only cache/clscope/*/libOpenCL.so.1 | awk '$2 != \"A\" && $3 !~ /^cl[A-Z]/ "
+                       "{sub(/@.*/, \"\"); print $3}' | LC_ALL=C sort | xargs"),
+                 "InitializeInjectionNvtx2 _Exit __asan_default_options _exit\n");
     }
 
     void anotherProjectRunsAnExperimentAndStagesATransfer()

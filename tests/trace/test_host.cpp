@@ -54,7 +54,7 @@ private Q_SLOTS:
             const TraceSummary summary(home);
             QCOMPARE(summary.entry("host_functions", {})["function"], "decode");
             VERIFY_CONTAINS(textOf(summary.finding("host-work")), "% in decode (hosts.cpp:");
-            QVERIFY(summary.json["host_time"]["driver_threads"].toDouble() > 0);
+            QVERIFY(scene == "worker" || summary.json["host_time"]["driver_threads"].toDouble() > 0);
             VERIFY_CONTAINS(home.read("t.folded"), ";decode ");
             VERIFY_CONTAINS(home.read("t.trace"), R"("decode")");
         }

@@ -78,7 +78,7 @@ private Q_SLOTS:
             const number = n => n < 128 ? [n] : [n & 127 | 128, ...number(n >>> 7)];
             const field = (id, bytes) => Buffer.concat([Buffer.from([...number(id << 3 | 2), ...number(bytes.length)]), bytes]);
             Object.assign(globalThis, {self: globalThis, location: {href: ''}, importScripts() {},
-                fetch: async () => new Response(read('trace_processor.wasm'), {headers: {'content-type': 'application/wasm'}})});
+                XMLHttpRequest: class { open() {} send() { this.response = read('trace_processor.wasm'); } }});
             (0, eval)(read('engine_bundle.js').toString());
             const port = {postMessage: reply => (Buffer.from(reply).toString().match(/\d+ slices, \d+ errors/g) ?? []).forEach(one => console.log(one))};
             self.onmessage({data: port});

@@ -53,7 +53,7 @@ private Q_SLOTS:
                      formatted("OPENCL_1.0 {{ clGetPlatformIDs; }}; OPENCL_{} {{ clOfALaterYear; }};", version));
             const Shell run(home, "mkdir -p lib; cc -shared -fPIC later.c "
                                   "-Wl,-soname,libOpenCL.so.1,--version-script,map -o lib/libOpenCL.so.1; "
-                                  "cc app.c lib/libOpenCL.so.1 -o app; LD_LIBRARY_PATH=$PWD/lib clscope-engine trace "
+                                  "cc app.c lib/libOpenCL.so.1 -Wl,-rpath,$PWD/lib -o app; clscope-engine trace "
                                   "-o t.cltrace -- ./app");
             QCOMPARE(run.status, 7);
             VERIFY_CONTAINS(run.errors, said);
@@ -67,8 +67,8 @@ private Q_SLOTS:
         saveFile(home / "app.c", "int (*clGetExtensionFunctionAddress())(); int main() { return "
                                  "clGetExtensionFunctionAddress(\"clGetGLObjectInfo\")(0, 0, 0); }");
         QCOMPARE(Shell(home, "mkdir -p lib; cc -shared -fPIC loader.c -Wl,-soname,libOpenCL.so.1 -o "
-                             "lib/libOpenCL.so.1; cc app.c lib/libOpenCL.so.1 -o app; "
-                             "LD_LIBRARY_PATH=$PWD/lib clscope-engine trace -o t.cltrace -- ./app")
+                             "lib/libOpenCL.so.1; cc app.c lib/libOpenCL.so.1 -Wl,-rpath,$PWD/lib -o app; "
+                             "clscope-engine trace -o t.cltrace -- ./app")
                      .status,
                  5);
         QCOMPARE(TraceSummary(home).calls("clGetGLObjectInfo"), 1);

@@ -138,9 +138,9 @@ void findPython(Output& output)
         return;
     const std::string version = reinterpret_cast<const char* (*)()>(versionOf)();
     const auto module = moduleAt(reinterpret_cast<Word>(state));
-    const bool isUsual =
-        version.find("free-threading") == std::string::npos && !::dlsym(RTLD_DEFAULT, "_Py_ForgetReference");
-    if (const auto* layout = isUsual ? python::layoutOf(version) : nullptr)
+    const auto* layout = version.find("free-threading") == std::string::npos ? python::layoutOf(version) : nullptr;
+    // Until 3.13, a build that traces references has longer objects.
+    if (layout && (layout->minor >= 13 || !::dlsym(RTLD_DEFAULT, "_Py_ForgetReference")))
         interpreter =
             new Interpreter{{ownMemory, *layout}, reinterpret_cast<Word (*)()>(state), module.first, module.last};
     else

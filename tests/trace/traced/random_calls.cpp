@@ -116,7 +116,7 @@ private:
             break;
         case 4:
             if (auto* values = static_cast<cl_uint*>(clEnqueueMapBuffer(
-                    m_queue, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size, waits, list, nullptr, &m_error))) {
+                    m_queue, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, std::min(size, 4 * words), waits, list, nullptr, &m_error))) {
                 note("mapped", values[0] += value);
                 note("unmap", clEnqueueUnmapMemObject(m_queue, buffer, values, 0, nullptr, wanted));
             }
