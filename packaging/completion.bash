@@ -6,7 +6,7 @@ _clscope() {
         choices=$("$1" --help | awk 'found {print $1} tolower($0) ~ /^subcommands/ {found = 1}')
     elif [[ $word == -* ]]; then
         [[ $command == -* ]] && command=--help
-        choices=$("$1" "$command" --help | grep -E '^ +-' | cut -c1-30 | grep -oE -- '--[a-z-]+')
+        choices=$("$1" "$command" --help | awk '/^ +-/ {print $1}' | grep -oE -- '--[a-z-]+')
     elif [[ $before == --preset ]]; then
         choices="quick standard thorough"
     elif [[ $before == --for ]]; then

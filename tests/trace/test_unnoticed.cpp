@@ -14,6 +14,14 @@ class UnnoticedTest : public QObject {
     Sandbox home;
     const std::string tracer = "clscope trace -o t.cltrace -- ";
 
+    /// An extra driver needs the C++ library that it came with. With no folder, it is the system's PoCL.
+    static Environment driverIn(const std::string& folder)
+    {
+        if (folder.empty())
+            return {{"OCL_ICD_VENDORS", "pocl.icd"}};
+        return {{"OCL_ICD_VENDORS", folder + "/etc/OpenCL/vendors"}, {"LD_PRELOAD", folder + "/lib/libstdc++.so.6"}};
+    }
+
 private Q_SLOTS:
     void destructorsAndCancellingWork()
     {
@@ -86,9 +94,9 @@ private Q_SLOTS:
     void randomCallsSeeTheSame_data()
     {
         QTest::addColumn<QString>("driver");
-        QTest::newRow("the system's PoCL") << "pocl.icd";
+        QTest::newRow("the system's PoCL") << "";
         for (const auto& folder : extras("driver-*"))
-            QTest::newRow(split(folder, '/').back().c_str()) << (folder + "/etc/OpenCL/vendors").c_str();
+            QTest::newRow(split(folder, '/').back().c_str()) << folder.c_str();
     }
 
     void randomCallsSeeTheSame()
@@ -99,7 +107,7 @@ private Q_SLOTS:
                             formatted("random_calls {0} >plain && clscope trace {1} -o t.cltrace -- random_calls {0} "
                                       ">traced 2>log; diff plain traced; grep -c sum plain",
                                       seed, seed == 3 ? "--sample" : ""),
-                            {{"OCL_ICD_VENDORS", driver.toStdString()}});
+                            driverIn(driver.toStdString()));
             QVERIFY2(words(run.out).size() == 1 && std::stoi(run.out) > 50, run.out.c_str());
             QCOMPARE(TraceSummary(home).status(), "complete");
         }
@@ -108,12 +116,15 @@ private Q_SLOTS:
     void aCommandBufferHasATrueTimeOrNone()
     {
         for (const auto& folder : extras("driver-*")) {
-            const auto run =
-                traced(home, "scenes long-command-buffer", {{"OCL_ICD_VENDORS", folder + "/etc/OpenCL/vendors"}});
+            traced(home, "scenes long-command-buffer", driverIn(folder));
             const auto recorded = trace::readTrace(home / "t.cltrace");
+            int replays = 0;
             for (const auto& command : recorded->commands)
-                if (recorded->workOf(command).kind == trace::WorkKind::Replay && command.timed != trace::Timed::No)
-                    QVERIFY(command.span().length() > 500'000);
+                if (recorded->workOf(command).kind == trace::WorkKind::Replay) {
+                    ++replays;
+                    QVERIFY(command.timed == trace::Timed::No || command.span().length() > 500'000);
+                }
+            QVERIFY2(replays > 0, folder.c_str());
         }
         if (extras("driver-*").empty())
             QSKIP("./dev extras installs the further drivers and Pythons, and Perfetto's trace processor.");

@@ -182,7 +182,8 @@ private Q_SLOTS:
     {
         const Shell run(home, "for r in 0 1; do PMI_RANK=$r clscope trace -o 'r{rank}.cltrace' -- scenes routes; done");
         window->open({home / "r0.cltrace", home / "r1.cltrace"});
-        QTRY_VERIFY_WITH_TIMEOUT(textOf("Verdict").find("The slowest is rank ") != std::string::npos, 60000);
+        QTRY_VERIFY_WITH_TIMEOUT(isSettled() && child<QLabel>("Conclusion"), 60000);
+        VERIFY_CONTAINS(textOf("Conclusion"), "The slowest is rank ");
     }
 
     void aMistakeInTheDialogIsNamedThere()

@@ -134,7 +134,7 @@ void FindingsPage::display(const trace::Profile* profile)
                                    new QLabel("It takes a few seconds."), nullptr}));
         for (const auto& finding : profile->findings)
             layout->addWidget(cardFor(*profile, finding));
-        layout->addWidget(named(plainLabel(oneLine(join(verdictOf(*profile), " "))), "Verdict"));
+        layout->addWidget(named(plainLabel(oneLine(join(verdictOf(*profile), " "))), "Conclusion"));
         if (const auto phases = phasesDocument(*profile, 20); !phases.empty()) {
             auto* view = named(new DocumentView, "Phases");
             view->unroll();

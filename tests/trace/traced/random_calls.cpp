@@ -24,7 +24,7 @@ public:
 
     std::string walk()
     {
-        m_kernel = clCreateKernel(program, "mix", &m_error);
+        m_kernel = clCreateKernel(program, "stir", &m_error);
         newQueue();
         for (auto& buffer : m_buffers)
             newBuffer(buffer);
@@ -115,8 +115,9 @@ private:
                  (pick(2) ? clEnqueueMarkerWithWaitList : clEnqueueBarrierWithWaitList)(m_queue, waits, list, wanted));
             break;
         case 4:
-            if (auto* values = static_cast<cl_uint*>(clEnqueueMapBuffer(
-                    m_queue, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, std::min(size, 4 * words), waits, list, nullptr, &m_error))) {
+            if (auto* values = static_cast<cl_uint*>(
+                    clEnqueueMapBuffer(m_queue, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                       std::min(size, 4 * words), waits, list, nullptr, &m_error))) {
                 note("mapped", values[0] += value);
                 note("unmap", clEnqueueUnmapMemObject(m_queue, buffer, values, 0, nullptr, wanted));
             }
@@ -197,7 +198,7 @@ int main(int, char** argv)
     clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr);
     context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
     const char* source =
-        "kernel void mix(global uint* a, uint b) { a[get_global_id(0)] = a[get_global_id(0)] * 33 + b; }";
+        "kernel void stir(global uint* a, uint b) { a[get_global_id(0)] = a[get_global_id(0)] * 33 + b; }";
     program = clCreateProgramWithSource(context, 1, &source, nullptr, nullptr);
     if (clBuildProgram(program, 1, &device, nullptr, nullptr, nullptr) != CL_SUCCESS)
         return 1;
