@@ -1,5 +1,5 @@
 // libFuzzer's target: any bytes are refused with a message, or read and fit for every analysis.
-#include "core/trace_exercise.h"
+#include "trace/trace_exercise.h"
 #include "model/errors.h"
 
 #include <sys/mman.h>

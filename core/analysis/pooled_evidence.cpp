@@ -53,15 +53,15 @@ struct Judged {
         return familyOf(a->experiment) == familyOf(b->experiment) || (a->unit == b->unit && a->clock == b->clock);
     }
 };
-using Group = std::vector<Judged>;
+using JudgedTogether = std::vector<Judged>;
 
-Samples slowdownsOf(const Group& group)
+Samples slowdownsOf(const JudgedTogether& group)
 {
     return mapped(group, [](const Judged& one) { return one.shift->slowdown; });
 }
 
 struct Judge {
-    Group all;
+    JudgedTogether all;
     double slower;
     double faster;
     double usualPassVariance = 0;
@@ -74,7 +74,7 @@ struct Judge {
                                 return variance(one.shift->byPass);
                             })); // with two degrees of freedom a median is low
         if (all.size() >= enoughToLearnFrom) {
-            std::map<std::string, Group> families;
+            std::map<std::string, JudgedTogether> families;
             for (const auto& one : all)
                 families[familyOf(one.curve->series->experiment) + one.devices()].push_back(one);
             Samples departures;
@@ -95,7 +95,7 @@ struct Judge {
     }
 
     /// A group's curves are measured one after another, so what disturbs one pass of one may disturb that of all.
-    static Evidence evidenceOf(const Group& group)
+    static Evidence evidenceOf(const JudgedTogether& group)
     {
         const auto* shortest =
             std::ranges::min(group, {}, [](const Judged& one) { return one.shift->byPass.size(); }).shift;
@@ -164,12 +164,13 @@ struct Judge {
     }
 
     /// Returns the least slowdown that would have been seen.
-    double judgeGroup(const std::string& name, const Group& group, double risk) const
+    double judgeGroup(const std::string& name, const JudgedTogether& group, double risk) const
     {
         const auto evidence = evidenceOf(group);
         for (const double direction : {1.0, -1.0})
             for (const auto& [curve, shift] :
-                 direction* evidence.slowdown > detectable(group.front(), evidence, risk, direction) ? group : Group())
+                 direction* evidence.slowdown > detectable(group.front(), evidence, risk, direction) ? group
+                                                                                                     : JudgedTogether())
                 if (curve->change == Change::Unclear &&
                     direction * shift->slowdown > (direction > 0 ? slower : faster)) {
                     curve->change = direction > 0 ? Change::Slower : Change::Faster;
@@ -214,7 +215,7 @@ void judgeTogether(Comparison& comparison, const std::vector<std::optional<Shift
 {
     const double threshold = comparison.thresholdPercent / 100;
     Judge judge{.slower = -std::log1p(-threshold), .faster = std::log1p(threshold)};
-    std::map<std::pair<std::string, std::string>, Group> groups;
+    std::map<std::pair<std::string, std::string>, JudgedTogether> groups;
     for (std::size_t i = 0; i < shifts.size(); ++i)
         if (shifts[i]) {
             const auto& one = judge.all.emplace_back(Judged{&comparison.curves[i], &*shifts[i]});

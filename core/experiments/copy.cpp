@@ -59,7 +59,7 @@ Trial repeatedCopy(DeviceBench& bench, const Case& point)
             .timed = copyOn(bench.peer->queue(), from, to)};
 }
 
-Trial pingPong(DeviceBench& bench, const Case& point)
+Trial copyBackAndForth(DeviceBench& bench, const Case& point)
 {
     auto* first = bench.freshBuffer(point.x);
     auto* second = bench.peer->freshBuffer(point.x);
@@ -114,7 +114,7 @@ Experiments copyExperiments()
              {{"fresh", "fresh source", "a kernel rewrites the source; clEnqueueCopyBuffer on the destination's queue"},
               freshCopy},
              {{"repeat", "unchanged source", "clEnqueueCopyBuffer on the destination's queue"}, repeatedCopy},
-             {{"ping-pong", "ping-pong", "clEnqueueCopyBuffer, each way in turn"}, pingPong},
+             {{"ping-pong", "ping-pong", "clEnqueueCopyBuffer, each way in turn"}, copyBackAndForth},
              {{"via-host",
                "via the host",
                "clEnqueueReadBuffer into pinned memory, then clEnqueueWriteBuffer",

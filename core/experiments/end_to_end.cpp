@@ -1,6 +1,8 @@
 // A whole job by each route: from input in the application's memory, through the vector add, to output there.
 #include "experiments/support.h"
 
+#include "model/formatted.h"
+
 namespace clscope {
 namespace {
 

@@ -4,7 +4,7 @@
 namespace clscope {
 namespace {
 
-Prepare byCommand(Direction direction, bool pinned)
+Prepare bySvmCommand(Direction direction, bool pinned)
 {
     return [=](DeviceBench& bench, const Case& point) {
         const Bytes size = point.x;
@@ -72,14 +72,14 @@ Experiment svmOneWay(Direction direction)
                  .role = up ? role::upload : role::download},
         .variants = {
             {{"memcpy-paged", "SVM copy, paged", "clSVMAlloc once; then clEnqueueSVMMemcpy"},
-             byCommand(direction, false),
+             bySvmCommand(direction, false),
              needsCoarseSvm},
             {{"memcpy-pinned",
               "SVM copy, pinned",
               "clSVMAlloc and a mapped CL_MEM_ALLOC_HOST_PTR buffer once; then clEnqueueSVMMemcpy",
               "",
               {trait::pinned, trait::ownAllocation}},
-             byCommand(direction, true),
+             bySvmCommand(direction, true),
              needsCoarseSvm},
             {{"coarse-mapped", "coarse SVM, mapped",
               "clSVMAlloc once; then clEnqueueSVMMap, memcpy, clEnqueueSVMUnmap"},

@@ -7,6 +7,8 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 
+namespace clscope {
+
 struct Explained {
     /// `body` begins on line 2, within a kernel that has `parameters`.
     Explained(const Sandbox& home, const std::string& body, const std::string& options,
@@ -48,3 +50,5 @@ struct Explained {
     const Invocation run;
     const QJsonObject json;
 };
+
+} // namespace clscope

@@ -13,7 +13,7 @@ inline constexpr Time ms = 1000 * us;
 struct MadeUpTrace {
     MadeUpTrace()
     {
-        trace->sites = {{}, {"app.cpp", 41}, {"app.cpp", 42}, {"app.cpp", 43}};
+        trace->sites = {{}, {{"app.cpp", 41}}, {{"app.cpp", 42}}, {{"app.cpp", 43}}};
         trace->processes.emplace_back();
         trace->threads = {{0, 0}};
         trace->devices = {{.name = "GPU", .computeUnits = 100}};

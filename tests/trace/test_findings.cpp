@@ -84,7 +84,8 @@ private Q_SLOTS:
 
     void aReleaseThatWaitsForKernelsIsNotSavedByAPool()
     {
-        Shell(home, "for f in h200-gemm.cltrace h200.json; do xz -dc " SOURCE_DIR "/tests/data/$f.xz > $f; done");
+        const Shell unpacked(home, "for f in h200-gemm.cltrace h200.json; do xz -dc " SOURCE_DIR
+                                   "/tests/data/$f.xz > $f; done");
         const TraceSummary summary(home, "h200-gemm.cltrace --with h200.json");
         QCOMPARE(summary.json["findings"][0]["code"], "slow-kernel");
         // The traced loop takes 204 ms, and its kernels 171.

@@ -25,8 +25,9 @@ private Q_SLOTS:
         QFETCH(int, commands);
         qputenv("XDG_CACHE_HOME", BINARY_DIR "/test-cache");
         QProcess engine;
+        const QString scenes = BINARY_DIR "/traced/scenes";
         engine.start(BINARY_DIR "/bin/clscope-engine",
-                     QStringList{"trace", "--quiet", "-o", (home / "t.cltrace").c_str(), BINARY_DIR "/traced/scenes"} +
+                     QStringList{"trace", "--quiet", "-o", (home / "t.cltrace").c_str(), scenes} +
                          QString(QTest::currentDataTag()).split(' '));
         engine.waitForFinished(-1);
         QVERIFY2(engine.exitStatus() == QProcess::NormalExit && engine.exitCode() == 0, engine.readAllStandardError());

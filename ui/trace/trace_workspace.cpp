@@ -88,7 +88,7 @@ void TraceWorkspace::read(const Strings& files, const std::string& base, bool qu
 {
     m_rereading.stop();
     m_growing = files;
-    const auto file = files.front();
+    const auto& file = files.front();
     inBackground(m_readings, [=, this]() -> std::function<void()> {
         try {
             const auto began = Clock::now();

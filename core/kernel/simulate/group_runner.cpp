@@ -30,7 +30,7 @@ void add(Chain& to, const Chain& more, double weight)
 
 GroupRunner::GroupRunner(const Simulation& simulation, const Code& code, const Unset& unset, Inputs& inputs,
                          std::size_t dimensions)
-    : m_architecture(simulation.architecture), m_code(code), m_inputs(inputs), m_dimensions(dimensions),
+    : m_architecture(simulation.architecture), m_code(code), m_inputs(inputs),
       m_budget(static_cast<std::uint64_t>(simulation.effort * usualSteps)), m_requests(m_architecture, code, inputs),
       m_checks(code, inputs, errors, dimensions), m_unset(unset, inputs, errors, dimensions),
       m_warpTouches(code.steps.size())

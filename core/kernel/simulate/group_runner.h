@@ -61,7 +61,6 @@ private:
     const Architecture& m_architecture;
     const Code& m_code;
     Inputs& m_inputs;
-    std::size_t m_dimensions;
     std::uint64_t m_budget;
     Requests m_requests;
     Checks m_checks;

@@ -33,7 +33,8 @@ void mergeThreads(std::vector<ThreadReader>& threads)
     for (auto& thread : threads)
         turns.emplace(thread.reachCall(), &thread);
     while (!turns.empty() && turns.top().first != never) {
-        auto [next, thread] = turns.top();
+        auto next = turns.top().first;
+        auto* thread = turns.top().second;
         turns.pop();
         for (const auto until = std::min(never - 1, turns.empty() ? never : turns.top().first); next <= until;
              next = thread->reachCall()) {

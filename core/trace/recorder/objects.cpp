@@ -163,7 +163,7 @@ void completeRecord(Call& call, RecordHead head)
     case Action::CreateCommandBuffer:
     case Action::Replay: call.word('q') = call.get('q') ? *call.get<const Word*>('q') : 0; return;
     case Action::EventInfo:
-        call.word('V') = static_cast<Word>(std::max(0, polledStatus(call).value_or(CL_QUEUED)) + 1);
+        call.word('V') = static_cast<Word>(std::max(0, polledStatus(call).value_or(CL_QUEUED))) + 1;
         return;
     case Action::CreateView:
         if (&call.info == &infoOf(Function::clCreateSubBuffer)) {
