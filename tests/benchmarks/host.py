@@ -30,9 +30,11 @@ def parse(): return [json.loads(json.dumps({"a": i})) for i in range(300)]
 def add_up(): return sum([i * i % 7 for i in range(20000)])
 def match(): return len(re.findall(r"[a-f]+\\d", "abc1 def2 " * 2000))
 def work():
-    for _ in range(500): parse(), add_up(), match()
+    for _ in range(2000): parse(), add_up(), match()
 """
 ARRAYS = """
+import os
+os.sched_setaffinity(0, [0])  # or the scheduler's whims outweigh the cost
 import numpy, pyopencl, pyopencl.array
 queue = pyopencl.CommandQueue(pyopencl.create_some_context(interactive=False))
 a = pyopencl.array.to_device(queue, numpy.ones(100_000, numpy.float32))
@@ -65,6 +67,7 @@ def sampling() -> None:
 def python() -> None:
     program = script(ARRAYS)
     cost("Calls with their Python places", program, [*TRACER, "--no-host-samples", "--calls-only", "--", *program])
+    cost("All of tracing", program, [*TRACER, "--", *program])
 
 
 def hold_against(peer: str, theirs: Counter[str], program: list[str]) -> None:
@@ -79,6 +82,7 @@ def hold_against(peer: str, theirs: Counter[str], program: list[str]) -> None:
 def shares() -> None:
     if shutil.which("perf"):
         program = [str(BUILD / "traced" / "hosts"), "shares"]
+        output(*program)  # fills the driver's cache
         output("perf", "record", "-e", "task-clock:u", "--no-inherit", "-o", FOLDER / "perf", *program)
         lines = output("perf", "script", "-i", FOLDER / "perf", "-F", "ip,sym").splitlines()
         hold_against("perf", Counter(line.split()[-1].split("::")[-1] for line in lines), program)

@@ -46,6 +46,20 @@ private Q_SLOTS:
             launches += kernel.toObject()["launches"].toInt() - kernel.toObject()["untimed"].toInt();
         QCOMPARE(launches, counts["clEnqueueNDRangeKernel"]);
     }
+
+    void aBinaryFromPyOpenClsCacheIsKnownByItsSource()
+    {
+        const std::string script = "/usr/bin/python3 '" SOURCE_DIR "/tests/trace/traced/cooling.py'";
+        const Shell run(home, script + " && clscope trace --capture cool --capture-to c -o t.cltrace -- " + script);
+        const TraceSummary summary(home);
+        QCOMPARE(summary.calls("clCreateProgramWithSource"), 0);
+        QCOMPARE(summary.finding("repeated-upload")["where"], lineMarked("cooling.py", "TABLE"));
+        QCOMPARE(summary.finding("round-trip")["where"], lineMarked("cooling.py", "GRID"));
+        VERIFY_CONTAINS(home.read("c/cool.captured.cl"), "pow((double)rates");
+        QCOMPARE(
+            summary.entry("critical_path", {{"kind", "host"}, {"where", lineMarked("cooling.py", "START")}})["name"],
+            "host");
+    }
 };
 
 REGISTER_TEST(RealProgramsTest)

@@ -141,7 +141,8 @@ Site Stacks::siteOf(Index stack) const
 {
     const auto shown = shownPart(stack);
     Site site{top(shown)};
-    if (const auto maker = withoutBindings(stack); maker != shown)
+    // The standard library makes no such call. It seems to where the user's function ends with a jump to one.
+    if (const auto maker = withoutBindings(stack); maker != shown && !hasPart(top(maker).file, {"/include/c++/"}))
         site.via = top(maker).label();
     if (const auto caller = ownPart(below(shown)); caller && !top(caller).file.empty())
         site.callers[top(caller).label()];

@@ -130,6 +130,11 @@ void walkPython(std::size_t depth, Visit visit)
 
 } // namespace
 
+bool runsPython()
+{
+    return interpreter.load() != nullptr;
+}
+
 void findPython(Output& output)
 {
     void* state = ::dlsym(RTLD_DEFAULT, "PyGILState_GetThisThreadState");

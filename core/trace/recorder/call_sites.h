@@ -16,6 +16,7 @@ void markAsDriver(Word address);
 
 /// Looks for a Python interpreter in the process, once.
 void findPython(Output& output);
+bool runsPython();
 
 /// A site is a stack: return addresses, and then Python's frames.
 /// Unwinding takes microseconds. But a frame is as large each time, so it is done once for each return address, and

@@ -1,6 +1,7 @@
 #include "trace/recorder/capture_arguments.h"
 
 #include "trace/recorder/objects.h"
+#include "trace/recorder/program_sources.h"
 
 #include <algorithm>
 #include <cstring>
@@ -64,8 +65,7 @@ bool saveProgram(const Followed& followed, CaptureFolder& folder, cl_kernel kern
     const auto [source, options] =
         linked != followed.compiled.end()
             ? linked->second
-            : Code{askText(REAL(clGetProgramInfo), program, CL_PROGRAM_SOURCE),
-                   askText(REAL(clGetProgramBuildInfo), program, device, CL_PROGRAM_BUILD_OPTIONS)};
+            : Code{sourceOf(program), askText(REAL(clGetProgramBuildInfo), program, device, CL_PROGRAM_BUILD_OPTIONS)};
     char working[4096] = "";
     return (source.empty() ? folder.save("binary", binaryFor(program, device)) : folder.save("source", source)) &&
            folder.save("options", options) && folder.save("folder", ::getcwd(working, sizeof working) ? working : "");

@@ -1,5 +1,6 @@
 #include "trace/recorder/const_arguments.h"
 
+#include "trace/recorder/program_sources.h"
 #include "trace/recorder/thread.h"
 
 #include <map>
@@ -94,8 +95,7 @@ Word constArguments(cl_kernel kernel, cl_program program, const std::string& nam
     if (isNew) {
         const auto count = ask<cl_uint>(REAL(clGetKernelInfo), kernel, CL_KERNEL_NUM_ARGS);
         const auto told = toldByDriver(kernel, count);
-        entry->second =
-            told ? *told : declaredIn(askText(REAL(clGetProgramInfo), program, CL_PROGRAM_SOURCE), name, count);
+        entry->second = told ? *told : declaredIn(sourceOf(program), name, count);
     }
     return entry->second;
 }

@@ -2,6 +2,7 @@
 
 #include "trace/recorder/const_arguments.h"
 #include "trace/recorder/hashes.h"
+#include "trace/recorder/program_sources.h"
 #include "trace/recorder/queues.h"
 
 #include <mutex>
@@ -86,10 +87,18 @@ Word hashOfSource(const Call& call)
 }
 
 /// Of the first device's; 0 for a program of another kind.
+/// The first device's; empty for any other call.
+std::string_view binaryIn(const Call& call)
+{
+    if (&call.info != &infoOf(Function::clCreateProgramWithBinary))
+        return {};
+    return {*call.at<const char* const*>(4), *call.at<const std::size_t*>(3)};
+}
+
 Word hashOfBinary(const Call& call)
 {
-    if (&call.info == &infoOf(Function::clCreateProgramWithBinary))
-        return hashOf(*call.at<const void* const*>(4), *call.at<const std::size_t*>(3));
+    if (const auto binary = binaryIn(call); !binary.empty())
+        return hashOf(binary.data(), binary.size());
     return call.get('z') ? hashOf(call.at<const void*>(1), call.get('z')) : 0;
 }
 
@@ -187,6 +196,8 @@ void completeRecord(Call& call, RecordHead head)
 void noteObjects(Call& call)
 {
     const auto action = call.info.action;
+    if (action == Action::Link || (action == Action::CreateProgram && call.succeeded()))
+        noteProgram(call.returned, binaryIn(call));
     if (action == Action::Build || action == Action::Compile || action == Action::Link) {
         forgetDeclarations(action == Action::Link ? call.returned : call.get('o'));
         return noteLog(call);

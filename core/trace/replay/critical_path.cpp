@@ -18,7 +18,8 @@ public:
     void walk()
     {
         std::optional<Edge> next = m_causes.end;
-        for (Booking delay{Activity::Host}; next && m_now > m_earliest;) {
+        Booking delay{Activity::Host};
+        while (next && m_now > m_earliest) {
             if (next->from == Edge::From::Command) {
                 next = backThroughCommand(next->place, delay);
             } else if (next->from == Edge::From::Thread) {
@@ -29,7 +30,7 @@ public:
                             Edge::From::Thread};
             }
         }
-        book({Activity::Host}, 0);
+        book({Activity::Host, delay.site}, 0);
     }
 
     void fill(CriticalPath& path, std::size_t span) const

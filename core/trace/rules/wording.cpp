@@ -335,9 +335,12 @@ Finding findingOf(const Facts& facts, const Habit& habit)
     if (!site.via.empty() && !finding.isWhatIf)
         finding.fix +=
             formatted(" The calls are a library's, at {}: change it there, or how {} uses it.", site.via, site.label());
+    // One instance can be a long series, which merely begins at start-up.
+    const auto& marks = habit.edit.marks();
+    const Time middle = (marks.empty() ? call : facts.trace.calls[marks[marks.size() / 2].first]).start;
     for (const auto& phase : facts.phases)
-        if (phase.kind != Phase::Kind::Range && phase.span.holds(call.start))
-            finding.phase = call.start < phase.steady.from ? nameOf(Phase::Kind::StartUp) : phase.span.name;
+        if (phase.kind != Phase::Kind::Range && phase.span.holds(middle))
+            finding.phase = middle < phase.steady.from ? nameOf(Phase::Kind::StartUp) : phase.span.name;
     return finding;
 }
 

@@ -3,6 +3,7 @@
 #include "../../../examples/trace/example.h"
 #include "nvtx.h"
 
+#include <algorithm>
 #include <thread>
 
 #include <unistd.h>
@@ -12,7 +13,7 @@ namespace {
 constexpr std::size_t words = 1 << 16;
 std::vector<cl_uint> data(words);
 
-[[gnu::always_inline]] inline void stirFor(int rounds)
+[[gnu::noipa]] void stirFor(int rounds)
 {
     for (int round = 0; round < rounds; ++round)
         for (std::size_t i = 1; i < words; ++i)
@@ -24,6 +25,14 @@ std::vector<cl_uint> data(words);
     for (int round = 0; round < 45; ++round)
         for (std::size_t i = 1; i < words; ++i) // DECODE
             data[i] += (data[i - 1] ^ data[i - 1] >> 7) * 2654435761U + 1;
+}
+
+[[gnu::noipa, gnu::flatten]] void sortCopy()
+{
+    auto copy = data;
+    std::make_heap(copy.begin(), copy.end());
+    std::sort_heap(copy.begin(), copy.end());
+    data[0] += copy[words / 2];
 }
 
 [[gnu::noipa]] void pace(int milliseconds)
@@ -79,7 +88,7 @@ int main(int, char** argv)
         else if (name == "reads")
             receive(ends[0]);
         else if (name == "shares")
-            decode(), stirFor(20), data[0] += static_cast<cl_uint>(std::to_string(frame).size());
+            decode(), stirFor(30), sortCopy();
         else
             pace(name == "stalls" && frame == 61 ? 600 : 5);
         nvtx.push("load");
