@@ -71,7 +71,8 @@ std::optional<Best> bestOf(const Run& run, const std::string& deviceId)
         return {};
     const auto& metrics = winner->point->metrics;
     return Best{winner->series->variant, *winner->point->x, winner->seconds(),
-                metrics.contains(outputHashMetric) ? std::optional(metrics.at(outputHashMetric)) : std::nullopt};
+                metrics.contains(outputHashMetric) ? std::optional(metrics.at(outputHashMetric)) : std::nullopt,
+                mapped(winner->point->seconds, median)};
 }
 
 std::optional<Best> lastBestOf(const KernelSetup& setup, const std::string& host, const Device& device)

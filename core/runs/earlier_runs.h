@@ -18,6 +18,7 @@ struct Best {
     Bytes size = 0;
     double seconds = 0;
     std::optional<double> outputHash;
+    Samples passes; ///< the seconds of each
 };
 
 /// Of the run's first kernel; nothing if it has no winner there.

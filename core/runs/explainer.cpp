@@ -16,7 +16,7 @@ namespace {
 
 /// A kernel that is silent for this long is taken to be endless, unless the user has given a timeout.
 constexpr double longestSilence = 12;
-constexpr double timingSeconds = 0.05;
+constexpr double timingSeconds = 0.2;
 /// One short timing tells no smaller change from noise.
 constexpr double clearChange = 1.15;
 constexpr std::size_t mostRunsRead = 24;
@@ -28,15 +28,18 @@ std::optional<double> metricOf(const event::Visit& visit, const char* name)
     return visit.metrics.contains(name) ? std::optional(visit.metrics.at(name)) : std::nullopt;
 }
 
-std::vector<Paragraph> changeSince(const Best& last, double seconds, std::optional<double> hash)
+std::vector<Paragraph> changeSince(const Best& last, const Samples& samples, std::optional<double> hash)
 {
+    const double seconds = median(samples);
     const double ratio = last.seconds / seconds;
-    std::vector<Paragraph> change{
-        {formatted("The last best configuration, {}, took {} before the edit, and takes {} now: {}.",
-                   last.configuration, formatSeconds(last.seconds), formatSeconds(seconds),
-                   std::max(ratio, 1 / ratio) < clearChange
-                       ? "no clear change"
-                       : formatted("about {:.2g}× as {}", std::max(ratio, 1 / ratio), ratio > 1 ? "fast" : "slow"))}};
+    const auto [fastest, slowest] = std::ranges::minmax(last.passes);
+    const bool isClear =
+        quantile(samples, 0.1) > clearChange * slowest || clearChange * quantile(samples, 0.75) < fastest;
+    std::vector<Paragraph> change{{formatted(
+        "The last best configuration, {}, took {} before the edit, and takes {} now: {}.", last.configuration,
+        formatSeconds(last.seconds), formatSeconds(seconds),
+        !isClear ? "no clear change"
+                 : formatted("about {:.2g}× as {}", std::max(ratio, 1 / ratio), ratio > 1 ? "fast" : "slow"))}};
     if (hash && last.outputHash)
         change.push_back(hash == last.outputHash ? Paragraph{"Its output is the same to the last bit."}
                                                  : Paragraph{"ITS OUTPUT HAS CHANGED. Unless the edit meant that, or "
@@ -212,7 +215,7 @@ void Explainer::timed(const event::Visit& visit)
     }
     m_subject.seconds = median(visit.seconds);
     if (m_request.best && m_request.wasEdited)
-        append(m_subject.change, changeSince(*m_request.best, *m_subject.seconds, metricOf(visit, outputHashMetric)));
+        append(m_subject.change, changeSince(*m_request.best, visit.seconds, metricOf(visit, outputHashMetric)));
     const bool isCpu = m_subject.architecture.isCpu;
     const auto vectorised = isCpu ? metricOf(visit, profiled::vectorised) : std::nullopt;
     m_subject.resources = {metricOf(visit, profiled::registers), metricOf(visit, profiled::frameBytes),

@@ -14,13 +14,14 @@ int main(int, char** argv)
     const auto run = loadResults(argv[1]);
     const auto& setup = run->plan.kernels.at(0);
     const auto field = fieldOf(configurationsOf(*run, setup));
+    const double best = std::ranges::min(mapped(field, &Contender::seconds));
     const auto secondsOf = [&](const Configuration& one) {
         const auto* found = findBy(field, [](const Contender& it) { return it.series->variant; }, one.info.name);
         return found ? std::optional(found->seconds()) : std::nullopt;
     };
     const auto buildsUntilGood = [&](const std::function<Configuration()>& next) {
         std::set<std::string> builds;
-        for (std::optional<double> seconds; !seconds || 0.95 * *seconds > field.front().seconds();) {
+        for (std::optional<double> seconds; !seconds || 0.95 * *seconds > best;) {
             const auto one = next();
             builds.insert(one.options);
             seconds = secondsOf(one);

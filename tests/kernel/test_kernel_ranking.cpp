@@ -89,6 +89,21 @@ private Q_SLOTS:
                  (std::vector{false, false, false, false, false, false, false, false, true}));
     }
 
+    void finalistsDoNotLoseBecauseTheMachineSlowsDown()
+    {
+        auto run = simulated({40, 10, 11, 12, 13, 14, 14, 14, 14, 14}, 0);
+        for (std::size_t i = 1; i < run.series.size(); ++i)
+            if (auto& passes = run.series[i].points[0].seconds; i <= 2) {
+                passes[1][0] = passes[2][0] = 3 * passes[0][0];
+            } else {
+                passes.resize(1);
+                run.series[i].notes = {{note::outpaced}};
+            }
+        QVERIFY(!isOutpaced(run, run.series[1], 3));
+        QCOMPARE(fieldIn(run).front().series, &run.series[1]);
+        QVERIFY(leadersOf(fieldIn(run)).size() <= 3);
+    }
+
     void aRatePastTheMemorysIsFlaggedAndNotRanked()
     {
         const auto run = simulated({20, 1}, 0.001, {"memory.bandwidth/read"});

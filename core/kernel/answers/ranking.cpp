@@ -30,6 +30,11 @@ Contenders fastestFirst(const Contenders& field)
     return mapped(byTime, [](const auto& entry) { return entry.second; });
 }
 
+bool wasOutpaced(const Contender& one)
+{
+    return hasNote(one.series->notes, note::outpaced);
+}
+
 double scatterOf(const Contender& one)
 {
     return variance(mapped(one.point->seconds, [](const Samples& pass) { return std::log(median(pass)); }));
@@ -78,7 +83,10 @@ Contenders fieldOf(const Configurations& configurations)
     for (const auto& [x, field] : fieldsBySize(finalists))
         if (field.size() >= largest.size() || 2 * field.size() > working)
             largest = field;
-    return fastestFirst(largest);
+    largest = fastestFirst(largest);
+    if (std::ranges::count_if(largest, std::not_fn(wasOutpaced)) > 1) // a baseline is never outpaced, however slow
+        std::ranges::stable_partition(largest, std::not_fn(wasOutpaced));
+    return largest;
 }
 
 std::vector<Contenders> agreementOf(const Configurations& configurations)
@@ -117,8 +125,9 @@ Contenders leadersOf(const Contenders& field)
     const double t = studentT(freedom);
     Contenders leaders;
     for (const auto& one : field)
-        if (std::log(one.seconds() / field.front().seconds()) <=
-            unseenDrift + t * std::sqrt(2 * (doubt(one) + doubt(field.front()))))
+        if (wasOutpaced(one) <= wasOutpaced(field.front()) &&
+            std::log(one.seconds() / field.front().seconds()) <=
+                unseenDrift + t * std::sqrt(2 * (doubt(one) + doubt(field.front()))))
             leaders.push_back(one);
     return leaders;
 }
@@ -165,10 +174,19 @@ bool isOutpaced(const Run& run, const Series& series, int passes)
     const auto* own = findBy(field, &Contender::series, &series);
     if (!own || field.size() <= smallField || contains(run.variantOf(series).traits, trait::baseline))
         return false;
-    // Only against those that agree with it: a wrong kernel may be very fast.
-    std::erase_if(field, [group = own->group()](const Contender& one) { return one.group() != group; });
-    own = findBy(field, &Contender::series, &series);
-    return own->seconds() > clearlySlower * field.front().seconds() || own - field.data() >= (passes < 2 ? 16 : 8);
+    // Only against those that agree with it, for a wrong kernel may be very fast; and only over the same passes, for
+    // the machine may have slowed since the others had their last.
+    const auto soFar = [&](const Contender& one) {
+        return median(mapped(std::span(one.point->seconds).first(static_cast<std::size_t>(passes)), median));
+    };
+    if (std::ssize(own->point->seconds) < passes)
+        return false;
+    Samples faster;
+    for (const auto& one : field)
+        if (one.group() == own->group() && std::ssize(one.point->seconds) >= passes && soFar(one) < soFar(*own))
+            faster.push_back(soFar(one));
+    return !faster.empty() &&
+           (soFar(*own) > clearlySlower * std::ranges::min(faster) || faster.size() >= (passes < 2 ? 16 : 8));
 }
 
 } // namespace clscope

@@ -24,7 +24,7 @@ Configurations configurationsOf(const Run& run, const KernelSetup& kernel);
 /// The series of the same experiment and device, itself among them.
 Configurations rivalsOf(const Run& run, const Series& series);
 /// Fastest first, at the largest size that most configurations reached. One that failed at any size, or
-/// was eliminated, is left out.
+/// was eliminated, is left out. Those that got fewer passes come last.
 Contenders fieldOf(const Configurations& configurations);
 /// By output, at the largest size at which they differ the most; or else as one group.
 std::vector<Contenders> agreementOf(const Configurations& configurations);
