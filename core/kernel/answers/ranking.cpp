@@ -1,6 +1,7 @@
 #include "kernel/answers/ranking.h"
 
 #include <cmath>
+#include <span>
 
 namespace clscope {
 namespace {
