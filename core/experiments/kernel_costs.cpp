@@ -141,6 +141,26 @@ Numbers backedUpQueue(DeviceBench& bench, const cl::Kernel& spin)
             {eventCostMetric, std::max(0.0, times[1].seconds() + between(0) - (between(1) - between(0)) / untimed)}};
 }
 
+/// Noise only adds time, so the quickest batch on each queue stands for it.
+double profilingCostOf(DeviceBench& bench, const cl::Kernel& kernel)
+{
+    constexpr int launched = 20;
+    const auto secondsOn = [&](const cl::Queue& queue) {
+        const auto start = Clock::now();
+        for (int i = 0; i < launched; ++i)
+            queue.launch(kernel, cl::line(1, 1));
+        queue.finish();
+        return secondsSince(start) / launched;
+    };
+    Samples plain;
+    Samples profiled;
+    for (int round = 0; round < 7; ++round) {
+        plain.push_back(secondsOn(bench.queue()));
+        profiled.push_back(secondsOn(bench.profilingQueue()));
+    }
+    return std::max(0.0, std::ranges::min(profiled) - std::ranges::min(plain));
+}
+
 Trial queuedToStart(DeviceBench& bench, const Case&)
 {
     if (!trustsDeviceClock(bench))
@@ -148,7 +168,9 @@ Trial queuedToStart(DeviceBench& bench, const Case&)
     const Counter counter(bench);
     const auto* kernel = &bench.kernel("count_up")->with(*counter.buffer, cl_uint{1});
     const auto* spin = &bench.kernel("spin")->with(*bench.buffer(4), cl_uint{8000}, cl_uint{1});
-    const auto backedUp = medians(mapped(Samples(5), [&](double) { return backedUpQueue(bench, *spin); }));
+    auto backedUp = medians(mapped(Samples(5), [&](double) { return backedUpQueue(bench, *spin); }));
+    backedUp[profilingCostMetric] =
+        profilingCostOf(bench, bench.kernel("count_up")->with(*bench.buffer(4), cl_uint{0}));
     return {.checks = {counter.check(bench)},
             .before = [=] { ++*counter.expected; },
             .timed =

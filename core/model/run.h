@@ -65,6 +65,8 @@ inline constexpr const char* emptyEventMetric = "empty_event_seconds";
 inline constexpr const char* kernelGapMetric = "kernel_gap_seconds";
 /// What an event adds to a kernel there.
 inline constexpr const char* eventCostMetric = "event_cost_seconds";
+/// What a queue's profiling adds to each launch of a batch, with no events.
+inline constexpr const char* profilingCostMetric = "profiling_cost_seconds";
 /// The system's number of the NUMA node that holds the memory.
 inline constexpr const char* nodeMetric = "numa_node";
 /// The PCIe link, as it was right after a transfer.

@@ -27,6 +27,21 @@ bool strikes(const std::string& fault, const std::string& command, size_t size =
     return true;
 }
 
+/// Holds the queue up for the latency. Whoever waits for the queue pays for it.
+void delay(cl_command_queue queue)
+{
+    below.clEnqueueNativeKernel(
+        queue, [](void*) { std::this_thread::sleep_for(std::chrono::duration<double>(number("latency"))); }, nullptr, 0,
+        0, nullptr, nullptr, 0, nullptr, nullptr);
+}
+
+bool isProfiled(cl_command_queue queue)
+{
+    cl_command_queue_properties bits = 0;
+    below.clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof bits, &bits, nullptr);
+    return (bits & CL_QUEUE_PROFILING_ENABLE) != 0;
+}
+
 /// Runs a command through the faults. `enqueue` takes how much of it to do.
 template <class Enqueue>
 cl_int perform(const char* command, cl_command_queue queue, size_t size, cl_event* event, Enqueue enqueue)
@@ -48,6 +63,8 @@ cl_int perform(const char* command, cl_command_queue queue, size_t size, cl_even
     if (strikes("drop", command, size))
         return below.clEnqueueMarkerWithWaitList(queue, 0, nullptr, event);
     const cl_int status = enqueue(size > 1 && strikes("half", command, size) ? size / 2 : size);
+    if (setting("profiled") == command && isProfiled(queue) && strikes("profiled", command))
+        delay(queue);
     if (setting("link") == command) {
         below.clFinish(queue);
         const auto end =
@@ -91,11 +108,8 @@ void installCommands(cl_icd_dispatch& table)
     };
     table.clEnqueueUnmapMemObject = [](cl_command_queue queue, cl_mem buffer, void* address, cl_uint count,
                                        const cl_event* list, cl_event* event) {
-        // The delay is paid by whoever waits for the queue, as a real unmap's would be.
         if (strikes("late", "unmap"))
-            below.clEnqueueNativeKernel(
-                queue, [](void*) { std::this_thread::sleep_for(std::chrono::duration<double>(number("latency"))); },
-                nullptr, 0, 0, nullptr, nullptr, 0, nullptr, nullptr);
+            delay(queue);
         return below.clEnqueueUnmapMemObject(queue, buffer, address, count, list, event);
     };
     table.clEnqueueMigrateMemObjects = [](cl_command_queue queue, cl_uint objects, const cl_mem* buffers,

@@ -6,7 +6,7 @@
 namespace clscope::trace {
 
 /// Paged uploads take 5 µs and then 5 GB/s, pinned ones 20 µs and then 50 GB/s. Events cost nothing.
-inline RunPtr madeUpCurves(double overlappedRate = 2000, double eventSeconds = 0)
+inline RunPtr madeUpCurves(double overlappedRate = 2000, double eventSeconds = 0, double profilingSeconds = 0)
 {
     auto run = *SimulatedLinks()();
     const auto add = [&](const char* experiment, const char* variant, const char* unit, Point point) {
@@ -25,6 +25,7 @@ inline RunPtr madeUpCurves(double overlappedRate = 2000, double eventSeconds = 0
          .metrics = {{emptyEventMetric, eventSeconds},
                      {eventCostMetric, eventSeconds},
                      {kernelGapMetric, 0},
+                     {profilingCostMetric, profilingSeconds},
                      {"host_seconds", 12e-6 + eventSeconds}}});
     add("stream.throughput", "serial", "frames/s", {.x = MiB, .value = 1000});
     add("stream.throughput", "double-buffered", "frames/s", {.x = MiB, .value = overlappedRate});

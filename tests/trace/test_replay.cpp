@@ -206,6 +206,20 @@ private Q_SLOTS:
         VERIFY_NEAR(savingOf(profile, "finish-per-launch"), 1000 * 12e-6);
     }
 
+    void whatADriverChargesForProfilingIsTakenOut()
+    {
+        MadeUpTrace run;
+        run.trace->queues[0] = {.profilesUntimed = true};
+        run.launch(30 * us);
+        run.repeat(99, [](MadeUpTrace& it) { it.busyUntil[0] += ms, it.launch(30 * us); });
+        run.finish();
+        const auto profile = run.profile(madeUpCurves(2000, 0, 1e-3));
+        VERIFY_NEAR(profile.untracedSeconds, 2e-6 + 100 * 30e-6 + 10e-6);
+        VERIFY_CONTAINS(join(caveatsOf(profile), " "), "takes 1.00 ms longer for each command");
+        run.trace->queues[0].profiling = true; // the program pays that untraced too
+        VERIFY_NEAR(run.profile(madeUpCurves(2000, 0, 1e-3)).untracedSeconds, 99e-3 + 3012e-6);
+    }
+
     void commandsThatWereNotTimedAreFittedToTheWaits()
     {
         MadeUpTrace run;

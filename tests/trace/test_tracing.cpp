@@ -193,6 +193,14 @@ private Q_SLOTS:
         VERIFY_CONTAINS(traced(home, "scenes round-trips 100", layered("clock=fast")).errors, "impossible times");
     }
 
+    void aDriverThatWaitsWhenProfiledIsNotTheProgramsFault()
+    {
+        auto slow = layered("profiled=kernel latency=0.002");
+        slow["XDG_DATA_HOME"] = home / "its-own-curves";
+        QCOMPARE(traced(home, "scenes launches 300", slow).status, 0);
+        VERIFY_CONTAINS(Shell(home, "clscope summary t.cltrace --measure", slow).out, "queue that is profiled");
+    }
+
     void aStaticProgramIsNamedAsTheCause()
     {
         const Shell run(

@@ -13,6 +13,7 @@ struct Overheads {
     Time call = 0;           ///< the length of a call that only enqueues
     Time event = 0;          ///< what an event adds to the length that it gives a kernel
     Time timing = 0;         ///< what timing a command adds to its call
+    Time profiling = 0;      ///< what a profiling queue adds between two commands, on a driver that waits for each
     double unsteadiness = 1; ///< the factor by which starting and waking stray from their usual times, either way
 };
 

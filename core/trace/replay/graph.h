@@ -63,6 +63,11 @@ struct Graph {
         return !queue.profiling && (command.timed == Timed::ByEvent ||
                                     (queue.profilesUntimed && trace.workOf(command).kind == WorkKind::Transfer));
     }
+    /// What the driver adds to each command of the queue, because we have it profiled.
+    Time profilingCostOf(const Queue& queue) const
+    {
+        return !queue.profiling && queue.profilesUntimed ? overheads[queue.device].profiling : 0;
+    }
     bool hasDoubtfulStalls() const;
 
     const Trace& trace;

@@ -91,6 +91,8 @@ std::vector<Overheads> overheadsOf(const Trace& trace, const std::vector<LaunchC
         // Other threads and queues can hold a command up but never hurry it, so the lower quartile is the device's own.
         const double latency = seen.latency.quantile(0.25).value_or(half + timing);
         const double wake = seen.wake.quantile(0.5).value_or(half);
+        // Less than a launch itself takes is within the noise of measuring it.
+        const double profiling = cost.profilingCost > cost.backToBack.value_or(INFINITY) ? *cost.profilingCost : 0;
         all.push_back(
             {.latency = inNanoseconds(latency),
              .wake = inNanoseconds(wake),
@@ -99,6 +101,7 @@ std::vector<Overheads> overheadsOf(const Trace& trace, const std::vector<LaunchC
                  cost.backToBack.value_or(1), seen.timedCall.quantile(0.25).value_or(cost.backToBack.value_or(0))))),
              .event = inNanoseconds(event),
              .timing = inNanoseconds(timing),
+             .profiling = inNanoseconds(profiling),
              .unsteadiness = std::max(strayingOf(seen.latency), strayingOf(seen.wake))});
     }
     return all;

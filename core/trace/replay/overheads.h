@@ -13,6 +13,7 @@ struct LaunchCosts {
     std::optional<double> gap;
     std::optional<double> timedRoundTrip;
     std::optional<double> eventCost;
+    std::optional<double> profilingCost;
 };
 
 /// Both are by device.

@@ -191,20 +191,28 @@ private:
                                 m_scenario.steadyLengths[command.work] > 0;
         const auto event =
             static_cast<double>(isRelieved && m_trace.workOf(command).kind == WorkKind::Kernel ? usual.event : 0);
+        const auto profiling = static_cast<double>(
+            isUntraced(call) ? m_graph.profilingCostOf(m_trace.queues[static_cast<std::size_t>(command.queue)]) : 0);
+        const auto unprofiled = [&](double delay, Time least = 0) {
+            return std::max(delay - profiling, std::min(delay, static_cast<double>(least)));
+        };
+        const double gap = unprofiled(static_cast<double>(usual.gap));
         const auto steadied = [&](double delay, Time ordinary) {
             return isSteadied ? std::min(delay, static_cast<double>(ordinary)) : delay;
         };
         raiseBarriers(command.call);
 
         double before = m_barriers[static_cast<std::size_t>(command.queue)];
-        double ready = m_moments[node.command] + std::max(0.0, steadied(node.latency, usual.latency) -
-                                                                   static_cast<double>(isRelieved ? usual.timing : 0));
-        ready = std::max(ready, before > 0 ? before + static_cast<double>(usual.gap) : 0);
+        double ready =
+            m_moments[node.command] + std::max(0.0, unprofiled(steadied(node.latency, usual.latency), usual.latency) -
+                                                        static_cast<double>(isRelieved ? usual.timing : 0));
+        ready = std::max(ready, before > 0 ? before + gap : 0);
         std::optional<Edge> cause;
         for (const auto& edge : m_graph.edgesOf(place)) {
             const double time = timeOf(edge);
             before = std::max(before, time);
-            if (const double after = time + steadied(edge.delay, usual.gap) - event; after > ready && !change.lane) {
+            if (const double after = time + unprofiled(steadied(edge.delay, usual.gap)) - event;
+                after > ready && !change.lane) {
                 ready = after;
                 cause = edge;
             }
@@ -215,7 +223,7 @@ private:
         }
         double* lane =
             change.lane ? &m_lanes.try_emplace({Time{call.thread}, change.lane}, before).first->second : nullptr;
-        ready = lane ? std::max(ready, *lane + static_cast<double>(usual.gap)) : ready;
+        ready = lane ? std::max(ready, *lane + gap) : ready;
 
         double run = isSteadied ? std::min(node.run, m_scenario.steadyLengths[command.work]) : node.run;
         run = std::max(change.commandAtLeast, std::min(change.commandAtMost, run) - change.commandLess) *

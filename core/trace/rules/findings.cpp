@@ -53,8 +53,8 @@ LaunchCosts launchCostsOf(Prices& prices)
         const auto amount = prices.of(price);
         return amount ? std::optional(amount->seconds) : std::nullopt;
     };
-    return {of(Price::RoundTrip), of(Price::BackToBack),     of(Price::EmptyEvent),
-            of(Price::KernelGap), of(Price::TimedRoundTrip), of(Price::EventCost)};
+    return {of(Price::RoundTrip),      of(Price::BackToBack), of(Price::EmptyEvent),   of(Price::KernelGap),
+            of(Price::TimedRoundTrip), of(Price::EventCost),  of(Price::ProfilingCost)};
 }
 
 /// Such a change has to be worth more than a small fix, and is otherwise not even mentioned.
@@ -150,6 +150,8 @@ Assessment assess(const Trace& trace, const Summary& summary, const std::vector<
         static_cast<double>(summary.span.length()) / static_cast<double>(std::max<Time>(1, whole.length()));
     assessment.seconds = share * (assessment.path.replayedSeconds - inSeconds(trace.duration - whole.length()));
     assessment.untracedSeconds = share * savings.untracedSeconds();
+    for (const auto& queue : trace.queues)
+        assessment.profilingCost = std::max(assessment.profilingCost, inSeconds(graph.profilingCostOf(queue)));
 
     const auto flow = dataFlowOf(trace);
     const double capturing = trace.pauses.empty() ? 0 : std::max(0.0, assessment.seconds - assessment.untracedSeconds);

@@ -39,7 +39,8 @@ struct Assessment {
     std::vector<PhasePaths> phases; ///< of those that are no ranges
     double seconds = 0;
     double untracedSeconds = 0;
-    Amount withAllFixes; ///< untraced. What-ifs and findings with no price are left out.
+    double profilingCost = 0; ///< seconds a command, on the queue where the driver charges us most for it
+    Amount withAllFixes;      ///< untraced. What-ifs and findings with no price are left out.
 };
 
 Assessment assess(const Trace& trace, const Summary& summary, const std::vector<Phase>& phases, Pricing& pricing);

@@ -22,6 +22,7 @@ enum class Price {
     EmptyEvent,     ///< the length that an event gives a kernel that does nothing
     TimedRoundTrip, ///< with an event, on a profiling queue
     EventCost,      ///< what an event adds to the length that it gives a kernel
+    ProfilingCost,  ///< what a queue's profiling adds to a launch
     KernelGap,      ///< between two kernels of a queue that is backed up
     BinaryBuild,
     SerialFrame,

@@ -67,6 +67,7 @@ Profile profileOf(std::string file, TracePtr trace, Pricing pricing, const Scope
     profile.criticalPath = std::move(assessment.path.parts);
     profile.replayedSeconds = assessment.seconds;
     profile.untracedSeconds = assessment.untracedSeconds;
+    profile.profilingCost = assessment.profilingCost;
     profile.withAllFixes = assessment.withAllFixes;
     for (auto& finding : assessment.findings)
         (finding.minor ? profile.minor : profile.findings).push_back(std::move(finding));
@@ -155,6 +156,11 @@ Strings caveatsOf(const Profile& profile)
         caveats.push_back(formatted("Times marked ~ are estimates: of {}, {} short ones were left untimed, because an "
                                     "event would slow them. --time-all times them all.",
                                     many(summary.commandCount, "command"), summary.estimated));
+    if (profile.profilingCost > 0)
+        caveats.push_back(formatted("This driver takes {} longer for each command of a queue that is profiled, as "
+                                    "tracing needs. Those gaps are not the program's, and savings leave them out; "
+                                    "--calls-only avoids them.",
+                                    formatSeconds(profile.profilingCost)));
     if (const double cost = profile.replayedSeconds - profile.untracedSeconds;
         cost > std::max(0.01, 0.05 * profile.replayedSeconds))
         caveats.push_back(formatted("Recording{} took about {} of this. Savings are for the program without it.",

@@ -18,6 +18,7 @@ struct Profile {
     std::vector<PathPart> criticalPath;
     double replayedSeconds = 0;
     double untracedSeconds = 0;
+    double profilingCost = 0;
     Amount withAllFixes;
     std::vector<Phase> phases; ///< of the whole trace
     std::vector<PhasePaths> phasePaths;
