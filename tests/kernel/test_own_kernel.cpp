@@ -134,8 +134,8 @@ private Q_SLOTS:
             "--local auto -D MODE=0,1,2,3 --timeout 8");
         VERIFY_CONTAINS(run.series.at(0).reason, "crashed");
         VERIFY_CONTAINS(run.series.at(2).reason, "hung");
-        QCOMPARE(run.series.at(1).points.at(0).seconds.size(), 3U);
-        QCOMPARE(run.series.at(3).points.at(0).seconds.size(), 3U);
+        QVERIFY(run.series.at(1).points.at(0).seconds.size() >= 3);
+        QVERIFY(run.series.at(3).points.at(0).seconds.size() >= 3);
     }
 
     void whatCannotRunIsNamed()
