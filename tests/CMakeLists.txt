@@ -55,7 +55,7 @@ clscope_label(sanitized ${in_process} recorder)
 add_custom_target(sanitized DEPENDS base_tests device_tests kernel_tests trace_tests clscope_test_layer clscope-engine scenes)
 
 # Benchmarks are built on demand, by the target benchmarks. The linter sees them in any case.
-foreach(name progress window_speed timeline_speed search_quality)
+foreach(name progress window_speed timeline_speed search_quality verdict_rates)
     clscope_test_program(${name} benchmarks/${name}.cpp clscope_ui)
 endforeach()
 add_executable(read_probe benchmarks/read_probe.cpp)
@@ -63,7 +63,7 @@ target_compile_options(read_probe PRIVATE -O3 -march=native)
 target_link_libraries(read_probe PRIVATE Threads::Threads)
 add_executable(staging_probe benchmarks/staging_probe.cpp)
 target_link_libraries(staging_probe PRIVATE clscope_opencl)
-set(benchmarks search_quality progress window_speed timeline_speed read_probe staging_probe)
+set(benchmarks verdict_rates search_quality progress window_speed timeline_speed read_probe staging_probe)
 set_target_properties(${benchmarks} PROPERTIES EXCLUDE_FROM_ALL ON)
 add_custom_target(benchmarks DEPENDS ${benchmarks})
 

@@ -6,9 +6,11 @@
 #include "commands/traces.h"
 #include "model/errors.h"
 #include "model/sizes.h"
+#include "runs/earlier_runs.h"
 #include "runs/history.h"
 #include "system/files.h"
 #include "trace/views/difference.h"
+#include "trace/views/repeats.h"
 #include "ui/reports/exports.h"
 
 namespace clscope {
@@ -28,6 +30,7 @@ struct AnswerOptions {
     bool outliers = false;
     bool everyPoint = false;
     bool strict = false;
+    bool withoutHistory = false;
 };
 
 void deliver(const AnswerOptions& options, const Document& brief, const Document& full, const std::string& json)
@@ -40,24 +43,33 @@ void deliver(const AnswerOptions& options, const Document& brief, const Document
             saveDocument(path, full);
 }
 
-/// Two single traces prove no regression, so the status is never that of one.
 int compareTraces(const AnswerOptions& options)
 {
-    if (options.files.size() != 2 || options.outliers)
-        throw InputError("compare takes two traces: BASE.cltrace NEW.cltrace.");
-    const auto base = options.reading.open({options.files[0]});
-    const auto current = options.reading.open({options.files[1]});
-    const auto document = differenceDocument(base, current);
-    deliver(options, document, document, differenceJson(base, current));
-    return base.trace->calls.empty() || current.trace->calls.empty() ? status::failed : status::fine;
+    const auto open = [&](const std::string& file) { return options.reading.open({file}); };
+    const trace::RepeatedComparison sides{mapped(options.base, open), mapped(options.current, open),
+                                          options.compare.thresholdPercent};
+    const auto isEmpty = [](const trace::Profile& one) { return one.trace->calls.empty(); };
+    const bool anyEmpty = std::ranges::any_of(sides.base, isEmpty) || std::ranges::any_of(sides.current, isEmpty);
+    if (sides.base.size() == 1) { // two single traces prove no regression
+        const auto document = differenceDocument(sides.base[0], sides.current[0]);
+        deliver(options, document, document, differenceJson(sides.base[0], sides.current[0]));
+        return anyEmpty ? status::failed : status::fine;
+    }
+    const auto document = comparisonDocument(sides);
+    deliver(options, document, document, comparisonJson(sides));
+    const auto change = sides.wholeRun().change;
+    return anyEmpty                                      ? status::failed
+           : change == Change::Slower                    ? status::regression
+           : change == Change::Unclear && options.strict ? status::unclear
+                                                         : status::fine;
 }
 
 int compare(AnswerOptions options)
 {
     for (const auto& path : options.outputs)
         formatOf(path, answerFormats);
-    if (areTraces(options.files))
-        return compareTraces(options);
+    if (areTraces(options.files) && (options.files.size() != 2 || options.outliers))
+        throw InputError("compare takes two traces, BASE NEW; or several a side, as --base TRACES --new TRACES.");
     if (options.outliers) {
         const auto outliers = findOutliers(loadAll(options.files), options.compare.thresholdPercent);
         deliver(options, outliersDocument(outliers), outliersDocument(outliers), outliersJson(outliers));
@@ -72,7 +84,16 @@ int compare(AnswerOptions options)
         options.base.assign(options.files.begin(), options.files.end() - 1);
         options.current = {options.files.back()};
     }
-    const auto comparison = compareRuns(loadAll(options.base), loadAll(options.current), options.compare);
+    auto all = options.base;
+    append(all, options.current);
+    if (areTraces(all) && (options.base.size() == 1) != (options.current.size() == 1))
+        throw InputError("Give one trace on each side, or at least two: one alone does not show how much runs vary.");
+    if (areTraces(all))
+        return compareTraces(options);
+    const auto base = loadAll(options.base);
+    if (!base.empty() && !options.withoutHistory)
+        options.compare.history = runsLike(*base.front());
+    const auto comparison = compareRuns(base, loadAll(options.current), options.compare);
     deliver(options, comparisonDocument(comparison, false), comparisonDocument(comparison, true),
             comparisonJson(comparison));
     return statusOf(comparison, options.strict);
@@ -87,14 +108,16 @@ std::vector<Command> answerCommands(CLI::App& app)
     auto* comparing = app.add_subcommand("compare", "Find what got slower");
     comparing->add_option("FILES", options->files, "BASE NEW, as results or traces; or one run of two drivers");
     options->reading.addTo(*comparing);
-    comparing->add_option("--base", options->base, "Several base runs")->type_name("FILES");
-    comparing->add_option("--new", options->current, "Several new runs")->type_name("FILES");
+    comparing->add_option("--base", options->base, "Several base runs or traces")->type_name("FILES");
+    comparing->add_option("--new", options->current, "Several new runs or traces")->type_name("FILES");
     addNumber(*comparing, "--threshold", options->compare.thresholdPercent, 0, 90,
               "The least change that matters, in percent (5)");
     addList(*comparing, "--pair", options->compare.pairs, "BASE=NEW", "Pair two devices, by id or part of a name");
     comparing->add_flag("--outliers", options->outliers,
                         "Name the devices that stand out from their like, over many files");
     comparing->add_flag("--strict", options->strict, "Exit with 4 if any curve is unclear, or could not be compared");
+    comparing->add_flag("--no-history", options->withoutHistory,
+                        "Judge by these files alone, and learn no noise from the history");
     comparing->add_flag("--points", options->everyPoint, "Print every point of every curve");
     addList(*comparing, "-o,--output", options->outputs, "FILE", ".html, .pdf, .md or .json");
     comparing->add_flag("--json", options->json, "Print JSON");

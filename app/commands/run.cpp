@@ -7,6 +7,7 @@
 #include "model/results_format.h"
 #include "model/selection.h"
 #include "model/sizes.h"
+#include "runs/earlier_runs.h"
 #include "runs/history.h"
 #include "system/files.h"
 #include "ui/reports/exports.h"
@@ -200,7 +201,8 @@ int measure(RunOptions options)
             complain(error.what() + (kept ? " The results are in " + historyPath(run->id) + "." : ""));
             saved = false;
         }
-    const auto comparison = base ? std::optional(compareRuns({base}, {run})) : std::nullopt;
+    const auto comparison =
+        base ? std::optional(compareRuns({base}, {run}, {.history = runsLike(*base)})) : std::nullopt;
     print(plainText(comparison ? comparisonDocument(*comparison, false) : terminalReport(run)));
     if (run->status != RunStatus::Complete)
         return status::interrupted;

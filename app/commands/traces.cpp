@@ -15,6 +15,8 @@
 #include "trace/symbols/places.h"
 #include "ui/reports/trace_exports.h"
 
+#include <CLI/Validators.hpp>
+
 #include <csignal>
 #include <filesystem>
 #include <thread>
@@ -30,6 +32,9 @@ struct TraceOptions {
     Strings files;                        ///< to summarise
     std::optional<RunningProgram> engine; ///< if the program has run on past its window
     std::optional<Ending> ending;
+    std::string namedFile; ///< as the user gave it, if there are repeats
+    Strings earlierFiles;  ///< of those
+    int repeats = 1;
     bool json = false;
     bool measure = false;
 };
@@ -84,6 +89,19 @@ void recordThere(TraceOptions& options)
     options.ending = {traceOn(options.where.plan.host, options.request)};
 }
 
+/// As often as was asked, or until the program fails.
+void recordAll(TraceOptions& options, void (*record)(TraceOptions&))
+{
+    for (record(options); std::ssize(options.earlierFiles) + 1 < options.repeats && options.ending->status == 0;
+         record(options)) {
+        options.earlierFiles.push_back(options.request.file);
+        Strings file;
+        if (!options.namedFile.empty())
+            file = {trace::numbered(options.namedFile, options.earlierFiles.size() + 1)};
+        chooseFiles(options.request, file);
+    }
+}
+
 /// As with env and timeout, whatever keeps the program from starting is status 125.
 void beforeTheProgram(const std::function<void()>& step)
 try {
@@ -102,9 +120,12 @@ void prepareTrace(TraceOptions& options)
     if (request.explain && request.captureTo.empty() && options.where.plan.host.empty())
         request.captureTo = newCapturePath();
     loadAll(options.reading.curves);
+    for (auto& path : options.outputs)
+        if (options.repeats > 1 && options.namedFile.empty() && formatOf(path, traceFormats) == FileFormat::Trace)
+            path = trace::numbered(options.namedFile = path, 1);
     chooseFiles(request, options.outputs);
     if (options.where.plan.host.empty())
-        recordHere(options);
+        recordAll(options, recordHere);
 }
 
 /// Whatever goes wrong from here on, the status is the program's.
@@ -132,6 +153,10 @@ int reportOnTrace(TraceOptions& options)
         std::fprintf(stderr, "\n%s\nThe trace is in %s. `clscope FILE` shows its timeline.%s\n",
                      plainText(briefOf(profile)).c_str(), oneLine(file).c_str(),
                      options.ending ? "" : " The program runs on.");
+        if (!options.earlierFiles.empty())
+            std::fprintf(stderr,
+                         "The runs before it are in %s. `clscope compare --base FILES --new FILES` takes them all.\n",
+                         oneLine(join(options.earlierFiles)).c_str());
     } catch (const InputError& error) {
         complain(error.what());
     }
@@ -178,6 +203,12 @@ Command traceCommand(CLI::App& app, const std::shared_ptr<TraceOptions>& options
     auto* parser = app.add_subcommand("trace", "Profile a program: clscope trace -- ./app ARGUMENTS")->prefix_command();
     addList(*parser, "-o,--output", options->outputs, "FILE", extensionList(traceFormats) + " (the history)");
     addRecordingFlags(*parser, options->request);
+    parser->add_option("--repeat", options->repeats, "Run the program so many times, into app.1.cltrace and so on")
+        ->check(CLI::Range(1, 1000))
+        ->type_name("N")
+        ->excludes("--duration")
+        ->excludes("--capture")
+        ->excludes("--explain");
     addList(*parser, "--with", options->reading.curves, "RESULTS",
             "Price the findings by these results (the history's)");
     parser->add_option("--host", options->where.plan.host, "Run the program on another machine, through ssh")
@@ -194,7 +225,7 @@ Command traceCommand(CLI::App& app, const std::shared_ptr<TraceOptions>& options
     return {parser,
             [=] {
                 if (!options->engine)
-                    beforeTheProgram([&] { recordThere(*options); });
+                    beforeTheProgram([&] { recordAll(*options, recordThere); });
                 return reportOnTrace(*options);
             },
             prelude};

@@ -67,7 +67,7 @@ Document answerFor(const Run& run, const Device& device, const Question& questio
     const auto ranking = rankRoutes(run, device.id, question);
     if (ranking.empty())
         return {lack(run, device, question)};
-    const auto& best = ranking.front();
+    const auto& best = recommendedOf(run, ranking);
     const auto timeOf = [](const RouteChoice& choice) {
         return formatSeconds(choice.time.seconds) + (choice.time.measured ? "" : " (estimate)");
     };
@@ -79,40 +79,45 @@ Document answerFor(const Run& run, const Device& device, const Question& questio
             ties.push_back(title);
         table.rows.push_back({title + (hasNote(choice.series->notes, note::zeroCopy) ? " (zero-copy map)" : ""),
                               selectorOf(*choice.series), timeOf(choice),
-                              &choice == &best ? "best"
+                              &choice == &best ? "recommended"
                               : choice.tiesWithBest
                                   ? "tie"
                                   : formatNumber(choice.time.seconds / best.time.seconds) + "× as long"});
     }
     auto document = question.rate ? frameAdvice(run, device.id, question) : Document();
-    append(document, {Paragraph{formatted("For {} {}, use \"{}\": {}.{}",
-                                          isWholeJob(question) ? "two inputs and a result of" : "an upload of",
-                                          formatBytes(*question.size), run.variantOf(*best.series).title, timeOf(best),
-                                          ties.empty() ? "" : " It ties with \"" + join(ties, "\", \"") + "\".")},
-                      Paragraph{"Calls: " + run.variantOf(*best.series).calls + "."}});
+    append(document,
+           {Paragraph{formatted(
+                "For {} {}, use \"{}\": {}.{}", isWholeJob(question) ? "two inputs and a result of" : "an upload of",
+                formatBytes(*question.size), run.variantOf(*best.series).title, timeOf(best),
+                ties.empty() ? "" : " It ties with \"" + join(ties, "\", \"") + "\", and is the simplest.")},
+            Paragraph{"Calls: " + run.variantOf(*best.series).calls + "."}});
     append(document, snippetsOf(run, {best.series}));
     if (const auto back = rankRoutes(run, device.id, question, role::download);
         question.rate && question.readBack && !back.empty())
-        append(document, snippetsOf(run, {back.front().series}));
+        append(document, snippetsOf(run, {recommendedOf(run, back).series}));
     if (contains(run.variantOf(*best.series).traits, trait::pinned))
         if (const auto repayment = pinningFinding(run, device.id, *question.size); !repayment.empty())
             document.push_back(Paragraph{repayment});
     document.push_back(table);
     for (const auto* role : {role::stream, role::deadline})
-        if (const auto verdict = streamFinding(run, seriesInRole(run, device.id, role), question.size);
+        if (const auto verdict = streamFinding(run,
+                                               question.rate && std::string_view(role) == role::deadline
+                                                   ? pacedStreamsFor(run, device.id, question)
+                                                   : seriesInRole(run, device.id, role),
+                                               question.size);
             !verdict.empty())
             document.push_back(Paragraph{verdict});
     if (!best.time.measured)
         append(document,
-               {Paragraph{"An estimate lies between two measured sizes. Measure this size with --measure, or with:"},
+               {Paragraph{"An estimate lies between two measured sizes. Measure this size (option --measure), or run:"},
                 Code{commandLine(planToAnswer(run, device.id, question))}});
     if (const auto paced = seriesInRole(run, device.id, role::deadline);
         !question.rate && (paced.empty() || !findBy(paced.front()->points, &Point::x, question.size))) {
         auto plan = planToAnswer(run, device.id, question);
         plan.selectors = {familyOf(firstInRole(role::stream))};
         plan.settings = {"rate=60", readBackSetting(question)};
-        append(document, {Paragraph{"To learn whether frames of this size keep up, and overlap a kernel (--set "
-                                    "kernel-ms=2 gives its length), add --rate 60, or run:"},
+        append(document, {Paragraph{"To learn whether frames of this size keep up, give the frames a second (option "
+                                    "--rate) and the kernel's time (option --kernel-ms), or run:"},
                           Code{commandLine(plan)}});
     }
     return document;
@@ -184,6 +189,17 @@ std::vector<RouteChoice> rankRoutes(const Run& run, const std::string& deviceId,
     for (auto& choice : ranking)
         choice.tiesWithBest = tied(ranking.front().time, choice.time);
     return ranking;
+}
+
+const RouteChoice& recommendedOf(const Run& run, const std::vector<RouteChoice>& ranking)
+{
+    // After that, a run lists buffers before SVM, and direct transfers before maps and staging.
+    return *std::ranges::min_element(ranking, {}, [&](const RouteChoice& choice) {
+        const auto& traits = run.variantOf(*choice.series).traits;
+        return std::tuple(!choice.tiesWithBest, !contains(traits, trait::baseline),
+                          run.experimentOf(*choice.series).id != firstInRole(run.experimentOf(*choice.series).role),
+                          contains(traits, trait::ownAllocation), choice.series);
+    });
 }
 
 Plan planToAnswer(const Run& run, const std::string& deviceId, const Question& question)
@@ -269,6 +285,8 @@ std::string adviceJson(const Run& run, const Question& question)
                  {"ties_with_best", choice.tiesWithBest},
                  {"calls", run.variantOf(*choice.series).calls},
                  {"snippet", snippetOf(run.experimentOf(*choice.series).role, choice.series->variant)}});
+        if (const auto ranking = rankRoutes(run, device.id, question); !ranking.empty())
+            out["recommended"] = selectorOf(*recommendedOf(run, ranking).series);
         out["passed_over"] = passedOver(run, device);
         if (const auto frame = frameOf(run, device.id, question))
             out["frame"] = {{"period_seconds", 1 / *question.rate},
@@ -276,6 +294,7 @@ std::string adviceJson(const Run& run, const Question& question)
                             {"serial_seconds", frame->serial.seconds},
                             {"overlapped_seconds", json::write(frame->overlapped)},
                             {"spare_seconds", 1 / *question.rate - frame->needed()},
+                            {"missed_deadlines", frame->misses ? json::Out(frame->misses->missed) : json::Out()},
                             {"overlaps", json::write(frame->overlaps)}};
         out["measure"] = commandLine(planToAnswer(run, device.id, question));
         devices.push_back(out);

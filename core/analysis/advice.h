@@ -25,6 +25,8 @@ std::vector<RouteChoice> rankRoutes(const Run& run, const std::string& deviceId,
 /// The same for the experiments of a role.
 std::vector<RouteChoice> rankRoutes(const Run& run, const std::string& deviceId, const Question& question,
                                     std::string_view role);
+/// The simplest of those that tie for first place: the plain way, or else one that needs no special memory.
+const RouteChoice& recommendedOf(const Run& run, const std::vector<RouteChoice>& ranking);
 /// The plan that measures the question's routes at exactly its size.
 Plan planToAnswer(const Run& run, const std::string& deviceId, const Question& question);
 

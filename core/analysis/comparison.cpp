@@ -4,6 +4,7 @@
 
 #include "analysis/curve_evidence.h"
 #include "analysis/pooled_evidence.h"
+#include "display/labels.h"
 #include "model/formatted.h"
 #include "model/selection.h"
 
@@ -93,17 +94,28 @@ std::vector<Sides> matchCurves(const Runs& base, const Runs& current, const Devi
     return curves;
 }
 
-/// Nothing if the sides cannot be compared, and then the comparison says why.
-std::optional<Weighed> weighIfAlike(Sides& sides, Comparison& comparison)
+std::string rangeOf(const Run& run, const Series& series)
+{
+    const auto place = [&](const Point& point) { return formatX(run.experimentOf(series).axis, point.x.value_or(0)); };
+    return series.points.empty()       ? "none"
+           : series.points.size() == 1 ? place(series.points.front())
+                                       : place(series.points.front()) + " to " + place(series.points.back());
+}
+
+/// Nothing if the sides cannot be compared, and then the comparison says why; as do `reasons`, if it is on both.
+std::optional<Weighed> weighIfAlike(Sides& sides, Comparison& comparison, Strings& reasons)
 {
     const auto [run, series] = (sides.current.empty() ? sides.base : sides.current).front();
     const auto name =
         formatted("{}/{} on {}", series->experiment, series->variant, devicesLabel(*run, series->devices));
-    const auto leaveOut = [&](const char* why) {
+    const bool onBoth = !sides.base.empty() && !sides.current.empty();
+    const auto leaveOut = [&](const std::string& why) {
+        if (onBoth)
+            reasons.push_back(replaced(why, "not comparable: ", ""));
         comparison.unmatched.push_back(name + ": " + why);
         return std::nullopt;
     };
-    if (sides.base.empty() || sides.current.empty())
+    if (!onBoth)
         return leaveOut(sides.base.empty() ? "measured only in the new results" : "measured only in the base");
     listDifferences(comparison.differences, sides.base, sides.current);
     const bool sameClock = sides.base.front().second->clock == series->clock;
@@ -120,30 +132,47 @@ std::optional<Weighed> weighIfAlike(Sides& sides, Comparison& comparison)
                                   : "not comparable: one side was timed by events, and the other on the host");
     auto weighed = weigh(sides.base, sides.current);
     if (weighed.curve.points.empty())
-        return leaveOut("no point is on both sides");
+        return leaveOut(formatted("no point is on both sides, for the sizes differ (base {}, new {})",
+                                  rangeOf(*sides.base.front().first, *sides.base.front().second),
+                                  rangeOf(*run, *series)));
     return weighed;
 }
 
-/// Measures the unclear curves again with the next preset. Empty if none is unclear.
-std::string commandToSettle(const std::vector<CurveChange>& curves)
+/// The reason that most curves were left out for. A curve's lack of a partner follows from any other.
+std::string mismatchOf(const DevicePairs& pairs, const Strings& reasons)
+{
+    if (pairs.empty())
+        return "no device of one side matches one of the other. Name a pair (option --pair BASE=NEW)";
+    if (reasons.empty())
+        return "the two sides have no experiment in common";
+    return std::ranges::max(reasons, {}, [&](const std::string& one) { return std::ranges::count(reasons, one); });
+}
+
+} // namespace
+
+Plan planToSettle(const Comparison& comparison)
 {
     Plan next;
+    Strings experiments;
     Strings selectors;
-    for (const auto& curve : curves)
+    for (const auto& curve : comparison.curves)
         if (curve.change == Change::Unclear) {
             next = curve.run->plan;
-            addOnce(selectors, curve.series->experiment);
+            const auto& id = curve.series->experiment;
+            const bool allOfIt = std::ranges::all_of(comparison.curves, [&](const CurveChange& other) {
+                return other.series->experiment != id || other.change == Change::Unclear;
+            });
+            addOnce(experiments, id);
+            addOnce(selectors, allOfIt || !next.kernels.empty() ? id : id + "/" + curve.series->variant);
         }
     next.selectors = selectors;
     next.preset = next.preset == Preset::Quick ? Preset::Standard : Preset::Thorough;
     // A setting for an experiment that is not run would be refused.
     std::erase_if(next.settings, [&](const std::string& setting) {
-        return setting.find(':') != std::string::npos && !contains(selectors, split(setting, ':').front());
+        return setting.find(':') != std::string::npos && !contains(experiments, split(setting, ':').front());
     });
-    return selectors.empty() ? "" : commandLine(next);
+    return next;
 }
-
-} // namespace
 
 Comparison compareRuns(const Runs& base, const Runs& current, const CompareOptions& options)
 {
@@ -152,19 +181,28 @@ Comparison compareRuns(const Runs& base, const Runs& current, const CompareOptio
     std::vector<Weighed> weighed;
     double points = 0;
     std::vector<std::optional<Shift>> shifts;
+    Strings reasons;
+    auto history = options.history;
+    std::erase_if(history, [&](const RunPtr& run) {
+        const auto idOf = [](const RunPtr& one) { return one->id; };
+        return findBy(base, idOf, run->id) || findBy(current, idOf, run->id);
+    });
     for (auto& sides : matchCurves(base, current, pairs))
-        if (auto one = weighIfAlike(sides, comparison)) {
+        if (auto one = weighIfAlike(sides, comparison, reasons)) {
             points += static_cast<double>(one->curve.points.size());
             weighed.push_back(std::move(*one));
-            shifts.push_back(shiftOf(sides.base, sides.current));
+            shifts.push_back(shiftOf(sides.base, sides.current, history));
+            if (shifts.back())
+                comparison.earlierRuns = std::max(comparison.earlierRuns, shifts.back()->earlierRuns);
         }
     // The risk is shared out, so that many curves raise no more false alarms than one.
-    const auto curves = static_cast<double>(weighed.size());
     for (const auto& one : weighed)
-        comparison.curves.push_back(
-            judge(one, options.thresholdPercent / 100, falseAlarmRisk / points, falseAlarmRisk / curves));
+        comparison.curves.push_back(judge(one, options.thresholdPercent / 100, falseAlarmRisk / points));
     judgeTogether(comparison, shifts);
-    comparison.nextStep = commandToSettle(comparison.curves);
+    if (const auto next = planToSettle(comparison); !next.selectors.empty())
+        comparison.nextStep = commandLine(next);
+    if (comparison.curves.empty())
+        comparison.mismatch = mismatchOf(pairs, reasons);
     return comparison;
 }
 

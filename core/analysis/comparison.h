@@ -36,6 +36,7 @@ struct CurveChange {
 struct CompareOptions {
     double thresholdPercent = 5;
     Strings pairs; ///< BASE=NEW, each a device's id or part of its name
+    Runs history;  ///< other runs of the base's devices, which show how far each curve strays by itself
 };
 
 struct Comparison {
@@ -50,6 +51,9 @@ struct Comparison {
     std::optional<double> detectableInACurve;
     std::optional<double> detectableInAFamily;
 
+    std::string mismatch;        ///< why nothing could be compared, if so
+    std::size_t earlierRuns = 0; ///< that some curve's noise was learned from
+
     std::size_t regressions() const;
     /// The curves that are unclear, or could not be compared.
     std::size_t untold() const;
@@ -59,8 +63,13 @@ struct Comparison {
 /// Throws InputError for a pair that names no device.
 Comparison compareRuns(const Runs& base, const Runs& current, const CompareOptions& options = {});
 
-/// First what it could not tell, then what it could.
+/// Measures just the unclear curves again, with the next preset. It selects nothing if none is unclear.
+Plan planToSettle(const Comparison& comparison);
+
+/// One sentence.
 std::string verdictOf(const Comparison& comparison);
+/// How many curves got each verdict, and what could have been seen.
+std::string reachOf(const Comparison& comparison);
 /// The curve's name, verdict, speed, the least change that it could see, and its device; and the titles of those.
 Strings cellsOf(const CurveChange& curve, double thresholdPercent);
 const Strings& comparisonColumns();

@@ -58,37 +58,46 @@ Table pointTable(const CurveChange& curve)
 std::string verdictOf(const Comparison& comparison)
 {
     if (comparison.curves.empty())
-        return "Nothing could be compared: no curve was measured alike on a pair of devices. --pair BASE=NEW pairs two "
-               "devices.";
+        return "Nothing could be compared: " + comparison.mismatch + ".";
+    const auto among = formatted("in {}, at a threshold of {:g}%", counted(comparison.curves.size(), "curve"),
+                                 comparison.thresholdPercent);
+    if (comparison.regressions() > 0)
+        return formatted("{} {}.", counted(comparison.regressions(), "regression"), among);
+    const auto unclear = comparison.untold() - comparison.unmatched.size();
+    if (2 * unclear > comparison.curves.size())
+        return formatted("Could not tell for {} of {}: they are too noisy to judge.", unclear,
+                         counted(comparison.curves.size(), "curve"));
+    const auto faster = std::ranges::count(comparison.curves, Change::Faster, &CurveChange::change);
+    return formatted("No regression {}{}.", among, faster ? formatted("; {} faster", faster) : "");
+}
+
+std::string reachOf(const Comparison& comparison)
+{
+    if (comparison.curves.empty())
+        return {};
     Strings tally;
     for (const auto change : worstFirst)
         if (const auto count = std::ranges::count(comparison.curves, change, &CurveChange::change))
             tally.push_back(formatted("{} {}", count, nameOf(change)));
-    Strings sentences;
-    if (comparison.untold() > 0)
-        sentences.push_back(formatted("Could not tell for {} of {}{}.", comparison.untold(),
-                                      counted(comparison.curves.size() + comparison.unmatched.size(), "curve"),
-                                      comparison.unmatched.empty() ? ""
-                                                                   : formatted(", of which {} could not be compared",
-                                                                               comparison.unmatched.size())));
+    if (!comparison.unmatched.empty())
+        tally.push_back(formatted("{} could not be compared", comparison.unmatched.size()));
+    Strings sentences{join(tally) + "."};
     if (comparison.detectableInACurve >= 0.9)
         sentences.push_back("A typical curve is too noisy for any slowdown to have been seen in it alone.");
     else if (const auto& alone = comparison.detectableInACurve)
+        sentences.push_back(formatted("The smallest detectable slowdown is {:.0f}% in a typical curve{}.", 100 * *alone,
+                                      comparison.detectableInAFamily ? formatted(", and {:.0f}% in a whole family",
+                                                                                 100 * *comparison.detectableInAFamily)
+                                                                     : ""));
+    if (comparison.earlierRuns > 0)
         sentences.push_back(
-            formatted("The smallest slowdown that could have been seen is {:.0f}% in a typical curve{}.", 100 * *alone,
-                      comparison.detectableInAFamily
-                          ? formatted(", and {:.0f}% in a whole family", 100 * *comparison.detectableInAFamily)
-                          : ""));
-    sentences.push_back(
-        formatted("{} in {}, at a threshold of {:g}%: {}.",
-                  comparison.regressions() ? counted(comparison.regressions(), "regression") : "No regression",
-                  counted(comparison.curves.size(), "curve"), comparison.thresholdPercent, join(tally)));
+            formatted("The noise was learned from {} in the history.", counted(comparison.earlierRuns, "other run")));
     return join(sentences, " ");
 }
 
 const Strings& comparisonColumns()
 {
-    static const Strings titles{"Curve", "Verdict", "Speed", "Could see", "Device"};
+    static const Strings titles{"Curve", "Verdict", "Speed", "Detectable", "Device"};
     return titles;
 }
 
@@ -133,6 +142,8 @@ Document comparisonDocument(const Comparison& comparison, bool everyPoint)
 {
     Document document{Heading{1, "Comparison"},
                       Paragraph{verdictOf(comparison), comparison.curves.empty() || comparison.regressions() > 0}};
+    if (!comparison.curves.empty())
+        document.push_back(Paragraph{reachOf(comparison)});
     Table curves{comparisonColumns()};
     for (const auto change : worstFirst)
         for (const auto& curve : comparison.curves)
@@ -143,11 +154,11 @@ Document comparisonDocument(const Comparison& comparison, bool everyPoint)
     if (!curves.rows.empty())
         append(document, {Heading{2, "Curves"}, curves});
     if (!comparison.nextStep.empty())
-        append(document, {Heading{2, "To settle what is unclear"},
-                          Paragraph{"clscope run --against BASE.json spends its time on them. Or run this three times "
-                                    "on each side; or once with both drivers, by --driver, so "
-                                    "that their passes alternate:"},
-                          Code{comparison.nextStep}});
+        append(document,
+               {Heading{2, "To settle what is unclear"},
+                Paragraph{"Measure those curves again, against the base (option --against). Or run this three times on "
+                          "each side, or once with both drivers (option --driver), so that their passes alternate:"},
+                Code{comparison.nextStep}});
     if (!comparison.unmatched.empty())
         append(document,
                {Heading{2, "Not compared"},
@@ -188,7 +199,9 @@ std::string comparisonJson(const Comparison& comparison)
     const auto differenceJson = [](const Strings& row) -> json::Out {
         return {{"what", row[0]}, {"base", row[1]}, {"new", row[2]}};
     };
-    return json::dump({{"threshold_percent", comparison.thresholdPercent},
+    return json::dump({{"verdict", verdictOf(comparison)},
+                       {"threshold_percent", comparison.thresholdPercent},
+                       {"earlier_runs", comparison.earlierRuns},
                        {"regressions", comparison.regressions()},
                        {"untold", comparison.untold()},
                        {"detectable_in_a_curve", json::write(comparison.detectableInACurve)},

@@ -118,45 +118,24 @@ void judgePoint(PointChange& point, const Evidence& evidence, const Thresholds& 
         point.change = Change::Same;
 }
 
-/// The points of a curve share their passes, so together they are no more precise than a typical one.
-Evidence typicalOf(const std::vector<Evidence>& all)
+/// What single points prove: each must clear the threshold with all of its widened interval.
+Change verdictOn(const CurveChange& curve, const std::vector<Evidence>& all, const Thresholds& least, double risk)
 {
-    const auto typical = [&](double Evidence::* member) { return median(mapped(all, member)); };
-    return {typical(&Evidence::slowdown), typical(&Evidence::error), typical(&Evidence::freedom),
-            typical(&Evidence::drift)};
-}
-
-/// Whether time surely moved by `least` in a direction: 1 for slower, -1 for faster. One point alone must clear that
-/// with all of its widened interval. The whole curve must clear it, and half of it with its interval.
-bool surelyMoved(const std::vector<Evidence>& all, double direction, double least, double pointRisk, double curveRisk)
-{
-    if (all.empty())
-        return false;
-    const auto whole = typicalOf(all);
-    const double change = direction * whole.slowdown;
-    return (change > least && change - whole.margin(curveRisk) > least / 2) ||
-           std::ranges::any_of(
-               all, [&](const Evidence& one) { return direction * one.slowdown - one.margin(pointRisk) > least; });
-}
-
-Change verdictOn(const CurveChange& curve, const std::vector<Evidence>& all, const Thresholds& least, double pointRisk,
-                 double curveRisk)
-{
-    const auto count = [&](Change change) { return std::ranges::count(curve.points, change, &PointChange::change); };
-    if (count(Change::Broken))
+    const auto has = [&](Change change) { return findBy(curve.points, &PointChange::change, change) != nullptr; };
+    const auto moved = [&](double direction, double by) {
+        return std::ranges::any_of(all, [&](const Evidence& one) {
+            return direction * one.slowdown > by && direction * one.slowdown - one.margin(risk) > by;
+        });
+    };
+    if (has(Change::Broken))
         return Change::Broken;
-    if (surelyMoved(all, 1, least.slower, pointRisk, curveRisk))
+    if (moved(1, least.slower))
         return Change::Slower;
-    if (count(Change::Mended))
+    if (has(Change::Mended))
         return Change::Mended;
     if (all.empty())
-        return count(Change::Unclear) ? Change::Unclear : Change::Same;
-    // A gain at some sizes does not make up for a likely loss at others.
-    const bool likelyLoss = count(Change::Slower) || typicalOf(all).slowdown > least.slower;
-    if (!likelyLoss && surelyMoved(all, -1, least.faster, pointRisk, curveRisk))
-        return Change::Faster;
-    const bool mostlySame = 2 * count(Change::Same) > std::ssize(curve.points);
-    return mostlySame && !count(Change::Slower) && !count(Change::Faster) ? Change::Same : Change::Unclear;
+        return has(Change::Unclear) ? Change::Unclear : Change::Same;
+    return moved(-1, least.faster) ? Change::Faster : Change::Unclear;
 }
 
 } // namespace
@@ -206,7 +185,7 @@ Weighed weigh(const Repeats& base, const Repeats& current)
     return weighed;
 }
 
-CurveChange judge(Weighed weighed, double threshold, double pointRisk, double curveRisk)
+CurveChange judge(Weighed weighed, double threshold, double pointRisk)
 {
     auto& curve = weighed.curve;
     const Thresholds least{-std::log1p(-threshold), std::log1p(threshold)};
@@ -214,9 +193,7 @@ CurveChange judge(Weighed weighed, double threshold, double pointRisk, double cu
     for (std::size_t i = 0; i < curve.points.size(); ++i)
         if (weighed.evidence[i])
             judgePoint(curve.points[i], all.emplace_back(*weighed.evidence[i]), least);
-    if (!all.empty())
-        curve.ratio = std::exp(-typicalOf(all).slowdown);
-    curve.change = verdictOn(curve, all, least, pointRisk, curveRisk);
+    curve.change = verdictOn(curve, all, least, pointRisk);
     return curve;
 }
 

@@ -1,4 +1,4 @@
-// The statistics of a comparison: what one curve's points say about a change, and the verdict that follows.
+// The statistics of a comparison: what each of a curve's points says about a change.
 #pragma once
 
 #include "analysis/comparison.h"
@@ -24,7 +24,7 @@ struct Weighed {
 
 /// Has the points that are on both sides.
 Weighed weigh(const Repeats& base, const Repeats& current);
-/// `pointRisk` and `curveRisk` are the shares of the false-alarm risk for one point and for one curve.
-CurveChange judge(Weighed weighed, double threshold, double pointRisk, double curveRisk);
+/// `pointRisk` is one point's share of the false-alarm risk. The curve is unclear unless single points decide.
+CurveChange judge(Weighed weighed, double threshold, double pointRisk);
 
 } // namespace clscope

@@ -131,7 +131,7 @@ std::string largeUploadFinding(const Run& run, const Device& device)
     const auto ranking = size ? rankRoutes(run, device.id, {.size = size}) : std::vector<RouteChoice>();
     if (ranking.size() < 2)
         return {};
-    const auto& best = ranking.front();
+    const auto& best = recommendedOf(run, ranking);
     const auto ties = std::ranges::count(ranking, true, &RouteChoice::tiesWithBest) - 1;
     auto text = formatted("Upload {} by \"{}\": {}", formatBytes(*size), run.variantOf(*best.series).title,
                           formatSeconds(best.time.seconds));

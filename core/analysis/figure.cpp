@@ -10,6 +10,18 @@
 namespace clscope {
 namespace {
 
+bool spansTwofold(const Interval& interval)
+{
+    return interval.high > 2 * interval.low;
+}
+
+Interval rangeSeen(const Point& point, std::string_view unit, double work)
+{
+    const auto [low, high] = std::ranges::minmax(
+        mapped(point.seconds, [&](const Samples& pass) { return valueOf(unit, work, median(pass)); }));
+    return {low, high};
+}
+
 void addCurves(Figure& figure, const Runs& runs)
 {
     const bool checks = figure.experiment.picture == Picture::Checks;
@@ -83,22 +95,69 @@ void keepRunners(Figure& figure)
 
 } // namespace
 
+bool isUnsteady(const Point& point)
+{
+    return point.low && spansTwofold({*point.low, *point.high});
+}
+
+std::optional<Reading> readingAt(const Series& series, const Point& point)
+{
+    if (!point.value)
+        return {};
+    if (isUnsteady(point) && !point.seconds.empty())
+        return Reading{*point.value, rangeSeen(point, series.unit, point.work), true};
+    return Reading{*point.value, point.low ? std::optional(Interval{*point.low, *point.high}) : std::nullopt};
+}
+
 std::optional<Reading> Figure::readingOf(const Curve& curve, const Point& point) const
 {
     if (!options.asTime)
-        return point.value
-                   ? std::optional(Reading{*point.value,
-                                           point.low ? std::optional(Interval{*point.low, *point.high}) : std::nullopt})
-                   : std::nullopt;
+        return readingAt(*curve.series, point);
     if (point.status != Status::Ok || point.seconds.empty())
         return {};
     const auto time = estimate(point.seconds);
-    const auto scaled = [&](double seconds) {
-        return valueOf(unit, curve.series->unit == "frames/s" ? point.work : 1, seconds);
-    };
-    return Reading{scaled(time.value),
-                   time.interval ? std::optional(Interval{scaled(time.interval->low), scaled(time.interval->high)})
-                                 : std::nullopt};
+    const double work = curve.series->unit == "frames/s" ? point.work : 1;
+    Reading reading{valueOf(unit, work, time.value)};
+    reading.unsteady = time.interval && spansTwofold(*time.interval);
+    if (reading.unsteady)
+        reading.interval = rangeSeen(point, unit, work);
+    else if (time.interval)
+        reading.interval = {valueOf(unit, work, time.interval->low), valueOf(unit, work, time.interval->high)};
+    return reading;
+}
+
+bool Figure::hasBand(const Curve& curve) const
+{
+    const Curve* focus = nullptr;
+    std::size_t shown = 0;
+    double best = -INFINITY;
+    for (const auto& one : curves)
+        if (const auto* point = shows(one) ? headlineOf(experiment, *one.series) : nullptr) {
+            ++shown;
+            if (const double merit = one.label == options.focus ? INFINITY
+                                     : isRate(one.series->unit) ? *point->value
+                                                                : -*point->value;
+                merit > best) {
+                best = merit;
+                focus = &one;
+            }
+        }
+    return shown <= 2 || &curve == focus;
+}
+
+std::string Figure::noiseWarning() const
+{
+    std::size_t points = 0;
+    std::size_t unsteady = 0;
+    for (const auto& curve : curves)
+        for (const auto& point : curve.series->points)
+            if (point.value && shows(curve) && (picture == Picture::Curves || point.x == x)) {
+                ++points;
+                unsteady += isUnsteady(point);
+            }
+    return unsteady ? formatted("{}{} of {} unsteady", 5 * unsteady >= points ? "Noisy: " : "", unsteady,
+                                counted(points, "point"))
+                    : "";
 }
 
 const Point* Figure::pointOf(const Curve& curve) const
@@ -254,16 +313,16 @@ std::string devicesLabel(const Run& run, const Strings& ids)
 std::string formatReading(const Reading& reading, std::string_view unit)
 {
     const auto text = formatValue(reading.value, unit);
-    return reading.interval ? formatted("{} ({}–{})", text, formatNumber(reading.interval->low),
-                                        formatNumber(reading.interval->high))
+    return reading.interval ? formatted("{} ({}{}–{}{})", text, reading.unsteady ? "unsteady: " : "",
+                                        formatNumber(reading.interval->low), formatNumber(reading.interval->high),
+                                        reading.unsteady ? " seen" : "")
                             : text;
 }
 
 std::string outcomeOf(const Series& series, const Point& point)
 {
-    if (point.value)
-        return formatReading(
-            {*point.value, point.low ? std::optional(Interval{*point.low, *point.high}) : std::nullopt}, series.unit);
+    if (const auto reading = readingAt(series, point))
+        return formatReading(*reading, series.unit);
     if (const auto seconds = typicalSeconds(point))
         return (hasNote(point.notes, note::noRate) ? "no rate, " : "no-op, ") + formatSeconds(*seconds);
     if (point.status == Status::Ok)

@@ -8,7 +8,13 @@ namespace clscope {
 struct Reading {
     double value;
     std::optional<Interval> interval;
+    bool unsteady = false; ///< then the interval is the range of the passes
 };
+
+/// Its 95% interval spans more than a factor of two, and so says less than the range that was seen.
+bool isUnsteady(const Point& point);
+/// In the series' unit. Nothing for a point with no figure.
+std::optional<Reading> readingAt(const Series& series, const Point& point);
 
 struct Curve {
     RunPtr run;
@@ -33,6 +39,7 @@ struct FigureOptions {
     X x;                             ///< which phases or a matrix show; by default the largest that most curves have
     std::optional<Interval> zoom;    ///< in log2 of x
     Strings hidden;                  ///< labels
+    std::string focus;               ///< the label of the curve that gets a band, among many
 };
 
 struct Figure {
@@ -53,6 +60,10 @@ struct Figure {
     std::optional<Reading> readingOf(const Curve& curve, const Point& point) const;
     /// The curve's point at the figure's x, or null.
     const Point* pointOf(const Curve& curve) const;
+    /// One or two curves have one each. Among more, only the one in focus has; by default, that is the best.
+    bool hasBand(const Curve& curve) const;
+    /// How many of the points on show are unsteady; or empty.
+    std::string noiseWarning() const;
     /// What the legend says after a curve's label: its headline figure, or why it has none.
     std::string legendOf(const Curve& curve) const;
 };
@@ -75,7 +86,7 @@ const Point* headlineOf(const ExperimentInfo& experiment, const Series& series);
 std::string runLabel(const Run& run);
 /// The device's name, with its id where another of the run has the same; or "source → destination".
 std::string devicesLabel(const Run& run, const Strings& ids);
-/// "48.3 GB/s (47.9–48.6)"
+/// "48.3 GB/s (47.9–48.6)", or "10.7 GB/s (unsteady: 3.20–12.1 seen)"
 std::string formatReading(const Reading& reading, std::string_view unit);
 /// A point's figure, or its time, or its status and reason.
 std::string outcomeOf(const Series& series, const Point& point);

@@ -121,6 +121,15 @@ std::string findingFor(const Run& run, const ExperimentInfo& experiment, const G
                                                                      : bestFinding(run, experiment, group);
 }
 
+/// For a picture of one size, which says nothing of the others.
+std::string leadAt(const Run& run, const Group& group, X x)
+{
+    auto there = mapped(group, [](const Series* one) { return *one; });
+    for (auto& series : there)
+        std::erase_if(series.points, [&](const Point& point) { return point.x != x; });
+    return leadsFinding(run, mapped(there, [](const Series& one) { return &one; }));
+}
+
 } // namespace
 
 std::string leadsFinding(const Run& run, const Group& all)
@@ -226,13 +235,17 @@ std::string captionOf(const Figure& figure)
     const auto& run = *figure.curves.front().run;
     std::map<Strings, Group> groups;
     for (const auto& curve : figure.curves)
-        if (curve.run.get() == &run &&
+        if (curve.run.get() == &run && figure.shows(curve) &&
             (figure.experiment.role == role::ownKernel ||
              (findBy(curve.series->points, &Point::status, Status::Ok) && !isUnreliable(*curve.series))))
             groups[curve.series->devices].push_back(curve.series);
     Strings sentences;
     for (const auto& [devices, group] : groups)
-        if (const auto finding = findingFor(run, figure.experiment, group); !finding.empty() && sentences.size() < 4)
+        if (const auto finding = showsOnePlace(figure.experiment) && figure.picture != Picture::Curves &&
+                                         figure.experiment.role == role::endToEnd
+                                     ? leadAt(run, group, figure.x)
+                                     : findingFor(run, figure.experiment, group);
+            !finding.empty() && sentences.size() < 4)
             sentences.push_back(groups.size() > 1 ? devicesLabel(run, devices) + ": " + finding : finding);
     return join(sentences, " ");
 }

@@ -44,16 +44,44 @@ Fit fitOf(const Frame& frame, double period)
     return frame.needed() * frame.serial.interval->low / frame.serial.seconds <= period ? Fit::Doubtful : Fit::No;
 }
 
+/// Typical times say nothing of the frames that come late.
+void heedMisses(Frame& frame, const Run& run, const std::vector<const Series*>& streams, Bytes size)
+{
+    constexpr double rareMisses = 0.05;
+    const auto missesOf = [&](const Series* stream) {
+        auto metrics = findBy(stream->points, &Point::x, size)->metrics;
+        return Misses{run.variantOf(*stream).title, metrics["frames_missed"], metrics["frames"]};
+    };
+    const auto* needed =
+        seriesWithTrait(run, streams, frame.fit == Fit::OnlyOverlapped ? trait::overlapped : trait::baseline);
+    if (streams.empty() || frame.fit == Fit::No)
+        return;
+    const auto fewest = std::ranges::min(mapped(streams, missesOf), {}, &Misses::missed);
+    const auto misses = needed ? missesOf(needed) : fewest;
+    if (misses.missed == 0)
+        return;
+    frame.misses = misses;
+    frame.keepsUp = fewest.missed == 0 ? fewest.stream : "";
+    frame.fit = fewest.missed > rareMisses * fewest.frames ? Fit::No : Fit::Doubtful;
+}
+
 std::string stageText(const Run& run, const char* stage, const std::vector<RouteChoice>& routes)
 {
+    const auto& route = recommendedOf(run, routes);
     const auto ties = std::ranges::count(routes, true, &RouteChoice::tiesWithBest) - 1;
-    return formatted("{} by \"{}\" {}{}", stage, run.variantOf(*routes.front().series).title,
-                     formatSeconds(routes.front().time.seconds),
+    return formatted("{} by \"{}\" {}{}", stage, run.variantOf(*route.series).title, formatSeconds(route.time.seconds),
                      ties ? formatted(" (tied with {})", counted(static_cast<std::size_t>(ties), "other route")) : "");
 }
 
-std::string verdictText(const Frame& frame, double period)
+} // namespace
+
+std::string verdictOf(const Frame& frame, double period)
 {
+    if (const auto& misses = frame.misses)
+        return formatted("It {}: the {} stream missed {:g} of {:g} deadlines, although a typical frame takes {}.{}",
+                         frame.fit == Fit::No ? "does not fit" : "does not fit reliably", misses->stream,
+                         misses->missed, misses->frames, formatSeconds(frame.serial.seconds),
+                         frame.keepsUp.empty() ? "" : " The " + frame.keepsUp + " stream missed none.");
     const double spare = period - frame.needed();
     const auto margin = formatted("{} ({:.0f}%)", formatSeconds(std::abs(spare)), 100 * std::abs(spare) / period);
     switch (frame.fit) {
@@ -69,7 +97,17 @@ std::string verdictText(const Frame& frame, double period)
                      frame.overlaps ? "" : " without overlap", margin, formatNumber(1 / frame.needed()));
 }
 
-} // namespace
+std::vector<const Series*> pacedStreamsFor(const Run& run, const std::string& deviceId, const Question& question)
+{
+    auto streams = seriesInRole(run, deviceId, role::deadline);
+    std::erase_if(streams, [&](const Series* stream) {
+        const auto* point = findBy(stream->points, &Point::x, question.size);
+        auto settings = stream->parameters;
+        return !point || !point->value || std::abs(settings["rate"] / *question.rate - 1) > 0.01 ||
+               settings["read-back"] > question.readBack || settings["kernel-ms"] > 1.01e3 * question.kernelSeconds;
+    });
+    return streams;
+}
 
 const char* nameOf(Fit fit)
 {
@@ -89,9 +127,10 @@ std::optional<Frame> frameOf(const Run& run, const std::string& deviceId, const 
         return {};
     for (const auto* routes : {&frame.uploads, &frame.downloads})
         if (!routes->empty())
-            addStage(frame.serial, routes->front().time);
+            addStage(frame.serial, recommendedOf(run, *routes).time);
     addOverlap(frame, run, deviceId, question);
     frame.fit = fitOf(frame, 1 / *question.rate);
+    heedMisses(frame, run, pacedStreamsFor(run, deviceId, question), *question.size);
     return frame;
 }
 
@@ -100,7 +139,7 @@ Document frameAdvice(const Run& run, const std::string& deviceId, const Question
     const auto frame = frameOf(run, deviceId, question);
     if (!frame)
         return {Paragraph{"This run has no download figure at this size, so it cannot say whether a frame fits. "
-                          "Measuring this size (--measure) will.",
+                          "Measuring this size (option --measure) will.",
                           true}};
     Strings stages{stageText(run, "upload", frame->uploads)};
     if (question.kernelSeconds > 0)
@@ -109,14 +148,16 @@ Document frameAdvice(const Run& run, const std::string& deviceId, const Question
         stages.push_back(stageText(run, "read-back", frame->downloads));
     const double period = 1 / *question.rate;
     return {Paragraph{formatted("{} at {:g} frames a second: {}", formatBytes(*question.size), *question.rate,
-                                verdictText(*frame, period)),
-                      frame->fit == Fit::No},
+                                verdictOf(*frame, period)),
+                      frame->fit == Fit::No || frame->misses},
             Paragraph{formatted(
                 "A frame has {}. It takes{}: {}.{}", formatSeconds(period),
                 frame->serial.measured ? "" : ", by estimate", sentenceList(stages),
-                question.kernelSeconds > 0 ? "" : " Your kernel must fit in the rest; --kernel-ms counts it in.")},
+                question.kernelSeconds > 0
+                    ? ""
+                    : " Your kernel must fit in the rest; give its time to count it in (option --kernel-ms).")},
             Paragraph{!frame->overlaps ? "Whether transfers overlap the kernel here has not been measured. Measuring "
-                                         "this size (--measure) tells."
+                                         "this size (option --measure) tells."
                       : *frame->overlaps
                           ? "Transfers do overlap the kernel on this device, if frames take turns on three queues with "
                             "pinned memory."

@@ -8,6 +8,13 @@ namespace clscope {
 enum class Fit { Yes, OnlyOverlapped, Doubtful, No };
 const char* nameOf(Fit fit);
 
+/// Of a paced stream, as it was measured.
+struct Misses {
+    std::string stream;
+    double missed = 0;
+    double frames = 0;
+};
+
 struct Frame {
     std::vector<RouteChoice> uploads; ///< the fastest first
     std::vector<RouteChoice> downloads;
@@ -15,12 +22,18 @@ struct Frame {
     std::optional<bool> overlaps;     ///< whether the device was measured to overlap them
     std::optional<double> overlapped; ///< a frame's time then
     Fit fit = Fit::No;
+    std::optional<Misses> misses; ///< where they overrule the sum of typical times
+    std::string keepsUp;          ///< another stream that missed none then
 
     double needed() const { return fit == Fit::Yes || !overlapped ? serial.seconds : *overlapped; }
 };
 
+/// Those that ran at the question's size and rate, with no more work than it has.
+std::vector<const Series*> pacedStreamsFor(const Run& run, const std::string& deviceId, const Question& question);
 /// Nothing without a size, a rate, and the routes' times at that size.
 std::optional<Frame> frameOf(const Run& run, const std::string& deviceId, const Question& question);
+/// "It fits, with 896 µs (90%) to spare."
+std::string verdictOf(const Frame& frame, double period);
 Document frameAdvice(const Run& run, const std::string& deviceId, const Question& question);
 /// Whether the run has measured, at just its size, all that the question asks of this device.
 bool answersInFull(const Run& run, const std::string& deviceId, const Question& question);

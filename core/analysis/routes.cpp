@@ -19,9 +19,9 @@ std::optional<Expectation> timeOfOne(const Series& series, const Point& point)
         series.unit == "GB/s" ? point.work / (depth == series.parameters.end() ? 1 : std::max(1.0, depth->second)) : 1;
     const auto seconds = [&](double value) { return secondsOf(series.unit, work, value); };
     Expectation expectation{.seconds = seconds(*point.value), .measured = true};
-    if (point.low)
-        expectation.interval = {std::min(seconds(*point.low), seconds(*point.high)),
-                                std::max(seconds(*point.low), seconds(*point.high))};
+    if (const auto range = readingAt(series, point)->interval)
+        expectation.interval = {std::min(seconds(range->low), seconds(range->high)),
+                                std::max(seconds(range->low), seconds(range->high))};
     return expectation;
 }
 

@@ -56,7 +56,9 @@ RunPtr digestFor(const Run& run, const Device& device)
                      .reason = point.reason,
                      .value = point.value,
                      .low = point.low,
-                     .high = point.high};
+                     .high = point.high,
+                     .work = point.work,
+                     .seconds = isUnsteady(point) ? point.seconds : std::vector<Samples>()};
     }
     return digest;
 }

@@ -5,7 +5,7 @@
 
 namespace clscope {
 
-/// The device's own curves without their samples, which is all that a trend needs. Null if the run lacks the device.
+/// The device's own curves without the samples that a trend does not need. Null if the run lacks the device.
 RunPtr digestFor(const Run& run, const Device& device);
 
 struct TrendChoice {

@@ -39,6 +39,8 @@ struct HistoryEntry {
     std::string command;
     std::string problem; ///< why the file cannot be read
     EntryKind kind = EntryKind::Run;
+    std::string subject; ///< what a run measured, in words
+    bool isOfAKernel = false;
 };
 
 std::string historyJson(const std::vector<HistoryEntry>& entries);

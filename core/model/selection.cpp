@@ -125,7 +125,7 @@ void addPairs(Run& run, Series series, const VariantInfo& variant, const std::ve
         run.series.push_back(series);
     };
     if (peers.size() == 1)
-        add({peers.front().id}, "needs two devices; --set sub-devices=2 splits one");
+        add({peers.front().id}, "needs two devices, or one split into sub-devices (option --set sub-devices=2)");
     for (const auto& from : peers)
         for (const auto& to : peers)
             if (from.id != to.id)

@@ -7,6 +7,23 @@
 #include <numeric>
 
 namespace clscope {
+namespace {
+
+/// Of the logarithm of a pass's median, by the quartiles of its samples.
+double samplingVariance(const Samples& pass)
+{
+    return varianceOfMedian(std::pow(std::log(quantile(pass, 0.75) / quantile(pass, 0.25)) / 1.349, 2), pass.size());
+}
+
+/// Something else had the machine in a pass that took half as long again as most. It takes five to tell which.
+Samples undisturbed(Samples medians)
+{
+    if (medians.size() >= 5)
+        std::erase_if(medians, [most = 1.5 * median(medians)](double seconds) { return seconds > most; });
+    return medians;
+}
+
+} // namespace
 
 double quantile(Samples samples, double fraction)
 {
@@ -37,6 +54,11 @@ double variance(const Samples& samples)
     return sum / static_cast<double>(samples.size() - 1);
 }
 
+double varianceOfMedian(double variance, std::size_t count)
+{
+    return std::numbers::pi / 2 * variance / static_cast<double>(count);
+}
+
 double studentT(double degreesOfFreedom, double risk)
 {
     // With t = sqrt(n) / tan(a), the density of a is proportional to sin(a)^(n-1) on [0, pi/2], and the tail starts
@@ -59,9 +81,11 @@ Estimate estimate(const std::vector<Samples>& passes)
     Estimate result{.value = median(medians)};
     if (medians.size() < 3)
         return result;
-    const Samples logs = mapped(medians, [](double value) { return std::log(value); });
+    const Samples logs = mapped(undisturbed(medians), [](double value) { return std::log(value); });
     const auto n = static_cast<double>(logs.size());
-    const double reach = studentT(n - 1) * std::sqrt(variance(logs) / n);
+    // A few passes may agree by luck, but cannot be steadier than their own samples allow.
+    const double spread = std::max(variance(logs), median(mapped(passes, samplingVariance)));
+    const double reach = studentT(n - 1) * std::sqrt(spread / n);
     result.interval = {std::min(result.value, std::exp(mean(logs) - reach)),
                        std::max(result.value, std::exp(mean(logs) + reach))};
     return result;

@@ -14,6 +14,8 @@ double median(Samples samples);
 double mean(const Samples& samples);
 /// The unbiased variance; zero for fewer than two samples.
 double variance(const Samples& samples);
+/// Of so many normal values with this variance.
+double varianceOfMedian(double variance, std::size_t count);
 /// The t that Student's distribution exceeds, on either side, with total probability `risk`.
 double studentT(double degreesOfFreedom, double risk = 0.05);
 
@@ -28,7 +30,8 @@ struct Estimate {
 };
 
 /// Samples within a pass share that moment's conditions, so each pass counts once, through its median.
-/// The value is the median of those. The interval is Student's over their logarithms, so it stays positive.
+/// The value is the median of those. The interval is Student's over their logarithms, so it stays positive. Of five
+/// passes or more, it leaves out those that were disturbed.
 Estimate estimate(const std::vector<Samples>& passes);
 
 } // namespace clscope

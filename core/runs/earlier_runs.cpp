@@ -1,6 +1,7 @@
 #include "runs/earlier_runs.h"
 
-#include "analysis/figure.h"
+#include "analysis/comparison.h"
+#include "analysis/pairing.h"
 #include "kernel/answers/ranking.h"
 #include "model/errors.h"
 #include "model/formatted.h"
@@ -10,6 +11,23 @@ namespace clscope {
 namespace {
 
 constexpr std::size_t mostYardsticksRead = 6;
+constexpr std::size_t mostComparisonsRead = 10;
+
+bool overlaps(const Run& a, const Run& b)
+{
+    const auto sameExperiment = [](const auto& one, const auto& other) { return one.id == other.id; };
+    return a.plan.kernels.empty() == b.plan.kernels.empty() &&
+           std::ranges::find_first_of(a.devices, b.devices, isSameDevice) != a.devices.end() &&
+           std::ranges::find_first_of(a.catalogue, b.catalogue, sameExperiment) != a.catalogue.end();
+}
+
+/// Null for a damaged one, which the history's own listing names.
+RunPtr loadIfWhole(const std::string& file)
+try {
+    return loadResults(file);
+} catch (const InputError&) {
+    return {};
+}
 
 } // namespace
 
@@ -23,13 +41,38 @@ std::vector<explain::Rates::Source> earlierRunsOf(const std::string& host, const
     };
     std::vector<explain::Rates::Source> sources;
     for (const auto& file : findInHistory([&](const Run& run) { return same(run) && wanted(run); }, most))
-        try {
-            const auto run = loadResults(file);
+        if (const auto run = loadIfWhole(file))
             sources.push_back({run, same(*run)->id});
-        } catch (const InputError&) {
-            // The history's own listing names a damaged file.
-        }
     return sources;
+}
+
+Runs runsLike(const Run& run)
+{
+    const auto sameDriver = [](const Device& a, const Device& b) { return isSameDevice(a, b) && a.driver == b.driver; };
+    const auto isLike = [&](const Run& head) {
+        return head.status == RunStatus::Complete && head.plan.preset == run.plan.preset && overlaps(head, run) &&
+               std::ranges::find_first_of(head.devices, run.devices, sameDriver) != head.devices.end();
+    };
+    auto runs = mapped(findInHistory(isLike, mostComparisonsRead), loadIfWhole);
+    std::erase(runs, nullptr);
+    return runs;
+}
+
+RunPtr lastComparableTo(const RunPtr& run)
+{
+    const auto isEarlier = [&](const Run& head) {
+        return std::tie(head.started, head.id) < std::tie(run->started, run->id) && overlaps(head, *run);
+    };
+    // A run of a few curves, such as one made for advice, gives way to one that has most of them.
+    RunPtr best;
+    std::size_t mostCurves = 0;
+    for (const auto& file : findInHistory(isEarlier, 3 * mostComparisonsRead))
+        if (const auto earlier = 2 * mostCurves > run->series.size() ? nullptr : loadIfWhole(file))
+            if (const auto curves = compareRuns({earlier}, {run}).curves.size(); curves > mostCurves) {
+                mostCurves = curves;
+                best = earlier;
+            }
+    return best;
 }
 
 void borrowYardsticks(Run& run)

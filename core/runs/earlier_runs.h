@@ -1,4 +1,4 @@
-// What a kernel's run takes from the history, so that an edit is answered quickly.
+// What is taken from the history: a comparison's noise, and what lets an edit to a kernel be answered quickly.
 #pragma once
 
 #include "kernel/explain/rates.h"
@@ -8,6 +8,11 @@ namespace clscope {
 /// The newest first, and only those with this driver and no settings.
 std::vector<explain::Rates::Source> earlierRunsOf(const std::string& host, const Device& device,
                                                   const std::function<bool(const Run&)>& wanted, std::size_t most);
+
+/// Finished runs that measured some of what this one did, on its devices and with its drivers and preset.
+Runs runsLike(const Run& run);
+/// The last run before this one that has a curve to compare with it; or null.
+RunPtr lastComparableTo(const RunPtr& run);
 
 /// Puts the best of the latest curves in place of those that the kernels are only held against.
 void borrowYardsticks(Run& run);

@@ -157,7 +157,8 @@ void Explainer::built()
     }
     if (const auto all = configurationsOf(setup);
         !m_request.best && std::ranges::count(all, false, &Configuration::offered) > 1)
-        m_notes.push_back(formatted("Of its configurations, \"{}\" is explained. --reference chooses another.",
+        m_notes.push_back(formatted("Of its configurations, \"{}\" is explained. To explain another, make it the "
+                                    "reference (option --reference).",
                                     referenceConfigurationOf(setup).info.title));
     if (!m_request.plan.sizes.empty() && !setup.isCaptured())
         m_simulation.size = std::ranges::max(m_request.plan.sizes);

@@ -10,6 +10,19 @@ namespace clscope {
 namespace {
 
 constexpr int mostPasses = 200;
+constexpr int mostRepeats = 4;
+
+bool wavers(const Point& point)
+{
+    return point.low && *point.high > 1.5 * *point.low;
+}
+
+/// A run that has kept to its preset's time goes on doing so. One that is late anyway takes a tenth longer.
+double endOfSpareTime(const Plan& plan, double spent)
+{
+    const double promised = presetSeconds(plan, 1);
+    return spent < promised ? std::min(0.95 * promised, 1.3 * spent + 1) : 1.1 * spent;
+}
 
 } // namespace
 
@@ -37,6 +50,26 @@ std::vector<X> ExtraPasses::pointsWorthAnother(const Run& run, std::size_t serie
     for (const auto& point : run.series[series].points)
         if (passes < mostPasses && !run.experimentOf(run.series[series]).endures && point.value &&
             (isImprecise(point) || m_doubtful.contains(series)))
+            points.push_back(point.x);
+    return points;
+}
+
+bool ExtraPasses::wantsRepeats(const Run& run, const Series& series, int passes)
+{
+    // A kernel's configurations are ranked over the same passes.
+    return run.plan.kernels.empty() && passes < presetInfo(run.plan.preset).passes + mostRepeats &&
+           std::ranges::any_of(series.points, wavers);
+}
+
+std::vector<X> ExtraPasses::pointsToRepeat(const Run& run, const Series& series, int passes, double passSeconds)
+{
+    if (!wantsRepeats(run, series, passes))
+        return {};
+    if (!m_spareEnd)
+        m_spareEnd = endOfSpareTime(run.plan, secondsSpent());
+    std::vector<X> points;
+    for (const auto& point : series.points)
+        if (wavers(point) && secondsSpent() + passSeconds < *m_spareEnd)
             points.push_back(point.x);
     return points;
 }

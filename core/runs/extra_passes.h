@@ -1,4 +1,4 @@
-// The passes beyond a preset's own: for a precision that was asked for, or to settle a comparison. And a run's budget.
+// The passes beyond a preset's own: for unsteady points, for a precision, or to settle a comparison. And the budget.
 #pragma once
 
 #include "model/run.h"
@@ -18,6 +18,10 @@ public:
     double secondsLeft() const { return m_budget - secondsSpent(); }
     /// Those of a series that has had this many passes, as all others have that are still going.
     std::vector<X> pointsWorthAnother(const Run& run, std::size_t series, int passes);
+    /// Whether spare time is for it, after so many passes.
+    static bool wantsRepeats(const Run& run, const Series& series, int passes);
+    /// Its points whose passes disagree, if the spare time allows for another pass of so many seconds.
+    std::vector<X> pointsToRepeat(const Run& run, const Series& series, int passes, double passSeconds);
     /// Says what precision was reached.
     void conclude(Run& run) const;
 
@@ -28,6 +32,7 @@ private:
     double m_precision;
     double m_budget;
     Clock::time_point m_start = Clock::now();
+    std::optional<double> m_spareEnd; ///< in seconds from the start
     int m_comparedAfter = 0;
     std::set<std::size_t> m_doubtful;
 };

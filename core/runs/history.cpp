@@ -34,6 +34,20 @@ bool isBeingWritten(const std::string& path)
     return QFile::exists(lock.fileName()) && !lock.tryLock() && lock.error() == QLockFile::LockFailedError;
 }
 
+std::string subjectOf(const Run& run)
+{
+    if (!run.plan.kernels.empty())
+        return join(mapped(run.plan.kernels,
+                           [](const KernelSetup& one) { return one.kernel + " in " + split(one.file, '/').back(); }));
+    Strings families;
+    for (const auto& experiment : run.catalogue)
+        addOnce(families, experiment.family);
+    return run.catalogue.size() <= 2 ? join(mapped(run.catalogue, &ExperimentInfo::title))
+           : families.size() <= 3
+               ? join(families)
+               : formatted("{} experiments, {} preset", run.catalogue.size(), presetInfo(run.plan.preset).name);
+}
+
 HistoryEntry entryOfRun(const std::string& file)
 {
     const auto run = parseFile(file, parseResultsHead);
@@ -45,7 +59,11 @@ HistoryEntry entryOfRun(const std::string& file)
             run.comment,
             run.host.name,
             mapped(run.devices, &Device::name),
-            commandLine(run.plan)};
+            commandLine(run.plan),
+            {},
+            EntryKind::Run,
+            subjectOf(run),
+            !run.plan.kernels.empty()};
 }
 
 HistoryEntry entryOfTrace(const std::string& file)

@@ -155,7 +155,7 @@ std::vector<X> PassQueue::nextPass()
                            : X())
         return {x};
     if (passes >= passesOf(series) && !m_extra.wanted())
-        return {};
+        return m_extra.pointsToRepeat(m_run, series, passes, m_states[m_current].passSeconds);
     if (passes > 0 && isOwn && isOutpaced(m_run, series, passes)) {
         setNote(changeCurrent().notes, {note::outpaced, "It was not among the fastest, and got fewer passes."});
         return {};
@@ -264,7 +264,8 @@ void PassQueue::strikeOff(X x)
         ++state.heats;
     else
         state.over |= ++state.passes >= passesOf(series) && !m_extra.wanted() &&
-                      m_run.experimentOf(series).role != role::ownKernel;
+                      m_run.experimentOf(series).role != role::ownKernel &&
+                      !ExtraPasses::wantsRepeats(m_run, series, state.passes);
 }
 
 void PassQueue::endSeries(std::size_t index, Status status, const std::string& reason)

@@ -53,7 +53,7 @@ std::optional<Plan> planForLackingPrices(const trace::Trace& trace, const trace:
         const auto* device = matchingDevice(devices, trace.devices[i]);
         if (!device)
             throw InputError(formatted("The trace was made on {}, which is not among the devices here. Measure where "
-                                       "it is, by --host; or give its results, by --with.",
+                                       "it is (option --host), or give its results (option --with).",
                                        oneLine(trace.devices[i].name)));
         auto plan = pricing[i].planForLacking();
         plan.devices = {device->id};

@@ -1,6 +1,8 @@
 // Flags, exit statuses and the files that the command line writes.
 #include "support.h"
 
+#include <QRegularExpression>
+
 using namespace clscope;
 
 class CommandLineTest : public QObject {
@@ -62,6 +64,12 @@ private Q_SLOTS:
             VERIFY_CONTAINS(home.read(name), "Host to device");
         // In the PDF a chart's title follows its heading and explanation, on the same page.
         const auto pages = QString::fromStdString(home.read("r.txt")).split('\f');
+        VERIFY_CONTAINS(pages.front().toStdString(), "Transfers: ");
+        const auto tables = QRegularExpression(R"(Tables\s+page (\d+))")
+                                .match(QString::fromStdString(Shell(home, "pdftotext -layout r.pdf -").out));
+        QVERIFY(pages.at(tables.captured(1).toInt() - 1).startsWith("Tables"));
+        VERIFY_CONTAINS(pages.at(2).toStdString(), "Page 3");
+        VERIFY_CONTAINS(home.read("r.html"), R"(<a href="#s1">)");
         const auto withChart = pages.filter("End to end · size:");
         QCOMPARE(withChart.size(), 1);
         QVERIFY(withChart.front().contains("End to end\n"));

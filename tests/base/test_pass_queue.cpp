@@ -48,6 +48,19 @@ private Q_SLOTS:
         QCOMPARE(queue.progress().fraction, 1.0);
     }
 
+    void aDisturbedPassIsRepeatedForItsPointAlone()
+    {
+        auto queue = queueFor({"transfer.host"});
+        play(queue, [&](const request::Sweep& sweep) {
+            for (const auto x : sweep.points)
+                queue.fold(event::Visit{.x = x, .seconds = {sweep.firstPass && x == 1U ? 9.0 : 1.0}});
+        });
+        const auto& points = queue.run().series[0].points;
+        QCOMPARE(points[0].seconds.size(), 5U);
+        QCOMPARE(points[0].low, points[0].high);
+        QCOMPARE(points[1].seconds.size(), 3U);
+    }
+
     void aDroppedPointIsNotedAndNotAskedForAgain()
     {
         auto queue = queueFor({"transfer.host"});

@@ -99,7 +99,7 @@ private Q_SLOTS:
         VERIFY_CONTAINS(Invocation(home, "list --host box").errors, "Add --copy-engine");
         const Invocation run(home, "run transfer.h2d --host box --copy-engine --sizes 4KiB -o r.json");
         QVERIFY2(run.status == 0, run.problems().c_str());
-        QCOMPARE(curveIn(run.results(), "transfer.h2d/paged-direct").points.at(0).seconds.size(), 3U);
+        QVERIFY(curveIn(run.results(), "transfer.h2d/paged-direct").points.at(0).seconds.size() >= 3);
         QTRY_VERIFY_WITH_TIMEOUT(!engineRuns(), 30000);
     }
 

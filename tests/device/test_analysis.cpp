@@ -183,6 +183,61 @@ private Q_SLOTS:
         VERIFY_CONTAINS(answer(1000, 1e-3), "It does not fit without overlap: it is 104 µs (10%) over");
     }
 
+    void aMeasuredMissDecidesWhetherAFrameFits()
+    {
+        auto run = *simulate();
+        auto paced = planRun({.selectors = {"stream.paced/serial"}, .settings = {"read-back=no"}},
+                             describe(builtInExperiments()), run.devices);
+        auto& stream = paced.series.front();
+        summarise(stream, stream.points.emplace_back(Point{.x = 4 * MiB,
+                                                           .status = Status::Ok,
+                                                           .seconds = {{1e-3, 0.02, 0.03, 0.04}},
+                                                           .metrics = {{deadlineMetric, 1.0 / 60}}}));
+        append(run.catalogue, paced.catalogue);
+        run.series.push_back(stream);
+        const auto answer = [&](double rate) { return plainText(adviceOn(run, {.size = 4 * MiB, .rate = rate})); };
+        VERIFY_CONTAINS(answer(60), "It does not fit: the serial stream missed 3 of 4 deadlines");
+        VERIFY_CONTAINS(answer(10), "It fits");
+        QCOMPARE(answer(10).find("deadlines"), std::string::npos);
+    }
+
+    void theSimplestOfTiedRoutesIsRecommended()
+    {
+        // The two routes cross at 83,333 bytes.
+        const auto run = simulate();
+        const auto adviceAt = [&](Bytes size) { return recommendedOf(*run, rankRoutes(*run, "0:0", {size})).series; };
+        QCOMPARE(rankRoutes(*run, "0:0", {85000}).front().series->variant, "pinned-direct");
+        QCOMPARE(adviceAt(85000)->variant, "paged-direct");
+        QCOMPARE(adviceAt(MiB)->variant, "pinned-direct");
+    }
+
+    void anUnsteadyPointGivesTheRangeThatWasSeen()
+    {
+        auto run = *simulate();
+        auto& series = run.series[0];
+        auto& point = series.points[0];
+        point.seconds = {{4.096e-6}, {4.096e-6 / 2}, {4.096e-4}};
+        summarise(series, point);
+        QVERIFY(*point.high > 1000 * *point.low);
+        QCOMPARE(outcomeOf(series, point), "1.00 GB/s (unsteady: 0.0100–2.00 seen)");
+        const Runs runs{std::make_shared<Run>(run)};
+        QCOMPARE(figureOf(runs, "transfer.h2d").noiseWarning(), "1 of 18 points unsteady");
+        const auto rest = figureOf(runs, "transfer.h2d", {.hidden = {"paged, direct"}});
+        QCOMPARE(rest.noiseWarning(), "");
+        QCOMPARE(captionOf(rest).find("paged"), std::string::npos);
+    }
+
+    void amongManyCurvesOnlyOneHasABand()
+    {
+        const Runs runs{simulate(2, 0.01, "Slow"), simulate(1, 0.01, "Fast")};
+        const auto banded = [](const Figure& figure) {
+            return mapped(figure.curves, [&](const Curve& curve) { return int{figure.hasBand(curve)}; });
+        };
+        const auto figure = figureOf(runs, "transfer.h2d");
+        QCOMPARE(banded(figure), (std::vector{0, 0, 0, 1}));
+        QCOMPARE(banded(figureOf(runs, "transfer.h2d", {.focus = figure.curves[0].label})), (std::vector{1, 0, 0, 0}));
+    }
+
     void aNamedPairOutranksLikeNames()
     {
         auto current = *simulate(2, 0.002, "Other");

@@ -71,6 +71,66 @@ private Q_SLOTS:
             QVERIFY(alarmsIn40(noise, 1) <= 2);
     }
 
+    void noisyCurvesDoNotBlindASteadyOne()
+    {
+        const auto side = [&](double slowdown) {
+            auto run = *noisy({0.15, 0.1});
+            const auto steady = noisy({0.005}, slowdown, "transfer.h2d/pinned-direct");
+            for (std::size_t i = 0; i < run.series.size(); ++i)
+                if (run.series[i].unit == "GB/s")
+                    run.series[i] = steady->series[i];
+            return std::make_shared<Run>(run);
+        };
+        const auto comparison = compareRuns({side(1)}, {side(1.12)});
+        QCOMPARE(comparison.regressions(), 1U);
+        QCOMPARE(findBy(comparison.curves, &CurveChange::change, Change::Slower)->series->variant, "pinned-direct");
+    }
+
+    void theHistoryShowsDriftThatPassesDoNot()
+    {
+        auto next = [&, id = 0](const Noise& noise, double slowdown = 1) mutable {
+            auto run = *noisy(noise, slowdown, "transfer.", "transfer.host");
+            run.id = run.started = std::to_string(100 + ++id);
+            return RunPtr(std::make_shared<Run>(run));
+        };
+        const auto historyWith = [&](const Noise& noise) {
+            return CompareOptions{.history = mapped(Samples(8), [&](double) { return next(noise); })};
+        };
+        const auto base = next({0.002});
+        const auto muchSlower = next({0.002}, 1.15);
+        QCOMPARE(compareRuns({base}, {muchSlower}).regressions(), 1U);
+        const auto drifting = compareRuns({base}, {muchSlower}, historyWith({0.002, 0.15}));
+        QCOMPARE(drifting.regressions(), 0U);
+        QCOMPARE(drifting.earlierRuns, 8U);
+        const auto slower = next({0.002}, 1.07);
+        QCOMPARE(compareRuns({base}, {slower}).regressions(), 0U);
+        QCOMPARE(compareRuns({base}, {slower}, historyWith({0.002, 0.002})).regressions(), 1U);
+    }
+
+    void fourRunsASideFindATenth()
+    {
+        const auto side = [&](double slowdown) {
+            return mapped(Samples(4), [&](double) { return noisy({0.02, 0.02}, slowdown, "", "transfer.host"); });
+        };
+        int found = 0;
+        int alarms = 0;
+        for (int trial = 0; trial < 40; ++trial) {
+            found += compareRuns(side(1), side(1.1)).regressions() > 0;
+            alarms += compareRuns(side(1), side(1)).regressions() > 0;
+        }
+        QVERIFY2(found >= 38 && alarms <= 2, (std::to_string(found) + " " + std::to_string(alarms)).c_str());
+    }
+
+    void aMismatchNamesItsCause()
+    {
+        const auto base = noisy({}, 1, "", "transfer.host");
+        auto other = *base;
+        other.series[0].points.resize(1);
+        other.series[0].points[0].x = 3 * MiB + 1;
+        VERIFY_CONTAINS(verdictOf(compareRuns({base}, {std::make_shared<Run>(other)})), "the sizes differ");
+        VERIFY_CONTAINS(verdictOf(compareRuns({base}, {noisy({}, 1, "", "memory.")})), "no experiment in common");
+    }
+
     void theVerdictLeadsWithWhatItCouldNotTell()
     {
         const auto rough = compareRuns({noisy({0.15})}, {noisy({0.15})});

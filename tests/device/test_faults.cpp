@@ -101,7 +101,7 @@ private Q_SLOTS:
                                 layered(QTest::currentDataTag() + std::string("=copy size=5000")));
         QCOMPARE(faulty.status, 1);
         const auto copy = curveIn(faulty.results(), "copy.local/buffer");
-        QCOMPARE(copy.points[0].seconds.size(), 3U);
+        QVERIFY(copy.points[0].seconds.size() >= 3);
         VERIFY_CONTAINS(copy.points[1].reason, cause.toStdString());
         QCOMPARE(curveIn(faulty.results(), "copy.local/fill").status, Status::Ok);
     }
@@ -177,7 +177,7 @@ private Q_SLOTS:
         const Invocation odd(home, "run copy.local/buffer --sizes 4KiB -o r.json -o r.html -o r.csv -o r.md",
                              layered("chatter=copy device=odd"));
         VERIFY_CONTAINS(odd.faults(), "chatter");
-        QCOMPARE(odd.results().series[0].points[0].seconds.size(), 3U);
+        QVERIFY(odd.results().series[0].points[0].seconds.size() >= 3);
         QCOMPARE(odd.out.find('\x1b'), std::string::npos);
         QCOMPARE((home.read("r.html") + home.read("r.md")).find("<b>"), std::string::npos);
         VERIFY_CONTAINS(home.read("r.csv"), ",'=<b>");

@@ -192,7 +192,7 @@ private Q_SLOTS:
         profile("kernel void k(global float* a, int width, int height) { a[get_global_id(1) * width + "
                 "get_global_id(0)] = 1; }",
                 "--local auto --arg width=1024 --arg height=256");
-        VERIFY_CONTAINS(said, "Try --sizes 1MiB");
+        VERIFY_CONTAINS(said, "Try a size of 1MiB (option --sizes)");
         const auto run = profile("kernel void k(global float* a, int n) { for (int i = 0; i < 1024; ++i) "
                                  "a[get_global_id(0) * 1024 + i] = n; }",
                                  "--global n/1024 --local 16,32");
@@ -292,7 +292,7 @@ private Q_SLOTS:
         profile("kernel void k(global float* a, int count) { a[T * get_group_id(0) + get_local_id(0) + count] = 1; }",
                 "-D T=16 --local 32");
         QCOMPARE(status, 1);
-        VERIFY_CONTAINS(said, "Guessed, for --arg to change: a = random[n], count = n");
+        VERIFY_CONTAINS(said, "Guessed, for you to change (option --arg): a = random[n], count = n");
     }
 
     void ofManyHeavyConfigurationsTheSlowStopEarlyAndTheWrongAreStillCaught()

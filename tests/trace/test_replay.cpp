@@ -239,7 +239,7 @@ private Q_SLOTS:
         run.trace->awaited.emplace_back(run.launch(ms), uploaded);
         run.finish();
         Edit quicker;
-        quicker.apply(Change{.commandTakes = Amount{2e-3}}, uploaded);
+        quicker.apply(trace::Change{.commandTakes = Amount{2e-3}}, uploaded);
         VERIFY_NEAR(replay(Graph(*run.trace, {{}}), {}, {&quicker}), 3e-3);
     }
 };

@@ -328,7 +328,7 @@ private Q_SLOTS:
         const auto differences = differencesOf(slow, fixed);
         QVERIFY(differences.findings.at(0).base && !differences.findings[0].current);
         const auto text = plainText(differenceDocument(slow, fixed));
-        VERIFY_CONTAINS(text, "+100 ms (2.00×)");
+        VERIFY_CONTAINS(text, "+100 ms (0.50× the speed)");
         VERIFY_CONTAINS(text, "not a proven regression");
     }
 };

@@ -94,12 +94,37 @@ private Q_SLOTS:
     {
         keep(slowedBy(3, 3), 1, "1");
         keep(slowedBy(1, 1), 2, "1");
-        window->workspace().show({keep(slowedBy(2, 1), 3, "2")});
-        keep(slowedBy(2, 1), 4, "2");
+        auto otherSizes = slowedBy(9, 9);
+        for (auto& series : otherSizes->series)
+            for (auto& point : series.points)
+                ++*point.x;
+        keep(otherSizes, 3, "1");
+        window->workspace().show({keep(slowedBy(2, 1), 4, "2")});
+        keep(slowedBy(2, 1), 5, "2");
         trigger("Compare");
         click("Compare with the run before");
         QTRY_COMPARE(column(1), (Strings{"▼ slower", "= same"}));
         VERIFY_CONTAINS(textOf("Sides"), "Driver: 1 → 2.");
+    }
+
+    void theUnclearCurvesAreMeasuredAgainAndNoOthers()
+    {
+        const auto devices = window->workspace().inventories().at("").devices();
+        const auto side = [&](const char* id) {
+            auto run = slowedBy(1, 1);
+            run->series[0] = simulate(1, 0.3)->series[0];
+            run->id = id;
+            run->devices = devices;
+            run->plan.sizes = {4 * KiB};
+            return run;
+        };
+        window->workspace().show({side("new"), side("old")});
+        trigger("Compare");
+        click("Measure the unclear curves again");
+        QTRY_VERIFY_WITH_TIMEOUT(!window->workspace().running(), 60000);
+        const auto& runs = window->workspace().runs();
+        QCOMPARE(mapped(runs.at(0)->series, &Series::variant), Strings{"paged-direct"});
+        QCOMPARE(runs.at(1)->id, "old");
     }
 
     void aFigureOverTimeMarksTheDriverAndOpensItsRuns()

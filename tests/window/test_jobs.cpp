@@ -180,7 +180,7 @@ private Q_SLOTS:
             static_cast<QDialog*>(dialog)->accept();
         });
         click("Tune a kernel");
-        click("Profile");
+        trigger("Run");
         awaitTheRun();
         VERIFY_CONTAINS(textOf("Results of the kernel"), "Best at 64 KiB");
 
@@ -189,7 +189,7 @@ private Q_SLOTS:
         QTRY_COMPARE(recent->topLevelItemCount(), 2);
         recent->setCurrentItem(recent->topLevelItem(0));
         QTest::keyClick(recent, Qt::Key_Return);
-        QVERIFY(child<QPushButton>("Profile")->isVisible());
+        QVERIFY(child<QPlainTextEdit>("Source")->isVisible());
     }
 
     void aKernelIsExplainedBesideItsSource()

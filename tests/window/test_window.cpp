@@ -25,7 +25,7 @@ class WindowTest : public QObject, WindowDriver {
 
     void press(const QString& action)
     {
-        QTest::mouseClick(window->findChild<QToolBar*>()->widgetForAction(child<QAction>(action)), Qt::LeftButton);
+        QTest::mouseClick(child<QToolBar>("Main")->widgetForAction(child<QAction>(action)), Qt::LeftButton);
     }
 
     void saveAs(const QString& action, const std::string& name)
@@ -143,15 +143,15 @@ private Q_SLOTS:
         saveFile(home / "k.cl", replaced(home.read("k.cl"), "typo", "by"));
         QTRY_VERIFY_WITH_TIMEOUT(child<QLineEdit>("float by"), 60000);
         type("float by", "1/");
-        QTRY_VERIFY(!child<QPushButton>("Profile")->isEnabled());
+        QTRY_VERIFY(!child<QAction>("Run")->isEnabled());
         type("float by", "0.5");
         type("Work-groups", "64");
-        QTRY_VERIFY(child<QPushButton>("Profile")->isEnabled());
+        QTRY_VERIFY(child<QAction>("Run")->isEnabled());
         child<QCheckBox>("Include in Run")->click();
         press("Copy command line");
         VERIFY_CONTAINS(QApplication::clipboard()->text().toStdString(),
                         "k.cl --name k --arg by=0.5 --global n --local 64 transfer");
-        QTest::mouseClick(child<QPushButton>("Profile"), Qt::LeftButton);
+        press("Run");
         QTRY_VERIFY_WITH_TIMEOUT(!window->workspace().running(), 240000);
         VERIFY_CONTAINS(textOf("Results of the kernel"), "Best at 64 KiB");
         child<QAction>("Summary")->trigger();
@@ -165,11 +165,13 @@ private Q_SLOTS:
         saveFile(home / "e.cl", original);
         window->open({home / "e.cl"});
         type("Work-groups", "auto");
+        window->activateWindow();
+        QVERIFY(QTest::qWaitForWindowActive(window.get()));
         auto* source = child<QPlainTextEdit>("Source");
         const auto results = [&] { return child<QTextBrowser>("Results of the kernel")->toPlainText(); };
         const auto profile = [&] {
-            QTRY_VERIFY_WITH_TIMEOUT(child<QPushButton>("Profile")->isEnabled(), 60000);
-            child<QPushButton>("Profile")->click();
+            QTRY_VERIFY_WITH_TIMEOUT(child<QAction>("Run")->isEnabled(), 60000);
+            QTest::keyClick(source, Qt::Key_R, Qt::ControlModifier);
             QTRY_VERIFY_WITH_TIMEOUT(window->workspace().running(), 60000);
             QTRY_VERIFY_WITH_TIMEOUT(!window->workspace().running(), 240000);
         };
@@ -182,7 +184,8 @@ private Q_SLOTS:
         QTest::keyClicks(source, ";");
         profile();
         VERIFY_CONTAINS(results().toStdString(), "and last time");
-        VERIFY_CONTAINS(results().toStdString(), "The output has changed");
+        QVERIFY(results().startsWith("⚠ The output has changed"));
+        QVERIFY(child<ChartView>("Configurations")->figure());
         QCOMPARE(home.read("e.cl"), original);
         QTest::keyClick(source, Qt::Key_S, Qt::ControlModifier);
         QCOMPARE(home.read("e.cl"), replaced(original, "2;", "3;"));

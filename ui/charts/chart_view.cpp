@@ -6,6 +6,7 @@
 #include <QMouseEvent>
 
 #include <cmath>
+#include <utility>
 
 namespace clscope {
 
@@ -130,6 +131,14 @@ void ChartView::stepCurve(int curves)
 {
     const auto count = std::ssize(m_figure->curves);
     m_keyed = m_keyed ? (static_cast<std::ptrdiff_t>(*m_keyed) + count + curves) % count : 0;
+    focusOn(m_figure->curves[*m_keyed]);
+}
+
+void ChartView::focusOn(const Curve& curve)
+{
+    auto options = m_figure->options;
+    if (m_figure->picture == Picture::Curves && std::exchange(options.focus, curve.label) != curve.label)
+        Q_EMIT optionsChanged(options);
 }
 
 void ChartView::keyPressEvent(QKeyEvent* event)
@@ -215,6 +224,8 @@ void ChartView::mouseMoveEvent(QMouseEvent* event)
     setCursor(curveAt(m_geometry.legend) || curveAt(m_geometry.marks) ? Qt::PointingHandCursor : Qt::ArrowCursor);
     if (xUnderMouse() != before)
         update();
+    if (const auto* curve = curveAt(m_geometry.legend))
+        focusOn(*curve);
 }
 
 void ChartView::mouseReleaseEvent(QMouseEvent*)

@@ -43,6 +43,7 @@ private:
     void paintReadout(Canvas& canvas, std::uint64_t x) const;
     void stepCrosshair(int places);
     void stepCurve(int curves);
+    void focusOn(const Curve& curve);
     void zoomBy(double factor, double centre);
     void toggle(const Curve& curve);
     void zoomTo(double low, double high);

@@ -12,7 +12,7 @@ QPen penOf(const Figure& figure, const Theme& theme, const Curve& curve)
 {
     static constexpr Qt::PenStyle styles[]{Qt::SolidLine, Qt::DashLine, Qt::DotLine, Qt::DashDotLine,
                                            Qt::DashDotDotLine};
-    return {figure.shows(curve) ? theme.colour(curve.colour) : theme.shade(0.25), 2,
+    return {figure.shows(curve) ? theme.colour(curve.colour) : theme.shade(0.25), figure.hasBand(curve) ? 2.4 : 1.4,
             styles[curve.style % std::size(styles)], Qt::FlatCap, Qt::RoundJoin};
 }
 
@@ -77,19 +77,19 @@ struct Stretch {
     Places middle, lows, highs;
 };
 
-void addCurve(Plot& plot, const Figure& figure, const Curve& curve, const QPen& pen, const Theme& theme,
+void addCurve(Plot& plot, const Figure& figure, const Curve& curve, const QPen& pen, bool hasBand, const Theme& theme,
               const Geometry& geometry)
 {
     const double floor = geometry.y.valueAt(8 / geometry.plot.height()); // just above the x axis
     std::vector<Stretch> stretches(1);
-    Places measured, failed, absent;
+    Places measured, unsteady, failed, absent;
     for (const auto& point : curve.series->points) {
         if (!isInView(geometry.x, point))
             continue;
         const auto x = static_cast<double>(*point.x);
         if (const auto reading = figure.readingOf(curve, point)) {
             const auto interval = reading->interval.value_or(Interval{reading->value, reading->value});
-            stretches.back().middle << measured.emplace_back(x, reading->value);
+            stretches.back().middle << (reading->unsteady ? unsteady : measured).emplace_back(x, reading->value);
             stretches.back().lows.emplace_back(x, interval.low);
             stretches.back().highs.emplace_back(x, interval.high);
             continue;
@@ -105,11 +105,13 @@ void addCurve(Plot& plot, const Figure& figure, const Curve& curve, const QPen& 
     tint.setAlphaF(0.14F);
     for (const auto& stretch : stretches)
         if (stretch.middle.size() > 1) {
-            if (pen.width() > 1) // a curve in the background goes without
+            if (hasBand)
                 plot.addBand(stretch.lows, stretch.highs, tint);
             plot.addLine(stretch.middle, pen);
         }
     plot.addPoints(measured, Qt::NoPen, pen.color(), 3 * pen.widthF());
+    plot.addPoints(unsteady, QPen(pen.color(), 1.2), theme.background, 4 + 2 * pen.widthF(),
+                   QScatterSeries::MarkerShapeRotatedRectangle);
     plot.addPoints(absent, QPen(pen.color(), 2), theme.background, 8);
     plot.addPoints(failed, Qt::NoPen, theme.failure(), 13, QScatterSeries::MarkerShapeTriangle);
 }
@@ -144,7 +146,7 @@ Geometry chartCurves(QGraphicsScene& scene, const Figure& figure, const Theme& t
     Plot plot(scene, geometry, theme);
     for (const auto& curve : figure.curves)
         if (figure.shows(curve))
-            addCurve(plot, figure, curve, penOf(figure, theme, curve), theme, geometry);
+            addCurve(plot, figure, curve, penOf(figure, theme, curve), figure.hasBand(curve), theme, geometry);
     for (const auto& marker : markersInView(figure, geometry))
         plot.addPoints({{marker.x, marker.value}}, Qt::NoPen, theme.colour(4), 14,
                        QScatterSeries::MarkerShapeRotatedRectangle);
@@ -161,8 +163,8 @@ Geometry sketchCurves(QGraphicsScene& scene, const Figure& figure, const Series*
     for (const bool leads : {false, true}) // the leader lies on top
         for (const auto& curve : figure.curves)
             if (figure.shows(curve) && (curve.series == leader) == leads)
-                addCurve(plot, figure, curve, leads ? penOf(figure, theme, curve) : QPen(theme.shade(0.4), 1), theme,
-                         geometry);
+                addCurve(plot, figure, curve, leads ? QPen(theme.colour(curve.colour), 2) : QPen(theme.shade(0.4), 1),
+                         leads, theme, geometry);
     return geometry;
 }
 

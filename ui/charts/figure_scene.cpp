@@ -47,7 +47,12 @@ void FigureScene::paintWords(QPainter& painter)
     canvas.setFont(16, true);
     canvas.write({m_body.left(), 10, m_body.width(), 24}, m_figure.title);
     canvas.setFont(12);
-    canvas.write({m_body.left(), 34, m_body.width(), textLine}, m_figure.subtitle, Qt::AlignLeft, m_theme.shade(0.7));
+    auto warning = m_figure.noiseWarning();
+    warning += !warning.empty() && m_figure.picture == Picture::Curves ? " ◇" : "";
+    const QRectF line(m_body.left(), 34, m_body.width(), textLine);
+    canvas.write(line.adjusted(0, 0, warning.empty() ? 0 : -textWidth(warning) - 16, 0), m_figure.subtitle,
+                 Qt::AlignLeft, m_theme.shade(0.7));
+    canvas.write(line, warning, Qt::AlignRight, m_theme.failure());
     switch (m_figure.picture) {
     case Picture::Curves: return labelCurves(canvas, m_body);
     case Picture::Bars:

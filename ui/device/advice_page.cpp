@@ -21,6 +21,7 @@ AdvicePage::AdvicePage(Workspace& workspace) : Page(workspace)
     m_layout->addLayout(row({new QLabel("Size of your data"), m_size, new QLabel("Frames a second"), m_rate,
                              new QLabel("Kernel, in ms"), m_kernel, nullptr}));
     m_layout->addLayout(row({m_ownAllocation, m_readBack, nullptr, m_measure}));
+    m_layout->addWidget(m_budget);
     m_layout->addWidget(m_view);
     connect(&workspace, &Workspace::runningChanged, this, [this] { invalidate(); });
 }
@@ -52,7 +53,9 @@ void AdvicePage::measure()
 void AdvicePage::refresh()
 try {
     m_measure->setEnabled(false);
+    m_budget->hide();
     const auto asked = question();
+    m_budget->display(m_workspace.runs().empty() ? nullptr : m_workspace.runs().front().get(), asked);
     if (m_workspace.runs().empty())
         return m_view->display({Paragraph{"Advice needs results. Click Run, or open a run from the history."}});
     m_measure->setEnabled(asked.size && !m_workspace.running());

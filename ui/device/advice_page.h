@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/advice.h"
+#include "ui/device/budget_bar.h"
 #include "ui/device/page.h"
 
 #include <QCheckBox>
@@ -33,6 +34,7 @@ private:
     QCheckBox* m_ownAllocation = named(new QCheckBox("I control its allocation"), "I control its allocation");
     QCheckBox* m_readBack = named(new QCheckBox("I need results back"), "I need results back");
     QPushButton* m_measure = button("Measure this size", [this] { measure(); });
+    BudgetBar* m_budget = named(new BudgetBar, "Budget of a frame");
     DocumentView* m_view = named(new DocumentView, "Advice");
 };
 

@@ -44,11 +44,14 @@ ChartsPage::ChartsPage(Workspace& workspace) : Page(workspace)
         m_following = false;
         m_options.zoom = options.zoom;
         m_options.hidden = options.hidden;
+        m_options.focus = options.focus;
         refresh();
     });
     connect(m_chart, &ChartView::pointClicked, m_point, [this](const Curve& curve, const Point& point) {
         m_following = false;
         m_point->showPoint(curve, point);
+        m_options.focus = curve.label;
+        refresh();
     });
     connect(&workspace, &Workspace::runningChanged, this, [this] {
         if (std::exchange(m_following, m_workspace.running()) || m_following)

@@ -1,9 +1,9 @@
 #include "ui/device/compare_page.h"
 
-#include "analysis/pairing.h"
+#include "analysis/dashboard.h"
 #include "model/errors.h"
 #include "model/formatted.h"
-#include "runs/history.h"
+#include "runs/earlier_runs.h"
 
 #include <QHeaderView>
 #include <QPushButton>
@@ -56,22 +56,6 @@ QList<QStandardItem*> rowOf(const CurveChange& curve, double thresholdPercent)
     return items;
 }
 
-RunPtr runBefore(const Run& run)
-try {
-    const auto files = findInHistory(
-        [&](const Run& head) {
-            const auto sameExperiment = [](const auto& a, const auto& b) { return a.id == b.id; };
-            return std::tie(head.started, head.id) < std::tie(run.started, run.id) &&
-                   head.plan.kernels.empty() == run.plan.kernels.empty() &&
-                   std::ranges::find_first_of(head.devices, run.devices, isSameDevice) != head.devices.end() &&
-                   std::ranges::find_first_of(head.catalogue, run.catalogue, sameExperiment) != head.catalogue.end();
-        },
-        1);
-    return files.empty() ? nullptr : loadResults(files.front());
-} catch (const InputError&) {
-    return {};
-}
-
 } // namespace
 
 ComparePage::ComparePage(Workspace& workspace, std::function<void(const Document&)> save)
@@ -80,9 +64,10 @@ ComparePage::ComparePage(Workspace& workspace, std::function<void(const Document
     makeResults();
     m_layout->addWidget(m_verdict);
     m_layout->addWidget(m_sides);
-    m_layout->addLayout(row({m_previous, nullptr}));
+    m_layout->addLayout(row({m_previous, m_settle, nullptr}));
     m_layout->addWidget(m_results, 1);
     m_layout->addStretch();
+    connect(&workspace, &Workspace::runningChanged, this, [this] { invalidate(); });
     connect(m_threshold, &QDoubleSpinBox::valueChanged, this, [this] { refresh(); });
     connect(m_newRuns, &QSpinBox::valueChanged, this, [this] { refresh(); });
     connect(m_pairs, &QComboBox::activated, this, [this] { refresh(); });
@@ -159,17 +144,22 @@ void ComparePage::refresh()
     const auto& runs = m_workspace.runs().size() > 1 ? m_workspace.runs() : m_workspace.wholeRuns();
     m_rows.setRowCount(0);
     m_open.reset();
-    m_verdict->setText("There is nothing to compare yet.");
+    m_verdict->setText(m_workspace.running() ? "The verdict comes when the run ends."
+                                             : "There is nothing to compare yet.");
     m_sides->setText(
         "Select two or more finished runs in the history and click Open; the newest is held against the others. Or "
         "use File ▸ Add driver, tick both devices and click Run, so that their passes alternate.");
     const auto pairs = offerPairs();
+    if (runs.size() > 1)
+        readHistoryOf(runs.back());
     try {
-        m_open = compareOpenRuns(runs, m_newRuns->value(), {m_threshold->value(), pairs});
+        m_open = compareOpenRuns(runs, m_newRuns->value(), {m_threshold->value(), pairs, m_history});
     } catch (const InputError& error) {
         m_open = {.sides = error.what()};
     }
     m_previous->setVisible(runs.size() == 1 && runs.front()->status != RunStatus::Running);
+    m_settle->setVisible(m_open && !m_open->comparison.nextStep.empty());
+    m_settle->setEnabled(!m_workspace.running());
     m_results->setVisible(m_open.has_value());
     m_newRuns->setVisible(runs.size() > 2);
     markInvalid(m_verdict, m_open && m_open->comparison.regressions() > 0);
@@ -184,8 +174,8 @@ void ComparePage::fillTable()
         return formatted("{}: {} → {}.", row[0], row[1], row[2]);
     });
     m_verdict->setText(qt(verdictOf(comparison)));
-    m_sides->setText(
-        fontMetrics().elidedText(qt(oneLine(m_open->sides + " " + join(differences, " "))), Qt::ElideRight, 1600));
+    m_sides->setText(fontMetrics().elidedText(
+        qt(oneLine(reachOf(comparison) + " " + m_open->sides + " " + join(differences, " "))), Qt::ElideRight, 1600));
     m_sides->setToolTip(plainTip(join(differences, " ")));
     for (const auto& curve : comparison.curves)
         m_rows.appendRow(rowOf(curve, comparison.thresholdPercent));
@@ -228,16 +218,40 @@ void ComparePage::showCurve()
     m_chart->setFigure(known ? std::optional(figureOf(m_open->comparison.curves[row])) : std::nullopt);
 }
 
+void ComparePage::readHistoryOf(const RunPtr& base)
+{
+    if (std::exchange(m_historyOf, base->id) == base->id)
+        return;
+    m_history.clear();
+    m_reader.start([this, base] {
+        QMetaObject::invokeMethod(this, [this, id = base->id, history = runsLike(*base)] {
+            if (m_historyOf != id || history.empty())
+                return;
+            m_history = history;
+            invalidate();
+        });
+    });
+}
+
+void ComparePage::settle()
+{
+    const auto& comparison = m_open->comparison;
+    const auto& curve = *findBy(comparison.curves, &CurveChange::change, Change::Unclear);
+    Q_EMIT settlingWanted(planToSettle(comparison), measuredDevices(*curve.run),
+                          curve.baseRun == curve.run ? nullptr : curve.baseRun);
+}
+
 void ComparePage::overlayPreviousRun()
 {
     m_reader.start([this, run = m_workspace.wholeRuns().front()] {
-        QMetaObject::invokeMethod(this, [this, run, before = runBefore(*run)] {
+        QMetaObject::invokeMethod(this, [this, run, before = lastComparableTo(run)] {
             if (m_workspace.wholeRuns() != Runs{run})
                 return;
             if (before)
                 m_workspace.show({run, before});
             else
-                m_sides->setText("The history has no earlier run of this device with any of these experiments.");
+                m_sides->setText(
+                    "The history has no earlier run of this device with any of these curves, at these sizes.");
         });
     });
 }

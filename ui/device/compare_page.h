@@ -16,8 +16,15 @@
 namespace clscope {
 
 class ComparePage : public Page {
+    Q_OBJECT
+
 public:
     ComparePage(Workspace& workspace, std::function<void(const Document&)> save);
+
+Q_SIGNALS:
+    /// The new results are to be held against `base`, if there is one.
+    void settlingWanted(const clscope::Plan& plan, const std::vector<clscope::Device>& devices,
+                        const clscope::RunPtr& base);
 
 protected:
     void refresh() override;
@@ -29,11 +36,14 @@ private:
     void fillTable();
     void filter();
     void showCurve();
+    void readHistoryOf(const RunPtr& base);
+    void settle();
     void overlayPreviousRun();
 
     QLabel* m_verdict = named(enlarge(plainLabel(), 1.05), "Verdict");
     QLabel* m_sides = named(plainLabel(), "Sides");
     QPushButton* m_previous = button("Compare with the run before", [this] { overlayPreviousRun(); });
+    QPushButton* m_settle = button("Measure the unclear curves again", [this] { settle(); });
     QWidget* m_results = new QWidget;
     QDoubleSpinBox* m_threshold = named(new QDoubleSpinBox, "Threshold");
     QSpinBox* m_newRuns = named(new QSpinBox, "New runs");
@@ -46,6 +56,8 @@ private:
     QSortFilterProxyModel m_sorted;
     std::function<void(const Document&)> m_save;
     std::optional<OpenComparison> m_open;
+    std::string m_historyOf; ///< the base run's id
+    Runs m_history;
     QThreadPool m_reader;
 };
 

@@ -14,37 +14,23 @@
 
 namespace clscope {
 
-namespace {
-
-/// What a run's command names before its options: experiments, or a kernel's file.
-std::string subjectOf(const std::string& command)
-{
-    const auto all = words(command.substr(0, command.find(" -")));
-    const Strings named(all.begin() + std::min<std::ptrdiff_t>(2, std::ssize(all)), all.end());
-    if (all.size() > 2 && all[1] == "kernel")
-        return split(named.front(), '/').back();
-    return named.empty() ? "everything" : named.size() > 3 ? counted(named.size(), "selection") : join(named);
-}
-
-} // namespace
-
 QStringList cellsOf(const HistoryEntry& entry)
 {
     const auto state = !entry.problem.empty()                ? "damaged "
                        : entry.status == RunStatus::Complete ? ""
                                                              : std::string(nameOf(entry.status)) + ": ";
-    return {QDateTime::fromString(qt(entry.started), Qt::ISODate).toLocalTime().toString("yyyy-MM-dd HH:mm"),
-            qt(oneLine(state +
-                       (entry.title.empty() ? subjectOf(entry.command) + " on " + join(entry.devices) : entry.title)))};
+    return {qt(oneLine(state + (entry.title.empty() ? entry.subject : entry.title))),
+            QDateTime::fromString(qt(entry.started), Qt::ISODate).toLocalTime().toString("yyyy-MM-dd HH:mm") +
+                qt(oneLine(entry.devices.empty() ? "" : " · " + join(entry.devices)))};
 }
 
 HistoryPanel::HistoryPanel()
 {
     m_lister.setMaxThreadCount(1);
-    m_list->setHeaderLabels({"Started", "Run"});
+    m_list->setHeaderLabel("History");
+    m_list->setAlternatingRowColors(true);
     m_list->setRootIsDecorated(false);
     m_list->setUniformRowHeights(true);
-    m_list->setTextElideMode(Qt::ElideMiddle);
     m_list->setSelectionMode(QAbstractItemView::ExtendedSelection);
     connect(m_list, &QTreeWidget::itemActivated, this, [this] { Q_EMIT openRequested(selectedFiles(), false); });
     const std::array buttons{button("Open", [this] { Q_EMIT openRequested(selectedFiles(), false); }),
@@ -57,11 +43,21 @@ HistoryPanel::HistoryPanel()
     connect(m_list, &QTreeWidget::itemSelectionChanged, this, enable);
     enable();
     for (auto* one : buttons)
-        one->setMinimumWidth(56);
+        one->setMinimumWidth(52);
     auto* layout = new QVBoxLayout(this);
     layout->addWidget(m_hint);
     layout->addWidget(m_list);
     layout->addLayout(row({buttons[0], buttons[1], buttons[2], buttons[3]}));
+}
+
+void HistoryPanel::keepTo(Wing wing)
+{
+    m_wing = wing;
+    m_list->clear();
+    m_hint->setText(wing == Wing::Program  ? "Every trace is kept here."
+                    : wing == Wing::Kernel ? "Every profile of a kernel is kept here."
+                                           : "Every run is kept here. Click Run to make the first.");
+    reload();
 }
 
 void HistoryPanel::reload()
@@ -73,15 +69,18 @@ void HistoryPanel::reload()
 void HistoryPanel::list(const std::vector<HistoryEntry>& entries)
 {
     m_list->clear();
-    m_hint->setVisible(entries.empty());
     QList<QTreeWidgetItem*> items;
     for (const auto& entry : entries) {
-        auto* item = items.emplace_back(new QTreeWidgetItem(cellsOf(entry)));
+        if (m_wing != (entry.kind == EntryKind::Trace ? Wing::Program
+                       : entry.isOfAKernel            ? Wing::Kernel
+                                                      : Wing::Device))
+            continue;
+        auto* item = items.emplace_back(new QTreeWidgetItem({cellsOf(entry).join('\n')}));
         item->setData(0, Qt::UserRole, qt(entry.file));
-        item->setToolTip(1, plainTip(entry.problem + entry.command + " " + entry.comment));
+        item->setToolTip(0, plainTip(entry.problem + entry.command + " " + entry.comment));
     }
     m_list->addTopLevelItems(items);
-    m_list->resizeColumnToContents(0);
+    m_hint->setVisible(items.empty());
 }
 
 Strings HistoryPanel::selectedFiles() const
@@ -120,11 +119,14 @@ try {
 void HistoryPanel::remove()
 {
     const auto files = selectedFiles();
-    if (QMessageBox::question(this, "Delete", qt("Delete " + counted(files.size(), "run") + " from the history?")) !=
-        QMessageBox::Yes)
+    if (QMessageBox::question(this, "Delete",
+                              qt("Delete " + counted(files.size(), m_wing == Wing::Program ? "trace" : "run") +
+                                 " from the history?")) != QMessageBox::Yes)
         return;
     for (const auto& path : files)
-        if (QFile file(qt(path)); !file.remove())
+        if (QFile file(qt(path)); file.remove())
+            Q_EMIT removed({path});
+        else
             Q_EMIT problem("Cannot delete " + path + ": " + file.errorString().toStdString());
     reload();
 }

@@ -3,13 +3,14 @@
 
 #include "model/results_format.h"
 #include "ui/shell/widgets.h"
+#include "ui/shell/wing.h"
 
 #include <QThreadPool>
 #include <QTreeWidget>
 
 namespace clscope {
 
-/// When it began, and what it is.
+/// What it is; and when and where it was made.
 QStringList cellsOf(const HistoryEntry& entry);
 
 class HistoryPanel : public QWidget {
@@ -17,11 +18,13 @@ class HistoryPanel : public QWidget {
 
 public:
     HistoryPanel();
+    void keepTo(Wing wing);
     void reload();
 
 Q_SIGNALS:
     void openRequested(const clscope::Strings& files, bool overlay);
     void edited(const clscope::RunPtr& run);
+    void removed(const clscope::Strings& files);
     void problem(const std::string& text);
 
 protected:
@@ -34,7 +37,8 @@ private:
     void remove();
 
     QTreeWidget* m_list = named(new QTreeWidget, "History");
-    QLabel* m_hint = plainLabel("Every run is kept here. Click Run to make the first.");
+    QLabel* m_hint = plainLabel();
+    Wing m_wing = Wing::Device;
     QThreadPool m_lister;
 };
 

@@ -5,6 +5,26 @@
 #include <utility>
 
 namespace clscope {
+namespace {
+
+/// A long list is cut short in its own row, so the entries that match are shown under it.
+void unfoldMatches(QTreeWidgetItem& item, const QString& typed)
+{
+    const auto matches = [&](const QTreeWidgetItem* entry) {
+        for (int column = 1; column < entry->columnCount() && !typed.isEmpty(); ++column)
+            if (entry->text(column).contains(typed, Qt::CaseInsensitive))
+                return true;
+        return false;
+    };
+    bool any = false;
+    for (int i = 0; i < item.childCount(); ++i)
+        any |= matches(item.child(i));
+    for (int i = 0; i < item.childCount(); ++i)
+        item.child(i)->setHidden(any && !matches(item.child(i)));
+    item.setExpanded(any);
+}
+
+} // namespace
 
 PropertiesPage::PropertiesPage(Workspace& workspace) : Page(workspace)
 {
@@ -97,6 +117,7 @@ void PropertiesPage::filter()
             const bool wanted = matchesSearch(*property, typed) && (!onlyDifferences || property->differs());
             ++property;
             item->setHidden(!wanted);
+            unfoldMatches(*item, m_search->text().trimmed());
             any |= wanted;
         }
         group->setHidden(!any);

@@ -4,6 +4,7 @@
 #include "model/selection.h"
 #include "model/sizes.h"
 
+#include <QPushButton>
 #include <QSettings>
 
 namespace clscope {
@@ -24,7 +25,13 @@ Setup::Setup(Workspace& workspace) : devices(named(new DeviceTree(workspace), "D
     sizes->setFixedWidth(220);
     m_jobs->setPlaceholderText("Select by job");
     auto* layout = new QVBoxLayout(experimentsPanel);
-    layout->addWidget(m_jobs);
+    auto* choices =
+        row({m_jobs, button("All", [this] { chooseJob(everything); }), button("None", [this] { chooseJob({}); })});
+    choices->setStretch(0, 1);
+    for (const int place : {1, 2})
+        choices->itemAt(place)->widget()->setFixedWidth(6 * m_jobs->fontMetrics().averageCharWidth() + 12);
+    m_jobs->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    layout->addLayout(choices);
     layout->addWidget(m_experiments);
 
     m_checking.setSingleShot(true); // one tick in the tree changes many items

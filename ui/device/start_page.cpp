@@ -100,7 +100,8 @@ void StartPage::list(const std::vector<HistoryEntry>& history)
             (new QTreeWidgetItem(m_recent, {name, about}))->setData(0, Qt::UserRole, qt(path));
     };
     for (const auto& path : recentFiles())
-        add(QFileInfo(qt(path)).fileName(), QFileInfo(qt(path)).path(), path);
+        if (!path.starts_with(historyFolder())) // those have names of their own
+            add(QFileInfo(qt(path)).fileName(), QFileInfo(qt(path)).path(), path);
     for (const auto& entry : history)
         if (entry.problem.empty())
             add(cellsOf(entry).front(), cellsOf(entry).back(), entry.file);

@@ -31,7 +31,7 @@ QWidget* SummaryPage::makeDashboard()
         const auto index = m_buttons.size();
         connect(m_buttons.emplace_back(new TileButton(vital.title)), &TileButton::clicked, this,
                 [this, index] { openTile(index); });
-        m_grid->addWidget(m_buttons.back(), static_cast<int>(index) / columns, static_cast<int>(index) % columns);
+        m_grid->addWidget(m_buttons.back());
     }
     for (auto* label : {m_name, m_when})
         label->setWordWrap(false);
@@ -42,7 +42,7 @@ QWidget* SummaryPage::makeDashboard()
     m_findings->unroll();
     m_details->unroll();
 
-    auto* heading = row({m_name, m_when, m_devices});
+    auto* heading = row({m_name, m_when, m_devices, m_measure});
     heading->setStretch(0, 1);
     auto* glance = new QVBoxLayout(m_glance);
     glance->setContentsMargins({});
@@ -68,10 +68,7 @@ void SummaryPage::resizeEvent(QResizeEvent*)
 
 void SummaryPage::openTile(std::size_t index)
 {
-    if (m_tiles.at(index).planned)
-        Q_EMIT chartWanted(std::string(m_tiles[index].experiment));
-    else
-        Q_EMIT measuringWanted(Device(m_device));
+    Q_EMIT chartWanted(std::string(m_tiles.at(index).experiment));
 }
 
 void SummaryPage::refresh()
@@ -96,11 +93,17 @@ void SummaryPage::refresh()
 
     const auto run = vitalsOf(*whole, m_device);
     m_tiles = dashboardOf(*run, m_device);
-    // Beside a kernel and its yardstick, there would be nothing but empty tiles.
-    m_hasTiles = whole->plan.kernels.empty() || std::ranges::count(m_tiles, true, &Tile::planned) > 1;
+    // Beside a kernel and its yardstick, a tile would only distract.
+    const auto planned = std::ranges::count(m_tiles, true, &Tile::planned);
+    m_hasTiles = planned > (whole->plan.kernels.empty() ? 0 : 1);
+    m_measure->setVisible(planned < std::ssize(m_tiles) && whole->status != RunStatus::Running);
+    int place = 0;
     for (std::size_t i = 0; i < m_tiles.size(); ++i) {
         m_buttons[i]->setTile(m_tiles[i], run);
-        m_buttons[i]->setVisible(m_hasTiles);
+        m_buttons[i]->setVisible(m_hasTiles && m_tiles[i].planned);
+        m_grid->removeWidget(m_buttons[i]);
+        m_grid->addWidget(m_buttons[i], place / columns, place % columns);
+        place += m_tiles[i].planned;
     }
     auto findings = whole->status == RunStatus::Running ? std::vector<Paragraph>() : kernelAnswers(*whole, m_device);
     append(findings, leadingFindings(*whole, m_device));

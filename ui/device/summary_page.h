@@ -6,6 +6,7 @@
 #include "ui/device/tile_button.h"
 
 #include <QComboBox>
+#include <QPushButton>
 #include <QStackedWidget>
 
 namespace clscope {
@@ -32,6 +33,7 @@ private:
 
     QStackedWidget* m_stack = new QStackedWidget;
     QLabel* m_name = named(enlarge(plainLabel(), 1.25), "Device of the results");
+    QPushButton* m_measure = button("Measure the whole device", [this] { Q_EMIT measuringWanted(Device(m_device)); });
     QLabel* m_when = named(plainLabel(), "Run on show");
     QComboBox* m_devices = named(new QComboBox, "Device of the dashboard");
     DocumentView* m_findings = named(new DocumentView, "Findings about the device");

@@ -1,9 +1,8 @@
 #include "ui/device/tile_button.h"
 
 #include "ui/charts/drawn.h"
-#include "ui/charts/pictures.h"
+#include "ui/charts/sketch.h"
 
-#include <QGraphicsScene>
 #include <QKeyEvent>
 #include <QPainter>
 
@@ -18,36 +17,20 @@ class Sketch : public Drawn {
 public:
     void set(const Tile& tile, const RunPtr& run)
     {
-        auto figure = tile.planned ? figureOf({run}, tile.experiment) : Figure();
+        auto figure = sketchOf(tile, run);
         // Most tiles of a live run are as they were a moment ago.
         const auto same = [](const Curve& a, const Curve& b) { return *a.series == *b.series; };
         if (std::ranges::equal(figure.curves, m_figure.curves, same))
             return;
         m_figure = std::move(figure);
         m_leader = tile.series;
-        for (const auto& curve : m_figure.curves)
-            if (m_leader && curve.series->unit != m_leader->unit)
-                m_figure.options.hidden.push_back(curve.label);
         redraw();
     }
 
 protected:
     void draw(QPainter& painter, const Theme& theme) override
     {
-        if (std::ranges::none_of(m_figure.curves,
-                                 [](const Curve& curve) { return curve.series->status == Status::Ok; }))
-            return;
-        QGraphicsScene scene(rect());
-        const bool curves = m_figure.picture == Picture::Curves;
-        auto geometry =
-            curves ? sketchCurves(scene, m_figure, m_leader, theme, rect()) : chartBars(scene, m_figure, theme, rect());
-        scene.render(&painter, rect(), rect());
-        Canvas canvas{painter, m_figure, theme, geometry};
-        canvas.setFont(12);
-        if (!curves)
-            labelBars(canvas, rect());
-        else if (m_figure.options.asTime) // the headline gives any other unit
-            canvas.write({geometry.plot.left() + 4, 8, 40, textLine}, m_figure.unit, Qt::AlignLeft, theme.shade(0.7));
+        paintSketch(painter, rect(), m_figure, m_leader, theme);
     }
 
 private:
@@ -86,7 +69,7 @@ TileButton::TileButton(const QString& title) : m_sketch(new Sketch)
 void TileButton::setTile(const Tile& tile, const RunPtr& run)
 {
     m_headline->setText(qt(tile.headline));
-    m_detail->setText(tile.planned ? qt(tile.detail.substr(0, 200)) : "Click to measure the whole device.");
+    m_detail->setText(qt(tile.detail.substr(0, 200)));
     m_limit->setText(qt(tile.limit));
     m_warning->setText(qt("⚠ " + tile.warning));
     m_warning->setVisible(!tile.warning.empty());

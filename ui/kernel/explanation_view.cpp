@@ -27,6 +27,8 @@ ExplanationView::ExplanationView(const Saving& saving)
     head->setStretch(0, 1);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
+    markInvalid(m_warning, true);
+    layout->addWidget(enlarge(m_warning, 1.1));
     layout->addLayout(head);
     layout->addWidget(sides, 1);
     connect(m_causes, &QListWidget::currentRowChanged, this, &ExplanationView::choose);
@@ -65,6 +67,7 @@ void ExplanationView::clear()
     m_causes->clear();
     m_details->display({});
     m_picture->hide();
+    m_warning->hide();
     hide();
     stop();
 }
@@ -72,7 +75,13 @@ void ExplanationView::clear()
 void ExplanationView::display(const explain::Explanation& explanation)
 {
     m_explanation = explanation;
-    m_verdict->setText(qt(join(mapped(verdictOf(explanation), &Paragraph::text), " ")));
+    Strings warnings;
+    Strings sentences;
+    for (const auto& paragraph : verdictOf(explanation))
+        (paragraph.warning ? warnings : sentences).push_back(paragraph.text);
+    m_warning->setText(qt("⚠ " + join(warnings, " ")));
+    m_warning->setVisible(!warnings.empty());
+    m_verdict->setText(qt(join(sentences, " ")));
     for (const auto& error : explanation.subject.counts.errors)
         (new QListWidgetItem(qt(headlineOf(explanation, error)), m_causes))
             ->setIcon(style()->standardIcon(QStyle::SP_MessageBoxCritical));

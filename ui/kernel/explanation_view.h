@@ -31,6 +31,7 @@ private:
     void choose(int row);
     void stop();
 
+    QLabel* m_warning = named(plainLabel(), "Warning about the kernel");
     QLabel* m_verdict = named(plainLabel(), "Verdict on the kernel");
     QListWidget* m_causes = named(new QListWidget, "Causes");
     DocumentView* m_details = named(new DocumentView, "Evidence and fix");

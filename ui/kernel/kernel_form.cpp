@@ -3,22 +3,74 @@
 #include "kernel/setup/arguments.h"
 #include "kernel/setup/macros.h"
 #include "kernel/setup/source_text.h"
+#include "model/errors.h"
 #include "model/formatted.h"
 #include "ui/shell/qt_text.h"
+
+#include <QAction>
+#include <QCryptographicHash>
+#include <QDir>
+#include <QFileDialog>
+#include <QSettings>
+#include <QStyle>
+#include <cmath>
 
 namespace clscope {
 namespace {
 
 const char* helpFor(ArgumentKind kind)
 {
-    return kind == ArgumentKind::Buffer    ? "random, zero, sums (partial sums, compared by their total) or file:PATH; "
-                                             "then the number of elements in brackets, such as zero[n/4]."
-           : kind == ArgumentKind::Local   ? "The number of elements, such as local or (lx+2)*(ly+2)."
-           : kind == ArgumentKind::Image   ? "random, zero or file:PATH, which may be a picture; then its extents and "
-                                             "format, such as zero[w,h] as r/float."
+    return kind == ArgumentKind::Buffer
+               ? "random, zero, sums (partial sums, compared by their total) or a file's path; "
+                 "then the number of elements in brackets, such as zero[n/4]."
+           : kind == ArgumentKind::Local ? "The number of elements, such as local or (lx+2)*(ly+2)."
+           : kind == ArgumentKind::Image
+               ? "random, zero or a file's path, which may be a picture; then its extents and "
+                 "format, such as zero[w,h] as r/float."
            : kind == ArgumentKind::Sampler ? "Such as clamp-to-edge nearest, or repeat linear normalised."
                                            : "A number, or an expression in n, w, h, d, local and the macros. A vector "
                                              "or structure takes a list: {0.01,4}.";
+}
+
+/// A capture from a driver that tells no types holds a number as its bytes.
+std::string asNumber(const KernelArgument& argument, const std::string& setting)
+{
+    const auto bytes = QByteArray::fromHex(QByteArray::fromStdString(setting).mid(4));
+    if (!setting.starts_with("hex:") || isMemory(argument) || argument.size != argument.laneSize ||
+        std::cmp_not_equal(bytes.size(), argument.size))
+        return setting;
+    const auto textOf = [&]<class Number>(Number number) {
+        std::memcpy(&number, bytes.data(), sizeof number);
+        const auto text = formatted("{}", number);
+        return number != 0 && !std::isnormal(number)                                ? setting
+               : argument.floating && text.find_first_of(".e") == std::string::npos ? text + ".0"
+                                                                                    : text;
+    };
+    const auto text = argument.size == 4 && argument.floating   ? textOf(0.0F)
+                      : argument.size == 8 && argument.floating ? textOf(0.0)
+                      : argument.size == 4 ? (argument.type.starts_with('u') ? textOf(0U) : textOf(0))
+                                           : setting;
+    try {
+        return valueBytes(argument, text, {}) == bytes.toStdString() ? text : setting;
+    } catch (const InputError&) {
+        return setting;
+    }
+}
+
+/// A file may be named by its bare path, and from the kernel's folder.
+std::string withFileResolved(const std::string& typed, const QDir& folder)
+{
+    auto setting = parseBufferSetting(lowered(typed).starts_with("file:") ? typed : "file:" + typed);
+    if (contains(Strings{"random", "zero", "zeros", "sums", "null", "n"}, lowered(setting.file)) ||
+        !QFileInfo(folder, qt(setting.file)).isFile())
+        return typed;
+    setting.file = folder.absoluteFilePath(qt(setting.file)).toStdString();
+    return fileSettingText(setting);
+}
+
+QString keyOfKernel(const std::string& file)
+{
+    return "arguments/" + QCryptographicHash::hash(QByteArray::fromStdString(file), QCryptographicHash::Sha1).toHex();
 }
 
 } // namespace
@@ -48,7 +100,7 @@ KernelForm::KernelForm()
     text(&KernelSetup::options, "Build options", "such as -cl-mad-enable", "They go to clBuildProgram as they are.");
     text(&KernelSetup::operations, "Operations", "per work-item, for the roofline",
          "Operations per work-item; a multiply-add counts as two.");
-    text(&KernelSetup::traffic, "Traffic", "as far as it is seen",
+    text(&KernelSetup::traffic, "Bytes per launch", "automatic",
          "Bytes read plus bytes written in one launch, such as 12*n.");
     m_tolerance = addField(form, "Tolerance", qt(formatted("{}", defaultTolerance)),
                            "How far floats may differ from the reference's, as a fraction.");
@@ -90,7 +142,12 @@ void KernelForm::load(const KernelSetup& setup)
     m_longestLaunch->setText(setup.longestLaunch > 0 ? qt(formatted("{}", setup.longestLaunch)) : "");
     m_chosen = setup.kernel;
     m_typed.clear();
-    for (const auto& given : setup.arguments)
+    m_file = setup.file;
+    m_remembers = setup.savedAs.empty(); // a set-up is its own memory
+    auto arguments = setup.arguments;
+    for (const auto& given : m_remembers ? QSettings().value(keyOfKernel(m_file)).toStringList() : QStringList())
+        arguments.push_back(given.toStdString());
+    for (const auto& given : arguments)
         m_typed[std::string(withoutRenaming(trimmed(given.substr(0, given.find('=')))))] =
             given.substr(given.find('=') + 1);
     setKernels({});
@@ -119,11 +176,38 @@ void KernelForm::listArguments()
                                                            "cannot be supplied", helpFor(argument.kind));
         if (auto byPlace = m_typed.extract(std::to_string(m_arguments.size() - 1)))
             m_typed[argument.name] = byPlace.mapped();
-        edit->setText(qt(m_typed[argument.name]));
+        edit->setText(qt(asNumber(argument, m_typed[argument.name])));
         edit->setEnabled(argument.kind != ArgumentKind::Unsupported);
         connect(edit, &QLineEdit::textEdited, this,
-                [this, name = argument.name](const QString& text) { m_typed[name] = text.toStdString(); });
+                [this, name = argument.name](const QString& text) { remember(name, text); });
+        if (!isMemory(argument))
+            continue;
+        auto* browse = edit->addAction(style()->standardIcon(QStyle::SP_DialogOpenButton), QLineEdit::TrailingPosition);
+        browse->setText("Browse…");
+        connect(browse, &QAction::triggered, this, [this, name = argument.name] { askForFile(name); });
     }
+}
+
+void KernelForm::askForFile(const std::string& argument)
+{
+    const auto folder = QFileInfo(qt(m_file)).dir();
+    const auto path = QFileDialog::getOpenFileName(this, qt("Contents of " + argument), folder.path());
+    if (path.isEmpty() || !m_arguments.contains(argument))
+        return;
+    auto* edit = m_arguments.at(argument);
+    edit->setText(path.startsWith(folder.absolutePath() + '/') ? "./" + folder.relativeFilePath(path) : path);
+    Q_EMIT edit->textEdited(edit->text());
+}
+
+void KernelForm::remember(const std::string& argument, const QString& text)
+{
+    m_typed[argument] = text.toStdString();
+    QStringList all;
+    for (const auto& [name, setting] : m_typed)
+        if (!setting.empty())
+            all << qt(name + "=" + setting);
+    if (m_remembers)
+        QSettings().setValue(keyOfKernel(m_file), all);
 }
 
 void KernelForm::applyTo(KernelSetup& setup) const
@@ -150,7 +234,9 @@ void KernelForm::applyTo(KernelSetup& setup) const
     setup.arguments.clear();
     for (const auto& [name, edit] : m_arguments)
         if (!textOf(edit).empty())
-            setup.arguments.push_back(name + "=" + textOf(edit));
+            setup.arguments.push_back(
+                name + "=" +
+                (edit->actions().empty() ? textOf(edit) : withFileResolved(textOf(edit), QFileInfo(qt(m_file)).dir())));
 }
 
 void KernelForm::showDefaults(const KernelSetup& setup, const KernelSignature& kernel)

@@ -29,6 +29,8 @@ Q_SIGNALS:
 private:
     QLineEdit* addField(QFormLayout* form, const QString& label, const QString& hint, const std::string& help);
     void listArguments();
+    void askForFile(const std::string& argument);
+    void remember(const std::string& argument, const QString& text);
 
     QComboBox* m_kernel = named(new QComboBox, "Kernel to run");
     QFormLayout* m_argumentsForm = new QFormLayout;
@@ -42,6 +44,8 @@ private:
     std::map<std::string, std::string> m_typed; ///< by argument; outlives a build that fails
     std::vector<KernelSignature> m_kernels;
     std::string m_chosen;
+    std::string m_file;
+    bool m_remembers = false;
 };
 
 } // namespace clscope

@@ -43,8 +43,12 @@ KernelPage::KernelPage(Workspace& workspace, Setup& setup, const Saving& saving)
     settings->setFrameShape(QFrame::NoFrame);
     auto* sides = named(new QSplitter, "Source and settings");
     sides->addWidget(code);
-    sides->addWidget(settings);
-    sides->setSizes({600, 330});
+    m_side->addTab(settings, "Settings");
+    m_side->addTab(m_charts, "Charts");
+    m_side->addTab(m_images, "Images");
+    showImages();
+    sides->addWidget(m_side);
+    sides->setSizes({580, 350});
     auto* layout = new QVBoxLayout(this);
     layout->addLayout(makeButtons());
     layout->addWidget(sides, 1);
@@ -63,6 +67,8 @@ KernelPage::KernelPage(Workspace& workspace, Setup& setup, const Saving& saving)
         check();
     });
     connect(&workspace, &Workspace::runningChanged, this, [this] {
+        if (!m_workspace.running())
+            showImages();
         m_settling.start();
         check();
     });
@@ -102,12 +108,9 @@ QLayout* KernelPage::makeButtons()
                 m_saving.kernelSetup(kernel());
         });
     });
-    m_profile = button("Profile", [this] { profile(); });
-    m_profile->setToolTip(
-        "Runs every configuration on the ticked devices, with the memory's bandwidth as a yardstick (Ctrl+Enter).");
     m_explain->setText("Explain");
     m_explain->setToolTip("Says which lines are slow, why, and what a fix would gain (Ctrl+Shift+Enter).");
-    m_explain->setSizePolicy(m_profile->sizePolicy().horizontalPolicy(), QSizePolicy::Preferred);
+    m_explain->setSizePolicy(m_save->sizePolicy().horizontalPolicy(), QSizePolicy::Preferred);
     m_explain->setPopupMode(QToolButton::MenuButtonPopup);
     m_explain->setMenu(new QMenu(m_explain));
     for (const char* vendor : {"NVIDIA", "AMD", "Intel"})
@@ -115,11 +118,11 @@ QLayout* KernelPage::makeButtons()
             ->addAction(QString("For %1's GPUs").arg(vendor), this, [this, vendor] { explainFor(vendor); })
             ->setObjectName(vendor);
     connect(m_explain, &QToolButton::clicked, this, [this] { explainFor(""); });
-    m_joinsRun->setToolTip("Run then measures this kernel as well as the ticked experiments.");
+    m_joinsRun->setToolTip("The Device workspace's Run then measures this kernel as well as the ticked experiments.");
     m_path->setWordWrap(false);
     m_path->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    auto* buttons = row({button("Open…", [this] { askForFile(); }), examples, m_path, m_joinsRun, m_saveSource, m_save,
-                         m_explain, m_profile});
+    auto* buttons =
+        row({button("Open…", [this] { askForFile(); }), examples, m_path, m_joinsRun, m_saveSource, m_save, m_explain});
     buttons->setStretch(2, 1);
     return buttons;
 }
@@ -170,6 +173,8 @@ void KernelPage::open(const std::string& path)
     rememberFile(path);
     m_kernel = std::move(opened);
     m_explanation->clear();
+    m_images->clear();
+    showImages();
     m_editor->open(m_kernel.file, m_kernel.isBinary);
     m_kernel.source.clear();
     m_builtFrom.clear();
@@ -177,6 +182,7 @@ void KernelPage::open(const std::string& path)
     m_form->load(m_kernel);
     m_form->setEnabled(true);
     followRuns();
+    m_side->setCurrentIndex(0);
     rebuild();
 }
 
@@ -223,6 +229,21 @@ void KernelPage::built(const Inspection& inspection)
         profile();
 }
 
+void KernelPage::turnTo(const Run& run)
+{
+    if (const auto& kernel = run.plan.kernels.front(); kernel.file != m_kernel.file)
+        open(kernel.savedAs.empty() ? kernel.file : kernel.savedAs);
+}
+
+Plan KernelPage::plan() const
+{
+    auto plan = m_setup.effort();
+    plan.kernels = {kernel()};
+    plan.selectors = yardsticksFor(plan.kernels.front(), m_workspace.inventories().at(plan.host).catalogue);
+    plan.hasYardsticks = true;
+    return plan;
+}
+
 void KernelPage::profile()
 {
     rebuild(); // what was typed a moment ago is what is meant
@@ -230,10 +251,9 @@ void KernelPage::profile()
     if (m_profilesOnceBuilt || m_workspace.running())
         return;
     attempt([this] {
-        auto plan = m_setup.effort();
-        plan.kernels = {kernel()};
-        plan.selectors = yardsticksFor(plan.kernels.front(), m_workspace.inventories().at(plan.host).catalogue);
-        plan.hasYardsticks = true;
+        auto plan = this->plan();
+        if (auto& setup = plan.kernels.front(); plan.host.empty())
+            m_images->prepare(setup, chosenKernel(setup, m_inspection->kernels));
         m_planAfterExplaining.reset();
         m_explanation->clear();
         auto request = requestFor("");
@@ -270,6 +290,8 @@ void KernelPage::followRuns()
     if (const auto& runs = m_workspace.wholeRuns(); !runs.empty() && !runs.front()->plan.kernels.empty()) {
         if (m_run && m_run->id != runs.front()->id)
             m_lastRun = m_run;
+        if (!m_run || m_run->id != runs.front()->id)
+            m_side->setCurrentWidget(m_charts);
         m_run = runs.front();
     }
     const auto& chosen = m_workspace.chosen();
@@ -277,7 +299,13 @@ void KernelPage::followRuns()
     const bool belongs = run && (m_kernel.file.empty() || findBy(run->plan.kernels, &KernelSetup::file, m_kernel.file));
     if (belongs)
         m_results->display(kernelChangeDocument(m_lastRun.get(), *run));
+    m_charts->display(belongs ? run : nullptr);
     m_results->setVisible(belongs && (m_explainsTheRun || m_explanation->isHidden()));
+}
+
+void KernelPage::showImages()
+{
+    m_side->setTabVisible(m_side->indexOf(m_images), m_images->load());
 }
 
 bool KernelPage::settleEdits()
@@ -310,18 +338,19 @@ void KernelPage::check()
                                   : counted(configurationsOf(setup).size(), "configuration")) +
                              ". The driver reports " + describeLimits(signature.limits) + "."));
     } catch (const InputError& error) {
-        m_status->setText(error.what());
+        m_status->setText(withoutFlags(error.what()));
         ready = false;
     }
     markInvalid(m_status, !ready && m_inspection);
     m_path->setToolTip(plainTip(m_kernel.file));
-    m_path->setText(qt(split(m_kernel.file, '/').back() + (m_editor->edited() ? " (edited)" : "")));
+    m_path->setText(qt(fileName() + (m_editor->edited() ? " (edited)" : "")));
     m_saveSource->setEnabled(m_editor->edited().has_value());
     m_save->setEnabled(ready);
-    m_profile->setEnabled((ready || (!m_inspection && !m_kernel.file.empty())) && !m_workspace.running());
-    m_explain->setEnabled(m_profile->isEnabled() && !m_explanation->isBusy());
+    m_canProfile = (ready || (!m_inspection && !m_kernel.file.empty())) && !m_workspace.running();
+    m_explain->setEnabled(m_canProfile && !m_explanation->isBusy());
     m_joinsRun->setEnabled(!m_kernel.file.empty());
     m_setup.recheck();
+    Q_EMIT checked();
 }
 
 } // namespace clscope

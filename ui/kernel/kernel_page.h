@@ -1,10 +1,12 @@
-// The Kernel tab: a user's source, what the driver makes of it, and how it is to be run.
+// The Kernel workspace: a user's source, what the driver makes of it, and how it is to be run.
 #pragma once
 
 #include "runs/inspector.h"
 #include "ui/device/setup.h"
 #include "ui/kernel/explanation_view.h"
+#include "ui/kernel/kernel_charts.h"
 #include "ui/kernel/kernel_form.h"
+#include "ui/kernel/kernel_images.h"
 #include "ui/kernel/source_editor.h"
 #include "ui/reports/saving.h"
 
@@ -12,6 +14,7 @@
 #include <QFileSystemWatcher>
 #include <QListWidget>
 #include <QPushButton>
+#include <QTabWidget>
 #include <QToolButton>
 
 namespace clscope {
@@ -31,8 +34,17 @@ public:
     bool settleEdits();
     /// For the first of the ticked devices, or for a vendor's GPUs.
     void explainFor(const std::string& vendor);
+    /// Opens the kernel that the run was of.
+    void turnTo(const Run& run);
+    bool canProfile() const { return m_canProfile; }
+    void profile();
+    /// That profiling carries out. Throws InputError.
+    Plan plan() const;
+    bool joinsRun() const { return m_joinsRun->isChecked(); }
+    std::string fileName() const { return split(m_kernel.file, '/').back(); }
 
 Q_SIGNALS:
+    void checked();
     void profileRequested(const clscope::Plan& plan);
 
 protected:
@@ -45,7 +57,7 @@ private:
     void rebuild();
     void built(const Inspection& inspection);
     void check();
-    void profile();
+    void showImages();
     /// Throws InputError.
     ExplainRequest requestFor(const std::string& vendor) const;
     /// Shows a run of the open kernel, on the chosen device, beside the one before.
@@ -60,13 +72,15 @@ private:
     SourceEditor* m_editor = new SourceEditor;
     DocumentView* m_results = named(new DocumentView, "Results of the kernel");
     ExplanationView* m_explanation = named(new ExplanationView(m_saving), "Explanation");
+    QTabWidget* m_side = named(new QTabWidget, "Settings and charts");
+    KernelCharts* m_charts = new KernelCharts;
+    KernelImages* m_images = named(new KernelImages, "Images");
     KernelForm* m_form = new KernelForm;
     QLabel* m_path = named(plainLabel(), "Source file");
     QLabel* m_status = named(plainLabel(), "State of the kernel");
     QCheckBox* m_joinsRun = named(new QCheckBox("Include in Run"), "Include in Run");
     QPushButton* m_saveSource = nullptr;
     QPushButton* m_save = nullptr;
-    QPushButton* m_profile = nullptr;
     QToolButton* m_explain = named(new QToolButton, "Explain");
     QFileSystemWatcher m_watcher;
     QTimer m_settling;
@@ -74,6 +88,7 @@ private:
     Strings m_builtFrom;
     RunPtr m_lastRun;
     RunPtr m_run;
+    bool m_canProfile = false;
     bool m_profilesOnceBuilt = false;
     std::optional<Plan> m_planAfterExplaining;
     bool m_explainsTheRun = false; ///< so both are shown

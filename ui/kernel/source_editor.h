@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernel/explain/explanation.h"
-#include "ui/kernel/source_view.h"
+#include "ui/shell/source_view.h"
 #include "ui/shell/widgets.h"
 
 #include <QListWidget>

@@ -5,6 +5,7 @@
 #include "model/formatted.h"
 #include "model/results_format.h"
 #include "system/files.h"
+#include "ui/charts/sketch.h"
 #include "ui/reports/pdf.h"
 #include "ui/shell/qt_text.h"
 
@@ -45,12 +46,53 @@ std::string dataUrl(const char* type, const std::string& contents)
     return formatted("data:{};base64,{}", type, QByteArray::fromStdString(contents).toBase64().toStdString());
 }
 
+/// Links to the sections, under the title.
+std::string withContents(const Document& document, std::string body)
+{
+    Strings links;
+    std::size_t at = 0;
+    for (const auto& passage : document)
+        if (const auto* heading = std::get_if<Heading>(&passage); heading && heading->level == 2) {
+            at = body.find("<h2>", at); // text cannot hold that
+            body.replace(at, 4, formatted(R"(<h2 id="s{}">)", links.size()));
+            links.push_back(formatted(R"(<a href="#s{}">{}</a>)", links.size(), htmlEscaped(oneLine(heading->text))));
+        }
+    return links.size() < leastSectionsListed
+               ? body
+               : body.insert(body.find("</h1>") + 5, "\n<nav>" + join(links, " · ") + "</nav>");
+}
+
+/// Each device's small charts go before the table of their headlines.
+void saveWithDashboards(const std::string& path, const Runs& runs, const ReportOptions& options)
+{
+    auto document = reportOf(runs, options);
+    std::vector<Drawing> dashboards;
+    auto place = document.begin();
+    for (const auto& run : runs)
+        for (const auto& device :
+             contains(options.sections, "summary") ? measuredDevices(*run) : std::vector<Device>()) {
+            place = std::find_if(place, document.end(),
+                                 [&](const Passage& passage) {
+                                     const auto* heading = std::get_if<Heading>(&passage);
+                                     return heading && heading->text == devicesLabel(*run, {device.id});
+                                 }) +
+                    2;
+            if (auto drawing = dashboardDrawing(*run, device); !drawing.size.isEmpty()) {
+                place = document.insert(place, Figure{.title = "Dashboard", .x = dashboards.size()});
+                dashboards.push_back(std::move(drawing));
+            }
+        }
+    saveDocument(path, document, runs, [&](const Figure& figure) {
+        return figure.experiment.id.empty() ? dashboards.at(*figure.x) : drawingOf(figure);
+    });
+}
+
 std::string htmlOf(const Document& document, const Runs& attached, const Illustrator& illustrate)
 {
-    const auto body = htmlBody(document, [&](const Figure& figure) {
-        return formatted(R"(<p><img alt="{}" src="{}"></p>)", htmlEscaped(figure.title),
-                         dataUrl("image/svg+xml", svgOf(figure, illustrate)));
-    });
+    const auto body = withContents(document, htmlBody(document, [&](const Figure& figure) {
+                                       return formatted(R"(<p><img alt="{}" src="{}"></p>)", htmlEscaped(figure.title),
+                                                        dataUrl("image/svg+xml", svgOf(figure, illustrate)));
+                                   }));
     const auto links = mapped(attached, [](const RunPtr& run) {
         return formatted(
             R"(<p><a download="clscope-{}.json" href="{}">Download the results of {}</a>, to open or compare them in CLScope.</p>)",
@@ -119,7 +161,7 @@ void saveReport(const std::string& path, Runs runs, const ReportOptions& options
     else if (format == FileFormat::Perfetto)
         saveFile(path, traceText(runs));
     else
-        saveDocument(path, reportOf(runs, options), runs);
+        saveWithDashboards(path, runs, options);
 }
 
 } // namespace clscope

@@ -61,13 +61,15 @@ std::string writePdf(const QPageSize& page, double marginMillimetres,
     return buffer.data().toStdString();
 }
 
+int pageOf(const QTextDocument& text, const QTextBlock& block)
+{
+    return static_cast<int>(text.documentLayout()->blockBoundingRect(block).bottom() / text.pageSize().height());
+}
+
 /// Qt has no "keep with next", so a heading that its first paragraph or its chart would leave behind starts a page.
 void keepHeadingsWithTheirContent(QTextDocument& text)
 {
     const auto isHeading = [](const QTextBlock& block) { return block.blockFormat().headingLevel() > 0; };
-    const auto pageOf = [&](const QTextBlock& block) {
-        return static_cast<int>(text.documentLayout()->blockBoundingRect(block).bottom() / text.pageSize().height());
-    };
     for (auto block = text.begin(); block.isValid(); block = block.next()) {
         if (!isHeading(block) || isHeading(block.previous()))
             continue;
@@ -77,7 +79,7 @@ void keepHeadingsWithTheirContent(QTextDocument& text)
             content = content.next();
         if (content.next().text().contains(QChar::ObjectReplacementCharacter))
             content = content.next();
-        if (content.isValid() && pageOf(content) > pageOf(block)) {
+        if (content.isValid() && pageOf(text, content) > pageOf(text, block)) {
             auto format = block.blockFormat();
             format.setPageBreakPolicy(QTextFormat::PageBreak_AlwaysBefore);
             QTextCursor(block).setBlockFormat(format);
@@ -114,10 +116,21 @@ std::vector<Document> partsOf(const Document& document)
     return parts;
 }
 
-void paintPart(const Document& document, const Illustrator& illustrate, QPdfWriter& writer, QPainter& painter)
-{
+constexpr int footerHeight = 20;
+
+struct LaidOutPart {
+    LaidOutPart(const Document& document, const Illustrator& illustrate, QPdfWriter& writer);
+    void paintPage(int number, QPainter& painter) const;
+    /// Each with its page, from 0.
+    std::vector<std::pair<std::string, int>> sections() const;
+
     FigurePainter figures;
     QTextDocument text;
+};
+using LaidOutParts = std::vector<std::unique_ptr<LaidOutPart>>;
+
+LaidOutPart::LaidOutPart(const Document& document, const Illustrator& illustrate, QPdfWriter& writer)
+{
     text.documentLayout()->setPaintDevice(&writer);
     text.documentLayout()->registerHandler(figureObject, &figures);
     text.setDefaultFont(QFont(QFont().family(), 8));
@@ -137,21 +150,41 @@ void paintPart(const Document& document, const Illustrator& illustrate, QPdfWrit
         format.setProperty(figureIndex, index++);
         cursor.insertText(QString(QChar::ObjectReplacementCharacter), format);
     }
-    const QSizeF page(writer.width(), writer.height());
-    text.setPageSize(page);
+    text.setPageSize(QSizeF(writer.width(), writer.height() - footerHeight));
     keepHeadingsWithTheirContent(text);
-    for (int number = 0; number < text.pageCount(); ++number) {
-        if (number > 0)
-            writer.newPage();
-        QAbstractTextDocumentLayout::PaintContext context;
-        context.clip = QRectF(QPointF(0, number * page.height()), page);
-        context.palette.setColor(QPalette::Text, Qt::black);
-        painter.save();
-        painter.translate(-context.clip.topLeft());
-        painter.setClipRect(context.clip);
-        text.documentLayout()->draw(&painter, context);
-        painter.restore();
+}
+
+void LaidOutPart::paintPage(int number, QPainter& painter) const
+{
+    QAbstractTextDocumentLayout::PaintContext context;
+    context.clip = QRectF(QPointF(0, number * text.pageSize().height()), text.pageSize());
+    context.palette.setColor(QPalette::Text, Qt::black);
+    painter.save();
+    painter.translate(-context.clip.topLeft());
+    painter.setClipRect(context.clip);
+    text.documentLayout()->draw(&painter, context);
+    painter.restore();
+}
+
+std::vector<std::pair<std::string, int>> LaidOutPart::sections() const
+{
+    std::vector<std::pair<std::string, int>> found;
+    for (auto block = text.begin(); block.isValid(); block = block.next())
+        if (block.blockFormat().headingLevel() == 2)
+            found.emplace_back(block.text().toStdString(), pageOf(text, block));
+    return found;
+}
+
+/// Of what follows the first part, if that has so many pages.
+Table contentsOf(const LaidOutParts& parts, int pages)
+{
+    Table contents;
+    for (const auto& part : std::span(parts).subspan(1)) {
+        for (const auto& [title, page] : part->sections())
+            contents.rows.push_back({title, "page " + std::to_string(pages + page + 1)});
+        pages += part->text.pageCount();
     }
+    return contents;
 }
 
 } // namespace
@@ -166,12 +199,30 @@ std::string pdfOf(const Figure& figure)
 std::string pdfOf(const Document& document, const Illustrator& illustrate)
 {
     return writePdf(QPageSize(QPageSize::A4), 16, [&](QPdfWriter& writer, QPainter& painter) {
-        const auto parts = partsOf(document);
-        for (const auto& part : parts) {
-            if (&part != &parts.front())
-                writer.newPage();
-            paintPart(part, illustrate, writer, painter);
+        const auto layOut = [&](const Document& part) {
+            return std::make_unique<LaidOutPart>(part, illustrate, writer);
+        };
+        const auto texts = partsOf(document);
+        auto parts = mapped(texts, layOut);
+        // The contents end the first part, and may make it longer.
+        for (int pages = 0; pages < parts.front()->text.pageCount();) {
+            pages = parts.front()->text.pageCount();
+            auto first = texts.front();
+            if (const auto contents = contentsOf(parts, pages); contents.rows.size() >= leastSectionsListed) {
+                append(first, {Heading{3, "Contents"}, contents});
+                parts.front() = layOut(first);
+            }
         }
+        int number = 0;
+        for (const auto& part : parts)
+            for (int page = 0; page < part->text.pageCount(); ++page) {
+                if (number++ > 0)
+                    writer.newPage();
+                part->paintPage(page, painter);
+                painter.setFont(part->text.defaultFont());
+                painter.drawText(QRect(0, 0, writer.width(), writer.height()), Qt::AlignHCenter | Qt::AlignBottom,
+                                 QString("Page %1").arg(number));
+            }
     });
 }
 

@@ -6,6 +6,9 @@
 
 namespace clscope {
 
+/// A document with fewer gets no contents.
+inline constexpr std::size_t leastSectionsListed = 4;
+
 std::string pdfOf(const Figure& figure);
 std::string pdfOf(const Document& document, const Illustrator& illustrate);
 

@@ -70,7 +70,7 @@ MainWindow::MainWindow() : m_tabs(named(new QTabWidget, "Views")), m_history(new
     splitter->addWidget(makeSidebar());
     splitter->addWidget(m_tabs);
     splitter->setStretchFactor(1, 1);
-    splitter->setSizes({300, 900});
+    splitter->setSizes({270, 930});
     setCentralWidget(new QWidget);
     auto* layout = new QVBoxLayout(centralWidget());
     layout->setContentsMargins(4, 2, 4, 0);
@@ -83,6 +83,7 @@ MainWindow::MainWindow() : m_tabs(named(new QTabWidget, "Views")), m_history(new
     makeHelpMenu();
     makeToolBar();
     makeStatusBar();
+    makeWingBar();
 
     connect(&m_setup, &Setup::checked, this, [this](bool valid) {
         m_planIsValid = valid;
@@ -99,18 +100,21 @@ MainWindow::MainWindow() : m_tabs(named(new QTabWidget, "Views")), m_history(new
     const auto warn = [this](const std::string& text) { m_banner->say(text); };
     connect(&m_workspace, &Workspace::problem, this, warn);
     connect(m_history, &HistoryPanel::problem, this, warn);
+    connect(m_history, &HistoryPanel::removed, this, &MainWindow::forget);
+    connect(m_kernel, &KernelPage::checked, this, &MainWindow::updateActions);
     connect(m_history, &HistoryPanel::openRequested, this, &MainWindow::open);
     connect(m_history, &HistoryPanel::edited, this,
             [this](const RunPtr& edited) { m_workspace.adoptAnnotation(*edited); });
 
     restoreLayout();
-    updateActions();
+    enterWing();
     m_workspace.discover();
 }
 
 MainWindow::~MainWindow()
 {
     m_tabs->disconnect(this);
+    m_kernel->disconnect(this);
     delete takeCentralWidget(); // its views refer to the workspace, which goes before a QWidget's children do
 }
 
@@ -120,7 +124,7 @@ QWidget* MainWindow::makeSidebar()
     parameters->setWidget(m_setup.parametersPanel);
     parameters->setWidgetResizable(true);
     parameters->setFrameShape(QFrame::NoFrame);
-    auto* tabs = named(new QTabWidget, "Setup");
+    auto* tabs = m_sideTabs = named(new QTabWidget, "Setup");
     tabs->addTab(m_setup.experimentsPanel, "Experiments");
     tabs->addTab(parameters, "Parameters");
     tabs->addTab(m_history, "History");
@@ -139,7 +143,7 @@ void MainWindow::restoreLayout()
     restoreGeometry(settings.value("geometry").toByteArray());
     for (auto* splitter : findChildren<QSplitter*>())
         splitter->restoreState(settings.value(keyOf(*splitter)).toByteArray());
-    findChild<QTabWidget*>("Setup")->setCurrentIndex(settings.value("layout/Setup").toInt());
+    m_sideTabs->setCurrentIndex(settings.value("layout/Setup").toInt());
 }
 
 void MainWindow::saveLayout() const
@@ -148,7 +152,7 @@ void MainWindow::saveLayout() const
     settings.setValue("geometry", saveGeometry());
     for (const auto* splitter : findChildren<QSplitter*>())
         settings.setValue(keyOf(*splitter), splitter->saveState());
-    settings.setValue("layout/Setup", findChild<QTabWidget*>("Setup")->currentIndex());
+    settings.setValue("layout/Setup", wing() == Wing::Device ? m_sideTabs->currentIndex() : m_deviceSideTab);
 }
 
 void MainWindow::makeStatusBar()
@@ -164,7 +168,6 @@ void MainWindow::makeStatusBar()
     statusBar()->addWidget(progress);
     statusBar()->addWidget(activity, 1);
     const auto swap = [=, this] {
-        m_setup.verdict->setVisible(!m_workspace.running());
         progress->setVisible(m_workspace.running());
         activity->setVisible(m_workspace.running());
         progress->setValue(0);
@@ -194,15 +197,20 @@ void MainWindow::runEnded()
 void MainWindow::updateActions()
 {
     const bool busy = m_workspace.running() || m_traces.tracing(); // either would disturb the other
-    m_run->setEnabled(m_planIsValid && !busy);
+    m_run->setEnabled(!busy &&
+                      (wing() == Wing::Device ? m_planIsValid : wing() == Wing::Program || m_kernel->canProfile()));
     m_trace->setEnabled(!busy);
+    m_traceAgain->setEnabled(!busy && m_traces.timeline());
+    m_setup.verdict->setVisible(wing() == Wing::Device && !m_workspace.running());
     m_stop->setEnabled(busy);
     for (auto* action : m_needResults)
         action->setEnabled(!m_workspace.runs().empty());
-    m_saveReport->setEnabled(showsATrace() || !m_workspace.runs().empty());
+    m_saveReport->setEnabled(wing() == Wing::Program ? showsATrace() : !m_workspace.runs().empty());
     const auto shown =
-        showsATrace() ? oneLine(split(m_traces.file(), '/').back())
-                      : join(mapped(m_workspace.runs(), [](const RunPtr& run) { return oneLine(runLabel(*run)); }));
+        wing() == Wing::Kernel ? oneLine(m_kernel->fileName())
+        : wing() == Wing::Program
+            ? (m_traces.timeline() ? oneLine(commandOf(m_traces.timeline()->trace())).substr(0, 80) : "")
+            : join(mapped(m_workspace.runs(), [](const RunPtr& run) { return oneLine(runLabel(*run)); }));
     setWindowTitle(qt(shown.empty() ? "CLScope" : shown + " – CLScope"));
 }
 
@@ -224,6 +232,8 @@ void MainWindow::start(const std::function<Plan()>& plan)
         m_workspace.start(plan());
         // A run of few experiments would leave the dashboard mostly empty.
         const auto& run = *m_workspace.runs().front();
+        if (wing() == Wing::Kernel)
+            return;
         const auto tiles = dashboardOf(run, run.devices.front());
         m_tabs->setCurrentWidget(std::ranges::count(tiles, true, &Tile::planned) > 2 ? static_cast<QWidget*>(m_summary)
                                                                                      : m_charts);
@@ -247,27 +257,35 @@ void MainWindow::openOne(const std::string& file, Runs& runs, Strings& traces)
 
 void MainWindow::open(const Strings& files, bool overlay)
 {
+    m_banner->hide();
     auto runs = overlay ? m_workspace.wholeRuns() : Runs();
     const auto before = runs.size();
     Strings traces;
+    Strings problems;
     for (const auto& file : files)
-        attempt([&] {
+        try {
             openOne(file, runs, traces);
             rememberFile(file);
-        });
+        } catch (const std::runtime_error& error) {
+            problems.emplace_back(error.what());
+        }
     if (!overlay) // the newest is in focus, and is the new side of a comparison
         std::ranges::stable_sort(runs, std::greater(), [](const RunPtr& run) { return run->started; });
     if (runs.size() > before) {
         m_workspace.show(runs);
         if (runs.size() > 1 && !overlay && m_tabs->currentWidget() == m_summary)
             m_tabs->setCurrentWidget(m_compare);
-        else if (showsATrace() || m_tabs->currentWidget() == m_kernel)
+        else if (wing() == Wing::Program || (wing() == Wing::Kernel && runs.front()->plan.kernels.empty()))
             m_tabs->setCurrentWidget(m_summary);
+        else if (wing() == Wing::Kernel)
+            attempt([&] { m_kernel->turnTo(*runs.front()); });
     }
     if (overlay && traces.size() == 1 && m_traces.timeline())
         traces.push_back(m_traces.file());
     if (!traces.empty())
         attempt([&] { openTraces(traces); });
+    if (!problems.empty())
+        m_banner->say(join(problems, "\n"));
 }
 
 void MainWindow::addHost()

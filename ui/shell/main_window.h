@@ -4,10 +4,12 @@
 #include "ui/device/setup.h"
 #include "ui/reports/saving.h"
 #include "ui/shell/appearance.h"
+#include "ui/shell/wing.h"
 #include "ui/trace/trace_workspace.h"
 
 #include <QMainWindow>
 
+class QActionGroup;
 class QTabWidget;
 
 namespace clscope {
@@ -24,8 +26,8 @@ public:
     MainWindow();
     ~MainWindow() override;
 
-    /// Shows the results, in place of those on show or over them. A .cl file goes to the Kernel tab.
-    /// A trace goes to the Trace tab, and of two the newer is held against the older.
+    /// Shows the results, in place of those on show or over them. A .cl file goes to the Kernel workspace.
+    /// A trace goes to the Program workspace, and of two the newer is held against the older.
     /// A file that cannot be read gets a message.
     void open(const Strings& files, bool overlay = false);
     Workspace& workspace() { return m_workspace; }
@@ -38,6 +40,15 @@ protected:
 
 private:
     QWidget* makeSidebar();
+
+    void makeWingBar();
+    /// By the page on show.
+    Wing wing() const;
+    /// Shows the controls, the status and the history of the page's workspace.
+    void enterWing();
+    /// The workspace's main action.
+    void runWing();
+    void forget(const Strings& files);
 
     void makePages();
     /// `manual` is the place in the manual that F1 shows for it.
@@ -63,7 +74,9 @@ private:
     void makeTracePage();
     void openTraces(Strings files);
     void askForProgram();
-    /// Runs the traced program again, to capture this launch for the Kernel tab; or a typical one, to explain.
+    /// Without asking, if this window has run the program.
+    void traceAgain();
+    /// Runs the traced program again, to capture this launch for the Kernel workspace; or a typical one, to explain.
     void askForCapture(trace::Index call, bool explains);
     void openCapture();
     void measurePrices();
@@ -95,10 +108,20 @@ private:
     HistoryPanel* m_history;
     QAction* m_run = nullptr;
     QAction* m_trace = nullptr;
+    QAction* m_traceAgain = nullptr;
     QAction* m_stop = nullptr;
     QAction* m_copyCommand = nullptr;
     QAction* m_saveChart = nullptr;
     QAction* m_saveReport = nullptr;
+    QAction* m_effort = nullptr; ///< the preset and the sizes
+    QAction* m_gap = nullptr;
+    QToolBar* m_toolBar = nullptr;
+    QActionGroup* m_wings = nullptr;
+    QTabWidget* m_sideTabs = nullptr;
+    QWidget* m_devicePage = nullptr; ///< that was last on show
+    std::optional<Wing> m_entered;
+    int m_deviceSideTab = 0;
+    bool m_comparesNext = false;
     std::vector<QAction*> m_needResults;
     bool m_planIsValid = false;
     bool m_closing = false;

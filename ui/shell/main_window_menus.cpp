@@ -7,6 +7,7 @@
 #include "ui/shell/manual.h"
 #include "ui/shell/recent.h"
 #include "ui/shell/resources.h"
+#include "ui/trace/source_pane.h"
 
 #include <QActionGroup>
 #include <QApplication>
@@ -102,17 +103,20 @@ void MainWindow::makeEditMenu()
             QApplication::clipboard()->setImage(chartImage(*figure, 2));
     }));
     m_copyCommand = addItem(menu, "Copy command &line", {"Ctrl+L"}, [this] {
-        const auto command = commandLine(m_setup.plan());
+        const auto command =
+            commandLine(wing() == Wing::Kernel && !m_kernel->joinsRun() ? m_kernel->plan() : m_setup.plan());
         copyText(command);
         m_banner->say("Copied: " + command, false);
     });
+    addItem(menu, "&Editor…", {}, [this] { askForEditor(this); });
 }
 
 void MainWindow::makeMeasureMenu()
 {
     auto* menu = menuBar()->addMenu("&Measure");
-    m_run = addItem(menu, "&Run", {"Ctrl+R"}, [this] { start([this] { return m_setup.plan(); }); });
+    m_run = addItem(menu, "&Run", {"Ctrl+R"}, [this] { runWing(); });
     m_trace = addItem(menu, "&Trace a program…", {"Ctrl+T"}, [this] { askForProgram(); });
+    m_traceAgain = addItem(menu, "Trace &again and compare", {"Ctrl+Shift+T"}, [this] { traceAgain(); });
     m_stop = addItem(menu, "&Stop", {"Esc"}, [this] {
         m_workspace.stop();
         if (m_traces.tracing())
@@ -124,8 +128,7 @@ void MainWindow::makeMeasureMenu()
         if (m_workspace.running())
             m_banner->say("Devices will be looked for when the run ends, so as not to disturb it.", false);
     });
-    m_run->setIconText("▶ Run");
-    m_trace->setIconText("Trace a program…");
+    m_trace->setIconText("▶ Trace a program…");
     m_stop->setIconText("■ Stop");
 }
 
@@ -154,7 +157,10 @@ void MainWindow::makeHelpMenu()
     auto* menu = menuBar()->addMenu("&Help");
     addItem(menu, "&Help on this view", {"F1"},
             [this] { showManual(m_tabs->currentWidget()->property("manual").toString()); });
-    addItem(menu, "Open &example", {}, [this] { m_workspace.show({exampleRun()}); });
+    addItem(menu, "Open &example", {}, [this] {
+        m_workspace.show({exampleRun()});
+        m_tabs->setCurrentWidget(m_devicePage);
+    });
     addItem(menu, "&About", {}, [this] {
         QMessageBox::about(this, "About CLScope",
                            QString("CLScope %1 profiles OpenCL devices and programs. Its source is under the MIT "
@@ -165,18 +171,15 @@ void MainWindow::makeHelpMenu()
 
 void MainWindow::makeToolBar()
 {
-    auto* bar = addToolBar("Main");
-    bar->setMovable(false);
-    bar->addActions({m_run, m_trace, m_stop});
-    bar->widgetForAction(m_run)->setStyleSheet(
-        "QToolButton { border: none; border-radius: 3px; padding: 5px 14px; font-weight: bold } "
-        "QToolButton:enabled { background: #0072b2; color: white }");
+    m_toolBar = named(addToolBar("Main"), "Main");
+    m_toolBar->setMovable(false);
     auto* controls = new QWidget;
-    controls->setLayout(row({new QLabel("Preset"), m_setup.preset, new QLabel("Sizes"), m_setup.sizes, nullptr}));
+    controls->setLayout(row({new QLabel("Preset"), m_setup.preset, new QLabel("Sizes"), m_setup.sizes}));
     controls->layout()->setContentsMargins(12, 0, 0, 0);
-    controls->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
-    bar->addWidget(controls);
-    bar->addActions({m_copyCommand, m_saveChart, m_saveReport});
+    auto* gap = new QWidget;
+    gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    m_effort = m_toolBar->addWidget(controls);
+    m_gap = m_toolBar->addWidget(gap);
 }
 
 } // namespace clscope

@@ -32,9 +32,8 @@ void MainWindow::makePages()
     addPage(m_charts = new ChartsPage(m_workspace), "Charts", "window.md#charts");
     addPage(new TablePage(m_workspace), "Table", "window.md#table-and-device");
     addPage(trend, "Over time", "window.md#over-time");
-    addPage(m_compare =
-                new ComparePage(m_workspace, [this](const Document& document) { m_saving.comparison(document); }),
-            "Compare", "window.md#compare");
+    auto* compare = new ComparePage(m_workspace, [this](const Document& document) { m_saving.comparison(document); });
+    addPage(m_compare = compare, "Compare", "window.md#compare");
     addPage(properties, "Device", "window.md#table-and-device");
     addPage(m_kernel = new KernelPage(m_workspace, m_setup, m_saving), "Kernel", "own-kernel.md#in-the-window");
     makeTracePage();
@@ -65,13 +64,23 @@ void MainWindow::makePages()
         });
         m_tabs->setCurrentWidget(advice);
     });
+    connect(compare, &ComparePage::settlingWanted, this,
+            [this](Plan plan, const std::vector<Device>& devices, const RunPtr& base) {
+                start([&] {
+                    m_workspace.aim(plan, devices);
+                    return plan;
+                });
+                if (m_workspace.running() && base)
+                    m_workspace.show({m_workspace.wholeRuns().front(), base});
+                m_tabs->setCurrentWidget(m_compare);
+            });
     connect(trend, &TrendPage::fileWanted, this, [this](const std::string& file) {
         open({file});
         m_tabs->setCurrentWidget(m_summary);
     });
     connect(m_kernel, &KernelPage::profileRequested, this, [this](const Plan& plan) {
-        start([&] { return plan; });
         m_tabs->setCurrentWidget(m_kernel);
+        start([&] { return plan; });
     });
 }
 

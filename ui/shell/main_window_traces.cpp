@@ -15,6 +15,17 @@
 #include <utility>
 
 namespace clscope {
+namespace {
+
+Launch launchOf(const trace::Trace& trace)
+{
+    auto launch = lastLaunch();
+    launch.command = join(mapped(trace.command, shellQuoted), " ");
+    launch.folder = trace.folder;
+    return launch;
+}
+
+} // namespace
 
 void MainWindow::makeTracePage()
 {
@@ -29,6 +40,8 @@ void MainWindow::makeTracePage()
         m_history->reload();
         if (!m_traces.tracing() && !m_capturedSetup.empty())
             attempt([this] { openCapture(); });
+        if (!m_traces.tracing() && std::exchange(m_comparesNext, false))
+            m_tracePage->showDifference();
     });
     connect(m_tracePage, &TracePage::tuningWanted, this,
             [this](trace::Index call) { attempt([&] { askForCapture(call, false); }); });
@@ -50,14 +63,26 @@ void MainWindow::askForProgram()
     });
 }
 
+void MainWindow::traceAgain()
+{
+    const auto again = [this, base = m_traces.file()](const Launch& launch) {
+        m_traces.start(launch, base);
+        m_comparesNext = true;
+        m_banner->hide();
+        m_tabs->setCurrentWidget(m_tracePage);
+    };
+    if (const auto launch = m_traces.launch())
+        again(*launch);
+    else // a file may hold any command
+        askForLaunch(this, launchOf(m_traces.timeline()->trace()), again);
+}
+
 void MainWindow::askForCapture(trace::Index call, bool explains)
 {
     if (m_traces.tracing() || m_workspace.running())
         throw InputError("The devices are busy. Try again in a moment.");
     const auto& trace = m_traces.timeline()->trace();
-    auto proposed = lastLaunch();
-    proposed.command = join(mapped(trace.command, shellQuoted), " ");
-    proposed.folder = trace.folder;
+    auto proposed = launchOf(trace);
     proposed.capture = explains ? split(trace.launchName(call), ':').front() : trace.launchName(call);
     askForLaunch(this, proposed, [this, explains, capture = proposed.capture](Launch launch) {
         launch.capture = capture;

@@ -10,11 +10,18 @@
 #include <QHeaderView>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QRegularExpression>
 #include <QScrollBar>
 #include <QTableView>
 #include <QtMath>
 
 namespace clscope {
+
+QString withoutFlags(std::string_view text)
+{
+    static const QRegularExpression aside(R"( \(option --[^()<]*\))");
+    return qt(text).remove(aside);
+}
 
 QLabel* plainLabel(std::string_view text)
 {
@@ -145,7 +152,7 @@ void Banner::say(std::string_view text, bool warning, const QString& action, std
 {
     setStyleSheet(QString("#banner { background: rgba(%1, 50); border-left: 4px solid rgb(%1) }")
                       .arg(warning ? "230, 159, 0" : "0, 114, 178"));
-    m_text->setText(qt(text.substr(0, 1500)));
+    m_text->setText(withoutFlags(text.substr(0, 1500)));
     m_action->setText(action);
     m_action->setAccessibleName(action);
     m_action->setVisible(!action.isEmpty());
@@ -179,7 +186,7 @@ void DocumentView::display(const Document& document)
     if (html == m_html)
         return;
     const int position = verticalScrollBar()->value();
-    setHtml(qt(m_html = std::move(html)));
+    setHtml(withoutFlags(m_html = std::move(html)));
     verticalScrollBar()->setValue(position);
 }
 

@@ -16,6 +16,8 @@ class QTableView;
 
 namespace clscope {
 
+/// The core names a flag in an aside, "(option --flag)", and the window has a control in its place.
+QString withoutFlags(std::string_view text);
 QLabel* plainLabel(std::string_view text = {});
 /// And makes it bold.
 QLabel* enlarge(QLabel* label, double factor);

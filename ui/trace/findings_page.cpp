@@ -1,52 +1,13 @@
 #include "ui/trace/findings_page.h"
 
 #include "model/formatted.h"
-#include "ui/shell/widgets.h"
-#include "ui/trace/timeline_picture.h"
 
 #include <QFontDatabase>
-#include <QPushButton>
 #include <QScrollBar>
+#include <QSplitter>
 
 namespace clscope {
 namespace {
-
-class BreakdownBar : public QWidget {
-public:
-    explicit BreakdownBar(const trace::Summary& summary)
-        : m_summary(summary.breakdown), m_length(std::max<trace::Time>(1, summary.span.length()))
-    {
-        setFixedHeight(52);
-        for (std::size_t i = 0; i < trace::activityCount; ++i)
-            m_key.emplace_back(static_cast<trace::Activity>(i),
-                               formatted("{} {:.0f}%", nameOf(static_cast<trace::Activity>(i)), 100 * shareOf(i)));
-        setAccessibleDescription(qt(join(mapped(m_key, [](const auto& entry) { return entry.second; }))));
-    }
-
-protected:
-    void paintEvent(QPaintEvent*) override
-    {
-        QPainter painter(this);
-        const auto theme = Theme::of(palette());
-        double left = 0;
-        for (std::size_t i = 0; i < trace::activityCount; ++i) {
-            painter.fillRect(QRectF(left, 0, width() * shareOf(i), 24), colourOf(m_key[i].first, theme));
-            left += width() * shareOf(i);
-        }
-        painter.setFont(chartFont());
-        paintKey(painter, QRectF(0, 28, width(), 20), m_key, theme);
-    }
-
-private:
-    double shareOf(std::size_t activity) const
-    {
-        return static_cast<double>(m_summary[activity]) / static_cast<double>(m_length);
-    }
-
-    trace::Breakdown m_summary;
-    trace::Time m_length;
-    std::vector<std::pair<trace::Activity, std::string>> m_key;
-};
 
 QLabel* codeLabel(std::string_view text)
 {
@@ -54,100 +15,179 @@ QLabel* codeLabel(std::string_view text)
     auto fixed = QFontDatabase::systemFont(QFontDatabase::FixedFont);
     fixed.setStyleHint(QFont::Monospace);
     label->setFont(fixed);
+    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     return label;
 }
 
-QLabel* boldLabel(std::string_view text)
+std::string keyOfFinding(const trace::Finding& finding)
 {
-    auto* label = plainLabel(oneLine(text));
-    auto font = label->font();
-    font.setBold(true);
-    label->setFont(font);
-    return label;
+    return finding.code + finding.where;
+}
+
+/// Without the sentences that give a command, for the window has a button in its place.
+std::string withoutCommands(const std::string& text)
+{
+    auto sentences = split(replaced(oneLine(text), ". ", ".\n"), '\n');
+    std::erase_if(sentences, [](const std::string& one) {
+        return one.starts_with("--") ||
+               (one.find("clscope ") != std::string::npos && one.find(" --") != std::string::npos);
+    });
+    return join(sentences, " ");
 }
 
 } // namespace
 
-FindingsPage::FindingsPage()
+FindingsPage::FindingsPage(TraceWorkspace& workspace) : m_workspace(workspace)
 {
-    setWidgetResizable(true);
-    setBackgroundRole(QPalette::Base);
+    m_list->setWidgetResizable(true);
+    m_list->setFrameShape(QFrame::NoFrame);
+    m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    auto* sides = named(new QSplitter, "Findings and source");
+    sides->addWidget(m_list);
+    sides->addWidget(m_source);
+    sides->setSizes({480, 520});
+    auto* layout = new QVBoxLayout(this);
+    for (auto* part : std::initializer_list<QWidget*>{m_headline, m_breakdown, m_replayed})
+        layout->addWidget(part);
+    layout->addWidget(sides, 1);
+    connect(&workspace, &TraceWorkspace::fixesTried, this, &FindingsPage::showOutcomes);
+    refresh();
 }
 
-QWidget* FindingsPage::unfolder(const QString& text, QWidget* part, const std::string& key)
+FindingsPage::Card FindingsPage::cardFor(std::size_t place)
 {
-    auto* unfold = button(text, [this, part, key] {
-        if (std::erase(m_unfolded, key) == 0)
-            m_unfolded.push_back(key);
-        part->setVisible(contains(m_unfolded, key));
-    });
-    unfold->setCheckable(true);
-    unfold->setChecked(contains(m_unfolded, key));
-    part->setVisible(unfold->isChecked());
-    return unfold;
-}
-
-QWidget* FindingsPage::cardFor(const trace::Profile& profile, const trace::Finding& finding)
-{
-    auto* card = new QFrame;
-    card->setFrameShape(QFrame::StyledPanel);
-    auto* layout = new QVBoxLayout(card);
-    auto* heading = row({boldLabel(savingText(finding) + " · " + finding.title + " (" + finding.code +
-                                   (isAtStartUp(profile, finding) ? ", at start-up)" : ")")),
-                         button("Show in timeline", [this, call = finding.call] { Q_EMIT callWanted(call); })});
+    const auto& profile = m_analysis->profile;
+    const auto& finding = profile.findings[place];
+    const Card card{named(new QFrame, "card"), new QWidget,
+                    named(new QCheckBox, qt("Replay with a fix for " + oneLine(finding.title)))};
+    card.tick->setToolTip("Tick to see the run replayed with this fix.");
+    card.tick->setEnabled(finding.edit != nullptr);
+    card.tick->setChecked(finding.edit && contains(m_ticked, keyOfFinding(finding)));
+    connect(card.tick, &QCheckBox::toggled, this, &FindingsPage::tryTicked);
+    auto* title = enlarge(plainLabel(oneLine(finding.title)), 1);
+    title->setToolTip(qt(finding.code));
+    auto* heading = row({card.tick, title});
+    heading->setStretch(1, 1);
+    auto* buttons = row({button("Show in source", [this, place] { choose(place); }),
+                         button("Show in timeline", [this, place, call = finding.call] {
+                             choose(place);
+                             Q_EMIT callWanted(call);
+                         })});
     if (finding.code == "slow-kernel")
-        heading->insertWidget(
-            1, button("Explain this kernel", [this, call = finding.call] { Q_EMIT explanationWanted(call); }));
-    heading->setStretch(0, 1);
+        buttons->addWidget(
+            button("Explain this kernel", [this, call = finding.call] { Q_EMIT explanationWanted(call); }));
+    buttons->addStretch();
+
+    auto* fix = new QVBoxLayout(card.fix);
+    fix->setContentsMargins({});
+    fix->addWidget(named(plainLabel(oneLine(finding.text)), "Evidence"));
+    fix->addWidget(plainLabel(withoutCommands(finding.fix)));
+    if (!finding.snippet.empty() && !finding.snippet.starts_with("clscope "))
+        fix->addWidget(named(codeLabel(finding.snippet), "Fix"));
+    auto* layout = new QVBoxLayout(card.frame);
     layout->addLayout(heading);
-    layout->addWidget(named(plainLabel(oneLine(finding.text)), "Evidence"));
-    layout->addWidget(plainLabel(finding.fix));
-    const auto stack = join(mapped(profile.trace->stacks.linesOf(finding.stack), oneLine), "\n");
-    for (const auto& [name, text] : {std::pair<std::string, std::string>{"Stack", stack}, {"Fix", finding.snippet}})
-        if (!text.empty()) {
-            auto* part = named(codeLabel(text), qt(name));
-            part->setContentsMargins(16, 4, 0, 4);
-            layout->addWidget(part);
-            heading->addWidget(unfolder(qt("Show the " + lowered(name)), part, name + finding.code));
-        }
+    layout->addWidget(plainLabel(oneLine(savingText(finding) + (isAtStartUp(profile, finding) ? " at start-up" : "") +
+                                         (finding.where.empty() ? "" : " · " + finding.where))));
+    layout->addWidget(card.fix);
+    layout->addLayout(buttons);
+    card.frame->installEventFilter(this);
+    for (auto* label : card.frame->findChildren<QLabel*>())
+        label->installEventFilter(this);
     return card;
 }
 
-void FindingsPage::display(const trace::Profile* profile)
+QWidget* FindingsPage::makeCards()
 {
     auto* contents = new QWidget;
     auto* layout = new QVBoxLayout(contents);
-    if (!profile) {
-        layout->addWidget(
-            plainLabel("Findings appear here once there is a trace. The Output tab shows what the program says."));
-    } else {
-        layout->addWidget(boldLabel(headlineOf(*profile)));
-        if (!profile->trace->calls.empty())
-            layout->addWidget(named(new BreakdownBar(profile->summary), "Where the time went"));
-        for (const auto& caveat : caveatsOf(*profile)) {
-            auto* label = named(plainLabel(oneLine(caveat)), "Caveat");
-            markInvalid(label, true);
-            layout->addWidget(label);
-        }
-        if (lacksPrices(*profile) && !profile->trace->recording)
-            layout->addLayout(row({button("Measure the unknown savings", [this] { Q_EMIT measuringWanted(); }),
-                                   new QLabel("It takes a few seconds."), nullptr}));
-        for (const auto& finding : profile->findings)
-            layout->addWidget(cardFor(*profile, finding));
-        layout->addWidget(named(plainLabel(oneLine(join(verdictOf(*profile), " "))), "Conclusion"));
-        if (const auto phases = phasesDocument(*profile, 20); !phases.empty()) {
-            auto* view = named(new DocumentView, "Phases");
-            view->unroll();
-            view->display(phases);
-            layout->addWidget(view);
-        }
-        if (const auto explanations = explanationsOf(*profile->trace); !explanations.empty())
-            layout->addWidget(named(codeLabel(plainText(explanations)), "Explanations"));
+    layout->setContentsMargins(0, 4, 4, 0);
+    const auto& profile = m_analysis->profile;
+    if (lacksPrices(profile) && !profile.trace->recording)
+        layout->addLayout(row({button("Measure the unknown savings", [this] { Q_EMIT measuringWanted(); }),
+                               new QLabel("It takes a few seconds."), nullptr}));
+    for (const auto& caveat : caveatsOf(profile)) {
+        auto* label = named(plainLabel(withoutCommands(caveat)), "Caveat");
+        markInvalid(label, true);
+        layout->addWidget(label);
     }
+    while (m_cards.size() < profile.findings.size())
+        layout->addWidget(m_cards.emplace_back(cardFor(m_cards.size())).frame);
+    layout->addWidget(named(plainLabel(withoutCommands(join(verdictOf(profile), " "))), "Conclusion"));
+    if (const auto phases = phasesDocument(profile, 20); !phases.empty()) {
+        auto* view = named(new DocumentView, "Phases");
+        view->unroll();
+        view->display(phases);
+        layout->addWidget(view);
+    }
+    if (const auto explanations = explanationsOf(*profile.trace); !explanations.empty())
+        layout->addWidget(named(codeLabel(plainText(explanations)), "Explanations"));
     layout->addStretch();
-    const int position = verticalScrollBar()->value();
-    setWidget(contents);
-    verticalScrollBar()->setValue(position);
+    return contents;
+}
+
+void FindingsPage::refresh()
+{
+    m_analysis = m_workspace.analysis();
+    m_cards.clear();
+    m_headline->setText(
+        m_analysis ? qt(oneLine(headlineOf(m_analysis->profile)))
+                   : "Findings appear here once there is a trace. The Output tab shows what the program says.");
+    m_breakdown->display({});
+    m_replayed->display({});
+    const int position = m_list->verticalScrollBar()->value();
+    m_list->setWidget(m_analysis ? makeCards() : new QWidget);
+    m_list->verticalScrollBar()->setValue(position);
+    if (m_analysis && !m_analysis->profile.trace->calls.empty())
+        m_breakdown->display({{.breakdown = m_analysis->profile.summary.breakdown}});
+    if (m_cards.empty())
+        return m_source->display({}, nullptr);
+    const auto& findings = m_analysis->profile.findings;
+    const auto* chosen = findBy(findings, keyOfFinding, m_chosen);
+    choose(chosen ? static_cast<std::size_t>(chosen - findings.data()) : 0);
+    tryTicked();
+}
+
+void FindingsPage::choose(std::size_t place)
+{
+    for (const auto& card : m_cards) {
+        const bool isChosen = &card == &m_cards[place];
+        card.fix->setVisible(isChosen);
+        card.frame->setStyleSheet(QString("#card { background: palette(base); border-radius: 4px; border: %1 }")
+                                      .arg(isChosen ? "2px solid #0072b2" : "1px solid gray"));
+    }
+    const auto& finding = m_analysis->profile.findings[place];
+    m_chosen = keyOfFinding(finding);
+    m_source->display(m_analysis, &finding);
+    Q_EMIT findingChosen(*m_analysis->profile.trace, finding);
+}
+
+bool FindingsPage::eventFilter(QObject* watched, QEvent* event)
+{
+    for (std::size_t i = 0; i < m_cards.size() && event->type() == QEvent::MouseButtonPress; ++i)
+        if (m_cards[i].fix->isHidden() && m_cards[i].frame->isAncestorOf(static_cast<QWidget*>(watched)))
+            choose(i);
+    return false;
+}
+
+void FindingsPage::tryTicked()
+{
+    std::vector<std::size_t> ticked;
+    for (std::size_t i = 0; i < m_cards.size(); ++i)
+        if (m_cards[i].tick->isChecked())
+            ticked.push_back(i);
+    m_ticked = mapped(ticked, [&](std::size_t place) { return keyOfFinding(m_analysis->profile.findings[place]); });
+    if (ticked.empty())
+        m_replayed->display({});
+    else
+        m_workspace.tryFixes(ticked);
+}
+
+void FindingsPage::showOutcomes(const std::array<trace::Replayed, 2>& outcomes)
+{
+    if (!m_ticked.empty())
+        m_replayed->display(
+            {{.label = "Untraced, as it is: " + formatSeconds(outcomes[0].seconds), .course = outcomes[0].device},
+             {.label = "With the ticked fixes: " + formatSeconds(outcomes[1].seconds), .course = outcomes[1].device}});
 }
 
 } // namespace clscope

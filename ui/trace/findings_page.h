@@ -1,31 +1,55 @@
-// The Findings tab: one bar of where the time went, and under it what to change.
+// The Findings tab: where the time went and what to change, beside the program's source.
 #pragma once
 
-#include "trace/views/profile.h"
+#include "ui/trace/source_pane.h"
+#include "ui/trace/time_bars.h"
 
+#include <QCheckBox>
 #include <QScrollArea>
 
 namespace clscope {
 
-class FindingsPage : public QScrollArea {
+class FindingsPage : public QWidget {
     Q_OBJECT
 
 public:
-    FindingsPage();
-    /// Null while it is being worked out.
-    void display(const trace::Profile* profile);
+    explicit FindingsPage(TraceWorkspace& workspace);
+    void refresh();
 
 Q_SIGNALS:
+    void findingChosen(const clscope::trace::Trace& trace, const clscope::trace::Finding& finding);
     void callWanted(clscope::trace::Index call);
     void explanationWanted(clscope::trace::Index call);
     void measuringWanted();
 
-private:
-    /// Shows and hides the part.
-    QWidget* unfolder(const QString& text, QWidget* part, const std::string& key);
-    QWidget* cardFor(const trace::Profile& profile, const trace::Finding& finding);
+protected:
+    /// A click anywhere on a card chooses it.
+    bool eventFilter(QObject* watched, QEvent* event) override;
 
-    Strings m_unfolded; ///< the fixes and stacks that are on show, which stay so as a live trace grows
+private:
+    struct Card {
+        QFrame* frame;
+        QWidget* fix;
+        QCheckBox* tick;
+    };
+
+    Card cardFor(std::size_t place);
+    QWidget* makeCards();
+    void choose(std::size_t place);
+    void tryTicked();
+    void showOutcomes(const std::array<trace::Replayed, 2>& outcomes);
+
+    TraceWorkspace& m_workspace;
+    std::shared_ptr<const TraceAnalysis> m_analysis;
+    std::vector<Card> m_cards;
+    // By code and place, so that they stay as a live trace grows.
+    std::string m_chosen;
+    Strings m_ticked;
+    QLabel* m_headline = named(enlarge(plainLabel(), 1.1), "Headline");
+    TimeBars* m_breakdown = named(new TimeBars, "Where the time went");
+    TimeBars* m_replayed = named(new TimeBars, "Replay with the ticked fixes");
+    QScrollArea* m_list = named(new QScrollArea, "List of findings");
+    SourcePane* m_source = new SourcePane;
 };
 
 } // namespace clscope

@@ -2,6 +2,7 @@
 
 #include <QLineEdit>
 #include <QPushButton>
+#include <QSplitter>
 
 namespace clscope {
 namespace {
@@ -29,7 +30,7 @@ TimelinePage::TimelinePage(TraceWorkspace& workspace)
 
     auto* details = named(plainLabel(timelineHint), "Event");
     details->setAlignment(Qt::AlignTop);
-    details->setMinimumHeight(5 * fontMetrics().height());
+    details->setMinimumHeight(3 * fontMetrics().height());
     auto* tune =
         button("Tune this kernel", [this] { Q_EMIT tuningWanted(view->picked().value_or(trace::Event()).call); });
     tune->setEnabled(false);
@@ -50,8 +51,39 @@ TimelinePage::TimelinePage(TraceWorkspace& workspace)
     auto* layout = new QVBoxLayout(this);
     layout->addLayout(row({search, button("Previous", [find] { find(-1); }), button("Next", [find] { find(1); }),
                            button("Show all", [this] { view->showSpan({}); }), tune}));
-    layout->addWidget(view, 1);
+    auto* parts = named(new QSplitter(Qt::Vertical), "Timeline and statistics");
+    parts->addWidget(view);
+    parts->addWidget(makeStatistics(workspace));
+    parts->setSizes({280, 170});
+    layout->addWidget(overview);
+    layout->addWidget(parts, 1);
     layout->addWidget(details);
+    connect(view, &TimelineView::viewChanged, overview, &Overview::setView);
+    connect(overview, &Overview::viewWanted, view, &TimelineView::showSpan);
+}
+
+QWidget* TimelinePage::makeStatistics(TraceWorkspace& workspace)
+{
+    auto* statistics = new QWidget;
+    auto* path = named(new DocumentView, "Critical path");
+    auto* queues = named(new DocumentView, "Queues");
+    statistics->setLayout(row({path, queues}));
+    statistics->layout()->setContentsMargins({});
+    for (auto* part : {path, queues})
+        part->document()->setDocumentMargin(6);
+    const auto refresh = [=, this, &workspace] {
+        const auto& analysis = workspace.analysis();
+        path->display(analysis ? criticalPathDocument(analysis->profile, 8) : Document());
+        queues->display(analysis ? analysis->queues : Document());
+        if (!analysis || analysis->profile.isWhole())
+            overview->setProfile(analysis ? &analysis->profile : nullptr);
+    };
+    connect(&workspace, &TraceWorkspace::analysisChanged, this, refresh);
+    connect(&workspace, &TraceWorkspace::timelineChanged, this, [refresh](bool grew) {
+        if (!grew)
+            refresh();
+    });
+    return statistics;
 }
 
 } // namespace clscope

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ui/shell/widgets.h"
+#include "ui/trace/overview.h"
 #include "ui/trace/timeline_view.h"
 #include "ui/trace/trace_workspace.h"
 
@@ -13,9 +14,14 @@ public:
     explicit TimelinePage(TraceWorkspace& workspace);
 
     TimelineView* const view = named(new TimelineView, "Timeline");
+    Overview* const overview = named(new Overview, "Overview");
 
 Q_SIGNALS:
     void tuningWanted(clscope::trace::Index call);
+
+private:
+    /// Of the selected span.
+    QWidget* makeStatistics(TraceWorkspace& workspace);
 };
 
 } // namespace clscope

@@ -9,7 +9,6 @@ namespace {
 using trace::Activity;
 using trace::Time;
 
-constexpr double namesWidth = 170;
 constexpr double keyHeight = 26;
 
 void writeIn(QPainter& painter, const QRectF& box, std::string_view text, const QColor& colour)

@@ -12,6 +12,7 @@ void paintKey(QPainter& painter, const QRectF& box, const std::vector<std::pair<
               const Theme& theme);
 
 struct TimelinePicture {
+    static constexpr double namesWidth = 170;
     static constexpr double laneHeight = 28;
     static constexpr double rulerHeight = 24;
     static constexpr double memoryHeight = 48;

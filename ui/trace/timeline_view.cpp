@@ -92,6 +92,7 @@ void TimelineView::showSpan(const Span& span)
     const Time from = std::clamp<Time>(span.from, 0, whole - length);
     m_view = {from, from + length};
     viewport()->update();
+    Q_EMIT viewChanged(m_view);
 }
 
 void TimelineView::zoom(double factor, Time about)

@@ -30,6 +30,7 @@ public:
 Q_SIGNALS:
     void spanSelected(const clscope::trace::Span& span);
     void pickedChanged();
+    void viewChanged(const clscope::trace::Span& view);
 
 protected:
     void paintEvent(QPaintEvent*) override;

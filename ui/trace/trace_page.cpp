@@ -12,6 +12,7 @@
 #include <QPlainTextEdit>
 #include <QPushButton>
 #include <QTabWidget>
+#include <numeric>
 
 namespace clscope {
 namespace {
@@ -31,7 +32,7 @@ TracePage::TracePage(TraceWorkspace& workspace)
                             }),
                      "Recording")),
       m_phases(named(new QComboBox, "Phase")), m_tabs(named(new QTabWidget, "Views of the trace")),
-      m_findings(named(new FindingsPage, "Findings")), m_timeline(new TimelinePage(workspace)),
+      m_findings(named(new FindingsPage(workspace), "Findings")), m_timeline(new TimelinePage(workspace)),
       m_output(named(new QPlainTextEdit, "Output"))
 {
     m_output->setReadOnly(true);
@@ -73,6 +74,7 @@ TracePage::TracePage(TraceWorkspace& workspace)
     });
     connect(m_timeline, &TimelinePage::tuningWanted, this, &TracePage::tuningWanted);
     connect(m_findings, &FindingsPage::explanationWanted, this, &TracePage::explanationWanted);
+    connect(m_findings, &FindingsPage::findingChosen, m_timeline->overview, &Overview::setFinding);
     connect(m_findings, &FindingsPage::callWanted, this, &TracePage::showCall);
     connect(m_findings, &FindingsPage::measuringWanted, this, &TracePage::measuringWanted);
     connect(&workspace, &TraceWorkspace::tracingChanged, this, &TracePage::followTracing);
@@ -100,6 +102,7 @@ TracePage::TracePage(TraceWorkspace& workspace)
         m_output->insertPlainText(text);
     });
     refreshHeading();
+    refreshAnalysis();
 }
 
 QWidget* TracePage::makeWelcome()
@@ -130,7 +133,8 @@ QWidget* TracePage::makeDifference()
                                           m_workspace.compareWith(path.toStdString());
                                   }),
                            nullptr}));
-    layout->addWidget(m_difference);
+    layout->addWidget(m_sides);
+    layout->addWidget(m_difference, 1);
     return page;
 }
 
@@ -197,9 +201,16 @@ void TracePage::refreshAnalysis()
 {
     refreshPhases();
     const auto& analysis = m_workspace.analysis();
-    m_findings->display(analysis ? &analysis->profile : nullptr);
-    Document difference{Paragraph{"Choose an earlier trace, or open two from the history, to see what changed for each "
-                                  "kernel, transfer and finding."}};
+    m_findings->refresh();
+    std::vector<TimeBars::Bar> bars;
+    for (const auto& side : analysis ? analysis->sides : std::vector<trace::Breakdown>())
+        bars.push_back({(bars.empty() ? "Before: " : "Now: ") +
+                            formatSeconds(trace::inSeconds(std::reduce(side.begin(), side.end()))),
+                        side});
+    m_sides->display(bars);
+    Document difference{Paragraph{
+        "After a change, click Trace again and compare. Or choose an earlier trace, to see what changed for each "
+        "kernel, transfer and finding."}};
     if (analysis && analysis->difference) {
         difference = *analysis->difference;
         if (m_workspace.selection() != trace::Span())

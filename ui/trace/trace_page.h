@@ -1,7 +1,8 @@
-// The Trace tab: a program's findings, timeline, tables and output, and what changed since another trace.
+// The Program workspace: a program's findings, timeline, tables and output, and what changed since another trace.
 #pragma once
 
 #include "ui/shell/widgets.h"
+#include "ui/trace/time_bars.h"
 #include "ui/trace/trace_workspace.h"
 
 class QComboBox;
@@ -47,6 +48,7 @@ private:
     FindingsPage* m_findings;
     TimelinePage* m_timeline;
     QPlainTextEdit* m_output;
+    TimeBars* m_sides = named(new TimeBars, "Before and now");
     DocumentView* m_difference = named(new DocumentView, "Difference");
 };
 

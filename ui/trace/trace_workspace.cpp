@@ -26,11 +26,15 @@ TraceAnalysis analysisOf(const std::string& file, const trace::TracePtr& recorde
     TraceAnalysis analysis{pricedProfile(file, recorded, span), summarise(*recorded, span, trace::Grouping::BySite)};
     analysis.transfers = {transfersFigure(analysis.profile, trace::Direction::Upload),
                           transfersFigure(analysis.profile, trace::Direction::Download)};
+    analysis.lines = lineTimesOf(*recorded, analysis.bySite);
+    analysis.queues = queuesDocument(analysis.profile);
+    if (base.empty())
+        return analysis;
     try {
-        if (!base.empty())
-            analysis.difference =
-                differenceDocument(pricedProfile(base, trace::readTrace(base), {}),
-                                   span == trace::Span() ? analysis.profile : pricedProfile(file, recorded, {}));
+        const auto before = pricedProfile(base, trace::readTrace(base), {});
+        const auto after = span == trace::Span() ? analysis.profile : pricedProfile(file, recorded, {});
+        analysis.difference = differenceDocument(before, after);
+        analysis.sides = {before.summary.breakdown, after.summary.breakdown};
     } catch (const InputError& error) {
         analysis.difference = {Paragraph{error.what(), true}};
     }
@@ -127,6 +131,7 @@ void TraceWorkspace::analyse()
         inBackground(m_analyses, [this, file = m_file, recorded = m_trace, span = m_selection, base = m_base] {
             return [this, analysis = std::make_shared<const TraceAnalysis>(analysisOf(file, recorded, span, base))] {
                 m_analysis = analysis;
+                ++m_trials;
                 Q_EMIT analysisChanged();
             };
         });
@@ -147,29 +152,53 @@ void TraceWorkspace::compareWith(const std::string& base)
     analyse();
 }
 
-void TraceWorkspace::start(const Launch& launch)
+void TraceWorkspace::tryFixes(const std::vector<std::size_t>& findings)
 {
-    m_launcher = std::make_unique<Launcher>(launch);
-    connect(m_launcher.get(), &Launcher::printed, this, &TraceWorkspace::printed);
-    connect(m_launcher.get(), &Launcher::finished, this, [this, file = m_launcher->file()] {
-        m_launcher.release()->deleteLater();
-        Q_EMIT tracingChanged();
-        if (m_growing != Strings{file}) // the user has opened another meanwhile
-            return;
-        if (QFile::exists(QString::fromStdString(file)))
-            return read({file}, m_file == file ? m_base : "", true);
-        m_rereading.stop();
-        ++m_readings;
-        Q_EMIT problem("The program did not start. Its output says why.");
+    inBackground(m_trials, [this, findings, analysis = m_analysis] {
+        const auto& profile = analysis->profile;
+        const auto edits = mapped(findings, [&](std::size_t place) { return profile.findings.at(place).edit.get(); });
+        return [this, outcomes = outcomesOf(*profile.trace, profile.summary.span, profile.pricing, edits)] {
+            Q_EMIT fixesTried(outcomes);
+        };
     });
-    // The last trace goes, so that nothing of it passes for this program's.
-    ++m_analyses;
+}
+
+std::optional<Launch> TraceWorkspace::launch() const
+{
+    return m_launches.contains(m_file) ? std::optional(m_launches.at(m_file)) : std::nullopt;
+}
+
+void TraceWorkspace::close()
+{
+    for (auto* counter : {&m_readings, &m_analyses, &m_trials})
+        ++*counter;
+    m_rereading.stop();
     m_file.clear();
     m_trace.reset();
     m_timeline.reset();
     m_analysis.reset();
     m_selection = {};
     Q_EMIT timelineChanged(false);
+}
+
+void TraceWorkspace::start(const Launch& launch, const std::string& base)
+{
+    m_launcher = std::make_unique<Launcher>(launch);
+    if (launch.capture.empty())
+        m_launches[m_launcher->file()] = launch;
+    connect(m_launcher.get(), &Launcher::printed, this, &TraceWorkspace::printed);
+    connect(m_launcher.get(), &Launcher::finished, this, [this, base, file = m_launcher->file()] {
+        m_launcher.release()->deleteLater();
+        Q_EMIT tracingChanged();
+        if (m_growing != Strings{file}) // the user has opened another meanwhile
+            return;
+        if (QFile::exists(QString::fromStdString(file)))
+            return read({file}, base.empty() && m_file == file ? m_base : base, true);
+        m_rereading.stop();
+        ++m_readings;
+        Q_EMIT problem("The program did not start. Its output says why.");
+    });
+    close(); // so that nothing of the last trace passes for this program's
     Q_EMIT tracingChanged();
     read({m_launcher->file()}, {}, true);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runs/launcher.h"
+#include "trace/views/line_times.h"
 #include "trace/views/tables.h"
 #include "trace/views/timeline.h"
 
@@ -18,6 +19,9 @@ struct TraceAnalysis {
     trace::Summary bySite;
     std::array<std::optional<Figure>, 2> transfers; ///< uploads and downloads
     std::optional<Document> difference;             ///< from the base, if there is one
+    std::vector<trace::Breakdown> sides;            ///< then the base's and the whole trace's
+    trace::LineTimes lines;
+    Document queues;
 };
 
 class TraceWorkspace : public QObject {
@@ -31,8 +35,13 @@ public:
     void open(const std::string& file, const std::string& base = {});
     /// As one program.
     void openTogether(const Strings& files);
-    /// Throws InputError.
-    void start(const Launch& launch);
+    /// When the program has ended, its trace is held against `base`, if there is one. Throws InputError.
+    void start(const Launch& launch, const std::string& base = {});
+    /// How the trace on show was made, if this window made it.
+    std::optional<Launch> launch() const;
+    void close();
+    /// Replays the analysed span with the fixes of these findings.
+    void tryFixes(const std::vector<std::size_t>& findings);
     void stop();
     /// Begins or ends the recording of the trace on show, while its program runs.
     void setWindow(trace::Window window);
@@ -53,6 +62,7 @@ Q_SIGNALS:
     /// `grew` if it is the same trace, read again.
     void timelineChanged(bool grew);
     void analysisChanged();
+    void fixesTried(const std::array<clscope::trace::Replayed, 2>& outcomes);
     void selectionChanged();
     void tracingChanged();
     void printed(const QString& text);
@@ -70,10 +80,12 @@ private:
     TimelinePtr m_timeline;
     std::shared_ptr<const TraceAnalysis> m_analysis;
     std::unique_ptr<Launcher> m_launcher;
-    Strings m_growing; ///< the files to read again soon
+    std::map<std::string, Launch> m_launches; ///< by trace
+    Strings m_growing;                        ///< the files to read again soon
     QTimer m_rereading;
     std::atomic<unsigned> m_readings{0};
     std::atomic<unsigned> m_analyses{0};
+    std::atomic<unsigned> m_trials{0};
     QThreadPool m_worker;
 };
 

@@ -37,13 +37,12 @@ std::string changeBetween(const Contender& before, const Contender& after)
                   : formatted("{:.2f}× as slow", after.seconds() / before.seconds());
 }
 
-std::string outputChange(const Contender& before, const Contender& after)
+/// Nothing if either output is unknown.
+std::optional<bool> outputChanged(const Contender& before, const Contender& after)
 {
     if (!before.point->metrics.contains(outputHashMetric) || !after.point->metrics.contains(outputHashMetric))
         return {};
-    return before.point->metrics.at(outputHashMetric) == after.point->metrics.at(outputHashMetric)
-               ? " The output is the same to the last bit."
-               : " The output has changed.";
+    return before.point->metrics.at(outputHashMetric) != after.point->metrics.at(outputHashMetric);
 }
 
 } // namespace
@@ -54,11 +53,14 @@ Document kernelChangeDocument(const Run* last, const Run& now)
     const auto field = fieldOf(configurations);
     const auto earlier = field.empty() ? Contenders() : earlierField(last, now, field.front());
     Document document;
+    std::optional<bool> changed;
     if (!earlier.empty()) {
         const auto best = std::ranges::min(earlier, {}, &Contender::seconds);
+        changed = outputChanged(best, field.front());
         document.push_back(Paragraph{formatted("At its fastest it now takes {}, and last time {}: {}.{}",
                                                formatSeconds(field.front().seconds()), formatSeconds(best.seconds()),
-                                               changeBetween(best, field.front()), outputChange(best, field.front()))});
+                                               changeBetween(best, field.front()),
+                                               changed == false ? " The output is the same to the last bit." : "")});
     }
     for (const auto& finding : kernelFindings(now, configurations))
         document.push_back(Paragraph{finding});
@@ -80,6 +82,10 @@ Document kernelChangeDocument(const Run* last, const Run& now)
         document.insert(document.begin(),
                         Heading{3, formatted("{} on {}, {}", now.experimentOf(*configurations[0]).title,
                                              devicesLabel(now, configurations[0]->devices), runLabel(now))});
+    if (changed == true)
+        document.insert(document.begin(), Paragraph{"⚠ The output has changed. Unless the edit meant that, the kernel "
+                                                    "is now wrong, and its speed means nothing.",
+                                                    true});
     return document;
 }
 

@@ -109,8 +109,8 @@ std::string doubtsAbout(const Contender& one)
 Strings disagreement(const Run& run, const std::vector<Contenders>& groups)
 {
     Strings lines{formatted(
-        "No winner: at {} the configurations give {} different outputs. Say which is right, by --reference and its "
-        "name in the table, or by --expect ARGUMENT=FILE; --dump saves them.",
+        "No winner: at {} the configurations give {} different outputs. Name the right one as the reference (option "
+        "--reference), or give the file to expect (option --expect ARGUMENT=FILE; --dump saves the outputs).",
         formatBytes(*groups[0][0].point->x), groups.size())};
     for (const auto& group : groups)
         if (lines.size() <= mostNamed)
@@ -140,8 +140,7 @@ std::string bandwidthShare(const Run& run, const Contender& best)
 std::string impossibility(const Run& run, const Contenders& impossible)
 {
     return formatted("Not ranked: {}. At up to {} that is past the device's limit, for its memory was measured at {}. "
-                     "So the bytes that are "
-                     "counted do not all move; --traffic states those that do.",
+                     "So not all of the counted bytes move. Give the true bytes per launch (option --traffic).",
                      namesOf(run, impossible), figureText(impossible.front()),
                      formatValue(bandwidthFor(run, impossible.front()), "GB/s"));
 }
@@ -168,8 +167,9 @@ Strings assumptions(const Configurations& configurations, const Contenders& fiel
     for (const auto* series : configurations)
         if (const auto* guesses = findBy(series->notes, &Note::code, note::guessed);
             guesses && field.empty() && untried(configurations).empty())
-            texts.push_back("No configuration works at every size, so check the settings first. " + guesses->text +
-                            " A buffer that needs more than n elements takes a count, as in --arg 'NAME=random[3*n]'.");
+            texts.push_back(
+                "No configuration works at every size, so check the settings first. " + guesses->text +
+                " A buffer that needs more than n elements takes a count, such as random[3*n] (option --arg).");
     return texts;
 }
 
@@ -252,7 +252,8 @@ Strings kernelFindings(const Run& run, const Configurations& configurations)
         findings.push_back(impossibility(run, standing.impossible));
     append(findings, assumptions(configurations, standing.agreement.back()));
     if (standing.agreement.size() > 1)
-        findings.emplace_back("A kernel that is right with only one work-group needs it named with --local.");
+        findings.emplace_back(
+            "A kernel that is right with only one work-group size needs that size given (option --local).");
     if (const auto* searched =
             configurations.empty() ? nullptr : findBy(configurations.front()->notes, &Note::code, note::searched))
         findings.push_back(searched->text);

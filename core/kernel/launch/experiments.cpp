@@ -42,9 +42,10 @@ try {
 } catch (const OutOfBounds&) {
     throw;
 } catch (const Mismatch& mismatch) {
-    throw Mismatch(formatted("{}. It changes from launch to launch: look for a race or a read out of bounds. If only "
-                             "its order changes, --arg NAME=sums compares its total",
-                             mismatch.what()));
+    throw Mismatch(
+        formatted("{}. It changes from launch to launch: look for a race or a read out of bounds. If only "
+                  "its order changes, set the argument to sums, which compares its total (option --arg NAME=sums)",
+                  mismatch.what()));
 }
 
 Trial kernelTrial(DeviceBench& bench, const SharedSetup& setup, const Configuration& configuration, const Case& point)

@@ -213,10 +213,10 @@ Note guessesIn(const KernelSetup& setup, const KernelSignature& kernel, const Nu
     for (const auto& side : values.empty() ? Strings() : split(setup.global, ','))
         text += roundingHint(side, values);
     if (!guesses.empty())
-        text += formatted(" Guessed, for --arg to change: {}.", join(guesses));
+        text += formatted(" Guessed, for you to change (option --arg): {}.", join(guesses));
     if (!kernel.fromDriver && setup.parameters.empty())
-        text += " The driver gives no argument information, so the arguments are as the source shows them; --declare "
-                "overrides that.";
+        text += " The driver gives no argument information, so the arguments are as the source shows them. You can "
+                "give the parameters yourself (option --declare).";
     return {note::guessed, text};
 }
 

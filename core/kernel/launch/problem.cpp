@@ -32,9 +32,9 @@ void requireRoom(const KernelSetup& setup, const KernelSignature& signature, con
     for (const auto& side : split(setup.global, ','))
         items *= evaluate(side, problem);
     if (items > problem.at("n"))
-        throw Skipped(
-            formatted("the sides that are given make {} work-items, and a buffer has {} elements. Try --sizes {}",
-                      items, problem.at("n"), formatBytesExactly(stated)));
+        throw Skipped(formatted("the sides that are given make {} work-items, and a buffer has {} elements. Try a size "
+                                "of {} (option --sizes)",
+                                items, problem.at("n"), formatBytesExactly(stated)));
 }
 
 /// Picking the least or the greatest rounds nothing. And any tolerance would hide a fault there, for the greatest of
@@ -302,7 +302,7 @@ void OwnProblem::dump(const Configuration& configuration, bool first)
     std::filesystem::create_directories(m_setup->dumpTo, ignored);
     for (const auto* buffer : m_buffers) {
         const auto stem = m_setup->dumpTo + "/" + buffer->argument().name;
-        if (first && buffer->filling() == Filling::Random && !buffer->argument().writeOnly)
+        if (first && (buffer->filling() == Filling::Random || buffer->isImage()) && !buffer->argument().writeOnly)
             buffer->dump(stem + ".input", true);
         if (!buffer->argument().readOnly)
             buffer->dump(first ? stem : stem + "." + replaced(configuration.info.name, "/", "_"), false);

@@ -57,7 +57,7 @@ void checkExpectations(const KernelSetup& setup, const KernelSignature& kernel)
                 " would be read as raw bytes, which it does not seem to hold. NumPy's tofile writes those.");
     }
     if (!setup.expected.empty() && !setup.reference.empty())
-        throw InputError("Say what is right by --expect or by --reference, not by both.");
+        throw InputError("Give files to expect (option --expect) or a reference (option --reference), not both.");
 }
 
 void checkArgument(const KernelSetup& setup, const KernelSignature& kernel, const KernelArgument& argument,
@@ -199,7 +199,7 @@ const KernelSignature& chosenKernel(const KernelSetup& setup, const std::vector<
             withoutRenaming(setup.kernel)))
         return *named;
     if (kernels.size() > 1 || !setup.kernel.empty())
-        throw InputError(formatted("Choose a kernel of {} with --name: {}.", oneLine(setup.file),
+        throw InputError(formatted("Choose a kernel of {} (option --name): {}.", oneLine(setup.file),
                                    oneLine(join(mapped(kernels, &KernelSignature::name)))));
     return kernels.front();
 }
@@ -209,7 +209,7 @@ void checkSettings(const KernelSetup& setup, const KernelSignature& kernel, cons
     if (findBy(kernel.arguments, &KernelArgument::type, ""))
         throw InputError(formatted(
             "The driver gives no argument information, and the source does not show it plainly. Give the {} of {} "
-            "as in --declare 'global const float* in, global float* out, int n'.",
+            "(option --declare), such as 'global const float* in, global float* out, int n'.",
             counted(kernel.arguments.size(), "parameter"), kernel.name));
     Strings refused;
     for (const auto& argument : kernel.arguments)

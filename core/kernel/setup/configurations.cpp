@@ -10,7 +10,7 @@
 namespace clscope {
 namespace {
 
-constexpr const char* noneIsLeft = "No configuration meets the conditions of --where.";
+constexpr const char* noneIsLeft = "No configuration meets the conditions (option --where).";
 
 /// False if there are more.
 bool list(const KernelSetup& setup, std::vector<Configuration>& all)

@@ -16,7 +16,8 @@ constexpr double mostOutputsCounted = 4;
 
 Note noRateBecause(const std::string& reason)
 {
-    return {note::noRate, formatted("There is no rate, because {}. --traffic states the bytes of a launch.", reason)};
+    return {note::noRate,
+            formatted("There is no rate, because {}. Give the bytes per launch (option --traffic).", reason)};
 }
 
 } // namespace

@@ -75,11 +75,12 @@ void Search::advance(Run& run)
         m_explorer->record(series.variant, counts ? typicalSeconds(*one.point) : std::nullopt);
     }
     if (secondsLeft() == 0)
-        return conclude(run, "its time was spent. A larger --budget lets it go on");
+        return conclude(run, "its time was spent. With more time it goes on (option --budget)");
     if (m_rivals.size() >= mostTried)
         return conclude(run, "that is its limit");
     if (run.plan.budgetSeconds == 0 && m_explorer->sinceAGain() >= patience)
-        return conclude(run, formatted("the last {} were no faster. With --budget it goes on", patience));
+        return conclude(run,
+                        formatted("the last {} were no faster. With more time it goes on (option --budget)", patience));
     const auto configuration = m_explorer->next();
     if (!configuration)
         return conclude(run, "it found no others");

@@ -54,7 +54,7 @@ void takeCapture(std::vector<CapturedKernel>& captures, const NoteRecord& note)
 
 std::string stopRemark(const FileHead& head)
 {
-    const auto cause = head.stop == Stop::SizeLimit  ? "it reached its size limit, which --max-size sets"
+    const auto cause = head.stop == Stop::SizeLimit  ? "it reached its size limit (option --max-size)"
                        : head.stop == Stop::DiskFull ? "the disk was full"
                                                      : "a process could not write to it";
     return formatted("The recording ended early, because {}. The program ran on, and {} went unrecorded.", cause,

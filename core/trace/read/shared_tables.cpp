@@ -157,7 +157,8 @@ void SharedTables::finish()
     if (std::ranges::any_of(trace.queues, std::bind_front(waitsWhenProfiled, std::cref(trace))))
         trace.remarks.emplace_back(
             "Rusticl waits for each command on a queue that is profiled, and tracing has this program's profiled. Gaps "
-            "between its commands may be the tracer's doing; --calls-only shows the program without them.");
+            "between its commands may be the tracer's doing; a trace of the calls alone has none (option "
+            "--calls-only).");
     if (unknownCalls > 0)
         trace.remarks.push_back(formatted("A newer CLScope recorded {} that this one does not know, and leaves out.",
                                           counted(unknownCalls, "call")));

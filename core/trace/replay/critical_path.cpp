@@ -11,7 +11,8 @@ public:
     PathWalker(const Graph& graph, const Causes& causes, const std::vector<Scope>& spans)
         : m_graph(graph), m_trace(graph.trace), m_causes(causes), m_spans(spans),
           m_earliest(std::ranges::min(mapped(spans, &Span::from))), m_now(m_trace.duration),
-          m_call(static_cast<Index>(m_trace.calls.size())), m_stall(graph.stalls.size()), m_bySite(spans.size())
+          m_call(static_cast<Index>(m_trace.calls.size())), m_stall(graph.stalls.size()), m_bySite(spans.size()),
+          m_course(Course::over(m_trace.duration))
     {
     }
 
@@ -47,6 +48,8 @@ public:
                                       time});
             }
         std::ranges::stable_sort(path.parts, std::greater(), &PathPart::time);
+        if (span == 0)
+            path.course = m_course;
     }
 
 private:
@@ -65,6 +68,8 @@ private:
                 m_bySite[i].resize(m_trace.sites.size());
                 add(m_bySite[i][booking.site], booking, time);
             }
+        if (since < m_now)
+            m_course.add(booking.activity, {since, m_now});
         m_now = std::min(m_now, since);
     }
 
@@ -174,6 +179,7 @@ private:
     std::size_t m_stall;
     std::size_t m_steps = 0;
     std::vector<std::vector<Bookings>> m_bySite; ///< for each span
+    Course m_course;
 };
 
 } // namespace

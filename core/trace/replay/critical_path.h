@@ -1,7 +1,7 @@
 // The chain of things that the program's end waited for, and so where its time went.
 #pragma once
 
-#include "trace/read/summary.h"
+#include "trace/replay/course.h"
 #include "trace/replay/graph.h"
 
 namespace clscope::trace {
@@ -19,6 +19,7 @@ struct CriticalPath {
     double replayedSeconds = 0; ///< the whole trace's
     Breakdown breakdown{};
     std::vector<PathPart> parts; ///< the longest first
+    Course course;               ///< of the first span only
 };
 
 /// Of the unedited replay, as far as it lies within each span.

@@ -16,11 +16,6 @@
 namespace clscope::trace {
 namespace {
 
-std::string numbered(const std::filesystem::path& name, std::uint64_t number)
-{
-    return std::filesystem::path(name).replace_extension(std::to_string(number) + name.extension().string());
-}
-
 /// On this host by a socket's name, which nobody can take twice and which leaves no file behind. On others, by the
 /// lock that a tracer holds on its trace.
 bool claim(const std::string& name)
@@ -42,6 +37,12 @@ bool claim(const std::string& name)
 }
 
 } // namespace
+
+std::string numbered(const std::string& name, std::uint64_t number)
+{
+    std::filesystem::path path(name);
+    return path.replace_extension(std::to_string(number) + path.extension().string());
+}
 
 std::optional<std::uint64_t> ownRank()
 {

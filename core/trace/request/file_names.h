@@ -5,6 +5,8 @@
 
 namespace clscope::trace {
 
+/// "app.2.cltrace"
+std::string numbered(const std::string& name, std::uint64_t number);
 /// As Open MPI, MPICH or Slurm tells it.
 std::optional<std::uint64_t> ownRank();
 /// With {rank}, {host} and {pid} filled in. Where ranks would share it, all but the first get their number in it.

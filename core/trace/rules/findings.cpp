@@ -57,6 +57,15 @@ LaunchCosts launchCostsOf(Prices& prices)
             of(Price::TimedRoundTrip), of(Price::EventCost),  of(Price::ProfilingCost)};
 }
 
+Graph graphOf(const Trace& trace, Pricing& pricing)
+{
+    pricing.resize(trace.devices.size());
+    std::vector<LaunchCosts> costs;
+    for (auto& prices : pricing)
+        costs.push_back(launchCostsOf(prices));
+    return {trace, costs};
+}
+
 /// Such a change has to be worth more than a small fix, and is otherwise not even mentioned.
 bool changesTheDesign(Pattern pattern)
 {
@@ -102,8 +111,7 @@ public:
 
     Amount savingOfAll() const
     {
-        const auto fixes = mapped(m_fixes, [](const Edit& edit) { return &edit; });
-        return fixes.size() == 1 ? m_lastSaving : m_savings.withRange(fixes, m_savings.expected(fixes));
+        return m_fixes.size() == 1 ? m_lastSaving : m_savings.withRange(m_fixes, m_savings.expected(m_fixes));
     }
 
     std::vector<Finding> findings;
@@ -121,8 +129,9 @@ private:
         if (habit.unpriced)
             return true;
         finding.saving = m_savings.withRange({&habit.edit}, worth);
+        finding.edit = std::make_shared<const Edit>(std::move(habit.edit));
         if (!finding.isWhatIf && !habit.dependsOnKernels) {
-            m_fixes.push_back(std::move(habit.edit));
+            m_fixes.push_back(finding.edit.get());
             m_lastSaving = *finding.saving;
         }
         return true;
@@ -130,19 +139,32 @@ private:
 
     Facts& m_facts;
     Savings& m_savings;
-    std::vector<Edit> m_fixes;
+    std::vector<const Edit*> m_fixes;
     Amount m_lastSaving;
 };
 
 } // namespace
 
+std::array<Replayed, 2> outcomesOf(const Trace& trace, const Span& span, Pricing pricing,
+                                   const std::vector<const Edit*>& edits)
+{
+    const auto graph = graphOf(trace, pricing);
+    const auto outcomeWith = [&](const std::vector<const Edit*>& some) {
+        Causes causes;
+        const double seconds = replay(graph, {.untraced = span}, some, &causes);
+        Replayed outcome{std::max(0.0, seconds - inSeconds(trace.duration - span.length())),
+                         Course::over(std::llround(1e9 * seconds))};
+        for (std::size_t i = 0; i < trace.commands.size(); ++i)
+            outcome.device.add(activityOf(trace.workOf(trace.commands[i])),
+                               {causes.commands[i].start, causes.commands[i].end});
+        return outcome;
+    };
+    return {outcomeWith({}), outcomeWith(edits)};
+}
+
 Assessment assess(const Trace& trace, const Summary& summary, const std::vector<Phase>& phases, Pricing& pricing)
 {
-    pricing.resize(trace.devices.size());
-    std::vector<LaunchCosts> costs;
-    for (auto& prices : pricing)
-        costs.push_back(launchCostsOf(prices));
-    const Graph graph(trace, costs);
+    const auto graph = graphOf(trace, pricing);
     auto assessment = pathsOf(graph, summary.span, phases);
     const Span& whole = summary.span;
     Savings savings(graph, whole, assessment.path.replayedSeconds);

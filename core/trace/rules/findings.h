@@ -3,6 +3,7 @@
 
 #include "trace/host/phases.h"
 #include "trace/replay/critical_path.h"
+#include "trace/replay/edit.h"
 #include "trace/rules/prices.h"
 
 namespace clscope::trace {
@@ -22,8 +23,9 @@ struct Finding {
     std::string fix;
     std::string snippet;
     std::string where;
-    Index stack = 0;   ///< the whole of it; `where` is the part that is shown
-    std::string phase; ///< that the instance lies in, if any
+    Index stack = 0;                  ///< the whole of it; `where` is the part that is shown
+    std::string phase;                ///< that the instance lies in, if any
+    std::shared_ptr<const Edit> edit; ///< that its saving is of
 };
 
 /// The critical path within a phase's steady part, and within a loop's slowest iteration.
@@ -42,6 +44,16 @@ struct Assessment {
     double profilingCost = 0; ///< seconds a command, on the queue where the driver charges us most for it
     Amount withAllFixes;      ///< untraced. What-ifs and findings with no price are left out.
 };
+
+/// The untraced program with some edits.
+struct Replayed {
+    double seconds = 0; ///< of the span
+    Course device;      ///< its kernels and transfers, over the whole run
+};
+
+/// With none of the edits, and with them all.
+std::array<Replayed, 2> outcomesOf(const Trace& trace, const Span& span, Pricing pricing,
+                                   const std::vector<const Edit*>& edits);
 
 Assessment assess(const Trace& trace, const Summary& summary, const std::vector<Phase>& phases, Pricing& pricing);
 

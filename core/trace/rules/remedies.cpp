@@ -154,8 +154,8 @@ Remedy remedyFor(Pattern pattern)
                 "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);"};
     case Pattern::SmallGroups:
         return {"tiny-kernels", "Work-groups are very small",
-                "Unless the kernel depends on its groups' size, let the driver choose it, or find the best with "
-                "`clscope trace --capture`.",
+                "Unless the kernel depends on its groups' size, let the driver choose it, or capture a launch and tune "
+                "it (option --capture).",
                 "clEnqueueNDRangeKernel(queue, kernel, dimensions, NULL, global, NULL /* local */, 0, NULL, NULL);"};
     case Pattern::AwkwardGlobalSize:
         return {"tiny-kernels", "The global size forces tiny work-groups",

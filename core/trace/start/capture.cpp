@@ -105,8 +105,9 @@ CapturedKernel Capture::finishKernel(const std::string& kernel, const Strings& m
                 head && head->kernel == kernel && (!best || rankOf(*head) > rankOf(*best)))
                 std::tie(best, raw) = std::tie(head, entry.path());
         if (!best && m_wanted.kernel.empty())
-            throw InputError("other kernels had taken the room, or it ran only in a command buffer. --capture " +
-                             kernel + " takes it alone");
+            throw InputError("other kernels had taken the room, or it ran only in a command buffer. Capture it alone "
+                             "(option --capture " +
+                             kernel + ")");
         if (!best)
             throw InputError(formatted("the program launched it {}. Launches in a command buffer do not count",
                                        counted(readRaw<CaptureOrder>(m_raw / "order")->launches, "time")));

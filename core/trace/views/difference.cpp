@@ -9,8 +9,9 @@ namespace {
 using Side = Difference::Side;
 using Sides = std::map<std::string, Side>;
 
-constexpr const char* notProven = "Two single traces show a difference, not a proven regression or gain: runs vary by "
-                                  "themselves, and a first run also fills caches. Compare a few pairs to be sure.";
+constexpr const char* notProven =
+    "Two single traces show a difference, not a proven regression or gain: runs vary by "
+    "themselves, and a first run also fills caches. Several traces a side give a verdict.";
 
 double changeOf(const Difference& difference)
 {
@@ -40,11 +41,13 @@ Sides sidesOf(const std::vector<Kind>& rows)
 }
 
 /// By code alone, for lines move when a program is edited.
-Sides sidesOf(const std::vector<Finding>& findings)
+Sides findingsOf(const Profile& profile)
 {
     Sides sides;
+    auto findings = profile.findings;
+    append(findings, profile.minor);
     for (const auto& finding : findings) {
-        auto& side = sides[finding.code];
+        auto& side = sides.try_emplace(finding.code, Side{.minor = finding.minor}).first->second;
         side.count += finding.count;
         if (finding.saving)
             side.seconds = side.seconds.value_or(0) + finding.saving->seconds;
@@ -60,7 +63,8 @@ Sides sidesOf(const Breakdown& breakdown)
     return sides;
 }
 
-std::string changeText(const Difference& difference)
+/// With `asSpeed`, a ratio follows, which as for runs is above 1 for faster.
+std::string changeText(const Difference& difference, bool asSpeed = true)
 {
     if (!difference.base || !difference.current)
         return difference.base ? "gone" : "new";
@@ -68,8 +72,8 @@ std::string changeText(const Difference& difference)
         return {};
     const double change = changeOf(difference);
     const auto text = (change < 0 ? "−" : "+") + formatSeconds(std::abs(change));
-    return *difference.base->seconds > 0
-               ? formatted("{} ({:.2f}×)", text, *difference.current->seconds / *difference.base->seconds)
+    return asSpeed && *difference.base->seconds > 0 && *difference.current->seconds > 0
+               ? formatted("{} ({:.2f}× the speed)", text, *difference.base->seconds / *difference.current->seconds)
                : text;
 }
 
@@ -78,7 +82,7 @@ std::string sideText(const std::optional<Side>& side)
     if (!side)
         return "–";
     const auto time = side->seconds ? formatSeconds(*side->seconds) : "unknown";
-    return side->count ? formatted("{} for {}", time, side->count) : time;
+    return side->count ? formatted("{} for {}{}", time, side->count, side->minor ? ", minor" : "") : time;
 }
 
 Difference wholeRun(const Profile& base, const Profile& current)
@@ -93,8 +97,11 @@ Differences differencesOf(const Profile& base, const Profile& current)
 {
     const auto& before = base.summary;
     const auto& after = current.summary;
-    return {matched(sidesOf(before.breakdown), sidesOf(after.breakdown)),
-            matched(sidesOf(base.findings), sidesOf(current.findings)),
+    auto findings = matched(findingsOf(base), findingsOf(current));
+    std::erase_if(findings, [](const Difference& one) {
+        return (!one.base || one.base->minor) && (!one.current || one.current->minor);
+    });
+    return {matched(sidesOf(before.breakdown), sidesOf(after.breakdown)), findings,
             matched(sidesOf(before.kernels), sidesOf(after.kernels)),
             matched(sidesOf(before.transfers), sidesOf(after.transfers))};
 }
@@ -105,23 +112,30 @@ Document differenceDocument(const Profile& base, const Profile& current)
     Document document{Heading{1, "Difference between two traces"},
                       Paragraph{formatted("The run went from {} to {}: {}.", sideText(whole.base),
                                           sideText(whole.current), changeText(whole))},
-                      Paragraph{notProven, true},
-                      Table{{}, {{"Base", base.file, headlineOf(base)}, {"New", current.file, headlineOf(current)}}}};
+                      Paragraph{notProven, true}};
+    append(document, differenceTables(base, current));
+    return document;
+}
+
+Document differenceTables(const Profile& base, const Profile& current)
+{
+    Document document{Table{{}, {{"Base", base.file, headlineOf(base)}, {"New", current.file, headlineOf(current)}}}};
     if (!std::ranges::equal(base.trace->devices, current.trace->devices, &TracedDevice::isLike))
         document.push_back(Paragraph{"The two ran on different devices or drivers.", true});
     for (const auto* profile : {&base, &current})
         for (const auto& caveat : caveatsOf(*profile))
             document.push_back(Paragraph{(profile == &base ? "Base: " : "New: ") + caveat, true});
-    const auto add = [&](const char* title, const char* what, const std::vector<Difference>& list) {
+    const auto add = [&](const char* title, const char* what, const std::vector<Difference>& list,
+                         bool asSpeed = true) {
         if (!list.empty())
             append(document,
-                   {Heading{2, title}, Table{{what, "Base", "New", "Change"}, mapped(list, [](const Difference& one) {
+                   {Heading{2, title}, Table{{what, "Base", "New", "Change"}, mapped(list, [&](const Difference& one) {
                                                  return Strings{one.name, sideText(one.base), sideText(one.current),
-                                                                changeText(one)};
+                                                                changeText(one, asSpeed)};
                                              })}});
     };
     const auto differences = differencesOf(base, current);
-    add("Findings, and what each would save", "Finding", differences.findings);
+    add("Findings, and what each would save", "Finding", differences.findings, false);
     add("Where the time went", "Part", differences.time);
     add("Kernels", "Kernel", differences.kernels);
     add("Transfers", "Route", differences.transfers);
@@ -131,7 +145,8 @@ Document differenceDocument(const Profile& base, const Profile& current)
 std::string differenceJson(const Profile& base, const Profile& current)
 {
     const auto sideJson = [](const std::optional<Side>& side) {
-        return side ? json::Out{{"count", side->count}, {"seconds", json::write(side->seconds)}} : json::Out();
+        return side ? json::Out{{"count", side->count}, {"seconds", json::write(side->seconds)}, {"minor", side->minor}}
+                    : json::Out();
     };
     const auto oneJson = [&](const Difference& one) -> json::Out {
         return {{"name", one.name}, {"base", sideJson(one.base)}, {"new", sideJson(one.current)}};

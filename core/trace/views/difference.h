@@ -10,6 +10,7 @@ struct Difference {
     struct Side {
         std::uint64_t count = 0;
         std::optional<double> seconds; ///< for a finding, its saving
+        bool minor = false;
     };
     std::string name;
     std::optional<Side> base;
@@ -25,6 +26,8 @@ struct Differences {
 };
 
 Differences differencesOf(const Profile& base, const Profile& current);
+/// Without the heading and the verdict.
+Document differenceTables(const Profile& base, const Profile& current);
 Document differenceDocument(const Profile& base, const Profile& current);
 std::string differenceJson(const Profile& base, const Profile& current);
 

@@ -39,26 +39,6 @@ void addTable(Document& document, const char* title, Strings header, const std::
             table});
 }
 
-void addCriticalPath(Document& document, const Profile& profile, std::size_t most)
-{
-    const auto& trace = *profile.trace;
-    const auto whole = static_cast<double>(profile.summary.span.length());
-    Table table{{"Part", "Place", "Time", "Share"}};
-    for (const auto& part : profile.criticalPath) {
-        const double share = static_cast<double>(part.time) / whole;
-        if (table.rows.size() == most || share < 0.005)
-            break;
-        const auto place = part.site ? trace.sites[part.site].label() : "";
-        table.rows.push_back({part.activity == Activity::Waiting ? "waiting, " + part.name : part.name,
-                              part.activity != Activity::Host ? place
-                              : part.site                     ? "before " + place
-                                                              : "at the end",
-                              formatSeconds(inSeconds(part.time)), formatted("{:.0f}%", 100 * share)});
-    }
-    if (!trace.calls.empty() && !table.rows.empty())
-        append(document, {Heading{2, "Critical path"}, table});
-}
-
 /// Their command lines are in the file, and may hold what is not to be shared.
 void addProcesses(Document& document, const Trace& trace, std::size_t most)
 {
@@ -80,7 +60,7 @@ void addTables(Document& document, const Profile& profile, std::size_t most)
     const auto& trace = *profile.trace;
     const auto& summary = profile.summary;
     append(document, phasesDocument(profile, most));
-    addCriticalPath(document, profile, most);
+    append(document, criticalPathDocument(profile, most));
     addTable(document, "Kernels", {"Kernel", "Launches", "Time", "Median", "Longest", "Usual work size"},
              summary.kernels, most, [&](const KernelRow& row) {
                  return Strings{row.commonestWork == none ? "in a command buffer"
@@ -154,6 +134,50 @@ void addBuilds(Document& document, const Profile& profile)
 }
 
 } // namespace
+
+Document criticalPathDocument(const Profile& profile, std::size_t most)
+{
+    const auto& trace = *profile.trace;
+    const auto whole = static_cast<double>(profile.summary.span.length());
+    Table table{{"Part", "Place", "Time", "Share"}};
+    for (const auto& part : profile.criticalPath) {
+        const double share = static_cast<double>(part.time) / whole;
+        if (table.rows.size() == most || share < 0.005)
+            break;
+        const auto place = part.site ? trace.sites[part.site].label() : "";
+        table.rows.push_back({part.activity == Activity::Waiting ? "waiting, " + part.name : part.name,
+                              part.activity != Activity::Host ? place
+                              : part.site                     ? "before " + place
+                                                              : "at the end",
+                              formatSeconds(inSeconds(part.time)), formatted("{:.0f}%", 100 * share)});
+    }
+    return trace.calls.empty() || table.rows.empty() ? Document() : Document{Heading{2, "Critical path"}, table};
+}
+
+Document queuesDocument(const Profile& profile)
+{
+    constexpr std::size_t mostQueues = 32;
+    struct Load {
+        std::uint64_t commands = 0;
+        Time busy = 0;
+        Time until = 0;
+    };
+    const auto& trace = *profile.trace;
+    const auto& span = profile.summary.span;
+    std::vector<Load> loads(trace.queues.size());
+    for (const auto& command : trace.commands) {
+        auto& load = loads[static_cast<std::size_t>(command.queue)];
+        load.commands += span.holds(command.start);
+        load.busy += std::max<Time>(0, span.overlap({std::max<Time>(load.until, command.start), command.end}));
+        load.until = std::max<Time>(load.until, command.end);
+    }
+    Table table{{"Queue", "Commands", "Busy", "Load"}};
+    for (Index queue = 0; queue < loads.size() && table.rows.size() < mostQueues; ++queue)
+        if (const auto& load = loads[queue]; load.commands > 0)
+            table.rows.push_back({trace.queueName(queue), countText(load.commands), formatSeconds(inSeconds(load.busy)),
+                                  formatted("{:.0f}%", 100 * inSeconds(load.busy) / inSeconds(span.length()))});
+    return table.rows.empty() ? Document() : Document{Heading{2, "Queues"}, table};
+}
 
 Document explanationsOf(const Trace& trace)
 {

@@ -98,8 +98,10 @@ Strings overviewOf(const Profile& profile)
                           largestShares(profile.phasePaths.front().steady.breakdown, startUp->span.length()),
                           activity.empty() ? "" : " The host is " + activity + ".",
                           warming ? formatted(" Warming the loop up takes {} more.", timeText(warming)) : "",
-                          main ? formatted(" `--phase '{}'` leaves it out.", profile.phases[*main].span.name)
-                               : formatted(" `--from {}ms` leaves it out.", startUp->span.to / 1'000'000)));
+                          main ? formatted(" Choose the phase after it to leave it out (option --phase '{}').",
+                                           profile.phases[*main].span.name)
+                               : formatted(" Select what follows to leave it out (option --from {}ms).",
+                                           startUp->span.to / 1'000'000)));
     }
     if (const auto* end = main && profile.isWhole() ? findBy(profile.phases, &Phase::kind, Phase::Kind::End) : nullptr;
         end && 4 * end->span.length() > trace.duration) {

@@ -63,6 +63,7 @@ Profile profileOf(std::string file, TracePtr trace, Pricing pricing, const Scope
     profile.ranks = loadsOf(*profile.trace, profile.summary.span);
     auto assessment = assess(*profile.trace, profile.summary, profile.phases, profile.pricing);
     profile.phasePaths = std::move(assessment.phases);
+    profile.course = std::move(assessment.path.course);
     profile.summary.breakdown = assessment.path.breakdown;
     profile.criticalPath = std::move(assessment.path.parts);
     profile.replayedSeconds = assessment.seconds;
@@ -154,7 +155,7 @@ Strings caveatsOf(const Profile& profile)
                                     summary.untimed, many(summary.commandCount, "command")));
     if (summary.estimated > 0)
         caveats.push_back(formatted("Times marked ~ are estimates: of {}, {} short ones were left untimed, because an "
-                                    "event would slow them. --time-all times them all.",
+                                    "event would slow them. They can all be timed (option --time-all).",
                                     many(summary.commandCount, "command"), summary.estimated));
     if (profile.profilingCost > 0)
         caveats.push_back(formatted("This driver takes {} longer for each command of a queue that is profiled, as "

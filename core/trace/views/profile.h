@@ -16,6 +16,7 @@ struct Profile {
     std::vector<Finding> findings;
     std::vector<Finding> minor; ///< seen, but not worth acting on
     std::vector<PathPart> criticalPath;
+    Course course; ///< of the critical path
     double replayedSeconds = 0;
     double untracedSeconds = 0;
     double profilingCost = 0;
@@ -55,6 +56,9 @@ Strings overviewOf(const Profile& profile);
 std::string slowestIterationOf(const Profile& profile, std::size_t phase);
 /// With at most so many rows in each table.
 Document phasesDocument(const Profile& profile, std::size_t most);
+Document criticalPathDocument(const Profile& profile, std::size_t most);
+/// How busy each queue was.
+Document queuesDocument(const Profile& profile);
 Document hostDocument(const Profile& profile, std::size_t most);
 
 /// Of the kernels that were captured for that.

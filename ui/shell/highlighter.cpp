@@ -1,4 +1,4 @@
-#include "ui/kernel/highlighter.h"
+#include "ui/shell/highlighter.h"
 
 #include <QPlainTextEdit>
 #include <QRegularExpression>

@@ -1,4 +1,4 @@
-#include "ui/kernel/source_view.h"
+#include "ui/shell/source_view.h"
 
 #include "ui/shell/qt_text.h"
 
@@ -16,6 +16,7 @@ namespace {
 struct LineShare : QTextBlockUserData {
     double share = 0;
     QString counts;
+    QString label;
 };
 
 const LineShare* shareIn(const QTextBlock& block)
@@ -25,14 +26,14 @@ const LineShare* shareIn(const QTextBlock& block)
 
 } // namespace
 
-SourceView::SourceView()
+SourceView::SourceView(int labelLetters)
 {
     setLineWrapMode(NoWrap);
     auto fixed = QFontDatabase::systemFont(QFontDatabase::FixedFont);
     fixed.setStyleHint(QFont::Monospace);
     setFont(fixed);
     setTabStopDistance(4 * fontMetrics().horizontalAdvance(' '));
-    setViewportMargins(fontMetrics().horizontalAdvance("0000000"), 0, 0, 0);
+    setViewportMargins(fontMetrics().horizontalAdvance('0') * (7 + labelLetters), 0, 0, 0);
     m_numbers->installEventFilter(this);
     connect(this, &QPlainTextEdit::updateRequest, m_numbers, [this] { m_numbers->update(); });
 }
@@ -65,12 +66,13 @@ void SourceView::setProblems(const std::map<int, QString>& problems)
     setExtraSelections(marks);
 }
 
-void SourceView::setShare(int line, double share, const QString& counts)
+void SourceView::setShare(int line, double share, const QString& counts, const QString& label)
 {
     if (auto block = document()->findBlockByNumber(line - 1); block.isValid()) {
         auto* data = new LineShare;
         data->share = share;
         data->counts = counts;
+        data->label = label;
         block.setUserData(data);
     }
     m_numbers->update();
@@ -139,15 +141,18 @@ bool SourceView::eventFilter(QObject* watched, QEvent* event)
 void SourceView::paintGutter()
 {
     QPainter painter(m_numbers);
-    painter.setPen(palette().color(QPalette::PlaceholderText));
     for (auto block = firstVisibleBlock(); block.isValid() && !document()->isEmpty(); block = block.next()) {
         const auto line = blockBoundingGeometry(block).translated(contentOffset());
         if (line.top() > m_numbers->height())
             break;
-        if (const auto* data = shareIn(block))
+        if (const auto* data = shareIn(block)) {
             painter.fillRect(
                 QRectF(0, line.top() + 1, (m_numbers->width() - 2) * std::min(1.0, data->share), line.height() - 2),
                 QColor(230, 159, 0, 140));
+            painter.setPen(palette().color(QPalette::Text));
+            painter.drawText(QRectF(2, line.top(), m_numbers->width(), line.height()), data->label);
+        }
+        painter.setPen(palette().color(QPalette::PlaceholderText));
         painter.drawText(QRectF(0, line.top(), m_numbers->width() - 4, line.height()), Qt::AlignRight,
                          QString::number(block.blockNumber() + 1));
     }

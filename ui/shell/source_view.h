@@ -1,7 +1,7 @@
 // Source code with line numbers, colours, and the compiler's messages at their lines.
 #pragma once
 
-#include "ui/kernel/highlighter.h"
+#include "ui/shell/highlighter.h"
 
 #include <QPlainTextEdit>
 #include <map>
@@ -10,7 +10,8 @@ namespace clscope {
 
 class SourceView : public QPlainTextEdit {
 public:
-    SourceView();
+    /// `labelLetters` is the room in the gutter for the bars' labels.
+    explicit SourceView(int labelLetters = 0);
 
     /// Keeps the scroll position.
     void display(std::string_view text);
@@ -20,7 +21,7 @@ public:
     void setProblems(const std::map<int, QString>& problems);
 
     /// Puts a bar in the gutter, whose tool tip has the counts. It keeps to its line while the text is edited.
-    void setShare(int line, double share, const QString& counts);
+    void setShare(int line, double share, const QString& counts, const QString& label = {});
     void clearShares();
     /// 0 for a line that has none.
     double shareOf(int line) const;

@@ -1,0 +1,144 @@
+#include "analysis/curve_shift.h"
+
+#include "analysis/pairing.h"
+
+#include <cmath>
+
+namespace clscope {
+namespace {
+
+/// In standard errors, and as the risk on both sides that goes with that.
+constexpr double sure = 3.5;
+constexpr double sureRisk = 0.0005;
+constexpr std::size_t leastIdleShifts = 3;
+
+/// One size on one side: each pass of each run.
+using Levels = std::vector<Samples>;
+using Sizes = std::vector<std::pair<Levels, Levels>>;
+
+Levels levelsAt(const Repeats& repeats, X x)
+{
+    Levels levels;
+    for (const auto& [run, series] : repeats)
+        if (const auto* point = findBy(series->points, &Point::x, x); point && point->value && !point->seconds.empty())
+            levels.push_back(
+                mapped(point->seconds, [&](const Samples& pass) { return std::log(median(pass) / point->work); }));
+    return levels;
+}
+
+Sizes sharedSizes(const Repeats& base, const Repeats& current)
+{
+    Sizes sizes;
+    for (const auto& point : base.front().second->points)
+        if (auto sides = std::pair(levelsAt(base, point.x), levelsAt(current, point.x));
+            !sides.first.empty() && !sides.second.empty())
+            sizes.push_back(std::move(sides));
+    return sizes;
+}
+
+Samples slowdownsAt(const Sizes& sizes)
+{
+    return mapped(sizes, [](const auto& sides) {
+        return median(mapped(sides.second, median)) - median(mapped(sides.first, median));
+    });
+}
+
+/// Takes the largest of three estimates, since any one of them may be small by luck.
+void learnFromPasses(Shift& shift, Sizes sizes, bool sameRun, double runShare)
+{
+    const auto passesOf = [](const auto& sides) {
+        return std::min(sides.first.front().size(), sides.second.front().size());
+    };
+    std::erase_if(sizes, [&](const auto& sides) { return passesOf(sides) < 3; });
+    if (sizes.empty())
+        return;
+    const auto passes = std::ranges::min(mapped(sizes, passesOf));
+    for (std::size_t pass = 0; pass < passes; ++pass)
+        shift.byPass.push_back(median(
+            mapped(sizes, [&](const auto& sides) { return sides.second.front()[pass] - sides.first.front()[pass]; })));
+    // More passes do less against drift between runs than against noise within one.
+    const double more = 3 / static_cast<double>(passes);
+    shift.passShare = 0.5 * runShare * (sameRun ? more : std::sqrt(more));
+    const double ofASize = median(mapped(sizes, [](const auto& sides) {
+        return mean(mapped(sides.first, variance)) + mean(mapped(sides.second, variance));
+    }));
+    shift.error = std::max(shift.passShare * std::max(variance(shift.byPass), varianceOfMedian(ofASize, sizes.size())),
+                           varianceOfMedian(robustVariance(slowdownsAt(sizes)), sizes.size()));
+}
+
+/// The same curve in other runs, measured in the same way and with the same driver.
+Repeats earlierOf(const Run& run, const Series& series, const Runs& history)
+{
+    Repeats found;
+    for (const auto& other : history)
+        for (const auto& one : other->series)
+            if (one.experiment == series.experiment && one.variant == series.variant && one.status == Status::Ok &&
+                std::tie(one.method, one.parameters, one.clock, other->plan.preset, other->plan.kernels) ==
+                    std::tie(series.method, series.parameters, series.clock, run.plan.preset, run.plan.kernels) &&
+                std::ranges::equal(one.devices, series.devices, [&](const auto& theirs, const auto& ours) {
+                    const auto& a = *findBy(other->devices, &Device::id, theirs);
+                    const auto& b = *findBy(run.devices, &Device::id, ours);
+                    return isSameDeviceAndDriver(a, b) && a.driver == b.driver;
+                }))
+                found.emplace_back(other, &one);
+    return found;
+}
+
+/// Between neighbours, so that a lasting change spoils only one of them. That one stands out, and is left out.
+Samples idleShiftsIn(const std::vector<Repeats>& sequences)
+{
+    Samples shifts;
+    for (const auto& runs : sequences)
+        for (std::size_t i = 1; i < runs.size(); ++i)
+            if (const auto sizes = sharedSizes({runs[i - 1]}, {runs[i]}); !sizes.empty())
+                shifts.push_back(std::abs(median(slowdownsAt(sizes))));
+    if (shifts.size() < leastIdleShifts)
+        return {};
+    std::ranges::sort(shifts);
+    if (shifts.back() > 4 * shifts[shifts.size() - 2])
+        shifts.pop_back();
+    return shifts;
+}
+
+} // namespace
+
+double robustVariance(const Samples& values)
+{
+    const double centre = median(values);
+    return std::pow(1.4826 * median(mapped(values, [&](double value) { return std::abs(value - centre); })), 2);
+}
+
+double Shift::margin() const
+{
+    const double byPasses = byPass.empty() ? INFINITY : sure * std::sqrt(error);
+    if (idleShifts.empty())
+        return byPasses;
+    // A few runs bound the noise only loosely. Within those bounds, the passes have the say.
+    const double spread = std::sqrt(mean(mapped(idleShifts, [](double shift) { return shift * shift; })));
+    return std::clamp(byPasses, sure * spread,
+                      std::max(sure, studentT(static_cast<double>(idleShifts.size()), sureRisk)) * spread);
+}
+
+std::optional<Shift> shiftOf(const Repeats& base, const Repeats& current, const Runs& history)
+{
+    const auto sizes = sharedSizes(base, current);
+    if (sizes.empty())
+        return {};
+    const auto& [run, series] = base.front();
+    const bool sameRun = run == current.front().first;
+    const double runShare = 0.5 / static_cast<double>(base.size()) + 0.5 / static_cast<double>(current.size());
+    Shift shift{.slowdown = median(slowdownsAt(sizes))};
+    learnFromPasses(shift, sizes, sameRun, runShare);
+    if (!sameRun) { // passes that alternate within one run share its drift
+        auto earlier = earlierOf(*run, *series, history);
+        append(earlier, base);
+        std::ranges::stable_sort(earlier, {}, [](const auto& repeat) { return repeat.first->started; });
+        shift.idleShifts =
+            mapped(idleShiftsIn({earlier, current}), [&](double idle) { return idle * std::sqrt(runShare); });
+        shift.earlierRuns = shift.idleShifts.empty() ? 0 : earlier.size() - base.size();
+    }
+    shift.mayDrift = !sameRun && shift.idleShifts.empty();
+    return shift.byPass.empty() && shift.idleShifts.empty() ? std::nullopt : std::optional(shift);
+}
+
+} // namespace clscope

@@ -1,0 +1,28 @@
+// How much slower a whole curve is, and how far such a figure strays when nothing has changed.
+#pragma once
+
+#include "analysis/curve_evidence.h"
+
+namespace clscope {
+
+/// In logarithms of time.
+struct Shift {
+    double slowdown = 0;         ///< the median over the sizes
+    Samples byPass;              ///< the same from each pair of passes alone; empty under three passes
+    double passShare = 0;        ///< of the variance between those, what is left in the whole
+    double error = 0;            ///< the variance that the passes and the sizes point to
+    Samples idleShifts;          ///< between runs that differ in nothing, scaled to as many runs a side as these
+    std::size_t earlierRuns = 0; ///< of the history, behind those
+    bool mayDrift = false;       ///< the sides are separate runs, and nothing shows how far such runs lie apart
+
+    /// The shift that chance exceeds about once in a thousand times.
+    double margin() const;
+};
+
+/// `history` is other runs of the base's devices, in order of time. Nothing if there is no telling the curve's noise.
+std::optional<Shift> shiftOf(const Repeats& base, const Repeats& current, const Runs& history);
+
+/// The variance of the bulk of them, whatever a few do.
+double robustVariance(const Samples& values);
+
+} // namespace clscope

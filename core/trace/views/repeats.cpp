@@ -1,0 +1,130 @@
+#include "trace/views/repeats.h"
+
+#include "model/formatted.h"
+#include "model/json_mapping.h"
+#include "trace/views/difference.h"
+
+#include <cmath>
+
+namespace clscope::trace {
+namespace {
+
+double lengthOf(const Profile& profile)
+{
+    return inSeconds(std::max<Time>(1, profile.summary.span.length()));
+}
+
+const Profile& typicalOf(const Profiles& side)
+{
+    return *std::ranges::min_element(side, {}, [usual = median(mapped(side, lengthOf))](const Profile& one) {
+        return std::abs(lengthOf(one) - usual);
+    });
+}
+
+std::string intervalText(const RepeatedChange& one)
+{
+    return formatted("{:.2f}–{:.2f}", one.interval.low, one.interval.high);
+}
+
+json::Out changeJson(const RepeatedChange& one)
+{
+    return {{"name", one.name},
+            {"verdict", nameOf(one.change)},
+            {"base_seconds", one.baseSeconds},
+            {"new_seconds", one.newSeconds},
+            {"ratio", one.speed()},
+            {"low", one.interval.low},
+            {"high", one.interval.high}};
+}
+
+} // namespace
+
+RepeatedChange changeBetween(std::string name, const Samples& base, const Samples& current, double thresholdPercent)
+{
+    const auto logsOf = [](const Samples& side) { return mapped(side, [](double time) { return std::log(time); }); };
+    // Welch's interval, for a change to a program may also change how much it varies.
+    double error = 0;
+    double perFreedom = 1e-300;
+    for (const auto* side : {&base, &current}) {
+        const double part = variance(logsOf(*side)) / static_cast<double>(side->size());
+        error += part;
+        perFreedom += part * part / static_cast<double>(side->size() - 1);
+    }
+    const double reach = studentT(error * error / perFreedom) * std::sqrt(error);
+    RepeatedChange one{std::move(name), std::exp(mean(logsOf(base))), std::exp(mean(logsOf(current)))};
+    one.interval = {one.speed() * std::exp(-reach), one.speed() * std::exp(reach)};
+    const double threshold = thresholdPercent / 100;
+    if (one.speed() < 1 - threshold && one.interval.high < 1)
+        one.change = clscope::Change::Slower;
+    else if (one.speed() > 1 + threshold && one.interval.low > 1)
+        one.change = clscope::Change::Faster;
+    else if (one.speed() >= 1 - threshold && one.speed() <= 1 + threshold && one.interval.low > 1 - 2 * threshold)
+        one.change = clscope::Change::Same;
+    return one;
+}
+
+RepeatedChange RepeatedComparison::wholeRun() const
+{
+    return changeBetween("whole run", mapped(base, lengthOf), mapped(current, lengthOf), thresholdPercent);
+}
+
+std::vector<RepeatedChange> RepeatedComparison::kernels() const
+{
+    std::vector<RepeatedChange> changes;
+    for (const auto& kernel : current.front().summary.kernels) {
+        const auto timesIn = [&](const Profiles& side) {
+            return mapped(side, [&](const Profile& profile) {
+                const auto* row =
+                    findBy(profile.summary.kernels, [](const auto& one) { return one.name; }, kernel.name);
+                return row ? row->seconds().value_or(0) : 0;
+            });
+        };
+        if (!contains(timesIn(base), 0.0) && !contains(timesIn(current), 0.0))
+            changes.push_back(changeBetween(kernel.name, timesIn(base), timesIn(current), thresholdPercent));
+    }
+    return changes;
+}
+
+Document comparisonDocument(const RepeatedComparison& comparison)
+{
+    const auto whole = comparison.wholeRun();
+    const auto* verdict = whole.change == clscope::Change::Slower   ? "The program got slower"
+                          : whole.change == clscope::Change::Faster ? "The program got faster"
+                          : whole.change == clscope::Change::Same   ? "The program is as fast as before"
+                                                                    : "Could not tell; record more traces";
+    Document document{Heading{1, "Comparison of traces"},
+                      Paragraph{formatted("{}: {:.2f}× the speed (95% interval {}), at a threshold of {:g}%.", verdict,
+                                          whole.speed(), intervalText(whole), comparison.thresholdPercent),
+                                whole.change == clscope::Change::Slower},
+                      Paragraph{formatted("The base has {}, and the new side {}.",
+                                          counted(comparison.base.size(), "trace"), comparison.current.size())}};
+    auto changes = comparison.kernels();
+    changes.insert(changes.begin(), whole);
+    document.push_back(
+        Table{{"Of", "Base", "New", "Speed", "95% interval", "Verdict"}, mapped(changes, [](const RepeatedChange& one) {
+                  return Strings{one.name,
+                                 formatSeconds(one.baseSeconds),
+                                 formatSeconds(one.newSeconds),
+                                 formatted("{:.2f}×", one.speed()),
+                                 intervalText(one),
+                                 nameOf(one.change)};
+              })});
+    document.push_back(Heading{2, "A typical trace of each side"});
+    append(document, differenceTables(typicalOf(comparison.base), typicalOf(comparison.current)));
+    return document;
+}
+
+std::string comparisonJson(const RepeatedComparison& comparison)
+{
+    auto out = changeJson(comparison.wholeRun());
+    out.erase("name");
+    out["format"] = "clscope-trace-comparison";
+    out["version"] = 1;
+    out["threshold_percent"] = comparison.thresholdPercent;
+    out["base_runs"] = mapped(comparison.base, lengthOf);
+    out["new_runs"] = mapped(comparison.current, lengthOf);
+    out["kernels"] = mapped(comparison.kernels(), changeJson);
+    return json::dump(out, 2) + '\n';
+}
+
+} // namespace clscope::trace

@@ -1,0 +1,40 @@
+// Whether a program got slower, by several traces on each side.
+#pragma once
+
+#include "analysis/comparison.h"
+#include "trace/views/profile.h"
+
+namespace clscope::trace {
+
+using Profiles = std::vector<Profile>;
+
+/// Of the whole run, or of one kernel's time in it.
+struct RepeatedChange {
+    std::string name;
+    double baseSeconds = 0;
+    double newSeconds = 0;
+    Interval interval; ///< 95%, of the speed
+    clscope::Change change = clscope::Change::Unclear;
+
+    double speed() const { return baseSeconds / newSeconds; }
+};
+
+/// Each side needs two times at least.
+RepeatedChange changeBetween(std::string name, const Samples& base, const Samples& current, double thresholdPercent);
+
+struct RepeatedComparison {
+    Profiles base;
+    Profiles current;
+    double thresholdPercent = 5;
+
+    /// It alone decides the verdict.
+    RepeatedChange wholeRun() const;
+    /// Those that every trace has timed.
+    std::vector<RepeatedChange> kernels() const;
+};
+
+/// The verdict, and then the difference between a typical trace of each side.
+Document comparisonDocument(const RepeatedComparison& comparison);
+std::string comparisonJson(const RepeatedComparison& comparison);
+
+} // namespace clscope::trace

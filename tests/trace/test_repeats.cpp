@@ -1,0 +1,72 @@
+// Verdicts from several traces a side.
+#include "support.h"
+
+#include "trace/views/repeats.h"
+
+#include <random>
+
+using namespace clscope;
+
+class RepeatsTest : public QObject {
+    Q_OBJECT
+
+    Sandbox home;
+
+private Q_SLOTS:
+    void theIntervalHoldsTheTrueSpeed()
+    {
+        std::mt19937_64 random{1};
+        const auto side = [&](double seconds) {
+            return mapped(Samples(5),
+                          [&](double) { return std::lognormal_distribution(std::log(seconds), 0.03)(random); });
+        };
+        int covered = 0;
+        int alarms = 0;
+        for (int trial = 0; trial < 400; ++trial) {
+            const auto slower = trace::changeBetween("", side(1), side(1.25), 5);
+            QCOMPARE(slower.change, clscope::Change::Slower);
+            covered += slower.interval.low < 0.8 && 0.8 < slower.interval.high;
+            alarms += trace::changeBetween("", side(1), side(1), 5).change == clscope::Change::Slower;
+        }
+        QVERIFY2(covered > 370 && covered < 395, std::to_string(covered).c_str());
+        QVERIFY(alarms <= 4);
+        QCOMPARE(trace::changeBetween("", {1, 1.01, 1}, {1.01, 1, 1}, 5).change, clscope::Change::Same);
+        QCOMPARE(trace::changeBetween("", {1, 2}, {1, 3}, 5).change, clscope::Change::Unclear);
+    }
+
+    void repeatedTracesGuardAProgramsSpeed()
+    {
+        QCOMPARE(Shell(home, "clinfo -l && clscope trace --repeat 3 -o a.cltrace -- clinfo -l").status, 0);
+        QCOMPARE(Shell(home, "clscope trace --repeat 3 -o b.cltrace -- sh -c 'sleep 2; clinfo -l'").status, 0);
+        const Shell slower(home, "clscope compare --base a.{1,2,3}.cltrace --new b.{1,2,3}.cltrace");
+        QCOMPARE(slower.status, 3);
+        VERIFY_CONTAINS(slower.out, "The program got slower");
+        const Shell faster(home, "clscope compare --json --base b.?.cltrace --new a.?.cltrace");
+        QCOMPARE(faster.status, 0);
+        VERIFY_CONTAINS(faster.out, "\"verdict\": \"faster\"");
+        QCOMPARE(Shell(home, "clscope compare --base a.1.cltrace --new b.?.cltrace").status, 2);
+    }
+
+    void theTutorialWorksAsWritten()
+    {
+        std::filesystem::copy_file(SOURCE_DIR "/examples/tutorial/smooth.py", home / "smooth.py");
+        const Shell run(home, R"(PATH=/usr/bin:$PATH; sed -n '/^```sh/,/^```$/p' ')" SOURCE_DIR
+                              R"(/docs/tutorial.md' | grep -v '^`' | bash -e)");
+        QVERIFY2(run.status == 0, run.errors.c_str());
+        VERIFY_CONTAINS(run.errors, "repeated-upload");
+        VERIFY_CONTAINS(run.errors, "smooth.py:24");
+        const auto lines = split(run.out, '\n');
+        QCOMPARE(std::ranges::count(lines, lines.front()), 6); // the sums
+        VERIFY_CONTAINS(run.out, "95% interval");
+    }
+
+    void aFailureEndsTheRepeats()
+    {
+        const Shell run(home, "clscope trace --repeat 3 -o c.cltrace -- sh -c 'echo ran; exit 7'");
+        QCOMPARE(run.status, 7);
+        QCOMPARE(run.out, "ran\n");
+    }
+};
+
+REGISTER_TEST(RepeatsTest)
+#include "test_repeats.moc"

@@ -1,0 +1,177 @@
+// The three workspaces, and what each puts beside the user's source.
+#include "window/driving.h"
+
+#include "runs/history.h"
+#include "ui/shell/source_view.h"
+
+#include <QCheckBox>
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QSettings>
+#include <QTextBlock>
+#include <QTreeWidget>
+
+using namespace clscope;
+
+class WorkspacesTest : public QObject, WindowDriver {
+    Q_OBJECT
+
+    std::string descriptionOf(const QString& name)
+    {
+        return child<QWidget>(name)->accessibleDescription().toStdString();
+    }
+
+    bool hasTraced()
+    {
+        const auto& traces = window->traces();
+        return !traces.tracing() && traces.analysis() && !traces.analysis()->profile.trace->recording &&
+               traces.analysis()->profile.trace->exitStatus;
+    }
+
+private Q_SLOTS:
+    void initTestCase() { qputenv("XDG_CACHE_HOME", BINARY_DIR "/test-cache"); }
+
+    void init() { openWindow(); }
+
+    void cleanup()
+    {
+        window.reset();
+        std::filesystem::remove_all(historyFolder());
+    }
+
+    void eachHasItsOwnControlsAndHistory()
+    {
+        QCOMPARE(Shell(home, "clscope run transfer.host --sizes 4k && clscope trace -- true").status, 0);
+        auto* history = child<QTreeWidget>("History");
+        child<QTabWidget>("Setup")->setCurrentIndex(2);
+        QTRY_COMPARE(history->topLevelItemCount(), 1);
+        QVERIFY(history->topLevelItem(0)->text(0).startsWith("Host"));
+        trigger("Program workspace");
+        QVERIFY(!child<QWidget>("Sizes")->isVisible() && !child<QWidget>("Devices")->isVisible());
+        QTRY_COMPARE(history->topLevelItemCount(), 1);
+        QVERIFY(history->topLevelItem(0)->text(0).startsWith("Trace of true"));
+        history->topLevelItem(0)->setSelected(true);
+        click("Open");
+        QTRY_VERIFY(window->traces().timeline());
+        QTimer::singleShot(0, [&] { window->findChild<QMessageBox*>()->button(QMessageBox::Yes)->click(); });
+        click("Delete");
+        QVERIFY(!window->traces().timeline());
+        trigger("Kernel workspace");
+        QVERIFY(!child<QAction>("Run")->isEnabled()); // no kernel is open
+        trigger("Device workspace");
+        QVERIFY(child<QWidget>("Sizes")->isVisible());
+        click("All");
+        QTRY_VERIFY(child<QAction>("Run")->isEnabled());
+        child<QTabWidget>("Setup")->setCurrentIndex(0);
+        click("None");
+        QCOMPARE(textOf("Plan"), "Tick an experiment.");
+    }
+
+    void aFindingStandsBesideItsLineAndItsFixIsReplayedAndProved()
+    {
+        std::filesystem::copy_file(SOURCE_DIR "/examples/tutorial/smooth.py", home / "smooth.py");
+        window->traces().start({.command = "/usr/bin/python3 smooth.py", .folder = home.path()});
+        trigger("Program workspace");
+        QTRY_VERIFY_WITH_TIMEOUT(hasTraced(), 120000);
+        const auto& findings = window->traces().analysis()->profile.findings;
+        const auto* finding = findBy(findings, &trace::Finding::code, "repeated-upload");
+        QVERIFY(finding);
+        const auto place = finding - findings.data();
+        window->findChildren<QPushButton*>("Show in source").at(place)->click();
+        auto* source = dynamic_cast<SourceView*>(child<QPlainTextEdit>("Program's source"));
+        const auto line = source->textCursor().block();
+        QCOMPARE(line.text().trimmed(), "cl.enqueue_copy(queue, weights_buffer, weights)");
+        QVERIFY(source->shareOf(line.blockNumber() + 1) > 0);
+
+        child<QWidget>("List of findings")->findChildren<QCheckBox*>().at(place)->click();
+        const auto fixed = window->traces().analysis()->profile.untracedSeconds - finding->saving->seconds;
+        QTRY_VERIFY(child<QWidget>("Replay with the ticked fixes")->isVisible());
+        VERIFY_CONTAINS(descriptionOf("Replay with the ticked fixes"),
+                        "With the ticked fixes: " + formatSeconds(fixed));
+
+        QSettings().setValue("editor", "touch {file}.{line}");
+        click("Open in editor");
+        QTRY_VERIFY(std::filesystem::exists(home / "smooth.py." + std::to_string(line.blockNumber() + 1)));
+        saveFile(home / "smooth.py",
+                 replaced(home.read("smooth.py"), "    cl.enqueue_copy(queue, weights_buffer, weights)\n", ""));
+        window->findChildren<QPushButton*>("Show in source").at(place)->click();
+        VERIFY_CONTAINS(textOf("State of the source"), "has changed since the trace");
+
+        std::filesystem::create_directory(home / "moved");
+        std::filesystem::rename(home / "smooth.py", home / "moved/smooth.py");
+        window->findChildren<QPushButton*>("Show in source").at(place)->click();
+        VERIFY_CONTAINS(textOf("State of the source"), "is not here");
+        QTimer::singleShot(0, [&] {
+            auto* dialog = window->findChild<QFileDialog*>();
+            dialog->findChild<QLineEdit*>("fileNameEdit")->setText(qt(home / "moved"));
+            static_cast<QDialog*>(dialog)->accept();
+        });
+        click("Source folder…");
+        QVERIFY(source->toPlainText().contains("import pyopencl"));
+        std::filesystem::rename(home / "moved/smooth.py", home / "smooth.py");
+
+        trigger("Trace again and compare");
+        QTRY_VERIFY_WITH_TIMEOUT(hasTraced() && child<QWidget>("Before and now")->isVisible(), 120000);
+        VERIFY_CONTAINS(descriptionOf("Before and now"), "Now: ");
+        VERIFY_CONTAINS(textOf("Difference"), "gone");
+    }
+
+    void aKernelsFileIsAPlainPathAndIsRemembered()
+    {
+        saveFile(home / "k.cl", "kernel void k(global float* a, float by) { a[get_global_id(0)] *= by; }");
+        saveFile(home / "data.bin", std::string(4096, '\0'));
+        window->open({home / "k.cl"});
+        QTRY_VERIFY_WITH_TIMEOUT(child<QLineEdit>("float* a"), 60000);
+        type("float* a", "data.bin");
+        type("float by", "hex:00000040");
+        trigger("Copy command line");
+        VERIFY_CONTAINS(textOf("Message"), "a=file:" + home / "data.bin");
+        openWindow();
+        window->open({home / "k.cl"});
+        QTRY_VERIFY_WITH_TIMEOUT(child<QLineEdit>("float* a"), 60000);
+        QCOMPARE(child<QLineEdit>("float* a")->text(), "data.bin");
+        QCOMPARE(child<QLineEdit>("float by")->text(), "2.0");
+    }
+
+    void aPictureShowsAsInputOutputAndDifference()
+    {
+        saveFile(home / "k.cl", "kernel void k(read_only image2d_t in, write_only image2d_t out) { int2 at = "
+                                "(int2)(get_global_id(0), get_global_id(1)); write_imagef(out, at, "
+                                "read_imagef(in, at).zyxw); }");
+        QImage picture(64, 32, QImage::Format_RGB32);
+        picture.fill(qRgb(200, 10, 50));
+        QVERIFY(picture.save(qt(home / "in.png")));
+        window->open({home / "k.cl"});
+        QTRY_VERIFY_WITH_TIMEOUT(child<QLineEdit>("image2d_t in"), 60000);
+        type("image2d_t in", "in.png");
+        type("Work-groups", "8x8");
+        trigger("Run");
+        QTRY_COMPARE_WITH_TIMEOUT(descriptionOf("Images"), "Input, 64 × 32; Output, 64 × 32; Difference, 64 × 32",
+                                  120000);
+        child<QTabWidget>("Settings and charts")->setCurrentIndex(2);
+        const auto shown = child<QWidget>("Images")->grab().toImage();
+        const auto middleOf = [&](int third) {
+            return shown.pixel(shown.width() / 2, shown.height() * (2 * third + 1) / 6);
+        };
+        QCOMPARE(middleOf(0), qRgb(200, 10, 50));
+        QCOMPARE(middleOf(1), qRgb(50, 10, 200));
+        QCOMPARE(middleOf(2), qRgb(150, 0, 150));
+        QVERIFY(textOf("Results of the kernel").find(" --") == std::string::npos);
+    }
+
+    void adviceLeadsWithTheFramesBudget()
+    {
+        trigger("Open example");
+        trigger("Advice");
+        type("Size of your data", "3 MiB");
+        QVERIFY(!child<QWidget>("Budget of a frame")->isVisible());
+        type("Frames a second", "60");
+        VERIFY_CONTAINS(descriptionOf("Budget of a frame"), "It fits");
+        VERIFY_CONTAINS(textOf("Advice"), "give its time to count it in.");
+        type("Milliseconds of your kernel", "20");
+        VERIFY_CONTAINS(descriptionOf("Budget of a frame"), "It does not fit");
+    }
+};
+
+REGISTER_TEST(WorkspacesTest)
+#include "test_workspaces.moc"
