@@ -7,8 +7,7 @@
 namespace clscope {
 namespace {
 
-/// In standard errors, and as the risk on both sides that goes with that.
-constexpr double sure = 3.5;
+/// The risk, on both sides, that goes with `sureErrors`.
 constexpr double sureRisk = 0.0005;
 constexpr std::size_t leastIdleShifts = 3;
 
@@ -62,6 +61,7 @@ void learnFromPasses(Shift& shift, Sizes sizes, bool sameRun, double runShare)
     const double ofASize = median(mapped(sizes, [](const auto& sides) {
         return mean(mapped(sides.first, variance)) + mean(mapped(sides.second, variance));
     }));
+    shift.passSpread = std::sqrt(ofASize / 2);
     shift.error = std::max(shift.passShare * std::max(variance(shift.byPass), varianceOfMedian(ofASize, sizes.size())),
                            varianceOfMedian(robustVariance(slowdownsAt(sizes)), sizes.size()));
 }
@@ -110,13 +110,13 @@ double robustVariance(const Samples& values)
 
 double Shift::margin() const
 {
-    const double byPasses = byPass.empty() ? INFINITY : sure * std::sqrt(error);
+    const double byPasses = byPass.empty() ? INFINITY : sureErrors * std::sqrt(error);
     if (idleShifts.empty())
         return byPasses;
     // A few runs bound the noise only loosely. Within those bounds, the passes have the say.
     const double spread = std::sqrt(mean(mapped(idleShifts, [](double shift) { return shift * shift; })));
-    return std::clamp(byPasses, sure * spread,
-                      std::max(sure, studentT(static_cast<double>(idleShifts.size()), sureRisk)) * spread);
+    return std::clamp(byPasses, sureErrors * spread,
+                      std::max(sureErrors, studentT(static_cast<double>(idleShifts.size()), sureRisk)) * spread);
 }
 
 std::optional<Shift> shiftOf(const Repeats& base, const Repeats& current, const Runs& history)
@@ -127,7 +127,7 @@ std::optional<Shift> shiftOf(const Repeats& base, const Repeats& current, const 
     const auto& [run, series] = base.front();
     const bool sameRun = run == current.front().first;
     const double runShare = 0.5 / static_cast<double>(base.size()) + 0.5 / static_cast<double>(current.size());
-    Shift shift{.slowdown = median(slowdownsAt(sizes))};
+    Shift shift{.slowdown = median(slowdownsAt(sizes)), .runShare = sameRun ? 0 : runShare};
     learnFromPasses(shift, sizes, sameRun, runShare);
     if (!sameRun) { // passes that alternate within one run share its drift
         auto earlier = earlierOf(*run, *series, history);

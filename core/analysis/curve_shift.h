@@ -5,13 +5,18 @@
 
 namespace clscope {
 
+/// The standard errors by which a curve must move.
+inline constexpr double sureErrors = 3.5;
+
 /// In logarithms of time.
 struct Shift {
-    double slowdown = 0;         ///< the median over the sizes
-    Samples byPass;              ///< the same from each pair of passes alone; empty under three passes
-    double passShare = 0;        ///< of the variance between those, what is left in the whole
-    double error = 0;            ///< the variance that the passes and the sizes point to
-    Samples idleShifts;          ///< between runs that differ in nothing, scaled to as many runs a side as these
+    double slowdown = 0;   ///< the median over the sizes
+    Samples byPass;        ///< the same from each pair of passes alone; empty under three passes
+    double passShare = 0;  ///< of the variance between those, what is left in the whole
+    double error = 0;      ///< the variance that the passes and the sizes point to
+    double passSpread = 0; ///< the standard deviation of one pass at one size
+    double runShare = 0;   ///< of the variance between two runs, what is left with these repeats; 0 within one run
+    Samples idleShifts;    ///< between runs that differ in nothing, scaled to as many runs a side as these
     std::size_t earlierRuns = 0; ///< of the history, behind those
     bool mayDrift = false;       ///< the sides are separate runs, and nothing shows how far such runs lie apart
 

@@ -8,17 +8,20 @@ namespace clscope {
 namespace {
 
 /// These are shared out among the curves, and among their groups. Half of each is the risk of a false alarm.
-constexpr double driftRisk = 0.01;
+constexpr double driftRisk = 0.02;
 constexpr double groupRisk = 0.02;
 /// Of a margin, the part that chance stays within 19 times in 20.
 constexpr double likelyShare = 0.56;
 /// A whole run may drift by this much more than the threshold without any of its passes showing it.
 constexpr double unseenRunDrift = 0.033;
+/// Curves are about as steady if their passes' spreads are within this factor.
+constexpr double likeSpread = 3;
 constexpr std::size_t enoughToLearnFrom = 6;
 
 struct Judged {
     CurveChange* curve;
     const Shift* shift;
+    std::optional<double> departure = {}; ///< from the median shift of its family
 
     std::string devices() const { return curve->baseDevice + '\n' + curve->newDevice; }
     /// Curves of another kind share the machine's state with these, but not their cause.
@@ -39,27 +42,50 @@ struct Judge {
     JudgedTogether all;
     double slower;
     double faster;
-    double curveDrift = 0; ///< a margin
+    double usualSpread = 0; ///< between the passes of the median curve
 
-    /// Curves may drift in ways that their passes do not show. The steadiest of them tell how far.
-    void learnDrift()
+    /// Curves may drift in ways that their passes do not show. How far each has left its family tells how far.
+    void learnDepartures()
     {
-        const double usual = median(mapped(all, [](const Judged& one) { return one.shift->error; }));
         std::map<std::string, JudgedTogether> families;
+        const auto familyName = [](const Judged& one) {
+            return familyOf(one.curve->series->experiment) + one.devices();
+        };
         for (const auto& one : all)
-            if (one.shift->error <= usual)
-                families[familyOf(one.curve->series->experiment) + one.devices()].push_back(one);
-        Samples departures;
-        for (const auto& [name, family] : families)
-            for (const double slowdown : family.size() > 2 ? slowdownsOf(family) : Samples())
-                departures.push_back(slowdown - median(slowdownsOf(family)));
-        if (departures.size() >= enoughToLearnFrom)
-            curveDrift =
-                studentT(static_cast<double>(departures.size()) / 2, driftRisk / static_cast<double>(all.size())) *
-                std::sqrt(robustVariance(departures));
+            families[familyName(one)].push_back(one);
+        for (auto& one : all)
+            if (const auto& family = families[familyName(one)]; family.size() > 2)
+                one.departure = one.shift->slowdown - median(slowdownsOf(family));
     }
 
-    double marginOf(const Shift& shift) const { return std::max(shift.margin(), shift.mayDrift ? curveDrift : 0); }
+    /// Only curves of about its own steadiness speak for it. With too few, what wavers within a run drifts between
+    /// runs.
+    double driftMarginOf(const Shift& shift) const
+    {
+        Samples departures;
+        for (const auto& other : all)
+            if (other.departure && other.shift->passSpread <= likeSpread * shift.passSpread &&
+                shift.passSpread <= likeSpread * other.shift->passSpread)
+                departures.push_back(*other.departure);
+        if (departures.size() < enoughToLearnFrom)
+            return sureErrors * shift.passSpread;
+        return studentT(static_cast<double>(departures.size()) / 2, driftRisk / static_cast<double>(all.size())) *
+               std::sqrt(robustVariance(departures));
+    }
+
+    /// On a machine whose usual curve wavers by more than the threshold, other work comes in bursts. One may cover all
+    /// passes of a curve, so that its many sizes are no better than one. A far steadier curve is out of their reach.
+    double burstMarginOf(const Shift& shift) const
+    {
+        if (usualSpread <= slower || likeSpread * shift.passSpread < usualSpread)
+            return 0;
+        return sureErrors * std::max(usualSpread, shift.passSpread) * std::sqrt(shift.runShare);
+    }
+
+    double marginOf(const Shift& shift) const
+    {
+        return std::max({shift.margin(), burstMarginOf(shift), shift.mayDrift ? driftMarginOf(shift) : 0});
+    }
 
     /// A group's curves are measured one after another, so what disturbs one pass of one may disturb that of all.
     static Evidence evidenceOf(const JudgedTogether& group)
@@ -78,18 +104,21 @@ struct Judge {
         return {median(slowdownsOf(group)), scatter, std::max(2.0, freedom), common};
     }
 
-    /// How far a shift must go before the drift of a whole run cannot be its cause. Other kinds of curve may show that.
-    double leastBeyondDrift(const Judged& one, double direction) const
+    /// How far a shift must go, past the threshold and its margin, before the drift of a whole run cannot be its cause.
+    /// Other kinds of curve may show that drift.
+    double leastBeyondDrift(const Judged& one, double direction, double margin) const
     {
         const double least = direction > 0 ? slower : faster;
         if (!one.shift->mayDrift)
-            return least;
+            return std::max(least, margin);
         Samples others;
         for (const auto& other : all)
             if (!other.isLike(one) && other.devices() == one.devices())
                 others.push_back(direction * other.shift->slowdown);
-        return least +
-               (others.size() < enoughToLearnFrom ? unseenRunDrift : std::clamp(median(others), 0.0, unseenRunDrift));
+        // What is too large for drift is a change of the whole run.
+        if (others.size() < enoughToLearnFrom || median(others) > least + unseenRunDrift)
+            return std::max(least + unseenRunDrift, margin);
+        return std::max(least, margin) + std::max(median(others), 0.0);
     }
 
     void judgeCurve(const Judged& one) const
@@ -97,7 +126,7 @@ struct Judge {
         auto& curve = *one.curve;
         const double slowdown = one.shift->slowdown;
         const double margin = marginOf(*one.shift);
-        const auto least = [&](double direction) { return std::max(leastBeyondDrift(one, direction), margin); };
+        const auto least = [&](double direction) { return leastBeyondDrift(one, direction, margin); };
         const auto anyPoint = [&](double direction) {
             return std::ranges::any_of(curve.points, [&](const PointChange& point) {
                 return point.ratio && -direction * std::log(*point.ratio) > least(direction);
@@ -132,11 +161,11 @@ struct Judge {
             // What the runs have shown of their drift, they share.
             const double drift = median(mapped(
                 group, [](const Judged& one) { return one.shift->idleShifts.empty() ? 0 : one.shift->margin(); }));
-            return std::max({leastBeyondDrift(group.front(), direction), drift,
-                             evidence.margin(risk) + (direction > 0 ? slower : faster) / 2});
+            return leastBeyondDrift(group.front(), direction,
+                                    std::max(drift, evidence.margin(risk) + (direction > 0 ? slower : faster) / 2));
         };
         for (const double direction : {1.0, -1.0})
-            for (const auto& [curve, shift] :
+            for (const auto& [curve, shift, departure] :
                  evidence.slowdown* direction > least(direction) ? group : JudgedTogether())
                 if (curve->change == Change::Unclear &&
                     direction * shift->slowdown > (direction > 0 ? slower : faster)) {
@@ -163,7 +192,8 @@ void judgeTogether(Comparison& comparison, const std::vector<std::optional<Shift
         }
     if (judge.all.empty())
         return;
-    judge.learnDrift();
+    judge.learnDepartures();
+    judge.usualSpread = median(mapped(judge.all, [](const Judged& one) { return one.shift->passSpread; }));
     for (const auto& one : judge.all)
         judge.judgeCurve(one);
     comparison.detectableInACurve = median(mapped(judge.all, [](const Judged& one) { return *one.curve->detectable; }));

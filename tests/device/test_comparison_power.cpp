@@ -1,4 +1,5 @@
 // How often a comparison finds a slowdown, and how often it finds one that is not there: a real run, with seeded noise.
+#include "device/simulated_links.h"
 #include "support.h"
 
 #include "analysis/comparison.h"
@@ -13,10 +14,13 @@ class ComparisonPowerTest : public QObject {
     std::mt19937_64 random{1};
     const Run real = parseResults(readFile(SOURCE_DIR "/resources/example-gpu.json", GiB));
 
+    static constexpr const char* steadyCurve = "transfer.h2d/pinned-direct";
+
     struct Noise {
         double passes = 0;
-        double curves = 0; ///< moves each curve as a whole
-        double run = 0;    ///< moves everything
+        double curves = 0;  ///< moves each curve as a whole
+        double run = 0;     ///< moves everything
+        bool isAll = false; ///< the real run's own noise between passes is taken out
     };
 
     double drawn(double spread) { return std::exp(spread * std::normal_distribution<double>()(random)); }
@@ -26,7 +30,9 @@ class ComparisonPowerTest : public QObject {
                  const std::string& kept = "")
     {
         auto run = real;
-        std::erase_if(run.series, [&](const Series& series) { return !series.experiment.starts_with(kept); });
+        std::erase_if(run.series, [&](const Series& series) {
+            return !(series.experiment + "/" + series.variant).starts_with(kept);
+        });
         const double drift = drawn(noise.run);
         for (auto& series : run.series) {
             const double shift = drift * drawn(noise.curves) *
@@ -34,6 +40,8 @@ class ComparisonPowerTest : public QObject {
             std::erase_if(series.points, [odd = true](const Point&) mutable { return odd = !odd; });
             for (auto& point : series.points) {
                 point.seconds.resize(std::min<std::size_t>(3, point.seconds.size()));
+                if (noise.isAll && !point.seconds.empty())
+                    std::ranges::fill(point.seconds, Samples(point.seconds.front()));
                 for (auto& pass : point.seconds)
                     pass = {median(pass) * shift * drawn(noise.passes)};
                 summarise(series, point);
@@ -75,7 +83,7 @@ private Q_SLOTS:
     {
         const auto side = [&](double slowdown) {
             auto run = *noisy({0.15, 0.1});
-            const auto steady = noisy({0.005}, slowdown, "transfer.h2d/pinned-direct");
+            const auto steady = noisy({.passes = 0.005, .isAll = true}, slowdown, "transfer.h2d/pinned-direct");
             for (std::size_t i = 0; i < run.series.size(); ++i)
                 if (run.series[i].unit == "GB/s")
                     run.series[i] = steady->series[i];
@@ -88,29 +96,30 @@ private Q_SLOTS:
 
     void theHistoryShowsDriftThatPassesDoNot()
     {
-        auto next = [&, id = 0](const Noise& noise, double slowdown = 1) mutable {
-            auto run = *noisy(noise, slowdown, "transfer.", "transfer.host");
+        SimulatedLinks simulate;
+        auto next = [&, id = 0](double slowdown) mutable {
+            auto run = *simulate(slowdown, 0.002);
             run.id = run.started = std::to_string(100 + ++id);
             return RunPtr(std::make_shared<Run>(run));
         };
-        const auto historyWith = [&](const Noise& noise) {
-            return CompareOptions{.history = mapped(Samples(8), [&](double) { return next(noise); })};
+        const auto historyWith = [&](double drift) {
+            return CompareOptions{.history = mapped(Samples(8), [&](double) { return next(drawn(drift)); })};
         };
-        const auto base = next({0.002});
-        const auto muchSlower = next({0.002}, 1.15);
-        QCOMPARE(compareRuns({base}, {muchSlower}).regressions(), 1U);
-        const auto drifting = compareRuns({base}, {muchSlower}, historyWith({0.002, 0.15}));
+        const auto base = next(1);
+        const auto muchSlower = next(1.15);
+        QCOMPARE(compareRuns({base}, {muchSlower}).regressions(), 2U);
+        const auto drifting = compareRuns({base}, {muchSlower}, historyWith(0.15));
         QCOMPARE(drifting.regressions(), 0U);
         QCOMPARE(drifting.earlierRuns, 8U);
-        const auto slower = next({0.002}, 1.07);
+        const auto slower = next(1.07);
         QCOMPARE(compareRuns({base}, {slower}).regressions(), 0U);
-        QCOMPARE(compareRuns({base}, {slower}, historyWith({0.002, 0.002})).regressions(), 1U);
+        QCOMPARE(compareRuns({base}, {slower}, historyWith(0)).regressions(), 2U);
     }
 
     void fourRunsASideFindATenth()
     {
         const auto side = [&](double slowdown) {
-            return mapped(Samples(4), [&](double) { return noisy({0.02, 0.02}, slowdown, "", "transfer.host"); });
+            return mapped(Samples(4), [&](double) { return noisy({0.02, 0.02}, slowdown, "", steadyCurve); });
         };
         int found = 0;
         int alarms = 0;

@@ -145,7 +145,7 @@ private Q_SLOTS:
                  {"\n\nkernel void k(global int* a) { a[0] = b; }", "k.cl:3:"},
                  {"#include \"bad.h\"\n;", "bad.h:2:"},
                  {"kernel void k(read_only image1d_buffer_t picture, global int* a) {}", "cannot supply picture"},
-                 {"kernel void a() {} kernel void b() {}", "--name: a, b"},
+                 {"kernel void a() {} kernel void b() {}", "(option --name): a, b"},
                  {std::string("\xFF\xFEk\0", 4), "UTF-16"}}) {
             saveFile(home / "k.cl", source);
             const Invocation refused(home, "kernel k.cl");

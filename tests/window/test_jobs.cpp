@@ -48,8 +48,9 @@ class JobsTest : public QObject, WindowDriver {
         const auto start = text.find("Advice for " + nameOf(device));
         QVERIFY(start != std::string::npos);
         const auto squeezed = [](const std::string& some) { return join(words(some), ""); };
-        VERIFY_CONTAINS(squeezed(textOf("Advice")),
-                        squeezed(text.substr(start, text.find("Advice for", start + 1) - start)));
+        VERIFY_CONTAINS(
+            squeezed(textOf("Advice")),
+            squeezed(withoutFlags(text.substr(start, text.find("Advice for", start + 1) - start)).toStdString()));
         QVERIFY(textOf("Advice").find(nameOf(1 - device)) == std::string::npos);
     }
 

@@ -45,9 +45,9 @@ private Q_SLOTS:
         auto* history = child<QTreeWidget>("History");
         child<QTabWidget>("Setup")->setCurrentIndex(2);
         QTRY_COMPARE(history->topLevelItemCount(), 1);
-        QVERIFY(history->topLevelItem(0)->text(0).startsWith("Host"));
+        QVERIFY(history->topLevelItem(0)->text(0).startsWith("The host's own copy"));
         trigger("Program workspace");
-        QVERIFY(!child<QWidget>("Sizes")->isVisible() && !child<QWidget>("Devices")->isVisible());
+        QVERIFY(!child<QWidget>("Sizes") && !child<QWidget>("Devices")->isVisible());
         QTRY_COMPARE(history->topLevelItemCount(), 1);
         QVERIFY(history->topLevelItem(0)->text(0).startsWith("Trace of true"));
         history->topLevelItem(0)->setSelected(true);

@@ -40,7 +40,8 @@ void KernelImages::prepare(KernelSetup& setup, const KernelSignature& kernel)
 bool KernelImages::load()
 {
     m_shown.clear();
-    if (const QImage input(m_input), output(m_output); !input.isNull() && !output.isNull()) {
+    const auto read = [](const QString& path) { return path.isEmpty() ? QImage() : QImage(path); };
+    if (const auto input = read(m_input), output = read(m_output); !input.isNull() && !output.isNull()) {
         m_shown = {{"Input", input}, {"Output", output}};
         if (input.size() == output.size())
             m_shown.emplace_back("Difference", differenceOf(input, output));

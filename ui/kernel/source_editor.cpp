@@ -53,9 +53,7 @@ SourceEditor::SourceEditor()
     m_tabs->setDocumentMode(true);
     m_tabs->addTab(m_source, "Source");
     m_tabs->addTab(m_header, "Header");
-    m_tabs->tabBar()->hide();
-    m_tabs->setFocusProxy(nullptr); // or the Tab key would stick at the hidden bar
-    m_tabs->setFocusPolicy(Qt::NoFocus);
+    showTabBar(m_tabs, false);
     m_log->setMaximumHeight(6 * fontMetrics().height());
     m_log->hide();
     auto* layout = new QVBoxLayout(this);
@@ -155,7 +153,7 @@ void SourceEditor::showBuildLog(const std::string& log)
     m_log->setVisible(!log.empty());
     if (log.empty()) {
         m_tabs->setCurrentWidget(m_source);
-        m_tabs->tabBar()->hide();
+        showTabBar(m_tabs, false);
     }
 }
 
@@ -180,7 +178,7 @@ SourceView* SourceEditor::showLineOf(const std::string& file, int line)
     if (view == m_header) {
         m_header->display(readSource(file));
         m_tabs->setTabText(1, QFileInfo(qt(file)).fileName().replace("&", "&&"));
-        m_tabs->tabBar()->show();
+        showTabBar(m_tabs, true);
     }
     m_tabs->setCurrentWidget(view);
     view->goTo(line);

@@ -8,7 +8,6 @@
 #include "ui/trace/trace_page.h"
 
 #include <QActionGroup>
-#include <QTabBar>
 #include <QToolBar>
 
 namespace clscope {
@@ -55,12 +54,12 @@ void MainWindow::enterWing()
         return;
     m_banner->hide();
     m_wings->actions().at(static_cast<int>(now))->setChecked(true);
-    m_tabs->tabBar()->setVisible(now == Wing::Device);
+    showTabBar(m_tabs, now == Wing::Device);
     m_setup.devices->setVisible(now != Wing::Program);
     if (before.value_or(Wing::Device) == Wing::Device)
         m_deviceSideTab = m_sideTabs->currentIndex();
     m_sideTabs->setCurrentIndex(now == Wing::Device ? m_deviceSideTab : m_sideTabs->indexOf(m_history));
-    m_sideTabs->tabBar()->setVisible(now == Wing::Device);
+    showTabBar(m_sideTabs, now == Wing::Device);
     m_history->keepTo(now);
 
     m_run->setIconText(now == Wing::Kernel ? "▶ Profile" : "▶ Run");

@@ -12,6 +12,8 @@
 #include <QPushButton>
 #include <QRegularExpression>
 #include <QScrollBar>
+#include <QTabBar>
+#include <QTabWidget>
 #include <QTableView>
 #include <QtMath>
 
@@ -87,6 +89,13 @@ void markInvalid(QWidget* widget, bool invalid)
     const QString style = invalid ? "background: rgba(230, 159, 0, 70)" : "";
     if (widget->styleSheet() != style)
         widget->setStyleSheet(style);
+}
+
+void showTabBar(QTabWidget* tabs, bool shown)
+{
+    tabs->tabBar()->setVisible(shown);
+    tabs->setFocusProxy(shown ? tabs->tabBar() : nullptr);
+    tabs->setFocusPolicy(shown ? Qt::TabFocus : Qt::NoFocus);
 }
 
 void copyText(std::string_view text)

@@ -13,6 +13,7 @@ class QComboBox;
 class QLineEdit;
 class QPushButton;
 class QTableView;
+class QTabWidget;
 
 namespace clscope {
 
@@ -37,6 +38,8 @@ void offer(QComboBox* box, const std::vector<std::pair<std::string, QVariant>>& 
 /// Reads the field's text, if it has any, and marks the field if that throws InputError.
 void readField(QLineEdit* edit, const std::function<void(const std::string&)>& read);
 void markInvalid(QWidget* widget, bool invalid);
+/// The Tab key would stick at a bar that is merely hidden.
+void showTabBar(QTabWidget* tabs, bool shown);
 
 void copyText(std::string_view text);
 /// Adds Copy, by shortcut and menu: the selected rows, as a spreadsheet takes them.
