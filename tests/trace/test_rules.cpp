@@ -70,6 +70,17 @@ private Q_SLOTS:
         QCOMPARE(run.trace->calls[findingIn(run.profile(), "repeated-upload").call].span().length(), ms + 2 * us);
     }
 
+    void aCountThatIsNotTheTablesSaysWhy()
+    {
+        MadeUpTrace run;
+        const auto table = run.buffer(MiB);
+        run.repeat(11, [&](MadeUpTrace& it) { it.transfer(Direction::Upload, it.whole(table), ms, 7); });
+        const auto finding = findingIn(run.profile(), "repeated-upload");
+        QCOMPARE(finding.count, 10U);
+        VERIFY_CONTAINS(finding.text,
+                        "That line makes 11 calls to clEnqueueWriteBuffer in all; this does not apply to the others.");
+    }
+
     void anUploadThatAlsoWaitsLeavesItsWait()
     {
         MadeUpTrace run;

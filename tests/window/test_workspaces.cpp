@@ -59,7 +59,7 @@ private Q_SLOTS:
         trigger("Kernel workspace");
         QVERIFY(!child<QAction>("Run")->isEnabled()); // no kernel is open
         trigger("Device workspace");
-        QVERIFY(child<QWidget>("Sizes")->isVisible());
+        QTRY_VERIFY(child<QWidget>("Sizes")->isVisible());
         click("All");
         QTRY_VERIFY(child<QAction>("Run")->isEnabled());
         child<QTabWidget>("Setup")->setCurrentIndex(0);

@@ -35,17 +35,18 @@ std::optional<Reading> cellReading(const Figure& figure, const Curve& curve)
                : std::nullopt;
 }
 
-void paintCell(Canvas& canvas, const QRectF& box, const Curve& curve, double most)
+void paintCell(Canvas& canvas, const QRectF& box, const Curve& curve, double best)
 {
     const auto reading = cellReading(canvas.figure, curve);
     const auto status = curve.series->status;
+    const bool asTime = canvas.figure.options.asTime;
     auto tint = reading ? canvas.theme.colour(0) : canvas.theme.shade(0.06);
-    tint.setAlphaF(reading ? static_cast<float>(0.04 + 0.56 * std::pow(reading->value / most, 2)) : 1);
+    tint.setAlphaF(reading ? static_cast<float>(0.04 + 0.56 * std::pow(reading->value / best, asTime ? -2 : 2)) : 1);
     canvas.painter.fillRect(box, tint);
-    canvas.setFont(12, reading && reading->value == most);
+    canvas.setFont(12, reading && reading->value == best);
     canvas.write(box,
                  hasNote(curve.series->notes, note::noOp) ? note::noOp
-                 : reading                                ? formatNumber(reading->value)
+                 : reading                                ? formatNumber(reading->value / (asTime ? 1000 : 1))
                  : status == Status::Failed               ? nameOf(status)
                  : box.width() < 90                       ? "–"
                                                           : split(absenceOf(canvas.figure, curve), ':').front(),
@@ -59,8 +60,8 @@ void paintGrid(Canvas& canvas, const QRectF& area, const Grid& grid)
     Strings panels;
     for (const auto& place : grid.places)
         addOnce(panels, place.panel);
-    canvas.write({area.left(), area.bottom() - textLine, area.width(), textLine}, grid.key + "; " + figure.unit,
-                 Qt::AlignLeft, muted);
+    canvas.write({area.left(), area.bottom() - textLine, area.width(), textLine},
+                 (figure.options.asTime ? "ms" : figure.unit) + ". " + grid.key, Qt::AlignLeft, muted);
     const auto count = static_cast<double>(panels.size());
     const auto columns = static_cast<double>(grid.columns.size());
     const double down = std::ceil(count / std::clamp(std::floor(area.width() / (56 + 44 * columns)), 1.0, count));
@@ -86,12 +87,13 @@ void paintGrid(Canvas& canvas, const QRectF& area, const Grid& grid)
             canvas.write({corner.x() - 42, cellAt({name, row, ""}).top(), 38, cell.height()}, row, Qt::AlignRight,
                          muted);
     }
-    double most = 1e-30;
+    double best = figure.options.asTime ? INFINITY : 1e-30;
     for (const auto& curve : figure.curves)
-        most = std::max(most, cellReading(figure, curve).value_or(Reading{0}).value);
+        if (const auto reading = cellReading(figure, curve))
+            best = figure.options.asTime ? std::min(best, reading->value) : std::max(best, reading->value);
     for (std::size_t i = 0; i < figure.curves.size(); ++i) {
         const auto box = cellAt(grid.places[i]).adjusted(1, 1, -1, -1);
-        paintCell(canvas, box, figure.curves[i], most);
+        paintCell(canvas, box, figure.curves[i], best);
         canvas.geometry.marks.emplace_back(box, i);
     }
 }
@@ -146,7 +148,7 @@ void paintChecks(Canvas& canvas, QRectF area)
 
 void paintHeatMap(Canvas& canvas, QRectF area)
 {
-    Grid grid{.key = "Columns are the work-group's width and rows its height"};
+    Grid grid{.key = "Work-group width across, height down"};
     for (const auto& curve : canvas.figure.curves) {
         const auto& variant = curve.run->variantOf(*curve.series);
         const auto side = [&](const char* name) {

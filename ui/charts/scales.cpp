@@ -73,9 +73,10 @@ Scale xScale(const Figure& figure, int labels)
     if (scale.ticks.size() < 2 || figure.xs.size() == 1) {
         scale.ticks.clear();
         for (const auto x : figure.xs)
-            if (const auto value = static_cast<double>(x);
-                value >= scale.low && value <= scale.high && std::ssize(scale.ticks) < labels)
+            if (const auto value = static_cast<double>(x); value >= scale.low && value <= scale.high)
                 scale.ticks.push_back({value, formatX(figure.experiment.axis, x)});
+        if (std::ssize(scale.ticks) > std::max(labels, 2))
+            scale.ticks.erase(scale.ticks.begin() + 1, scale.ticks.end() - 1);
     }
     return scale;
 }

@@ -9,7 +9,7 @@ KernelCharts::KernelCharts()
     for (auto* chart : {m_configurations, m_roofline}) {
         chart->hint = "Click Profile to time every configuration.";
         chart->setMinimumWidth(300);
-        layout->addWidget(chart);
+        layout->addWidget(chart, chart == m_roofline ? 2 : 3);
     }
     display({});
 }

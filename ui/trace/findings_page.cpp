@@ -27,10 +27,9 @@ std::string keyOfFinding(const trace::Finding& finding)
 /// Without the sentences that give a command, for the window has a button in its place.
 std::string withoutCommands(const std::string& text)
 {
-    auto sentences = split(replaced(oneLine(text), ". ", ".\n"), '\n');
+    auto sentences = split(replaced(oneLine(withoutFlags(text).toStdString()), ". ", ".\n"), '\n');
     std::erase_if(sentences, [](const std::string& one) {
-        return one.starts_with("--") ||
-               (one.find("clscope ") != std::string::npos && one.find(" --") != std::string::npos);
+        return one.find("clscope ") != std::string::npos && one.find(" --") != std::string::npos;
     });
     return join(sentences, " ");
 }
@@ -112,7 +111,7 @@ QWidget* FindingsPage::makeCards()
     }
     while (m_cards.size() < profile.findings.size())
         layout->addWidget(m_cards.emplace_back(cardFor(m_cards.size())).frame);
-    layout->addWidget(named(plainLabel(withoutCommands(join(verdictOf(profile), " "))), "Conclusion"));
+    layout->addWidget(named(plainLabel(join(mapped(verdictOf(profile), withoutCommands), "\n\n")), "Conclusion"));
     if (const auto phases = phasesDocument(profile, 20); !phases.empty()) {
         auto* view = named(new DocumentView, "Phases");
         view->unroll();

@@ -7,6 +7,7 @@
 #include "trace/rules/findings.h"
 
 #include <cmath>
+#include <unordered_map>
 
 namespace clscope::trace {
 
@@ -84,6 +85,22 @@ using Habits = std::vector<Habit>;
 /// A line of the program on one device, for the same line may feed several.
 using SiteOnDevice = std::pair<Index, Index>;
 
+/// How often each line calls each function.
+class CallCounts {
+public:
+    explicit CallCounts(std::span<const Call> calls)
+    {
+        for (const auto& call : calls)
+            ++m_counts[keyOf(call)];
+    }
+    std::uint64_t at(const Call& call) const { return m_counts.contains(keyOf(call)) ? m_counts.at(keyOf(call)) : 0; }
+
+private:
+    static std::uint64_t keyOf(const Call& call) { return std::uint64_t{call.site} << 32 | call.function; }
+
+    std::unordered_map<std::uint64_t, std::uint64_t> m_counts;
+};
+
 struct Facts {
     const Trace& trace;
     const Graph& graph;
@@ -95,6 +112,7 @@ struct Facts {
     // Both are less what capturing took.
     double seconds;
     double activeSeconds; ///< from the first command to the last, less builds
+    CallCounts callCounts{calls()};
 
     bool covers(Index call) const;
     std::span<const Call> calls() const;

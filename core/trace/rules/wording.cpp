@@ -49,6 +49,23 @@ std::string loopOf(const Trace& trace, const Instances& all)
                            stacks.top(caller).label());
 }
 
+/// Where the finding counts other calls than the table of calls has for its line.
+std::string countBesideTable(const Facts& facts, const Habit& habit)
+{
+    using enum Pattern;
+    if (habit.waitsThatStay > 0 || contains(std::array{SlowBuilds, UnusedBuild, UnreadUpload, UnseenDownload,
+                                                       ShortNeighbours, IdleDevice, NoOverlap},
+                                            habit.pattern))
+        return {}; // their own words tell
+    const auto& call = facts.trace.calls[habit.all.call];
+    const auto there = facts.callCounts.at(call);
+    return there == habit.all.count
+               ? ""
+               : formatted(" That line makes {} to {} in all; {}.", many(there, "call"), call.info().name,
+                           there > habit.all.count ? "this does not apply to the others"
+                                                   : "the rest are other calls of the same kind");
+}
+
 std::string ranksOf(const Trace& trace, const Habit& habit)
 {
     std::set<Index> parts{trace.partOf(trace.calls[habit.all.call])};
@@ -323,7 +340,8 @@ Finding findingOf(const Facts& facts, const Habit& habit)
                     .where = site.label(),
                     .stack = trace.stackOf(habit.all.call)};
     if (habit.samples.empty()) {
-        finding.text += callersOf(site) + (finding.isWhatIf ? "" : loopOf(trace, habit.all));
+        finding.text +=
+            countBesideTable(facts, habit) + callersOf(site) + (finding.isWhatIf ? "" : loopOf(trace, habit.all));
     } else {
         finding.stack = functionsOf(trace.stacks, habit.samples, &Stacks::shownPart).front().stack;
         finding.where = trace.stacks.top(finding.stack).label();

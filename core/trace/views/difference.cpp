@@ -109,10 +109,17 @@ Differences differencesOf(const Profile& base, const Profile& current)
 Document differenceDocument(const Profile& base, const Profile& current)
 {
     const auto whole = wholeRun(base, current);
-    Document document{Heading{1, "Difference between two traces"},
-                      Paragraph{formatted("The run went from {} to {}: {}.", sideText(whole.base),
-                                          sideText(whole.current), changeText(whole))},
-                      Paragraph{notProven, true}};
+    Document document{
+        Heading{1, "Difference between two traces"},
+        Paragraph{formatted("The run went from {} to {}: {}.", sideText(whole.base), sideText(whole.current),
+                            changeText(whole))},
+    };
+    // Recording costs most where a program uploads most, which would flatter a fix.
+    const Difference own{"", Side{0, base.ownSeconds()}, Side{0, current.ownSeconds()}};
+    if (std::abs(changeOf(own) - changeOf(whole)) > 0.05 * *whole.base->seconds)
+        document.push_back(Paragraph{formatted("Without the recording's own time, it went from {} to {}: {}.",
+                                               sideText(own.base), sideText(own.current), changeText(own))});
+    document.push_back(Paragraph{notProven, true});
     append(document, differenceTables(base, current));
     return document;
 }
@@ -134,7 +141,11 @@ Document differenceTables(const Profile& base, const Profile& current)
                                                                 changeText(one, asSpeed)};
                                              })}});
     };
-    const auto differences = differencesOf(base, current);
+    auto differences = differencesOf(base, current);
+    for (auto& one : differences.findings)
+        for (const auto* findings : {&base.findings, &current.findings})
+            if (const auto* finding = findBy(*findings, &Finding::code, one.name))
+                one.name = formatted("{} [{}]", finding->title, finding->code);
     add("Findings, and what each would save", "Finding", differences.findings, false);
     add("Where the time went", "Part", differences.time);
     add("Kernels", "Kernel", differences.kernels);

@@ -94,8 +94,8 @@ Document openingOf(const Profile& profile, std::size_t snippets)
 
     std::size_t number = 0;
     for (const auto& finding : profile.findings) {
-        append(document, {Heading{2, formatted("{}. {}: {}{}", ++number, savingText(finding), finding.code,
-                                               isAtStartUp(profile, finding) ? ", at start-up" : "")},
+        append(document, {Heading{2, formatted("{}. {} [{}]", ++number, finding.title, finding.code)},
+                          Paragraph{savingText(finding) + (isAtStartUp(profile, finding) ? ", at start-up." : ".")},
                           Paragraph{finding.text}, Paragraph{finding.fix}});
         if (number <= snippets && !finding.snippet.empty())
             document.push_back(Code{finding.snippet});

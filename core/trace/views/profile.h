@@ -25,6 +25,11 @@ struct Profile {
     std::vector<PhasePaths> phasePaths;
     std::vector<RankLoad> ranks;
 
+    /// The span's length, less what recording and capturing took.
+    double ownSeconds() const
+    {
+        return std::max(1e-9, inSeconds(summary.span.length()) - std::max(0.0, replayedSeconds - untracedSeconds));
+    }
     bool isWhole() const { return summary.span.length() >= std::min(trace->duration, trace->recorded.length()); }
 };
 

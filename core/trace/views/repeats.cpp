@@ -11,7 +11,7 @@ namespace {
 
 double lengthOf(const Profile& profile)
 {
-    return inSeconds(std::max<Time>(1, profile.summary.span.length()));
+    return profile.ownSeconds();
 }
 
 const Profile& typicalOf(const Profiles& side)
