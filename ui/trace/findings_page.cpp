@@ -72,9 +72,6 @@ FindingsPage::Card FindingsPage::cardFor(std::size_t place)
                              choose(place);
                              Q_EMIT callWanted(call);
                          })});
-    if (finding.code == "slow-kernel")
-        buttons->addWidget(
-            button("Explain this kernel", [this, call = finding.call] { Q_EMIT explanationWanted(call); }));
     buttons->addStretch();
 
     auto* fix = new QVBoxLayout(card.fix);
@@ -89,6 +86,9 @@ FindingsPage::Card FindingsPage::cardFor(std::size_t place)
                                          (finding.where.empty() ? "" : " · " + finding.where))));
     layout->addWidget(card.fix);
     layout->addLayout(buttons);
+    if (finding.code == "slow-kernel")
+        layout->addLayout(row(
+            {button("Explain this kernel", [this, call = finding.call] { Q_EMIT explanationWanted(call); }), nullptr}));
     card.frame->installEventFilter(this);
     for (auto* label : card.frame->findChildren<QLabel*>())
         label->installEventFilter(this);
@@ -135,6 +135,8 @@ void FindingsPage::refresh()
     m_replayed->display({});
     const int position = m_list->verticalScrollBar()->value();
     m_list->setWidget(m_analysis ? makeCards() : new QWidget);
+    m_list->setMinimumWidth(m_list->widget()->minimumSizeHint().width() +
+                            m_list->verticalScrollBar()->sizeHint().width());
     m_list->verticalScrollBar()->setValue(position);
     if (m_analysis && !m_analysis->profile.trace->calls.empty())
         m_breakdown->display({{.breakdown = m_analysis->profile.summary.breakdown}});

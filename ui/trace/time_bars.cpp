@@ -49,17 +49,18 @@ void TimeBars::display(std::vector<Bar> bars)
     m_bars = std::move(bars);
     m_key.clear();
     Strings description = mapped(m_bars, &Bar::label);
-    for (std::size_t i = 0; i < trace::activityCount && !m_bars.empty(); ++i)
-        if (const auto activity = static_cast<trace::Activity>(i); m_bars.size() == 1)
-            description.push_back(
-                m_key
-                    .emplace_back(activity,
-                                  formatted("{} {:.0f}%", nameOf(activity),
-                                            100 * static_cast<double>(m_bars[0].breakdown[i]) / lengthOf(m_bars[0])))
-                    .second);
-        else if (m_bars[0].course.slices.empty() || activity == trace::Activity::Kernels ||
-                 activity == trace::Activity::Transfers)
+    for (std::size_t i = 0; i < trace::activityCount && !m_bars.empty(); ++i) {
+        const auto activity = static_cast<trace::Activity>(i);
+        if (m_bars.size() == 1) {
+            const double percent = 100 * static_cast<double>(m_bars[0].breakdown[i]) / lengthOf(m_bars[0]);
+            description.push_back(formatted("{} {:.0f}%", nameOf(activity), percent));
+            if (percent >= 0.5)
+                m_key.emplace_back(activity, description.back());
+        } else if (m_bars[0].course.slices.empty() || activity == trace::Activity::Kernels ||
+                   activity == trace::Activity::Transfers) {
             m_key.emplace_back(activity, nameOf(activity));
+        }
+    }
     std::erase(description, "");
     setAccessibleDescription(qt(join(description)));
     setFixedHeight(barPitch * static_cast<int>(m_bars.size()) + 22);
