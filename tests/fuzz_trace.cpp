@@ -1,6 +1,6 @@
 // libFuzzer's target: any bytes are refused with a message, or read and fit for every analysis.
-#include "trace/trace_exercise.h"
 #include "model/errors.h"
+#include "trace/trace_exercise.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

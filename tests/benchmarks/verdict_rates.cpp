@@ -3,6 +3,7 @@
 #include "analysis/comparison.h"
 #include "runs/history.h"
 
+#include <cmath>
 #include <cstdio>
 
 using namespace clscope;

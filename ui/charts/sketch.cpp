@@ -46,7 +46,8 @@ Drawing dashboardDrawing(const Run& run, const Device& device)
                     const Canvas canvas{painter, figure, theme, none};
                     painter.save();
                     painter.setRenderHint(QPainter::Antialiasing);
-                    painter.translate(each.width() * (place % columns), each.height() * (place / columns));
+                    const auto [row, column] = std::div(place, columns);
+                    painter.translate(each.width() * column, each.height() * row);
                     canvas.setFont(13, true);
                     canvas.write(line, tile.title + ": " + tile.headline);
                     painter.translate(0, textLine);

@@ -33,7 +33,7 @@ Look lookOf(Change change)
     return {"=", Qt::transparent};
 }
 
-QList<QStandardItem*> rowOf(const Strings& cells, Change change, double weight)
+QList<QStandardItem*> itemsOf(const Strings& cells, Change change, double weight)
 {
     QList<QStandardItem*> items;
     for (const auto& cell : cells) {
@@ -47,11 +47,11 @@ QList<QStandardItem*> rowOf(const Strings& cells, Change change, double weight)
     return items;
 }
 
-QList<QStandardItem*> rowOf(const CurveChange& curve, double thresholdPercent)
+QList<QStandardItem*> itemsOf(const CurveChange& curve, double thresholdPercent)
 {
     auto cells = cellsOf(curve, thresholdPercent);
     cells[1] = formatted("{} {}", lookOf(curve.change).mark, cells[1]);
-    auto items = rowOf(cells, curve.change, weightOf(curve));
+    auto items = itemsOf(cells, curve.change, weightOf(curve));
     items[speedColumn + 1]->setData(curve.detectable.value_or(0), SortRole);
     return items;
 }
@@ -178,11 +178,11 @@ void ComparePage::fillTable()
         qt(oneLine(reachOf(comparison) + " " + m_open->sides + " " + join(differences, " "))), Qt::ElideRight, 1600));
     m_sides->setToolTip(plainTip(join(differences, " ")));
     for (const auto& curve : comparison.curves)
-        m_rows.appendRow(rowOf(curve, comparison.thresholdPercent));
+        m_rows.appendRow(itemsOf(curve, comparison.thresholdPercent));
     for (const auto& line : comparison.unmatched) {
         const auto colon = line.find(": ");
-        m_rows.appendRow(
-            rowOf({line.substr(0, line.find(" on ")), "? " + line.substr(colon + 2), "", "", ""}, Change::Unclear, -1));
+        m_rows.appendRow(itemsOf({line.substr(0, line.find(" on ")), "? " + line.substr(colon + 2), "", "", ""},
+                                 Change::Unclear, -1));
     }
     filter();
 }

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <mutex>
+#include <span>
 
 #include <fcntl.h>
 #include <glob.h>
