@@ -119,9 +119,10 @@ private Q_SLOTS:
             Invocation(home, "run stream.paced/serial --sizes 4KiB --set rate=500 --set frames=1 -o r.json",
                        layered("link=write latency=0.003"))
                 .results();
-        const auto& metrics = run.series.front().points.front().metrics;
-        QCOMPARE(metrics.at("frames"), 72);
-        QCOMPARE(metrics.at("frames_missed"), 72);
+        const auto& point = run.series.front().points.front();
+        QVERIFY(point.seconds.size() >= 3); // more if it was unsteady
+        QCOMPARE(point.metrics.at("frames"), 24.0 * static_cast<double>(point.seconds.size()));
+        QCOMPARE(point.metrics.at("frames_missed"), point.metrics.at("frames"));
     }
 };
 
