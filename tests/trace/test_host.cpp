@@ -125,6 +125,16 @@ private Q_SLOTS:
                         "ended before the recording was to begin");
     }
 
+    void aLaunchThatIsAwaitedAfterTheWindowHasItsTime()
+    {
+        const Shell run(home, "rm log; clscope trace --delay 3s --duration 500ms -o t.cltrace -- hosts lingers 2>log & "
+                              "until grep -qs 'The program runs on' log; do sleep 0.1; done; "
+                              "clscope summary --json t.cltrace >early; touch stop; wait; rm stop");
+        const TraceSummary summary(home);
+        QCOMPARE(summary.entry("kernels", {})["untimed"], 0);
+        QCOMPARE(QJsonDocument::fromJson(home.read("early").c_str())["kernels"], summary.json["kernels"]);
+    }
+
     void placesResolveWhileTheTraceGrows()
     {
         const Shell run(home, "rm t.cltrace; clscope trace -o t.cltrace -- hosts service 2>log & "

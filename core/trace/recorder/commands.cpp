@@ -59,8 +59,13 @@ bool isLeftOut(Likeness* likeness, std::uint64_t& random)
 
 void enqueue(Call& call)
 {
-    if (!call.record)
-        return call.forward();
+    if (!call.record) {
+        call.forward();
+        // It may be the first to wait for commands of a window that has just closed.
+        if (auto* queue = call.succeeded() && call.get<cl_bool>('b') ? queueFor(call.get('q')) : nullptr)
+            queue->backlog.collect();
+        return;
+    }
     auto block = call.thread.output.block();
     auto* queue = queueFor(call.get('q'));
     auto* programsEvent = call.get<cl_event*>('e');

@@ -54,9 +54,11 @@ struct Scene : Example {
         check(clEnqueueWriteBuffer(queue, in, CL_TRUE, 0, 4 * words, values.data(), 0, nullptr, nullptr)); // UPLOAD
     }
 
-    [[gnu::noipa]] void step()
+    [[gnu::noipa]] void step(int pause = 0)
     {
         check(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &words, nullptr, 0, nullptr, nullptr));
+        if (pause)
+            pace(pause);
         check(clEnqueueReadBuffer(queue, out, CL_TRUE, 0, 4 * words, result.data(), 0, nullptr, nullptr));
     }
 
@@ -79,7 +81,7 @@ int main(int, char** argv)
         }).detach();
     Scene scene;
     const Nvtx nvtx;
-    const int frames = name == "service" ? 6000 : rank && rank == std::string("1") ? 400 : 100;
+    const int frames = name == "service" || name == "lingers" ? 6000 : rank && rank == std::string("1") ? 400 : 100;
     for (int frame = 1; frame <= frames && ::access("stop", F_OK) != 0; ++frame) {
         if (name == "computes")
             decode();
@@ -95,7 +97,7 @@ int main(int, char** argv)
         scene.upload(data); // LOOP
         nvtx.pop();
         nvtx.push("step <1>");
-        scene.step();
+        scene.step(name == "lingers" ? 40 : 0);
         nvtx.pop();
     }
     std::puts("done");
