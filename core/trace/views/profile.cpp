@@ -160,7 +160,7 @@ Strings caveatsOf(const Profile& profile)
     if (profile.profilingCost > 0)
         caveats.push_back(formatted("This driver takes {} longer for each command of a queue that is profiled, as "
                                     "tracing needs. Those gaps are not the program's, and savings leave them out; "
-                                    "--calls-only avoids them.",
+                                    "a trace of the calls alone has none (option --calls-only).",
                                     formatSeconds(profile.profilingCost)));
     if (const double cost = profile.replayedSeconds - profile.untracedSeconds;
         cost > std::max(0.01, 0.05 * profile.replayedSeconds))
