@@ -45,6 +45,8 @@ void deliver(const AnswerOptions& options, const Document& brief, const Document
 
 int compareTraces(const AnswerOptions& options)
 {
+    if ((options.base.size() == 1) != (options.current.size() == 1))
+        throw InputError("Give one trace on each side, or at least two: one alone does not show how much runs vary.");
     const auto open = [&](const std::string& file) { return options.reading.open({file}); };
     const trace::RepeatedComparison sides{mapped(options.base, open), mapped(options.current, open),
                                           options.compare.thresholdPercent};
@@ -86,8 +88,6 @@ int compare(AnswerOptions options)
     }
     auto all = options.base;
     append(all, options.current);
-    if (areTraces(all) && (options.base.size() == 1) != (options.current.size() == 1))
-        throw InputError("Give one trace on each side, or at least two: one alone does not show how much runs vary.");
     if (areTraces(all))
         return compareTraces(options);
     const auto base = loadAll(options.base);

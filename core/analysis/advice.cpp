@@ -9,17 +9,13 @@
 #include "experiments/roles/roles.h"
 #include "model/formatted.h"
 #include "model/json_fields.h"
+#include "model/selection.h"
 
 namespace clscope {
 namespace {
 
 constexpr std::array<std::pair<const char*, const char*>, 3> routeRoles{
     {{role::upload, "Uploading"}, {role::download, "Downloading"}, {role::endToEnd, "Upload, kernel and read-back"}}};
-
-std::string selectorOf(const Series& series)
-{
-    return series.experiment + "/" + series.variant;
-}
 
 std::string readBackSetting(const Question& question)
 {
@@ -277,7 +273,8 @@ std::string adviceJson(const Run& run, const Question& question)
                                                                             : linkLimit(device, true));
         out["findings"] = mapped(deviceFindings(run, device), &Paragraph::text);
         out["ranking"] = json::Out::array();
-        for (const auto& choice : rankRoutes(run, device.id, question))
+        const auto ranking = rankRoutes(run, device.id, question);
+        for (const auto& choice : ranking)
             out["ranking"].push_back(
                 {{"route", selectorOf(*choice.series)},
                  {"seconds", choice.time.seconds},
@@ -285,7 +282,7 @@ std::string adviceJson(const Run& run, const Question& question)
                  {"ties_with_best", choice.tiesWithBest},
                  {"calls", run.variantOf(*choice.series).calls},
                  {"snippet", snippetOf(run.experimentOf(*choice.series).role, choice.series->variant)}});
-        if (const auto ranking = rankRoutes(run, device.id, question); !ranking.empty())
+        if (!ranking.empty())
             out["recommended"] = selectorOf(*recommendedOf(run, ranking).series);
         out["passed_over"] = passedOver(run, device);
         if (const auto frame = frameOf(run, device.id, question))

@@ -65,7 +65,7 @@ struct CurveKey {
 
 CurveKey keyOf(const Run& run, const Series& series, const DevicePairs& pairs, bool isNew)
 {
-    CurveKey key{series.experiment + "/" + series.variant};
+    CurveKey key{selectorOf(series)};
     const auto identityOnThisSide = [&](const auto& pair) { return identityOf(isNew ? pair.second : pair.first); };
     for (const auto& id : series.devices) {
         const auto* pair = findBy(pairs, identityOnThisSide, identityOf(*findBy(run.devices, &Device::id, id)));
@@ -163,7 +163,7 @@ Plan planToSettle(const Comparison& comparison)
                 return other.series->experiment != id || other.change == Change::Unclear;
             });
             addOnce(experiments, id);
-            addOnce(selectors, allOfIt || !next.kernels.empty() ? id : id + "/" + curve.series->variant);
+            addOnce(selectors, allOfIt || !next.kernels.empty() ? id : selectorOf(*curve.series));
         }
     next.selectors = selectors;
     next.preset = next.preset == Preset::Quick ? Preset::Standard : Preset::Thorough;

@@ -4,6 +4,7 @@
 #include "display/labels.h"
 #include "model/formatted.h"
 #include "model/json_fields.h"
+#include "model/selection.h"
 
 #include <cmath>
 
@@ -15,7 +16,7 @@ constexpr std::array worstFirst{Change::Broken, Change::Slower,  Change::Mended,
 
 std::string curveName(const CurveChange& curve)
 {
-    return curve.series->experiment + "/" + curve.series->variant;
+    return selectorOf(*curve.series);
 }
 
 std::string ratioText(const std::optional<double>& ratio)

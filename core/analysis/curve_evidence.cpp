@@ -19,14 +19,10 @@ Level levelAt(const Repeats& repeats, X x)
 {
     Samples runs;
     Samples passes;
-    for (const auto& [run, series] : repeats)
-        if (const auto* point = findBy(series->points, &Point::x, x);
-            point && point->value && !point->seconds.empty()) {
-            const auto logs =
-                mapped(point->seconds, [&](const Samples& pass) { return std::log(median(pass) / point->work); });
-            append(passes, logs);
-            runs.push_back(median(logs));
-        }
+    for (const auto& logs : levelsAt(repeats, x)) {
+        append(passes, logs);
+        runs.push_back(median(logs));
+    }
     const auto& observations = runs.size() >= 3 ? runs : passes;
     if (observations.empty())
         return {};
@@ -139,6 +135,16 @@ Change verdictOn(const CurveChange& curve, const std::vector<Evidence>& all, con
 }
 
 } // namespace
+
+Levels levelsAt(const Repeats& repeats, X x)
+{
+    Levels levels;
+    for (const auto& [run, series] : repeats)
+        if (const auto* point = findBy(series->points, &Point::x, x); point && point->value && !point->seconds.empty())
+            levels.push_back(
+                mapped(point->seconds, [&](const Samples& pass) { return std::log(median(pass) / point->work); }));
+    return levels;
+}
 
 double Evidence::margin(double risk) const
 {

@@ -22,6 +22,10 @@ struct Weighed {
     std::vector<std::optional<Evidence>> evidence; ///< by point; none under three observations a side
 };
 
+/// One size on one side: the logarithm of time per unit of work, in each pass of each run.
+using Levels = std::vector<Samples>;
+Levels levelsAt(const Repeats& repeats, X x);
+
 /// Has the points that are on both sides.
 Weighed weigh(const Repeats& base, const Repeats& current);
 /// `pointRisk` is one point's share of the false-alarm risk. The curve is unclear unless single points decide.

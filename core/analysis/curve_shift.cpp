@@ -11,19 +11,7 @@ namespace {
 constexpr double sureRisk = 0.0005;
 constexpr std::size_t leastIdleShifts = 3;
 
-/// One size on one side: each pass of each run.
-using Levels = std::vector<Samples>;
 using Sizes = std::vector<std::pair<Levels, Levels>>;
-
-Levels levelsAt(const Repeats& repeats, X x)
-{
-    Levels levels;
-    for (const auto& [run, series] : repeats)
-        if (const auto* point = findBy(series->points, &Point::x, x); point && point->value && !point->seconds.empty())
-            levels.push_back(
-                mapped(point->seconds, [&](const Samples& pass) { return std::log(median(pass) / point->work); }));
-    return levels;
-}
 
 Sizes sharedSizes(const Repeats& base, const Repeats& current)
 {

@@ -2,6 +2,7 @@
 
 #include "model/formatted.h"
 #include "model/json_fields.h"
+#include "model/selection.h"
 
 #include <cmath>
 #include <set>
@@ -23,8 +24,7 @@ void examine(const std::vector<Member>& group, double threshold, Outliers& outli
     const auto report = [&](const Member& member, std::optional<double> ratio) {
         const auto& device = member.run->deviceOf(*member.series);
         outliers.found.push_back({device.host, join(member.series->devices, " → ") + " " + device.name,
-                                  member.series->experiment + "/" + member.series->variant, ratio,
-                                  member.series->reason});
+                                  selectorOf(*member.series), ratio, member.series->reason});
     };
     const auto logSpeed = [&](double value) {
         return isRate(group.front().series->unit) ? std::log(value) : -std::log(value);

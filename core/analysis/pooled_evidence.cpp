@@ -126,27 +126,29 @@ struct Judge {
         auto& curve = *one.curve;
         const double slowdown = one.shift->slowdown;
         const double margin = marginOf(*one.shift);
-        const auto least = [&](double direction) { return leastBeyondDrift(one, direction, margin); };
-        const auto anyPoint = [&](double direction) {
+        const double leastLoss = leastBeyondDrift(one, 1, margin);
+        const double leastGain = leastBeyondDrift(one, -1, margin);
+        const auto anyPoint = [&](double direction, double least) {
             return std::ranges::any_of(curve.points, [&](const PointChange& point) {
-                return point.ratio && -direction * std::log(*point.ratio) > least(direction);
+                return point.ratio && -direction * std::log(*point.ratio) > least;
             });
         };
         curve.ratio = std::exp(-slowdown);
-        curve.detectable = -std::expm1(-least(1));
+        curve.detectable = -std::expm1(-leastLoss);
         if (curve.change == Change::Broken)
             return;
-        if ((curve.change == Change::Slower && !anyPoint(1)) || (curve.change == Change::Faster && !anyPoint(-1)))
+        if ((curve.change == Change::Slower && !anyPoint(1, leastLoss)) ||
+            (curve.change == Change::Faster && !anyPoint(-1, leastGain)))
             curve.change = Change::Unclear;
         // A gain at some sizes does not make up for a likely loss at others.
         const bool likelyLoss = slowdown > slower || std::ranges::any_of(curve.points, [&](const PointChange& point) {
                                     return point.interval && point.interval->high < std::exp(-slower);
                                 });
-        if (slowdown > least(1))
+        if (slowdown > leastLoss)
             curve.change = Change::Slower;
         else if (curve.change == Change::Faster && likelyLoss)
             curve.change = Change::Unclear;
-        else if (curve.change == Change::Unclear && !likelyLoss && -slowdown > least(-1))
+        else if (curve.change == Change::Unclear && !likelyLoss && -slowdown > leastGain)
             curve.change = Change::Faster;
         else if (curve.change == Change::Unclear && !likelyLoss && -slowdown < faster &&
                  slowdown + likelyShare * margin < 2 * slower)

@@ -289,11 +289,16 @@ std::string referenceAt(const Run& run, const Series& series, const KernelSetup&
     return {};
 }
 
+std::string selectorOf(const Series& series)
+{
+    return series.experiment + "/" + series.variant;
+}
+
 Plan planToRepeat(const Run& run, const Series& series, X x)
 {
     const auto& experiment = run.experimentOf(series);
     Plan plan = run.plan;
-    plan.selectors = {series.experiment + "/" + series.variant};
+    plan.selectors = {selectorOf(series)};
     plan.devices = series.devices;
     plan.settings.clear();
     std::erase_if(plan.kernels, [&](const KernelSetup& kernel) { return !madeFrom(series, kernel); });

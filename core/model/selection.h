@@ -29,4 +29,7 @@ std::string referenceAt(const Run& run, const Series& series, const KernelSetup&
 /// The plan that measures one series again, at one size if `x` is one.
 Plan planToRepeat(const Run& run, const Series& series, X x = {});
 
+/// EXPERIMENT/VARIANT
+std::string selectorOf(const Series& series);
+
 } // namespace clscope

@@ -66,12 +66,15 @@ RunPtr lastComparableTo(const RunPtr& run)
     // A run of a few curves, such as one made for advice, gives way to one that has most of them.
     RunPtr best;
     std::size_t mostCurves = 0;
-    for (const auto& file : findInHistory(isEarlier, 3 * mostComparisonsRead))
-        if (const auto earlier = 2 * mostCurves > run->series.size() ? nullptr : loadIfWhole(file))
-            if (const auto curves = compareRuns({earlier}, {run}).curves.size(); curves > mostCurves) {
-                mostCurves = curves;
-                best = earlier;
-            }
+    for (const auto& file : findInHistory(isEarlier, 3 * mostComparisonsRead)) {
+        const auto earlier = loadIfWhole(file);
+        if (const auto curves = earlier ? compareRuns({earlier}, {run}).curves.size() : 0; curves > mostCurves) {
+            mostCurves = curves;
+            best = earlier;
+        }
+        if (2 * mostCurves > run->series.size())
+            break;
+    }
     return best;
 }
 

@@ -1,6 +1,7 @@
 // verdict_rates RESULTS...: how well comparisons and intervals hold on repeated runs of one unchanged device.
 // Slowdowns are laid over the real runs. With eight or more, it also compares four a side.
 #include "analysis/comparison.h"
+#include "model/selection.h"
 #include "runs/history.h"
 
 #include <cmath>
@@ -22,14 +23,9 @@ struct Rate {
 };
 using Rates = std::map<std::string, Rate>;
 
-std::string curveName(const Series& series)
-{
-    return series.experiment + "/" + series.variant;
-}
-
 const Point* pointIn(const Run& run, const Series& series, X x)
 {
-    const auto* same = findBy(run.series, curveName, curveName(series));
+    const auto* same = findBy(run.series, selectorOf, selectorOf(series));
     const auto* point = same ? findBy(same->points, &Point::x, x) : nullptr;
     return point && point->value ? point : nullptr;
 }
@@ -58,7 +54,7 @@ Runs slowed(const Runs& runs, const Strings& curves, double factor)
             for (auto& point : series.points)
                 for (auto& pass : point.seconds)
                     for (auto& seconds : pass)
-                        seconds *= contains(curves, curveName(series)) ? factor : 1;
+                        seconds *= contains(curves, selectorOf(series)) ? factor : 1;
         return std::make_shared<const Run>(std::move(copy));
     });
 }
@@ -84,14 +80,14 @@ void tryPair(Rates& rates, const std::string& title, const Runs& all, const Runs
             if (curve.ratio && spreadOf(all, *curve.series) <= spread) {
                 const auto round = taken[familyOf(curve.series->experiment)]++;
                 rounds.resize(std::max(rounds.size(), round + 1));
-                rounds[round].push_back(curveName(*curve.series));
+                rounds[round].push_back(selectorOf(*curve.series));
             }
         auto& found = rates[title + ": " + std::to_string(std::lround(100 * slowdown)) + "% found within " +
                             std::to_string(std::lround(100 * spread)) + "%"];
         for (const auto& curves : rounds) {
             const auto changed = slowed(current, curves, 1 + slowdown);
             for (const auto& curve : compareRuns(base, changed, options).curves)
-                if (contains(curves, curveName(*curve.series)))
+                if (contains(curves, selectorOf(*curve.series)))
                     found.count(curve.change == Change::Slower);
         }
     }

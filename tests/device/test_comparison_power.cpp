@@ -4,6 +4,7 @@
 
 #include "analysis/comparison.h"
 #include "analysis/outliers.h"
+#include "model/selection.h"
 
 #include <random>
 
@@ -30,13 +31,10 @@ class ComparisonPowerTest : public QObject {
                  const std::string& kept = "")
     {
         auto run = real;
-        std::erase_if(run.series, [&](const Series& series) {
-            return !(series.experiment + "/" + series.variant).starts_with(kept);
-        });
+        std::erase_if(run.series, [&](const Series& series) { return !selectorOf(series).starts_with(kept); });
         const double drift = drawn(noise.run);
         for (auto& series : run.series) {
-            const double shift = drift * drawn(noise.curves) *
-                                 ((series.experiment + "/" + series.variant).starts_with(slowed) ? slowdown : 1);
+            const double shift = drift * drawn(noise.curves) * (selectorOf(series).starts_with(slowed) ? slowdown : 1);
             std::erase_if(series.points, [odd = true](const Point&) mutable { return odd = !odd; });
             for (auto& point : series.points) {
                 point.seconds.resize(std::min<std::size_t>(3, point.seconds.size()));
@@ -83,7 +81,7 @@ private Q_SLOTS:
     {
         const auto side = [&](double slowdown) {
             auto run = *noisy({0.15, 0.1});
-            const auto steady = noisy({.passes = 0.005, .isAll = true}, slowdown, "transfer.h2d/pinned-direct");
+            const auto steady = noisy({.passes = 0.005, .isAll = true}, slowdown, steadyCurve);
             for (std::size_t i = 0; i < run.series.size(); ++i)
                 if (run.series[i].unit == "GB/s")
                     run.series[i] = steady->series[i];

@@ -59,7 +59,6 @@ QVariant PointsModel::data(const QModelIndex& index, int role) const
     const auto number = [&](const std::optional<double>& value) {
         return !value ? QVariant() : role == Qt::EditRole ? QVariant(*value) : qt(formatNumber(*value));
     };
-    const auto range = readingAt(*series, point).value_or(Reading{0}).interval;
     switch (column) {
     case Column::Experiment: return qt(series->experiment);
     case Column::Variant: return qt(series->variant);
@@ -68,8 +67,11 @@ QVariant PointsModel::data(const QModelIndex& index, int role) const
                : role == Qt::EditRole ? QVariant(qulonglong{*point.x})
                                       : qt(formatX(run->experimentOf(*series).axis, *point.x));
     case Column::Value: return number(point.value);
-    case Column::Low: return range ? number(range->low) : QVariant();
-    case Column::High: return range ? number(range->high) : QVariant();
+    case Column::Low:
+    case Column::High: {
+        const auto range = readingAt(*series, point).value_or(Reading{0}).interval;
+        return range ? number(column == Column::Low ? range->low : range->high) : QVariant();
+    }
     case Column::Unit: return qt(series->unit);
     case Column::Status: return isUnsteady(point) ? "unsteady" : nameOf(point.status);
     case Column::Device: return qt(devicesLabel(*run, series->devices));

@@ -7,10 +7,10 @@ KernelCharts::KernelCharts()
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     for (auto* chart : {m_configurations, m_roofline}) {
-        chart->hint = "Click Profile to time every configuration.";
         chart->setMinimumWidth(300);
         layout->addWidget(chart, chart == m_roofline ? 2 : 3);
     }
+    m_configurations->hint = "Click Profile to time every configuration.";
     display({});
 }
 

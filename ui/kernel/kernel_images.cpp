@@ -26,15 +26,17 @@ void KernelImages::prepare(KernelSetup& setup, const KernelSignature& kernel)
     for (const auto& argument : kernel.arguments) {
         if (argument.kind != ArgumentKind::Image)
             continue;
-        const auto stem = m_folder.filePath(qt(argument.name));
+        if (!m_folder)
+            m_folder.emplace();
+        const auto stem = m_folder->filePath(qt(argument.name));
         const auto given = givenFor(setup.arguments, kernel, argument);
         if (m_input.isEmpty() && !argument.writeOnly && given && !parseBufferSetting(*given).file.empty())
             m_input = stem + ".input.png";
         if (m_output.isEmpty() && !argument.readOnly)
             m_output = stem + ".png";
     }
-    if (!m_input.isEmpty() && !m_output.isEmpty() && m_folder.isValid())
-        setup.dumpTo = m_folder.path().toStdString();
+    if (!m_input.isEmpty() && !m_output.isEmpty() && m_folder->isValid())
+        setup.dumpTo = m_folder->path().toStdString();
 }
 
 bool KernelImages::load()

@@ -6,6 +6,7 @@
 #include <QImage>
 #include <QTemporaryDir>
 #include <QWidget>
+#include <optional>
 
 namespace clscope {
 
@@ -21,8 +22,8 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
-    QTemporaryDir m_folder;
-    QString m_input; ///< the paths that the run writes
+    std::optional<QTemporaryDir> m_folder; ///< made for the first kernel that has an image
+    QString m_input;                       ///< the paths that the run writes
     QString m_output;
     std::vector<std::pair<QString, QImage>> m_shown; ///< under their captions
 };

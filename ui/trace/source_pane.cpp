@@ -24,6 +24,12 @@ QString locateSource(const trace::Trace& trace, const std::string& file)
     return found == places.end() ? QString() : *found;
 }
 
+/// A trace's start is kept to the second.
+bool hasChangedSince(const trace::Trace& trace, const QString& path)
+{
+    return QFileInfo(path).lastModified() > QDateTime::fromString(qt(trace.started), Qt::ISODate).addSecs(1);
+}
+
 } // namespace
 
 void askForEditor(QWidget* parent)
@@ -93,9 +99,8 @@ try {
         return say(frame->file + " is not here. If it has moved, choose the source folder.");
     m_view->display(readSource(m_path.toStdString()));
     const auto& profile = m_analysis->profile;
-    say(QFileInfo(m_path).lastModified() > QDateTime::fromString(qt(profile.trace->started), Qt::ISODate).addSecs(1)
-            ? "This file has changed since the trace, so its lines may have moved."
-            : "");
+    say(hasChangedSince(*profile.trace, m_path) ? "This file has changed since the trace, so its lines may have moved."
+                                                : "");
     if (const auto file = m_analysis->lines.find(frame->file); file != m_analysis->lines.end())
         for (const auto& [line, time] : file->second)
             if (const double share = trace::inSeconds(time.total()) / trace::inSeconds(profile.summary.span.length());
@@ -115,7 +120,7 @@ try {
 void SourcePane::changeEvent(QEvent* event)
 {
     if (event->type() == QEvent::ActivationChange && isActiveWindow() && m_notice->isHidden() && !m_path.isEmpty() &&
-        QFileInfo(m_path).lastModified() > QDateTime::fromString(qt(m_analysis->profile.trace->started), Qt::ISODate))
+        hasChangedSince(*m_analysis->profile.trace, m_path))
         showFrame();
     QWidget::changeEvent(event);
 }

@@ -20,6 +20,15 @@ std::optional<Amount> Facts::transferTime(Index call, Direction direction, bool 
     return whole && least ? std::optional(*whole - Amount{least->seconds}) : std::nullopt;
 }
 
+std::uint64_t Facts::callsLike(const Call& call) const
+{
+    if (bySite.empty())
+        bySite = callsBySite(trace, summary.span);
+    const auto row = std::ranges::find_if(
+        bySite, [&](const CallRow& one) { return one.site == call.site && one.name == call.info().name; });
+    return row == bySite.end() ? 0 : row->count;
+}
+
 bool Facts::matters(double saving) const
 {
     return saving >= std::max({1e-3, 0.03 * activeSeconds, 0.005 * seconds});

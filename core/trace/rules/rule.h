@@ -7,7 +7,6 @@
 #include "trace/rules/findings.h"
 
 #include <cmath>
-#include <unordered_map>
 
 namespace clscope::trace {
 
@@ -85,22 +84,6 @@ using Habits = std::vector<Habit>;
 /// A line of the program on one device, for the same line may feed several.
 using SiteOnDevice = std::pair<Index, Index>;
 
-/// How often each line calls each function.
-class CallCounts {
-public:
-    explicit CallCounts(std::span<const Call> calls)
-    {
-        for (const auto& call : calls)
-            ++m_counts[keyOf(call)];
-    }
-    std::uint64_t at(const Call& call) const { return m_counts.contains(keyOf(call)) ? m_counts.at(keyOf(call)) : 0; }
-
-private:
-    static std::uint64_t keyOf(const Call& call) { return std::uint64_t{call.site} << 32 | call.function; }
-
-    std::unordered_map<std::uint64_t, std::uint64_t> m_counts;
-};
-
 struct Facts {
     const Trace& trace;
     const Graph& graph;
@@ -111,11 +94,13 @@ struct Facts {
     Waits waits;
     // Both are less what capturing took.
     double seconds;
-    double activeSeconds; ///< from the first command to the last, less builds
-    CallCounts callCounts{calls()};
+    double activeSeconds;                     ///< from the first command to the last, less builds
+    mutable std::vector<CallRow> bySite = {}; ///< filled when callsLike first needs it
 
     bool covers(Index call) const;
     std::span<const Call> calls() const;
+    /// What the table of calls has for that function at that line.
+    std::uint64_t callsLike(const Call& call) const;
     const Command& commandAt(Index call) const { return trace.commandOf(trace.calls[call]); }
     const Work& workAt(Index call) const { return trace.workOf(commandAt(call)); }
     const TracedDevice& deviceAt(Index call) const { return trace.deviceOf(commandAt(call)); }

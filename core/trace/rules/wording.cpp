@@ -58,7 +58,7 @@ std::string countBesideTable(const Facts& facts, const Habit& habit)
                                             habit.pattern))
         return {}; // their own words tell
     const auto& call = facts.trace.calls[habit.all.call];
-    const auto there = facts.callCounts.at(call);
+    const auto there = facts.callsLike(call);
     return there == habit.all.count
                ? ""
                : formatted(" That line makes {} to {} in all; {}.", many(there, "call"), call.info().name,

@@ -9,16 +9,12 @@
 namespace clscope::trace {
 namespace {
 
-double lengthOf(const Profile& profile)
-{
-    return profile.ownSeconds();
-}
-
 const Profile& typicalOf(const Profiles& side)
 {
-    return *std::ranges::min_element(side, {}, [usual = median(mapped(side, lengthOf))](const Profile& one) {
-        return std::abs(lengthOf(one) - usual);
-    });
+    return *std::ranges::min_element(side, {},
+                                     [usual = median(mapped(side, &Profile::ownSeconds))](const Profile& one) {
+                                         return std::abs(one.ownSeconds() - usual);
+                                     });
 }
 
 std::string intervalText(const RepeatedChange& one)
@@ -65,7 +61,8 @@ RepeatedChange changeBetween(std::string name, const Samples& base, const Sample
 
 RepeatedChange RepeatedComparison::wholeRun() const
 {
-    return changeBetween("whole run", mapped(base, lengthOf), mapped(current, lengthOf), thresholdPercent);
+    return changeBetween("whole run", mapped(base, &Profile::ownSeconds), mapped(current, &Profile::ownSeconds),
+                         thresholdPercent);
 }
 
 std::vector<RepeatedChange> RepeatedComparison::kernels() const
@@ -121,8 +118,8 @@ std::string comparisonJson(const RepeatedComparison& comparison)
     out["format"] = "clscope-trace-comparison";
     out["version"] = 1;
     out["threshold_percent"] = comparison.thresholdPercent;
-    out["base_runs"] = mapped(comparison.base, lengthOf);
-    out["new_runs"] = mapped(comparison.current, lengthOf);
+    out["base_runs"] = mapped(comparison.base, &Profile::ownSeconds);
+    out["new_runs"] = mapped(comparison.current, &Profile::ownSeconds);
     out["kernels"] = mapped(comparison.kernels(), changeJson);
     return json::dump(out, 2) + '\n';
 }
