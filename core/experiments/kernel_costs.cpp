@@ -122,22 +122,27 @@ Trial replayed(DeviceBench& bench, const Case&)
                 }};
 }
 
-/// The first kernel keeps the device busy until the others are queued: two with events, some without, and one with.
-Numbers backedUpQueue(DeviceBench& bench, const cl::Kernel& spin)
+/// The first kernel keeps the device busy until the others are queued: two with events, some without, and one with;
+/// then some that do nothing, and a last with an event.
+Numbers backedUpQueue(DeviceBench& bench, const cl::Kernel& spin, const cl::Kernel& empty)
 {
     constexpr std::size_t untimed = 4;
-    std::array<cl::Event, 3> events;
+    std::array<cl::Event, 4> events;
     std::vector orders{cl::Order{}, cl::Order{.done = &events[0]}, cl::Order{.done = &events[1]}};
     orders.resize(orders.size() + untimed);
     orders.push_back({.done = &events[2]});
     for (const auto& order : orders)
         bench.profilingQueue().launch(spin, cl::line(1, 1), order);
+    for (std::size_t i = 0; i < untimed; ++i)
+        bench.profilingQueue().launch(empty, cl::line(1, 1));
+    bench.profilingQueue().launch(spin, cl::line(1, 1), {.done = &events[3]});
     bench.profilingQueue().finish();
     const auto times = mapped(events, [](const cl::Event& event) { return cl::timesOf(event.get()); });
     const auto between = [&](std::size_t i) {
         return std::max(0.0, 1e-9 * static_cast<double>(static_cast<cl_long>(times[i + 1].started - times[i].ended)));
     };
     return {{kernelGapMetric, between(0)},
+            {cadenceMetric, std::max(0.0, between(2) - between(0)) / untimed},
             {eventCostMetric, std::max(0.0, times[1].seconds() + between(0) - (between(1) - between(0)) / untimed)}};
 }
 
@@ -167,10 +172,10 @@ Trial queuedToStart(DeviceBench& bench, const Case&)
         throw Unsupported("needs event times, but " + *bench.clockProblem);
     const Counter counter(bench);
     const auto* kernel = &bench.kernel("count_up")->with(*counter.buffer, cl_uint{1});
+    const auto* empty = &bench.kernel("count_up")->with(*bench.buffer(4), cl_uint{0});
     const auto* spin = &bench.kernel("spin")->with(*bench.buffer(4), cl_uint{8000}, cl_uint{1});
-    auto backedUp = medians(mapped(Samples(5), [&](double) { return backedUpQueue(bench, *spin); }));
-    backedUp[profilingCostMetric] =
-        profilingCostOf(bench, bench.kernel("count_up")->with(*bench.buffer(4), cl_uint{0}));
+    auto backedUp = medians(mapped(Samples(5), [&](double) { return backedUpQueue(bench, *spin, *empty); }));
+    backedUp[profilingCostMetric] = profilingCostOf(bench, *empty);
     return {.checks = {counter.check(bench)},
             .before = [=] { ++*counter.expected; },
             .timed =

@@ -63,10 +63,14 @@ inline constexpr const char* fixedShapeMetric = "fixed_shape_value";
 inline constexpr const char* emptyEventMetric = "empty_event_seconds";
 /// From the end of a kernel until the next starts, on a queue that is backed up.
 inline constexpr const char* kernelGapMetric = "kernel_gap_seconds";
+/// How often such a queue runs a kernel that does nothing.
+inline constexpr const char* cadenceMetric = "cadence_seconds";
 /// What an event adds to a kernel there.
 inline constexpr const char* eventCostMetric = "event_cost_seconds";
 /// What a queue's profiling adds to each launch of a batch, with no events.
 inline constexpr const char* profilingCostMetric = "profiling_cost_seconds";
+/// What a fixed piece of arithmetic took on the host, beside the point's samples.
+inline constexpr const char* hostPaceMetric = "host_pace_seconds";
 /// The system's number of the NUMA node that holds the memory.
 inline constexpr const char* nodeMetric = "numa_node";
 /// The PCIe link, as it was right after a transfer.

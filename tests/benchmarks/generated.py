@@ -58,12 +58,12 @@ def predictions(trace: Path) -> tuple[list[Saving], Saving, float]:
 
 
 def real_runs(seed: int, variants: list[str]) -> dict[str, Any]:
-    """For each variant: its median seconds, its checksums, and how many of its fixes the program knew."""
+    """For each variant: its seconds in each round, its checksums, and how many of its fixes the program knew."""
     kept = FOLDER / f"{seed}.json"
     if not kept.exists():
         lines = [line.split() for line in output(PROGRAM, seed, "none", *variants * ROUNDS).splitlines()[1:]]
         rounds = {name: lines[i::len(variants)] for i, name in enumerate(variants)}
-        kept.write_text(json.dumps({name: {"seconds": statistics.median(float(one[0]) for one in runs),
+        kept.write_text(json.dumps({name: {"seconds": [float(one[0]) for one in runs],
                                            "checksums": sorted({one[1] for one in runs}), "known": int(runs[0][2])}
                                     for name, runs in rounds.items()}))
     return dict(json.loads(kept.read_text()))
@@ -101,8 +101,8 @@ def main() -> None:
             if not run or (one is not every and not run["known"]):
                 unfollowed.append(f"{seed} {one.name if one is not every else 'all'}")
                 continue
-            one.whole = runs["none"]["seconds"]
-            one.real = one.whole - run["seconds"]
+            one.whole = statistics.median(runs["none"]["seconds"])
+            one.real = one.whole - statistics.median(run["seconds"])
             if max(one.predicted, one.real) > 0.05 * one.whole:
                 (wholes if one is every else singles).append(one)
                 print(f"{seed:5} {'all fixes' if one is every else one.name:24} of {1e3 * one.whole:6.0f} ms: "

@@ -3,6 +3,7 @@
 
 #include "trace/made_up_device.h"
 #include "trace/made_up_trace.h"
+#include "trace/read/turns.h"
 #include "trace/replay/replay.h"
 
 using namespace clscope;
@@ -172,6 +173,66 @@ private Q_SLOTS:
         };
         VERIFY_NEAR(saving(true), 1000 * 12e-6);
         VERIFY_NEAR(saving(false), 2000 * 12e-6);
+    }
+
+    void threadsThatQueueForTheDriverEachSaveTheirOwnTime()
+    {
+        MadeUpTrace run;
+        for (Index turn = 0; turn < 200; ++turn) {
+            const Time admitted = run.clock;
+            const Time asked = run.on(turn % 2, turn % 2).clock;
+            run.clock = admitted;
+            run.trace->calls[run.launch(us)].start = asked;
+            run.launch(us);
+            run.upload(MiB, 100 * us, Route::PinnedDirect);
+        }
+        run.interleave();
+        findTurns(*run.trace);
+        Graph graph(*run.trace, {{}});
+        fitTurns(graph);
+        Edit noUploads;
+        for (const auto& command : run.trace->commands)
+            if (run.trace->workOf(command).blocking)
+                noUploads.remove(command.call);
+        VERIFY_NEAR(replay(graph, {.keepsTurns = true}), 200 * 106e-6);
+        VERIFY_NEAR(replay(graph), 200 * 106e-6);
+        VERIFY_NEAR(replay(graph) - replay(graph, {}, {&noUploads}), 200 * 102e-6);
+    }
+
+    void threadsThatRunFreelyTakeNoTurns()
+    {
+        MadeUpTrace run;
+        std::mt19937 random(1);
+        run.on(1, 1);
+        for (const Index thread : {0, 1})
+            run.on(thread, thread).repeat(2000, [&](MadeUpTrace& it) { it.launch(us), it.compute(random() % 3000); });
+        run.interleave();
+        findTurns(*run.trace);
+        QVERIFY(run.trace->turnWaits.empty());
+    }
+
+    void aKernelThatFollowsAnotherIsSparedTheColdStart()
+    {
+        MadeUpTrace run;
+        run.repeat(1000, [](MadeUpTrace& it) { it.launch(30 * us), it.finish(); });
+        Edit noWaits;
+        for (Index launch = 0; launch < 999; ++launch)
+            noWaits.remove(run.trace->commands[launch].call + 1);
+        // An empty kernel takes 5 µs alone, and 3 behind another.
+        const Graph graph(*run.trace, {{.event = 5e-6, .gap = 0, .eventCost = 0, .cadence = 3e-6}});
+        VERIFY_NEAR(replay(graph), 1000 * 42e-6);
+        VERIFY_NEAR(replay(graph, {}, {&noWaits}), 1000 * 28e-6);
+    }
+
+    void workThatAnEditAddsCountsAtTheStartOfAThreadToo()
+    {
+        MadeUpTrace run;
+        run.launch(10 * ms), run.finish();
+        const auto first = run.on(1, 1).launch(ms);
+        run.finish();
+        Edit pinning;
+        pinning.apply(trace::Change{.hostMore = {5e-3}}, first);
+        VERIFY_NEAR(replay(Graph(*run.trace, {{}}), {}, {&pinning}), 16e-3);
     }
 
     void threadsThatHandOverEachFrameAreNotIndependent()

@@ -183,19 +183,19 @@ std::vector<Span> placeCommands(const Trace& trace, const std::vector<Overheads>
         const auto index = trace.indexOf(call);
         if (!call.hasCommand()) {
             if (call.finishedQueue() != none)
-                waitFor(call.finishedQueue(), index, call.span());
+                waitFor(call.finishedQueue(), index, trace.admittedSpanOf(call));
             else if (isWait(trace, call))
                 for (const auto& [waiter, made] : trace.awaitedBy(index))
                     if (made != none && trace.calls[made].hasCommand())
                         waitFor(static_cast<std::size_t>(trace.commandOf(trace.calls[made]).queue), made,
-                                waitingSpanOf(trace, call));
+                                {trace.admittedAt(call), waitingSpanOf(trace, call).to});
             continue;
         }
         const auto& command = trace.commandOf(call);
         const auto& work = trace.workOf(command);
         const auto& usual = overheads[trace.deviceIndexOf(command)];
         auto& run = runs[static_cast<std::size_t>(command.queue)];
-        Time ready = call.start + usual.latency;
+        Time ready = trace.admittedAt(call) + usual.latencyOf(command);
         for (const auto& [waiter, made] : trace.awaitedBy(index))
             if (made != none && trace.calls[made].hasCommand())
                 ready = std::max(ready, spans[trace.calls[made].link].to);
@@ -213,7 +213,7 @@ std::vector<Span> placeCommands(const Trace& trace, const std::vector<Overheads>
                  static_cast<double>(std::max<Time>(ready, work.blocking ? 0 : call.end) - call.start),
                  like ? std::max(0.0, like->mean() - event) : 0, doubtAbout(trace, command, like)});
         if (work.blocking)
-            waitFor(static_cast<std::size_t>(command.queue), index, call.span());
+            waitFor(static_cast<std::size_t>(command.queue), index, trace.admittedSpanOf(call));
     }
     return spans;
 }

@@ -12,9 +12,16 @@ struct Overheads {
     Time gap = 0;            ///< between two commands of a queue that is backed up
     Time call = 0;           ///< the length of a call that only enqueues
     Time event = 0;          ///< what an event adds to the length that it gives a kernel
+    Time coldStart = 0;      ///< what an idle device takes to get going, which is within the length of the kernel
     Time timing = 0;         ///< what timing a command adds to its call
     Time profiling = 0;      ///< what a profiling queue adds between two commands, on a driver that waits for each
     double unsteadiness = 1; ///< the factor by which starting and waking stray from their usual times, either way
+
+    /// The latency is seen on timed commands, and so includes the timing.
+    Time latencyOf(const Command& command) const
+    {
+        return command.timed == Timed::ByEvent ? latency : std::max(latency - timing, std::min(latency, call));
+    }
 };
 
 /// Whether the driver copies it through memory of its own, which its event leaves out.

@@ -3,6 +3,7 @@
 #include "model/formatted.h"
 #include "trace/read/distribution.h"
 #include "trace/read/estimates.h"
+#include "trace/read/turns.h"
 
 namespace clscope::trace {
 namespace {
@@ -146,6 +147,7 @@ void SharedTables::finish()
     impossibleTimes += dropFalseReplayTimes(trace);
     if (!std::ranges::is_sorted(trace.awaited, {}, &std::pair<Index, Index>::first))
         std::ranges::sort(trace.awaited);
+    findTurns(trace);
     estimateUntimed(trace);
     sortCommands(trace);
     if (!std::ranges::is_sorted(trace.queueTimes, {}, &QueueTimes::call))

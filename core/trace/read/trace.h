@@ -162,6 +162,7 @@ struct Process {
     Index lastCall = none;
     Index unseenFrom = none; ///< the call after which it may enqueue commands that are not in the trace
     Index part = 0;
+    bool takesTurns = false; ///< its threads do, to enter the driver
 };
 
 struct Thread {
@@ -291,6 +292,7 @@ struct Trace : Origin {
     std::vector<Call> calls;                ///< by start
     std::vector<Command> commands;          ///< by start
     std::vector<std::uint8_t> ownTimeCodes; ///< by call; may be empty
+    std::vector<float> turnWaits;           ///< by call: how long it queued behind other threads; may be empty
     std::map<Index, Time> pauses;           ///< for capturing, by the call that they follow
     std::vector<CapturedKernel> captures;
     std::vector<Work> works;
@@ -328,6 +330,13 @@ struct Trace : Origin {
     const Command& commandOf(const Call& call) const { return commands[call.link]; }
     Index indexOf(const Call& call) const { return static_cast<Index>(&call - calls.data()); }
     Index deviceIndexOf(const Command& command) const { return queues[static_cast<std::size_t>(command.queue)].device; }
+    /// When the driver began to work on it.
+    Time admittedAt(const Call& call) const
+    {
+        return turnWaits.empty() ? Time{call.start}
+                                 : std::min<Time>(call.end, call.start + static_cast<Time>(turnWaits[indexOf(call)]));
+    }
+    Span admittedSpanOf(const Call& call) const { return {admittedAt(call), call.end}; }
     Index stackOf(Index call) const { return call < callStacks.size() ? callStacks[call] : 0; }
     Index partOf(const Call& call) const
     {

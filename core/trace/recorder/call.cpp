@@ -144,8 +144,10 @@ void finish(Call& call, RecordHead head, bool isEarly)
         followForCapture(call);
     rememberWait(call);
     call.thread.callEnd = call.end;
-    // The commonest calls are spared the clock. Nothing is done after them.
-    if (call.info.action != Action::SetArgument && call.info.action > Action::Query) {
+    // The commonest calls are spared the clock. Nothing is done after them, unless a block is mapped.
+    if ((call.info.action != Action::SetArgument && call.info.action > Action::Query) ||
+        call.thread.output.isNearlyFull()) {
+        call.thread.output.makeRoom();
         const auto code = std::lround(8 * std::log2(static_cast<float>(now() - call.end + 1)));
         head.site |= static_cast<Word>(std::min(code, 255L)) << siteBits;
         publish(call.record[0], head);

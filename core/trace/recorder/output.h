@@ -36,6 +36,14 @@ public:
         return m_next - words;
     }
 
+    bool isNearlyFull() const { return m_end - m_next < usualRecordWords; }
+    /// Maps the next block now, if the next record would.
+    void makeRoom()
+    {
+        if (isNearlyFull() && !grow())
+            m_end = m_next;
+    }
+
     void note(NoteKind note, const NoteWords& words = {}, std::string_view text = {});
     /// Keeps the latest record mapped, for what is filled in after the thread has moved on.
     const std::shared_ptr<void>& block() const { return m_block; }
@@ -49,6 +57,8 @@ public:
     }
 
 private:
+    static constexpr std::ptrdiff_t usualRecordWords = 24;
+
     bool grow();
 
     Word* m_next = nullptr;

@@ -187,7 +187,7 @@ private:
 std::vector<CriticalPath> criticalPathsOf(const Graph& graph, const std::vector<Scope>& spans)
 {
     Causes causes;
-    std::vector<CriticalPath> paths(spans.size(), {replay(graph, {}, {}, &causes)});
+    std::vector<CriticalPath> paths(spans.size(), {replay(graph, {.keepsTurns = true}, {}, &causes)});
     PathWalker walker(graph, causes, spans);
     walker.walk();
     for (std::size_t i = 0; i < paths.size(); ++i)

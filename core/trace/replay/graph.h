@@ -5,6 +5,9 @@
 
 namespace clscope::trace {
 
+/// A shorter gap between two calls is no sleep.
+inline constexpr Time shortestSleep = 50'000;
+
 /// An edge that held its node up has the delay that was seen. Any other has the usual one.
 struct Edge {
     enum class From : Index { Command, Thread, UserEvent };
@@ -81,6 +84,7 @@ struct Graph {
     std::vector<bool> isNested;      ///< by call: it lies within another call, or within a run of polls
     std::vector<bool> isShared;      ///< by device: whether its commands can compete for an engine
     Time recordingCost = 0;          ///< part of the gap after each call
+    double turnShare = 1;            ///< of a call, for which it keeps other threads out of a driver that has turns
     Time tail = 0;                   ///< from the end of the last call or command
 };
 

@@ -93,10 +93,11 @@ public:
         const bool isKernel = work.kind == WorkKind::Kernel;
         const auto [seenStart, end] = m_spans[index];
         const Time event = isTimed && isKernel ? std::min(usual.event, end - seenStart) : 0;
-        const Time called = m_trace.calls[command.call].start;
+        const Time called = m_trace.admittedAt(m_trace.calls[command.call]);
         findSources(index, beforeCall);
 
-        Time ready = called + usual.latency + event;
+        const Time latency = usual.latencyOf(command);
+        Time ready = called + latency + event;
         for (const auto& [edge, time] : m_sources)
             ready = std::max(ready, time + usual.gap + event);
         // What held it up beyond the usual was its engine, or work of its own, or else chance.
@@ -114,10 +115,15 @@ public:
         if (isItsOwn && !isKernel)
             start = queuedForEngine ? std::max(released, std::min(start, engineEnd)) : ready;
 
+        // A kernel that follows another at once is spared the cold start.
+        const bool startsCold = isKernel && ready == called + latency + event && !queuedForEngine;
+        const Time cold = startsCold ? std::clamp<Time>(end - start, 0, usual.coldStart) : 0;
+        start += cold;
+
         CommandNode node{.command = index,
                          .beforeCall = beforeCall,
                          .firstEdge = static_cast<Index>(m_graph.commandEdges.size()),
-                         .setup = static_cast<float>(isItsOwn && !queuedForEngine ? start - ready : 0),
+                         .setup = static_cast<float>(isItsOwn && !queuedForEngine ? start - cold - ready : 0),
                          .run = static_cast<float>(end - start),
                          .exclusive = static_cast<float>(
                              std::max<Time>(0, end - (queuedForEngine ? engineEnd : std::max(start, engineEnd)))),
@@ -129,7 +135,7 @@ public:
             return static_cast<float>(time + ordinary + event == ready ? released - time
                                                                        : std::min(ordinary + event, released - time));
         };
-        node.latency = delayAfter(called, usual.latency);
+        node.latency = delayAfter(called, latency) + static_cast<float>(cold);
         for (auto [edge, time] : m_sources) {
             edge.delay = delayAfter(time, usual.gap);
             m_graph.commandEdges.push_back(edge);

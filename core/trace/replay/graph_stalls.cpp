@@ -6,9 +6,8 @@
 namespace clscope::trace {
 namespace {
 
-/// The system wakes a thread within this time. A shorter gap than the other is no sleep.
+/// The system wakes a thread within this time.
 constexpr Time longestWaking = 200'000;
-constexpr Time shortestSleep = 50'000;
 /// A gap is held against the threads, and a call against the queues, that were at work last.
 constexpr std::size_t mostNeighbours = 32;
 constexpr std::size_t longBacklog = 256;
@@ -68,7 +67,7 @@ public:
         thread.end = m_graph.endOf(call);
         thread.hasBegun = true;
         touch(m_recent[m_trace.partOf(call)].threads, number);
-        linkWait(call, {call.start, thread.end});
+        linkWait(call, {m_trace.admittedAt(call), thread.end});
     }
 
     Time latestEnd() const
@@ -121,14 +120,14 @@ private:
     }
 
     /// Any call may wait: to free memory, or for room in a queue. It then ends just after a command.
-    Index unannouncedWait(const Call& call) const
+    Index unannouncedWait(const Call& call, const Span& span) const
     {
         const auto action = call.info().action;
         const auto& recent = m_recent[m_trace.partOf(call)].queues;
         if (recent.empty() || isBuilding(call))
             return none;
         if (const auto& usual = m_graph.overheads[m_trace.queues[recent.back()].device];
-            call.span().length() <=
+            span.length() <=
             2 * usual.call + (call.hasCommand() && m_graph.isProfiled(m_trace.commandOf(call)) ? usual.timing : 0))
             return none;
         Index found = none;
@@ -136,10 +135,10 @@ private:
             if (call.hasCommand()
                     ? queue == Time{m_trace.commandOf(call).queue}
                     : m_trace.queues[queue].process == m_trace.threads[static_cast<std::size_t>(call.thread)].process)
-                found = latestWithin(queue, call.span(), found);
+                found = latestWithin(queue, span, found);
         if (found == none)
             return none;
-        const Time before = m_spans[found].to - call.start;
+        const Time before = m_spans[found].to - span.from;
         const bool frees = action == Action::ReleaseMemory || action == Action::Free;
         // Behind a long backlog, a call that takes twice as long as usual has waited for room, however short the
         // kernels.
@@ -179,7 +178,7 @@ private:
                 if (made != none && m_trace.calls[made].hasCommand() &&
                     m_spans[m_trace.calls[made].link].from <= span.to)
                     m_awaited.push_back(m_trace.calls[made].link);
-        } else if (const auto command = unannouncedWait(call); command != none) {
+        } else if (const auto command = unannouncedWait(call, span); command != none) {
             m_awaited.push_back(command);
         } else if (const auto lastUse = lastUseOfReleased(call);
                    lastUse != none && m_releasesWait[m_trace.deviceIndexOf(m_trace.commands[lastUse])]) {

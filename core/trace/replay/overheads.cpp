@@ -85,6 +85,8 @@ std::vector<Overheads> overheadsOf(const Trace& trace, const std::vector<LaunchC
             std::max(0.0, cost.backToBack.value_or(0) - seen.gap.quantile(0.25).value_or(cost.gap.value_or(0)));
         const double empty = eventsCost ? cost.event.value_or(0) : 0;
         const double event = std::clamp(cost.eventCost.value_or(empty - unavoidable), 0.0, empty);
+        const double coldStart =
+            std::clamp(empty - event + cost.gap.value_or(0) - cost.cadence.value_or(INFINITY), 0.0, empty - event);
         const double timing =
             eventsCost && cost.roundTrip ? std::max(0.0, cost.timedRoundTrip.value_or(0) - *cost.roundTrip) : 0;
         const double half = std::max(0.0, cost.roundTrip.value_or(0) - empty) / 2;
@@ -100,6 +102,7 @@ std::vector<Overheads> overheadsOf(const Trace& trace, const std::vector<LaunchC
              .call = inNanoseconds(seen.call.quantile(0.25).value_or(std::min(
                  cost.backToBack.value_or(1), seen.timedCall.quantile(0.25).value_or(cost.backToBack.value_or(0))))),
              .event = inNanoseconds(event),
+             .coldStart = inNanoseconds(coldStart),
              .timing = inNanoseconds(timing),
              .profiling = inNanoseconds(profiling),
              .unsteadiness = std::max(strayingOf(seen.latency), strayingOf(seen.wake))});

@@ -14,6 +14,7 @@ struct LaunchCosts {
     std::optional<double> timedRoundTrip;
     std::optional<double> eventCost;
     std::optional<double> profilingCost;
+    std::optional<double> cadence;
 };
 
 /// Both are by device.

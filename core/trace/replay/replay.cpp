@@ -1,5 +1,6 @@
 #include "trace/replay/replay.h"
 
+#include "trace/read/turns.h"
 #include "trace/replay/calendar.h"
 #include "trace/replay/changes.h"
 
@@ -18,7 +19,8 @@ public:
         : m_graph(graph), m_trace(graph.trace), m_scenario(scenario), m_causes(causes),
           m_alterations(m_trace.calls.size(), edits, scenario.outlook), m_usesLanes(m_alterations.usesLanes()),
           m_moments(m_trace.commands.size()), m_eventsSet(graph.eventSetters.size()), m_threads(m_trace.threads.size()),
-          m_barriers(m_trace.queues.size()), m_calendars(m_trace.devices.size() * enginesPerDevice)
+          m_barriers(m_trace.queues.size()), m_calendars(m_trace.devices.size() * enginesPerDevice),
+          m_drivers(m_trace.turnWaits.empty() ? 0 : m_trace.processes.size())
     {
         if (causes) {
             causes->commands.resize(m_trace.commands.size());
@@ -49,6 +51,7 @@ private:
         const Stall* waiting = nullptr;
         Index lastEnqueued = none; ///< the last command that it did not wait for in the same call
         double enqueuedAt = 0;
+        double turnEnd = 0;
     };
 
     void reach(double time, const Edge& by)
@@ -72,6 +75,7 @@ private:
         for (const auto& edge : m_graph.edgesOf(stall))
             if (const double time = timeOf(edge) + edge.delay; time >= thread.now) {
                 thread.now = time;
+                thread.turnEnd = time;
                 if (m_causes)
                     m_causes->stalls[static_cast<std::size_t>(&stall - m_graph.stalls.data())] = edge;
             }
@@ -113,26 +117,48 @@ private:
             gap -= hidden;
             thread.enqueuedAt += hidden;
         }
-        thread.now += (change.dropsGap ? 0 : gap * change.gapScale) + change.hostMore;
+        thread.now += change.dropsGap ? 0 : gap * change.gapScale;
         if (waits)
             holdUp(thread, *stall);
+        thread.now += change.hostMore;
     }
 
     /// What the call takes by itself.
     double lengthOf(const Call& call, const Stall* stall, const Alteration& change) const
     {
-        double length = stall ? stall->own : static_cast<double>(m_graph.endOf(call) - call.start);
+        double length = stall ? stall->own : static_cast<double>(m_graph.endOf(call) - m_trace.admittedAt(call));
         if (call.hasCommand()) {
             const auto& command = m_trace.commandOf(call);
             const auto& usual = m_graph.overheads[m_trace.deviceIndexOf(command)];
             if (isUntraced(call) && m_graph.isProfiled(command))
                 length = std::max(length - static_cast<double>(usual.timing),
                                   std::min(length, static_cast<double>(usual.call)));
-            if (change.onlyEnqueues || change.lane)
+            if (change.onlyEnqueues || (change.lane && m_trace.workOf(command).crossesTheLink()))
                 length = stall ? static_cast<double>(usual.call) : std::min(length, static_cast<double>(usual.call));
         }
         return std::min(change.callAtMost,
                         std::max(0.0, length - static_cast<double>(isUntraced(call) ? m_trace.clockCost : 0)));
+    }
+
+    /// Null unless the call has to find its driver free.
+    Calendar* driverFor(const Call& call)
+    {
+        if (m_drivers.empty() || m_scenario.keepsTurns || !takesATurn(call))
+            return nullptr;
+        const auto process = m_trace.threads[static_cast<std::size_t>(call.thread)].process;
+        return m_trace.processes[process].takesTurns ? &m_drivers[process] : nullptr;
+    }
+
+    /// A thread that queues is asleep, so it cannot slip in between two calls that follow each other closely.
+    void awaitTurn(ThreadState& thread, const Call& call, double length)
+    {
+        if (auto* driver = driverFor(call)) {
+            const double lead = thread.now - thread.turnEnd < shortestSleep ? thread.now - thread.turnEnd : 0;
+            thread.now = driver->book(thread.now - lead, (lead + length) * m_graph.turnShare, none).start + lead;
+            thread.turnEnd = thread.now + length;
+        } else {
+            thread.now += static_cast<double>(m_trace.admittedAt(call) - call.start);
+        }
     }
 
     void runCall(Index index)
@@ -143,8 +169,15 @@ private:
         const auto& change = altered ? *altered : unaltered;
         const bool isNested = m_graph.isNested[index];
         auto& thread = isNested ? m_threads[number] : settled(number);
-        if (!isNested)
+        const Stall* stall = nullptr;
+        double length = 0;
+        if (!isNested) {
             crossGap(thread, index, change);
+            stall = stallAt(index, true);
+            length = lengthOf(call, stall, change);
+            if (!m_drivers.empty() && (!change.removes || change.keepsWait))
+                awaitTurn(thread, call, length);
+        }
         if (m_setter < m_eventsSet.size() && m_graph.eventSetters[m_setter] == index)
             m_eventsSet[m_setter++] = thread.now;
         if (call.hasCommand())
@@ -152,7 +185,6 @@ private:
         if (isNested)
             return;
 
-        const auto* stall = stallAt(index, true);
         thread.traceEnd = m_graph.endOf(call);
         thread.lastCall = index;
         if (change.removes && !change.keepsWait) {
@@ -160,7 +192,7 @@ private:
                 m_dropped.push_back(stall);
             return;
         }
-        thread.now += lengthOf(call, stall, change);
+        thread.now += length;
         if (call.hasCommand() && !isWait(m_trace, call))
             std::tie(thread.lastEnqueued, thread.enqueuedAt) = std::pair(Index{call.link}, thread.now);
         if (stall && !change.lane && !(change.onlyEnqueues && !isWait(m_trace, call)) && change.callAtMost == INFINITY)
@@ -242,6 +274,12 @@ private:
             end = booking.start + exclusive;
             cause = booking.behind != none ? Edge{booking.behind, Edge::From::Command} : cause;
         }
+        if (auto* driver = m_trace.workOf(command).blocking && !lane ? driverFor(call) : nullptr) {
+            // It keeps the driver while it moves its data. Its call has booked the first part of that.
+            const double held = end - std::max(before, m_moments[node.command]);
+            const double from = end - held + static_cast<double>(usual.wake);
+            end += driver->book(from, held * m_graph.turnShare, none).start - from;
+        }
         if (lane) // whatever follows the lanes waits for them all
             *lane = end;
         m_moments[node.command] = lane ? std::max(end, before) : end;
@@ -263,6 +301,7 @@ private:
     std::deque<const Stall*> m_dropped;
     std::map<std::pair<Time, std::uint8_t>, double> m_lanes;
     std::vector<Calendar> m_calendars;
+    std::vector<Calendar> m_drivers; ///< by process
     std::size_t m_stall = 0;
     std::size_t m_setter = 0;
     double m_end = 0;
@@ -273,6 +312,18 @@ private:
 double replay(const Graph& graph, const Scenario& scenario, const std::vector<const Edit*>& edits, Causes* causes)
 {
     return Replayer(graph, scenario, edits, causes).run();
+}
+
+void fitTurns(Graph& graph)
+{
+    if (graph.trace.turnWaits.empty())
+        return;
+    for (double step = 0.5; step > 0.01; step /= 2) {
+        const bool isSlower = replay(graph) > inSeconds(graph.trace.duration);
+        if (!isSlower && graph.turnShare == 1)
+            return;
+        graph.turnShare += isSlower ? -step : step;
+    }
 }
 
 } // namespace clscope::trace

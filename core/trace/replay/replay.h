@@ -17,6 +17,8 @@ struct Scenario {
     /// By work: the longest that a command may take within `steadied`. With none, each takes as long as it did.
     std::span<const float> steadyLengths;
     Span steadied{0, 0};
+    /// A call queues behind other threads for as long as it did, and not until the driver is free.
+    bool keepsTurns = false;
 };
 
 /// Why each thing happened when it did. An Edge's delay has no meaning here.
@@ -35,5 +37,8 @@ struct Causes {
 /// The program's duration, in seconds.
 double replay(const Graph& graph, const Scenario& scenario = {}, const std::vector<const Edit*>& edits = {},
               Causes* causes = nullptr);
+
+/// Sets the graph's `turnShare` to that with which the threads take as long as they did.
+void fitTurns(Graph& graph);
 
 } // namespace clscope::trace

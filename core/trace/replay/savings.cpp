@@ -59,7 +59,7 @@ double Savings::untracedSeconds() const
 
 double Savings::bounded(double saving) const
 {
-    return std::clamp(saving, 0.0, untracedSeconds());
+    return std::clamp(saving, 0.0, std::min(untracedSeconds(), inSeconds(m_usual.untraced.length())));
 }
 
 double Savings::expected(const std::vector<const Edit*>& edits) const
@@ -100,16 +100,16 @@ Amount Savings::withRange(const std::vector<const Edit*>& edits, double expected
             admit(m_base, {.untraced = m_usual.untraced, .outlook = outlook});
     }
     if (m_steadyLengths.empty()) // what timing costs a GPU is only an estimate
-        admit(m_replayed, {});
+        admit(m_replayed, {.keepsTurns = true});
     if (m_graph.hasDoubtfulStalls())
         for (const auto coupling : {Stall::Certainty::Certain, Stall::Certainty::Possible})
             admit(couplingBase(coupling), {.untraced = m_usual.untraced, .coupling = coupling});
-    // On a CPU the scheduler sets those times, and another run may get either end of what this one saw.
+    // The host's state sets what launching and waiting take, and another run may get either end of what this one saw.
     double unsteadiness = 1;
     const bool savesOverheads =
         !std::ranges::all_of(edits, [](const Edit* edit) { return std::ranges::all_of(edit->changes(), onlyScales); });
     for (std::size_t i = 0; i < m_graph.overheads.size() && savesOverheads; ++i)
-        unsteadiness = std::max(unsteadiness, m_graph.trace.devices[i].isCpu ? m_graph.overheads[i].unsteadiness : 1);
+        unsteadiness = std::max(unsteadiness, m_graph.overheads[i].unsteadiness);
     saving = {expected, std::min(saving.low, expected / unsteadiness), std::max(saving.high, expected * unsteadiness)};
     const double unexplained = std::abs(m_replayed - inSeconds(m_graph.trace.duration));
     return {expected, bounded(saving.low - unexplained), bounded(saving.high + unexplained)};

@@ -53,8 +53,9 @@ LaunchCosts launchCostsOf(Prices& prices)
         const auto amount = prices.of(price);
         return amount ? std::optional(amount->seconds) : std::nullopt;
     };
-    return {of(Price::RoundTrip),      of(Price::BackToBack), of(Price::EmptyEvent),   of(Price::KernelGap),
-            of(Price::TimedRoundTrip), of(Price::EventCost),  of(Price::ProfilingCost)};
+    const auto cadence = of(Price::Cadence) > 0.0 ? of(Price::Cadence) : std::nullopt;
+    return {of(Price::RoundTrip),      of(Price::BackToBack), of(Price::EmptyEvent),    of(Price::KernelGap),
+            of(Price::TimedRoundTrip), of(Price::EventCost),  of(Price::ProfilingCost), cadence};
 }
 
 Graph graphOf(const Trace& trace, Pricing& pricing)
@@ -63,7 +64,9 @@ Graph graphOf(const Trace& trace, Pricing& pricing)
     std::vector<LaunchCosts> costs;
     for (auto& prices : pricing)
         costs.push_back(launchCostsOf(prices));
-    return {trace, costs};
+    Graph graph(trace, costs);
+    fitTurns(graph);
+    return graph;
 }
 
 /// Such a change has to be worth more than a small fix, and is otherwise not even mentioned.

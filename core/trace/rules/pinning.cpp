@@ -7,24 +7,41 @@ namespace {
 /// Less than this is within what the state of the host's caches can do to a curve.
 constexpr double clearlyFaster = 1.25;
 
-/// The sizes of the separate stretches of the host's memory that they move.
-std::vector<Bytes> hostBlocksOf(const Facts& facts, const std::vector<Index>& calls)
+struct HostBlock {
+    Bytes size = 0;
+    Index firstUse = none;
+};
+
+/// The separate stretches of the host's memory that they move.
+std::vector<HostBlock> hostBlocksOf(const Facts& facts, const std::vector<Index>& calls)
 {
-    std::map<Word, Bytes> moved;
+    std::map<Word, HostBlock> moved;
     for (const auto call : calls) {
         const auto& command = facts.commandAt(call);
-        auto& size = moved[command.moves ? facts.trace.moves[command.data].host : 0];
-        size = std::max(size, facts.workAt(call).bytes);
+        auto& block = moved[command.moves ? facts.trace.moves[command.data].host : 0];
+        block = {std::max(block.size, facts.workAt(call).bytes), std::min(block.firstUse, call)};
     }
-    std::vector<Bytes> blocks;
+    std::vector<HostBlock> blocks;
     Word covered = 0;
-    for (const auto& [address, size] : moved) {
+    for (const auto& [address, block] : moved) {
+        const Word end = address + block.size;
         if (blocks.empty() || address > covered)
-            blocks.push_back(0);
-        blocks.back() += address + size - std::clamp(covered, address, address + size);
-        covered = std::max(covered, address + size);
+            blocks.emplace_back();
+        blocks.back().size += end - std::clamp(covered, address, end);
+        blocks.back().firstUse = std::min(blocks.back().firstUse, block.firstUse);
+        covered = std::max(covered, end);
     }
     return blocks;
+}
+
+/// Pinning takes the place of touching the pages for the first time, but not of all that this gives: a fresh page is
+/// cleared just before the program fills it, and so comes into the cache. At best one block is refilled, and does for
+/// all.
+Amount pinningCostOf(Prices& prices, Bytes size)
+{
+    const auto whole = prices.of(Price::Pinning, size).value_or(Amount());
+    const auto beyondTouching = whole - prices.of(Price::FirstTouch, size).value_or(Amount());
+    return {(beyondTouching.seconds + whole.seconds) / 2, 0, whole.high};
 }
 
 /// Nothing without curves. With no link between them, both routes are one memcpy, and the curves must differ beyond
@@ -65,13 +82,8 @@ void pin(Facts& facts, Habit& habit, const std::vector<Index>& calls)
     }
     if (std::ranges::all_of(changes, [](const auto& one) { return one.second == none; }))
         return;
-    // Pinning takes the place of touching the pages for the first time. One block may do for all, if it is refilled.
-    auto& prices = facts.pricesAt(habit.all.call);
-    Amount all;
-    for (const auto size : hostBlocksOf(facts, calls))
-        all = all + (prices.of(Price::Pinning, size).value_or(Amount()) -
-                     prices.of(Price::FirstTouch, size).value_or(Amount()));
-    habit.edit.apply(Change{.hostMore = {all.seconds, 0, all.high}}, calls.front());
+    for (const auto& [size, firstUse] : hostBlocksOf(facts, calls))
+        habit.edit.apply(Change{.hostMore = pinningCostOf(facts.pricesAt(habit.all.call), size)}, firstUse);
 }
 
 } // namespace clscope::trace

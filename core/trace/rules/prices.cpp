@@ -33,6 +33,7 @@ CurveName curveName(Price price)
     case Price::BackToBack: return {role::launch, "back-to-back"};
     case Price::EventCost:
     case Price::ProfilingCost:
+    case Price::Cadence:
     case Price::KernelGap:
     case Price::TimedRoundTrip:
     case Price::EmptyEvent: return {role::launch, "queued-to-start"};
@@ -67,8 +68,11 @@ Amount amountOf(const Expectation& time)
 std::optional<Amount> amountAt(const Series& series, Price price, Bytes size)
 {
     const auto& first = series.points.front();
-    if (price == Price::ProfilingCost) // older results lack it, and are not measured again for that
-        return Amount{first.metrics.contains(profilingCostMetric) ? first.metrics.at(profilingCostMetric) : 0};
+    if (price == Price::ProfilingCost || price == Price::Cadence) {
+        // Older results lack these, and are not measured again for that.
+        const auto metric = first.metrics.find(price == Price::Cadence ? cadenceMetric : profilingCostMetric);
+        return Amount{metric != first.metrics.end() ? metric->second : 0};
+    }
     if (price >= Price::EmptyEvent && price <= Price::KernelGap) {
         const auto metric = first.metrics.find(price == Price::EmptyEvent  ? emptyEventMetric
                                                : price == Price::EventCost ? eventCostMetric

@@ -23,6 +23,7 @@ enum class Price {
     TimedRoundTrip, ///< with an event, on a profiling queue
     EventCost,      ///< what an event adds to the length that it gives a kernel
     ProfilingCost,  ///< what a queue's profiling adds to a launch
+    Cadence,        ///< how often a queue that is backed up runs a kernel that does nothing
     KernelGap,      ///< between two kernels of a queue that is backed up
     BinaryBuild,
     SerialFrame,
