@@ -90,6 +90,10 @@ std::string reachOf(const Comparison& comparison)
                                       comparison.detectableInAFamily ? formatted(", and {:.0f}% in a whole family",
                                                                                  100 * *comparison.detectableInAFamily)
                                                                      : ""));
+    if (const auto& host = comparison.hostRatio; host && std::abs(std::log(*host)) > comparison.thresholdPercent / 100)
+        sentences.push_back(formatted("The host itself ran at {} its earlier speed, so curves that it may have {} are "
+                                      "unclear. Other programs or virtual machines can do that.",
+                                      ratioText(host), *host < 1 ? "slowed" : "sped up"));
     if (comparison.earlierRuns > 0)
         sentences.push_back(
             formatted("The noise was learned from {} in the history.", counted(comparison.earlierRuns, "other run")));
@@ -203,6 +207,7 @@ std::string comparisonJson(const Comparison& comparison)
     return json::dump({{"verdict", verdictOf(comparison)},
                        {"threshold_percent", comparison.thresholdPercent},
                        {"earlier_runs", comparison.earlierRuns},
+                       {"host_ratio", json::write(comparison.hostRatio)},
                        {"regressions", comparison.regressions()},
                        {"untold", comparison.untold()},
                        {"detectable_in_a_curve", json::write(comparison.detectableInACurve)},

@@ -6,6 +6,9 @@
 namespace clscope {
 namespace {
 
+/// One size alone must change by this much.
+constexpr double loneFactor = 1.5;
+
 /// A mean of the logarithm of time per unit of work.
 struct Level {
     double mean = 0;
@@ -114,14 +117,35 @@ void judgePoint(PointChange& point, const Evidence& evidence, const Thresholds& 
         point.change = Change::Same;
 }
 
-/// What single points prove: each must clear the threshold with all of its widened interval.
-Change verdictOn(const CurveChange& curve, const std::vector<Evidence>& all, const Thresholds& least, double risk)
+/// Where a small buffer lands differs from process to process, and with it the speed at that one size. So does the size
+/// at which an allocator changes its ways, and the point then takes its neighbour's value.
+bool mayBeLuck(const std::vector<PointChange>& points, std::size_t i, double direction, double least)
 {
-    const auto has = [&](Change change) { return findBy(curve.points, &PointChange::change, change) != nullptr; };
+    if (points.size() < 3 || i + 1 == points.size())
+        return false;
+    const double change = -direction * std::log(*points[i].ratio);
+    bool joinsANeighbour = false;
+    for (const auto other : {i - 1, i + 1})
+        if (other < points.size() && points[other].ratio) {
+            if (-direction * std::log(*points[other].ratio) > std::max(least, change / 2))
+                return false;
+            joinsANeighbour |= std::abs(std::log(*points[i].current / *points[other].current)) < change / 4;
+        }
+    return change < std::log(loneFactor) || joinsANeighbour;
+}
+
+/// What single points prove: each must clear the threshold with all of its widened interval.
+Change verdictOn(const Weighed& weighed, const Thresholds& least, double risk)
+{
+    const auto has = [&](Change change) {
+        return findBy(weighed.curve.points, &PointChange::change, change) != nullptr;
+    };
     const auto moved = [&](double direction, double by) {
-        return std::ranges::any_of(all, [&](const Evidence& one) {
-            return direction * one.slowdown > by && direction * one.slowdown - one.margin(risk) > by;
-        });
+        for (std::size_t i = 0; i < weighed.evidence.size(); ++i)
+            if (const auto& one = weighed.evidence[i]; one && direction * one->slowdown - one->margin(risk) > by &&
+                                                       !mayBeLuck(weighed.curve.points, i, direction, by))
+                return true;
+        return false;
     };
     if (has(Change::Broken))
         return Change::Broken;
@@ -129,7 +153,7 @@ Change verdictOn(const CurveChange& curve, const std::vector<Evidence>& all, con
         return Change::Slower;
     if (has(Change::Mended))
         return Change::Mended;
-    if (all.empty())
+    if (std::ranges::none_of(weighed.evidence, &std::optional<Evidence>::has_value))
         return has(Change::Unclear) ? Change::Unclear : Change::Same;
     return moved(-1, least.faster) ? Change::Faster : Change::Unclear;
 }
@@ -195,11 +219,10 @@ CurveChange judge(Weighed weighed, double threshold, double pointRisk)
 {
     auto& curve = weighed.curve;
     const Thresholds least{-std::log1p(-threshold), std::log1p(threshold)};
-    std::vector<Evidence> all;
     for (std::size_t i = 0; i < curve.points.size(); ++i)
         if (weighed.evidence[i])
-            judgePoint(curve.points[i], all.emplace_back(*weighed.evidence[i]), least);
-    curve.change = verdictOn(curve, all, least, pointRisk);
+            judgePoint(curve.points[i], *weighed.evidence[i], least);
+    curve.change = verdictOn(weighed, least, pointRisk);
     return curve;
 }
 

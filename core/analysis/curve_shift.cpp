@@ -10,6 +10,7 @@ namespace {
 /// The risk, on both sides, that goes with `sureErrors`.
 constexpr double sureRisk = 0.0005;
 constexpr std::size_t leastIdleShifts = 3;
+constexpr double samePace = 0.1;
 
 using Sizes = std::vector<std::pair<Levels, Levels>>;
 
@@ -49,9 +50,31 @@ void learnFromPasses(Shift& shift, Sizes sizes, bool sameRun, double runShare)
     const double ofASize = median(mapped(sizes, [](const auto& sides) {
         return mean(mapped(sides.first, variance)) + mean(mapped(sides.second, variance));
     }));
+    shift.freedom = static_cast<double>(2 * (passes - 1) * sizes.size()) / runShare;
     shift.passSpread = std::sqrt(ofASize / 2);
     shift.error = std::max(shift.passShare * std::max(variance(shift.byPass), varianceOfMedian(ofASize, sizes.size())),
                            varianceOfMedian(robustVariance(slowdownsAt(sizes)), sizes.size()));
+}
+
+/// The logarithm of the host's pace while the curve was measured.
+std::optional<double> paceIn(const Repeats& repeats)
+{
+    Samples runs;
+    for (const auto& [run, series] : repeats) {
+        Samples paces;
+        for (const auto& point : series->points)
+            if (const auto pace = point.metrics.find(hostPaceMetric); pace != point.metrics.end() && pace->second > 0)
+                paces.push_back(std::log(pace->second));
+        if (!paces.empty())
+            runs.push_back(median(paces));
+    }
+    return runs.empty() ? std::nullopt : std::optional(median(runs));
+}
+
+std::optional<double> hostShiftOf(const Repeats& base, const Repeats& current)
+{
+    const auto [before, after] = std::pair(paceIn(base), paceIn(current));
+    return before && after ? std::optional(*after - *before) : std::nullopt;
 }
 
 /// The same curve in other runs, measured in the same way and with the same driver.
@@ -73,12 +96,14 @@ Repeats earlierOf(const Run& run, const Series& series, const Runs& history)
 }
 
 /// Between neighbours, so that a lasting change spoils only one of them. That one stands out, and is left out.
+/// So are those over which the host's own speed changed, for that is allowed for when it happens.
 Samples idleShiftsIn(const std::vector<Repeats>& sequences)
 {
     Samples shifts;
     for (const auto& runs : sequences)
         for (std::size_t i = 1; i < runs.size(); ++i)
-            if (const auto sizes = sharedSizes({runs[i - 1]}, {runs[i]}); !sizes.empty())
+            if (const auto sizes = sharedSizes({runs[i - 1]}, {runs[i]});
+                !sizes.empty() && std::abs(hostShiftOf({runs[i - 1]}, {runs[i]}).value_or(0)) < samePace)
                 shifts.push_back(std::abs(median(slowdownsAt(sizes))));
     if (shifts.size() < leastIdleShifts)
         return {};
@@ -96,15 +121,18 @@ double robustVariance(const Samples& values)
     return std::pow(1.4826 * median(mapped(values, [&](double value) { return std::abs(value - centre); })), 2);
 }
 
-double Shift::margin() const
+Stray Shift::stray() const
 {
-    const double byPasses = byPass.empty() ? INFINITY : sureErrors * std::sqrt(error);
+    const auto byPasses =
+        byPass.empty() ? Stray{INFINITY} : Stray{std::sqrt(error), std::max(sureErrors, studentT(freedom, 0.01))};
     if (idleShifts.empty())
         return byPasses;
-    // A few runs bound the noise only loosely. Within those bounds, the passes have the say.
     const double spread = std::sqrt(mean(mapped(idleShifts, [](double shift) { return shift * shift; })));
-    return std::clamp(byPasses, sureErrors * spread,
-                      std::max(sureErrors, studentT(static_cast<double>(idleShifts.size()), sureRisk)) * spread);
+    if (!isRepeated && !byPass.empty()) // a single run may have met what the others were spared
+        return std::ranges::max({byPasses, Stray{spread}}, {}, &Stray::margin);
+    // A few runs bound the noise only loosely. Within those bounds, the passes have the say.
+    const Stray most{spread, std::max(sureErrors, studentT(static_cast<double>(idleShifts.size()), sureRisk))};
+    return std::ranges::clamp(byPasses, Stray{spread}, most, {}, &Stray::margin);
 }
 
 std::optional<Shift> shiftOf(const Repeats& base, const Repeats& current, const Runs& history)
@@ -125,6 +153,8 @@ std::optional<Shift> shiftOf(const Repeats& base, const Repeats& current, const 
             mapped(idleShiftsIn({earlier, current}), [&](double idle) { return idle * std::sqrt(runShare); });
         shift.earlierRuns = shift.idleShifts.empty() ? 0 : earlier.size() - base.size();
     }
+    shift.ofHost = hostShiftOf(base, current);
+    shift.isRepeated = base.size() > 1 && current.size() > 1;
     shift.mayDrift = !sameRun && shift.idleShifts.empty();
     return shift.byPass.empty() && shift.idleShifts.empty() ? std::nullopt : std::optional(shift);
 }

@@ -8,20 +8,31 @@ namespace clscope {
 /// The standard errors by which a curve must move.
 inline constexpr double sureErrors = 3.5;
 
+/// How far a figure strays by chance.
+struct Stray {
+    double error = 0;           ///< standard
+    double errors = sureErrors; ///< more, where that is itself only roughly known
+
+    /// What chance exceeds about once in a thousand times.
+    double margin() const { return errors * error; }
+};
+
 /// In logarithms of time.
 struct Shift {
     double slowdown = 0;   ///< the median over the sizes
     Samples byPass;        ///< the same from each pair of passes alone; empty under three passes
     double passShare = 0;  ///< of the variance between those, what is left in the whole
     double error = 0;      ///< the variance that the passes and the sizes point to
+    double freedom = 0;    ///< of that
     double passSpread = 0; ///< the standard deviation of one pass at one size
     double runShare = 0;   ///< of the variance between two runs, what is left with these repeats; 0 within one run
     Samples idleShifts;    ///< between runs that differ in nothing, scaled to as many runs a side as these
-    std::size_t earlierRuns = 0; ///< of the history, behind those
-    bool mayDrift = false;       ///< the sides are separate runs, and nothing shows how far such runs lie apart
+    std::size_t earlierRuns = 0;  ///< of the history, behind those
+    std::optional<double> ofHost; ///< how much slower the host itself was meanwhile; none if a side does not say
+    bool isRepeated = false;      ///< each side has several runs
+    bool mayDrift = false;        ///< the sides are separate runs, and nothing shows how far such runs lie apart
 
-    /// The shift that chance exceeds about once in a thousand times.
-    double margin() const;
+    Stray stray() const;
 };
 
 /// `history` is other runs of the base's devices, in order of time. Nothing if there is no telling the curve's noise.

@@ -1,5 +1,7 @@
 #include "analysis/pooled_evidence.h"
 
+#include "analysis/host_drift.h"
+
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -10,8 +12,8 @@ namespace {
 /// These are shared out among the curves, and among their groups. Half of each is the risk of a false alarm.
 constexpr double driftRisk = 0.02;
 constexpr double groupRisk = 0.02;
-/// Of a margin, the part that chance stays within 19 times in 20.
-constexpr double likelyShare = 0.56;
+/// Chance hides a slowdown by more than this many standard errors once in 20 times.
+constexpr double likelyErrors = 1.645;
 /// A whole run may drift by this much more than the threshold without any of its passes showing it.
 constexpr double unseenRunDrift = 0.033;
 /// Curves are about as steady if their passes' spreads are within this factor.
@@ -21,6 +23,7 @@ constexpr std::size_t enoughToLearnFrom = 6;
 struct Judged {
     CurveChange* curve;
     const Shift* shift;
+    double byHost = 0;                    ///< the slowdown that the host's own may have caused
     std::optional<double> departure = {}; ///< from the median shift of its family
 
     std::string devices() const { return curve->baseDevice + '\n' + curve->newDevice; }
@@ -60,7 +63,7 @@ struct Judge {
 
     /// Only curves of about its own steadiness speak for it. With too few, what wavers within a run drifts between
     /// runs.
-    double driftMarginOf(const Shift& shift) const
+    Stray driftOf(const Shift& shift) const
     {
         Samples departures;
         for (const auto& other : all)
@@ -68,23 +71,23 @@ struct Judge {
                 shift.passSpread <= likeSpread * other.shift->passSpread)
                 departures.push_back(*other.departure);
         if (departures.size() < enoughToLearnFrom)
-            return sureErrors * shift.passSpread;
-        return studentT(static_cast<double>(departures.size()) / 2, driftRisk / static_cast<double>(all.size())) *
-               std::sqrt(robustVariance(departures));
+            return {shift.passSpread};
+        return {std::sqrt(robustVariance(departures)),
+                studentT(static_cast<double>(departures.size()) / 2, driftRisk / static_cast<double>(all.size()))};
     }
 
     /// On a machine whose usual curve wavers by more than the threshold, other work comes in bursts. One may cover all
     /// passes of a curve, so that its many sizes are no better than one. A far steadier curve is out of their reach.
-    double burstMarginOf(const Shift& shift) const
+    Stray burstOf(const Shift& shift) const
     {
         if (usualSpread <= slower || likeSpread * shift.passSpread < usualSpread)
-            return 0;
-        return sureErrors * std::max(usualSpread, shift.passSpread) * std::sqrt(shift.runShare);
+            return {};
+        return {std::max(usualSpread, shift.passSpread) * std::sqrt(shift.runShare)};
     }
 
-    double marginOf(const Shift& shift) const
+    std::vector<Stray> straysOf(const Shift& shift) const
     {
-        return std::max({shift.margin(), burstMarginOf(shift), shift.mayDrift ? driftMarginOf(shift) : 0});
+        return {shift.stray(), burstOf(shift), shift.mayDrift ? driftOf(shift) : Stray()};
     }
 
     /// A group's curves are measured one after another, so what disturbs one pass of one may disturb that of all.
@@ -106,9 +109,10 @@ struct Judge {
 
     /// How far a shift must go, past the threshold and its margin, before the drift of a whole run cannot be its cause.
     /// Other kinds of curve may show that drift.
-    double leastBeyondDrift(const Judged& one, double direction, double margin) const
+    double leastBeyondDrift(const Judged& one, double direction, double margin, double byHost) const
     {
         const double least = direction > 0 ? slower : faster;
+        margin = std::max(margin, least + direction * byHost);
         if (!one.shift->mayDrift)
             return std::max(least, margin);
         Samples others;
@@ -125,12 +129,15 @@ struct Judge {
     {
         auto& curve = *one.curve;
         const double slowdown = one.shift->slowdown;
-        const double margin = marginOf(*one.shift);
-        const double leastLoss = leastBeyondDrift(one, 1, margin);
-        const double leastGain = leastBeyondDrift(one, -1, margin);
+        const auto strays = straysOf(*one.shift);
+        const double margin = std::ranges::max(mapped(strays, &Stray::margin));
+        const double error = std::ranges::max(mapped(strays, &Stray::error));
+        const double leastLoss = leastBeyondDrift(one, 1, margin, one.byHost);
+        const double leastGain = leastBeyondDrift(one, -1, margin, one.byHost);
+        // One size strays further than the median of many.
         const auto anyPoint = [&](double direction, double least) {
             return std::ranges::any_of(curve.points, [&](const PointChange& point) {
-                return point.ratio && -direction * std::log(*point.ratio) > least;
+                return point.ratio && -direction * std::log(*point.ratio) > 2 * least;
             });
         };
         curve.ratio = std::exp(-slowdown);
@@ -151,7 +158,7 @@ struct Judge {
         else if (curve.change == Change::Unclear && !likelyLoss && -slowdown > leastGain)
             curve.change = Change::Faster;
         else if (curve.change == Change::Unclear && !likelyLoss && -slowdown < faster &&
-                 slowdown + likelyShare * margin < 2 * slower)
+                 slowdown + std::max(likelyErrors * error, -one.byHost) < 2 * slower)
             curve.change = Change::Same;
     }
 
@@ -161,16 +168,19 @@ struct Judge {
         const auto evidence = evidenceOf(group);
         const auto least = [&](double direction) {
             // What the runs have shown of their drift, they share.
-            const double drift = median(mapped(
-                group, [](const Judged& one) { return one.shift->idleShifts.empty() ? 0 : one.shift->margin(); }));
+            const double drift = median(mapped(group, [](const Judged& one) {
+                return one.shift->idleShifts.empty() ? 0 : one.shift->stray().margin();
+            }));
             return leastBeyondDrift(group.front(), direction,
-                                    std::max(drift, evidence.margin(risk) + (direction > 0 ? slower : faster) / 2));
+                                    std::max(drift, evidence.margin(risk) + (direction > 0 ? slower : faster) / 2),
+                                    median(mapped(group, &Judged::byHost)));
         };
         for (const double direction : {1.0, -1.0})
-            for (const auto& [curve, shift, departure] :
+            for (const auto& [curve, shift, byHost, departure] :
                  evidence.slowdown* direction > least(direction) ? group : JudgedTogether())
                 if (curve->change == Change::Unclear &&
-                    direction * shift->slowdown > (direction > 0 ? slower : faster)) {
+                    direction * shift->slowdown - std::max(0.0, direction * byHost) >
+                        (direction > 0 ? slower : faster)) {
                     curve->change = direction > 0 ? Change::Slower : Change::Faster;
                     curve->pooledWith = name;
                 }
@@ -185,9 +195,11 @@ void judgeTogether(Comparison& comparison, const std::vector<std::optional<Shift
     const double threshold = comparison.thresholdPercent / 100;
     Judge judge{.slower = -std::log1p(-threshold), .faster = std::log1p(threshold)};
     std::map<std::pair<std::string, std::string>, JudgedTogether> groups;
+    const auto host = hostDriftOf(comparison.curves, shifts);
+    comparison.hostRatio = host.ratio;
     for (std::size_t i = 0; i < shifts.size(); ++i)
         if (shifts[i]) {
-            const auto& one = judge.all.emplace_back(Judged{&comparison.curves[i], &*shifts[i]});
+            const auto& one = judge.all.emplace_back(Judged{&comparison.curves[i], &*shifts[i], host.byCurve[i]});
             for (const auto& name : {one.curve->series->experiment, familyOf(one.curve->series->experiment)})
                 if (!one.shift->byPass.empty())
                     groups[{name, one.devices()}].push_back(one);

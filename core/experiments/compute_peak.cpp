@@ -93,7 +93,7 @@ Trial chainsTrial(DeviceBench& bench, const NumberType& type, const cl::Kernel* 
 /// A CPU's threads take a millisecond or so to get going, and longer on a busy machine.
 double launchSecondsFor(const DeviceBench& bench, const Job& job, const NumberType& type)
 {
-    const bool isCpu = bench.properties().lists("CL_DEVICE_TYPE", "CL_DEVICE_TYPE_CPU");
+    const bool isCpu = bench.properties().isCpu();
     return job.preset != Preset::Quick || (isCpu && type.floating) ? 2e-2 : 4e-3;
 }
 

@@ -62,7 +62,7 @@ bool hasWideVectors(const DeviceBench& bench)
 
 cl::Range fillingRange(DeviceBench& bench, const cl::Kernel& kernel)
 {
-    const bool isCpu = bench.properties().lists("CL_DEVICE_TYPE", "CL_DEVICE_TYPE_CPU");
+    const bool isCpu = bench.properties().isCpu();
     const auto local = bench.groupSize(kernel, crawls(bench) || isCpu ? 16 : 256);
     return cl::line(local * (crawls(bench) ? 1 : isCpu ? 128 : 8) * bench.computeUnits(), local);
 }

@@ -26,7 +26,7 @@ const cl::Kernel* pingPongKernel(DeviceBench& bench)
 try {
     const bool isThree = bench.properties().text("CL_DEVICE_VERSION").starts_with("OpenCL 3");
     // PoCL's compiler hides the widest scope. On a CPU the device's own reaches the host too.
-    const bool isCpu = bench.properties().lists("CL_DEVICE_TYPE", "CL_DEVICE_TYPE_CPU");
+    const bool isCpu = bench.properties().isCpu();
     return bench.keep<cl::Kernel>(
         bench.program(kernelSource("ping_pong.cl"),
                       formatted("-cl-std=CL{}.0{}", isThree ? 3 : 2,
@@ -58,7 +58,7 @@ Trial pingPong(DeviceBench& bench, const Case&)
         throw cl::ClError(CL_MEM_OBJECT_ALLOCATION_FAILURE, "clSVMAlloc");
     bench.keep<std::shared_ptr<void>>(words, [context = bench.context()](void* at) { clSVMFree(context, at); });
     // A poll takes a nanosecond on a CPU, and across a link up to two microseconds, which a watchdog counts.
-    const cl_uint patience = bench.properties().lists("CL_DEVICE_TYPE", "CL_DEVICE_TYPE_CPU") ? stopWord : 200'000;
+    const cl_uint patience = bench.properties().isCpu() ? stopWord : 200'000;
 
     // The answers are the check: each is a number that only this sample's kernel can have stored.
     return {.timed = [=, &queue = bench.queue()](Stopwatch& watch) {

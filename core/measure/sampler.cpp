@@ -1,4 +1,6 @@
 #include "measure/sampler.h"
+
+#include "measure/host_pace.h"
 #include "model/formatted.h"
 
 #include <cmath>
@@ -85,6 +87,7 @@ event::Visit sample(DeviceBench& bench, const Trial& trial, StoppingRule rule)
         append(visit.seconds, watches.back().seconds());
         each = secondsSince(sampling) / static_cast<double>(watches.size());
     }
+    const double pace = hostPace();
     holdEventsAgainstTheHost(bench, trial, watches);
     const auto checking = Clock::now();
     for (const auto& check : trial.checks)
@@ -95,6 +98,7 @@ event::Visit sample(DeviceBench& bench, const Trial& trial, StoppingRule rule)
     visit.phases = medians(mapped(watches, &Stopwatch::phases));
     visit.metrics = medians(mapped(watches, &Stopwatch::metrics));
     visit.metrics.insert(trial.metrics.begin(), trial.metrics.end());
+    visit.metrics[hostPaceMetric] = pace;
     // Filling may have paid for first touches and builds, which do not recur.
     const double checked = secondsSince(checking);
     visit.costSeconds = std::min(beginning, 3 * checked) + checked +

@@ -17,7 +17,7 @@ std::size_t race(DeviceBench& bench, const std::string& key, const std::vector<s
         std::vector<Samples> times(candidates.size());
         std::vector<double> scores(candidates.size(), 0);
         Samples margins{1e9, 1e9, 1.5, 1.1, 1.05};
-        if (bench.properties().lists("CL_DEVICE_TYPE", "CL_DEVICE_TYPE_CPU"))
+        if (bench.properties().isCpu())
             margins.insert(margins.begin() + 2, {2.5, 2});
         for (const double margin : margins) {
             const double limit = std::ranges::min(scores) * margin;

@@ -57,7 +57,7 @@ bool namesAnApu(std::string_view name)
 bool sharesHostMemory(const Properties& properties)
 {
     return properties.flag("CL_DEVICE_HOST_UNIFIED_MEMORY") || properties.flag("CL_DEVICE_INTEGRATED_MEMORY_NV") ||
-           properties.lists("CL_DEVICE_TYPE", "CL_DEVICE_TYPE_CPU") || namesAnApu(properties.text("CL_DEVICE_NAME"));
+           properties.isCpu() || namesAnApu(properties.text("CL_DEVICE_NAME"));
 }
 
 std::string nameForPeople(const Properties& properties)

@@ -25,6 +25,7 @@ struct Properties : std::map<std::string, Property, std::less<>> {
     bool flag(std::string_view name) const;
     std::string text(std::string_view name) const;
     Strings list(std::string_view name) const;
+    bool isCpu() const { return lists("CL_DEVICE_TYPE", "CL_DEVICE_TYPE_CPU"); }
     bool lists(std::string_view name, std::string_view item) const;
 };
 

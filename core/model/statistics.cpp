@@ -66,9 +66,15 @@ double studentT(double degreesOfFreedom, double risk)
     constexpr int steps = 512;
     constexpr double step = std::numbers::pi / 2 / steps;
     const double n = std::clamp(degreesOfFreedom, 1.0, 500.0);
+    static const auto logSines = [] {
+        std::array<double, steps> all{};
+        for (int i = 0; i < steps; ++i)
+            all[i] = std::log(std::sin((i + 0.5) * step));
+        return all;
+    }();
     double tail[steps + 1] = {};
     for (int i = 0; i < steps; ++i)
-        tail[i + 1] = tail[i] + std::pow(std::sin((i + 0.5) * step), n - 1);
+        tail[i + 1] = tail[i] + std::exp(logSines[i] * (n - 1));
     const double wanted = risk * tail[steps];
     const auto i = std::upper_bound(tail, tail + steps, wanted) - tail - 1;
     const double angle = (static_cast<double>(i) + (wanted - tail[i]) / (tail[i + 1] - tail[i])) * step;

@@ -2,6 +2,7 @@
 
 #include "analysis/comparison.h"
 #include "model/formatted.h"
+#include "runs/earlier_runs.h"
 
 #include <cmath>
 #include <utility>
@@ -27,7 +28,8 @@ double endOfSpareTime(const Plan& plan, double spent)
 } // namespace
 
 ExtraPasses::ExtraPasses(const Plan& plan, RunPtr base)
-    : m_base(std::move(base)), m_precision(plan.precision), m_budget(plan.budgetSeconds)
+    : m_base(std::move(base)), m_history(m_base ? runsLike(*m_base) : Runs()), m_precision(plan.precision),
+      m_budget(plan.budgetSeconds)
 {
     if (m_budget <= 0)
         m_budget = wanted() ? 4 * presetInfo(plan.preset).budgetSeconds : INFINITY;
@@ -42,7 +44,7 @@ std::vector<X> ExtraPasses::pointsWorthAnother(const Run& run, std::size_t serie
 {
     if (m_base && std::exchange(m_comparedAfter, passes) != passes) {
         m_doubtful.clear();
-        for (const auto& curve : compareRuns({m_base}, {RunPtr(RunPtr(), &run)}).curves)
+        for (const auto& curve : compareRuns({m_base}, {RunPtr(RunPtr(), &run)}, {.history = m_history}).curves)
             if (curve.change == Change::Unclear)
                 m_doubtful.insert(static_cast<std::size_t>(curve.series - run.series.data()));
     }

@@ -29,6 +29,7 @@ private:
     bool isImprecise(const Point& point) const;
 
     RunPtr m_base;
+    Runs m_history;
     double m_precision;
     double m_budget;
     Clock::time_point m_start = Clock::now();

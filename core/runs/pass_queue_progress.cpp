@@ -57,8 +57,7 @@ CurveTime PassQueue::timeOf(std::size_t index) const
     CurveTime time{.passesLeft = state.over ? 0.0 : std::max(0, passesOf(series) - state.timedPasses),
                    .firstPassIsOver = state.timedPasses > 0,
                    .allowance = state.allowance,
-                   .usual = scaled(usualCostOf(experiment.id),
-                                   m_run.deviceOf(series).properties.lists("CL_DEVICE_TYPE", "CL_DEVICE_TYPE_CPU"),
+                   .usual = scaled(usualCostOf(experiment.id), m_run.deviceOf(series).properties.isCpu(),
                                    preset.budgetSeconds / presetInfo(Preset::Quick).budgetSeconds),
                    .oneOffSeconds = state.oneOffSeconds};
     if (heatsOf(index))

@@ -72,6 +72,11 @@ void tryPair(Rates& rates, const std::string& title, const Runs& all, const Runs
     for (const auto& curve : unchanged.curves)
         if (curve.ratio)
             rates[title + ": curves that are unclear"].count(curve.change == Change::Unclear);
+    const auto everything = mapped(current.front()->series, selectorOf);
+    for (const auto& curve : compareRuns(base, slowed(current, everything, 1 / 0.9), options).curves)
+        if (curve.ratio)
+            rates[title + ": curves that lost a tenth of their speed, and are called the same"].count(curve.change ==
+                                                                                                      Change::Same);
     // Curves that are slowed together are of different families, so that none helps another.
     for (const auto& [slowdown, spread] : trials) {
         std::vector<Strings> rounds;

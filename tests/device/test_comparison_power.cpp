@@ -128,6 +128,57 @@ private Q_SLOTS:
         QVERIFY2(found >= 38 && alarms <= 2, (std::to_string(found) + " " + std::to_string(alarms)).c_str());
     }
 
+    void aSlowerHostIsNoRegressionOfTheDevice()
+    {
+        const auto side = [&](double slowdown, double pace, const char* host = "node") {
+            auto run = *noisy({0.02}, slowdown, "transfer.h2d", "transfer.h2d");
+            run.host.name = host;
+            for (auto& series : run.series)
+                for (auto& point : series.points)
+                    point.metrics[hostPaceMetric] = pace * 5e-6;
+            return RunPtr(std::make_shared<Run>(run));
+        };
+        const auto base = side(1, 1);
+        const auto crowded = compareRuns({base}, {side(1.3, 1.5)});
+        QCOMPARE(crowded.regressions(), 0U);
+        VERIFY_CONTAINS(reachOf(crowded), "The host itself ran at 0.67× its earlier speed");
+        QVERIFY(compareRuns({base}, {side(1.3, 1)}).regressions() > 0);
+        QVERIFY(compareRuns({base}, {side(4, 1.5)}).regressions() > 0);
+        QVERIFY(compareRuns({base}, {side(1.3, 1.5, "other")}).regressions() > 0);
+    }
+
+    void withoutAPaceTheCurveThatHasNoDriverShowsTheHost()
+    {
+        const auto side = [&](double slowdown, double touching) {
+            auto run = *noisy({.passes = 0.02, .isAll = true});
+            for (auto& series : run.series)
+                for (auto& point : series.points)
+                    for (auto& pass : point.seconds)
+                        pass[0] *= series.variant == "first-touch"  ? touching
+                                   : series.clock == timed_by::host ? slowdown
+                                                                    : 1;
+            return RunPtr(std::make_shared<Run>(run));
+        };
+        QCOMPARE(compareRuns({side(1, 1)}, {side(1.2, 1.5)}).regressions(), 0U);
+        QVERIFY(compareRuns({side(1, 1)}, {side(1.2, 1)}).regressions() > 20);
+    }
+
+    void oneSmallSizeAloneMustChangeByHalf()
+    {
+        const auto regressions = [&](std::vector<std::size_t> fromTheEnd, double slowdown) {
+            const auto side = [&] { return noisy({.passes = 0.002, .isAll = true}, 1, "", "memory.bandwidth/read"); };
+            auto run = *side();
+            for (const auto place : fromTheEnd)
+                for (auto& pass : run.series[0].points.rbegin()[static_cast<std::ptrdiff_t>(place)].seconds)
+                    pass[0] *= slowdown;
+            return compareRuns({side()}, {std::make_shared<Run>(run)}).regressions();
+        };
+        QCOMPARE(regressions({2}, 1.3), 0U);
+        QCOMPARE(regressions({2}, 10), 1U);
+        QCOMPARE(regressions({2, 3}, 1.3), 1U);
+        QCOMPARE(regressions({0}, 1.3), 1U);
+    }
+
     void aMismatchNamesItsCause()
     {
         const auto base = noisy({}, 1, "", "transfer.host");

@@ -76,7 +76,7 @@ Architecture architectureOf(std::string_view vendor)
 
 Architecture architectureOf(const Properties& device)
 {
-    if (device.lists("CL_DEVICE_TYPE", "CL_DEVICE_TYPE_CPU"))
+    if (device.isCpu())
         return cpu();
     switch (device.number("CL_DEVICE_VENDOR_ID")) {
     case 0x10DE:

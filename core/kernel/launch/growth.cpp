@@ -99,7 +99,7 @@ std::optional<OwnLaunch> partOfLaunch(DeviceBench& bench, KernelSetup setup, con
 
 bool isCpu(const DeviceBench& bench)
 {
-    return bench.properties().lists("CL_DEVICE_TYPE", "CL_DEVICE_TYPE_CPU");
+    return bench.properties().isCpu();
 }
 
 void growTowards(DeviceBench& bench, const KernelSetup& setup, const Configuration& configuration, Bytes size,

@@ -1,0 +1,76 @@
+#include "analysis/host_drift.h"
+
+#include "experiments/roles/roles.h"
+
+#include <cmath>
+
+namespace clscope {
+namespace {
+
+/// Code that also misses the caches suffers more from a busy neighbour than arithmetic does.
+constexpr double mostSensitivity = 2;
+/// Of the curves that the host times, the median one is about this much bound by it.
+constexpr double usualSensitivity = 1.0 / 3;
+constexpr std::size_t enoughWitnesses = 6;
+
+/// Results without a pace may have the curve of touching fresh pages, which has no driver in it. It counts as far as
+/// the other families bear it out, and the curves on the device's clock do not.
+std::optional<double> shiftOfControl(const std::vector<CurveChange>& curves,
+                                     const std::vector<std::optional<Shift>>& shifts)
+{
+    const auto setUp = firstInRole(role::setup);
+    std::optional<double> control;
+    Samples witnesses;
+    Samples onDevice;
+    for (std::size_t i = 0; i < curves.size(); ++i) {
+        const auto& series = *curves[i].series;
+        if (!shifts[i])
+            continue;
+        if (series.clock != timed_by::host)
+            onDevice.push_back(shifts[i]->slowdown);
+        else if (familyOf(series.experiment) != familyOf(setUp))
+            witnesses.push_back(shifts[i]->slowdown);
+        else if (series.experiment == setUp && contains(curves[i].run->variantOf(series).traits, trait::baseline))
+            control = shifts[i]->slowdown;
+    }
+    if (!control || witnesses.size() < enoughWitnesses)
+        return {};
+    const double beyondTheDevice = median(witnesses) - (onDevice.empty() ? 0 : median(onDevice));
+    return std::clamp(beyondTheDevice / usualSensitivity, std::min(0.0, *control), std::max(0.0, *control));
+}
+
+/// What the host's small changes within a run leave steady, its large ones do too. A curve that is ten times steadier
+/// than those which the host times has nothing of the host in it.
+double exposureOf(const Shift& shift, double usualSpread)
+{
+    return 10 * shift.passSpread <= usualSpread || usualSpread == 0 ? 0 : std::min(1.0, shift.passSpread / usualSpread);
+}
+
+} // namespace
+
+HostDrift hostDriftOf(const std::vector<CurveChange>& curves, const std::vector<std::optional<Shift>>& shifts)
+{
+    HostDrift drift{Samples(curves.size())};
+    Samples spreads;
+    for (std::size_t i = 0; i < curves.size(); ++i)
+        if (shifts[i] && curves[i].series->clock == timed_by::host)
+            spreads.push_back(shifts[i]->passSpread);
+    const double usualSpread = spreads.empty() ? 0 : median(spreads);
+    const auto control = shiftOfControl(curves, shifts);
+    Samples slowdowns;
+    for (std::size_t i = 0; i < curves.size(); ++i) {
+        const auto& curve = curves[i];
+        const auto slowdown = !shifts[i] ? std::nullopt : shifts[i]->ofHost ? shifts[i]->ofHost : control;
+        if (!slowdown || curve.run->deviceOf(*curve.series).host != curve.baseRun->deviceOf(*curve.baseSeries).host ||
+            curve.run->host.name != curve.baseRun->host.name)
+            continue;
+        slowdowns.push_back(*slowdown);
+        const bool isCpu = curve.run->deviceOf(*curve.series).properties.isCpu();
+        drift.byCurve[i] = mostSensitivity * (isCpu ? 1 : exposureOf(*shifts[i], usualSpread)) * *slowdown;
+    }
+    if (!slowdowns.empty())
+        drift.ratio = std::exp(-median(slowdowns));
+    return drift;
+}
+
+} // namespace clscope
