@@ -2,6 +2,8 @@
 
 #include "trace/read/distribution.h"
 
+#include <future>
+
 namespace clscope::trace {
 namespace {
 
@@ -81,29 +83,36 @@ Amount Savings::withRange(const std::vector<const Edit*>& edits, double expected
     Amount saving{expected};
     if (edits.empty())
         return saving;
-    const auto admit = [&](double base, const Scenario& scenario) {
-        const double one = base - replay(m_graph, scenario, edits);
-        saving = {expected, std::min(saving.low, one), std::max(saving.high, one)};
+    const auto later = [&](const Scenario& scenario, const std::vector<const Edit*>& some) {
+        return std::async(std::launch::async, [this, scenario, some] { return replay(m_graph, scenario, some); });
     };
+    const auto admit = [&](double one) { saving = {expected, std::min(saving.low, one), std::max(saving.high, one)}; };
+    // Up to three replays run at once. Each takes memory in proportion to the trace.
     if (!m_steadyLengths.empty()) {
         // At best the edit also clears their way. At worst their way was only blocked in this run.
         Scenario steady{.untraced = m_usual.untraced,
                         .outlook = Most,
                         .steadyLengths = m_steadyLengths,
                         .steadied = spanOf(m_graph.trace, edits)};
-        admit(m_base, steady);
+        auto best = later(steady, edits);
         steady.outlook = Least;
-        admit(replay(m_graph, steady), steady);
-    } else if (std::ranges::any_of(edits,
-                                   [](const Edit* edit) { return std::ranges::any_of(edit->changes(), hasRange); })) {
-        for (const auto outlook : {Least, Most})
-            admit(m_base, {.untraced = m_usual.untraced, .outlook = outlook});
+        auto worst = later(steady, edits);
+        admit(replay(m_graph, steady) - worst.get());
+        admit(m_base - best.get());
+    } else {
+        auto traced = later({.keepsTurns = true}, edits); // what timing costs a GPU is only an estimate
+        if (std::ranges::any_of(edits,
+                                [](const Edit* edit) { return std::ranges::any_of(edit->changes(), hasRange); })) {
+            auto best = later({.untraced = m_usual.untraced, .outlook = Most}, edits);
+            admit(m_base - replay(m_graph, {.untraced = m_usual.untraced, .outlook = Least}, edits));
+            admit(m_base - best.get());
+        }
+        admit(m_replayed - traced.get());
     }
-    if (m_steadyLengths.empty()) // what timing costs a GPU is only an estimate
-        admit(m_replayed, {.keepsTurns = true});
     if (m_graph.hasDoubtfulStalls())
         for (const auto coupling : {Stall::Certainty::Certain, Stall::Certainty::Possible})
-            admit(couplingBase(coupling), {.untraced = m_usual.untraced, .coupling = coupling});
+            admit(couplingBase(coupling) -
+                  replay(m_graph, {.untraced = m_usual.untraced, .coupling = coupling}, edits));
     // The host's state sets what launching and waiting take, and another run may get either end of what this one saw.
     double unsteadiness = 1;
     const bool savesOverheads =
