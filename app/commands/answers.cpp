@@ -114,7 +114,7 @@ std::vector<Command> answerCommands(CLI::App& app)
               "The least change that matters, in percent (5)");
     addList(*comparing, "--pair", options->compare.pairs, "BASE=NEW", "Pair two devices, by id or part of a name");
     comparing->add_flag("--outliers", options->outliers,
-                        "Name the devices that stand out from their like, over many files");
+                        "Name the devices that stand out from others of their model, over many files");
     comparing->add_flag("--strict", options->strict, "Exit with 4 if any curve is unclear, or could not be compared");
     comparing->add_flag("--no-history", options->withoutHistory,
                         "Judge by these files alone, and learn no noise from the history");

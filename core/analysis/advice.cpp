@@ -229,8 +229,9 @@ Document adviceOn(const Run& run, const Question& question)
     for (const auto& device : measuredDevices(run)) {
         document.push_back(Heading{2, "Advice for " + devicesLabel(run, {device.id})});
         if (run.status != RunStatus::Complete)
-            document.push_back(Paragraph{
-                "The run did not finish. Routes may be missing, and with few passes a tie looks like a lead.", true});
+            document.push_back(Paragraph{"The run did not finish. Routes may be missing, and with few passes one route "
+                                         "may seem faster by chance.",
+                                         true});
         append(document, question.size ? answerFor(run, device, question) : overviewFor(run, device));
         for (const auto& line : passedOver(run, device))
             document.push_back(Paragraph{line, true});

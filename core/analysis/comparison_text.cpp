@@ -87,9 +87,10 @@ std::string reachOf(const Comparison& comparison)
         sentences.push_back("A typical curve is too noisy for any slowdown to have been seen in it alone.");
     else if (const auto& alone = comparison.detectableInACurve)
         sentences.push_back(formatted("The smallest detectable slowdown is {:.0f}% in a typical curve{}.", 100 * *alone,
-                                      comparison.detectableInAFamily ? formatted(", and {:.0f}% in a whole family",
-                                                                                 100 * *comparison.detectableInAFamily)
-                                                                     : ""));
+                                      comparison.detectableInAFamily
+                                          ? formatted(", and {:.0f}% if a whole family of experiments slows together",
+                                                      100 * *comparison.detectableInAFamily)
+                                          : ""));
     if (const auto& host = comparison.hostRatio; host && std::abs(std::log(*host)) > comparison.thresholdPercent / 100)
         sentences.push_back(formatted("The host itself ran at {} its earlier speed, so curves that it may have {} are "
                                       "unclear. Other programs or virtual machines can do that.",

@@ -139,7 +139,7 @@ Document frameAdvice(const Run& run, const std::string& deviceId, const Question
     const auto frame = frameOf(run, deviceId, question);
     if (!frame)
         return {Paragraph{"This run has no download figure at this size, so it cannot say whether a frame fits. "
-                          "Measuring this size (option --measure) will.",
+                          "Measure this size to find out (option --measure).",
                           true}};
     Strings stages{stageText(run, "upload", frame->uploads)};
     if (question.kernelSeconds > 0)
@@ -156,8 +156,8 @@ Document frameAdvice(const Run& run, const std::string& deviceId, const Question
                 question.kernelSeconds > 0
                     ? ""
                     : " Your kernel must fit in the rest; give its time to count it in (option --kernel-ms).")},
-            Paragraph{!frame->overlaps ? "Whether transfers overlap the kernel here has not been measured. Measuring "
-                                         "this size (option --measure) tells."
+            Paragraph{!frame->overlaps ? "Whether transfers overlap the kernel here has not been measured. Measure "
+                                         "this size to find out (option --measure)."
                       : *frame->overlaps
                           ? "Transfers do overlap the kernel on this device, if frames take turns on three queues with "
                             "pinned memory."

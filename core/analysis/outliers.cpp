@@ -111,11 +111,12 @@ Document outliersDocument(const Outliers& outliers)
         return {heading,
                 Paragraph{"Nothing could be compared: it takes the same curve from three devices of one model.", true}};
     if (outliers.found.empty())
-        return {heading,
-                Paragraph{formatted("None of {} stands out from its like.", counted(outliers.devices, "device"))}};
+        return {heading, Paragraph{formatted("None of {} stands out from others of its model.",
+                                             counted(outliers.devices, "device"))}};
     return {heading,
-            Paragraph{formatted("Among {}, these stand out from their like:", counted(outliers.devices, "device")),
-                      outliers.anySlow()},
+            Paragraph{
+                formatted("Among {}, these stand out from others of their model:", counted(outliers.devices, "device")),
+                outliers.anySlow()},
             Table{{"Host", "Device", "Curve", "Speed"}, mapped(outliers.found, [](const Outlier& outlier) {
                       return Strings{outlier.host, outlier.device, outlier.curve,
                                      outlier.ratio ? formatted("{:.2f}× the others'", *outlier.ratio)

@@ -30,9 +30,14 @@ std::optional<OpenComparison> compareOpenRuns(const Runs& runs, int newRuns, con
     const auto labels = [](const Runs& side) {
         return join(mapped(side, [](const RunPtr& run) { return runLabel(*run); }));
     };
-    return OpenComparison{compareRuns(base, current, options),
-                          base.empty() ? "Two devices of one run."
-                                       : "New: " + labels(current) + ". Base: " + labels(base) + "."};
+    OpenComparison open{compareRuns(base, current, options),
+                        base.empty() ? "Two devices of one run."
+                                     : "New: " + labels(current) + ". Base: " + labels(base) + "."};
+    if (const auto& curves = open.comparison.curves;
+        !curves.empty() &&
+        std::ranges::none_of(open.comparison.differences.rows, [](const Strings& row) { return row[0] == "Driver"; }))
+        open.sides += " Both sides have the same driver.";
+    return open;
 }
 
 std::string pointFacts(const Curve& curve, const Point& point)

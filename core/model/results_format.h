@@ -41,6 +41,7 @@ struct HistoryEntry {
     EntryKind kind = EntryKind::Run;
     std::string subject; ///< what a run measured, in words
     bool isOfAKernel = false;
+    double seconds = 0; ///< that a traced program ran for, if that is known
 };
 
 std::string historyJson(const std::vector<HistoryEntry>& entries);

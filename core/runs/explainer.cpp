@@ -28,7 +28,8 @@ std::optional<double> metricOf(const event::Visit& visit, const char* name)
     return visit.metrics.contains(name) ? std::optional(visit.metrics.at(name)) : std::nullopt;
 }
 
-std::vector<Paragraph> changeSince(const Best& last, const Samples& samples, std::optional<double> hash)
+std::vector<Paragraph> changeSince(const std::string& what, const Best& last, const Samples& samples,
+                                   std::optional<double> hash)
 {
     const double seconds = median(samples);
     const double ratio = last.seconds / seconds;
@@ -36,8 +37,7 @@ std::vector<Paragraph> changeSince(const Best& last, const Samples& samples, std
     const bool isClear =
         quantile(samples, 0.1) > clearChange * slowest || clearChange * quantile(samples, 0.75) < fastest;
     std::vector<Paragraph> change{{formatted(
-        "The last best configuration, {}, took {} before the edit, and takes {} now: {}.", last.configuration,
-        formatSeconds(last.seconds), formatSeconds(seconds),
+        "{} took {} before the edit, and takes {} now: {}.", what, formatSeconds(last.seconds), formatSeconds(seconds),
         !isClear ? "no clear change"
                  : formatted("about {:.2g}× as {}", std::max(ratio, 1 / ratio), ratio > 1 ? "fast" : "slow"))}};
     if (hash && last.outputHash)
@@ -214,9 +214,18 @@ void Explainer::timed(const event::Visit& visit)
         m_sizes.resize(visit.status == Status::Skipped ? m_sizes.size() : 0); // one that is too large, or too slow
         return;
     }
-    m_subject.seconds = median(visit.seconds);
+    m_subject.seconds = median(m_subject.samples = visit.seconds);
+    m_subject.outputHash = metricOf(visit, outputHashMetric);
     if (m_request.best && m_request.wasEdited)
-        append(m_subject.change, changeSince(*m_request.best, visit.seconds, metricOf(visit, outputHashMetric)));
+        append(m_subject.change, changeSince("The last best configuration, " + m_request.best->configuration + ",",
+                                             *m_request.best, visit.seconds, m_subject.outputHash));
+    else if (const auto& before = m_request.beforeEdit; before && before->counts.size == m_simulation.size)
+        append(m_subject.change,
+               changeSince("It",
+                           {.seconds = *before->seconds,
+                            .outputHash = before->outputHash,
+                            .passes = {quantile(before->samples, 0.1), quantile(before->samples, 0.75)}},
+                           visit.seconds, m_subject.outputHash));
     const bool isCpu = m_subject.architecture.isCpu;
     const auto vectorised = isCpu ? metricOf(visit, profiled::vectorised) : std::nullopt;
     m_subject.resources = {metricOf(visit, profiled::registers), metricOf(visit, profiled::frameBytes),

@@ -20,6 +20,7 @@ struct ExplainRequest {
     /// The configuration and size to explain, if the set-up still has it. Its output is checked.
     std::optional<Best> best;
     bool wasEdited = false; ///< since that was measured. Rates are then measured only if there are no peaks at all.
+    std::optional<explain::Subject> beforeEdit; ///< its last explanation, of the same launch on the same device
 };
 
 /// Oclgrind's own driver, which can build a kernel where no other is installed; or nothing.

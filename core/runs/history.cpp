@@ -79,7 +79,8 @@ HistoryEntry entryOfTrace(const std::string& file)
             .title = "Trace of " + command,
             .host = origin.host,
             .command = "clscope trace -- " + command,
-            .kind = EntryKind::Trace};
+            .kind = EntryKind::Trace,
+            .seconds = origin.seconds};
 }
 
 /// Held from reading a file until it has been replaced, by the measuring process and by any that edits it.

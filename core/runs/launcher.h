@@ -21,6 +21,7 @@ struct Launch {
     std::string capture; ///< KERNEL:N
     std::string captureTo;
     bool waits = false; ///< the recording begins when it is asked to
+    int runs = 1;       ///< in a row, each with a Launcher of its own
 };
 
 class Launcher : public QObject {

@@ -19,7 +19,7 @@ from common import BUILD, CLSCOPE, SCRATCH
 PROGRAM = shutil.which("generated") or str(BUILD / "traced" / "generated")
 FOLDER = Path(sys.argv[3] if len(sys.argv) > 3 else SCRATCH.name)
 CURVES = FOLDER / "curves.json"
-ROUNDS = 5
+ROUNDS = 7
 
 
 @dataclass
@@ -30,6 +30,7 @@ class Saving:
     high: float
     real: float = 0
     whole: float = 0
+    repeats: bool = False  # the odd and the even rounds give gains within 20% of each other
 
     def error(self) -> float:
         return self.predicted / self.real - 1 if self.real > 0 else float("inf")
@@ -74,7 +75,8 @@ def report(title: str, savings: list[Saving]) -> None:
         print(f"{title}: {sum(abs(one.error()) <= 0.2 for one in savings)} of {len(savings)} within 20%, "
               f"{sum(one.in_range() for one in savings)} in their range. Median error "
               f"{statistics.median(abs(one.error()) for one in savings):.0%}; median width of a range "
-              f"{statistics.median((one.high - one.low) / max(one.predicted, 1e-9) for one in savings):.0%}.")
+              f"{statistics.median((one.high - one.low) / max(one.predicted, 1e-9) for one in savings):.0%}. "
+              f"Half of the rounds foresee the other half within 20% in {sum(one.repeats for one in savings)}.")
 
 
 def main() -> None:
@@ -84,16 +86,18 @@ def main() -> None:
                "stream.throughput", "-d", "0:0", "--sizes", "4KiB..64MiB", "-o", CURVES)
     singles: list[Saving] = []
     wholes: list[Saving] = []
-    replays, broken, unfollowed = [], [], []
+    replays, slowdowns, broken, unfollowed = [], [], [], []
     for seed in range(int(sys.argv[1]), int(sys.argv[1]) + int(sys.argv[2])):
         trace = FOLDER / f"{seed}.cltrace"
         if not trace.exists():
             if "pocl" in CURVES.read_text().lower():
                 output(PROGRAM, seed)  # fills its cache of kernels
-            output(CLSCOPE, "trace", "-o", trace, "--", PROGRAM, seed)
+            trace.with_suffix(".txt").write_text(output(CLSCOPE, "trace", "-o", trace, "--", PROGRAM, seed))
         each, every, off = predictions(trace)
         replays.append(abs(off))
         runs = real_runs(seed, list(dict.fromkeys(["none", *(one.name for one in each), every.name])))
+        traced = float(trace.with_suffix(".txt").read_text().split()[0])
+        slowdowns.append(traced / statistics.median(runs["none"]["seconds"]) - 1)
         for one in [*each, every]:
             run = runs.get(one.name)
             if run and run["checksums"] != runs["none"]["checksums"]:
@@ -103,6 +107,9 @@ def main() -> None:
                 continue
             one.whole = statistics.median(runs["none"]["seconds"])
             one.real = one.whole - statistics.median(run["seconds"])
+            even, odd = (statistics.median(runs["none"]["seconds"][i::2]) - statistics.median(run["seconds"][i::2])
+                         for i in (0, 1))
+            one.repeats = abs(even - odd) <= 0.2 * odd
             if max(one.predicted, one.real) > 0.05 * one.whole:
                 (wholes if one is every else singles).append(one)
                 print(f"{seed:5} {'all fixes' if one is every else one.name:24} of {1e3 * one.whole:6.0f} ms: "
@@ -110,6 +117,7 @@ def main() -> None:
                       f"{1e3 * one.real:6.1f} {one.error():+5.0%}{'' if one.in_range() else ' outside'}", flush=True)
     report("Savings over 5% of the run", singles)
     report("All fixes", wholes)
+    print("Tracing added {1:+.1%}, with quartiles of {0:+.1%} and {2:+.1%}.".format(*statistics.quantiles(slowdowns)))
     print(f"The unedited replay is at most {max(replays):.2%} off.\nAdvice that changed the output: {broken}\n"
           f"Advice that the generator cannot follow: {unfollowed}")
 

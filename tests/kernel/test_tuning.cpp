@@ -116,7 +116,7 @@ private Q_SLOTS:
         const auto run = profile(stepped, "user --sizes 64KiB --budget 6s --local 16..128 -D STEPS=400,40 -D A" +
                                               values + "-D B" + values + "-D C" + values);
         QVERIFY2(status == 0, said.c_str());
-        VERIFY_CONTAINS(said, " of 10000 configurations, and stopped because its time was spent");
+        VERIFY_CONTAINS(said, " of 10000 configurations, and stopped because its time ran out");
         QVERIFY(run.plan.kernels.at(0).chosen.size() > 2);
         QCOMPARE(run.catalogue.at(0).variants.size(), run.plan.kernels[0].chosen.size());
         QCOMPARE(Invocation(home, "report r.json -o r.html").status, 0);

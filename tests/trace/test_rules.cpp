@@ -321,6 +321,24 @@ private Q_SLOTS:
         QCOMPARE(habitsIn(run.profile(madeUpCurves(1000))), Strings());
     }
 
+    void overlappingKeepsTheWaitsForValuesWithinAFrame()
+    {
+        const auto savingWith = [&](bool blocking) {
+            MadeUpTrace run;
+            run.repeat(200, [&](MadeUpTrace& it) {
+                it.upload(16 * MiB, 400 * us, Route::PinnedDirect), it.launch(300 * us);
+                it.readScalar(blocking);
+                if (!blocking)
+                    it.finish();
+                it.launch(300 * us);
+            });
+            return savingOf(run.profile(curves), "no-overlap");
+        };
+        // Only the last kernel of each frame can run during the next one's upload.
+        VERIFY_NEAR(savingWith(true), 197 * 300e-6);
+        VERIFY_NEAR(savingWith(false), 197 * 300e-6);
+    }
+
     void aSmallFindingDoesNotHideAHotKernel()
     {
         const auto profile =

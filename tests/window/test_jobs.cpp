@@ -48,9 +48,11 @@ class JobsTest : public QObject, WindowDriver {
         const auto start = text.find("Advice for " + nameOf(device));
         QVERIFY(start != std::string::npos);
         const auto squeezed = [](const std::string& some) { return join(words(some), ""); };
-        VERIFY_CONTAINS(
-            squeezed(textOf("Advice")),
-            squeezed(withoutFlags(text.substr(start, text.find("Advice for", start + 1) - start)).toStdString()));
+        VERIFY_CONTAINS(squeezed(textOf("Advice")),
+                        squeezed(withoutFlags(text.substr(start, std::min(text.find("Advice for", start + 1),
+                                                                          text.find(", or run:", start)) -
+                                                                     start))
+                                     .toStdString()));
         QVERIFY(textOf("Advice").find(nameOf(1 - device)) == std::string::npos);
     }
 
@@ -211,6 +213,29 @@ private Q_SLOTS:
         QCOMPARE(source->shareOf(2), 0.0);
         QVERIFY(child<QWidget>("Lanes")->isVisible());
         QVERIFY(child<QWidget>("Lanes")->accessibleDescription().startsWith("32 sectors of 32 bytes in b"));
+    }
+
+    void anExplanationWaitsForTheSettingsAndAnswersAnEdit()
+    {
+        saveFile(home / "s.cl", "kernel void k(global float* a, int last) { a[last] = 2; }\n");
+        QCOMPARE(
+            Invocation(home,
+                       "kernel s.cl --arg a=zero[5000] --arg last=4999 --global 1 --local 1 --sizes 4KiB --save s.json")
+                .status,
+            0);
+        auto* page = window->findChild<KernelPage*>();
+        window->open({home / "s.json"});
+        page->explainFor(""); // before it is built
+        QTRY_VERIFY_WITH_TIMEOUT(page->explanation(), 120000);
+        QVERIFY(contains(page->explanation()->subject.setup.arguments, "last=4999"));
+        QVERIFY(child<QAction>("Save report")->isEnabled());
+
+        saveFile(home / "s.cl", replaced(home.read("s.cl"), "= 2", "= 3"));
+        QTRY_VERIFY_WITH_TIMEOUT(child<QLabel>("Edited since")->isVisible(), 60000);
+        page->explainFor("");
+        QTRY_VERIFY_WITH_TIMEOUT(textOf("Verdict on the kernel").find("before the edit") != std::string::npos, 120000);
+        VERIFY_CONTAINS(textOf("Warning about the kernel"), "OUTPUT HAS CHANGED");
+        QVERIFY(!child<QLabel>("Edited since")->isVisible());
     }
 };
 

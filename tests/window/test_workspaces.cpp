@@ -5,10 +5,12 @@
 #include "ui/shell/source_view.h"
 
 #include <QCheckBox>
+#include <QComboBox>
 #include <QFileDialog>
 #include <QMessageBox>
 #include <QPushButton>
 #include <QSettings>
+#include <QSpinBox>
 #include <QTextBlock>
 #include <QTreeWidget>
 
@@ -115,6 +117,37 @@ private Q_SLOTS:
         QTRY_VERIFY_WITH_TIMEOUT(hasTraced() && child<QWidget>("Before and now")->isVisible(), 120000);
         VERIFY_CONTAINS(descriptionOf("Before and now"), "Now: ");
         VERIFY_CONTAINS(textOf("Difference"), "gone");
+    }
+
+    void severalRunsASideGiveAVerdict()
+    {
+        trigger("Trace a program");
+        QTest::qWait(0); // earlier dialogs are deleted
+        type("Command", BINARY_DIR "/traced/scenes routes");
+        child<QSpinBox>("Runs")->setValue(2);
+        QTest::keyClick(child<QLineEdit>("Command"), Qt::Key_Return);
+        QTRY_VERIFY_WITH_TIMEOUT(hasTraced(), 120000);
+        trigger("Trace again and compare");
+        QTRY_VERIFY_WITH_TIMEOUT(hasTraced() && window->traces().analysis()->difference, 120000);
+        VERIFY_CONTAINS(textOf("Difference"), "The base has 2 traces, and the new side 2.");
+        QVERIFY(textOf("Difference").find(".cltrace") == std::string::npos);
+        QTRY_COMPARE(child<QComboBox>("Earlier trace")->count(), 4);
+        QVERIFY(child<QComboBox>("Earlier trace")->currentText().contains(" · took "));
+        QSettings().remove("trace/runs");
+    }
+
+    void framesAreMeasuredWithNoEarlierRun()
+    {
+        openWindow();
+        window->workspace().show({});
+        click("Do my frames fit?");
+        type("Size of your data", "64KiB");
+        type("Frames a second", "60");
+        click("Measure this size");
+        QVERIFY(window->workspace().running());
+        QTRY_VERIFY_WITH_TIMEOUT(!window->workspace().running(), 120000);
+        VERIFY_CONTAINS(textOf("Advice"), "64 KiB at 60 frames a second");
+        QVERIFY(textOf("Advice").find(" --") == std::string::npos);
     }
 
     void aKernelsFileIsAPlainPathAndIsRemembered()

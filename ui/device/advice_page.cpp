@@ -46,7 +46,7 @@ Question AdvicePage::question() const
 
 void AdvicePage::measure()
 {
-    const auto run = m_workspace.runs().front();
+    const auto run = m_workspace.runs().empty() ? std::make_shared<const Run>() : m_workspace.runs().front();
     Q_EMIT measuringWanted(planToAnswerWithStreams(*run, question()), measuredDevices(*run));
 }
 
@@ -56,9 +56,10 @@ try {
     m_budget->hide();
     const auto asked = question();
     m_budget->display(m_workspace.runs().empty() ? nullptr : m_workspace.runs().front().get(), asked);
-    if (m_workspace.runs().empty())
-        return m_view->display({Paragraph{"Advice needs results. Click Run, or open a run from the history."}});
     m_measure->setEnabled(asked.size && !m_workspace.running());
+    if (m_workspace.runs().empty())
+        return m_view->display({Paragraph{"Give the size of your data, and for a stream its frames a second. Then "
+                                          "click Measure this size. Or open a run from the history."}});
     m_view->display(adviceView(*m_workspace.runs().front(), asked));
 } catch (const InputError& error) {
     m_view->display({Paragraph{error.what(), true}});

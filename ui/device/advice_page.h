@@ -18,6 +18,7 @@ public:
     explicit AdvicePage(Workspace& workspace);
 
 Q_SIGNALS:
+    /// With no devices, those that are chosen.
     void measuringWanted(const clscope::Plan& plan, const std::vector<clscope::Device>& devices);
 
 protected:

@@ -113,13 +113,16 @@ void ComparePage::makeResults()
     parts->setSizes({190, 300});
     auto* layout = new QVBoxLayout(m_results);
     layout->setContentsMargins({});
-    layout->addLayout(
-        row({m_filter, m_kinds, new QLabel("Threshold"), m_threshold, m_newRuns, m_pairs, button("Save…", [this] {
-                 auto document = comparisonDocument(m_open->comparison, true);
-                 document.insert(document.begin() + 1, Paragraph{m_open->sides});
-                 m_save(document);
-             })}));
+    layout->addLayout(row({m_filter, m_kinds, new QLabel("Threshold"), m_threshold, m_newRuns, m_pairs,
+                           button("Save…", [this] { save(); })}));
     layout->addWidget(parts);
+}
+
+void ComparePage::save()
+{
+    auto document = comparisonDocument(m_open->comparison, true);
+    document.insert(document.begin() + 1, Paragraph{m_open->sides});
+    m_save(document);
 }
 
 Strings ComparePage::offerPairs()
@@ -147,8 +150,8 @@ void ComparePage::refresh()
     m_verdict->setText(m_workspace.running() ? "The verdict comes when the run ends."
                                              : "There is nothing to compare yet.");
     m_sides->setText(
-        "Select two or more finished runs in the history and click Open; the newest is held against the others. Or "
-        "use File ▸ Add driver, tick both devices and click Run, so that their passes alternate.");
+        "Open two or more runs together, from the history or with File ▸ Open results. The newest is compared with the "
+        "others. Or use File ▸ Add driver, tick both devices and click Run, so that their passes alternate.");
     const auto pairs = offerPairs();
     if (runs.size() > 1)
         readHistoryOf(runs.back());

@@ -20,6 +20,8 @@ class ComparePage : public Page {
 
 public:
     ComparePage(Workspace& workspace, std::function<void(const Document&)> save);
+    bool hasComparison() const { return m_open.has_value(); }
+    void save();
 
 Q_SIGNALS:
     /// The new results are to be held against `base`, if there is one.

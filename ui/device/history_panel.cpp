@@ -21,7 +21,8 @@ QStringList cellsOf(const HistoryEntry& entry)
                                                              : std::string(nameOf(entry.status)) + ": ";
     return {qt(oneLine(state + (entry.title.empty() ? entry.subject : entry.title))),
             QDateTime::fromString(qt(entry.started), Qt::ISODate).toLocalTime().toString("yyyy-MM-dd HH:mm") +
-                qt(oneLine(entry.devices.empty() ? "" : " · " + join(entry.devices)))};
+                qt(oneLine(entry.devices.empty() ? "" : " · " + join(entry.devices))) +
+                qt(entry.seconds > 0 ? " · took " + formatSeconds(entry.seconds) : "")};
 }
 
 HistoryPanel::HistoryPanel()

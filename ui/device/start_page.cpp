@@ -37,8 +37,10 @@ StartPage::StartPage(Workspace& workspace)
         row({m_measure,
              jobButton(Job::Trace, "Trace a program",
                        "Run any OpenCL program unchanged. See what to change, and what that saves."),
-             jobButton(Job::Tune, "Tune a kernel", "Open a .cl file, and find its fastest work-group and options.")}));
-    layout->addLayout(row({button("See a GPU's results", [this] { Q_EMIT jobWanted(Job::ShowExample); }),
+             jobButton(Job::Tune, "Tune a kernel",
+                       "Open a .cl file. See why it is slow, and find its fastest work-group and options.")}));
+    layout->addLayout(row({button("Do my frames fit?", [this] { Q_EMIT jobWanted(Job::Advise); }),
+                           button("See a GPU's results", [this] { Q_EMIT jobWanted(Job::ShowExample); }),
                            button("Tune an example kernel", [this] { Q_EMIT jobWanted(Job::TuneExample); }), nullptr}));
     layout->addSpacing(12);
     layout->addWidget(recent);

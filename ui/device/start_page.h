@@ -14,7 +14,7 @@ class StartPage : public QWidget {
     Q_OBJECT
 
 public:
-    enum class Job { Measure, Trace, Tune, ShowExample, TuneExample };
+    enum class Job { Measure, Advise, Trace, Tune, ShowExample, TuneExample };
 
     explicit StartPage(Workspace& workspace);
     void setDevices(const std::vector<Device>& devices);

@@ -21,6 +21,7 @@ ExplanationView::ExplanationView(const Saving& saving)
     sides->addWidget(evidence);
     sides->setSizes({250, 400});
     m_causes->setWordWrap(true);
+    m_causes->setTextElideMode(Qt::ElideNone);
     m_causes->setSpacing(2);
     m_causes->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     auto* head = row({enlarge(m_verdict, 1), m_save, m_stop});
@@ -29,6 +30,8 @@ ExplanationView::ExplanationView(const Saving& saving)
     layout->setContentsMargins({});
     markInvalid(m_warning, true);
     layout->addWidget(enlarge(m_warning, 1.1));
+    markInvalid(m_stale, true);
+    layout->addWidget(m_stale);
     layout->addLayout(head);
     layout->addWidget(sides, 1);
     connect(m_causes, &QListWidget::currentRowChanged, this, &ExplanationView::choose);
@@ -42,7 +45,7 @@ void ExplanationView::start(const ExplainRequest& request)
     m_explainer = std::make_unique<Explainer>(request);
     m_explainer->onExplained = [this](const explain::Explanation& explanation) { display(explanation); };
     m_explainer->onRefused = [this](const std::string& problem) {
-        m_verdict->setText(qt(problem));
+        m_verdict->setText(withoutFlags(problem));
         stop();
     };
     m_verdict->setText(qt(m_explainer->activity() + "…"));
@@ -68,25 +71,42 @@ void ExplanationView::clear()
     m_details->display({});
     m_picture->hide();
     m_warning->hide();
+    m_stale->hide();
     hide();
     stop();
+}
+
+void ExplanationView::holdAgainst(const std::string& source)
+{
+    m_stale->setVisible(m_explanation && m_explanation->subject.setup.source != source);
+}
+
+void ExplanationView::dropChange()
+{
+    if (m_explanation && !std::exchange(m_explanation->subject.change, {}).empty())
+        showVerdict();
+}
+
+void ExplanationView::showVerdict()
+{
+    Strings warnings;
+    Strings sentences;
+    for (const auto& paragraph : verdictOf(*m_explanation))
+        (paragraph.warning ? warnings : sentences).push_back(paragraph.text);
+    m_warning->setText(withoutFlags("⚠ " + join(warnings, " ")));
+    m_warning->setVisible(!warnings.empty());
+    m_verdict->setText(qt(join(sentences, " ")));
 }
 
 void ExplanationView::display(const explain::Explanation& explanation)
 {
     m_explanation = explanation;
-    Strings warnings;
-    Strings sentences;
-    for (const auto& paragraph : verdictOf(explanation))
-        (paragraph.warning ? warnings : sentences).push_back(paragraph.text);
-    m_warning->setText(qt("⚠ " + join(warnings, " ")));
-    m_warning->setVisible(!warnings.empty());
-    m_verdict->setText(qt(join(sentences, " ")));
+    showVerdict();
     for (const auto& error : explanation.subject.counts.errors)
-        (new QListWidgetItem(qt(headlineOf(explanation, error)), m_causes))
+        (new QListWidgetItem(qt(headlineOf(explanation, error, false)), m_causes))
             ->setIcon(style()->standardIcon(QStyle::SP_MessageBoxCritical));
     for (const auto& finding : explanation.findings)
-        (new QListWidgetItem(qt((finding.minor ? "Minor. " : "") + headlineOf(explanation, finding)), m_causes))
+        (new QListWidgetItem(qt((finding.minor ? "Minor. " : "") + headlineOf(explanation, finding, false)), m_causes))
             ->setForeground(finding.minor ? palette().placeholderText() : palette().text());
     m_causes->addItem("Limits, and about these figures");
     Q_EMIT explained(explanation);

@@ -19,6 +19,12 @@ public:
     void start(const ExplainRequest& request);
     /// Stops, and hides itself.
     void clear();
+    /// Null until there is one.
+    const explain::Explanation* explanation() const { return m_explanation ? &*m_explanation : nullptr; }
+    /// Says whether what is on show is still of this source.
+    void holdAgainst(const std::string& source);
+    /// For when the results beside it have the same warning.
+    void dropChange();
     bool isBusy() const { return m_explainer != nullptr; }
 
 Q_SIGNALS:
@@ -28,11 +34,14 @@ Q_SIGNALS:
 
 private:
     void display(const explain::Explanation& explanation);
+    void showVerdict();
     void choose(int row);
     void stop();
 
     QLabel* m_warning = named(plainLabel(), "Warning about the kernel");
     QLabel* m_verdict = named(plainLabel(), "Verdict on the kernel");
+    QLabel* m_stale =
+        named(plainLabel("The source has changed. Click Explain to see what the edit gains."), "Edited since");
     QListWidget* m_causes = named(new QListWidget, "Causes");
     DocumentView* m_details = named(new DocumentView, "Evidence and fix");
     LanePicture* m_picture = named(new LanePicture, "Lanes");

@@ -84,7 +84,7 @@ KernelForm::KernelForm()
     };
     text(&KernelSetup::global, "Global size", "",
          "Work-items in each dimension, such as n/4 or w,h. n is the number of elements, and w, h and d are the sides "
-         "of as many.");
+         "of a grid with that many.");
     text(&KernelSetup::workGroups, "Work-groups", "",
          "Sizes to try besides the driver's choice: 64,256 or 32..1024, in two dimensions 8..32x1..8, or a macro.");
     m_defines = addField(form, "Macros", "such as TILE=8,16",
@@ -92,11 +92,11 @@ KernelForm::KernelForm()
     form->addRow(new QLabel("<b>Arguments</b>"));
     form->addRow(m_argumentsForm);
     form->addRow(new QLabel("<b>More</b>"));
-    m_conditions = addField(form, "Only where", "such as TILE<=local", "A condition on the macros and the work-group.");
-    text(&KernelSetup::reference, "Reference", "none: they must agree",
-         "The configuration that is right, such as 64+TILE=64; or a kernel of this file that is.");
+    m_conditions = addField(form, "Condition", "such as TILE<=local", "A condition on the macros and the work-group.");
+    text(&KernelSetup::reference, "Reference", "none: outputs must match",
+         "The configuration, such as 64+TILE=64, or the kernel in this file, whose output is known to be right.");
     m_expected = addField(form, "Expect", "such as out=right.bin",
-                          "Files that hold what buffers must, with a semicolon between them.");
+                          "Files with the expected contents of buffers, separated by semicolons.");
     text(&KernelSetup::options, "Build options", "such as -cl-mad-enable", "They go to clBuildProgram as they are.");
     text(&KernelSetup::operations, "Operations", "per work-item, for the roofline",
          "Operations per work-item; a multiply-add counts as two.");
@@ -104,10 +104,11 @@ KernelForm::KernelForm()
          "Bytes read plus bytes written in one launch, such as 12*n.");
     m_tolerance = addField(form, "Tolerance", qt(formatted("{}", defaultTolerance)),
                            "How far floats may differ from the reference's, as a fraction.");
-    m_longestLaunch = addField(form, "Longest launch", "0.5 s; on a CPU 1 s",
-                               "Sizes that would take more seconds are skipped, so that no watchdog strikes.");
-    text(&KernelSetup::parameters, "Parameters", "as the driver tells them",
-         "For a driver that does not: global const float* in, int n.");
+    m_longestLaunch = addField(
+        form, "Longest launch", "0.5 s; on a CPU 1 s",
+        "In seconds. Sizes that would take longer are skipped, so that the display's watchdog does not reset the GPU.");
+    text(&KernelSetup::parameters, "Parameters", "as the driver reports them",
+         "Needed only if the driver does not report them. Write them as in the source: global const float* in, int n.");
     auto* layout = new QVBoxLayout(this);
     layout->addLayout(form);
     layout->addStretch();

@@ -179,6 +179,7 @@ void KernelPage::open(const std::string& path)
     m_kernel.source.clear();
     m_builtFrom.clear();
     m_inspection.reset();
+    m_onceBuilt = {};
     m_form->load(m_kernel);
     m_form->setEnabled(true);
     followRuns();
@@ -212,6 +213,7 @@ try {
 } catch (const InputError& error) {
     m_inspector.reset();
     m_inspection = {.problem = error.what()};
+    m_onceBuilt = {};
     m_builtFrom.clear();
     check();
 }
@@ -225,8 +227,8 @@ void KernelPage::built(const Inspection& inspection)
     else
         m_inspection->problem = "The kernel does not build. Click a message to see its line.";
     check();
-    if (std::exchange(m_profilesOnceBuilt, false) && inspection.problem.empty())
-        profile();
+    if (const auto action = std::exchange(m_onceBuilt, {}); action && inspection.problem.empty())
+        action();
 }
 
 void KernelPage::turnTo(const Run& run)
@@ -247,8 +249,9 @@ Plan KernelPage::plan() const
 void KernelPage::profile()
 {
     rebuild(); // what was typed a moment ago is what is meant
-    m_profilesOnceBuilt = !m_inspection && !m_kernel.file.empty();
-    if (m_profilesOnceBuilt || m_workspace.running())
+    if (!m_inspection && !m_kernel.file.empty())
+        m_onceBuilt = [this] { profile(); };
+    if (m_onceBuilt || m_workspace.running())
         return;
     attempt([this] {
         auto plan = this->plan();
@@ -278,10 +281,21 @@ ExplainRequest KernelPage::requestFor(const std::string& vendor) const
 void KernelPage::explainFor(const std::string& vendor)
 {
     rebuild();
+    if (!m_inspection && !m_kernel.file.empty()) {
+        m_onceBuilt = [this, vendor] { explainFor(vendor); };
+        return;
+    }
     attempt([&] {
+        auto request = requestFor(vendor);
+        auto with = kernelArguments(request.setup);
+        append(with, {vendor, request.device.key});
+        if (const auto* last = explanation(); std::exchange(m_explainedWith, with) == with && !m_explainsTheRun &&
+                                              last && last->subject.seconds &&
+                                              last->subject.setup.source != m_kernel.source)
+            request.beforeEdit = last->subject;
         m_explainsTheRun = false;
         m_results->hide();
-        m_explanation->start(requestFor(vendor));
+        m_explanation->start(request);
     });
 }
 
@@ -297,8 +311,12 @@ void KernelPage::followRuns()
     const auto& chosen = m_workspace.chosen();
     const auto run = m_run && !chosen.empty() ? narrowedTo(m_run, chosen) : m_run;
     const bool belongs = run && (m_kernel.file.empty() || findBy(run->plan.kernels, &KernelSetup::file, m_kernel.file));
-    if (belongs)
-        m_results->display(kernelChangeDocument(m_lastRun.get(), *run));
+    const auto results = belongs ? kernelChangeDocument(m_lastRun.get(), *run) : Document();
+    m_results->display(results);
+    if (const auto* first = results.empty() ? nullptr : std::get_if<Paragraph>(&results.front());
+        first && first->warning && m_explainsTheRun && run->status == RunStatus::Complete &&
+        run->plan.kernels.front().source == m_kernel.source)
+        m_explanation->dropChange();
     m_charts->display(belongs ? run : nullptr);
     m_results->setVisible(belongs && (m_explainsTheRun || m_explanation->isHidden()));
 }
@@ -344,6 +362,7 @@ void KernelPage::check()
     markInvalid(m_status, !ready && m_inspection);
     m_path->setToolTip(plainTip(m_kernel.file));
     m_path->setText(qt(fileName() + (m_editor->edited() ? " (edited)" : "")));
+    m_explanation->holdAgainst(m_kernel.source);
     m_saveSource->setEnabled(m_editor->edited().has_value());
     m_save->setEnabled(ready);
     m_canProfile = (ready || (!m_inspection && !m_kernel.file.empty())) && !m_workspace.running();

@@ -40,6 +40,9 @@ public:
     void profile();
     /// That profiling carries out. Throws InputError.
     Plan plan() const;
+    /// Null if none is on show.
+    const explain::Explanation* explanation() const { return m_explanation->explanation(); }
+    bool showsARun() const { return !m_results->isHidden(); }
     bool joinsRun() const { return m_joinsRun->isChecked(); }
     std::string fileName() const { return split(m_kernel.file, '/').back(); }
 
@@ -78,7 +81,7 @@ private:
     KernelForm* m_form = new KernelForm;
     QLabel* m_path = named(plainLabel(), "Source file");
     QLabel* m_status = named(plainLabel(), "State of the kernel");
-    QCheckBox* m_joinsRun = named(new QCheckBox("Include in Run"), "Include in Run");
+    QCheckBox* m_joinsRun = named(new QCheckBox("Add to device runs"), "Include in Run");
     QPushButton* m_saveSource = nullptr;
     QPushButton* m_save = nullptr;
     QToolButton* m_explain = named(new QToolButton, "Explain");
@@ -89,7 +92,8 @@ private:
     RunPtr m_lastRun;
     RunPtr m_run;
     bool m_canProfile = false;
-    bool m_profilesOnceBuilt = false;
+    std::function<void()> m_onceBuilt; ///< the form has no arguments until then
+    Strings m_explainedWith;           ///< all that the explanation on show depends on, but the source
     std::optional<Plan> m_planAfterExplaining;
     bool m_explainsTheRun = false; ///< so both are shown
     std::optional<Inspection> m_inspection;

@@ -14,22 +14,36 @@
 #include <QSettings>
 
 namespace clscope {
+namespace {
+
+QString titleOf(FileFormat format)
+{
+    switch (format) {
+    case FileFormat::Markdown: return "Markdown";
+    case FileFormat::Perfetto: return "Timeline for Perfetto";
+    case FileFormat::Trace: return "The trace itself, for CLScope";
+    case FileFormat::Folded: return "Folded stacks, for flame graphs";
+    default: return qt(extensionFor(format)).toUpper();
+    }
+}
+
+} // namespace
 
 void Saving::ask(const QString& title, const std::string& name, const FileFormats& formats, QLayout* options,
                  const std::function<void(const std::string&)>& save) const
 {
-    QFileDialog dialog(window, title, QSettings().value("folder").toString());
+    QFileDialog dialog(window, title, QSettings().value("folder", ".").toString());
     dialog.setOption(QFileDialog::DontUseNativeDialog); // a native one cannot hold our options
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     const auto extensions = mapped(formats, extensionFor);
     QStringList filters;
-    for (const auto& format : extensions)
-        filters << QString("%1 (*.%2)").arg(qt(format).toUpper(), qt(format));
+    for (const auto format : formats)
+        filters << QString("%1 (*.%2)").arg(titleOf(format), qt(extensionFor(format)));
     dialog.setNameFilters(filters);
     dialog.setDefaultSuffix(qt(extensions.front()));
     dialog.selectFile(qt(replaced(name, ".", "-") + "." + extensions.front()));
     QObject::connect(&dialog, &QFileDialog::filterSelected,
-                     [&](const QString& filter) { dialog.setDefaultSuffix(filter.section(' ', 0, 0).toLower()); });
+                     [&](const QString& filter) { dialog.setDefaultSuffix(filter.section('.', -1).chopped(1)); });
     if (auto* grid = qobject_cast<QGridLayout*>(dialog.layout()); grid && options)
         grid->addLayout(options, grid->rowCount(), 0, 1, -1);
     if (dialog.exec() != QDialog::Accepted)

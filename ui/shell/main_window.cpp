@@ -4,6 +4,7 @@
 #include "runs/remote.h"
 
 #include "ui/device/charts_page.h"
+#include "ui/device/compare_page.h"
 #include "ui/device/history_panel.h"
 #include "ui/device/summary_page.h"
 #include "ui/shell/style.h"
@@ -205,7 +206,9 @@ void MainWindow::updateActions()
     m_stop->setEnabled(busy);
     for (auto* action : m_needResults)
         action->setEnabled(!m_workspace.runs().empty());
-    m_saveReport->setEnabled(wing() == Wing::Program ? showsATrace() : !m_workspace.runs().empty());
+    m_saveReport->setEnabled(wing() == Wing::Program
+                                 ? showsATrace()
+                                 : !m_workspace.runs().empty() || (wing() == Wing::Kernel && m_kernel->explanation()));
     const auto shown =
         wing() == Wing::Kernel ? oneLine(m_kernel->fileName())
         : wing() == Wing::Program
@@ -291,8 +294,9 @@ void MainWindow::open(const Strings& files, bool overlay)
 void MainWindow::addHost()
 {
     const auto host =
-        QInputDialog::getText(this, "Add host", "A host that ssh reaches without asking anything, such as user@server:",
-                              QLineEdit::Normal, QSettings().value("host").toString())
+        QInputDialog::getText(this, "Add host",
+                              "A host that ssh can log in to with no prompt, such as user@server:", QLineEdit::Normal,
+                              QSettings().value("host").toString())
             .trimmed();
     if (host.isEmpty())
         return;
@@ -305,7 +309,7 @@ void MainWindow::reportOn(const std::string& host)
 {
     const auto& inventory = m_workspace.inventories().at(host);
     if (inventory.needsEngine)
-        m_banner->say(inventory.problem, true, "Copy ours into my cache there",
+        m_banner->say(inventory.problem, true, "Copy the engine to that host",
                       [this, host] { m_workspace.copyEngine(host); });
     else if (!inventory.advice().empty())
         m_banner->say(join(inventory.advice(), "\n"), true, "Look again", [this, host] { m_workspace.discover(host); });

@@ -15,6 +15,7 @@ class QTabWidget;
 namespace clscope {
 
 class ChartsPage;
+class ComparePage;
 class HistoryPanel;
 class KernelPage;
 class Manual;
@@ -70,6 +71,8 @@ private:
     void makeToolBar();
     void askForResults(bool overlay);
     void askForDriver();
+    /// Of what is on show.
+    void saveReport();
     void runEnded();
     void makeTracePage();
     void openTraces(Strings files);
@@ -99,7 +102,8 @@ private:
     QTabWidget* m_tabs;
     SummaryPage* m_summary = nullptr;
     ChartsPage* m_charts = nullptr;
-    QWidget* m_compare = nullptr;
+    ComparePage* m_compare = nullptr;
+    QWidget* m_advice = nullptr;
     Manual* m_manual = nullptr;
     KernelPage* m_kernel = nullptr;
     std::string m_capturedSetup; ///< that the program being traced is to leave

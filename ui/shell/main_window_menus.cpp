@@ -2,12 +2,14 @@
 #include "ui/shell/main_window.h"
 
 #include "ui/device/charts_page.h"
+#include "ui/device/compare_page.h"
 #include "ui/kernel/kernel_page.h"
 #include "ui/reports/exports.h"
 #include "ui/shell/manual.h"
 #include "ui/shell/recent.h"
 #include "ui/shell/resources.h"
 #include "ui/trace/source_pane.h"
+#include "ui/trace/trace_page.h"
 
 #include <QActionGroup>
 #include <QApplication>
@@ -16,6 +18,7 @@
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QSettings>
+#include <QTabWidget>
 #include <QToolBar>
 
 namespace clscope {
@@ -40,6 +43,20 @@ void MainWindow::askForDriver()
     const auto path = QFileDialog::getOpenFileName(this, "Add driver", {}, "OpenCL drivers (*.icd *.so *.so.*)");
     if (!path.isEmpty())
         m_workspace.addDriver(path.toStdString());
+}
+
+void MainWindow::saveReport()
+{
+    if (const auto* difference = showsATrace() ? m_tracePage->shownDifference() : nullptr)
+        m_saving.comparison(*difference);
+    else if (showsATrace())
+        m_saving.profile(m_traces.analysis()->profile);
+    else if (m_tabs->currentWidget() == m_compare && m_compare->hasComparison())
+        m_compare->save();
+    else if (wing() == Wing::Kernel && m_kernel->explanation() && !m_kernel->showsARun())
+        m_saving.explanation(*m_kernel->explanation());
+    else
+        m_saving.report(m_workspace.runs());
 }
 
 void MainWindow::makeRecentMenu(QMenu* menu)
@@ -76,12 +93,7 @@ void MainWindow::makeFileMenu()
         if (const auto figure = m_charts->figure())
             m_saving.chart(*figure);
     });
-    m_saveReport = addItem(menu, "Save &report…", {"Ctrl+P"}, [this] {
-        if (showsATrace())
-            m_saving.profile(m_traces.analysis()->profile);
-        else
-            m_saving.report(m_workspace.runs());
-    });
+    m_saveReport = addItem(menu, "Save &report…", {"Ctrl+P"}, [this] { saveReport(); });
     auto* closeResults = addItem(menu, "C&lose results", {"Ctrl+W"}, [this] {
         m_workspace.choose({});
         m_workspace.show({});

@@ -28,7 +28,7 @@ void MainWindow::makePages()
     auto* trend = new TrendPage(m_workspace);
     auto* properties = new PropertiesPage(m_workspace);
     addPage(m_summary = new SummaryPage(m_workspace), "Summary", "window.md#summary");
-    addPage(advice, "Advice", "answers.md#advice");
+    addPage(m_advice = advice, "Advice", "answers.md#advice");
     addPage(m_charts = new ChartsPage(m_workspace), "Charts", "window.md#charts");
     addPage(new TablePage(m_workspace), "Table", "window.md#table-and-device");
     addPage(trend, "Over time", "window.md#over-time");
@@ -59,7 +59,7 @@ void MainWindow::makePages()
             [this](const Device& device) { measureEverything({device}); });
     connect(advice, &AdvicePage::measuringWanted, this, [=, this](Plan plan, const std::vector<Device>& devices) {
         start([&] {
-            m_workspace.aim(plan, devices);
+            m_workspace.aim(plan, devices.empty() ? m_setup.devices->inspected() : devices);
             return plan;
         });
         m_tabs->setCurrentWidget(advice);
@@ -91,6 +91,7 @@ void MainWindow::connectStartPage()
     connect(m_summary->start, &StartPage::jobWanted, this, [this](Job job) {
         switch (job) {
         case Job::Measure: return measureEverything(m_setup.devices->inspected());
+        case Job::Advise: return m_tabs->setCurrentWidget(m_advice);
         case Job::Trace: return m_trace->trigger();
         case Job::Tune: return findChild<QAction*>("Open kernel")->trigger();
         case Job::ShowExample: return findChild<QAction*>("Open example")->trigger();

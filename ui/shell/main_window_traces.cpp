@@ -65,7 +65,7 @@ void MainWindow::askForProgram()
 
 void MainWindow::traceAgain()
 {
-    const auto again = [this, base = m_traces.file()](const Launch& launch) {
+    const auto again = [this, base = m_traces.baseForNext()](const Launch& launch) {
         m_traces.start(launch, base);
         m_comparesNext = true;
         m_banner->hide();

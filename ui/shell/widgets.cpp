@@ -25,6 +25,16 @@ QString withoutFlags(std::string_view text)
     return qt(text).remove(aside);
 }
 
+std::string withoutCommands(const std::string& text)
+{
+    auto sentences = split(replaced(oneLine(withoutFlags(text).toStdString()), ". ", ".\n"), '\n');
+    std::erase_if(sentences, [](const std::string& one) {
+        return one.find("clscope ") != std::string::npos &&
+               (one.find(" --") != std::string::npos || one.find(" -d ") != std::string::npos);
+    });
+    return join(sentences, " ");
+}
+
 QLabel* plainLabel(std::string_view text)
 {
     auto* label = new QLabel;
@@ -190,8 +200,17 @@ void DocumentView::unroll()
 
 void DocumentView::display(const Document& document)
 {
-    auto html =
-        replaced(htmlBody(document, [](const Figure&) { return std::string(); }), "<th>", "<th align=\"left\">");
+    Document shown;
+    for (auto passage : document) {
+        if (auto* paragraph = std::get_if<Paragraph>(&passage);
+            paragraph && paragraph->text.find("clscope ") != std::string::npos)
+            paragraph->text = withoutCommands(paragraph->text);
+        if (const auto* code = std::get_if<Code>(&passage); !code || !code->text.starts_with("clscope "))
+            shown.push_back(std::move(passage));
+        else if (auto* lead = shown.empty() ? nullptr : std::get_if<Paragraph>(&shown.back()))
+            lead->text = replaced(lead->text, ", or run:", ".");
+    }
+    auto html = replaced(htmlBody(shown, [](const Figure&) { return std::string(); }), "<th>", "<th align=\"left\">");
     if (html == m_html)
         return;
     const int position = verticalScrollBar()->value();

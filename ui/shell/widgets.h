@@ -19,6 +19,8 @@ namespace clscope {
 
 /// The core names a flag in an aside, "(option --flag)", and the window has a control in its place.
 QString withoutFlags(std::string_view text);
+/// Also without the sentences that give a command, for the window has a button in its place.
+std::string withoutCommands(const std::string& text);
 QLabel* plainLabel(std::string_view text = {});
 /// And makes it bold.
 QLabel* enlarge(QLabel* label, double factor);

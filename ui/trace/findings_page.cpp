@@ -24,14 +24,22 @@ std::string keyOfFinding(const trace::Finding& finding)
     return finding.code + finding.where;
 }
 
-/// Without the sentences that give a command, for the window has a button in its place.
-std::string withoutCommands(const std::string& text)
+/// The table of phases is wider than the list, so each of its rows becomes a sentence.
+Document narrowPhases(const trace::Profile& profile)
 {
-    auto sentences = split(replaced(oneLine(withoutFlags(text).toStdString()), ". ", ".\n"), '\n');
-    std::erase_if(sentences, [](const std::string& one) {
-        return one.find("clscope ") != std::string::npos && one.find(" --") != std::string::npos;
-    });
-    return join(sentences, " ");
+    Document narrow;
+    for (const auto& passage : phasesDocument(profile, 20))
+        if (const auto* table = std::get_if<Table>(&passage))
+            for (const auto& cells : table->rows) {
+                Strings facts;
+                for (std::size_t i = 1; i < cells.size(); ++i)
+                    if (!cells[i].empty())
+                        facts.push_back(lowered(table->header[i]) + " " + cells[i]);
+                narrow.push_back(Paragraph{cells.front() + ": " + join(facts, " · ")});
+            }
+        else
+            narrow.push_back(passage);
+    return narrow;
 }
 
 } // namespace
@@ -112,7 +120,7 @@ QWidget* FindingsPage::makeCards()
     while (m_cards.size() < profile.findings.size())
         layout->addWidget(m_cards.emplace_back(cardFor(m_cards.size())).frame);
     layout->addWidget(named(plainLabel(join(mapped(verdictOf(profile), withoutCommands), "\n\n")), "Conclusion"));
-    if (const auto phases = phasesDocument(profile, 20); !phases.empty()) {
+    if (const auto phases = narrowPhases(profile); !phases.empty()) {
         auto* view = named(new DocumentView, "Phases");
         view->unroll();
         view->display(phases);
@@ -145,6 +153,8 @@ void FindingsPage::refresh()
     const auto& findings = m_analysis->profile.findings;
     const auto* chosen = findBy(findings, keyOfFinding, m_chosen);
     choose(chosen ? static_cast<std::size_t>(chosen - findings.data()) : 0);
+    if (!chosen) // while a trace grows, another may yet come first
+        m_chosen.clear();
     tryTicked();
 }
 

@@ -12,6 +12,7 @@
 #include <QPlainTextEdit>
 #include <QPushButton>
 #include <QSettings>
+#include <QSpinBox>
 
 namespace clscope {
 namespace {
@@ -21,7 +22,7 @@ public:
     LaunchDialog(QWidget* parent, const Launch& last, std::function<void(const Launch&)> start)
         : QDialog(parent), m_start(std::move(start))
     {
-        setWindowTitle(last.capture.empty() ? "Trace a program" : "Tune this kernel");
+        setWindowTitle(last.capture.empty() ? "Trace a program" : "Capture a launch");
         setAttribute(Qt::WA_DeleteOnClose);
         setMinimumWidth(640);
         m_command->setPlaceholderText("such as ./app --frames 100, or python3 filter.py");
@@ -29,8 +30,8 @@ public:
         m_variables->setPlaceholderText("NAME=VALUE, a line each");
         m_variables->setTabChangesFocus(true);
         m_variables->setMaximumHeight(5 * fontMetrics().height());
-        m_timing->addItems({"Automatic: a sample of tiny commands on a GPU", "Every command",
-                            "A sample of tiny commands", "None: record only the calls"});
+        m_timing->addItems({"Automatic: time all, but on a GPU only a sample of the shortest", "Time every command",
+                            "Time only a sample of the shortest commands", "Time none: record only the calls"});
 
         m_command->setText(qt(last.command));
         m_folder->setText(qt(last.folder));
@@ -43,12 +44,19 @@ public:
         connect(buttons, &QDialogButtonBox::rejected, this, &LaunchDialog::reject);
         auto* form = new QFormLayout(this);
         if (!last.capture.empty())
-            form->addRow(plainLabel("A trace holds no data. So the program runs once more, and its launch " +
-                                    oneLine(last.capture) + " is saved with its source, inputs and outputs."));
+            form->addRow(plainLabel("The program has to run once more, to save a launch of " + oneLine(last.capture) +
+                                    " with its source, inputs and outputs."));
         form->addRow("Command", row({m_command, button("Program…", [this] { chooseProgram(); })}));
         form->addRow("Folder", row({m_folder, button("Folder…", [this] { chooseFolder(); })}));
         form->addRow("Environment", m_variables);
         form->addRow("Device times", m_timing);
+        m_runs->setRange(1, 20);
+        m_runs->setValue(last.runs);
+        if (last.capture.empty())
+            form->addRow("Runs",
+                         row({m_runs, new QLabel("With 3 or more, a later comparison can prove a gain."), nullptr}));
+        else
+            m_runs->hide();
         form->addRow("", m_waits);
         m_waits->setVisible(last.capture.empty());
         form->addRow(m_problem);
@@ -64,9 +72,10 @@ public:
         settings.setValue("trace/folder", m_folder->text());
         settings.setValue("trace/variables", m_variables->toPlainText());
         settings.setValue("trace/timing", m_timing->currentIndex());
+        settings.setValue("trace/runs", m_runs->value());
         m_start({m_command->text().toStdString(), m_folder->text().toStdString(),
                  m_variables->toPlainText().toStdString(), static_cast<trace::Timing>(m_timing->currentIndex()), "", "",
-                 m_waits->isChecked()});
+                 m_waits->isChecked(), m_runs->value()});
         QDialog::accept();
     } catch (const std::runtime_error& error) {
         m_problem->setText(error.what());
@@ -95,6 +104,7 @@ private:
     QLineEdit* m_folder = named(new QLineEdit, "Folder");
     QPlainTextEdit* m_variables = named(new QPlainTextEdit, "Environment");
     QComboBox* m_timing = named(new QComboBox, "Device times");
+    QSpinBox* m_runs = named(new QSpinBox(this), "Runs");
     QCheckBox* m_waits = named(new QCheckBox("Start the program now, and the recording when I say"), "Begin later");
     QLabel* m_problem = named(plainLabel(), "Problem with the command");
 };
@@ -105,9 +115,12 @@ Launch lastLaunch()
 {
     const QSettings settings;
     const auto text = [&](const char* key) { return settings.value(key).toString().toStdString(); };
-    return {text("trace/command"), text("trace/folder"), text("trace/variables"),
-            static_cast<trace::Timing>(
-                std::clamp(settings.value("trace/timing").toInt(), 0, static_cast<int>(trace::Timing::None)))};
+    return {.command = text("trace/command"),
+            .folder = text("trace/folder"),
+            .variables = text("trace/variables"),
+            .timing = static_cast<trace::Timing>(
+                std::clamp(settings.value("trace/timing").toInt(), 0, static_cast<int>(trace::Timing::None))),
+            .runs = settings.value("trace/runs", 1).toInt()};
 }
 
 void askForLaunch(QWidget* parent, const Launch& proposed, std::function<void(const Launch&)> start)

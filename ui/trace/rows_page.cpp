@@ -104,7 +104,7 @@ RowsPage::RowsPage(TraceWorkspace& workspace, trace::TableKind kind, const QStri
             [this](const QModelIndex& index) { Q_EMIT callWanted(index.data(RowsModel::FirstCallRole).toUInt()); });
 
     auto* filter = named(new QLineEdit, "Filter the " + name.toLower());
-    filter->setPlaceholderText("Filter. Double-click a row to see its first in the timeline.");
+    filter->setPlaceholderText("Filter. Double-click a row to see its first instance in the timeline.");
     connect(filter, &QLineEdit::textChanged, &m_sorted, &QSortFilterProxyModel::setFilterFixedString);
     auto* controls = row({filter, m_bySite});
     if (kind == trace::TableKind::Kernels) {

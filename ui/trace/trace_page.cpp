@@ -1,6 +1,7 @@
 #include "ui/trace/trace_page.h"
 
 #include "runs/history.h"
+#include "ui/device/history_panel.h"
 #include "ui/trace/findings_page.h"
 #include "ui/trace/host_page.h"
 #include "ui/trace/rows_page.h"
@@ -11,6 +12,7 @@
 #include <QFontDatabase>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QSettings>
 #include <QTabWidget>
 #include <numeric>
 
@@ -33,7 +35,7 @@ TracePage::TracePage(TraceWorkspace& workspace)
                      "Recording")),
       m_phases(named(new QComboBox, "Phase")), m_tabs(named(new QTabWidget, "Views of the trace")),
       m_findings(named(new FindingsPage(workspace), "Findings")), m_timeline(new TimelinePage(workspace)),
-      m_output(named(new QPlainTextEdit, "Output"))
+      m_output(named(new QPlainTextEdit, "Output")), m_bases(named(new QComboBox, "Earlier trace"))
 {
     m_output->setReadOnly(true);
     m_output->setMaximumBlockCount(mostOutputLines);
@@ -124,18 +126,45 @@ QWidget* TracePage::makeDifference()
 {
     auto* page = new QWidget;
     auto* layout = new QVBoxLayout(page);
-    layout->addLayout(row({button("Compare with an earlier trace…",
+    layout->addLayout(row({new QLabel("Compare with"), m_bases,
+                           button("Another file…",
                                   [this] {
-                                      const auto path =
-                                          QFileDialog::getOpenFileName(this, "Earlier trace", qt(historyFolder()),
-                                                                       "Traces (*.cltrace);;All files (*)");
+                                      const auto path = QFileDialog::getOpenFileName(
+                                          this, "Earlier trace", QSettings().value("folder", ".").toString(),
+                                          "Traces (*.cltrace);;All files (*)");
                                       if (!path.isEmpty())
                                           m_workspace.compareWith(path.toStdString());
                                   }),
                            nullptr}));
+    m_bases->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    connect(m_bases, &QComboBox::activated, this,
+            [this] { m_workspace.compareWith(m_bases->currentData().toString().toStdString()); });
     layout->addWidget(m_sides);
     layout->addWidget(m_difference, 1);
     return page;
+}
+
+void TracePage::offerBases(const std::vector<HistoryEntry>& history)
+{
+    constexpr std::size_t mostOffered = 30;
+    const auto& timeline = m_workspace.timeline();
+    const auto& base = m_workspace.base();
+    std::vector<std::pair<std::string, QVariant>> items{{"No trace", QString()}};
+    for (const auto& entry : history)
+        if (entry.file == base || (timeline && entry.kind == EntryKind::Trace && entry.file != m_workspace.file() &&
+                                   entry.title.ends_with(commandOf(timeline->trace())) && items.size() < mostOffered))
+            items.emplace_back(cellsOf(entry).back().toStdString(), qt(entry.file));
+    if (!base.empty() && !findBy(history, &HistoryEntry::file, base))
+        items.emplace_back(oneLine(trace::fileName(base)), qt(base));
+    offer(m_bases, items, qt(base));
+}
+
+const Document* TracePage::shownDifference() const
+{
+    const auto& analysis = m_workspace.analysis();
+    return m_tabs->currentWidget() == m_difference->parentWidget() && analysis && analysis->difference
+               ? &*analysis->difference
+               : nullptr;
 }
 
 void TracePage::showDifference()
@@ -202,6 +231,9 @@ void TracePage::refreshAnalysis()
     refreshPhases();
     const auto& analysis = m_workspace.analysis();
     m_findings->refresh();
+    if (analysis && !m_workspace.tracing())
+        m_lister.start(
+            [this] { QMetaObject::invokeMethod(this, [this, history = listHistory()] { offerBases(history); }); });
     std::vector<TimeBars::Bar> bars;
     for (const auto& side : analysis ? analysis->sides : std::vector<trace::Breakdown>())
         bars.push_back({(bars.empty() ? "Before: " : "Now: ") +

@@ -1,6 +1,7 @@
 // The Program workspace: a program's findings, timeline, tables and output, and what changed since another trace.
 #pragma once
 
+#include "model/results_format.h"
 #include "ui/shell/widgets.h"
 #include "ui/trace/time_bars.h"
 #include "ui/trace/trace_workspace.h"
@@ -20,6 +21,8 @@ class TracePage : public QWidget {
 public:
     explicit TracePage(TraceWorkspace& workspace);
     void showDifference();
+    /// Null unless that tab is on show, and has one.
+    const Document* shownDifference() const;
 
 Q_SIGNALS:
     void launchWanted();
@@ -35,6 +38,7 @@ private:
     void refreshHeading();
     void refreshPhases();
     void refreshAnalysis();
+    void offerBases(const std::vector<HistoryEntry>& history);
 
     TraceWorkspace& m_workspace;
     QWidget* m_welcome;
@@ -50,6 +54,8 @@ private:
     QPlainTextEdit* m_output;
     TimeBars* m_sides = named(new TimeBars, "Before and now");
     DocumentView* m_difference = named(new DocumentView, "Difference");
+    QComboBox* m_bases;
+    QThreadPool m_lister;
 };
 
 } // namespace clscope

@@ -1,10 +1,14 @@
 #include "ui/trace/trace_workspace.h"
 
+#include "display/labels.h"
 #include "model/errors.h"
+#include "runs/history.h"
 #include "runs/pricing.h"
 #include "trace/read/reader.h"
 #include "trace/symbols/places.h"
 #include "trace/views/difference.h"
+#include "trace/views/repeats.h"
+#include "ui/shell/qt_text.h"
 
 #include <QFile>
 
@@ -20,21 +24,37 @@ trace::Profile pricedProfile(const std::string& file, const trace::TracePtr& rec
     return profileOf(file, recorded, pricingFromHistory(*recorded), span);
 }
 
-TraceAnalysis analysisOf(const std::string& file, const trace::TracePtr& recorded, const trace::Scope& span,
-                         const std::string& base)
+/// The history's file names say nothing, so those go by their time.
+trace::Profile comparedProfile(const std::string& file, const trace::TracePtr& recorded)
 {
+    return pricedProfile(file.starts_with(historyFolder()) ? runLabel({.started = recorded->started}) : file, recorded,
+                         {});
+}
+
+trace::Profiles profilesOf(const Strings& files)
+{
+    return mapped(files, [](const std::string& file) { return comparedProfile(file, trace::readTrace(file)); });
+}
+
+/// Each side is a trace and the repeats before it.
+TraceAnalysis analysisOf(const Strings& files, const trace::TracePtr& recorded, const trace::Scope& span,
+                         const Strings& base)
+{
+    const auto& file = files.back();
     TraceAnalysis analysis{pricedProfile(file, recorded, span), summarise(*recorded, span, trace::Grouping::BySite)};
     analysis.transfers = {transfersFigure(analysis.profile, trace::Direction::Upload),
                           transfersFigure(analysis.profile, trace::Direction::Download)};
     analysis.lines = lineTimesOf(*recorded, analysis.bySite);
     analysis.queues = queuesDocument(analysis.profile);
-    if (base.empty())
+    if (base.back().empty())
         return analysis;
     try {
-        const auto before = pricedProfile(base, trace::readTrace(base), {});
-        const auto after = span == trace::Span() ? analysis.profile : pricedProfile(file, recorded, {});
-        analysis.difference = differenceDocument(before, after);
-        analysis.sides = {before.summary.breakdown, after.summary.breakdown};
+        const auto before = profilesOf(base);
+        const auto after = comparedProfile(file, recorded);
+        analysis.difference = base.size() > 1 && files.size() > 1
+                                  ? comparisonDocument(trace::RepeatedComparison{before, profilesOf(files)})
+                                  : differenceDocument(before.back(), after);
+        analysis.sides = {before.back().summary.breakdown, after.summary.breakdown};
     } catch (const InputError& error) {
         analysis.difference = {Paragraph{error.what(), true}};
     }
@@ -128,8 +148,9 @@ void TraceWorkspace::read(const Strings& files, const std::string& base, bool qu
 void TraceWorkspace::analyse()
 {
     if (m_trace)
-        inBackground(m_analyses, [this, file = m_file, recorded = m_trace, span = m_selection, base = m_base] {
-            return [this, analysis = std::make_shared<const TraceAnalysis>(analysisOf(file, recorded, span, base))] {
+        inBackground(m_analyses, [this, files = repeatsOf(m_file), recorded = m_trace, span = m_selection,
+                                  base = repeatsOf(m_base)] {
+            return [this, analysis = std::make_shared<const TraceAnalysis>(analysisOf(files, recorded, span, base))] {
                 m_analysis = analysis;
                 ++m_trials;
                 Q_EMIT analysisChanged();
@@ -165,7 +186,21 @@ void TraceWorkspace::tryFixes(const std::vector<std::size_t>& findings)
 
 std::optional<Launch> TraceWorkspace::launch() const
 {
-    return m_launches.contains(m_file) ? std::optional(m_launches.at(m_file)) : std::nullopt;
+    const auto& file = baseForNext();
+    return m_recorded.contains(file) ? std::optional(m_recorded.at(file).launch) : std::nullopt;
+}
+
+std::string TraceWorkspace::baseForNext() const
+{
+    const auto found = m_recorded.find(m_file);
+    return found != m_recorded.end() && QFile::exists(qt(found->second.standsFor)) ? found->second.standsFor : m_file;
+}
+
+Strings TraceWorkspace::repeatsOf(const std::string& file) const
+{
+    auto files = m_recorded.contains(file) ? m_recorded.at(file).repeats : Strings{file};
+    std::erase_if(files, [&](const std::string& one) { return one != file && !QFile::exists(qt(one)); });
+    return files;
 }
 
 void TraceWorkspace::close()
@@ -183,12 +218,33 @@ void TraceWorkspace::close()
 
 void TraceWorkspace::start(const Launch& launch, const std::string& base)
 {
-    m_launcher = std::make_unique<Launcher>(launch);
-    if (launch.capture.empty())
-        m_launches[m_launcher->file()] = launch;
+    m_wasStopped = false;
+    startRun({launch, {}, launch.capture.empty() ? "" : baseForNext()}, base);
+}
+
+bool TraceWorkspace::startNextRun(const Recorded& last, const std::string& base)
+try {
+    if (std::ssize(last.repeats) >= last.launch.runs || !last.standsFor.empty() || m_wasStopped ||
+        m_growing != Strings{last.repeats.back()} || trace::readOrigin(last.repeats.back()).exitStatus != 0)
+        return false;
+    startRun(last, base);
+    return true;
+} catch (const std::runtime_error& error) {
+    Q_EMIT problem(error.what());
+    return false;
+}
+
+void TraceWorkspace::startRun(const Recorded& recorded, const std::string& base)
+{
+    m_launcher = std::make_unique<Launcher>(recorded.launch);
+    auto& entry = m_recorded[m_launcher->file()] = recorded;
+    entry.repeats.push_back(m_launcher->file());
+    entry.launch.capture.clear();
     connect(m_launcher.get(), &Launcher::printed, this, &TraceWorkspace::printed);
     connect(m_launcher.get(), &Launcher::finished, this, [this, base, file = m_launcher->file()] {
         m_launcher.release()->deleteLater();
+        if (startNextRun(m_recorded.at(file), base))
+            return;
         Q_EMIT tracingChanged();
         if (m_growing != Strings{file}) // the user has opened another meanwhile
             return;
@@ -205,6 +261,7 @@ void TraceWorkspace::start(const Launch& launch, const std::string& base)
 
 void TraceWorkspace::stop()
 {
+    m_wasStopped = true;
     if (m_launcher)
         m_launcher->stop();
 }

@@ -39,6 +39,9 @@ public:
     void start(const Launch& launch, const std::string& base = {});
     /// How the trace on show was made, if this window made it.
     std::optional<Launch> launch() const;
+    /// What the next trace is held against: the one on show, or if that only served to capture, the one before it.
+    std::string baseForNext() const;
+    const std::string& base() const { return m_base; }
     void close();
     /// Replays the analysed span with the fixes of these findings.
     void tryFixes(const std::vector<std::size_t>& findings);
@@ -69,6 +72,17 @@ Q_SIGNALS:
     void problem(const std::string& text);
 
 private:
+    /// Of a trace that this window made.
+    struct Recorded {
+        Launch launch;
+        Strings repeats;       ///< the runs in a row that it is the last of
+        std::string standsFor; ///< the trace that it captured a launch of
+    };
+
+    void startRun(const Recorded& recorded, const std::string& base);
+    /// False if there is to be no further run.
+    bool startNextRun(const Recorded& last, const std::string& base);
+    Strings repeatsOf(const std::string& file) const;
     void read(const Strings& files, const std::string& base, bool quietly);
     /// Runs `work` on the other thread, and then what it returns on this one; unless `counter` has risen meanwhile.
     void inBackground(std::atomic<unsigned>& counter, std::function<std::function<void()>()> work);
@@ -80,8 +94,9 @@ private:
     TimelinePtr m_timeline;
     std::shared_ptr<const TraceAnalysis> m_analysis;
     std::unique_ptr<Launcher> m_launcher;
-    std::map<std::string, Launch> m_launches; ///< by trace
-    Strings m_growing;                        ///< the files to read again soon
+    std::map<std::string, Recorded> m_recorded; ///< by trace
+    Strings m_growing;                          ///< the files to read again soon
+    bool m_wasStopped = false;
     QTimer m_rereading;
     std::atomic<unsigned> m_readings{0};
     std::atomic<unsigned> m_analyses{0};

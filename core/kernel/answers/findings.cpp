@@ -91,8 +91,7 @@ std::string bestConfiguration(const Run& run, const Contenders& ranked)
 
 std::string lastSurvivor(const Run& run, const Contender& one)
 {
-    return formatted("No winner: only {} is left, with {} at {}. Where the others fail, the settings are more likely "
-                     "wrong than this one right.",
+    return formatted("No winner: only {} is left, with {} at {}. The others fail, so the settings are probably wrong.",
                      namesOf(run, {one}), figureText(one), formatBytes(*one.point->x));
 }
 

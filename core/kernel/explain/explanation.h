@@ -14,6 +14,8 @@ struct Subject {
     Architecture architecture;
     double units = 1;
     std::optional<double> seconds; ///< measured there
+    Samples samples;
+    std::optional<double> outputHash;
     std::string timingProblem;
     Resources resources;
     Counts counts;
@@ -82,8 +84,8 @@ std::string jsonOf(const Explanation& explanation);
 /// What a line's counts come to, in a few words.
 std::string annotationOf(const Explanation& explanation, unsigned line);
 /// A finding's line, title and gain.
-std::string headlineOf(const Explanation& explanation, const Finding& finding);
-std::string headlineOf(const Explanation& explanation, const KernelError& error);
+std::string headlineOf(const Explanation& explanation, const Finding& finding, bool withCode = true);
+std::string headlineOf(const Explanation& explanation, const KernelError& error, bool withCode = true);
 // The whole, and those of its parts that the window shows by themselves.
 std::vector<Paragraph> verdictOf(const Explanation& explanation);
 Document detailsOf(const Explanation& explanation, const Finding& finding);

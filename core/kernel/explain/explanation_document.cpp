@@ -133,7 +133,7 @@ std::string resourcesText(const Explanation& explanation)
 
 void addLimits(Document& document, const Explanation& explanation)
 {
-    Table table{{"Limit", "Needs"}};
+    Table table{{"Limit", "Estimated time at that limit"}};
     for (const auto& [limit, seconds] : explanation.limits)
         if (20 * seconds > explanation.limits.front().second)
             table.rows.push_back({capitalised(titleOf(limit)), formatSeconds(seconds)});
@@ -171,18 +171,26 @@ std::string annotationOf(const Explanation& explanation, unsigned line)
     return oneLine(join(parts, " · "));
 }
 
-std::string headlineOf(const Explanation& explanation, const Finding& finding)
+std::string headlineOf(const Explanation& explanation, const Finding& finding, bool withCode)
 {
-    return formatted(
-        "{}: {} ({}{})", capitalised(explanation.lineAt(finding.line).label()), finding.title, codeOf(finding.cause),
-        finding.speedup ? formatted("; about {:.{}f}× as fast{}", *finding.speedup, *finding.speedup < 10 ? 1 : 0,
-                                    finding.isMasked ? ", after the fixes above" : "")
-                        : "");
+    Strings asides;
+    if (withCode)
+        asides.emplace_back(codeOf(finding.cause));
+    if (finding.speedup)
+        asides.push_back(formatted("about {:.{}f}× as fast once fixed{}", *finding.speedup,
+                                   *finding.speedup < 10 ? 1 : 0, finding.isMasked ? ", after the fixes above" : ""));
+    return formatted("{}: {}{}", capitalised(explanation.lineAt(finding.line).label()), finding.title,
+                     asides.empty() ? "" : " (" + join(asides, "; ") + ")");
 }
 
-std::string headlineOf(const Explanation& explanation, const KernelError& error)
+std::string headlineOf(const Explanation& explanation, const KernelError& error, bool withCode)
 {
-    return formatted("{}: error ({})", capitalised(explanation.lineAt(error.line).label()), error.code);
+    const auto* title = error.code == "race"            ? "Work-items race for the same memory"
+                        : error.code == "out-of-bounds" ? "An access is out of bounds"
+                        : error.code == "uninitialised" ? "A value is used before it is set"
+                                                        : "Not all work-items reach a barrier";
+    return formatted("{}: {}{}", capitalised(explanation.lineAt(error.line).label()), title,
+                     withCode ? " (error: " + error.code + ")" : "");
 }
 
 std::vector<Paragraph> verdictOf(const Explanation& explanation)

@@ -58,8 +58,10 @@ Words uncoalesced(const Access& access, const Subject& subject)
                           "{:.0f}% of the bytes that it fetches.",
                           100 * access.jumps / access.requests, access.buffer,
                           std::min(100.0, 100 * access.newBytes / std::max(1.0, access.newBursts * burst))),
-                "A core runs work-items one after another, along dimension 0. Let each go on where the last ended, or "
-                "walk its own stretch of memory."};
+                std::string("A CPU core runs work-items one after another, along dimension 0. ") +
+                    (isGrid ? "Let get_global_id(0) run along a row: swap the two ids, and the two sizes of the launch."
+                            : "Let each work-item use the elements that follow those of the one before, or a "
+                              "contiguous block of its own.")};
     const auto stride = strideOf(access);
     const auto text =
         formatted("{} takes {:.3g} sectors of {} bytes, where {:.3g} would hold its data.{}", each(access),
@@ -82,7 +84,7 @@ Words uncoalesced(const Access& access, const Subject& subject)
 
 Words bankConflicts(const Access& access)
 {
-    return {"Lanes meet in one bank of local memory",
+    return {"Bank conflicts in local memory",
             formatted("{} takes {:.3g} passes, where {:.3g} would do.", each(access), access.passes / access.requests,
                       access.leastPasses / access.requests),
             "Make the distance between neighbouring work-items an odd number of words: pad each row of the array by "
@@ -236,14 +238,14 @@ const char* codeOf(Limit limit)
 const char* titleOf(Limit limit)
 {
     return std::array{"the memory's rate",
-                      "the second cache's rate of reads",
-                      "the second cache's rate of writes",
+                      "the L2 cache's read bandwidth",
+                      "the L2 cache's write bandwidth",
                       "the rate of cache lines",
                       "the local memory's rate",
                       "the rate of arithmetic",
                       "the rate of double precision",
                       "the rate of atomics",
-                      "the pace of steps that wait for each other",
+                      "the latency of dependent instructions",
                       "the rate at which work-groups start",
                       "the rate of image accesses"}[static_cast<std::size_t>(limit)];
 }

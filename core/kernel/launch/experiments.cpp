@@ -32,7 +32,8 @@ try {
 } catch (const Mismatch& mismatch) {
     if (!configuration.offered)
         throw;
-    throw Unsuited(formatted("this work-group was only offered, so it is no failure: {}", mismatch.what()));
+    throw Unsuited(
+        formatted("you did not ask for this work-group, so it is skipped and has not failed: {}", mismatch.what()));
 }
 
 /// The configuration has given this output before.

@@ -343,15 +343,28 @@ std::shared_ptr<Witness> OwnProblem::witnessFor(const Configuration& configurati
                 m_configurations, [](const Configuration& one) { return one.info.name; }, configuration.info.name) -
             m_configurations.data());
     }
-    found->hash = 0;
-    for (const auto* buffer : m_buffers)
-        if (buffer->expected().changed > 0)
-            found->hash = patternWord(
-                *found->hash, std::hash<std::string_view>()(
-                                  {reinterpret_cast<const char*>(buffer->expected().bytes.get()), buffer->size()}));
+    found->hash = hashOfAdopted();
     if (!stated && m_witnesses.size() < mostWitnesses)
         m_witnesses.push_back(found);
     return found;
+}
+
+std::uint32_t OwnProblem::hashOfAdopted() const
+{
+    std::uint32_t hash = 0;
+    for (const auto* buffer : m_buffers)
+        if (buffer->expected().changed > 0)
+            hash =
+                patternWord(hash, std::hash<std::string_view>()(
+                                      {reinterpret_cast<const char*>(buffer->expected().bytes.get()), buffer->size()}));
+    return hash;
+}
+
+std::uint32_t OwnProblem::hashAfterTrying(const Configuration& configuration)
+{
+    tryOut(configuration);
+    std::ranges::for_each(m_buffers, &OwnBuffer::adoptOutput);
+    return hashOfAdopted();
 }
 
 const Witness& OwnProblem::judge(const Configuration& configuration, const Strings& earlier)

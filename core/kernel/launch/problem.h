@@ -29,6 +29,8 @@ public:
     /// Runs it with no regard to its output: in steps that a watchdog allows, and within its bounds. Returns a launch's
     /// seconds. Throws Skipped or Mismatch.
     double tryOut(const Configuration& configuration) { return tryOut(*m_setup, configuration, m_byName); }
+    /// The same, and then a hash of whatever it has written.
+    std::uint32_t hashAfterTrying(const Configuration& configuration);
     /// What it has had to assume so far.
     Notes notes(const Witness& witness) const;
     void restore() const;
@@ -45,6 +47,7 @@ private:
     double run(const OwnLaunch& launch) const;
     Witness witnessOfBuffers(const std::string& title) const;
     Witness statedWitness();
+    std::uint32_t hashOfAdopted() const;
     void expect(const Witness& witness) const;
     std::shared_ptr<Witness> witnessFor(const Configuration& configuration);
     void dump(const Configuration& configuration, bool first);

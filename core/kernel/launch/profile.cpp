@@ -101,10 +101,7 @@ Trial profileTrial(DeviceBench& bench, const std::shared_ptr<const KernelSetup>&
     auto& problem = OwnProblem::at(bench, setup, point.x);
     std::optional<std::uint32_t> hash;
     const auto launchOnce = [&] {
-        if (isChecked)
-            hash = problem.judge(configuration, {}).hash;
-        else
-            problem.tryOut(configuration);
+        hash = isChecked ? problem.judge(configuration, {}).hash : problem.hashAfterTrying(configuration);
     };
     const auto remarks = printedDuring(launchOnce) + logOf(bench, programOf(bench, *setup, configuration.options));
     const auto launch = problem.launchOf(configuration);

@@ -75,7 +75,7 @@ void Search::advance(Run& run)
         m_explorer->record(series.variant, counts ? typicalSeconds(*one.point) : std::nullopt);
     }
     if (secondsLeft() == 0)
-        return conclude(run, "its time was spent. With more time it goes on (option --budget)");
+        return conclude(run, "its time ran out. Give it more to go on (option --budget)");
     if (m_rivals.size() >= mostTried)
         return conclude(run, "that is its limit");
     if (run.plan.budgetSeconds == 0 && m_explorer->sinceAGain() >= patience)

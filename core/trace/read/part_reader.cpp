@@ -24,6 +24,7 @@ Origin originFrom(const TraceFile& file)
     if (isFinished && !head.closed) {
         origin.exitStatus = head.exitStatus;
         origin.signal = head.signal;
+        origin.seconds = 1e-9 * static_cast<double>(head.end - std::min(head.start, head.end));
     }
     const bool cut = head.next > file.size() && !file.isBeingWritten();
     origin.status = head.stop != Stop::No || (cut && isFinished) ? TraceStatus::Truncated
@@ -137,7 +138,7 @@ Strings PartReader::whatIsMissing(Trace& trace)
         remarks.push_back(
             formatted("The file is cut short: its last {} are missing.", formatBytes(head.next - file.size())));
     else if (file.isDamaged())
-        remarks.emplace_back("Part of the file is damaged; this is what is whole.");
+        remarks.emplace_back("Part of the file is damaged; this is the part that could be read.");
     if (file.isDamaged())
         origin.status = TraceStatus::Truncated;
 
@@ -189,7 +190,7 @@ Strings alignClocks(std::deque<PartReader>& parts)
         errors.front() == 0
             ? "The files are aligned by their hosts' wall clocks, and not all of those say that they are synchronised. "
               "So times on different hosts may be off by any amount."
-            : formatted("The files are aligned by their hosts' wall clocks, to within {} by those clocks' own account.",
+            : formatted("The files are aligned by their hosts' wall clocks, to within {} according to those clocks.",
                         formatSeconds(inSeconds(static_cast<Time>(errors.back() + errors.end()[-2]))))};
 }
 

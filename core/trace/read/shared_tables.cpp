@@ -158,7 +158,8 @@ void SharedTables::finish()
                                           counted(impossibleTimes, "command")));
     if (std::ranges::any_of(trace.queues, std::bind_front(waitsWhenProfiled, std::cref(trace))))
         trace.remarks.emplace_back(
-            "Rusticl waits for each command on a queue that is profiled, and tracing has this program's profiled. Gaps "
+            "Rusticl waits for each command on a queue that is profiled, and tracing turns profiling on for this "
+            "program's queues. Gaps "
             "between its commands may be the tracer's doing; a trace of the calls alone has none (option "
             "--calls-only).");
     if (unknownCalls > 0)

@@ -266,6 +266,7 @@ struct Origin {
     std::string host;
     Strings command;
     std::string started; ///< ISO 8601, UTC
+    double seconds = 0;  ///< that the program ran for; 0 if it was not seen to end
     Timing timing = Timing::Automatic;
     bool recording = false;        ///< it is still being written
     std::optional<int> exitStatus; ///< as a shell reports it; none if the tracer did not see the end

@@ -27,7 +27,7 @@ struct Amount {
 /// What becomes of one call, and of its command.
 struct Change {
     bool removes = false;
-    bool keepsWait = false;             ///< a blocking call that is removed still waits for what came before it
+    bool keepsWait = false;             ///< a blocking call that is removed, or moved to a lane, still waits
     bool dropsGap = false;              ///< the host's work before it goes too
     bool onlyEnqueues = false;          ///< the driver no longer allocates or stages anything for it
     bool doubtful = false;              ///< the user may not be free to make it, so the least saving leaves it out

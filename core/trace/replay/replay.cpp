@@ -133,7 +133,7 @@ private:
             if (isUntraced(call) && m_graph.isProfiled(command))
                 length = std::max(length - static_cast<double>(usual.timing),
                                   std::min(length, static_cast<double>(usual.call)));
-            if (change.onlyEnqueues || (change.lane && m_trace.workOf(command).crossesTheLink()))
+            if (change.onlyEnqueues || (change.lane && !change.keepsWait && m_trace.workOf(command).crossesTheLink()))
                 length = stall ? static_cast<double>(usual.call) : std::min(length, static_cast<double>(usual.call));
         }
         return std::min(change.callAtMost,
@@ -195,7 +195,8 @@ private:
         thread.now += length;
         if (call.hasCommand() && !isWait(m_trace, call))
             std::tie(thread.lastEnqueued, thread.enqueuedAt) = std::pair(Index{call.link}, thread.now);
-        if (stall && !change.lane && !(change.onlyEnqueues && !isWait(m_trace, call)) && change.callAtMost == INFINITY)
+        if (stall && (!change.lane || change.keepsWait) && !(change.onlyEnqueues && !isWait(m_trace, call)) &&
+            change.callAtMost == INFINITY)
             thread.waiting = stall;
     }
 

@@ -31,6 +31,26 @@ Amount duplexFactor(Prices& prices, const LoopFrame& frame, Bytes size)
     return {1 + (slowed - 1) * share, 1, 1 + share};
 }
 
+/// Those that bring the host a value before the frame's last kernel. What it does next may depend on that.
+std::vector<Index> waitsWithin(const Facts& facts, const LoopFrame& frame)
+{
+    std::vector<Index> waits;
+    std::size_t beforeAKernel = 0;
+    bool isUndelivered = false;
+    for (const auto index : frame.calls) {
+        const auto& call = facts.trace.calls[index];
+        if (call.hasCommand()) {
+            const auto& work = facts.workAt(index);
+            isUndelivered |= work.crossesTheLink() && work.direction == Direction::Download && !work.mapsToWrite;
+            beforeAKernel = work.kind == WorkKind::Kernel ? waits.size() : beforeAKernel;
+        }
+        if (isWait(facts.trace, call) && std::exchange(isUndelivered, false))
+            waits.push_back(index);
+    }
+    waits.resize(beforeAKernel);
+    return waits;
+}
+
 Habits pipeline(Facts& facts, const std::vector<LoopFrame>& frames)
 {
     Habit habit{Pattern::NoOverlap};
@@ -52,6 +72,7 @@ Habits pipeline(Facts& facts, const std::vector<LoopFrame>& frames)
     for (std::uint8_t lane = 1; lane <= laneCount; ++lane) {
         habit.edit.define({.lane = lane});
         habit.edit.define({.lane = lane, .commandScale = factor});
+        habit.edit.define({.keepsWait = true, .lane = lane});
     }
     std::vector<Index> paged;
     for (const auto& frame : frames)
@@ -62,12 +83,17 @@ Habits pipeline(Facts& facts, const std::vector<LoopFrame>& frames)
     pin(facts, habit, paged);
     // A thread's first frame is cold, and its last waits for all the rest.
     const auto threadOf = [&](std::size_t i) { return Time{facts.trace.calls[frames[i].transfer].thread}; };
-    for (std::size_t i = 1; i + 1 < frames.size(); ++i)
-        for (const auto call : threadOf(i - 1) == threadOf(i + 1) ? frames[i].calls : std::vector<Index>())
+    for (std::size_t i = 1; i + 1 < frames.size(); ++i) {
+        const auto staying = waitsWithin(facts, frames[i]);
+        for (const auto call : threadOf(i - 1) == threadOf(i + 1) ? frames[i].calls : std::vector<Index>()) {
+            const bool stays = std::ranges::binary_search(staying, call);
             if (facts.trace.calls[call].hasCommand())
-                habit.edit.apply(static_cast<Index>(i % laneCount * 2 + facts.workAt(call).crossesTheLink()), call);
-            else
+                habit.edit.apply(
+                    static_cast<Index>(i % laneCount * 3 + (stays ? 2 : facts.workAt(call).crossesTheLink())), call);
+            else if (!stays)
                 habit.edit.remove(call);
+        }
+    }
     return {habit};
 }
 

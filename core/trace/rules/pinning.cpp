@@ -34,14 +34,13 @@ std::vector<HostBlock> hostBlocksOf(const Facts& facts, const std::vector<Index>
     return blocks;
 }
 
-/// Pinning takes the place of touching the pages for the first time, but not of all that this gives: a fresh page is
-/// cleared just before the program fills it, and so comes into the cache. At best one block is refilled, and does for
-/// all.
+/// Pinning takes the place of touching the pages for the first time, unless they were in use anyway. At best one block
+/// is refilled, and does for all.
 Amount pinningCostOf(Prices& prices, Bytes size)
 {
     const auto whole = prices.of(Price::Pinning, size).value_or(Amount());
     const auto beyondTouching = whole - prices.of(Price::FirstTouch, size).value_or(Amount());
-    return {(beyondTouching.seconds + whole.seconds) / 2, 0, whole.high};
+    return {beyondTouching.seconds, 0, whole.high};
 }
 
 /// Nothing without curves. With no link between them, both routes are one memcpy, and the curves must differ beyond

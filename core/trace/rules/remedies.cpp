@@ -84,7 +84,7 @@ Remedy remedyFor(Pattern pattern)
         return {"round-trip", "Data is downloaded, and uploaded again unchanged",
                 "Leave the data on the device: use its buffer again, or clEnqueueCopyBuffer if you need two. Upload "
                 "only after the host has changed the data. Download only when the host needs it; the saving assumes "
-                "that it does not, and the least saving that it does.",
+                "that it does not, and the low end of the range assumes that it does.",
                 "for (int step = 0; step < steps; ++step)\n"
                 "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
                 "clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL); /* once */"};
@@ -134,7 +134,7 @@ Remedy remedyFor(Pattern pattern)
                 "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
                 "}"};
     case Pattern::ShortLaunches:
-        return {"tiny-kernels", "Launches are shorter than launching takes",
+        return {"tiny-kernels", "Kernels are shorter than the cost of a launch",
                 "If the launches work on separate pieces, cover them all with one range. If they are steps, loop "
                 "inside the kernel, but only if no work-item reads what another wrote in the step before.",
                 "size_t global[2] = {items, pieces}; /* get_global_id(1) is the piece */\n"
@@ -175,7 +175,8 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::NoOverlap:
         return {"no-overlap", "Transfers and kernels take turns",
                 "If no frame needs another's result, on the host or on the device, let frames take turns on three "
-                "queues. Each needs its own buffers and pinned host memory.",
+                "queues. Each needs its own buffers and pinned host memory. Within a frame, keep any wait for a value "
+                "that the host uses.",
                 "int lane = frame % 3;\n"
                 "clFinish(queue[lane]); /* its last frame is done, and its memory is free */\n"
                 "clEnqueueWriteBuffer(queue[lane], in[lane], CL_FALSE, 0, size, host[lane], 0, NULL, NULL);\n"

@@ -351,8 +351,8 @@ Finding findingOf(const Facts& facts, const Habit& habit)
         finding.text += formatted(" About {:.0f}% of that lies in the range, and the saving is for that part.",
                                   100 * habit.shareInRange);
     if (!site.via.empty() && !finding.isWhatIf)
-        finding.fix +=
-            formatted(" The calls are a library's, at {}: change it there, or how {} uses it.", site.via, site.label());
+        finding.fix += formatted(" A library makes these calls, at {}. Change the library, or how {} uses it.",
+                                 site.via, site.label());
     // One instance can be a long series, which merely begins at start-up.
     const auto& marks = habit.edit.marks();
     const Time middle = (marks.empty() ? call : facts.trace.calls[marks[marks.size() / 2].first]).start;

@@ -2,6 +2,7 @@
 
 #include "model/formatted.h"
 #include "model/json_mapping.h"
+#include "trace/rules/wording.h"
 
 namespace clscope::trace {
 namespace {
@@ -9,9 +10,9 @@ namespace {
 using Side = Difference::Side;
 using Sides = std::map<std::string, Side>;
 
-constexpr const char* notProven =
-    "Two single traces show a difference, not a proven regression or gain: runs vary by "
-    "themselves, and a first run also fills caches. Several traces a side give a verdict.";
+constexpr const char* notProven = "Two single traces show a difference, not a proven regression or gain: runs vary by "
+                                  "themselves, and a first run also fills caches. For a verdict, record three runs or "
+                                  "more before the change, and as many after it.";
 
 double changeOf(const Difference& difference)
 {
@@ -63,6 +64,11 @@ Sides sidesOf(const Breakdown& breakdown)
     return sides;
 }
 
+std::string speedText(double speed)
+{
+    return formatted("{:.{}f}", speed, speed >= 100 ? 0 : speed < 0.01 ? 4 : 2);
+}
+
 /// With `asSpeed`, a ratio follows, which as for runs is above 1 for faster.
 std::string changeText(const Difference& difference, bool asSpeed = true)
 {
@@ -73,7 +79,8 @@ std::string changeText(const Difference& difference, bool asSpeed = true)
     const double change = changeOf(difference);
     const auto text = (change < 0 ? "−" : "+") + formatSeconds(std::abs(change));
     return asSpeed && *difference.base->seconds > 0 && *difference.current->seconds > 0
-               ? formatted("{} ({:.2f}× the speed)", text, *difference.base->seconds / *difference.current->seconds)
+               ? formatted("{} ({}× the speed)", text,
+                           speedText(*difference.base->seconds / *difference.current->seconds))
                : text;
 }
 
@@ -82,7 +89,7 @@ std::string sideText(const std::optional<Side>& side)
     if (!side)
         return "–";
     const auto time = side->seconds ? formatSeconds(*side->seconds) : "unknown";
-    return side->count ? formatted("{} for {}{}", time, side->count, side->minor ? ", minor" : "") : time;
+    return side->count ? formatted("{} ({}{})", time, many(side->count, "time"), side->minor ? ", minor" : "") : time;
 }
 
 Difference wholeRun(const Profile& base, const Profile& current)
@@ -119,6 +126,14 @@ Document differenceDocument(const Profile& base, const Profile& current)
     if (std::abs(changeOf(own) - changeOf(whole)) > 0.05 * *whole.base->seconds)
         document.push_back(Paragraph{formatted("Without the recording's own time, it went from {} to {}: {}.",
                                                sideText(own.base), sideText(own.current), changeText(own))});
+    // An edited kernel is built afresh, which can hide all that the edit gains.
+    if (const auto [before, after] = std::pair(mainLoopOf(base), mainLoopOf(current));
+        before && after && base.phases[*before].iterations == current.phases[*after].iterations) {
+        const Difference loop{"", Side{0, inSeconds(base.phases[*before].typical)},
+                              Side{0, inSeconds(current.phases[*after].typical)}};
+        document.push_back(Paragraph{formatted("A typical iteration of its main loop went from {} to {}: {}.",
+                                               sideText(loop.base), sideText(loop.current), changeText(loop))});
+    }
     document.push_back(Paragraph{notProven, true});
     append(document, differenceTables(base, current));
     return document;

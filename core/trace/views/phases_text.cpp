@@ -17,19 +17,6 @@ std::string percentText(Time part, Time whole)
 }
 
 /// Its place among the phases: that of the loop which takes longest apart from builds.
-std::optional<std::size_t> mainLoopOf(const Profile& profile)
-{
-    std::optional<std::size_t> main;
-    const auto lengthOf = [&](std::size_t i) {
-        return profile.phases[i].steady.length() -
-               profile.phasePaths[i].steady.breakdown[static_cast<std::size_t>(Activity::Builds)];
-    };
-    for (std::size_t i = 0; i < profile.phases.size(); ++i)
-        if (profile.phases[i].kind == Phase::Kind::Loop && (!main || lengthOf(i) > lengthOf(*main)))
-            main = i;
-    return main;
-}
-
 /// "builds 60%, host 30%"
 std::string largestShares(const Breakdown& breakdown, Time whole)
 {
@@ -69,6 +56,19 @@ void addRanks(Document& document, const Profile& profile, std::size_t most)
 
 } // namespace
 
+std::optional<std::size_t> mainLoopOf(const Profile& profile)
+{
+    std::optional<std::size_t> main;
+    const auto lengthOf = [&](std::size_t i) {
+        return profile.phases[i].steady.length() -
+               profile.phasePaths[i].steady.breakdown[static_cast<std::size_t>(Activity::Builds)];
+    };
+    for (std::size_t i = 0; i < profile.phases.size(); ++i)
+        if (profile.phases[i].kind == Phase::Kind::Loop && (!main || lengthOf(i) > lengthOf(*main)))
+            main = i;
+    return main;
+}
+
 std::string steadyStateOf(const Profile& profile)
 {
     const auto main = profile.isWhole() ? mainLoopOf(profile) : std::nullopt;
@@ -76,7 +76,7 @@ std::string steadyStateOf(const Profile& profile)
         return {};
     const auto& loop = profile.phases[*main];
     const auto& path = profile.phasePaths[*main].steady;
-    return formatted("{} That is in its steady state: {}, with {} of {}.",
+    return formatted("{} That share is of the steady state, and not of the whole run: {}, with {} of {}.",
                      boundOf(profile, loop.steady, path.breakdown, path.parts), loop.span.name,
                      many(loop.iterations, "iteration"), timeText(loop.typical));
 }
@@ -98,9 +98,9 @@ Strings overviewOf(const Profile& profile)
                           largestShares(profile.phasePaths.front().steady.breakdown, startUp->span.length()),
                           activity.empty() ? "" : " The host is " + activity + ".",
                           warming ? formatted(" Warming the loop up takes {} more.", timeText(warming)) : "",
-                          main ? formatted(" Choose the phase after it to leave it out (option --phase '{}').",
+                          main ? formatted(" To leave start-up out, choose the phase {0} (option --phase '{0}').",
                                            profile.phases[*main].span.name)
-                               : formatted(" Select what follows to leave it out (option --from {}ms).",
+                               : formatted(" To leave start-up out, select the time after it (option --from {}ms).",
                                            startUp->span.to / 1'000'000)));
     }
     if (const auto* end = main && profile.isWhole() ? findBy(profile.phases, &Phase::kind, Phase::Kind::End) : nullptr;

@@ -26,8 +26,9 @@ std::string minorHabits(const Profile& profile)
 {
     Strings habits;
     for (const auto& finding : profile.minor)
-        habits.push_back(formatted("{} at {} ({}, {})", finding.code, finding.where, many(finding.count, "time"),
-                                   !finding.saving               ? "unpriced"
+        habits.push_back(formatted("{} [{}] at {} ({}, {})", finding.title, finding.code, finding.where,
+                                   many(finding.count, "time"),
+                                   !finding.saving               ? "saving unknown"
                                    : finding.saving->seconds > 0 ? formatSeconds(finding.saving->seconds)
                                                                  : "no gain on this device"));
     return habits.empty() ? "" : "Seen, but too small to act on: " + join(habits, "; ") + ".";
@@ -49,7 +50,8 @@ Strings sourcesOfPrices(const Profile& profile)
             addOnce(dates[measured.name + caveat], runLabel({.started = source->run->started}));
         }
     return mapped(dates, [](const auto& entry) {
-        return formatted("Prices are from curves of {}, measured on {}.", sentenceList(entry.second), entry.first);
+        return formatted("Savings are estimated from the measurements of {}, on {}.", sentenceList(entry.second),
+                         entry.first);
     });
 }
 
@@ -126,7 +128,7 @@ std::string headlineOf(const Profile& profile)
         facts.front() += formatted(", or {} without capturing", formatSeconds(profile.untracedSeconds));
     if (std::ranges::any_of(profile.findings, isPricedFix))
         facts.front() += formatted(", or about {} with all {}fixes", formatSeconds(profile.withAllFixes.seconds),
-                                   lacksPrices(profile) ? "priced " : "");
+                                   lacksPrices(profile) ? "known " : "");
     if (trace.parts.size() > 1)
         facts.push_back(many(trace.parts.size(), trace.parts.front().rank ? "rank" : "file"));
     if (trace.processes.size() > std::max<std::size_t>(1, trace.parts.size()))
@@ -178,12 +180,13 @@ Strings caveatsOf(const Profile& profile)
 std::string savingText(const Finding& finding)
 {
     if (!finding.saving)
-        return finding.unpriced == Finding::Unpriced::NeedsCurves ? "Saving unknown" : "Not priced";
+        return finding.unpriced == Finding::Unpriced::NeedsCurves ? "Saving unknown" : "No saving can be estimated";
     const auto& [seconds, low, high] = *finding.saving;
+    const auto* condition = finding.isWhatIf ? " if it is made twice as fast" : "";
     if (high - low <= seconds / 10)
-        return "Saves " + formatSeconds(seconds);
-    return formatted("Saves about {} ({} to {})", formatSeconds(seconds), low > 0 ? formatSeconds(low) : "0",
-                     formatSeconds(high));
+        return "Saves " + formatSeconds(seconds) + condition;
+    return formatted("Saves about {} ({} to {}){}", formatSeconds(seconds), low > 0 ? formatSeconds(low) : "0",
+                     formatSeconds(high), condition);
 }
 
 bool isAtStartUp(const Profile& profile, const Finding& finding)

@@ -53,6 +53,8 @@ Strings verdictOf(const Profile& profile);
 /// "Kernels bound it, with 80% of the time; the longest is blur."
 std::string boundOf(const Profile& profile, const Scope& span, const Breakdown& breakdown,
                     const std::vector<PathPart>& path);
+/// Its place among the phases.
+std::optional<std::size_t> mainLoopOf(const Profile& profile);
 /// What bounds the main loop; empty if there is none, or the profile is of a part.
 std::string steadyStateOf(const Profile& profile);
 /// What start-up costs, and which rank is the slowest; as far as there are such.

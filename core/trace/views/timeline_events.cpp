@@ -58,7 +58,7 @@ void addCommandFacts(const Trace& trace, Index index, Strings& lines)
     const auto& command = trace.commands[call.command()];
     const auto& work = trace.workOf(command);
     if (command.timed == Timed::ByEstimate)
-        lines.emplace_back("Its time and place are estimates, from the timed ones of its like.");
+        lines.emplace_back("Its time and place are estimates, from similar commands that were timed.");
     if (work.kind == WorkKind::Transfer && command.span().length() > 0 && work.route <= Route::PinnedDirect)
         lines.push_back(
             formatValue(static_cast<double>(work.bytes) / static_cast<double>(command.span().length()), "GB/s") +
