@@ -12,6 +12,8 @@ namespace {
 
 constexpr int mostPasses = 200;
 constexpr int mostRepeats = 4;
+/// The share of points, until a curve's own intervals tell.
+constexpr double usuallyWavering = 0.25;
 
 bool wavers(const Point& point)
 {
@@ -74,6 +76,24 @@ std::vector<X> ExtraPasses::pointsToRepeat(const Run& run, const Series& series,
         if (wavers(point) && secondsSpent() + passSeconds < *m_spareEnd)
             points.push_back(point.x);
     return points;
+}
+
+double ExtraPasses::repeatsExpected(const Run& run, const Series& series, int passes)
+{
+    const int usual = presetInfo(run.plan.preset).passes;
+    if (!run.plan.kernels.empty() || series.points.empty())
+        return 0;
+    if (passes < usual)
+        return mostRepeats * usuallyWavering;
+    return std::max(0, usual + mostRepeats - passes) *
+           static_cast<double>(std::ranges::count_if(series.points, wavers)) /
+           static_cast<double>(series.points.size());
+}
+
+double ExtraPasses::spareSecondsAfter(const Plan& plan, double seconds) const
+{
+    const double then = secondsSpent() + seconds;
+    return std::max(0.0, m_spareEnd.value_or(endOfSpareTime(plan, then)) - then);
 }
 
 void ExtraPasses::conclude(Run& run) const

@@ -22,6 +22,10 @@ public:
     static bool wantsRepeats(const Run& run, const Series& series, int passes);
     /// Its points whose passes disagree, if the spare time allows for another pass of so many seconds.
     std::vector<X> pointsToRepeat(const Run& run, const Series& series, int passes, double passSeconds);
+    /// How many whole passes its repeats are likely to come to.
+    static double repeatsExpected(const Run& run, const Series& series, int passes);
+    /// What will be left for repeats, once the preset's own passes have taken so many more seconds.
+    double spareSecondsAfter(const Plan& plan, double seconds) const;
     /// Says what precision was reached.
     void conclude(Run& run) const;
 

@@ -106,7 +106,13 @@ Progress PassQueue::progress() const
     if (std::ranges::all_of(m_states, &State::over))
         return progress;
 
-    const double expected = secondsExpected();
+    double repeats = 0;
+    for (std::size_t i = 0; i < m_states.size(); ++i)
+        if (!m_states[i].over)
+            repeats +=
+                m_states[i].passSeconds * ExtraPasses::repeatsExpected(m_run, m_run.series[i], m_states[i].passes);
+    const double planned = secondsExpected();
+    const double expected = planned + std::min(repeats, m_extra.spareSecondsAfter(m_run.plan, planned));
     const double left =
         std::max(0.0, progress.atMost ? m_extra.secondsLeft() : std::min(expected, m_extra.secondsLeft()));
     progress.fraction = m_extra.secondsSpent() / (m_extra.secondsSpent() + left);

@@ -52,11 +52,9 @@ public:
         form->addRow("Device times", m_timing);
         m_runs->setRange(1, 20);
         m_runs->setValue(last.runs);
-        if (last.capture.empty())
-            form->addRow("Runs",
-                         row({m_runs, new QLabel("With 3 or more, a later comparison can prove a gain."), nullptr}));
-        else
-            m_runs->hide();
+        form->addRow("Runs",
+                     row({m_runs, new QLabel("With 4 or more, a later comparison can prove a gain."), nullptr}));
+        form->setRowVisible(form->rowCount() - 1, last.capture.empty());
         form->addRow("", m_waits);
         m_waits->setVisible(last.capture.empty());
         form->addRow(m_problem);
@@ -104,7 +102,7 @@ private:
     QLineEdit* m_folder = named(new QLineEdit, "Folder");
     QPlainTextEdit* m_variables = named(new QPlainTextEdit, "Environment");
     QComboBox* m_timing = named(new QComboBox, "Device times");
-    QSpinBox* m_runs = named(new QSpinBox(this), "Runs");
+    QSpinBox* m_runs = named(new QSpinBox, "Runs");
     QCheckBox* m_waits = named(new QCheckBox("Start the program now, and the recording when I say"), "Begin later");
     QLabel* m_problem = named(plainLabel(), "Problem with the command");
 };

@@ -31,9 +31,11 @@ trace::Profile comparedProfile(const std::string& file, const trace::TracePtr& r
                          {});
 }
 
+/// The first of three or more has filled the driver's caches, and is left out.
 trace::Profiles profilesOf(const Strings& files)
 {
-    return mapped(files, [](const std::string& file) { return comparedProfile(file, trace::readTrace(file)); });
+    return mapped(std::span(files).subspan(files.size() > 2),
+                  [](const std::string& file) { return comparedProfile(file, trace::readTrace(file)); });
 }
 
 /// Each side is a trace and the repeats before it.

@@ -11,8 +11,8 @@ using Side = Difference::Side;
 using Sides = std::map<std::string, Side>;
 
 constexpr const char* notProven = "Two single traces show a difference, not a proven regression or gain: runs vary by "
-                                  "themselves, and a first run also fills caches. For a verdict, record three runs or "
-                                  "more before the change, and as many after it.";
+                                  "themselves, and a first run also fills caches. For a verdict, record several runs "
+                                  "before the change, and as many after it.";
 
 double changeOf(const Difference& difference)
 {
