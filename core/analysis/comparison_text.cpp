@@ -93,7 +93,7 @@ std::string reachOf(const Comparison& comparison)
                                           : ""));
     if (const auto& host = comparison.hostRatio; host && std::abs(std::log(*host)) > comparison.thresholdPercent / 100)
         sentences.push_back(formatted("The host itself ran at {} its earlier speed, so curves that it may have {} are "
-                                      "unclear. Other programs or virtual machines can do that.",
+                                      "unclear.",
                                       ratioText(host), *host < 1 ? "slowed" : "sped up"));
     if (comparison.earlierRuns > 0)
         sentences.push_back(

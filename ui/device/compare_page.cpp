@@ -62,9 +62,10 @@ ComparePage::ComparePage(Workspace& workspace, std::function<void(const Document
     : Page(workspace), m_save(std::move(save))
 {
     makeResults();
-    m_layout->addWidget(m_verdict);
+    auto* heading = row({m_verdict, m_previous, m_settle});
+    heading->setStretch(0, 1);
+    m_layout->addLayout(heading);
     m_layout->addWidget(m_sides);
-    m_layout->addLayout(row({m_previous, m_settle, nullptr}));
     m_layout->addWidget(m_results, 1);
     m_layout->addStretch();
     connect(&workspace, &Workspace::runningChanged, this, [this] { invalidate(); });
@@ -177,8 +178,8 @@ void ComparePage::fillTable()
         return formatted("{}: {} → {}.", row[0], row[1], row[2]);
     });
     m_verdict->setText(qt(verdictOf(comparison)));
-    m_sides->setText(fontMetrics().elidedText(
-        qt(oneLine(reachOf(comparison) + " " + m_open->sides + " " + join(differences, " "))), Qt::ElideRight, 1600));
+    m_sides->setText(qt(oneLine(reachOf(comparison) + " " + m_open->sides + " ")) +
+                     fontMetrics().elidedText(qt(oneLine(join(differences, " "))), Qt::ElideRight, 700));
     m_sides->setToolTip(plainTip(join(differences, " ")));
     for (const auto& curve : comparison.curves)
         m_rows.appendRow(itemsOf(curve, comparison.thresholdPercent));

@@ -11,7 +11,7 @@
 namespace clscope {
 namespace {
 
-constexpr int columns = 3;
+constexpr int leastTileWidth = 260;
 constexpr std::size_t mostFindings = 4;
 
 } // namespace
@@ -62,6 +62,13 @@ QWidget* SummaryPage::makeDashboard()
 
 void SummaryPage::resizeEvent(QResizeEvent*)
 {
+    const int columns = width() < 3 * leastTileWidth ? 2 : 3;
+    int place = 0;
+    for (std::size_t i = 0; i < m_tiles.size(); ++i) {
+        m_grid->removeWidget(m_buttons[i]);
+        m_grid->addWidget(m_buttons[i], place / columns, place % columns);
+        place += m_tiles[i].planned;
+    }
     constexpr int peeking = 50; // of the details, to show that there are some
     m_glance->setMinimumHeight(m_hasTiles ? std::max(height() - peeking, m_glance->minimumSizeHint().height()) : 0);
 }
@@ -97,13 +104,9 @@ void SummaryPage::refresh()
     const auto planned = std::ranges::count(m_tiles, true, &Tile::planned);
     m_hasTiles = planned > (whole->plan.kernels.empty() ? 0 : 1);
     m_measure->setVisible(planned < std::ssize(m_tiles) && whole->status != RunStatus::Running);
-    int place = 0;
     for (std::size_t i = 0; i < m_tiles.size(); ++i) {
         m_buttons[i]->setTile(m_tiles[i], run);
         m_buttons[i]->setVisible(m_hasTiles && m_tiles[i].planned);
-        m_grid->removeWidget(m_buttons[i]);
-        m_grid->addWidget(m_buttons[i], place / columns, place % columns);
-        place += m_tiles[i].planned;
     }
     auto findings = whole->status == RunStatus::Running ? std::vector<Paragraph>() : kernelAnswers(*whole, m_device);
     append(findings, leadingFindings(*whole, m_device));

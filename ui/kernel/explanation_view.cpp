@@ -8,7 +8,7 @@
 namespace clscope {
 
 ExplanationView::ExplanationView(const Saving& saving)
-    : m_save(button("Save explanation…", [this, &saving] { saving.explanation(*m_explanation); })),
+    : m_save(named(button("Save…", [this, &saving] { saving.explanation(*m_explanation); }), "Save explanation…")),
       m_stop(button("Stop explaining", [this] { clear(); }))
 {
     auto* evidence = new QWidget;

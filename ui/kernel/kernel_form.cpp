@@ -93,7 +93,7 @@ KernelForm::KernelForm()
     form->addRow(m_argumentsForm);
     form->addRow(new QLabel("<b>More</b>"));
     m_conditions = addField(form, "Condition", "such as TILE<=local", "A condition on the macros and the work-group.");
-    text(&KernelSetup::reference, "Reference", "none: outputs must match",
+    text(&KernelSetup::reference, "Reference", "none: all must match",
          "The configuration, such as 64+TILE=64, or the kernel in this file, whose output is known to be right.");
     m_expected = addField(form, "Expect", "such as out=right.bin",
                           "Files with the expected contents of buffers, separated by semicolons.");

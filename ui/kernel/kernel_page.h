@@ -81,7 +81,7 @@ private:
     KernelForm* m_form = new KernelForm;
     QLabel* m_path = named(plainLabel(), "Source file");
     QLabel* m_status = named(plainLabel(), "State of the kernel");
-    QCheckBox* m_joinsRun = named(new QCheckBox("Add to device runs"), "Include in Run");
+    QCheckBox* m_joinsRun = named(new QCheckBox("Add to runs"), "Include in Run");
     QPushButton* m_saveSource = nullptr;
     QPushButton* m_save = nullptr;
     QToolButton* m_explain = named(new QToolButton, "Explain");

@@ -126,6 +126,7 @@ QWidget* MainWindow::makeSidebar()
     parameters->setWidgetResizable(true);
     parameters->setFrameShape(QFrame::NoFrame);
     auto* tabs = m_sideTabs = named(new QTabWidget, "Setup");
+    tabs->setUsesScrollButtons(false);
     tabs->addTab(m_setup.experimentsPanel, "Experiments");
     tabs->addTab(parameters, "Parameters");
     tabs->addTab(m_history, "History");

@@ -117,6 +117,7 @@ private:
     QAction* m_copyCommand = nullptr;
     QAction* m_saveChart = nullptr;
     QAction* m_saveReport = nullptr;
+    QAction* m_showSidebar = nullptr;
     QAction* m_effort = nullptr; ///< the preset and the sizes
     QAction* m_gap = nullptr;
     QToolBar* m_toolBar = nullptr;

@@ -3,6 +3,7 @@
 
 #include "ui/device/charts_page.h"
 #include "ui/device/compare_page.h"
+#include "ui/device/history_panel.h"
 #include "ui/kernel/kernel_page.h"
 #include "ui/reports/exports.h"
 #include "ui/shell/manual.h"
@@ -18,6 +19,7 @@
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QSettings>
+#include <QSplitter>
 #include <QTabWidget>
 #include <QToolBar>
 
@@ -150,7 +152,15 @@ void MainWindow::makeViewMenu()
     for (int i = 0; i < m_tabs->count(); ++i)
         addItem(menu, m_tabs->tabText(i), {QString("Ctrl+%1").arg(i + 1)}, [this, i] { m_tabs->setCurrentIndex(i); });
     menu->addSeparator();
-    addItem(menu, "Go to the &devices", {"Ctrl+D"}, [this] { m_setup.devices->setFocus(); });
+    m_showSidebar = addItem(menu, "&Sidebar", {"F9"}, [] {});
+    m_showSidebar->setCheckable(true);
+    m_showSidebar->setChecked(true);
+    connect(m_showSidebar, &QAction::toggled, findChild<QSplitter*>("Devices and set-up"), &QWidget::setVisible);
+    connect(m_showSidebar, &QAction::toggled, m_history, &HistoryPanel::reload);
+    addItem(menu, "Go to the &devices", {"Ctrl+D"}, [this] {
+        m_showSidebar->setChecked(true);
+        m_setup.devices->setFocus();
+    });
     addItem(menu, "&Next control", {"F6"}, [this] { focusNextChild(); }); // where Tab is for typing
     auto* themes = menu->addMenu("&Theme");
     auto* group = new QActionGroup(themes);

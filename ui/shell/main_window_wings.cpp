@@ -60,14 +60,16 @@ void MainWindow::enterWing()
         m_deviceSideTab = m_sideTabs->currentIndex();
     m_sideTabs->setCurrentIndex(now == Wing::Device ? m_deviceSideTab : m_sideTabs->indexOf(m_history));
     showTabBar(m_sideTabs, now == Wing::Device);
+    if (now == Wing::Device) // it is all of that workspace's settings
+        m_showSidebar->setChecked(true);
     m_history->keepTo(now);
 
     m_run->setIconText(now == Wing::Kernel ? "▶ Profile" : "▶ Run");
     m_toolBar->clear();
     if (now == Wing::Program)
-        m_toolBar->addActions({m_trace, m_traceAgain, m_stop, m_gap, m_saveReport});
+        m_toolBar->addActions({m_trace, m_traceAgain, m_stop, m_gap, m_showSidebar, m_saveReport});
     else if (now == Wing::Kernel)
-        m_toolBar->addActions({m_run, m_stop, m_effort, m_gap, m_copyCommand, m_saveReport});
+        m_toolBar->addActions({m_run, m_stop, m_effort, m_gap, m_showSidebar, m_copyCommand, m_saveReport});
     else
         m_toolBar->addActions({m_run, m_stop, m_effort, m_gap, m_copyCommand, m_saveChart, m_saveReport});
     for (auto* action : {m_run, m_trace})

@@ -182,6 +182,7 @@ void Banner::say(std::string_view text, bool warning, const QString& action, std
 DocumentView::DocumentView()
 {
     setOpenLinks(false);
+    setWordWrapMode(QTextOption::WordWrap); // a narrow table scrolls, and breaks no word
     document()->setDocumentMargin(14);
     document()->setDefaultStyleSheet(
         "td, th { padding: 2px 18px 2px 0 } h1 { font-size: x-large } h2 { font-size: large } h3 { font-size: medium } "
@@ -192,6 +193,7 @@ DocumentView::DocumentView()
 void DocumentView::unroll()
 {
     setFrameShape(NoFrame);
+    setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
     setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     connect(document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,

@@ -133,7 +133,7 @@ std::string resourcesText(const Explanation& explanation)
 
 void addLimits(Document& document, const Explanation& explanation)
 {
-    Table table{{"Limit", "Estimated time at that limit"}};
+    Table table{{"Limit", "Estimated time"}};
     for (const auto& [limit, seconds] : explanation.limits)
         if (20 * seconds > explanation.limits.front().second)
             table.rows.push_back({capitalised(titleOf(limit)), formatSeconds(seconds)});
