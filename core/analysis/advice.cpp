@@ -102,7 +102,10 @@ Document answerFor(const Run& run, const Device& device, const Question& questio
                                                    : seriesInRole(run, device.id, role),
                                                question.size);
             !verdict.empty())
-            document.push_back(Paragraph{verdict});
+            document.push_back(
+                Paragraph{verdict + (std::string_view(role) == role::deadline && question.kernelSeconds == 0
+                                         ? " Those frames include a sample kernel, since you gave no time for yours."
+                                         : "")});
     if (!best.time.measured)
         append(document,
                {Paragraph{"An estimate lies between two measured sizes. Measure this size (option --measure), or run:"},

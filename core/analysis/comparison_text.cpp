@@ -151,14 +151,18 @@ Document comparisonDocument(const Comparison& comparison, bool everyPoint)
     if (!comparison.curves.empty())
         document.push_back(Paragraph{reachOf(comparison)});
     Table curves{comparisonColumns()};
-    for (const auto change : worstFirst)
-        for (const auto& curve : comparison.curves)
-            if (curve.change == change)
-                curves.rows.push_back(cellsOf(curve, comparison.thresholdPercent));
+    auto sorted = mapped(comparison.curves, [](const CurveChange& curve) { return &curve; });
+    std::ranges::stable_sort(sorted, {}, [](const CurveChange* curve) {
+        return std::pair(std::ranges::find(worstFirst, curve->change), -weightOf(*curve));
+    });
+    for (const auto* curve : sorted)
+        curves.rows.push_back(cellsOf(*curve, comparison.thresholdPercent));
     if (!comparison.differences.rows.empty())
         append(document, {Heading{2, "Differences"}, comparison.differences});
     if (!curves.rows.empty())
-        append(document, {Heading{2, "Curves"}, curves});
+        append(document, {Heading{2, "Curves"}, curves,
+                          Paragraph{"A speed above 1 is faster. Detectable is the smallest slowdown that the curve's "
+                                    "noise would have let show."}});
     if (!comparison.nextStep.empty())
         append(document,
                {Heading{2, "To settle what is unclear"},

@@ -36,7 +36,8 @@ std::optional<OpenComparison> compareOpenRuns(const Runs& runs, int newRuns, con
     if (const auto& curves = open.comparison.curves;
         !curves.empty() &&
         std::ranges::none_of(open.comparison.differences.rows, [](const Strings& row) { return row[0] == "Driver"; }))
-        open.sides += " Both sides have the same driver.";
+        open.sides =
+            "Both sides have driver " + curves.front().run->deviceOf(*curves.front().series).driver + ". " + open.sides;
     return open;
 }
 

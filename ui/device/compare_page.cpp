@@ -122,7 +122,7 @@ void ComparePage::makeResults()
 void ComparePage::save()
 {
     auto document = comparisonDocument(m_open->comparison, true);
-    document.insert(document.begin() + 1, Paragraph{m_open->sides});
+    document.insert(document.begin() + 2, Paragraph{m_open->sides});
     m_save(document);
 }
 
@@ -178,7 +178,7 @@ void ComparePage::fillTable()
         return formatted("{}: {} → {}.", row[0], row[1], row[2]);
     });
     m_verdict->setText(qt(verdictOf(comparison)));
-    m_sides->setText(qt(oneLine(reachOf(comparison) + " " + m_open->sides + " ")) +
+    m_sides->setText(qt(oneLine(m_open->sides + " " + reachOf(comparison) + " ")) +
                      fontMetrics().elidedText(qt(oneLine(join(differences, " "))), Qt::ElideRight, 700));
     m_sides->setToolTip(plainTip(join(differences, " ")));
     for (const auto& curve : comparison.curves)

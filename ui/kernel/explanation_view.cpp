@@ -106,7 +106,8 @@ void ExplanationView::display(const explain::Explanation& explanation)
         (new QListWidgetItem(qt(headlineOf(explanation, error, false)), m_causes))
             ->setIcon(style()->standardIcon(QStyle::SP_MessageBoxCritical));
     for (const auto& finding : explanation.findings)
-        (new QListWidgetItem(qt((finding.minor ? "Minor. " : "") + headlineOf(explanation, finding, false)), m_causes))
+        (new QListWidgetItem(qt((finding.minor ? "Lower priority. " : "") + headlineOf(explanation, finding, false)),
+                             m_causes))
             ->setForeground(finding.minor ? palette().placeholderText() : palette().text());
     m_causes->addItem("Limits, and about these figures");
     Q_EMIT explained(explanation);

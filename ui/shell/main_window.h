@@ -107,6 +107,7 @@ private:
     Manual* m_manual = nullptr;
     KernelPage* m_kernel = nullptr;
     std::string m_capturedSetup; ///< that the program being traced is to leave
+    std::string m_capturedFrom;  ///< the trace that was on show
     bool m_explainsCapture = false;
     TracePage* m_tracePage = nullptr;
     HistoryPanel* m_history;

@@ -88,6 +88,7 @@ void MainWindow::askForCapture(trace::Index call, bool explains)
         launch.capture = capture;
         launch.captureTo = newCapturePath();
         const auto kernel = trace::parseCapture(capture).kernel;
+        m_capturedFrom = m_traces.baseForNext();
         m_traces.start(launch);
         m_capturedSetup = launch.captureTo + "/" + kernel + ".json";
         m_explainsCapture = explains;
@@ -99,6 +100,7 @@ void MainWindow::openCapture()
     const auto setup = std::exchange(m_capturedSetup, {});
     if (!std::filesystem::exists(setup))
         throw InputError("The launch was not captured. The last line of the Output tab says why.");
+    m_traces.open(m_capturedFrom); // capturing has distorted the run that did it
     m_kernel->open(setup);
     m_tabs->setCurrentWidget(m_kernel);
     if (m_explainsCapture)

@@ -56,6 +56,10 @@ TraceAnalysis analysisOf(const Strings& files, const trace::TracePtr& recorded, 
         analysis.difference = base.size() > 1 && files.size() > 1
                                   ? comparisonDocument(trace::RepeatedComparison{before, profilesOf(files)})
                                   : differenceDocument(before.back(), after);
+        if (base.size() > 2 && files.size() > 2)
+            analysis.difference->insert(
+                analysis.difference->begin() + 3,
+                Paragraph{"The first run of each side filled the driver's caches, and is left out."});
         analysis.sides = {before.back().summary.breakdown, after.summary.breakdown};
     } catch (const InputError& error) {
         analysis.difference = {Paragraph{error.what(), true}};

@@ -11,6 +11,8 @@ namespace {
 constexpr double leastSpeedup = 1.2;
 /// A kernel that takes this many times what its limits need is bound by something else.
 constexpr double unexplained = 2.5;
+/// A limit that needs this many times the measured time was wrongly estimated.
+constexpr double overestimated = 1.5;
 
 Fixed with(Fixed fixed, Cause cause)
 {
@@ -134,6 +136,11 @@ void judge(Explanation& explanation, const Costs& costs)
         explanation.verdict =
             formatted("It is too short to fill a launch: an empty kernel takes {}. Give it more work at once.",
                       formatSeconds(costs.launchSeconds));
+    } else if (!hasCause && needed > overestimated * seconds) {
+        explanation.verdict =
+            formatted("None of the known causes would gain much. The nearest limit is {}, but the kernel is faster "
+                      "than the {} estimated for that, so take the estimates as rough.",
+                      titleOf(bound), formatSeconds(needed));
     } else {
         const double share = std::min(1.0, needed / seconds);
         explanation.verdict =

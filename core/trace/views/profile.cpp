@@ -127,8 +127,10 @@ std::string headlineOf(const Profile& profile)
     if (!trace.pauses.empty())
         facts.front() += formatted(", or {} without capturing", formatSeconds(profile.untracedSeconds));
     if (std::ranges::any_of(profile.findings, isPricedFix))
-        facts.front() += formatted(", or about {} with all {}fixes", formatSeconds(profile.withAllFixes.seconds),
-                                   lacksPrices(profile) ? "known " : "");
+        facts.front() +=
+            formatted(", or about {} with all {}fixes{}", formatSeconds(profile.withAllFixes.seconds),
+                      lacksPrices(profile) ? "known " : "",
+                      std::ranges::any_of(profile.findings, &Finding::isWhatIf) ? " to its calls alone" : "");
     if (trace.parts.size() > 1)
         facts.push_back(many(trace.parts.size(), trace.parts.front().rank ? "rank" : "file"));
     if (trace.processes.size() > std::max<std::size_t>(1, trace.parts.size()))
