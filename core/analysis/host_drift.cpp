@@ -61,7 +61,8 @@ HostDrift hostDriftOf(const std::vector<CurveChange>& curves, const std::vector<
     for (std::size_t i = 0; i < curves.size(); ++i) {
         const auto& curve = curves[i];
         const auto slowdown = !shifts[i] ? std::nullopt : shifts[i]->ofHost ? shifts[i]->ofHost : control;
-        if (!slowdown || curve.run->deviceOf(*curve.series).host != curve.baseRun->deviceOf(*curve.baseSeries).host ||
+        if (!slowdown || curve.run == curve.baseRun ||
+            curve.run->deviceOf(*curve.series).host != curve.baseRun->deviceOf(*curve.baseSeries).host ||
             curve.run->host.name != curve.baseRun->host.name)
             continue;
         slowdowns.push_back(*slowdown);

@@ -10,7 +10,8 @@ struct HostDrift {
     std::optional<double> ratio; ///< of the host's speeds, over the whole run
 };
 
-/// `shifts` are by curve. Between different hosts, a slower one is a finding and no excuse.
+/// `shifts` are by curve. Between different hosts, a slower one is a finding and no excuse. Nor is there one within a
+/// run, whose passes alternate: a change of pace is then the driver's own doing.
 HostDrift hostDriftOf(const std::vector<CurveChange>& curves, const std::vector<std::optional<Shift>>& shifts);
 
 } // namespace clscope

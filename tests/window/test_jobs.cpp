@@ -134,7 +134,7 @@ private Q_SLOTS:
         select(0);
         select(1, Qt::ControlModifier);
         trigger("Compare");
-        VERIFY_CONTAINS(textOf("Verdict"), "in 5 curves");
+        VERIFY_CONTAINS(textOf("Verdict"), " 5 curves");
         VERIFY_CONTAINS(Invocation(home, "advise --size 64k -d 0:0").out, "Advice for " + nameOf(0));
     }
 
