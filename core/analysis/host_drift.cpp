@@ -11,6 +11,8 @@ namespace {
 constexpr double mostSensitivity = 2;
 /// Of the curves that the host times, the median one is about this much bound by it.
 constexpr double usualSensitivity = 1.0 / 3;
+/// Between the passes of that median curve, even on an idle machine. A run may have only steadier ones.
+constexpr double leastUsualSpread = 0.04;
 constexpr std::size_t enoughWitnesses = 6;
 
 /// Results without a pace may have the curve of touching fresh pages, which has no driver in it. It counts as far as
@@ -43,7 +45,7 @@ std::optional<double> shiftOfControl(const std::vector<CurveChange>& curves,
 /// than those which the host times has nothing of the host in it.
 double exposureOf(const Shift& shift, double usualSpread)
 {
-    return 10 * shift.passSpread <= usualSpread || usualSpread == 0 ? 0 : std::min(1.0, shift.passSpread / usualSpread);
+    return 10 * shift.passSpread <= usualSpread ? 0 : std::min(1.0, shift.passSpread / usualSpread);
 }
 
 } // namespace
@@ -55,7 +57,7 @@ HostDrift hostDriftOf(const std::vector<CurveChange>& curves, const std::vector<
     for (std::size_t i = 0; i < curves.size(); ++i)
         if (shifts[i] && curves[i].series->clock == timed_by::host)
             spreads.push_back(shifts[i]->passSpread);
-    const double usualSpread = spreads.empty() ? 0 : median(spreads);
+    const double usualSpread = std::max(leastUsualSpread, spreads.empty() ? 0 : median(spreads));
     const auto control = shiftOfControl(curves, shifts);
     Samples slowdowns;
     for (std::size_t i = 0; i < curves.size(); ++i) {
@@ -66,8 +68,9 @@ HostDrift hostDriftOf(const std::vector<CurveChange>& curves, const std::vector<
             curve.run->host.name != curve.baseRun->host.name)
             continue;
         slowdowns.push_back(*slowdown);
+        // On a CPU the host bounds them all, also those that waver less than the median one.
         const bool isCpu = curve.run->deviceOf(*curve.series).properties.isCpu();
-        drift.byCurve[i] = mostSensitivity * (isCpu ? 1 : exposureOf(*shifts[i], usualSpread)) * *slowdown;
+        drift.byCurve[i] = mostSensitivity * exposureOf(*shifts[i], isCpu ? leastUsualSpread : usualSpread) * *slowdown;
     }
     if (!slowdowns.empty())
         drift.ratio = std::exp(-median(slowdowns));

@@ -130,8 +130,8 @@ private Q_SLOTS:
 
     void aSlowerHostIsNoRegressionOfTheDevice()
     {
-        const auto side = [&](double slowdown, double pace, const char* host = "node") {
-            auto run = *noisy({0.02}, slowdown, "transfer.h2d", "transfer.h2d");
+        const auto side = [&](double slowdown, double pace, const char* host = "node", double spread = 0.04) {
+            auto run = *noisy({.passes = spread, .isAll = true}, slowdown, "transfer.h2d", "transfer.h2d");
             run.host.name = host;
             for (auto& series : run.series)
                 for (auto& point : series.points)
@@ -143,6 +143,7 @@ private Q_SLOTS:
         QCOMPARE(crowded.regressions(), 0U);
         VERIFY_CONTAINS(reachOf(crowded), "The host itself ran at 0.67× its earlier speed");
         QVERIFY(compareRuns({base}, {side(1.3, 1)}).regressions() > 0);
+        QVERIFY(compareRuns({side(1, 1, "node", 0.002)}, {side(1.3, 1.5, "node", 0.002)}).regressions() > 0);
         QVERIFY(compareRuns({base}, {side(4, 1.5)}).regressions() > 0);
         QVERIFY(compareRuns({base}, {side(1.3, 1.5, "other")}).regressions() > 0);
     }
@@ -150,7 +151,7 @@ private Q_SLOTS:
     void withoutAPaceTheCurveThatHasNoDriverShowsTheHost()
     {
         const auto side = [&](double slowdown, double touching) {
-            auto run = *noisy({.passes = 0.02, .isAll = true});
+            auto run = *noisy({.passes = 0.03, .isAll = true});
             for (auto& series : run.series)
                 for (auto& point : series.points)
                     for (auto& pass : point.seconds)
