@@ -56,6 +56,16 @@ QList<QStandardItem*> itemsOf(const CurveChange& curve, double thresholdPercent)
     return items;
 }
 
+/// Empty if its devices are here.
+std::string obstacleToMeasuring(const Workspace& workspace, const Run& run)
+try {
+    Plan plan;
+    workspace.aim(plan, measuredDevices(run));
+    return {};
+} catch (const InputError& error) {
+    return error.what();
+}
+
 } // namespace
 
 ComparePage::ComparePage(Workspace& workspace, std::function<void(const Document&)> save)
@@ -68,7 +78,8 @@ ComparePage::ComparePage(Workspace& workspace, std::function<void(const Document
     m_layout->addWidget(m_sides);
     m_layout->addWidget(m_results, 1);
     m_layout->addStretch();
-    connect(&workspace, &Workspace::runningChanged, this, [this] { invalidate(); });
+    for (const auto signal : {&Workspace::runningChanged, &Workspace::devicesChanged})
+        connect(&workspace, signal, this, [this] { invalidate(); });
     connect(m_threshold, &QDoubleSpinBox::valueChanged, this, [this] { refresh(); });
     connect(m_newRuns, &QSpinBox::valueChanged, this, [this] { refresh(); });
     connect(m_pairs, &QComboBox::activated, this, [this] { refresh(); });
@@ -163,7 +174,9 @@ void ComparePage::refresh()
     }
     m_previous->setVisible(runs.size() == 1 && runs.front()->status != RunStatus::Running);
     m_settle->setVisible(m_open && !m_open->comparison.nextStep.empty());
-    m_settle->setEnabled(!m_workspace.running());
+    const auto obstacle = m_open ? obstacleToMeasuring(m_workspace, *runs.front()) : "";
+    m_settle->setEnabled(!m_workspace.running() && obstacle.empty());
+    m_settle->setToolTip(plainTip(obstacle));
     m_results->setVisible(m_open.has_value());
     m_newRuns->setVisible(runs.size() > 2);
     markInvalid(m_verdict, m_open && m_open->comparison.regressions() > 0);
