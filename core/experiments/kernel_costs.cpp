@@ -166,6 +166,21 @@ double profilingCostOf(DeviceBench& bench, const cl::Kernel& kernel)
     return std::max(0.0, std::ranges::min(profiled) - std::ranges::min(plain));
 }
 
+double transferCallShareOf(DeviceBench& bench, const cl::Kernel& kernel)
+{
+    const auto& queue = bench.queue();
+    const auto* device = bench.buffer(4);
+    auto* host = bench.pinned(4)->data;
+    Samples launches;
+    Samples transfers;
+    for (int i = 0; i < 30; ++i)
+        launches.push_back(secondsFor([&](Stopwatch&) { queue.launch(kernel, cl::line(1, 1)); }));
+    for (int i = 0; i < 30; ++i)
+        transfers.push_back(secondsFor([&](Stopwatch&) { queue.read(device->mem, 0, 4, host); }));
+    queue.finish();
+    return median(transfers) / median(launches);
+}
+
 Trial queuedToStart(DeviceBench& bench, const Case&)
 {
     if (!trustsDeviceClock(bench))
@@ -176,6 +191,7 @@ Trial queuedToStart(DeviceBench& bench, const Case&)
     const auto* spin = &bench.kernel("spin")->with(*bench.buffer(4), cl_uint{8000}, cl_uint{1});
     auto backedUp = medians(mapped(Samples(5), [&](double) { return backedUpQueue(bench, *spin, *empty); }));
     backedUp[profilingCostMetric] = profilingCostOf(bench, *empty);
+    backedUp[transferCallMetric] = transferCallShareOf(bench, *empty);
     return {.checks = {counter.check(bench)},
             .before = [=] { ++*counter.expected; },
             .timed =

@@ -69,6 +69,8 @@ inline constexpr const char* cadenceMetric = "cadence_seconds";
 inline constexpr const char* eventCostMetric = "event_cost_seconds";
 /// What a queue's profiling adds to each launch of a batch, with no events.
 inline constexpr const char* profilingCostMetric = "profiling_cost_seconds";
+/// The length of a call that only enqueues a transfer, as a share of one that enqueues a launch.
+inline constexpr const char* transferCallMetric = "transfer_call_share";
 /// What a fixed piece of arithmetic took on the host, beside the point's samples.
 inline constexpr const char* hostPaceMetric = "host_pace_seconds";
 /// The system's number of the NUMA node that holds the memory.

@@ -11,7 +11,7 @@ namespace clscope {
 namespace {
 
 constexpr int mostPasses = 200;
-constexpr int mostRepeats = 4;
+constexpr int mostRepeats = 6;
 /// The share of points, until a curve's own intervals tell.
 constexpr double usuallyWavering = 0.25;
 
@@ -20,11 +20,19 @@ bool wavers(const Point& point)
     return point.low && *point.high > 1.5 * *point.low;
 }
 
+/// A change of a few percent could not be told in such a curve.
+bool isLoose(const Series& series)
+{
+    const auto loose = std::ranges::count_if(
+        series.points, [](const Point& point) { return point.low && *point.high > 1.08 * *point.low; });
+    return 2 * loose >= std::ssize(series.points) && loose > 0;
+}
+
 /// A run that has kept to its preset's time goes on doing so. One that is late anyway takes a tenth longer.
 double endOfSpareTime(const Plan& plan, double spent)
 {
     const double promised = presetSeconds(plan, 1);
-    return spent < promised ? std::min(0.95 * promised, 1.3 * spent + 1) : 1.1 * spent;
+    return spent < promised ? std::min(0.9 * promised, 1.8 * spent) : 1.1 * spent;
 }
 
 } // namespace
@@ -62,18 +70,21 @@ bool ExtraPasses::wantsRepeats(const Run& run, const Series& series, int passes)
 {
     // A kernel's configurations are ranked over the same passes.
     return run.plan.kernels.empty() && passes < presetInfo(run.plan.preset).passes + mostRepeats &&
-           std::ranges::any_of(series.points, wavers);
+           (isLoose(series) || std::ranges::any_of(series.points, wavers));
 }
 
 std::vector<X> ExtraPasses::pointsToRepeat(const Run& run, const Series& series, int passes, double passSeconds)
 {
     if (!wantsRepeats(run, series, passes))
         return {};
-    if (!m_spareEnd)
+    if (!m_spareEnd) {
         m_spareEnd = endOfSpareTime(run.plan, secondsSpent());
+        m_hasTimeForCurves = *m_spareEnd > 1.2 * secondsSpent();
+    }
+    const bool whole = m_hasTimeForCurves && isLoose(series);
     std::vector<X> points;
     for (const auto& point : series.points)
-        if (wavers(point) && secondsSpent() + passSeconds < *m_spareEnd)
+        if ((wavers(point) || (whole && point.value)) && secondsSpent() + passSeconds < *m_spareEnd)
             points.push_back(point.x);
     return points;
 }

@@ -38,6 +38,7 @@ private:
     double m_budget;
     Clock::time_point m_start = Clock::now();
     std::optional<double> m_spareEnd; ///< in seconds from the start
+    bool m_hasTimeForCurves = false;  ///< or else only for the points that waver most
     int m_comparedAfter = 0;
     std::set<std::size_t> m_doubtful;
 };

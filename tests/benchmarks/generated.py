@@ -6,6 +6,7 @@ Each program is traced once. It then runs untraced as it is, with each finding's
 Traces and times are kept in FOLDER, and those that are there already are only scored again.
 """
 import json
+import random
 import shutil
 import statistics
 import subprocess
@@ -19,7 +20,10 @@ from common import BUILD, CLSCOPE, SCRATCH
 PROGRAM = shutil.which("generated") or str(BUILD / "traced" / "generated")
 FOLDER = Path(sys.argv[3] if len(sys.argv) > 3 else SCRATCH.name)
 CURVES = FOLDER / "curves.json"
-ROUNDS = 7
+FIRST_ROUNDS = 2
+MOST_ROUNDS = 30
+SECONDS_EACH = 10
+COUNTS_FROM = 0.05
 
 
 @dataclass
@@ -58,16 +62,38 @@ def predictions(trace: Path) -> tuple[list[Saving], Saving, float]:
     return each, every, replay["seconds"] / summary["seconds"] - 1
 
 
-def real_runs(seed: int, variants: list[str]) -> dict[str, Any]:
-    """For each variant: its seconds in each round, its checksums, and how many of its fixes the program knew."""
+def add_rounds(runs: dict[str, Any], seed: int, variants: list[str], count: int) -> None:
+    """In a new order each time, so that no variant always follows the same other."""
+    order = [name for _ in range(count) for name in random.sample(variants, len(variants))]
+    for name, line in zip(order, output(PROGRAM, seed, "none", *order).splitlines()[1:]):
+        seconds, checksum, known = line.split()
+        run = runs.setdefault(name, {"seconds": [], "checksums": [], "known": int(known)})
+        run["seconds"].append(float(seconds))
+        run["checksums"] = sorted({checksum, *run["checksums"]})
+
+
+def real_runs(seed: int, savings: list[Saving]) -> dict[str, Any]:
+    """For each variant: its seconds in each round, its checksums, and how many of its fixes the program knew.
+
+    Those that are neither said nor first seen to come near counting get no further rounds.
+    """
     kept = FOLDER / f"{seed}.json"
     if not kept.exists():
-        lines = [line.split() for line in output(PROGRAM, seed, "none", *variants * ROUNDS).splitlines()[1:]]
-        rounds = {name: lines[i::len(variants)] for i, name in enumerate(variants)}
-        kept.write_text(json.dumps({name: {"seconds": [float(one[0]) for one in runs],
-                                           "checksums": sorted({one[1] for one in runs}), "known": int(runs[0][2])}
-                                    for name, runs in rounds.items()}))
+        runs: dict[str, Any] = {}
+        add_rounds(runs, seed, sorted({"none", *(one.name for one in savings)}), FIRST_ROUNDS)
+        whole = typical(runs["none"]["seconds"])
+        near = sorted({one.name for one in savings if runs[one.name]["known"]
+                       and max(one.predicted, whole - typical(runs[one.name]["seconds"])) > 0.6 * COUNTS_FROM * whole})
+        rounds = min(MOST_ROUNDS, max(FIRST_ROUNDS, round(SECONDS_EACH / whole / (len(near) + 2))))
+        add_rounds(runs, seed, ["none", "none", *near], rounds)
+        kept.write_text(json.dumps(runs))
     return dict(json.loads(kept.read_text()))
+
+
+def typical(seconds: list[float]) -> float:
+    """The mean of all but the extremes. A host that changes between two speeds would make a median jump."""
+    dropped = (len(seconds) + 2) // 6
+    return statistics.mean(sorted(seconds)[dropped:len(seconds) - dropped])
 
 
 def report(title: str, savings: list[Saving]) -> None:
@@ -95,9 +121,9 @@ def main() -> None:
             trace.with_suffix(".txt").write_text(output(CLSCOPE, "trace", "-o", trace, "--", PROGRAM, seed))
         each, every, off = predictions(trace)
         replays.append(abs(off))
-        runs = real_runs(seed, list(dict.fromkeys(["none", *(one.name for one in each), every.name])))
+        runs = real_runs(seed, [*each, every])
         traced = float(trace.with_suffix(".txt").read_text().split()[0])
-        slowdowns.append(traced / statistics.median(runs["none"]["seconds"]) - 1)
+        slowdowns.append(traced / typical(runs["none"]["seconds"]) - 1)
         for one in [*each, every]:
             run = runs.get(one.name)
             if run and run["checksums"] != runs["none"]["checksums"]:
@@ -105,12 +131,12 @@ def main() -> None:
             if not run or (one is not every and not run["known"]):
                 unfollowed.append(f"{seed} {one.name if one is not every else 'all'}")
                 continue
-            one.whole = statistics.median(runs["none"]["seconds"])
-            one.real = one.whole - statistics.median(run["seconds"])
-            even, odd = (statistics.median(runs["none"]["seconds"][i::2]) - statistics.median(run["seconds"][i::2])
+            one.whole = typical(runs["none"]["seconds"])
+            one.real = one.whole - typical(run["seconds"])
+            even, odd = (typical(runs["none"]["seconds"][i::2]) - typical(run["seconds"][i::2])
                          for i in (0, 1))
             one.repeats = abs(even - odd) <= 0.2 * odd
-            if max(one.predicted, one.real) > 0.05 * one.whole:
+            if max(one.predicted, one.real) > COUNTS_FROM * one.whole:
                 (wholes if one is every else singles).append(one)
                 print(f"{seed:5} {'all fixes' if one is every else one.name:24} of {1e3 * one.whole:6.0f} ms: "
                       f"{1e3 * one.predicted:6.1f} ({1e3 * one.low:6.1f}-{1e3 * one.high:6.1f}), really "

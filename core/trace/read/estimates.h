@@ -11,6 +11,7 @@ struct Overheads {
     Time wake = 0;           ///< from the end of a command until a wait for it returns
     Time gap = 0;            ///< between two commands of a queue that is backed up
     Time call = 0;           ///< the length of a call that only enqueues
+    Time transferCall = 0;   ///< the same for a transfer of pinned memory
     Time event = 0;          ///< what an event adds to the length that it gives a kernel
     Time coldStart = 0;      ///< what an idle device takes to get going, which is within the length of the kernel
     Time timing = 0;         ///< what timing a command adds to its call

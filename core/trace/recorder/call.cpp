@@ -51,7 +51,7 @@ void noteHostWork(Thread& thread, bool enqueues)
     const bool endsIdleness = enqueues && thread.waitEnd;
     if (!endsIdleness && !hasThreads())
         return;
-    const auto time = now();
+    const auto time = thread.clock.read();
     if ((endsIdleness && time - std::exchange(thread.waitEnd, 0) >= longGap) ||
         (hasThreads() && time - thread.callEnd >= shortestSleep)) {
         const auto [since, before] = std::pair(thread.measuredAt, thread.processorTimeThen);
@@ -89,6 +89,17 @@ void rememberWait(const Call& call)
     }
 }
 
+Outcome outcomeOf(std::uint64_t elapsed, cl_int status)
+{
+    return {elapsed + 1, std::clamp<cl_int>(status, INT16_MIN, INT16_MAX)};
+}
+
+/// Eight times the binary logarithm. A float's bits are that, to within a step.
+Word ownTimeCodeOf(std::uint64_t nanoseconds)
+{
+    return std::min(255U, (std::bit_cast<std::uint32_t>(static_cast<float>(nanoseconds + 1)) >> 20) - 127 * 8 + 1);
+}
+
 /// The record is there before the driver is called, so that a crash or a hang leaves the call that it happened in.
 void begin(Call& call, RecordHead head)
 {
@@ -101,7 +112,7 @@ void begin(Call& call, RecordHead head)
         call.payload()[i] = call.arguments[call.info.keptArguments[i]];
     if (const int word = call.info.wordOf('i'); word >= 0)
         call.payload()[word] = call.get<cl_uint>('i');
-    call.record[1] = call.start = now();
+    call.record[1] = call.start = call.thread.clock.read();
     publish(call.record[0], head);
 }
 
@@ -137,21 +148,46 @@ void finish(Call& call, RecordHead head, bool isEarly)
         if (!isEarly) // what happens to the data next is not seen
             hashTransferred(call);
     }
-    const auto result = std::clamp<cl_int>(call.status, INT16_MIN, INT16_MAX);
-    publish(call.record[2], Outcome{call.end - call.start + 1, result});
+    publish(call.record[2], outcomeOf(call.end - call.start, call.status));
     noteObjects(call);
     if (captureOrder() && call.succeeded())
         followForCapture(call);
     rememberWait(call);
     call.thread.callEnd = call.end;
-    // The commonest calls are spared the clock. Nothing is done after them, unless a block is mapped.
-    if ((call.info.action != Action::SetArgument && call.info.action > Action::Query) ||
-        call.thread.output.isNearlyFull()) {
-        call.thread.output.makeRoom();
-        const auto code = std::lround(8 * std::log2(static_cast<float>(now() - call.end + 1)));
-        head.site |= static_cast<Word>(std::min(code, 255L)) << siteBits;
-        publish(call.record[0], head);
+    call.thread.output.makeRoom();
+    head.site |= ownTimeCodeOf(call.thread.clock.read() - call.end) << siteBits;
+    publish(call.record[0], head);
+}
+
+/// Most calls only set an argument or ask a question, and take the driver less time than we take to find that nothing
+/// else has to be done for them.
+bool isPlain(const Call& call)
+{
+    const auto action = call.info.action;
+    return action == Action::SetArgument
+               ? !captureOrder()
+               : action == Action::Query || (action == Action::CountedQuery && !asksForReferences(call));
+}
+
+[[gnu::flatten]] Word recordPlain(Call& call, Function function)
+{
+    auto& thread = call.thread;
+    const auto& info = call.info;
+    begin(call, {.kind = static_cast<Word>(function), .words = callHeadWords + info.commandPart, .site = call.site});
+    thread.output.keepBlocks();
+    ++thread.depth;
+    const Word returned = invoke(call.real, call.arguments, info.arity);
+    thread.callEnd = thread.clock.read();
+    thread.pollingSince = 0;
+    if (call.record) {
+        const auto status = static_cast<cl_int>(returned);
+        if (status == CL_SUCCESS && info.wordOf('v') >= 0)
+            call.word('v') = memoryArgumentOf(call);
+        publish(call.record[2], outcomeOf(thread.callEnd - call.start, status));
     }
+    if (--thread.depth == 0)
+        thread.output.stopKeepingBlocks();
+    return returned;
 }
 
 } // namespace
@@ -165,7 +201,7 @@ void Call::forward()
     if (info.returns == Returns::Handle && !programsStatus)
         set('x', &status);
     returned = invoke(real, arguments, info.arity);
-    end = now();
+    end = thread.clock.read();
     if (info.returns == Returns::Status)
         status = static_cast<cl_int>(returned);
     else if (programsStatus)
@@ -176,7 +212,7 @@ void Call::forward()
 
 void Call::answer(cl_int code)
 {
-    end = now();
+    end = thread.clock.read();
     status = code;
     returned = info.returns == Returns::Status ? static_cast<Word>(code) : 0;
     if (auto* programsStatus = get<cl_int*>('x'))
@@ -210,6 +246,8 @@ Word intercept(Function function, void* real, Arguments& arguments, Caller calle
         noteOptions(call);
     noteHostWork(thread, call.info.enqueues());
     call.site = site;
+    if (isPlain(call) && call.real && !isEarly && !thread.output.isNearlyFull())
+        return recordPlain(call, function);
     if (call.info.action == Action::Unmap && !isEarly)
         hashUnmapped(call);
     const auto capture = call.info.action == Action::Launch && captureOrder() ? Capture::before(call) : nullptr;

@@ -7,6 +7,12 @@
 namespace clscope::recorder {
 
 struct Call {
+    // As an aggregate it would be cleared whole first, which costs a sixth of all that we add to a call.
+    Call(const FunctionInfo& called, void* function, Arguments& given, Thread& caller)
+        : info(called), real(function), arguments(given), thread(caller)
+    {
+    }
+
     const FunctionInfo& info;
     void* real;
     Arguments& arguments;

@@ -106,6 +106,12 @@ _Unwind_Reason_Code addFrame(_Unwind_Context* context, void* data)
     return unwound.count < unwound.slots.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
+/// Never 0.
+Word mixed(Word key, Word frame)
+{
+    return std::max<Word>(1, std::rotl(key * 0xff51afd7ed558ccd, 29) + frame);
+}
+
 struct OwnMemory {
     static void read(Word address, void* to, std::size_t size)
     {
@@ -183,7 +189,7 @@ bool CallSites::walk(Caller caller, Visit visit)
         const auto* frame = m_frames.find(caller.address);
         if (!frame)
             return false;
-        visit(caller.address);
+        visit(caller);
         // A frame that alloca has resized gives a wrong slot. That must at least be on the stack.
         if (frame->words == 0 || caller.slot < m_stackLow || caller.slot + frame->words >= m_stackHigh)
             break;
@@ -213,12 +219,13 @@ void CallSites::unwind(Caller caller, bool nested, Output& output)
     }
 }
 
-std::uint32_t CallSites::noteSite(Caller caller, Output& output)
+std::uint32_t CallSites::noteSite(const KnownStack& stack, Output& output)
 {
-    if (m_frames.find(caller.address)->inDriver)
+    if (m_frames.find(stack.frames.front().address)->inDriver)
         return 0;
     std::vector<Word> frames;
-    walk(caller, [&](Word address) { frames.push_back(address); });
+    for (const auto& frame : stack.frames)
+        frames.push_back(frame.address);
     walkPython(m_depth, [&](const python::Position& position) {
         if (m_pythonFrames.find(frames.emplace_back(position.key())))
             return;
@@ -232,23 +239,54 @@ std::uint32_t CallSites::noteSite(Caller caller, Output& output)
     return number;
 }
 
-std::uint32_t CallSites::numberOf(Caller caller, bool nested, Output& output)
+bool CallSites::KnownStack::begins(Caller caller) const
 {
+    if (frames.front().slot != caller.slot)
+        return false;
+    Word difference = 0;
+    for (const auto& [slot, address] : frames)
+        difference |= *slot ^ address;
+    return difference == 0;
+}
+
+CallSites::KnownStack& CallSites::stackOf(Caller caller, bool nested, Output& output)
+{
+    std::array<Caller, siteFrames> frames;
+    std::size_t count = 0;
     Word key = 0;
-    const auto mix = [&](Word frame) { key = std::rotl(key * 0xff51afd7ed558ccd, 29) + frame; };
-    if (!walk(caller, mix)) [[unlikely]] {
+    const auto take = [&](Caller frame) { key = mixed(key, (frames[count++] = frame).address); };
+    if (!walk(caller, take)) [[unlikely]] {
         unwind(caller, nested, output);
-        key = 0;
-        walk(caller, mix);
+        key = count = 0;
+        walk(caller, take);
     }
-    walkPython(m_depth, [&](const python::Position& position) { mix(position.key()); });
-    key += key == 0;
-    if (const auto* number = m_numbers.find(key)) [[likely]]
+    if (!m_stacks.find(key))
+        m_stacks.add(key, &m_known.emplace_back(KnownStack{key}));
+    auto& stack = **m_stacks.find(key);
+    stack.frames.assign(frames.begin(), frames.begin() + count);
+    return stack;
+}
+
+std::uint32_t CallSites::lookUp(KnownStack& stack, Output& output)
+{
+    Word key = stack.key;
+    walkPython(m_depth, [&](const python::Position& position) { key = mixed(key, position.key()); });
+    if (const auto* number = m_numbers.find(key))
         return *number;
-    const auto number = noteSite(caller, output);
+    const auto number = noteSite(stack, output);
     m_numbers.add(key, number);
     m_depth = m_numbers.size() < mostDeepSites ? siteFrames : shallowFrames;
+    if (!runsPython())
+        stack.number = number;
     return number;
+}
+
+std::uint32_t CallSites::numberOf(Caller caller, bool nested, Output& output)
+{
+    if (!m_last->next || !m_last->next->begins(caller)) [[unlikely]]
+        m_last->next = &stackOf(caller, nested, output);
+    m_last = m_last->next;
+    return m_last->number ? *m_last->number : lookUp(*m_last, output);
 }
 
 } // namespace clscope::recorder

@@ -3,6 +3,9 @@
 
 #include "trace/recorder/word_table.h"
 
+#include <deque>
+#include <optional>
+
 namespace clscope::recorder {
 
 /// Where a wrapper's return address is, and what it holds.
@@ -33,18 +36,34 @@ private:
         bool inDriver = false;
     };
 
+    /// The return addresses of a stack, where they last lay. Programs loop, so one mostly has the same successor as
+    /// last time, and comparing that with the stack takes a tenth of the time of a walk.
+    struct KnownStack {
+        Word key;
+        std::vector<Caller> frames;
+        KnownStack* next = nullptr;
+        std::optional<std::uint32_t> number; ///< unless Python's frames follow
+
+        bool begins(Caller caller) const;
+    };
+
     /// False if it meets an unknown frame.
     template <class Visit>
     bool walk(Caller caller, Visit visit);
     void unwind(Caller caller, bool nested, Output& output);
-    std::uint32_t noteSite(Caller caller, Output& output);
+    KnownStack& stackOf(Caller caller, bool nested, Output& output);
+    std::uint32_t lookUp(KnownStack& stack, Output& output);
+    std::uint32_t noteSite(const KnownStack& stack, Output& output);
 
     const Word* m_stackLow = nullptr;
     const Word* m_stackHigh = nullptr;
     std::size_t m_depth = siteFrames;
     WordTable<Frame> m_frames;
     WordTable<bool> m_pythonFrames;
-    WordTable<std::uint32_t> m_numbers; ///< by a hash of the stack
+    std::deque<KnownStack> m_known{1}; ///< the first is that of no call
+    KnownStack* m_last = &m_known.front();
+    WordTable<KnownStack*> m_stacks;    ///< by a hash of the addresses
+    WordTable<std::uint32_t> m_numbers; ///< by a hash of those, and of Python's frames
 };
 
 } // namespace clscope::recorder

@@ -25,7 +25,9 @@ Likeness* likenessOf(const Call& call)
         key = kernelIdentity(call.get('o'));
         if (const auto dimensions = call.get<cl_uint>('D'); call.get('g') && dimensions <= 3)
             key = hashOf(call.get<const void*>('g'), dimensions * sizeof(std::size_t), key);
-    } else if (call.info.argumentOf('z') < 0) {
+    } else if (const auto* region = call.get<const std::size_t*>(call.get('r') ? 'r' : 'p')) {
+        key = hashOf(region, 3 * sizeof *region, key);
+    } else if (call.info.argumentOf('z') < 0 && call.info.action != Action::Marker) {
         return nullptr;
     }
     key += call.site * Word{0x9e3779b9} + (call.get<cl_bool>('b') ? 1 : 0);

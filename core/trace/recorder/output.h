@@ -36,11 +36,12 @@ public:
         return m_next - words;
     }
 
-    bool isNearlyFull() const { return m_end - m_next < usualRecordWords; }
+    /// Whether makeRoom() may have something to do after the next record.
+    bool isNearlyFull() const { return m_end - m_next < 2 * usualRecordWords; }
     /// Maps the next block now, if the next record would.
     void makeRoom()
     {
-        if (isNearlyFull() && !grow())
+        if (m_end - m_next < usualRecordWords && !grow())
             m_end = m_next;
     }
 

@@ -238,11 +238,16 @@ void eventTimes(Call& call)
         call.forward();
 }
 
-void withoutOurEvents(Call& call)
+bool asksForReferences(const Call& call)
 {
     const auto name = call.get<cl_uint>('i');
-    if (name == CL_CONTEXT_REFERENCE_COUNT || name == CL_QUEUE_REFERENCE_COUNT || name == CL_MEM_REFERENCE_COUNT ||
-        name == CL_KERNEL_REFERENCE_COUNT)
+    return name == CL_CONTEXT_REFERENCE_COUNT || name == CL_QUEUE_REFERENCE_COUNT || name == CL_MEM_REFERENCE_COUNT ||
+           name == CL_KERNEL_REFERENCE_COUNT;
+}
+
+void withoutOurEvents(Call& call)
+{
+    if (asksForReferences(call))
         collectEverywhere();
     call.forward();
 }

@@ -1,6 +1,7 @@
 // What the recorder keeps for each thread, and for the process.
 #pragma once
 
+#include "trace/format/call_clock.h"
 #include "trace/recorder/call_sites.h"
 #include "trace/recorder/output.h"
 
@@ -22,6 +23,7 @@ struct AwaitedDownload {
 struct Thread {
     Output output;
     CallSites sites;
+    CallClock clock;
     std::vector<AwaitedDownload> downloads;
     std::vector<std::pair<const void*, Word>> ranges; ///< that are open: each one's domain and number
     unsigned depth = 0;                               ///< of OpenCL calls under way

@@ -14,7 +14,7 @@ Time recordingCostOf(const Trace& trace)
         if (const auto& [before, call] = std::tie(trace.calls[i - 1], trace.calls[i]);
             call.thread == before.thread && call.start >= before.end)
             gaps.add(call.start - before.end);
-    return std::clamp(static_cast<Time>(1e9 * gaps.quantile(0.1).value_or(0)), trace.clockCost, 5 * trace.clockCost);
+    return std::clamp(static_cast<Time>(1e9 * gaps.quantile(0.1).value_or(0)), trace.clockCost, 8 * trace.clockCost);
 }
 
 } // namespace

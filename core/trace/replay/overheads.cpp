@@ -8,7 +8,7 @@ namespace clscope::trace {
 namespace {
 
 struct Observed {
-    Distribution latency, wake, gap, call, timedCall;
+    Distribution latency, wake, gap, call, timedCall, transferCall;
 };
 
 std::vector<Observed> observe(const Trace& trace)
@@ -52,6 +52,9 @@ std::vector<Observed> observe(const Trace& trace)
         }
         if (warm[command.work] && !work.blocking && !command.firstUse)
             (command.timed == Timed::ByEvent ? seen.timedCall : seen.call).add(call.span().length());
+        if (warm[command.work] && !work.blocking && work.route == Route::PinnedDirect &&
+            command.timed != Timed::ByEvent)
+            seen.transferCall.add(call.span().length());
         warm[command.work] = true;
         queue = {&command, false};
         if (work.blocking)
@@ -95,17 +98,19 @@ std::vector<Overheads> overheadsOf(const Trace& trace, const std::vector<LaunchC
         const double wake = seen.wake.quantile(0.5).value_or(half);
         // Less than a launch itself takes is within the noise of measuring it.
         const double profiling = cost.profilingCost > cost.backToBack.value_or(INFINITY) ? *cost.profilingCost : 0;
-        all.push_back(
-            {.latency = inNanoseconds(latency),
-             .wake = inNanoseconds(wake),
-             .gap = inNanoseconds(seen.gap.quantile(0.25).value_or(cost.gap.value_or(0))),
-             .call = inNanoseconds(seen.call.quantile(0.25).value_or(std::min(
-                 cost.backToBack.value_or(1), seen.timedCall.quantile(0.25).value_or(cost.backToBack.value_or(0))))),
-             .event = inNanoseconds(event),
-             .coldStart = inNanoseconds(coldStart),
-             .timing = inNanoseconds(timing),
-             .profiling = inNanoseconds(profiling),
-             .unsteadiness = std::max(strayingOf(seen.latency), strayingOf(seen.wake))});
+        const double call = seen.call.quantile(0.25).value_or(
+            std::min(cost.backToBack.value_or(1), seen.timedCall.quantile(0.25).value_or(cost.backToBack.value_or(0))));
+        all.push_back({.latency = inNanoseconds(latency),
+                       .wake = inNanoseconds(wake),
+                       .gap = inNanoseconds(seen.gap.quantile(0.25).value_or(cost.gap.value_or(0))),
+                       .call = inNanoseconds(call),
+                       .transferCall = inNanoseconds(
+                           seen.transferCall.quantile(0.25).value_or(call * cost.transferCallShare.value_or(1))),
+                       .event = inNanoseconds(event),
+                       .coldStart = inNanoseconds(coldStart),
+                       .timing = inNanoseconds(timing),
+                       .profiling = inNanoseconds(profiling),
+                       .unsteadiness = std::max(strayingOf(seen.latency), strayingOf(seen.wake))});
     }
     return all;
 }

@@ -15,6 +15,7 @@ struct LaunchCosts {
     std::optional<double> eventCost;
     std::optional<double> profilingCost;
     std::optional<double> cadence;
+    std::optional<double> transferCallShare; ///< of a launch's call
 };
 
 /// Both are by device.

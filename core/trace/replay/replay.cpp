@@ -133,8 +133,10 @@ private:
             if (isUntraced(call) && m_graph.isProfiled(command))
                 length = std::max(length - static_cast<double>(usual.timing),
                                   std::min(length, static_cast<double>(usual.call)));
-            if (change.onlyEnqueues || (change.lane && !change.keepsWait && m_trace.workOf(command).crossesTheLink()))
-                length = stall ? static_cast<double>(usual.call) : std::min(length, static_cast<double>(usual.call));
+            const bool moves = m_trace.workOf(command).crossesTheLink();
+            const auto enqueuing = static_cast<double>(moves ? usual.transferCall : usual.call);
+            if (change.onlyEnqueues || (change.lane && !change.keepsWait && moves))
+                length = stall ? enqueuing : std::min(length, enqueuing);
         }
         return std::min(change.callAtMost,
                         std::max(0.0, length - static_cast<double>(isUntraced(call) ? m_trace.clockCost : 0)));

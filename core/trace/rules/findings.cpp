@@ -53,9 +53,10 @@ LaunchCosts launchCostsOf(Prices& prices)
         const auto amount = prices.of(price);
         return amount ? std::optional(amount->seconds) : std::nullopt;
     };
-    const auto cadence = of(Price::Cadence) > 0.0 ? of(Price::Cadence) : std::nullopt;
-    return {of(Price::RoundTrip),      of(Price::BackToBack), of(Price::EmptyEvent),    of(Price::KernelGap),
-            of(Price::TimedRoundTrip), of(Price::EventCost),  of(Price::ProfilingCost), cadence};
+    const auto ifMeasured = [&](Price price) { return of(price) > 0.0 ? of(price) : std::nullopt; };
+    return {of(Price::RoundTrip),     of(Price::BackToBack),      of(Price::EmptyEvent),
+            of(Price::KernelGap),     of(Price::TimedRoundTrip),  of(Price::EventCost),
+            of(Price::ProfilingCost), ifMeasured(Price::Cadence), ifMeasured(Price::TransferCall)};
 }
 
 Graph graphOf(const Trace& trace, Pricing& pricing)

@@ -34,6 +34,7 @@ CurveName curveName(Price price)
     case Price::EventCost:
     case Price::ProfilingCost:
     case Price::Cadence:
+    case Price::TransferCall:
     case Price::KernelGap:
     case Price::TimedRoundTrip:
     case Price::EmptyEvent: return {role::launch, "queued-to-start"};
@@ -68,9 +69,11 @@ Amount amountOf(const Expectation& time)
 std::optional<Amount> amountAt(const Series& series, Price price, Bytes size)
 {
     const auto& first = series.points.front();
-    if (price == Price::ProfilingCost || price == Price::Cadence) {
+    if (price >= Price::ProfilingCost && price <= Price::TransferCall) {
         // Older results lack these, and are not measured again for that.
-        const auto metric = first.metrics.find(price == Price::Cadence ? cadenceMetric : profilingCostMetric);
+        const auto metric = first.metrics.find(price == Price::Cadence        ? cadenceMetric
+                                               : price == Price::TransferCall ? transferCallMetric
+                                                                              : profilingCostMetric);
         return Amount{metric != first.metrics.end() ? metric->second : 0};
     }
     if (price >= Price::EmptyEvent && price <= Price::KernelGap) {

@@ -24,6 +24,7 @@ enum class Price {
     EventCost,      ///< what an event adds to the length that it gives a kernel
     ProfilingCost,  ///< what a queue's profiling adds to a launch
     Cadence,        ///< how often a queue that is backed up runs a kernel that does nothing
+    TransferCall,   ///< a share, and no time: enqueuing a transfer, against a launch
     KernelGap,      ///< between two kernels of a queue that is backed up
     BinaryBuild,
     SerialFrame,

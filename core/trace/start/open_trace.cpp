@@ -2,6 +2,7 @@
 
 #include "model/formatted.h"
 #include "system/files.h"
+#include "trace/format/call_clock.h"
 #include "trace/request/file_names.h"
 #include "trace/start/injection.h"
 
@@ -19,10 +20,13 @@ namespace {
 
 std::uint64_t costOfReadingTheClock()
 {
+    CallClock clock;
+    for (const auto learned = now() + 200'000; clock.read() < learned;) {
+    }
     std::array<std::uint64_t, 101> gaps;
     for (auto& gap : gaps) {
-        const auto before = now();
-        gap = now() - before;
+        const auto before = clock.read();
+        gap = clock.read() - before;
     }
     std::ranges::sort(gaps);
     return gaps[gaps.size() / 2];

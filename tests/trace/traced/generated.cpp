@@ -17,6 +17,8 @@
 #include <sstream>
 #include <thread>
 
+#include <malloc.h>
+
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -377,6 +379,7 @@ Fixes fixesIn(const std::string& argument)
 
 int main(int argc, char** argv)
 {
+    ::mallopt(M_MMAP_THRESHOLD, 128 << 10); // or later runs would be spared the fresh pages that the first pays for
     Example cl(0, argv);
     const auto tile = std::string(stirSource).replace(stirSource.find("stir"), 4, "tile");
     auto* program = cl.build(stirSource + tile + R"(
