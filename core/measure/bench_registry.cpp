@@ -2,6 +2,7 @@
 
 #include "model/formatted.h"
 #include "opencl/properties.h"
+#include "system/interrupts.h"
 
 namespace clscope {
 namespace {
@@ -12,6 +13,15 @@ std::shared_ptr<_cl_context> contextOf(const std::vector<cl_device_id>& devices)
     const cl_context_properties properties[]{CL_CONTEXT_PLATFORM, platform, 0};
     return cl::Context(
         CL_MAKE(clCreateContext, properties, static_cast<cl_uint>(devices.size()), devices.data(), nullptr, nullptr));
+}
+
+bool offersACpu(const std::vector<Driver>& drivers)
+{
+    for (const auto& driver : drivers)
+        for (const auto& platform : driver.platforms)
+            if (std::ranges::any_of(platform.devices, [](const Device& one) { return one.properties.isCpu(); }))
+                return true;
+    return false;
 }
 
 } // namespace
@@ -42,7 +52,10 @@ DeviceBench& BenchRegistry::single(const DeviceAddress& address)
 {
     if (!m_singles.contains(address)) {
         auto* device = find(address);
-        m_singles.try_emplace(address, m_resources, device, contextOf({device}));
+        const auto& bench = m_singles.try_emplace(address, m_resources, device, contextOf({device})).first->second;
+        // A thread that lands on such a processor stays there, and slows some curves of that one run by a third.
+        if (const auto card = bench.properties().text("PCI_ADDRESS"); !card.empty() && !offersACpu(drivers()))
+            keepThreadsOff(interruptProcessors(card));
     }
     return m_singles.at(address);
 }

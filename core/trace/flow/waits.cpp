@@ -16,6 +16,8 @@ void WaitAudit::take(const Call& call)
         enqueue(call);
     } else if (const auto queue = call.finishedQueue(); queue != none) {
         waitFor(call, queue, m_queues[queue].last, false);
+    } else if (action == Action::EventInfo && checksOutcomes(call)) {
+        m_needed[m_trace.indexOf(call)] = true;
     } else if (isWait(m_trace, call)) {
         waitForEvents(call);
     } else if (action == Action::EventTimes && lastWait != none) {
@@ -24,6 +26,17 @@ void WaitAudit::take(const Call& call)
         for (Index other = 0; other < m_queues.size(); ++other)
             relyOn(call, other, m_queues[other].lastAddressed);
     }
+}
+
+bool WaitAudit::checksOutcomes(const Call& call)
+{
+    bool checks = false;
+    for (const auto& [waiter, made] : m_trace.awaitedBy(m_trace.indexOf(call)))
+        if (made != none && m_trace.calls[made].hasCommand() && isKnownDone(made)) {
+            relyOn(call, static_cast<Index>(m_trace.commandOf(m_trace.calls[made]).queue), made + 1);
+            checks = true;
+        }
+    return checks;
 }
 
 bool WaitAudit::isKnownDone(Index call) const
@@ -78,7 +91,8 @@ void WaitAudit::enqueue(const Call& call)
     queue.last = index + 1;
     if (m_trace.workOf(command).blocking)
         waitFor(call, number, index + 1, followsOthers);
-    else if ((move && move->host) || followsOthers || sharesWithHost(command))
+    else if ((move && move->host) || followsOthers || sharesWithHost(command) ||
+             (!move && m_trace.bindings[command.data].prints))
         queue.lastForHost = index + 1;
 }
 

@@ -38,6 +38,8 @@ private:
         Index write = 0;
     };
 
+    /// Whether it asks for the status of commands that were waited for. Without that wait it would get another answer.
+    bool checksOutcomes(const Call& call);
     void enqueue(const Call& call);
     void touch(const Call& call, const Range& range, bool writes);
     /// The call relies on that command's being done.

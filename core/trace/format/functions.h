@@ -78,7 +78,7 @@ enum class Returns : std::uint8_t {
 };
 
 inline constexpr std::size_t mostArguments = 16;
-inline constexpr std::string_view keptLetters = "qosdzafihrpvk";
+inline constexpr std::string_view keptLetters = "qosdzafihrpvkC";
 
 /// The words that a record has beyond the arguments and what was returned (R): H and W, hashes of samples of the data
 /// and of the whole; Z bytes; P the memory that an image is made from; O where a sub-buffer begins; S a hash of a

@@ -3,6 +3,8 @@
 
 #include "trace/format/functions.h"
 
+#include <algorithm>
+#include <bit>
 #include <ctime>
 
 namespace clscope::trace {
@@ -71,7 +73,7 @@ struct FileHead {
     std::uint64_t boot;           ///< the same for traces on one monotonic clock
     std::uint64_t rank;           ///< plus one; 0 for none
     std::uint64_t records;        ///< at least, once the tracer has counted them
-    // A process that cannot open the file asks the tracer to lengthen it.
+    // The tracer lengthens the file ahead of need. A process that cannot open it has to wait for that.
     std::uint64_t sizeWanted;
     std::uint64_t sizeMade;
 };
@@ -110,6 +112,13 @@ inline constexpr unsigned mostWaits = 63;
 /// Above a site's number lies the time that the recorder itself took after the call: 8 times its binary logarithm.
 inline constexpr unsigned siteBits = 24;
 
+/// A float's bits are such a logarithm, to within a step.
+constexpr std::uint8_t ownTimeCodeOf(std::uint64_t nanoseconds)
+{
+    const auto bits = std::bit_cast<std::uint32_t>(static_cast<float>(nanoseconds + 1));
+    return static_cast<std::uint8_t>(std::min(255U, (bits >> 20) - 127 * 8 + 1));
+}
+
 /// A call's record goes on with its start, then with this.
 struct Outcome {
     Word elapsed : 48; ///< one more than its nanoseconds; 0 while it is in progress
@@ -147,7 +156,7 @@ enum class NoteKind : std::uint16_t {
     Site,       ///< its number; as text, its frames, innermost first: return addresses, then Python's
     Device,     ///< handle, type, compute units, whether it shares the host's memory; name, platform, driver, identity
     Queue,      ///< handle, device, the properties that the program asked for, whether only timed commands are profiled
-    Kernel,     ///< handle, program, a bit for each argument that is known to be const; its name
+    Kernel,     ///< handle, program, a bit for each argument that is known to be const, whether it prints; its name
     Options,    ///< of the build that is about to be recorded
     Log,        ///< of the build that was just recorded
     Untraced,   ///< the name of a function that the program fetched or is linked to
@@ -169,6 +178,7 @@ enum class NoteKind : std::uint16_t {
     Spawns,      ///< by the tracer: as text, SpawnRecords
     RangeBegin,  ///< its time and number; its name
     RangeEnd,    ///< its time and number
+    OwnTime,     ///< the nanoseconds that the recorder took before the call that follows
 };
 
 /// Of each language, a site has at most so many frames.

@@ -11,6 +11,8 @@
 
 namespace clscope::trace {
 
+inline constexpr int populateForWriting = 23; ///< MADV_POPULATE_WRITE, which older headers lack
+
 /// Makes a word, and all that was stored before it, visible to a reader of the live file.
 template <class Value>
 void publish(Word& place, Value value)

@@ -67,6 +67,7 @@ Index Memories::create(const CallRecord& record, Index call)
                                                   record.function() == Function::clSharedMemAllocINTEL,
                                 .byAddress = !isObject,
                                 .copiesHost = isObject && record['f'] & copyHostPointer,
+                                .context = m_contexts.try_emplace(record['C'], none).first->second,
                                 .created = call,
                                 .hashes = {record['H'], record['W']}});
     if (!isObject) {

@@ -30,6 +30,7 @@ class Memories {
 public:
     explicit Memories(Trace& trace) : m_trace(trace) {}
 
+    void addContext(Word handle, Index call) { m_contexts[handle] = m_contexts[0] = call; }
     /// These return the memory's place in the trace, or none.
     Index create(const CallRecord& record, Index call);
     Index retain(Word handle);
@@ -64,6 +65,7 @@ private:
 
     Trace& m_trace;
     Index m_firstAllocation = none;
+    std::unordered_map<Word, Index> m_contexts; ///< the latest also stands for those that a trace does not name
     std::unordered_map<Word, LiveMemory> m_objects;
     std::map<Word, Allocation> m_allocations;
     std::multimap<Word, Mapping> m_mappings;

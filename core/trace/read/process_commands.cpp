@@ -146,7 +146,7 @@ void ProcessReader::launch(const CallRecord& record, Work& work, Index command)
 
 Index ProcessReader::bindingOf(const LiveKernel& kernel)
 {
-    Binding binding{.reachesHost = kernel.followsPointers};
+    Binding binding{.reachesHost = kernel.followsPointers, .prints = kernel.prints};
     for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
         const auto& argument = kernel.arguments[i];
         binding.reachesHost |= argument.reachesHost;
@@ -158,6 +158,7 @@ Index ProcessReader::bindingOf(const LiveKernel& kernel)
             i < 64 && kernel.constArguments >> i & 1 && !m_trace.memories[argument.range.memory].byAddress;
         if (argument.kernelsMayWrite && !isConst)
             binding.writes.push_back(argument.range);
+        m_trace.memories[argument.range.memory].restsOnConst |= argument.kernelsMayWrite && isConst;
     }
     return m_tables.add(binding);
 }

@@ -104,6 +104,10 @@ void ProcessReader::take(const NoteRecord& note, ThreadNotes& thread)
             m_trace.pauses[thread.lastCall] =
                 static_cast<Time>(std::min<Word>(m_trace.pauses[thread.lastCall] + first, never));
         return;
+    case NoteKind::OwnTime:
+        if (auto& codes = m_trace.ownTimeCodes; thread.lastCall != none)
+            codes[thread.lastCall] = ownTimeCodeOf(static_cast<Word>(ownTimeOf(codes[thread.lastCall])) + first);
+        return;
     case NoteKind::Freed: m_memories.free(first, thread.lastCall); return;
     case NoteKind::Remark: return addOnce(m_trace.remarks, note.text);
     default: return; // a later version's
@@ -193,6 +197,7 @@ Index ProcessReader::follow(const CallRecord& record, Index call)
 {
     switch (record.info().action) {
     case Action::SetArgument: return setArgument(record);
+    case Action::CreateContext: m_memories.addContext(record.returned(), call); return none;
     case Action::CreateBuffer:
     case Action::CreateImage:
     case Action::CreateView:
@@ -262,7 +267,7 @@ void ProcessReader::addKernel(const NoteRecord& note, ThreadNotes& thread)
 {
     const auto program = indexIn(m_programs, note.words[1]);
     LiveKernel kernel{m_tables.addKernel(note.text, program == none ? 0 : m_trace.programs[program].identity), program,
-                      note.words[2]};
+                      note.words[2], note.words[3] != 0};
     if (const auto original = std::exchange(thread.clonedKernel, 0))
         kernel = kernelFor(original);
     if (thread.lastCall != none && m_trace.calls[thread.lastCall].info().action == Action::CreateKernel)

@@ -45,16 +45,22 @@ std::span<const std::pair<Index, Index>> Trace::awaitedBy(Index call) const
     return std::ranges::equal_range(awaited, call, {}, &std::pair<Index, Index>::first);
 }
 
-Time Trace::ownTimeAfter(Index call) const
+Time ownTimeOf(std::uint8_t code)
 {
     static const auto times = [] {
         std::array<Time, 256> all{};
-        for (std::size_t code = 1; code < all.size(); ++code)
-            all[code] = std::llround(std::exp2(static_cast<double>(code) / 8));
+        for (std::size_t i = 1; i < all.size(); ++i)
+            all[i] = std::llround(std::exp2(static_cast<double>(i) / 8));
         return all;
     }();
+    return times[code];
+}
+
+Time Trace::ownTimeAfter(Index call) const
+{
     const auto pause = pauses.find(call);
-    return (call < ownTimeCodes.size() ? times[ownTimeCodes[call]] : 0) + (pause == pauses.end() ? 0 : pause->second);
+    return (call < ownTimeCodes.size() ? ownTimeOf(ownTimeCodes[call]) : 0) +
+           (pause == pauses.end() ? 0 : pause->second);
 }
 
 std::optional<Time> Trace::sleptBefore(Index call, Time gap) const

@@ -105,6 +105,7 @@ struct Binding {
     std::vector<Range> writes;
     bool reachesHost = false; ///< the host sees some of it with no command
     bool unknown = false;     ///< it may touch anything
+    bool prints = false;      ///< which shows only at a wait
     auto operator<=>(const Binding&) const = default;
 };
 inline constexpr Index touchesNothing = 0;
@@ -203,6 +204,8 @@ struct Memory {
     bool byAddress = false;         ///< SVM or USM. Any may point to any other, so all ranges name the process's first.
     bool copiesHost = false;        ///< making it was an upload
     bool outlivesItsHandle = false; ///< the program has released it, but not a sub-buffer of it
+    bool restsOnConst = false;      ///< only a declaration kept some kernel from writing it
+    Index context = none;           ///< the call that made it
     Index parent = none;            ///< of a sub-buffer, or an image that is made from a buffer
     Index created = none;           ///< calls
     Index released = none;
@@ -370,6 +373,8 @@ struct Trace : Origin {
 
 using TracePtr = std::shared_ptr<const Trace>;
 
+/// What one of a trace's `ownTimeCodes` stands for.
+Time ownTimeOf(std::uint8_t code);
 /// Whether the host is held up until the device has done something.
 bool isWait(const Trace& trace, const Call& call);
 /// A call's own span; but the first of a run of polls stands for them all.

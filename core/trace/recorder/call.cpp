@@ -8,7 +8,6 @@
 #include "trace/recorder/queues.h"
 #include "trace/recorder/transfers.h"
 
-#include <cmath>
 #include <utility>
 
 namespace clscope::recorder {
@@ -94,12 +93,6 @@ Outcome outcomeOf(std::uint64_t elapsed, cl_int status)
     return {elapsed + 1, std::clamp<cl_int>(status, INT16_MIN, INT16_MAX)};
 }
 
-/// Eight times the binary logarithm. A float's bits are that, to within a step.
-Word ownTimeCodeOf(std::uint64_t nanoseconds)
-{
-    return std::min(255U, (std::bit_cast<std::uint32_t>(static_cast<float>(nanoseconds + 1)) >> 20) - 127 * 8 + 1);
-}
-
 /// The record is there before the driver is called, so that a crash or a hang leaves the call that it happened in.
 void begin(Call& call, RecordHead head)
 {
@@ -155,7 +148,7 @@ void finish(Call& call, RecordHead head, bool isEarly)
     rememberWait(call);
     call.thread.callEnd = call.end;
     call.thread.output.makeRoom();
-    head.site |= ownTimeCodeOf(call.thread.clock.read() - call.end) << siteBits;
+    head.site |= Word{ownTimeCodeOf(call.thread.clock.read() - call.end)} << siteBits;
     publish(call.record[0], head);
 }
 

@@ -12,6 +12,7 @@ namespace {
 
 constexpr Word sampleCount = 16;
 constexpr Word sampleSize = 32;
+constexpr Word mostBuffersInTurn = 4;
 
 /// The share of the time that whole hashes may take, and how much of it may be saved up.
 struct Ration {
@@ -81,7 +82,7 @@ Word sampledHash(const char* bytes, Word size)
 /// Chooses the transfers of which every byte is hashed.
 class Rationing {
 public:
-    bool wantsWhole(Crossing crossing, std::uint32_t siteNumber, Word sampled)
+    bool wantsWhole(Crossing crossing, std::uint32_t siteNumber, Word sampled, Word buffer)
     {
         const std::lock_guard lock(m_mutex);
         auto& site = m_sites[siteNumber % m_sites.size()];
@@ -93,14 +94,18 @@ public:
         }
         if (seen.sampled != sampled) {
             seen = {sampled};
-            return site.uploads++ == 0 && m_credit >= 0; // so that a first repeat has something to be held against
+            return isGenerous && site.uploads++ == 0 && m_credit >= 0; // for a first repeat to be held against
         }
         if (auto* download = std::exchange(seen.download, nullptr)) {
             download->cameBack = true;
             ++download->returns;
             return seen.whole;
         }
-        ++site.repeats;
+        // One whole hash says nothing without a second: for the same buffer, unless each is a new one.
+        if (++site.repeats == 1)
+            site.firstBuffer = buffer;
+        else if ((buffer == site.firstBuffer || site.repeats > mostBuffersInTurn) && !std::exchange(site.hasPair, true))
+            return true;
         return isDue(site.repeats) || hasTime();
     }
 
@@ -115,7 +120,9 @@ private:
         Word uploads = 0;
         Word repeats = 0;
         Word returns = 0;
+        Word firstBuffer = 0;
         bool cameBack = false;
+        bool hasPair = false;
     };
     struct Seen {
         Word sampled = 0;
@@ -123,7 +130,8 @@ private:
         bool whole = false;
     };
 
-    static bool isDue(Word count) { return std::has_single_bit(count) && std::countr_zero(count) % 2 == 0; }
+    /// However short time is: the first, the 16th, the 256th and so on.
+    static bool isDue(Word count) { return std::has_single_bit(count) && std::countr_zero(count) % 4 == 0; }
 
     bool hasTime()
     {
@@ -172,7 +180,7 @@ void hashGenerously()
     isGenerous = true;
 }
 
-std::array<Word, 2> hashesOf(Crossing crossing, std::uint32_t site, Word host, Word size)
+std::array<Word, 2> hashesOf(Crossing crossing, std::uint32_t site, Word host, Word size, Word buffer)
 {
     if (!host || !size || isDeviceAddress(host))
         return {};
@@ -183,7 +191,7 @@ std::array<Word, 2> hashesOf(Crossing crossing, std::uint32_t site, Word host, W
     }
     const Word sampled = sampledHash(bytes, size);
     auto& rationing = ofProcess<Rationing>();
-    if (!rationing.wantsWhole(crossing, site, sampled))
+    if (!rationing.wantsWhole(crossing, site, sampled, buffer))
         return {sampled, 0};
     const auto start = now();
     const Word whole = keyedHash(bytes, size, 0);

@@ -17,7 +17,7 @@ void hashGenerously();
 enum class Crossing { Upload, Download };
 
 /// A hash of samples. And one of every byte for data that seems to have crossed before, or to be about to go back: the
-/// first, fourth, sixteenth… time, and whenever there is time to spare. Their key is never stored.
-std::array<Word, 2> hashesOf(Crossing crossing, std::uint32_t site, Word host, Word size);
+/// first times, ever more seldom after that, and whenever there is time to spare. Their key is never stored.
+std::array<Word, 2> hashesOf(Crossing crossing, std::uint32_t site, Word host, Word size, Word buffer = 0);
 
 } // namespace clscope::recorder

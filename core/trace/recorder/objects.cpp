@@ -1,7 +1,7 @@
 #include "trace/recorder/objects.h"
 
-#include "trace/recorder/const_arguments.h"
 #include "trace/recorder/hashes.h"
+#include "trace/recorder/kernel_traits.h"
 #include "trace/recorder/program_sources.h"
 #include "trace/recorder/queues.h"
 
@@ -29,7 +29,8 @@ void noteKernel(Output& output, cl_kernel kernel)
     const auto name = askText(REAL(clGetKernelInfo), kernel, CL_KERNEL_FUNCTION_NAME);
     const auto handle = reinterpret_cast<Word>(kernel);
     auto* program = ask<cl_program>(REAL(clGetKernelInfo), kernel, CL_KERNEL_PROGRAM);
-    output.note(NoteKind::Kernel, {handle, reinterpret_cast<Word>(program), constArguments(kernel, program, name)},
+    const auto traits = traitsOf(kernel, program, name);
+    output.note(NoteKind::Kernel, {handle, reinterpret_cast<Word>(program), traits.constArguments, traits.prints},
                 name);
     auto& names = ofProcess<KernelNames>();
     const std::lock_guard lock(names.mutex);
@@ -47,20 +48,22 @@ void noteKernels(Call& call)
         noteKernel(call.thread.output, kernel);
 }
 
-void noteLog(Call& call)
+/// Returns it.
+std::string noteLog(Call& call)
 {
     auto* program = reinterpret_cast<cl_program>(call.info.action == Action::Link ? call.returned : call.get('o'));
     const bool refused = call.status == CL_BUILD_PROGRAM_FAILURE || call.status == CL_COMPILE_PROGRAM_FAILURE ||
                          call.status == CL_LINK_PROGRAM_FAILURE;
     // With a callback the build may still be under way, and asking could wait for it.
     if (!program || !(refused || (call.succeeded() && !call.get('c'))))
-        return;
+        return {};
     const auto devices = askBytes(REAL(clGetProgramInfo), program, CL_PROGRAM_DEVICES);
     std::string log;
     for (auto* device :
          std::span(reinterpret_cast<const cl_device_id*>(devices.data()), devices.size() / sizeof(cl_device_id)))
         log += askText(REAL(clGetProgramBuildInfo), program, device, CL_PROGRAM_BUILD_LOG);
     call.thread.output.note(NoteKind::Log, {}, std::string_view(log).substr(0, longestText));
+    return log;
 }
 
 /// A platform begins with its driver's table of functions, as the ICD extension requires.
@@ -86,7 +89,6 @@ Word hashOfSource(const Call& call)
     return hash;
 }
 
-/// Of the first device's; 0 for a program of another kind.
 /// The first device's; empty for any other call.
 std::string_view binaryIn(const Call& call)
 {
@@ -198,10 +200,8 @@ void noteObjects(Call& call)
     const auto action = call.info.action;
     if (action == Action::Link || (action == Action::CreateProgram && call.succeeded()))
         noteProgram(call.returned, binaryIn(call));
-    if (action == Action::Build || action == Action::Compile || action == Action::Link) {
-        forgetDeclarations(action == Action::Link ? call.returned : call.get('o'));
-        return noteLog(call);
-    }
+    if (action == Action::Build || action == Action::Compile || action == Action::Link)
+        return forgetTraits(action == Action::Link ? call.returned : call.get('o'), noteLog(call));
     if (!call.succeeded())
         return;
     switch (action) {

@@ -17,7 +17,6 @@ namespace clscope::recorder {
 namespace {
 
 constexpr std::uint64_t smallestBlock = 2 * page;
-constexpr int populateForWriting = 23; // MADV_POPULATE_WRITE, which older headers lack
 
 FileHead* head = nullptr;
 char tracePath[PATH_MAX];

@@ -24,9 +24,9 @@ struct WriteMappings {
     std::map<Word, Mapping> byAddress;
 };
 
-void storeHashes(Word* place, Crossing crossing, std::uint32_t site, Word host, Word size)
+void storeHashes(Word* place, Crossing crossing, std::uint32_t site, Word host, Word size, Word buffer = 0)
 {
-    std::ranges::copy(hashesOf(crossing, site, host, size), place);
+    std::ranges::copy(hashesOf(crossing, site, host, size, buffer), place);
 }
 
 /// Only of pixels that lie in one piece. The record has no origin, so that goes into the hashes.
@@ -39,7 +39,7 @@ void hashPixels(Call& call, Crossing crossing)
     if (!origin || !region || (rowPitch && rowPitch * region[1] * region[2] != bytes) || call.at<std::size_t>(6))
         return;
     const Word place = hashOf(origin, 3 * sizeof *origin, hashOf(region, 3 * sizeof *region)) << 1;
-    std::ranges::transform(hashesOf(crossing, call.site, call.get('h'), bytes), &call.word('H'),
+    std::ranges::transform(hashesOf(crossing, call.site, call.get('h'), bytes, call.get('d')), &call.word('H'),
                            [&](Word hash) { return hash ? hash ^ place : 0; });
 }
 
@@ -48,7 +48,7 @@ void hashData(Call& call, Crossing crossing)
     if (call.get('p'))
         hashPixels(call, crossing);
     else
-        storeHashes(&call.word('H'), crossing, call.site, call.get('h'), call.get('z'));
+        storeHashes(&call.word('H'), crossing, call.site, call.get('h'), call.get('z'), call.get('d'));
 }
 
 void hashMapped(Call& call)
@@ -104,7 +104,9 @@ void hashUnmapped(Call& call)
     lock.unlock();
     if (!mapping || mapping.mapped().buffer != call.get('d') || call.get<cl_uint>('n') > 0)
         return;
-    call.hashesBefore = hashesOf(Crossing::Upload, call.site, mapping.key(), mapping.mapped().size);
+    const auto start = call.thread.clock.read();
+    call.hashesBefore = hashesOf(Crossing::Upload, call.site, mapping.key(), mapping.mapped().size, call.get('d'));
+    call.thread.output.note(NoteKind::OwnTime, {call.thread.clock.read() - start});
 }
 
 void hashTransferred(Call& call)

@@ -37,4 +37,17 @@ Calendar::Booking Calendar::book(double earliest, double length, Index command)
     return booking;
 }
 
+void Calendar::takeWhatIsFree(double from, double to)
+{
+    const auto after = m_taken.upper_bound(to + rounding);
+    if (after == m_taken.begin())
+        return;
+    const auto last = std::prev(after)->second;
+    auto first = m_taken.upper_bound(from);
+    if (first != m_taken.begin() && std::prev(first)->second.end + rounding >= from)
+        from = (--first)->first;
+    if (first != after)
+        m_taken.emplace_hint(m_taken.erase(first, after), from, last);
+}
+
 } // namespace clscope::trace

@@ -14,6 +14,8 @@ public:
 
     /// The first free stretch of this length.
     Booking book(double earliest, double length, Index command);
+    /// `to` is within a stretch that is taken, or at its start.
+    void takeWhatIsFree(double from, double to);
 
 private:
     struct Taken {

@@ -281,7 +281,10 @@ private:
             // It keeps the driver while it moves its data. Its call has booked the first part of that.
             const double held = end - std::max(before, m_moments[node.command]);
             const double from = end - held + static_cast<double>(usual.wake);
-            end += driver->book(from, held * m_graph.turnShare, none).start - from;
+            const double start = driver->book(from, held * m_graph.turnShare, none).start;
+            end += start - from;
+            // And before that, while it waits for the commands ahead of it.
+            driver->takeWhatIsFree(start - (start - m_moments[node.command]) * m_graph.turnShare, start);
         }
         if (lane) // whatever follows the lanes waits for them all
             *lane = end;

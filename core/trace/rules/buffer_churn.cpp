@@ -46,6 +46,11 @@ bool reuseBuffer(Facts& facts, Habit& habit, const Memory& memory)
         habit.edit.apply(Change{.callTakes = write}, memory.created);
         return write.has_value();
     }
+    if (isStaged(facts.trace, facts.commandAt(use))) {
+        const auto allocating = facts.allocationTime(use);
+        habit.edit.apply(Change{.commandLess = allocating.value_or(Amount())}, use);
+        return allocating.has_value();
+    }
     if (work.crossesTheLink()) {
         const auto ordinary = facts.transferTime(use, work.direction, work.route != Route::PagedDirect, work.bytes);
         habit.edit.apply(Change{.onlyEnqueues = work.route != Route::PagedDirect, .commandTakes = ordinary}, use);
@@ -85,6 +90,9 @@ Habits bufferChurn(Facts& facts)
             continue;
         auto& habit = places[key.first];
         ++habit.relatedCount;
+        if (habit.pattern != Pattern::FilledBufferChurn)
+            habit.pattern = std::ranges::any_of(churn.covered, &Memory::copiesHost) ? Pattern::FilledBufferChurn
+                                                                                    : Pattern::BufferChurn;
         for (const auto* memory : churn.covered) {
             habit.all.add(
                 memory->created,
@@ -96,7 +104,7 @@ Habits bufferChurn(Facts& facts)
                 habit.unpriced = Finding::Unpriced::NeedsCurves;
         }
     }
-    return habitsAmong(places, 2, Pattern::BufferChurn);
+    return habitsAmong(places, 2);
 }
 
 } // namespace clscope::trace

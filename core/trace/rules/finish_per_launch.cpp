@@ -12,9 +12,12 @@ Habits finishPerLaunch(Facts& facts)
     };
     std::map<std::pair<Time, Time>, SinceCommand> lanes; // by thread and queue
     std::map<SiteOnDevice, Habit> places;
+    std::vector<Index> lastRelease(trace.threads.size());
     for (const auto& call : facts.calls()) {
         const auto index = trace.indexOf(call);
         if (!call.hasCommand()) {
+            if (call.memory() != none && trace.memories[call.memory()].released == index)
+                lastRelease[static_cast<std::size_t>(call.thread)] = index;
             if (!isWait(trace, call))
                 continue;
             const auto awaited = trace.awaitedBy(index);
@@ -45,6 +48,7 @@ Habits finishPerLaunch(Facts& facts)
                                                           trace.calls[before->call].start - before->span().length())));
             habit.relatedCount +=
                 trace.workOf(*before).kind == WorkKind::Kernel && trace.workOf(command).kind == WorkKind::Kernel;
+            habit.freesMemory |= lastRelease[static_cast<std::size_t>(call.thread)] > before->call;
             habit.edit.remove(wait);
             if (!facts.pricesAt(index).of(Price::BackToBack))
                 habit.unpriced = Finding::Unpriced::NeedsCurves;

@@ -68,13 +68,12 @@ void pin(Facts& facts, Habit& habit, const std::vector<Index>& calls)
         const auto [change, isNew] = changes.try_emplace({facts.commandAt(call).work, allocates}, none);
         if (isNew) {
             const auto isFaster = isPinnedFaster(facts, call);
-            const auto paged = facts.transferTime(call, work.direction, false, work.bytes);
             const auto pinned = facts.transferTime(call, work.direction, true, work.bytes);
-            if (!isFaster || !paged || !pinned)
+            const auto allocating = allocates ? facts.allocationTime(call) : Amount();
+            if (!isFaster || !pinned || !allocating)
                 habit.unpriced = Finding::Unpriced::NeedsCurves;
             else if (*isFaster)
-                change->second = habit.edit.define(allocates ? Change{.commandLess = *paged - *pinned}
-                                                             : Change{.onlyEnqueues = true, .commandTakes = pinned});
+                change->second = habit.edit.define({.onlyEnqueues = true, .commandTakes = *pinned + *allocating});
         }
         if (change->second != none)
             habit.edit.apply(change->second, call);

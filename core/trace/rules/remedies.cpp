@@ -27,7 +27,8 @@ Remedy remedyFor(Pattern pattern)
                 "program = clCreateProgramWithBinary(context, 1, &device, &size, &binary, NULL, &error);\n"
                 "clBuildProgram(program, 1, &device, options, NULL, NULL);"};
     case Pattern::UnusedBuild:
-        return {"unused-build", "Programs are built and never used", "Build each program when it is first needed.",
+        return {"unused-build", "Programs are built and never used",
+                "Build each program when it is first needed. Asking one of its kernels for a limit is such a need.",
                 "cl_kernel kernel_for(int which) {\n"
                 "    if (!kernels[which]) kernels[which] = build_kernel(which);\n"
                 "    return kernels[which];\n"
@@ -119,12 +120,22 @@ Remedy remedyFor(Pattern pattern)
                 "clEnqueueBarrierWithWaitList(queue, 0, NULL, NULL); /* in place of the wait */"};
     case Pattern::BufferChurn:
         return {"buffer-churn", "Buffers are made and released in a loop",
-                "Make them once and reuse them, or take them from a pool such as PyOpenCL's MemoryPool. Before another "
-                "queue reuses one, its last command must have ended.",
+                "Make them once, at the largest size, and reuse them; or take them from a pool such as PyOpenCL's "
+                "MemoryPool. A buffer then starts with its old contents. Before another queue reuses one, its last "
+                "command must have ended.",
                 "cl_mem scratch = clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
                 "for (int frame = 0; frame < frames; ++frame)\n"
                 "    process(queue, scratch);\n"
                 "clReleaseMemObject(scratch);"};
+    case Pattern::FilledBufferChurn:
+        return {"buffer-churn", "Buffers are made and released in a loop",
+                "Make them once, at the largest size. CL_MEM_COPY_HOST_PTR also fills them, so write the same data "
+                "where each was made. Before another queue reuses one, its last command must have ended.",
+                "cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
+                "for (int frame = 0; frame < frames; ++frame) {\n"
+                "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL);\n"
+                "    process(queue, buffer);\n"
+                "}"};
     case Pattern::KernelChurn:
         return {"kernel-churn", "A kernel object is made again for each launch",
                 "Make each kernel once for each thread, and only set its arguments again.",
@@ -136,17 +147,18 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::ShortLaunches:
         return {"tiny-kernels", "Kernels are shorter than the cost of a launch",
                 "If the launches work on separate pieces, cover them all with one range. If they are steps, loop "
-                "inside the kernel, but only if no work-item reads what another wrote in the step before.",
+                "inside the kernel, but only if no work-item reads or writes what another one writes.",
                 "size_t global[2] = {items, pieces}; /* get_global_id(1) is the piece */\n"
                 "clEnqueueNDRangeKernel(queue, kernel, 2, NULL, global, NULL, 0, NULL, NULL);"};
     case Pattern::ShortNeighbours:
-        return {"tiny-kernels", "Several short kernels run over one range",
-                "If each work-item reads only what the same work-item of the kernels before it wrote, fuse them into "
-                "one kernel.",
-                "kernel void fused(global float* data) {\n"
-                "    size_t i = get_global_id(0);\n"
-                "    data[i] = second(first(data[i]));\n"
-                "}"};
+        return {
+            "tiny-kernels", "Several short kernels run over one range",
+            "If no work-item reads or writes what another work-item writes, in any of these kernels, fuse them into "
+            "one.",
+            "kernel void fused(global float* data) {\n"
+            "    size_t i = get_global_id(0);\n"
+            "    data[i] = second(first(data[i]));\n"
+            "}"};
     case Pattern::NarrowLaunches:
         return {"tiny-kernels", "A launch is too narrow for the device",
                 "Rewrite the kernel to split the work among more work-groups, several for each compute unit.",

@@ -67,6 +67,11 @@ const char* inPython(Pattern pattern)
                "for frame in range(frames):\n"
                "    process(queue, scratch)\n"
                "# or give arrays allocator=cl.tools.MemoryPool(cl.tools.ImmediateAllocator(queue))";
+    case Pattern::FilledBufferChurn:
+        return "buffer = cl.Buffer(context, cl.mem_flags.READ_WRITE, data.nbytes)  # once\n"
+               "for frame in range(frames):\n"
+               "    cl.enqueue_copy(queue, buffer, data)\n"
+               "    process(queue, buffer)";
     case Pattern::KernelChurn:
         return "kernel = cl.Kernel(program, name)  # once: every program.name makes a new one\n"
                "for step in range(steps):\n"
@@ -160,6 +165,12 @@ const char* inCpp(Pattern pattern)
         return "cl::Buffer scratch(context, CL_MEM_READ_WRITE, size); // outside the loop\n"
                "for (int frame = 0; frame < frames; ++frame)\n"
                "    process(queue, scratch);";
+    case Pattern::FilledBufferChurn:
+        return "cl::Buffer buffer(context, CL_MEM_READ_WRITE, size); // outside the loop\n"
+               "for (int frame = 0; frame < frames; ++frame) {\n"
+               "    queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, size, data);\n"
+               "    process(queue, buffer);\n"
+               "}";
     case Pattern::KernelChurn:
         return "cl::Kernel kernel(program, name); // once\n"
                "for (int step = 0; step < steps; ++step) {\n"
@@ -205,7 +216,8 @@ std::string adviceIn(Language language, std::string advice)
 {
     constexpr std::array<const char*, 3> names[]{{"clFinish", "queue.finish()", "queue.finish()"},
                                                  {"clEnqueueCopyBuffer", "enqueueCopyBuffer", "cl.enqueue_copy"},
-                                                 {"CL_MAP_", "CL_MAP_", "cl.map_flags."}};
+                                                 {"CL_MAP_", "CL_MAP_", "cl.map_flags."},
+                                                 {"CL_MEM_", "CL_MEM_", "cl.mem_flags."}};
     for (const auto& name : names)
         advice = replaced(advice, name[0], name[static_cast<std::size_t>(language)]);
     return advice;

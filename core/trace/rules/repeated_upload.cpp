@@ -13,6 +13,7 @@ Habits repeatedUpload(Facts& facts)
         auto& habit = places[{Index{facts.trace.calls[one.call].site}, one.why}];
         habit.pattern = one.why == AlreadyThere ? Pattern::RepeatedUpload : Pattern::RepeatInNewBuffer;
         habit.relatedCount += one.compared;
+        habit.restsOnConst |= facts.trace.memories[one.memory].restsOnConst;
         facts.leaveOut(habit, one.call);
         if (one.why == InAnotherBuffer)
             facts.reuse(habit, facts.trace.memories[one.memory]);

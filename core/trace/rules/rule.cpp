@@ -20,6 +20,18 @@ std::optional<Amount> Facts::transferTime(Index call, Direction direction, bool 
     return whole && least ? std::optional(*whole - Amount{least->seconds}) : std::nullopt;
 }
 
+std::optional<Amount> Facts::allocationTime(Index call)
+{
+    const auto whole = pricesAt(call).of(Price::NewBuffer, workAt(call).bytes);
+    const auto paged = transferTime(call, workAt(call).direction, false, workAt(call).bytes);
+    if (!whole || !paged)
+        return {};
+    const auto& command = commandAt(call);
+    const double beyondTheCurve =
+        inSeconds(std::max<Time>(trace.calls[call].end, command.end) - trace.calls[call].start) - paged->low;
+    return Amount{whole->seconds, whole->low, std::max(whole->high, beyondTheCurve)};
+}
+
 std::uint64_t Facts::callsLike(const Call& call) const
 {
     if (bySite.empty())

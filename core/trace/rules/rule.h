@@ -29,6 +29,7 @@ enum class Pattern {
     WaitAfterLaunch,
     WaitInPlaceOfBarrier,
     BufferChurn,
+    FilledBufferChurn,
     KernelChurn,
     ShortLaunches,
     ShortNeighbours,
@@ -76,6 +77,8 @@ struct Habit {
     std::uint64_t relatedCount = 0;
     double relatedSeconds = 0;
     std::uint64_t waitsThatStay = 0;
+    bool restsOnConst = false; ///< it takes a kernel at its word that it only reads
+    bool freesMemory = false;  ///< buffers are released after its waits
     int error = 0;
     StackTimes samples;
 };
@@ -111,6 +114,9 @@ struct Facts {
     double costOf(const Step& step) { return inSeconds(waits.costOf(step)); }
     /// What a transfer of this size adds to the least that any takes. Nothing without curves.
     std::optional<Amount> transferTime(Index call, Direction direction, bool pinned, Bytes size);
+    /// What a staged transfer takes longer for being its buffer's first use. Its own length cannot tell, for that
+    /// varies more with the state of the host's caches. Nothing without curves.
+    std::optional<Amount> allocationTime(Index call);
     /// Whether this many seconds are worth a programmer's attention.
     bool matters(double saving) const;
     /// Takes a transfer out, with its map if it is an unmap, and counts it. A wait that is needed stays.

@@ -62,8 +62,10 @@ std::string countBesideTable(const Facts& facts, const Habit& habit)
     return there == habit.all.count
                ? ""
                : formatted(" That line makes {} to {} in all; {}.", many(there, "call"), call.info().name,
-                           there > habit.all.count ? "this does not apply to the others"
-                                                   : "the rest are other calls of the same kind");
+                           there < habit.all.count ? "the rest are other calls of the same kind"
+                           : habit.pattern >= RepeatedUpload && habit.pattern <= RoundTrip
+                               ? "the others differ, or could not be compared"
+                               : "this does not apply to the others");
 }
 
 std::string ranksOf(const Trace& trace, const Habit& habit)
@@ -172,8 +174,10 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
     const auto compared = [&] {
         return habit.relatedCount == all.count
                    ? std::string(" Every byte was compared.")
-                   : formatted(" Every byte was compared in {} of them, and samples in the rest.",
-                               countText(habit.relatedCount));
+                   : formatted(
+                         " Every byte was compared in {} of them. In the rest only samples were, which can miss a "
+                         "change of a few bytes.",
+                         countText(habit.relatedCount));
     };
     switch (habit.pattern) {
     case Pattern::FailedCall: return failureText(trace, habit);
@@ -220,6 +224,7 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
             "{} at {} follow a launch, and deliver nothing to the host. The device stands idle for {} each time.",
             many(all.count, "wait"), where, each);
     case Pattern::BufferChurn:
+    case Pattern::FilledBufferChurn:
         return formatted(
             "{} are made at {} and released again, of {} in all. Each pays for allocation at its first use.",
             habit.relatedCount == 1 ? sized("buffer")
@@ -300,10 +305,21 @@ std::string waitsThatStay(const Habit& habit)
         return {};
     const bool isWait = habit.pattern == Pattern::WaitAfterLaunch || habit.pattern == Pattern::WaitInPlaceOfBarrier;
     return formatted(
-        fmt::runtime(isWait ? " Keep the other {} there: they follow a transfer that did not block, or come before "
-                              "work that depends on them on another queue."
+        fmt::runtime(isWait ? " Keep the other {} there: they bring the host data or a command's outcome, or come "
+                              "before work that depends on them on another queue."
                             : " The call also serves as {} for earlier commands, so leave a clFinish in its place."),
         many(habit.waitsThatStay, "wait"));
+}
+
+std::string conditionsOf(const Habit& habit)
+{
+    return waitsThatStay(habit) +
+           (habit.restsOnConst
+                ? " The kernels take the buffer as const; if one writes it all the same, the upload must stay."
+                : "") +
+           (habit.freesMemory ? " Buffers are released between these launches, and without any wait they can pile up. "
+                                "So reuse them, or still wait every few steps."
+                              : "");
 }
 
 } // namespace
@@ -335,7 +351,7 @@ Finding findingOf(const Facts& facts, const Habit& habit)
                     .stake = habit.all.seconds,
                     .fix = habit.pattern == Pattern::SlowKernel && !trace.captures.empty()
                                ? "See the kernel's own section."
-                               : adviceIn(language, remedy.fix + waitsThatStay(habit)),
+                               : adviceIn(language, remedy.fix + conditionsOf(habit)),
                     .snippet = snippetFor(facts, habit, language),
                     .where = site.label(),
                     .stack = trace.stackOf(habit.all.call)};

@@ -18,6 +18,8 @@
 namespace clscope::trace::start {
 namespace {
 
+constexpr Bytes mostAhead = 16 * MiB;
+
 std::uint64_t costOfReadingTheClock()
 {
     CallClock clock;
@@ -118,15 +120,32 @@ void OpenTrace::end(const Ending& ending)
 
 void OpenTrace::lengthen()
 {
-    // Ahead of them, or each block would wait for us.
-    const Bytes wanted = std::atomic_ref(m_head->sizeWanted);
-    if (wanted == 0 || m_head->sizeMade >= std::min<Bytes>(wanted + largestBlock, m_head->limit))
+    const Bytes next = std::atomic_ref(m_head->next);
+    const Bytes ahead = std::clamp(3 * (next - std::exchange(m_lastNext, next)), largestBlock, mostAhead);
+    const Bytes from = std::max<Bytes>(m_head->sizeMade, endOfReserve);
+    const Bytes to = std::min<Bytes>(next + 2 * ahead, m_head->limit / page * page);
+    if (next == endOfReserve || from >= std::min(next + ahead, to))
         return;
-    const Bytes size = std::min<Bytes>(wanted + 2 * largestBlock, m_head->limit);
-    if (::posix_fallocate(m_descriptor, 0, static_cast<off_t>(size)) == 0)
-        publish(m_head->sizeMade, size);
-    else
-        m_head->stop = Stop::DiskFull;
+    const auto [offset, size] = std::pair(static_cast<off_t>(from), to - from);
+    if (::posix_fallocate(m_descriptor, offset, static_cast<off_t>(size)) != 0) {
+        if (std::atomic_ref(m_head->sizeWanted) > from)
+            m_head->stop = Stop::DiskFull;
+        return;
+    }
+    publish(m_head->sizeMade, to);
+    // A fresh page takes as long to come by as to fill with records. This way the program finds it ready.
+    void* pages = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, m_descriptor, offset);
+    ::madvise(pages, size, populateForWriting);
+    ::munmap(pages, size);
+}
+
+void OpenTrace::trim()
+{
+    // While `next` is past the limit, a process that lives on cannot take a block that is about to go.
+    const Bytes used = std::atomic_ref(m_head->next).exchange(m_limit);
+    if (m_head->sizeMade > used && ::ftruncate(m_descriptor, static_cast<off_t>(used)) == 0)
+        m_head->sizeMade = used;
+    publish(m_head->next, used);
 }
 
 std::vector<std::uint32_t> OpenTrace::newThreads()
@@ -144,6 +163,7 @@ void OpenTrace::finish(std::uint64_t records)
 {
     flush();
     m_block.clear();
+    trim();
     m_head->records = records + m_records;
     ::flock(m_descriptor, LOCK_UN);
 }

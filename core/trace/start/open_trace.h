@@ -20,7 +20,7 @@ public:
     void note(trace::NoteKind note, const trace::NoteWords& words, std::string_view text = {});
     void commit();
     void end(const Ending& ending);
-    /// For the processes that ask for it.
+    /// Ahead of the processes, and for those that ask for it.
     void lengthen();
     /// Those that have begun a block since the last time.
     std::vector<std::uint32_t> newThreads();
@@ -31,6 +31,8 @@ private:
     void abandon();
     bool addBlock();
     void flush();
+    /// Gives back what was made ahead and not used.
+    void trim();
 
     std::string m_path;
     std::string m_setAside;
@@ -42,6 +44,7 @@ private:
     std::size_t m_used = 0;
     Bytes m_offset = 0;
     Bytes m_seen = endOfReserve; ///< up to here, the blocks' threads are known
+    Bytes m_lastNext = endOfReserve;
     std::uint64_t m_records = 0;
 };
 

@@ -1,0 +1,56 @@
+#include "system/interrupts.h"
+
+#include "model/text.h"
+#include "system/files.h"
+
+#include <filesystem>
+#include <numeric>
+
+#include <sched.h>
+
+namespace clscope {
+namespace {
+
+constexpr int leastProcessorsLeft = 3;
+
+Strings namesIn(const std::string& folder)
+{
+    std::error_code missing;
+    Strings names;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, missing))
+        names.push_back(entry.path().filename());
+    return names;
+}
+
+} // namespace
+
+std::vector<unsigned> interruptProcessors(const std::string& address, const std::string& root)
+{
+    const auto interrupts = namesIn(root + "/sys/bus/pci/devices/" + address + "/msi_irqs");
+    const auto counts = mapped(interrupts, [&](const std::string& number) {
+        double count = 0;
+        for (const auto& onOne : split(firstLine(root + "/sys/kernel/irq/" + number + "/per_cpu_count"), ','))
+            count += std::atof(onOne.c_str());
+        return count;
+    });
+    std::vector<unsigned> processors;
+    for (std::size_t i = 0; i < interrupts.size(); ++i)
+        if (const auto list = firstLine(root + "/proc/irq/" + interrupts[i] + "/effective_affinity_list");
+            10 * counts[i] > std::reduce(counts.begin(), counts.end()) && !list.empty())
+            addOnce(processors, static_cast<unsigned>(std::atoi(list.c_str())));
+    return processors;
+}
+
+void keepThreadsOff(const std::vector<unsigned>& processors)
+{
+    for (const auto& name : namesIn("/proc/self/task")) {
+        cpu_set_t allowed{};
+        ::sched_getaffinity(std::stoi(name), sizeof allowed, &allowed);
+        for (const unsigned processor : processors)
+            CPU_CLR(processor, &allowed);
+        if (CPU_COUNT(&allowed) >= leastProcessorsLeft)
+            ::sched_setaffinity(std::stoi(name), sizeof allowed, &allowed);
+    }
+}
+
+} // namespace clscope
