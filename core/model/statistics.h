@@ -19,6 +19,9 @@ double varianceOfMedian(double variance, std::size_t count);
 /// The t that Student's distribution exceeds, on either side, with total probability `risk`.
 double studentT(double degreesOfFreedom, double risk = 0.05);
 
+/// Passes that follow each other within seconds share some of the machine's state. Three count whole, and nine as five.
+double independentPasses(std::size_t count);
+
 struct Interval {
     double low = 0;
     double high = 0;

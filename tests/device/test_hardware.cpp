@@ -4,7 +4,9 @@
 #include "analysis/advice.h"
 #include "analysis/link_findings.h"
 #include "device/simulated_links.h"
+#include "model/formatted.h"
 #include "system/host.h"
+#include "system/interrupts.h"
 #include "system/pci.h"
 
 using namespace clscope;
@@ -104,6 +106,24 @@ private Q_SLOTS:
         run.series[1].notes = {{note::hostResident, "It stays."}};
         QCOMPARE(rankRoutes(run, "0:0", {64 * MiB}).size(), 1U);
         VERIFY_CONTAINS(plainText(adviceOn(run, {64 * MiB})), "\"pinned, direct\" is passed over. It stays.");
+    }
+
+    void onlyACardsBusyInterruptsCount()
+    {
+        root.emplace();
+        for (const auto& [number, counts, processor] :
+             {std::tuple("40", "0,900,0", "1"), {"41", "3,0,0", "0"}, {"42", "0,200,200", "2"}})
+            for (const auto& [file, text] :
+                 Environment{{formatted("sys/bus/pci/devices/card/msi_irqs/{}", number), "msix"},
+                             {formatted("sys/kernel/irq/{}/per_cpu_count", number), counts},
+                             {formatted("proc/irq/{}/effective_affinity_list", number), processor}}) {
+                const auto path = std::filesystem::path(root->path()) / file;
+                std::filesystem::create_directories(path.parent_path());
+                saveFile(path, text + "\n");
+            }
+        const auto processors = interruptProcessors("card", root->path());
+        QCOMPARE(std::set(processors.begin(), processors.end()), (std::set{1U, 2U}));
+        QVERIFY(interruptProcessors("other", root->path()).empty());
     }
 
     void onlyNodesWithAUsableProcessorCount()

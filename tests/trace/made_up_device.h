@@ -27,6 +27,7 @@ inline RunPtr madeUpCurves(double overlappedRate = 2000, double eventSeconds = 0
                      {kernelGapMetric, 0},
                      {profilingCostMetric, profilingSeconds},
                      {"host_seconds", 12e-6 + eventSeconds}}});
+    add("transfer.setup", "device-buffer", "ms", {.x = 16 * MiB, .value = 0.05});
     add("stream.throughput", "serial", "frames/s", {.x = MiB, .value = 1000});
     add("stream.throughput", "double-buffered", "frames/s", {.x = MiB, .value = overlappedRate});
     return std::make_shared<Run>(run);

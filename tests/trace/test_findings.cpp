@@ -1,6 +1,8 @@
 // Findings on real programs on PoCL. How much each saves is for the benchmark.
 #include "trace/tracing.h"
 
+#include "trace/read/reader.h"
+
 #include <QDir>
 
 #include <set>
@@ -57,7 +59,8 @@ private Q_SLOTS:
     {
         QTest::addColumn<QString>("expected");
         for (const char* scene : {"awaited-read", "clone", "relay", "image-of-a-buffer", "part-of-a-buffer",
-                                  "system-svm", "four-back", "two-queues", "poked"})
+                                  "system-svm", "four-back", "two-queues", "poked", "const-cast-away",
+                                  "const-discarded", "two-contexts", "printing", "status-checked"})
             QTest::newRow(scene) << "";
         QTest::newRow("round-trip") << "round-trip 39";
         QTest::newRow("round-trip-with-waits") << "round-trip 39";
@@ -65,6 +68,7 @@ private Q_SLOTS:
         QTest::newRow("mapped-table") << "repeated-upload 39";
         QTest::newRow("copied-table") << "repeated-upload 39";
         QTest::newRow("unread") << "unused-transfer 40";
+        QTest::newRow("beside-a-printing-kernel") << "finish-per-launch 40";
         QTest::newRow("beside-fine-grain") << "finish-per-launch 40";
     }
 
@@ -80,6 +84,32 @@ private Q_SLOTS:
                 found << QString("%1 %2").arg(code).arg(one["count"].toInt());
         QCOMPARE(found.join(", "), expected);
         VERIFY_NEAR(summary.json["replay"]["seconds"].toDouble(), summary.json["seconds"].toDouble());
+    }
+
+    void adviceNamesWhatFollowingItMustKeep()
+    {
+        const auto fixOf = [&](const QString& code) {
+            return habit(TraceSummary(home), code)["fix"].toString().toStdString();
+        };
+        traced(home, "habits filled-scratch");
+        VERIFY_CONTAINS(fixOf("buffer-churn"), "write the same data where each was made");
+        VERIFY_CONTAINS(fixOf("finish-per-launch"), "they can pile up");
+        traced(home, "habits const-table");
+        VERIFY_CONTAINS(fixOf("repeated-upload"), "if one writes it all the same, the upload must stay");
+    }
+
+    void hashingAMappingIsNotTheProgramsWork()
+    {
+        traced(home, "habits edited-in-a-map");
+        const auto recorded = trace::readTrace(home / "t.cltrace");
+        trace::Time gaps = 0;
+        trace::Time ours = 0;
+        for (const auto& call : recorded->calls)
+            if (call.info().action == trace::Action::Unmap) {
+                gaps += call.start - (&call)[-1].end;
+                ours += recorded->ownTimeAfter(recorded->indexOf(call) - 1);
+            }
+        QVERIFY(2 * ours > gaps);
     }
 
     void aReleaseThatWaitsForKernelsIsNotSavedByAPool()

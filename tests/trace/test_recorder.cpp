@@ -1,7 +1,9 @@
 // The recorder inside our own scenes, with no shell and no window, so that the sanitizers can run it too.
 #include "support.h"
 
+#include "trace/format/call_clock.h"
 #include "trace/read/reader.h"
+#include "trace/read/trace_file.h"
 
 using namespace clscope;
 
@@ -34,6 +36,21 @@ private Q_SLOTS:
         const auto recorded = trace::readTrace(home / "t.cltrace");
         QCOMPARE(recorded->status, trace::TraceStatus::Complete);
         QCOMPARE(std::ssize(recorded->commands), commands);
+        QCOMPARE(std::filesystem::file_size(home / "t.cltrace"), trace::TraceFile(home / "t.cltrace").head().next);
+    }
+
+    void theClockOfCallsKeepsToTheSystems()
+    {
+        trace::CallClock clock;
+        trace::Word last = 0;
+        for (int i = 0; i < 1'000'000; ++i) {
+            if (i % 200'000 == 0)
+                QTest::qSleep(5);
+            const auto before = trace::now();
+            const auto time = clock.read();
+            QVERIFY(time >= std::exchange(last, time));
+            QVERIFY(time + 1000 > before && time < trace::now() + 1000);
+        }
     }
 };
 

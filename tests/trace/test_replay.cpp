@@ -199,6 +199,32 @@ private Q_SLOTS:
         VERIFY_NEAR(replay(graph) - replay(graph, {}, {&noUploads}), 200 * 102e-6);
     }
 
+    void aBlockingReadKeepsTheDriverWhileItWaitsForKernels()
+    {
+        MadeUpTrace run;
+        run.on(1, 1).on(0, 0).launch(ms), run.readScalar();
+        const Time admitted = run.clock;
+        run.on(1, 1).clock = admitted;
+        run.trace->calls[run.launch(us)].start = 10 * us;
+        run.launch(us), run.call(Function::clGetDeviceInfo, 5 * ms);
+        run.trace->processes[0].takesTurns = true;
+        run.trace->turnWaits = {0, 0, static_cast<float>(admitted - 10 * us), 0, 0};
+        VERIFY_NEAR(replay(Graph(*run.trace, {{}})), 6024e-6);
+    }
+
+    void aTransferThatLeavesItsQueueTakesATransfersCall()
+    {
+        MadeUpTrace run;
+        Edit overlapping;
+        run.repeat(100, [&](MadeUpTrace& it) {
+            overlapping.apply({.lane = 1, .commandTakes = Amount()}, it.upload(8, 20 * us, Route::PinnedDirect));
+        });
+        const auto with = [&](double share) {
+            return replay(Graph(*run.trace, {{.backToBack = 10e-6, .transferCallShare = share}}), {}, {&overlapping});
+        };
+        VERIFY_NEAR(with(1) - with(0.4), 100 * 6e-6);
+    }
+
     void threadsThatRunFreelyTakeNoTurns()
     {
         MadeUpTrace run;

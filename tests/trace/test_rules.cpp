@@ -29,6 +29,22 @@ private Q_SLOTS:
         VERIFY_NEAR(savingOf(profile, "buffer-churn"), 39 * 305e-6);
     }
 
+    void aPagedWriteThatIsSlowerThanItsCurveIsNoSlowerForItsNewBuffer()
+    {
+        const auto profile =
+            MadeUpTrace()
+                .repeat(40,
+                        [](MadeUpTrace& it) {
+                            const auto memory = it.buffer(16 * MiB);
+                            it.transfer(Direction::Upload, it.whole(memory), 6 * ms, 0, true, Route::PagedDirect);
+                            it.reads(memory, 0), it.finish();
+                            it.release(memory, 100 * us);
+                        })
+                .profile(curves);
+        VERIFY_NEAR(savingOf(profile, "buffer-churn"), 39 * 150e-6);
+        VERIFY_NEAR(savingOf(profile, "paged-transfers"), 40 * (6e-3 - 335e-6 - 50e-6));
+    }
+
     void aSpanPricesItsPartOfALongerHabit()
     {
         MadeUpTrace run;
@@ -78,7 +94,7 @@ private Q_SLOTS:
         const auto finding = findingIn(run.profile(), "repeated-upload");
         QCOMPARE(finding.count, 10U);
         VERIFY_CONTAINS(finding.text,
-                        "That line makes 11 calls to clEnqueueWriteBuffer in all; this does not apply to the others.");
+                        "That line makes 11 calls to clEnqueueWriteBuffer in all; the others differ, or could not be compared.");
     }
 
     void anUploadThatAlsoWaitsLeavesItsWait()

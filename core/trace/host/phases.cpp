@@ -2,6 +2,7 @@
 
 #include "model/errors.h"
 #include "model/formatted.h"
+#include "trace/read/large_lists.h"
 
 namespace clscope::trace {
 namespace {
@@ -54,6 +55,7 @@ public:
     std::vector<Span> iterationsOf(const Recurring& one, Time from) const
     {
         std::vector<Span> iterations;
+        reserveLarge(iterations, one.count);
         std::map<Time, Time> ends; // by thread
         for (auto i = one.first; i <= one.last; ++i)
             if (const auto& call = m_trace.calls[i]; call.hasCommand() && &all[m_numbers[call.link]] == &one) {
@@ -122,7 +124,8 @@ const Recurring& lastOfIteration(const Region& region)
 /// `first` is the number of the first of them.
 void describe(Phase& phase, std::span<const Span> iterations, std::size_t first)
 {
-    auto lengths = mapped(iterations, &Span::length);
+    auto lengths = largeList<Time>(iterations.size());
+    std::ranges::transform(iterations, lengths.begin(), &Span::length);
     const auto slowest = static_cast<std::size_t>(std::ranges::max_element(lengths) - lengths.begin());
     const auto quantile = [&](std::size_t percent) {
         const auto place = lengths.begin() + static_cast<std::ptrdiff_t>((lengths.size() * percent - 1) / 100);

@@ -1,5 +1,7 @@
 #include "trace/read/estimates.h"
 
+#include "trace/read/large_lists.h"
+
 #include <cmath>
 #include <unordered_map>
 
@@ -168,7 +170,8 @@ bool isStaged(const Trace& trace, const Command& command)
 
 std::vector<Span> placeCommands(const Trace& trace, const std::vector<Overheads>& overheads)
 {
-    auto spans = mapped(trace.commands, &Command::span);
+    auto spans = largeList<Span>(trace.commands.size());
+    std::ranges::transform(trace.commands, spans.begin(), &Command::span);
     if (!hasUntimed(trace))
         return spans;
     const Likes likes(trace);

@@ -3,6 +3,7 @@
 #include "model/errors.h"
 #include "model/formatted.h"
 #include "system/host.h"
+#include "trace/read/large_lists.h"
 #include "trace/read/process_reader.h"
 
 #include <queue>
@@ -140,11 +141,11 @@ void reserve(Trace& trace, Bytes size)
 {
     // As many as the files could hold. Pages that are never touched cost nothing, whereas growing would double the
     // peak.
-    trace.calls.reserve(size / (sizeof(Word) * (callHeadWords + 1)));
-    trace.ownTimeCodes.reserve(trace.calls.capacity());
-    trace.callStacks.reserve(trace.calls.capacity());
-    trace.moves.reserve(size / (sizeof(Word) * (callHeadWords + 2 + commandWords)));
-    trace.commands.reserve(size / (sizeof(Word) * (callHeadWords + 1 + commandWords)));
+    reserveLarge(trace.calls, size / (sizeof(Word) * (callHeadWords + 1)));
+    reserveLarge(trace.ownTimeCodes, trace.calls.capacity());
+    reserveLarge(trace.callStacks, trace.calls.capacity());
+    reserveLarge(trace.moves, size / (sizeof(Word) * (callHeadWords + 2 + commandWords)));
+    reserveLarge(trace.commands, size / (sizeof(Word) * (callHeadWords + 1 + commandWords)));
 }
 
 } // namespace

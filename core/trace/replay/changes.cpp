@@ -1,5 +1,7 @@
 #include "trace/replay/changes.h"
 
+#include "trace/read/large_lists.h"
+
 namespace clscope::trace {
 namespace {
 
@@ -50,7 +52,7 @@ Alteration both(const Alteration& a, const Alteration& b)
 } // namespace
 
 Alterations::Alterations(std::size_t calls, const std::vector<const Edit*>& edits, Scenario::Outlook outlook)
-    : m_byCall(edits.empty() ? 0 : calls)
+    : m_byCall(largeList<Index>(edits.empty() ? 0 : calls))
 {
     std::map<std::pair<Index, Index>, Index> combined;
     for (const auto* edit : edits) {

@@ -187,7 +187,8 @@ private:
 std::vector<CriticalPath> criticalPathsOf(const Graph& graph, const std::vector<Scope>& spans)
 {
     Causes causes;
-    std::vector<CriticalPath> paths(spans.size(), {replay(graph, {.keepsTurns = true}, {}, &causes)});
+    replay(graph, {.keepsTurns = true}, {}, &causes);
+    std::vector<CriticalPath> paths(spans.size());
     PathWalker walker(graph, causes, spans);
     walker.walk();
     for (std::size_t i = 0; i < paths.size(); ++i)

@@ -16,7 +16,6 @@ struct PathPart {
 };
 
 struct CriticalPath {
-    double replayedSeconds = 0; ///< the whole trace's
     Breakdown breakdown{};
     std::vector<PathPart> parts; ///< the longest first
     Course course;               ///< of the first span only

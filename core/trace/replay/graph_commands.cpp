@@ -1,6 +1,8 @@
 // The device's half of the graph: what each command waited for.
 #include "trace/replay/graph.h"
 
+#include "trace/read/large_lists.h"
+
 #include <numeric>
 
 namespace clscope::trace {
@@ -185,13 +187,13 @@ void addCommands(Graph& graph, std::vector<Span>& spans)
 {
     const auto& trace = graph.trace;
     CommandLinker linker(graph, spans);
-    std::vector<Index> order(spans.size());
+    auto order = largeList<Index>(spans.size());
     std::iota(order.begin(), order.end(), 0);
     const auto key = [&](Index command) { return std::pair(spans[command].from, trace.commands[command].call); };
     if (!std::ranges::is_sorted(order, {}, key))
         std::ranges::stable_sort(order, {}, key);
-    graph.commands.reserve(order.size());
-    graph.commandEdges.reserve(order.size() + trace.awaited.size());
+    reserveLarge(graph.commands, order.size());
+    reserveLarge(graph.commandEdges, order.size() + trace.awaited.size());
     Index beforeCall = 0;
     for (const auto command : order) {
         beforeCall = std::max(beforeCall, trace.commands[command].call + 1);

@@ -1,5 +1,6 @@
 #include "trace/replay/replay.h"
 
+#include "trace/read/large_lists.h"
 #include "trace/read/turns.h"
 #include "trace/replay/calendar.h"
 #include "trace/replay/changes.h"
@@ -18,12 +19,13 @@ public:
     Replayer(const Graph& graph, const Scenario& scenario, const std::vector<const Edit*>& edits, Causes* causes)
         : m_graph(graph), m_trace(graph.trace), m_scenario(scenario), m_causes(causes),
           m_alterations(m_trace.calls.size(), edits, scenario.outlook), m_usesLanes(m_alterations.usesLanes()),
-          m_moments(m_trace.commands.size()), m_eventsSet(graph.eventSetters.size()), m_threads(m_trace.threads.size()),
-          m_barriers(m_trace.queues.size()), m_calendars(m_trace.devices.size() * enginesPerDevice),
+          m_moments(largeList<double>(m_trace.commands.size())), m_eventsSet(graph.eventSetters.size()),
+          m_threads(m_trace.threads.size()), m_barriers(m_trace.queues.size()),
+          m_calendars(m_trace.devices.size() * enginesPerDevice),
           m_drivers(m_trace.turnWaits.empty() ? 0 : m_trace.processes.size())
     {
         if (causes) {
-            causes->commands.resize(m_trace.commands.size());
+            causes->commands = largeList<Causes::OfCommand>(m_trace.commands.size());
             causes->stalls.resize(graph.stalls.size());
         }
     }

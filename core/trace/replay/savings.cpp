@@ -48,10 +48,15 @@ bool hasRange(const Change& change)
 
 } // namespace
 
-Savings::Savings(const Graph& graph, const Span& span, double replayedSeconds)
-    : m_graph(graph), m_usual{.untraced = span}, m_replayed(replayedSeconds), m_base(replay(graph, m_usual)),
-      m_steadyLengths(steadyLengthsOf(graph))
+Savings::Savings(const Graph& graph, const Span& span)
+    : m_graph(graph), m_usual{.untraced = span}, m_replayed(replay(graph, {.keepsTurns = true})),
+      m_base(replay(graph, m_usual)), m_steadyLengths(steadyLengthsOf(graph))
 {
+}
+
+double Savings::replayedSeconds() const
+{
+    return m_replayed - inSeconds(m_graph.trace.duration - m_usual.untraced.length());
 }
 
 double Savings::untracedSeconds() const

@@ -7,9 +7,10 @@ namespace clscope::trace {
 
 class Savings {
 public:
-    /// `replayedSeconds` is what the unedited replay gives.
-    Savings(const Graph& graph, const Span& span, double replayedSeconds);
+    Savings(const Graph& graph, const Span& span);
 
+    /// The span's length as the unedited replay gives it.
+    double replayedSeconds() const;
     /// The span's length without the recorder's cost.
     double untracedSeconds() const;
     double expected(const std::vector<const Edit*>& edits) const;

@@ -3,6 +3,8 @@
 #include "trace/replay/savings.h"
 #include "trace/rules/wording.h"
 
+#include <future>
+
 namespace clscope::trace {
 
 // Each is defined in the file of its name. A new rule needs its line here, and its patterns their wording.
@@ -76,17 +78,14 @@ bool changesTheDesign(Pattern pattern)
     return pattern >= Pattern::IdleDevice && pattern <= Pattern::HostReads;
 }
 
-Assessment pathsOf(const Graph& graph, const Scope& span, const std::vector<Phase>& phases)
+/// The span's; then for each phase that is no range, its steady part's and its slowest iteration's.
+std::vector<CriticalPath> pathsOf(const Graph& graph, const Scope& span, const std::vector<Phase>& phases)
 {
     std::vector<Scope> spans{span};
     for (const auto& phase : phases)
         if (phase.kind != Phase::Kind::Range)
             append(spans, {phase.steady, phase.slowest});
-    auto paths = criticalPathsOf(graph, spans);
-    Assessment assessment{.path = std::move(paths.front())};
-    for (std::size_t i = 1; i < paths.size(); i += 2)
-        assessment.phases.push_back({std::move(paths[i]), std::move(paths[i + 1])});
-    return assessment;
+    return criticalPathsOf(graph, spans);
 }
 
 class Assessor {
@@ -166,20 +165,23 @@ std::array<Replayed, 2> outcomesOf(const Trace& trace, const Span& span, Pricing
     return {outcomeWith({}), outcomeWith(edits)};
 }
 
-Assessment assess(const Trace& trace, const Summary& summary, const std::vector<Phase>& phases, Pricing& pricing)
+Assessment assess(const Trace& trace, const Summary& summary, Pricing& pricing)
 {
+    auto alongside = std::async(std::launch::async, [&] { return std::pair(phasesOf(trace), dataFlowOf(trace)); });
     const auto graph = graphOf(trace, pricing);
-    auto assessment = pathsOf(graph, summary.span, phases);
+    const auto found = alongside.get();
+    const auto& [phases, flow] = found;
+    auto walking = std::async(std::launch::async, [&] { return pathsOf(graph, summary.span, found.first); });
+    Assessment assessment{.phases = phases};
     const Span& whole = summary.span;
-    Savings savings(graph, whole, assessment.path.replayedSeconds);
+    Savings savings(graph, whole);
     const double share =
         static_cast<double>(summary.span.length()) / static_cast<double>(std::max<Time>(1, whole.length()));
-    assessment.seconds = share * (assessment.path.replayedSeconds - inSeconds(trace.duration - whole.length()));
+    assessment.seconds = share * savings.replayedSeconds();
     assessment.untracedSeconds = share * savings.untracedSeconds();
     for (const auto& queue : trace.queues)
         assessment.profilingCost = std::max(assessment.profilingCost, inSeconds(graph.profilingCostOf(queue)));
 
-    const auto flow = dataFlowOf(trace);
     const double capturing = trace.pauses.empty() ? 0 : std::max(0.0, assessment.seconds - assessment.untracedSeconds);
     Facts facts{trace,
                 graph,
@@ -194,6 +196,10 @@ Assessment assess(const Trace& trace, const Summary& summary, const std::vector<
 #define APPLY(rule) assessor.take(rule(facts));
     RULES(APPLY)
 
+    auto paths = walking.get();
+    assessment.path = std::move(paths.front());
+    for (std::size_t i = 1; i < paths.size(); i += 2)
+        assessment.phasePaths.push_back({std::move(paths[i]), std::move(paths[i + 1])});
     assessment.withAllFixes = Amount{assessment.untracedSeconds} - assessor.savingOfAll();
     assessment.findings = std::move(assessor.findings);
     // One with no price ranks by the time that it concerns, as if half of that could be saved.

@@ -38,7 +38,8 @@ struct PhasePaths {
 struct Assessment {
     std::vector<Finding> findings; ///< the largest saving first. Savings overlap, so they must not be added up.
     CriticalPath path;
-    std::vector<PhasePaths> phases; ///< of those that are no ranges
+    std::vector<Phase> phases;
+    std::vector<PhasePaths> phasePaths; ///< of those that are no ranges
     double seconds = 0;
     double untracedSeconds = 0;
     double profilingCost = 0; ///< seconds a command, on the queue where the driver charges us most for it
@@ -55,6 +56,6 @@ struct Replayed {
 std::array<Replayed, 2> outcomesOf(const Trace& trace, const Span& span, Pricing pricing,
                                    const std::vector<const Edit*>& edits);
 
-Assessment assess(const Trace& trace, const Summary& summary, const std::vector<Phase>& phases, Pricing& pricing);
+Assessment assess(const Trace& trace, const Summary& summary, Pricing& pricing);
 
 } // namespace clscope::trace

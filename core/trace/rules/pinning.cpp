@@ -69,11 +69,11 @@ void pin(Facts& facts, Habit& habit, const std::vector<Index>& calls)
         if (isNew) {
             const auto isFaster = isPinnedFaster(facts, call);
             const auto pinned = facts.transferTime(call, work.direction, true, work.bytes);
-            const auto allocating = allocates ? facts.allocationTime(call) : Amount();
-            if (!isFaster || !pinned || !allocating)
+            const auto allocating = allocates ? facts.allocationTime(call).value_or(Amount()) : Amount();
+            if (!isFaster || !pinned)
                 habit.unpriced = Finding::Unpriced::NeedsCurves;
             else if (*isFaster)
-                change->second = habit.edit.define({.onlyEnqueues = true, .commandTakes = *pinned + *allocating});
+                change->second = habit.edit.define({.onlyEnqueues = true, .commandTakes = *pinned + allocating});
         }
         if (change->second != none)
             habit.edit.apply(change->second, call);

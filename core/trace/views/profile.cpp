@@ -61,10 +61,10 @@ Profile profileOf(std::string file, TracePtr trace, Pricing pricing, const Scope
 {
     Profile profile{std::move(file), std::move(trace), std::move(pricing)};
     profile.summary = summarise(*profile.trace, span);
-    profile.phases = phasesOf(*profile.trace);
     profile.ranks = loadsOf(*profile.trace, profile.summary.span);
-    auto assessment = assess(*profile.trace, profile.summary, profile.phases, profile.pricing);
-    profile.phasePaths = std::move(assessment.phases);
+    auto assessment = assess(*profile.trace, profile.summary, profile.pricing);
+    profile.phases = std::move(assessment.phases);
+    profile.phasePaths = std::move(assessment.phasePaths);
     profile.course = std::move(assessment.path.course);
     profile.summary.breakdown = assessment.path.breakdown;
     profile.criticalPath = std::move(assessment.path.parts);

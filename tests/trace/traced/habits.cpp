@@ -45,6 +45,15 @@ cl_kernel adding(cl_mem to, cl_mem from)
     return kernel;
 }
 
+/// The kernel of this source, over these buffers.
+cl_kernel over(const char* source, const std::vector<cl_mem>& buffers)
+{
+    static auto* kernel = kernelOf(source);
+    for (cl_uint i = 0; i < buffers.size(); ++i)
+        clSetKernelArg(kernel, i, sizeof(cl_mem), &buffers[i]);
+    return kernel;
+}
+
 void launch(cl_kernel kernel, cl_event* done = nullptr, std::size_t size = items, cl_command_queue on = queue)
 {
     clEnqueueNDRangeKernel(on, kernel, 1, nullptr, &size, nullptr, 0, nullptr, done);
@@ -87,6 +96,16 @@ void launchOnAddress(void* address, cl_mem table)
     clSetKernelArgSVMPointer(kernel, 0, address);
     launch(kernel);
     clFinish(queue);
+}
+
+void sendToAnotherContext()
+{
+    static auto* other = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
+    static auto* itsQueue = clCreateCommandQueue(other, device, 0, nullptr);
+    static auto* there = clCreateBuffer(other, CL_MEM_READ_WRITE, bytes, nullptr, nullptr);
+    int first = 0;
+    clEnqueueWriteBuffer(itsQueue, there, CL_TRUE, 0, bytes, host.data(), 0, nullptr, nullptr);
+    clEnqueueReadBuffer(itsQueue, there, CL_TRUE, 0, sizeof first, &first, 0, nullptr, nullptr);
 }
 
 void run(const std::string& name, cl_mem data, cl_mem table)
@@ -136,6 +155,46 @@ void run(const std::string& name, cl_mem data, cl_mem table)
              launch(adding(table, data), nullptr, items, other), clFinish(other);
          }},
         {"poked", [&](int i) { host[999] += i % 10 == 9, upload(data), launch(adding(data, table)), download(data); }},
+        {"const-cast-away",
+         [&](int) {
+             upload(table),
+                 launch(over("kernel void k(const global int* a) { ++((global int*)(a + 1))[0]; }", {table}));
+         }},
+        {"const-discarded",
+         [&](int) {
+             upload(table),
+                 launch(over("void f(global int* p) { ++*p; } kernel void k(const global int* a) { f(a); }", {table}));
+         }},
+        {"two-contexts", [&](int) { launch(adding(data, table)), download(data), sendToAnotherContext(); }},
+        {"printing",
+         [&](int) {
+             launch(over("kernel void k(global int* a) { printf(\"}%d\\n\", *a); }", {data}), nullptr, 1),
+                 clFinish(queue);
+         }},
+        {"beside-a-printing-kernel",
+         [&](int) {
+             launch(over("kernel void j() { printf(\"{\"); } kernel void k(global int* a) { ++*a; }", {data}), nullptr,
+                    1),
+                 clFinish(queue);
+         }},
+        {"status-checked",
+         [&](int i) {
+             launch(adding(data, table), events + i), clFinish(queue);
+             clGetEventInfo(events[i], CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(cl_int), host.data(), nullptr);
+         }},
+        {"filled-scratch",
+         [&](int) {
+             auto* scratch = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, host.data(), nullptr);
+             launch(adding(scratch, table)), clFinish(queue), clReleaseMemObject(scratch);
+         }},
+        {"edited-in-a-map",
+         [&](int i) {
+             static auto* large = clCreateBuffer(context, CL_MEM_READ_WRITE, 64 * bytes, nullptr, nullptr);
+             auto* mapped = static_cast<int*>(
+                 clEnqueueMapBuffer(queue, large, CL_TRUE, CL_MAP_WRITE, 0, 64 * bytes, 0, nullptr, nullptr, nullptr));
+             mapped[999] = i;
+             clEnqueueUnmapMemObject(queue, large, mapped, 0, nullptr, nullptr), launch(adding(data, large));
+         }},
         {"round-trip", [&](int) { upload(data), launch(adding(data, table)), download(data); }},
         {"round-trip-with-waits",
          [&](int) { upload(data, CL_FALSE), launch(adding(data, table)), download(data, CL_FALSE), clFinish(queue); }},
