@@ -31,29 +31,59 @@ Samples slowdownsAt(const Sizes& sizes)
     });
 }
 
-/// Takes the largest of three estimates, since any one of them may be small by luck.
-void learnFromPasses(Shift& shift, Sizes sizes, bool sameRun, double runShare)
+/// One run of each side, at one size.
+struct Match {
+    const Samples& before;
+    const Samples& after;
+
+    Match(const std::pair<Levels, Levels>& sides, std::size_t run)
+        : before(sides.first[run % sides.first.size()]), after(sides.second[run % sides.second.size()])
+    {
+    }
+    std::size_t passes() const { return std::min(before.size(), after.size()); }
+
+    /// Of the difference between two passes. What every run does in the same pass, such as a slow first one, is no
+    /// noise; but it takes some passes to tell that from luck.
+    double passVariance() const
+    {
+        Samples differences(passes());
+        for (std::size_t pass = 0; pass < passes(); ++pass)
+            differences[pass] = after[pass] - before[pass];
+        return passes() > 3 ? variance(differences) : variance(before) + variance(after);
+    }
+};
+
+/// The median slowdown over the sizes, from each pair of passes alone.
+Samples slowdownsByPass(const std::vector<Match>& sizes)
 {
-    const auto passesOf = [](const auto& sides) {
-        return std::min(sides.first.front().size(), sides.second.front().size());
-    };
-    std::erase_if(sizes, [&](const auto& sides) { return passesOf(sides) < 3; });
+    Samples slowdowns(std::ranges::min(mapped(sizes, &Match::passes)));
+    for (std::size_t pass = 0; pass < slowdowns.size(); ++pass)
+        slowdowns[pass] = median(mapped(sizes, [&](const Match& one) { return one.after[pass] - one.before[pass]; }));
+    return slowdowns;
+}
+
+/// Takes the largest of three estimates, since any one of them may be small by luck.
+void learnFromPasses(Shift& shift, Sizes sizes, std::size_t runs, bool sameRun, double runShare)
+{
+    std::erase_if(sizes, [](const auto& sides) { return Match(sides, 0).passes() < 3; });
     if (sizes.empty())
         return;
-    const auto passes = std::ranges::min(mapped(sizes, passesOf));
-    for (std::size_t pass = 0; pass < passes; ++pass)
-        shift.byPass.push_back(median(
-            mapped(sizes, [&](const auto& sides) { return sides.second.front()[pass] - sides.first.front()[pass]; })));
-    // More passes do less against drift between runs than against noise within one.
-    const double more = 3 / static_cast<double>(passes);
-    shift.passShare = 0.5 * runShare * (sameRun ? more : std::sqrt(more));
-    const double ofASize = median(mapped(sizes, [](const auto& sides) {
-        return mean(mapped(sides.first, variance)) + mean(mapped(sides.second, variance));
-    }));
-    shift.freedom = static_cast<double>(2 * (passes - 1) * sizes.size()) / runShare;
-    shift.passSpread = std::sqrt(ofASize / 2);
-    shift.error = std::max(shift.passShare * std::max(variance(shift.byPass), varianceOfMedian(ofASize, sizes.size())),
-                           varianceOfMedian(robustVariance(slowdownsAt(sizes)), sizes.size()));
+    Samples ofASize, ofTheCurve, shares;
+    for (std::size_t run = runs; run-- > 0;) {
+        const auto matches = mapped(sizes, [&](const auto& sides) { return Match(sides, run); });
+        shift.byPass = slowdownsByPass(matches);
+        ofTheCurve.push_back(variance(shift.byPass));
+        ofASize.push_back(median(mapped(matches, &Match::passVariance)));
+        for (const auto& one : matches)
+            for (const auto passes : {one.before.size(), one.after.size()}) // passes that alternate share their drift
+                shares.push_back(1 / (sameRun ? static_cast<double>(passes) : independentPasses(passes)));
+    }
+    shift.passShare = 1.5 * runShare * mean(shares);
+    shift.freedom = static_cast<double>(2 * (shift.byPass.size() - 1) * sizes.size()) / runShare;
+    shift.passSpread = std::sqrt(median(ofASize) / 2);
+    shift.error =
+        std::max(shift.passShare * std::max(median(ofTheCurve), varianceOfMedian(median(ofASize), sizes.size())),
+                 varianceOfMedian(robustVariance(slowdownsAt(sizes)), sizes.size()));
 }
 
 /// The logarithm of the host's pace while the curve was measured.
@@ -144,7 +174,7 @@ std::optional<Shift> shiftOf(const Repeats& base, const Repeats& current, const 
     const bool sameRun = run == current.front().first;
     const double runShare = 0.5 / static_cast<double>(base.size()) + 0.5 / static_cast<double>(current.size());
     Shift shift{.slowdown = median(slowdownsAt(sizes)), .runShare = sameRun ? 0 : runShare};
-    learnFromPasses(shift, sizes, sameRun, runShare);
+    learnFromPasses(shift, sizes, std::max(base.size(), current.size()), sameRun, runShare);
     if (!sameRun) { // passes that alternate within one run share its drift
         auto earlier = earlierOf(*run, *series, history);
         append(earlier, base);

@@ -12,8 +12,8 @@ namespace {
 
 constexpr int mostPasses = 200;
 constexpr int mostRepeats = 6;
-/// The share of points, until a curve's own intervals tell.
-constexpr double usuallyWavering = 0.25;
+/// The share of curves, until their own intervals tell.
+constexpr double usuallyLoose = 0.6;
 
 bool wavers(const Point& point)
 {
@@ -24,8 +24,8 @@ bool wavers(const Point& point)
 bool isLoose(const Series& series)
 {
     const auto loose = std::ranges::count_if(
-        series.points, [](const Point& point) { return point.low && *point.high > 1.08 * *point.low; });
-    return 2 * loose >= std::ssize(series.points) && loose > 0;
+        series.points, [](const Point& point) { return point.low && *point.high > 1.05 * *point.low; });
+    return 2 * loose > std::ssize(series.points);
 }
 
 /// A run that has kept to its preset's time goes on doing so. One that is late anyway takes a tenth longer.
@@ -95,10 +95,11 @@ double ExtraPasses::repeatsExpected(const Run& run, const Series& series, int pa
     if (!run.plan.kernels.empty() || series.points.empty())
         return 0;
     if (passes < usual)
-        return mostRepeats * usuallyWavering;
+        return mostRepeats * usuallyLoose;
     return std::max(0, usual + mostRepeats - passes) *
-           static_cast<double>(std::ranges::count_if(series.points, wavers)) /
-           static_cast<double>(series.points.size());
+           (isLoose(series) ? 1
+                            : static_cast<double>(std::ranges::count_if(series.points, wavers)) /
+                                  static_cast<double>(series.points.size()));
 }
 
 double ExtraPasses::spareSecondsAfter(const Plan& plan, double seconds) const

@@ -12,6 +12,8 @@ namespace {
 
 constexpr Word sampleCount = 16;
 constexpr Word sampleSize = 32;
+/// Up to here, hashing every byte is quicker than taking samples and deciding about the rest.
+constexpr Word largestUnsampled = 4096;
 constexpr Word mostBuffersInTurn = 4;
 
 /// The share of the time that whole hashes may take, and how much of it may be saved up.
@@ -185,7 +187,7 @@ std::array<Word, 2> hashesOf(Crossing crossing, std::uint32_t site, Word host, W
     if (!host || !size || isDeviceAddress(host))
         return {};
     const auto* bytes = reinterpret_cast<const char*>(host);
-    if (size <= sampleCount * sampleSize) {
+    if (size <= largestUnsampled) {
         const Word hash = keyedHash(bytes, size, 0);
         return {hash, hash};
     }

@@ -33,6 +33,7 @@ public:
             return nullptr;
         }
         m_next += words;
+        __builtin_prefetch(m_next + usualRecordWords, 1); // or the driver's next fence would wait for our stores
         return m_next - words;
     }
 
