@@ -75,8 +75,11 @@ void learnFromPasses(Shift& shift, Sizes sizes, std::size_t runs, bool sameRun, 
         ofTheCurve.push_back(variance(shift.byPass));
         ofASize.push_back(median(mapped(matches, &Match::passVariance)));
         for (const auto& one : matches)
-            for (const auto passes : {one.before.size(), one.after.size()}) // passes that alternate share their drift
-                shares.push_back(1 / (sameRun ? static_cast<double>(passes) : independentPasses(passes)));
+            for (const auto count : {one.before.size(), one.after.size()}) {
+                // More passes do less against drift between runs than against noise within one.
+                const auto passes = static_cast<double>(count);
+                shares.push_back((sameRun ? 1 : std::sqrt(std::clamp(passes / 3, 1.0, 3.0))) / passes);
+            }
     }
     shift.passShare = 1.5 * runShare * mean(shares);
     shift.freedom = static_cast<double>(2 * (shift.byPass.size() - 1) * sizes.size()) / runShare;

@@ -81,12 +81,6 @@ double studentT(double degreesOfFreedom, double risk)
     return std::sqrt(n) / std::tan(angle);
 }
 
-double independentPasses(std::size_t count)
-{
-    const auto passes = static_cast<double>(count);
-    return passes / std::sqrt(std::clamp(passes / 3, 1.0, 3.0));
-}
-
 Estimate estimate(const std::vector<Samples>& passes)
 {
     const Samples medians = mapped(passes, median);
@@ -97,7 +91,8 @@ Estimate estimate(const std::vector<Samples>& passes)
     const auto n = static_cast<double>(logs.size());
     // A few passes may agree by luck, but cannot be steadier than their own samples allow.
     const double spread = std::max(variance(logs), median(mapped(passes, samplingVariance)));
-    const double reach = studentT(n - 1) * std::sqrt(spread / independentPasses(logs.size()));
+    // Passes share their process, and where its buffers landed. Further ones mostly make the spread surer.
+    const double reach = studentT(n - 1) * std::sqrt(spread / std::max(3.0, n / 3));
     const auto [low, high] = std::minmax({result.value, std::exp(mean(logs))});
     result.interval = {low * std::exp(-reach), high * std::exp(reach)};
     return result;

@@ -19,9 +19,6 @@ double varianceOfMedian(double variance, std::size_t count);
 /// The t that Student's distribution exceeds, on either side, with total probability `risk`.
 double studentT(double degreesOfFreedom, double risk = 0.05);
 
-/// Passes that follow each other within seconds share some of the machine's state. Three count whole, and nine as five.
-double independentPasses(std::size_t count);
-
 struct Interval {
     double low = 0;
     double high = 0;
@@ -34,7 +31,7 @@ struct Estimate {
 
 /// Samples within a pass share that moment's conditions, so each pass counts once, through its median.
 /// The value is the median of those. The interval is Student's over their logarithms, so it stays positive. Of five
-/// passes or more, it leaves out those that were disturbed.
+/// passes or more, it leaves out those that were disturbed. Up to nine passes count as three.
 Estimate estimate(const std::vector<Samples>& passes);
 
 } // namespace clscope

@@ -68,10 +68,11 @@ private Q_SLOTS:
             int covered = 0;
             for (int trial = 0; trial < 4000; ++trial) {
                 std::vector<Samples> passes(count, Samples(15));
-                const double ofTheRun = 0.01 * noise(random);
+                const double ofTheRun = count > 3 ? 0.015 * noise(random) : 0;
                 for (auto& pass : passes)
-                    std::ranges::generate(
-                        pass, [&, drift = ofTheRun + 0.03 * noise(random)] { return std::exp(drift + 0.02 * noise(random)); });
+                    std::ranges::generate(pass, [&, drift = ofTheRun + 0.03 * noise(random)] {
+                        return std::exp(drift + 0.02 * noise(random));
+                    });
                 const auto interval = *estimate(passes).interval;
                 covered += interval.low <= 1 && 1 <= interval.high;
             }

@@ -61,6 +61,20 @@ private Q_SLOTS:
         QCOMPARE(points[1].seconds.size(), 3U);
     }
 
+    void aLooseCurveGetsWholePassesWhileThereIsTime()
+    {
+        for (const double spread : {0.001, 0.05}) {
+            auto queue = queueFor({"transfer.host"});
+            int pass = 0;
+            play(queue, [&](const request::Sweep& sweep) {
+                QTest::qSleep(pass < 3 ? 100 : 0);
+                visitAll(queue, sweep, timed_by::host, 1 + spread * (pass++ % 3));
+            });
+            for (const auto& point : queue.run().series[0].points)
+                QCOMPARE(point.seconds.size(), spread > 0.01 ? 9U : 3U);
+        }
+    }
+
     void aDroppedPointIsNotedAndNotAskedForAgain()
     {
         auto queue = queueFor({"transfer.host"});

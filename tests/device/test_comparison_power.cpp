@@ -114,6 +114,21 @@ private Q_SLOTS:
         QCOMPARE(compareRuns({base}, {slower}, historyWith(0)).regressions(), 2U);
     }
 
+    void aFirstPassThatIsSlowInEveryRunIsNoNoise()
+    {
+        const auto side = [&](double slowdown) {
+            auto run = *noisy({.isAll = true}, slowdown, "", steadyCurve);
+            for (auto& point : run.series[0].points) {
+                point.seconds.resize(6, point.seconds[0]);
+                for (auto& pass : point.seconds)
+                    pass[0] *= drawn(0.005) * (&pass == point.seconds.data() ? 3 : 1);
+            }
+            return RunPtr(std::make_shared<Run>(run));
+        };
+        QCOMPARE(compareRuns({side(1)}, {side(1)}).curves[0].change, Change::Same);
+        QCOMPARE(compareRuns({side(1)}, {side(1.15)}).regressions(), 1U);
+    }
+
     void fourRunsASideFindATenth()
     {
         const auto side = [&](double slowdown) {

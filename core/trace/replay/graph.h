@@ -28,7 +28,8 @@ struct CommandNode {
     Index beforeCall; ///< it started before this call did
     Index firstEdge;  ///< its edges end where the next node's begin
     float latency;    ///< from the start of its call
-    float setup;      ///< compiling or allocating, before a kernel's first use
+    float allocation; ///< further time in its call, for which the device can go on with earlier commands
+    float setup;      ///< compiling or allocating after that, before a kernel's first use
     float run;
     float exclusive; ///< the end of its run, for which it needs its engine to itself
     DeviceEngine engine;

@@ -99,7 +99,12 @@ public:
         findSources(index, beforeCall);
 
         const Time latency = usual.latencyOf(command);
-        Time ready = called + latency + event;
+        const Time enqueued = std::min<Time>(seenStart, m_trace.calls[command.call].end);
+        const Time allocation = command.firstUse && !work.blocking && !isStaged(m_trace, command)
+                                    ? std::max<Time>(0, enqueued - called - latency)
+                                    : 0;
+        const Time handedOver = called + allocation;
+        Time ready = handedOver + latency + event;
         for (const auto& [edge, time] : m_sources)
             ready = std::max(ready, time + usual.gap + event);
         // What held it up beyond the usual was its engine, or work of its own, or else chance.
@@ -118,13 +123,14 @@ public:
             start = queuedForEngine ? std::max(released, std::min(start, engineEnd)) : ready;
 
         // A kernel that follows another at once is spared the cold start.
-        const bool startsCold = isKernel && ready == called + latency + event && !queuedForEngine;
+        const bool startsCold = isKernel && ready == handedOver + latency + event && !queuedForEngine;
         const Time cold = startsCold ? std::clamp<Time>(end - start, 0, usual.coldStart) : 0;
         start += cold;
 
         CommandNode node{.command = index,
                          .beforeCall = beforeCall,
                          .firstEdge = static_cast<Index>(m_graph.commandEdges.size()),
+                         .allocation = static_cast<float>(allocation),
                          .setup = static_cast<float>(isItsOwn && !queuedForEngine ? start - cold - ready : 0),
                          .run = static_cast<float>(end - start),
                          .exclusive = static_cast<float>(
@@ -137,7 +143,7 @@ public:
             return static_cast<float>(time + ordinary + event == ready ? released - time
                                                                        : std::min(ordinary + event, released - time));
         };
-        node.latency = delayAfter(called, latency) + static_cast<float>(cold);
+        node.latency = delayAfter(handedOver, latency) + static_cast<float>(cold);
         for (auto [edge, time] : m_sources) {
             edge.delay = delayAfter(time, usual.gap);
             m_graph.commandEdges.push_back(edge);

@@ -32,7 +32,7 @@ std::vector<Observed> observe(const Trace& trace)
     for (const auto& call : trace.calls) {
         if (!call.hasCommand()) {
             if (call.finishedQueue() != none)
-                waitFor(queues[call.finishedQueue()].last, call.span());
+                waitFor(queues[call.finishedQueue()].last, trace.admittedSpanOf(call));
             else if (isWait(trace, call))
                 for (const auto& [waiter, made] : trace.awaitedBy(trace.indexOf(call)))
                     if (made != none && trace.calls[made].hasCommand())
@@ -43,22 +43,23 @@ std::vector<Observed> observe(const Trace& trace)
         const auto& work = trace.workOf(command);
         auto& queue = queues[static_cast<std::size_t>(command.queue)];
         auto& seen = devices[trace.deviceIndexOf(command)];
+        const auto own = trace.admittedSpanOf(call);
         if (warm[command.work] && isPlain(&command)) {
             if (queue.drained && trace.awaitedBy(command.call).empty())
-                seen.latency.add(command.start - call.start);
-            else if (isPlain(queue.last) && call.end + call.span().length() < queue.last->end &&
+                seen.latency.add(std::max<Time>(0, command.start - own.from));
+            else if (isPlain(queue.last) && call.end + own.length() < queue.last->end &&
                      command.start >= queue.last->end)
                 seen.gap.add(command.start - queue.last->end);
         }
         if (warm[command.work] && !work.blocking && !command.firstUse)
-            (command.timed == Timed::ByEvent ? seen.timedCall : seen.call).add(call.span().length());
+            (command.timed == Timed::ByEvent ? seen.timedCall : seen.call).add(own.length());
         if (warm[command.work] && !work.blocking && work.route == Route::PinnedDirect &&
             command.timed != Timed::ByEvent)
-            seen.transferCall.add(call.span().length());
+            seen.transferCall.add(own.length());
         warm[command.work] = true;
         queue = {&command, false};
         if (work.blocking)
-            waitFor(&command, call.span());
+            waitFor(&command, own);
     }
     return devices;
 }

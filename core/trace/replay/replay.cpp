@@ -240,9 +240,9 @@ private:
         raiseBarriers(command.call);
 
         double before = m_barriers[static_cast<std::size_t>(command.queue)];
-        double ready =
-            m_moments[node.command] + std::max(0.0, unprofiled(steadied(node.latency, usual.latency), usual.latency) -
-                                                        static_cast<double>(isRelieved ? usual.timing : 0));
+        double ready = m_moments[node.command] + (change.onlyEnqueues ? 0 : node.allocation) +
+                       std::max(0.0, unprofiled(steadied(node.latency, usual.latency), usual.latency) -
+                                         static_cast<double>(isRelieved ? usual.timing : 0));
         ready = std::max(ready, before > 0 ? before + gap : 0);
         std::optional<Edge> cause;
         for (const auto& edge : m_graph.edgesOf(place)) {
