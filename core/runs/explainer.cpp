@@ -175,8 +175,7 @@ void Explainer::fit()
     fitting.fitsGuesses = true;
     fitting.allowsHalos = m_request.best.has_value(); // as in the run that it is compared with
     m_simulator = std::make_unique<Simulator>(fitting, [this](const explain::Counts& counts) {
-        if (const auto text = explain::adoptFit(m_request.setup, counts); !text.empty())
-            m_subject.change.push_back({text, true});
+        m_subject.refitted = explain::adoptFit(m_request.setup, counts);
         outline();
     });
 }

@@ -133,6 +133,24 @@ private Q_SLOTS:
         QVERIFY(!contains(habitsIn(hidden.profile()), "host-work"));
     }
 
+    void workThatSeveralThreadsWaitForCountsOnce()
+    {
+        MadeUpTrace run;
+        run.on(1, 1).launch(us), run.on(0, 0);
+        run.repeat(50, [](MadeUpTrace& it) {
+            work(it, "decode", 6);
+            it.launch(ms), it.finish();
+            const Time time = it.clock;
+            it.on(1, 1).clock = time;
+            it.launch(us), it.on(0, 0);
+        });
+        auto& trace = *run.trace;
+        trace.sampledThreads.push_back({0, 1, 0, 1});
+        for (const auto& working : std::exchange(trace.samples, {}))
+            append(trace.samples, {working, {working.time + 1, ms, 0, 1, HostState::Waiting, true}});
+        VERIFY_CONTAINS(findingIn(run.profile(), "host-work").text, "the host computes for 294 ms");
+    }
+
     void theUsersLineIsFoundAboveLibrariesAndBindings()
     {
         Stacks stacks;

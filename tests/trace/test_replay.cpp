@@ -212,6 +212,23 @@ private Q_SLOTS:
         VERIFY_NEAR(replay(Graph(*run.trace, {{}})), 6024e-6);
     }
 
+    void aCallAllocatesWhileEarlierKernelsRun()
+    {
+        MadeUpTrace run;
+        run.repeat(20, [](MadeUpTrace& it) { it.launch(us), it.finish(); });
+        Edit noWaits;
+        run.repeat(100, [&](MadeUpTrace& it) {
+            it.launch(200 * us), it.finish();
+            noWaits.remove(static_cast<Index>(it.trace->calls.size() - 1));
+            const auto fresh = it.buffer(MiB);
+            const Time called = std::exchange(it.clock, it.clock + 100 * us);
+            it.trace->calls[it.writes(fresh, 10 * us)].start = called;
+            it.finish();
+        });
+        const Graph graph(*run.trace, {{}});
+        VERIFY_NEAR(replay(graph) - replay(graph, {}, {&noWaits}), 100 * 112e-6);
+    }
+
     void aTransferThatLeavesItsQueueTakesATransfersCall()
     {
         MadeUpTrace run;

@@ -19,6 +19,7 @@ struct Subject {
     std::string timingProblem;
     Resources resources;
     Counts counts;
+    std::string refitted;          ///< how guesses were changed so that the kernel can run; empty if none was
     std::vector<Paragraph> change; ///< since an edit
 };
 

@@ -200,6 +200,8 @@ std::vector<Paragraph> verdictOf(const Explanation& explanation)
                                               : formatted(" for {} work-items in groups of {}", sidesOf(counts.global),
                                                           sidesOf(counts.group));
     auto verdict = subject.change;
+    if (!subject.refitted.empty())
+        verdict.insert(verdict.begin(), {subject.refitted, true});
     if (!subject.timingProblem.empty())
         verdict.push_back({"It could not be timed: " + oneLine(subject.timingProblem) + ".", true});
     if (subject.seconds || explanation.modelSeconds)

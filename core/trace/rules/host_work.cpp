@@ -12,7 +12,8 @@ enum Kind { InLoops, Reading, Once, KindCount };
 class GapSamples {
 public:
     explicit GapSamples(const Facts& facts)
-        : m_trace(facts.trace), m_waiting(m_trace.threads.size()), m_bySite(m_trace.sites.size())
+        : m_trace(facts.trace), m_takesPart(facts.graph.takesPart), m_waiting(m_trace.threads.size()),
+          m_bySite(m_trace.sites.size())
     {
         for (const auto& phase : facts.phases)
             if (phase.kind == Phase::Kind::Loop)
@@ -26,12 +27,12 @@ public:
         const auto& thread = m_trace.sampledThreads[sample.thread];
         auto& computing = m_lastComputing[thread.pid];
         computing = sample.state == HostState::Computing ? &sample : computing;
-        if (thread.traced == none || sample.state > HostState::Waiting)
+        if (thread.traced == none || !m_takesPart[thread.traced] || sample.state > HostState::Waiting)
             return;
         const bool waitsForWork =
             sample.state == HostState::Waiting && computing && sample.time - computing->time < recently;
         auto& own = m_waiting[thread.traced].emplace_back(waitsForWork ? *computing : sample);
-        own.length = sample.length;
+        std::tie(own.time, own.length) = std::tie(sample.time, sample.length);
     }
 
     /// The call ends the gap that its thread's samples lay in.
@@ -48,6 +49,7 @@ public:
             if (sample.deviceIdle) {
                 habits[kind].samples[sample.stack] += sample.length;
                 habits[kind].all.add(m_trace.indexOf(call), inSeconds(sample.length));
+                m_idle[kind].push_back({sample.time - sample.length, sample.time});
             }
         }
         waiting.clear();
@@ -64,6 +66,19 @@ public:
                 site.changes[kind] = habits[kind].edit.define(
                     {.gapScale = 1 - static_cast<double>(site.times[kind]) / static_cast<double>(site.all) / 2});
             habits[kind].edit.apply(site.changes[kind], m_trace.indexOf(call));
+        }
+    }
+
+    /// Several threads may work at once, or wait for the same work. That time passes only once.
+    void measureIdleness()
+    {
+        for (std::size_t kind = 0; kind < KindCount; ++kind) {
+            std::ranges::sort(m_idle[kind], {}, &Span::from);
+            Time covered = -never;
+            for (const auto& [from, to] : m_idle[kind]) {
+                habits[kind].relatedSeconds += inSeconds(std::max<Time>(0, to - std::max(from, covered)));
+                covered = std::max(covered, to);
+            }
         }
     }
 
@@ -94,7 +109,9 @@ private:
     }
 
     const Trace& m_trace;
-    std::vector<std::vector<Sample>> m_waiting; ///< by thread, since its last call
+    const std::vector<bool>& m_takesPart;
+    std::array<std::vector<Span>, KindCount> m_idle; ///< what the samples stand for
+    std::vector<std::vector<Sample>> m_waiting;      ///< by thread, since its last call
     std::map<std::uint32_t, const Sample*> m_lastComputing;
     std::vector<std::array<Gaps, 2>> m_bySite; ///< outside the loops, and in them
 };
@@ -116,7 +133,8 @@ Habits hostWork(Facts& facts)
     }
     for (const auto& call : facts.calls())
         gaps.halveGapBefore(call);
-    if (gaps.habits[Once].all.seconds < facts.seconds / 4)
+    gaps.measureIdleness();
+    if (gaps.habits[Once].relatedSeconds < facts.seconds / 4)
         gaps.habits.pop_back();
     // Fewer samples name a function only by chance.
     std::erase_if(gaps.habits, [](const Habit& one) { return one.all.count < 10; });

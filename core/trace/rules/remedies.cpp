@@ -34,7 +34,10 @@ Remedy remedyFor(Pattern pattern)
                 "    return kernels[which];\n"
                 "}"};
     case Pattern::PagedTransfers:
-        return {"paged-transfers", "Transfers use paged memory", "Keep the data in pinned memory, allocated once.",
+        return {"paged-transfers", "Transfers use paged memory",
+                "Keep the data in pinned memory: one block, made once, for each of the host's blocks that are in use "
+                "at the same time. Do not refill one before its transfer has ended. Memory that maps a file, or that "
+                "another process shares, must be copied from or to it.",
                 "cl_mem pinned = clCreateBuffer(context, CL_MEM_ALLOC_HOST_PTR, size, NULL, &error);\n"
                 "void* data = clEnqueueMapBuffer(queue, pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,\n"
                 "                                0, size, 0, NULL, NULL, &error);\n"
@@ -138,7 +141,8 @@ Remedy remedyFor(Pattern pattern)
                 "}"};
     case Pattern::KernelChurn:
         return {"kernel-churn", "A kernel object is made again for each launch",
-                "Make each kernel once for each thread, and only set its arguments again.",
+                "Keep each of these kernel objects for the next launch, and only set its arguments again. Threads must "
+                "not share one.",
                 "cl_kernel kernel = clCreateKernel(program, name, &error); /* once */\n"
                 "for (int step = 0; step < steps; ++step) {\n"
                 "    clSetKernelArg(kernel, 0, sizeof step, &step);\n"
@@ -185,15 +189,17 @@ Remedy remedyFor(Pattern pattern)
                 "prepare(next); /* before the wait, into other memory */\n"
                 "clFinish(queue);"};
     case Pattern::NoOverlap:
-        return {"no-overlap", "Transfers and kernels take turns",
-                "If no frame needs another's result, on the host or on the device, let frames take turns on three "
-                "queues. Each needs its own buffers and pinned host memory. Within a frame, keep any wait for a value "
-                "that the host uses.",
-                "int lane = frame % 3;\n"
-                "clFinish(queue[lane]); /* its last frame is done, and its memory is free */\n"
-                "clEnqueueWriteBuffer(queue[lane], in[lane], CL_FALSE, 0, size, host[lane], 0, NULL, NULL);\n"
-                "clEnqueueNDRangeKernel(queue[lane], kernel[lane], 1, NULL, &global, NULL, 0, NULL, NULL);\n"
-                "clFlush(queue[lane]);"};
+        return {
+            "no-overlap", "Transfers and kernels take turns",
+            "If no frame uses what another frame uploaded or computed, on the host or on the device, let frames take "
+            "turns on three queues. Each needs its own buffers and pinned host memory. A buffer that they share may "
+            "change only after all three have finished. Within a frame, keep any wait for a value that the host uses.",
+            "int lane = frame % 3;\n"
+            "clFinish(queue[lane]); /* only now use its last result, and refill its memory */\n"
+            "clEnqueueWriteBuffer(queue[lane], in[lane], CL_FALSE, 0, size, host[lane], 0, NULL, NULL);\n"
+            "clEnqueueNDRangeKernel(queue[lane], kernel[lane], 1, NULL, &global, NULL, 0, NULL, NULL);\n"
+            "clEnqueueReadBuffer(queue[lane], out[lane], CL_FALSE, 0, size, result[lane], 0, NULL, NULL);\n"
+            "clFlush(queue[lane]);"};
     case Pattern::SlowKernel:
         return {"slow-kernel", "One kernel takes much of the time",
                 "Have a typical launch captured, and explained line by line.", ""};

@@ -90,9 +90,10 @@ const char* inPython(Pattern pattern)
                "queue.finish()";
     case Pattern::NoOverlap:
         return "lane = frame % 3\n"
-               "queues[lane].finish()  # its last frame is done, and its memory is free\n"
+               "queues[lane].finish()  # only now use its last result, and refill its memory\n"
                "sent[lane] = cl.enqueue_copy(queues[lane], inputs[lane], host[lane], is_blocking=False)\n"
-               "kernel(queues[lane], shape, None, inputs[lane])\n"
+               "kernel(queues[lane], shape, None, inputs[lane], outputs[lane])\n"
+               "got[lane] = cl.enqueue_copy(queues[lane], results[lane], outputs[lane], is_blocking=False)\n"
                "queues[lane].flush()";
     case Pattern::PilingBuffers: return "del frame  # keep it in no list; or call frame.release()";
     case Pattern::PilingEvents: return "events.clear()  # each is released with the last reference to it";
@@ -195,9 +196,10 @@ const char* inCpp(Pattern pattern)
                "queue.finish();";
     case Pattern::NoOverlap:
         return "const int lane = frame % 3;\n"
-               "queues[lane].finish(); // its last frame is done, and its memory is free\n"
+               "queues[lane].finish(); // only now use its last result, and refill its memory\n"
                "queues[lane].enqueueWriteBuffer(in[lane], CL_FALSE, 0, size, host[lane]);\n"
                "queues[lane].enqueueNDRangeKernel(kernels[lane], cl::NullRange, global);\n"
+               "queues[lane].enqueueReadBuffer(out[lane], CL_FALSE, 0, size, result[lane]);\n"
                "queues[lane].flush();";
     case Pattern::PilingBuffers: return "frames.pop_front(); // a cl::Buffer is released with its last copy";
     case Pattern::PilingEvents: return "events.clear(); // a cl::Event is released with its last copy";

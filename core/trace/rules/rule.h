@@ -6,6 +6,7 @@
 #include "trace/read/steps.h"
 #include "trace/rules/findings.h"
 
+#include <bit>
 #include <cmath>
 
 namespace clscope::trace {
@@ -58,7 +59,8 @@ struct Instances {
         seconds += cost;
         bytes += size;
         const double mean = seconds / static_cast<double>(++count);
-        if (count <= 2 || std::abs(cost - mean) < std::abs(costOfCall - mean)) {
+        const double closer = std::abs(costOfCall - mean) - std::abs(cost - mean);
+        if (count <= 2 || closer > 0 || (closer == 0 && std::has_single_bit(count))) { // early ones are seldom typical
             call = instance;
             costOfCall = cost;
         }

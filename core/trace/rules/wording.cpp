@@ -97,7 +97,7 @@ std::string hostWorkText(const Trace& trace, const Habit& habit)
     const auto leaves = named(functionsOf(trace.stacks, habit.samples));
     return formatted("While the device waits, the host {} for {}: {}.{} The saving is what halving that would give.",
                      habit.pattern == Pattern::HostComputes ? "computes" : "is held up by input or output",
-                     formatSeconds(habit.all.seconds), own,
+                     formatSeconds(habit.relatedSeconds), own,
                      own == leaves ? "" : " By the innermost function, it is " + leaves + ".");
 }
 

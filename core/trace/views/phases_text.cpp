@@ -16,7 +16,6 @@ std::string percentText(Time part, Time whole)
     return formatted("{:.0f}%", 100 * inSeconds(part) / inSeconds(std::max<Time>(1, whole)));
 }
 
-/// Its place among the phases: that of the loop which takes longest apart from builds.
 /// "builds 60%, host 30%"
 std::string largestShares(const Breakdown& breakdown, Time whole)
 {
@@ -56,6 +55,7 @@ void addRanks(Document& document, const Profile& profile, std::size_t most)
 
 } // namespace
 
+/// Its place among the phases: that of the loop which takes longest apart from builds.
 std::optional<std::size_t> mainLoopOf(const Profile& profile)
 {
     std::optional<std::size_t> main;
