@@ -37,6 +37,25 @@ Calendar::Booking Calendar::book(double earliest, double length, Index command)
     return booking;
 }
 
+Calendar::Booking Calendar::bookInPieces(double earliest, double length, Index command)
+{
+    double from = earliest;
+    double left = length;
+    Index behind = none;
+    for (auto next = m_taken.upper_bound(earliest);; ++next) {
+        if (next != m_taken.begin() && std::prev(next)->second.end > from)
+            std::tie(from, behind) = std::tie(std::prev(next)->second.end, std::prev(next)->second.last);
+        if (next == m_taken.end() || from + left <= next->first + rounding)
+            break;
+        left -= std::max(0.0, next->first - from);
+        from = std::max(from, next->first);
+    }
+    book(from, left, command);
+    if (left < length)
+        takeWhatIsFree(earliest, from);
+    return {from + left - length, behind};
+}
+
 void Calendar::takeWhatIsFree(double from, double to)
 {
     const auto after = m_taken.upper_bound(to + rounding);

@@ -20,6 +20,7 @@ struct Alteration {
     double commandScale = 1;
     double commandLess = 0;
     double hostMore = 0;
+    double inDriver = 0;
     double gapScale = 1;
     double hiddenShare = 0;
 };

@@ -162,6 +162,19 @@ private:
                    : none;
     }
 
+    /// A release that takes a while gives memory back to the device, and that waits for all of its work.
+    void awaitWholeDevice(const Call& call, const Span& span, Index device)
+    {
+        if (span.length() <= 2 * m_graph.overheads[device].call)
+            return;
+        for (const auto queue : m_recent[m_trace.partOf(call)].queues)
+            if (const auto last = m_queues[queue].last;
+                m_trace.queues[queue].device == device &&
+                m_trace.queues[queue].process == m_trace.threads[static_cast<std::size_t>(call.thread)].process &&
+                m_spans[last].to <= span.to)
+                addOnce(m_awaited, last);
+    }
+
     void linkWait(const Call& call, const Span& span)
     {
         m_awaited.clear();
@@ -183,6 +196,7 @@ private:
         } else if (const auto lastUse = lastUseOfReleased(call);
                    lastUse != none && m_releasesWait[m_trace.deviceIndexOf(m_trace.commands[lastUse])]) {
             m_awaited.push_back(lastUse);
+            awaitWholeDevice(call, span, m_trace.deviceIndexOf(m_trace.commands[lastUse]));
         }
         if (m_awaited.empty() || call.unfinished)
             return;

@@ -123,6 +123,10 @@ private:
         if (waits)
             holdUp(thread, *stall);
         thread.now += change.hostMore;
+        if (auto* driver = change.inDriver > 0 ? driverFor(call) : nullptr) {
+            const double from = std::max(0.0, thread.now - change.inDriver);
+            thread.now += driver->book(from, change.inDriver, none).start - from;
+        }
     }
 
     /// What the call takes by itself.
@@ -274,8 +278,11 @@ private:
             const auto engine = !isPinned                                                ? node.engine
                                 : m_trace.workOf(command).direction == Direction::Upload ? DeviceEngine::Upload
                                                                                          : DeviceEngine::Download;
-            const auto booking = m_calendars[device * enginesPerDevice + static_cast<Index>(engine)].book(
-                end - std::min(run, exclusive), exclusive, node.command);
+            auto& calendar = m_calendars[device * enginesPerDevice + static_cast<Index>(engine)];
+            const double from = end - std::min(run, exclusive);
+            // A device takes kernels by the work-group, so a long one runs around the short ones of other queues.
+            const auto booking = engine == DeviceEngine::Compute ? calendar.bookInPieces(from, exclusive, node.command)
+                                                                 : calendar.book(from, exclusive, node.command);
             end = booking.start + exclusive;
             cause = booking.behind != none ? Edge{booking.behind, Edge::From::Command} : cause;
         }
@@ -286,7 +293,7 @@ private:
             const double start = driver->book(from, held * m_graph.turnShare, none).start;
             end += start - from;
             // And before that, while it waits for the commands ahead of it.
-            driver->takeWhatIsFree(start - (start - m_moments[node.command]) * m_graph.turnShare, start);
+            driver->takeWhatIsFree(m_moments[node.command], start);
         }
         if (lane) // whatever follows the lanes waits for them all
             *lane = end;

@@ -31,7 +31,8 @@ Amount duplexFactor(Prices& prices, const LoopFrame& frame, Bytes size)
     return {1 + (slowed - 1) * share, 1, 1 + share};
 }
 
-/// Those that bring the host a value before the frame's last kernel. What it does next may depend on that.
+/// Those that bring the host a value before the frame's last kernel, for what it does next may depend on that. And
+/// commands that block for anything but a transfer, such as a map that hands out fresh memory.
 std::vector<Index> waitsWithin(const Facts& facts, const LoopFrame& frame)
 {
     std::vector<Index> waits;
@@ -48,6 +49,11 @@ std::vector<Index> waitsWithin(const Facts& facts, const LoopFrame& frame)
             waits.push_back(index);
     }
     waits.resize(beforeAKernel);
+    std::ranges::copy_if(frame.calls, std::back_inserter(waits), [&](Index call) {
+        return facts.trace.calls[call].hasCommand() && facts.workAt(call).blocking &&
+               !facts.workAt(call).crossesTheLink();
+    });
+    std::ranges::sort(waits);
     return waits;
 }
 

@@ -1,6 +1,8 @@
 // Moving transfers from paged memory to pinned: a fix of its own, and a part of overlapping them.
 #include "trace/rules/rule.h"
 
+#include <numeric>
+
 namespace clscope::trace {
 namespace {
 
@@ -36,11 +38,15 @@ std::vector<HostBlock> hostBlocksOf(const Facts& facts, const std::vector<Index>
 
 /// Pinning takes the place of touching the pages for the first time, unless they were in use anyway. At best one block
 /// is refilled, and does for all.
-Amount pinningCostOf(Prices& prices, Bytes size)
+Change pinningOf(Prices& prices, Bytes size, Bytes ofAll)
 {
-    const auto whole = prices.of(Price::Pinning, size).value_or(Amount());
+    // A driver carves small blocks from larger ones, which it must pin first.
+    const auto whole = std::ranges::max(prices.of(Price::Pinning, size).value_or(Amount()),
+                                        prices.of(Price::Pinning, ofAll).value_or(Amount()) *
+                                            (static_cast<double>(size) / static_cast<double>(ofAll)),
+                                        {}, &Amount::seconds);
     const auto beyondTouching = whole - prices.of(Price::FirstTouch, size).value_or(Amount());
-    return {beyondTouching.seconds, 0, whole.high};
+    return {.hostMore = {beyondTouching.seconds, 0, whole.high}, .inDriver = whole.seconds};
 }
 
 /// Nothing without curves. With no link between them, both routes are one memcpy, and the curves must differ beyond
@@ -80,8 +86,11 @@ void pin(Facts& facts, Habit& habit, const std::vector<Index>& calls)
     }
     if (std::ranges::all_of(changes, [](const auto& one) { return one.second == none; }))
         return;
-    for (const auto& [size, firstUse] : hostBlocksOf(facts, calls))
-        habit.edit.apply(Change{.hostMore = pinningCostOf(facts.pricesAt(habit.all.call), size)}, firstUse);
+    const auto blocks = hostBlocksOf(facts, calls);
+    const auto sizes = mapped(blocks, &HostBlock::size);
+    const Bytes ofAll = std::reduce(sizes.begin(), sizes.end());
+    for (const auto& [size, firstUse] : blocks)
+        habit.edit.apply(pinningOf(facts.pricesAt(habit.all.call), size, ofAll), firstUse);
 }
 
 } // namespace clscope::trace
