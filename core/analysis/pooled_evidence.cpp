@@ -112,7 +112,7 @@ struct Judge {
     double leastBeyondDrift(const Judged& one, double direction, double margin, double byHost) const
     {
         const double least = direction > 0 ? slower : faster;
-        margin = std::max(margin, std::hypot(least, std::max(0.0, direction * byHost)));
+        margin = std::max(margin, least + direction * byHost);
         if (!one.shift->mayDrift)
             return std::max(least, margin);
         Samples others;

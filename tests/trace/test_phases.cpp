@@ -148,7 +148,7 @@ private Q_SLOTS:
         trace.sampledThreads.push_back({0, 1, 0, 1});
         for (const auto& working : std::exchange(trace.samples, {}))
             append(trace.samples, {working, {working.time + 1, ms, 0, 1, HostState::Waiting, true}});
-        VERIFY_CONTAINS(findingIn(run.profile(), "host-work").text, "the host computes for 294 ms");
+        VERIFY_CONTAINS(findingIn(run.profile(), "host-work").text, "the host computes for 300 ms");
     }
 
     void theUsersLineIsFoundAboveLibrariesAndBindings()

@@ -4,6 +4,7 @@
 #include "trace/made_up_device.h"
 #include "trace/made_up_trace.h"
 #include "trace/read/turns.h"
+#include "trace/replay/calendar.h"
 #include "trace/replay/replay.h"
 
 using namespace clscope;
@@ -210,6 +211,33 @@ private Q_SLOTS:
         run.trace->processes[0].takesTurns = true;
         run.trace->turnWaits = {0, 0, static_cast<float>(admitted - 10 * us), 0, 0};
         VERIFY_NEAR(replay(Graph(*run.trace, {{}})), 6024e-6);
+    }
+
+    void aLongKernelRunsAroundShortOnes()
+    {
+        Calendar engine;
+        for (const Index i : {0, 1, 2})
+            engine.book(10'000 * i, 1000, i);
+        const auto booking = engine.bookInPieces(0, 25'000, 3);
+        QCOMPARE(booking.start + 25'000, 28'000);
+        QCOMPARE(booking.behind, 2U);
+        QCOMPARE(engine.book(0, 1000, 4).start, 28'000);
+    }
+
+    void aSlowReleaseWaitsForAllOfTheDevicesWork()
+    {
+        for (const Time releasing : {us, 100 * us}) {
+            MadeUpTrace run;
+            Edit noWaits;
+            run.repeat(100, [&](MadeUpTrace& it) {
+                const auto old = it.buffer(MiB);
+                it.reads(old, us), it.launch(ms), it.finish();
+                noWaits.remove(static_cast<Index>(it.trace->calls.size() - 1));
+                it.release(old, releasing), it.compute(ms / 2);
+            });
+            const Graph graph(*run.trace, {{}});
+            VERIFY_NEAR(replay(graph, {}, {&noWaits}), releasing == us ? 0.1 : 0.151);
+        }
     }
 
     void aCallAllocatesWhileEarlierKernelsRun()

@@ -93,8 +93,9 @@ private Q_SLOTS:
         run.repeat(11, [&](MadeUpTrace& it) { it.transfer(Direction::Upload, it.whole(table), ms, 7); });
         const auto finding = findingIn(run.profile(), "repeated-upload");
         QCOMPARE(finding.count, 10U);
-        VERIFY_CONTAINS(finding.text,
-                        "That line makes 11 calls to clEnqueueWriteBuffer in all; the others differ, or could not be compared.");
+        VERIFY_CONTAINS(
+            finding.text,
+            "That line makes 11 calls to clEnqueueWriteBuffer in all; the others differ, or could not be compared.");
     }
 
     void anUploadThatAlsoWaitsLeavesItsWait()
@@ -353,6 +354,17 @@ private Q_SLOTS:
         // Only the last kernel of each frame can run during the next one's upload.
         VERIFY_NEAR(savingWith(true), 197 * 300e-6);
         VERIFY_NEAR(savingWith(false), 197 * 300e-6);
+    }
+
+    void overlappingDoesNotSaveWhatAMapBlocksFor()
+    {
+        MadeUpTrace run;
+        run.repeat(200, [frame = 0](MadeUpTrace& it) mutable {
+            if (++frame == 5)
+                it.enqueue({.function = Function::clEnqueueMapBuffer, .blocking = true}, 50 * ms);
+            it.upload(16 * MiB, 400 * us, Route::PinnedDirect), it.launch(300 * us), it.finish();
+        });
+        VERIFY_NEAR(savingOf(run.profile(curves), "no-overlap"), 197 * 312e-6);
     }
 
     void aSmallFindingDoesNotHideAHotKernel()
