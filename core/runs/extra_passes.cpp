@@ -108,6 +108,11 @@ double ExtraPasses::spareSecondsAfter(const Plan& plan, double seconds) const
     return std::max(0.0, m_spareEnd.value_or(endOfSpareTime(plan, then)) - then);
 }
 
+double ExtraPasses::usualSecondsAfter(const Plan& plan, double seconds)
+{
+    return plan.kernels.empty() ? usuallyLoose * std::max(0.0, endOfSpareTime(plan, seconds) - seconds) : 0;
+}
+
 void ExtraPasses::conclude(Run& run) const
 {
     std::size_t measured = 0;

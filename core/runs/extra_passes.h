@@ -20,12 +20,15 @@ public:
     std::vector<X> pointsWorthAnother(const Run& run, std::size_t series, int passes);
     /// Whether spare time is for it, after so many passes.
     static bool wantsRepeats(const Run& run, const Series& series, int passes);
-    /// Its points whose passes disagree, if the spare time allows for another pass of so many seconds.
+    /// Its points whose passes disagree, or all of a loose curve's, if the spare time allows for another pass of so
+    /// many seconds.
     std::vector<X> pointsToRepeat(const Run& run, const Series& series, int passes, double passSeconds);
     /// How many whole passes its repeats are likely to come to.
     static double repeatsExpected(const Run& run, const Series& series, int passes);
     /// What will be left for repeats, once the preset's own passes have taken so many more seconds.
     double spareSecondsAfter(const Plan& plan, double seconds) const;
+    /// What repeats usually add to a run whose own passes take so long.
+    static double usualSecondsAfter(const Plan& plan, double seconds);
     /// Says what precision was reached.
     void conclude(Run& run) const;
 

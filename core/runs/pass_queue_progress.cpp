@@ -21,7 +21,8 @@ std::string Progress::text() const
 
 double expectedSeconds(const Run& run)
 {
-    return PassQueue(run).secondsExpected();
+    const double planned = PassQueue(run).secondsExpected();
+    return planned + ExtraPasses::usualSecondsAfter(run.plan, planned);
 }
 
 void PassQueue::takeDone(const event::Done& done)
