@@ -9,6 +9,8 @@
 #include "system/interrupts.h"
 #include "system/pci.h"
 
+#include <set>
+
 using namespace clscope;
 
 class HardwareTest : public QObject {

@@ -241,12 +241,8 @@ std::uint32_t CallSites::noteSite(const KnownStack& stack, Output& output)
 
 bool CallSites::KnownStack::begins(Caller caller) const
 {
-    if (frames.front().slot != caller.slot)
-        return false;
-    Word difference = 0;
-    for (const auto& [slot, address] : frames)
-        difference |= *slot ^ address;
-    return difference == 0;
+    return frames.front().slot == caller.slot &&
+           std::ranges::all_of(frames, [](const Caller& frame) { return *frame.slot == frame.address; });
 }
 
 CallSites::KnownStack& CallSites::stackOf(Caller caller, bool nested, Output& output)

@@ -37,7 +37,7 @@ private:
     };
 
     /// The return addresses of a stack, where they last lay. Programs loop, so one mostly has the same successor as
-    /// last time, and comparing that with the stack takes a tenth of the time of a walk.
+    /// last time, and comparing that with the stack is far quicker than a walk.
     struct KnownStack {
         Word key;
         std::vector<Caller> frames;

@@ -38,8 +38,7 @@ struct Change {
     Amount commandScale{1};
     Amount commandLess;
     Amount hostMore;
-    double inDriver =
-        0; ///< of the host's work before it, the seconds for which it now keeps other threads out of the driver
+    double inDriver = 0; ///< seconds of the host's work before it that now keep other threads out of the driver
     double gapScale = 1; ///< of the host's work before it
     Amount hiddenShare;  ///< of the host's work before it, what is done during the last wait instead
 };

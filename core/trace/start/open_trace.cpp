@@ -143,7 +143,8 @@ void OpenTrace::trim()
 {
     // While `next` is past the limit, a process that lives on cannot take a block that is about to go.
     const Bytes used = std::atomic_ref(m_head->next).exchange(m_limit);
-    if (m_head->sizeMade > used && ::ftruncate(m_descriptor, static_cast<off_t>(used)) == 0)
+    if (::lseek(m_descriptor, 0, SEEK_END) > static_cast<off_t>(used) &&
+        ::ftruncate(m_descriptor, static_cast<off_t>(used)) == 0)
         m_head->sizeMade = used;
     publish(m_head->next, used);
 }
