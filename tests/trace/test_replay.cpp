@@ -3,7 +3,6 @@
 
 #include "trace/made_up_device.h"
 #include "trace/made_up_trace.h"
-#include "trace/read/turns.h"
 #include "trace/replay/calendar.h"
 #include "trace/replay/replay.h"
 
@@ -176,41 +175,23 @@ private Q_SLOTS:
         VERIFY_NEAR(saving(false), 2000 * 12e-6);
     }
 
-    void threadsThatQueueForTheDriverEachSaveTheirOwnTime()
+    void kernelsThatSharedTheDeviceAreShorterAlone()
     {
+        // Alone a kernel takes 120 µs. Two queues get one through every 100 µs, but each then lasts for 190.
         MadeUpTrace run;
-        for (Index turn = 0; turn < 200; ++turn) {
-            const Time admitted = run.clock;
-            const Time asked = run.on(turn % 2, turn % 2).clock;
-            run.clock = admitted;
-            run.trace->calls[run.launch(us)].start = asked;
-            run.launch(us);
-            run.upload(MiB, 100 * us, Route::PinnedDirect);
+        run.repeat(10, [](MadeUpTrace& it) { it.launch(120 * us); });
+        const Time start = run.clock;
+        Edit oneQueue;
+        for (Index i = 0; i < 60; ++i) {
+            run.on(0, i % 2).clock = start + i * 100 * us;
+            run.engines.clear();
+            if (const auto call = run.launch(190 * us); i % 2)
+                oneQueue.remove(call);
+            oneQueue.apply(trace::Change{.dropsGap = true}, static_cast<Index>(run.trace->calls.size() - 1));
         }
-        run.interleave();
-        findTurns(*run.trace);
-        Graph graph(*run.trace, {{}});
-        fitTurns(graph);
-        Edit noUploads;
-        for (const auto& command : run.trace->commands)
-            if (run.trace->workOf(command).blocking)
-                noUploads.remove(command.call);
-        VERIFY_NEAR(replay(graph, {.keepsTurns = true}), 200 * 106e-6);
-        VERIFY_NEAR(replay(graph), 200 * 106e-6);
-        VERIFY_NEAR(replay(graph) - replay(graph, {}, {&noUploads}), 200 * 102e-6);
-    }
-
-    void aBlockingReadKeepsTheDriverWhileItWaitsForKernels()
-    {
-        MadeUpTrace run;
-        run.on(1, 1).on(0, 0).launch(ms), run.readScalar();
-        const Time admitted = run.clock;
-        run.on(1, 1).clock = admitted;
-        run.trace->calls[run.launch(us)].start = 10 * us;
-        run.launch(us), run.call(Function::clGetDeviceInfo, 5 * ms);
-        run.trace->processes[0].takesTurns = true;
-        run.trace->turnWaits = {0, 0, static_cast<float>(admitted - 10 * us), 0, 0};
-        VERIFY_NEAR(replay(Graph(*run.trace, {{}})), 6024e-6);
+        const Graph graph(*run.trace, {{}});
+        VERIFY_NEAR(replay(graph), inSeconds(run.trace->duration));
+        VERIFY_NEAR(replay(graph, {}, {&oneQueue}) - inSeconds(start), 30 * 120e-6);
     }
 
     void aLongKernelRunsAroundShortOnes()
@@ -262,24 +243,13 @@ private Q_SLOTS:
         MadeUpTrace run;
         Edit overlapping;
         run.repeat(100, [&](MadeUpTrace& it) {
-            overlapping.apply({.lane = 1, .commandTakes = Amount()}, it.upload(8, 20 * us, Route::PinnedDirect));
+            overlapping.apply(trace::Change{.lane = 1, .commandTakes = Amount()},
+                              it.upload(8, 20 * us, Route::PinnedDirect));
         });
         const auto with = [&](double share) {
             return replay(Graph(*run.trace, {{.backToBack = 10e-6, .transferCallShare = share}}), {}, {&overlapping});
         };
         VERIFY_NEAR(with(1) - with(0.4), 100 * 6e-6);
-    }
-
-    void threadsThatRunFreelyTakeNoTurns()
-    {
-        MadeUpTrace run;
-        std::mt19937 random(1);
-        run.on(1, 1);
-        for (const Index thread : {0, 1})
-            run.on(thread, thread).repeat(2000, [&](MadeUpTrace& it) { it.launch(us), it.compute(random() % 3000); });
-        run.interleave();
-        findTurns(*run.trace);
-        QVERIFY(run.trace->turnWaits.empty());
     }
 
     void aKernelThatFollowsAnotherIsSparedTheColdStart()

@@ -202,6 +202,13 @@ std::vector<Span> placeCommands(const Trace& trace, const std::vector<Overheads>
         for (const auto& [waiter, made] : trace.awaitedBy(index))
             if (made != none && trace.calls[made].hasCommand())
                 ready = std::max(ready, spans[trace.calls[made].link].to);
+        if (command.timed == Timed::ByEvent && trace.admittedAt(call) > command.start && work.blocking) {
+            // It queued for the driver after it had run. The replay has all queuing before a call.
+            spans[call.link] = {trace.admittedAt(call), std::max<Time>(trace.admittedAt(call), call.end - usual.wake)};
+            run.endBy(index, command.start, 0, 0);
+            run.restartAt(spans[call.link].to);
+            continue;
+        }
         if (command.timed == Timed::ByEvent) {
             const bool wasHeldUp =
                 command.start > std::max<Time>(ready, work.blocking ? 0 : call.end) + usual.latency &&

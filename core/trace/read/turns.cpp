@@ -1,6 +1,7 @@
 #include "trace/read/turns.h"
 
 #include "trace/read/distribution.h"
+#include "trace/read/estimates.h"
 
 namespace clscope::trace {
 namespace {
@@ -22,7 +23,7 @@ std::vector<std::vector<Index>> contendersOf(const Trace& trace)
         return all;
     for (const auto& call : trace.calls)
         if (const auto process = trace.threads[static_cast<std::size_t>(call.thread)].process;
-            threads[process] > 1 && takesATurn(call) && !call.unfinished)
+            threads[process] > 1 && turnOf(trace, call) != Turn::None && !call.unfinished)
             all[process].push_back(trace.indexOf(call));
     for (auto& calls : all)
         std::ranges::stable_sort(calls, {}, [&](Index call) { return Time{trace.calls[call].end}; });
@@ -51,33 +52,150 @@ bool showsTurns(const Trace& trace, const std::vector<Index>& calls)
     return overlapped >= leastEvidence && usual && *rests.quantile(0.25) > *usual / 2;
 }
 
+/// Calls that are alike take alike times.
+std::pair<Index, Index> kindOf(const Trace& trace, const Call& call)
+{
+    return {Index{call.site}, call.hasCommand() ? trace.commandOf(call).work : none};
+}
+
+/// It lets go of the driver while its last piece travels, and needs it once more to return.
+bool isStagedUpload(const Trace& trace, const Call& call)
+{
+    const auto* work = call.hasCommand() ? &trace.workOf(trace.commandOf(call)) : nullptr;
+    return work && work->blocking && work->direction == Direction::Upload && isStaged(trace, trace.commandOf(call));
+}
+
+/// It pins its buffer, in several goes.
+bool isFirstMap(const Trace& trace, const Call& call)
+{
+    return call.info().action == Action::Map && call.hasCommand() && trace.commandOf(call).firstUse;
+}
+
+bool letsGoEarly(const Trace& trace, const Call& call)
+{
+    return isStagedUpload(trace, call) || isFirstMap(trace, call);
+}
+
+/// Calls that had to wait for one which lets go early may end before it does, and seem to have taken its time. That is
+/// what they do not account for between their ends: for an upload, the longest such stretch.
+void returnToEarlyLeavers(const Trace& trace, const std::vector<Index>& holders, std::vector<Time>& own)
+{
+    const auto callAt = [&](std::size_t i) -> const Call& { return trace.calls[holders[i]]; };
+    const auto bytesAt = [&](std::size_t i) {
+        return static_cast<double>(trace.workOf(trace.commandOf(callAt(i))).bytes);
+    };
+    std::map<std::pair<Index, Index>, Distribution> lengths;
+    for (std::size_t i = 0; i < holders.size(); ++i)
+        lengths[kindOf(trace, callAt(i))].add(own[i]);
+    for (std::size_t i = 0; i < holders.size(); ++i) {
+        if (!letsGoEarly(trace, callAt(i)))
+            continue;
+        struct Stretch {
+            Time spare;
+            std::size_t follower;
+            Time followersOwn;
+        };
+        std::vector<Stretch> stretches;
+        for (auto k = i; k-- > 0 && callAt(k).end > callAt(i).start;) {
+            const Time length = callAt(k).end - std::max<Time>(callAt(i).start, k > 0 ? callAt(k - 1).end : 0);
+            const double usual = letsGoEarly(trace, callAt(k)) && callAt(k).function == callAt(i).function
+                                     ? static_cast<double>(length) * bytesAt(k) / (bytesAt(k) + bytesAt(i))
+                                     : 1e9 * *lengths[kindOf(trace, callAt(k))].quantile(0.25);
+            const Time its = std::min(own[k], static_cast<Time>(usual));
+            if (length > its)
+                stretches.push_back({length - its, k, its});
+        }
+        if (!stretches.empty() && isStagedUpload(trace, callAt(i))) {
+            const auto longest = std::ranges::max(stretches, {}, &Stretch::spare);
+            stretches.assign(longest.spare > own[i], longest);
+        }
+        for (const auto& [spare, follower, followersOwn] : stretches) {
+            own[follower] = std::max(followersOwn, own[follower] - spare);
+            own[i] += spare;
+        }
+    }
+}
+
+/// A wait cannot return while another thread holds the driver, so its length may say nothing of its commands.
+void addWaitsOfPassers(Trace& trace, const std::vector<Index>& contenders, const std::vector<Index>& holders)
+{
+    auto later = holders.end();
+    Time firstAsked = never; // of those that end later
+    for (auto i = contenders.size(); i-- > 0;) {
+        const auto& call = trace.calls[contenders[i]];
+        if (later != holders.begin() && contenders[i] == later[-1]) {
+            --later;
+            firstAsked = std::min<Time>(firstAsked, call.start);
+            continue;
+        }
+        trace.turnWaits[contenders[i]] =
+            static_cast<float>(firstAsked < call.end - wakingTime ? call.span().length()
+                               : later != holders.begin()         ? heldUpBy(trace.calls[later[-1]], call)
+                                                                  : 0);
+    }
+}
+
 } // namespace
 
-bool takesATurn(const Call& call)
+Turn turnOf(const Trace& trace, const Call& call)
 {
     const auto action = call.info().action;
-    return call.hasCommand() || action == Action::Finish || action == Action::WaitForEvents ||
-           action == Action::CreateBuffer || action == Action::CreateImage || action == Action::ReleaseMemory ||
-           static_cast<Function>(call.function) == Function::clFlush;
+    if (action == Action::Finish || action == Action::WaitForEvents)
+        return Turn::Passes;
+    const bool fills = (action == Action::CreateBuffer || action == Action::CreateImage) && call.memory() != none &&
+                       trace.memories[call.memory()].copiesHost;
+    return call.hasCommand() || fills || action == Action::ReleaseMemory ||
+                   static_cast<Function>(call.function) == Function::clFlush
+               ? Turn::Holds
+               : Turn::None;
 }
 
 void findTurns(Trace& trace)
 {
     const auto contenders = contendersOf(trace);
     for (std::size_t process = 0; process < contenders.size(); ++process) {
-        const auto& calls = contenders[process];
-        if (!showsTurns(trace, calls))
+        auto holders = contenders[process];
+        std::erase_if(holders, [&](Index call) { return turnOf(trace, trace.calls[call]) != Turn::Holds; });
+        if (!showsTurns(trace, holders))
             continue;
         trace.processes[process].takesTurns = true;
         trace.turnWaits.resize(trace.calls.size());
-        for (std::size_t i = 1; i < calls.size(); ++i) {
-            const auto& call = trace.calls[calls[i]];
-            Time wait = heldUpBy(trace.calls[calls[i - 1]], call);
-            if (call.hasCommand() && trace.commandOf(call).timed == Timed::ByEvent)
+        addWaitsOfPassers(trace, contenders[process], holders);
+        std::vector<Time> own;
+        for (std::size_t i = 0; i < holders.size(); ++i)
+            own.push_back(trace.calls[holders[i]].span().length() -
+                          (i > 0 ? heldUpBy(trace.calls[holders[i - 1]], trace.calls[holders[i]]) : 0));
+        returnToEarlyLeavers(trace, holders, own);
+        for (std::size_t i = 0; i < holders.size(); ++i) {
+            const auto& call = trace.calls[holders[i]];
+            Time wait = call.span().length() - own[i];
+            if (call.hasCommand() && trace.commandOf(call).timed == Timed::ByEvent && !letsGoEarly(trace, call))
                 wait = std::clamp<Time>(trace.commandOf(call).start - call.start, 0, wait);
-            trace.turnWaits[calls[i]] = static_cast<float>(wait);
+            trace.turnWaits[holders[i]] = static_cast<float>(wait);
         }
     }
+}
+
+std::vector<double> handoverChancesOf(const Trace& trace)
+{
+    // Before any race is seen, each side has won one.
+    std::vector<double> lost(std::size(functions), 1), races(std::size(functions), 2);
+    for (auto holders : contendersOf(trace)) {
+        std::erase_if(holders, [&](Index call) { return turnOf(trace, trace.calls[call]) != Turn::Holds; });
+        std::vector<Time> nextStarts(trace.threads.size(), never);
+        Time firstAsked = never;
+        for (auto i = holders.size(); i-- > 0;) {
+            const auto& call = trace.calls[holders[i]];
+            auto& next = nextStarts[static_cast<std::size_t>(call.thread)];
+            if (firstAsked < call.end && next < call.end + wakingTime) {
+                ++races[call.function];
+                lost[call.function] += trace.calls[holders[i + 1]].thread != call.thread;
+            }
+            firstAsked = std::min(firstAsked, next = call.start);
+        }
+    }
+    std::ranges::transform(lost, races, lost.begin(), std::divides());
+    return lost;
 }
 
 } // namespace clscope::trace

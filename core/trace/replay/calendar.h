@@ -16,10 +16,11 @@ public:
     Booking book(double earliest, double length, Index command);
     /// Whatever is free, until that comes to this length. It starts as if it were all in one piece before its end.
     Booking bookInPieces(double earliest, double length, Index command);
+
+private:
     /// `to` is within a stretch that is taken, or at its start.
     void takeWhatIsFree(double from, double to);
 
-private:
     struct Taken {
         double end;
         Index last;

@@ -23,6 +23,8 @@ struct Alteration {
     double inDriver = 0;
     double gapScale = 1;
     double hiddenShare = 0;
+
+    bool isGone() const { return removes && !keepsWait; }
 };
 
 class Alterations {

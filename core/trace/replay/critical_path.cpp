@@ -21,14 +21,13 @@ public:
         std::optional<Edge> next = m_causes.end;
         Booking delay{Activity::Host};
         while (next && m_now > m_earliest) {
-            if (next->from == Edge::From::Command) {
+            if (next->isFromCommand()) {
                 next = backThroughCommand(next->place, delay);
             } else if (next->from == Edge::From::Thread) {
-                next = backThroughThread(next->place, delay);
+                next = backThroughThread(static_cast<Index>(m_trace.calls[next->place].thread), delay);
             } else {
                 m_call = std::min(m_call, m_graph.eventSetters[next->place] + 1);
-                next = Edge{static_cast<Index>(m_trace.calls[m_graph.eventSetters[next->place]].thread),
-                            Edge::From::Thread};
+                next = Edge{m_graph.eventSetters[next->place], Edge::From::Thread};
             }
         }
         book({Activity::Host, delay.site}, 0);
@@ -113,7 +112,7 @@ private:
         book(isWait(m_trace, call) ? delay : bookingOf(call), call.start);
         m_call = std::min(m_call + 1, command.call + 1);
         m_entered = command.call;
-        return Edge{static_cast<Index>(call.thread), Edge::From::Thread};
+        return Edge{command.call, Edge::From::Thread};
     }
 
     /// What held the thread up in a call or before it, if anything did.
@@ -157,7 +156,7 @@ private:
                 const auto cause = causeAt(m_call, true);
                 // A call that ends just after a kernel took that long for the kernel, whatever the call is.
                 if (delay = bookingOf(call);
-                    cause && cause->from == Edge::From::Command && m_causes.commands[cause->place].end > call.start)
+                    cause && cause->isFromCommand() && m_causes.commands[cause->place].end > call.start)
                     return cause;
                 book(delay, call.start);
             }

@@ -1,6 +1,7 @@
 #include "trace/replay/graph.h"
 
 #include "trace/read/distribution.h"
+#include "trace/read/turns.h"
 
 namespace clscope::trace {
 namespace {
@@ -15,6 +16,19 @@ Time recordingCostOf(const Trace& trace)
             call.thread == before.thread && call.start >= before.end)
             gaps.add(call.start - before.end);
     return std::clamp(static_cast<Time>(1e9 * gaps.quantile(0.1).value_or(0)), trace.clockCost, 8 * trace.clockCost);
+}
+
+Turns turnsOf(const Graph& graph)
+{
+    const auto& trace = graph.trace;
+    Turns turns{std::vector(trace.threads.size(), none), std::vector(trace.calls.size(), none),
+                std::vector(trace.commands.size(), none), handoverChancesOf(trace)};
+    for (auto call = static_cast<Index>(trace.calls.size()); call-- > 0;)
+        if (const auto thread = static_cast<std::size_t>(trace.calls[call].thread); graph.takesPart[thread])
+            turns.nextCalls[call] = std::exchange(turns.firstCalls[thread], call);
+    for (Index node = 0; node < graph.commands.size(); ++node)
+        turns.nodes[graph.commands[node].command] = node;
+    return turns;
 }
 
 } // namespace
@@ -34,6 +48,9 @@ Graph::Graph(const Trace& of, const std::vector<LaunchCosts>& costs)
     auto spans = placeCommands(trace, overheads);
     addCommands(*this, spans);
     addStalls(*this, spans);
+    // A command that waits for a user event may wait for a later call, and then only the traced order is sure to end.
+    if (!trace.turnWaits.empty() && eventSetters.empty())
+        turns = turnsOf(*this);
 }
 
 bool Graph::hasDoubtfulStalls() const

@@ -10,11 +10,13 @@ inline constexpr Time shortestSleep = 50'000;
 
 /// An edge that held its node up has the delay that was seen. Any other has the usual one.
 struct Edge {
-    enum class From : Index { Command, Thread, UserEvent };
+    /// A bystander is another thread's command that just happened to be on the device.
+    enum class From : Index { Command, Bystander, Thread, UserEvent };
 
     Edge(Index at, From kind, float after = 0) : place(at), from(kind), delay(after) {}
+    bool isFromCommand() const { return from <= From::Bystander; }
 
-    Index place : 30; ///< among those of its kind
+    Index place : 30; ///< among the commands or the user events; for a thread, the call that it had come to
     From from : 2;
     float delay;
 };
@@ -45,6 +47,14 @@ struct Stall {
     float own; ///< what the call or the gap takes when it has nothing to wait for
     bool inCall;
     Certainty certainty = Certainty::Certain;
+};
+
+/// What it takes to replay each thread at its own pace.
+struct Turns {
+    std::vector<Index> firstCalls; ///< by thread; none for one that takes no part
+    std::vector<Index> nextCalls;  ///< by call: its thread's next, or none
+    std::vector<Index> nodes;      ///< by command
+    std::vector<double> handovers; ///< by function; see `handoverChancesOf`
 };
 
 struct Graph {
@@ -85,7 +95,7 @@ struct Graph {
     std::vector<bool> isNested;      ///< by call: it lies within another call, or within a run of polls
     std::vector<bool> isShared;      ///< by device: whether its commands can compete for an engine
     Time recordingCost = 0;          ///< part of the gap after each call
-    double turnShare = 1;            ///< of a call, for which it keeps other threads out of a driver that has turns
+    std::optional<Turns> turns;      ///< if threads queue for a driver
     Time tail = 0;                   ///< from the end of the last call or command
 };
 

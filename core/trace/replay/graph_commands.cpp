@@ -1,6 +1,7 @@
 // The device's half of the graph: what each command waited for.
 #include "trace/replay/graph.h"
 
+#include "trace/read/distribution.h"
 #include "trace/read/large_lists.h"
 
 #include <numeric>
@@ -77,11 +78,25 @@ void addCopyingOut(const Graph& graph, const QueueOrder& order, std::vector<Span
         }
 }
 
+/// By work: what the fastest tenth of the timed ones take, or 0. None are needed unless commands compete.
+std::vector<float> unhinderedLengthsOf(const Graph& graph)
+{
+    const auto& trace = graph.trace;
+    std::vector<Distribution> lengths(trace.works.size());
+    if (contains(graph.isShared, true))
+        for (const auto& command : trace.commands)
+            if (command.timed == Timed::ByEvent && !trace.deviceOf(command).isCpu)
+                lengths[command.work].add(command.span().length());
+    return mapped(lengths,
+                  [](const Distribution& one) { return static_cast<float>(1e9 * one.quantile(0.1).value_or(0)); });
+}
+
 class CommandLinker {
 public:
     CommandLinker(Graph& graph, std::vector<Span>& spans)
         : m_graph(graph), m_trace(graph.trace), m_spans(spans), m_order(m_trace, spans), m_linked(spans.size()),
-          m_warm(m_trace.works.size()), m_engines(m_trace.devices.size() * enginesPerDevice, Span{0, 0})
+          m_warm(m_trace.works.size()), m_unhindered(unhinderedLengthsOf(graph)),
+          m_engines(m_trace.devices.size() * enginesPerDevice, Span{0, 0})
     {
         addCopyingOut(graph, m_order, spans);
     }
@@ -136,9 +151,13 @@ public:
                          .exclusive = static_cast<float>(
                              std::max<Time>(0, end - (queuedForEngine ? engineEnd : std::max(start, engineEnd)))),
                          .engine = engine};
-        if (isKernel && !queuedForEngine)
-            node.exclusive =
-                std::min(node.exclusive, static_cast<float>(node.run * occupancyOf(work, m_trace.deviceOf(command))));
+        const auto filling = static_cast<float>(isKernel ? node.run * occupancyOf(work, m_trace.deviceOf(command)) : 0);
+        // Sharing the device is what made it longer than its like, and the replay shares that out anew.
+        if (start < engineEnd && node.exclusive > 0 && node.exclusive <= filling && m_unhindered[command.work] > 0)
+            node.run =
+                std::clamp(m_unhindered[command.work] - static_cast<float>(usual.event), node.exclusive, node.run);
+        else if (isKernel && !queuedForEngine)
+            node.exclusive = std::min(node.exclusive, filling);
         const auto delayAfter = [&](Time time, Time ordinary) {
             return static_cast<float>(time + ordinary + event == ready ? released - time
                                                                        : std::min(ordinary + event, released - time));
@@ -182,7 +201,8 @@ private:
     std::vector<Span>& m_spans;
     QueueOrder m_order;
     std::vector<bool> m_linked;
-    std::vector<bool> m_warm;    ///< by work
+    std::vector<bool> m_warm; ///< by work
+    std::vector<float> m_unhindered;
     std::vector<Span> m_engines; ///< the last stretch in which each was busy
     std::vector<std::pair<Edge, Time>> m_sources;
 };

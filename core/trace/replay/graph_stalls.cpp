@@ -66,6 +66,7 @@ public:
             linkGap(index, thread);
         thread.end = m_graph.endOf(call);
         thread.hasBegun = true;
+        thread.call = index;
         touch(m_recent[m_trace.partOf(call)].threads, number);
         linkWait(call, {m_trace.admittedAt(call), thread.end});
     }
@@ -81,6 +82,7 @@ public:
 private:
     struct ThreadState {
         Time end = 0;
+        Index call = none; ///< the one that it has come to
         Index lastCall = none;
         bool hasBegun = false;
     };
@@ -211,7 +213,10 @@ private:
         for (const auto command : m_awaited) {
             const Time after = span.to - m_spans[command].to;
             m_graph.hostEdges.push_back(
-                {command, Edge::From::Command,
+                {command,
+                 isWait(m_trace, call) || m_trace.calls[m_trace.commands[command].call].thread == call.thread
+                     ? Edge::From::Command
+                     : Edge::From::Bystander,
                  static_cast<float>(blocked && m_spans[command].to == last ? after
                                                                            : std::min(after, usualFor(command).wake))});
         }
@@ -226,7 +231,7 @@ private:
         for (const auto other : m_recent[m_trace.partOf(m_trace.calls[call])].threads)
             if (const auto& state = m_threads[other];
                 &state != &thread && state.end > gap.from && state.end <= gap.to) {
-                sources.push_back({{other, Edge::From::Thread}, state.end});
+                sources.push_back({{state.call, Edge::From::Thread}, state.end});
                 joins |= state.lastCall < call;
             }
         if (const auto after = std::ranges::upper_bound(m_callbacks, std::pair(gap.to, none));

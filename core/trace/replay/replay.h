@@ -38,7 +38,4 @@ struct Causes {
 double replay(const Graph& graph, const Scenario& scenario = {}, const std::vector<const Edit*>& edits = {},
               Causes* causes = nullptr);
 
-/// Sets the graph's `turnShare` to that with which the threads take as long as they did.
-void fitTurns(Graph& graph);
-
 } // namespace clscope::trace

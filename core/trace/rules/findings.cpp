@@ -67,9 +67,7 @@ Graph graphOf(const Trace& trace, Pricing& pricing)
     std::vector<LaunchCosts> costs;
     for (auto& prices : pricing)
         costs.push_back(launchCostsOf(prices));
-    Graph graph(trace, costs);
-    fitTurns(graph);
-    return graph;
+    return {trace, costs};
 }
 
 /// Such a change has to be worth more than a small fix, and is otherwise not even mentioned.
