@@ -31,9 +31,11 @@ inline std::uint64_t now()
 enum class Timing : std::uint32_t {
     Automatic, ///< as All on a CPU, and as Sampled on other devices, where an event is dear
     All,
-    Sampled, ///< as many short commands as cost little: one in 128 of the shortest
+    Sampled, ///< as many short commands as cost little: at least one in 1,024
     None,
 };
+/// Of commands that are alike, so many come first.
+inline constexpr int timedBeforeSampling = 8;
 
 enum class Stop : std::uint32_t { No, SizeLimit, DiskFull, CannotWrite };
 

@@ -12,7 +12,7 @@ namespace clscope::recorder {
 /// What is known of commands that are alike, such as the launches of one kernel at one size.
 struct Likeness {
     std::atomic<Word> key{0};
-    std::atomic<std::uint32_t> timed{0};
+    std::atomic<std::uint64_t> seen{0};
     std::atomic<std::uint64_t> lastDuration{0};
 };
 

@@ -9,8 +9,7 @@ namespace {
 
 /// On NVIDIA, timing a command and collecting its times take 15 µs. Once in this long, that is 0.5%.
 constexpr std::uint64_t timedOnceIn = 3'000'000;
-constexpr std::uint32_t timedBeforeSampling = 16;
-constexpr std::uint64_t sparsest = 128;
+constexpr std::uint64_t sparsest = 1024;
 constexpr std::size_t placesTried = 4;
 
 struct Likenesses {
@@ -39,7 +38,7 @@ Likeness* likenessOf(const Call& call)
         }
     auto& likeness = table[key % table.size()];
     likeness.key = key;
-    likeness.timed = 0;
+    likeness.seen = 0;
     likeness.lastDuration = 0;
     return &likeness;
 }
@@ -49,12 +48,13 @@ bool isLeftOut(Likeness* likeness, std::uint64_t& random)
 {
     if (!likeness)
         return false;
-    if (likeness->timed < timedBeforeSampling) {
-        ++likeness->timed;
+    const std::uint64_t seen = ++likeness->seen;
+    if (seen <= timedBeforeSampling)
         return false;
-    }
     random = random * 6364136223846793005 + 1442695040888963407;
-    return (random >> 40) % std::clamp<std::uint64_t>(timedOnceIn / (likeness->lastDuration + 1), 1, sparsest) != 0;
+    // The sample thins out as their number grows, so that a short run has one from all of its length too.
+    const auto oneIn = std::min({timedOnceIn / (likeness->lastDuration + 1), seen / 2, sparsest});
+    return oneIn > 1 && (random >> 40) % oneIn != 0;
 }
 
 } // namespace
@@ -80,7 +80,7 @@ void enqueue(Call& call)
     timed =
         timed && ((programsEvent && !(queue && queue->switchesProfiling)) || !isLeftOut(likeness, call.thread.random));
 
-    if (timed && likeness && likeness->lastDuration == 0 && likeness->timed == timedBeforeSampling)
+    if (timed && likeness && likeness->lastDuration == 0 && likeness->seen == timedBeforeSampling)
         queue->backlog.collect(); // its length sets how often it is timed from here on
 
     cl_event event = nullptr;

@@ -15,6 +15,8 @@ constexpr Word sampleSize = 32;
 /// Up to here, hashing every byte is quicker than taking samples and deciding about the rest.
 constexpr Word largestUnsampled = 4096;
 constexpr Word mostBuffersInTurn = 4;
+/// The processor's own prefetching stops at the end of each page.
+constexpr Word prefetchedAhead = 2048;
 
 /// The share of the time that whole hashes may take, and how much of it may be saved up.
 struct Ration {
@@ -65,8 +67,10 @@ Word keyedHash(const char* bytes, Word size, Word seed)
         for (int i = 0; i < 4; ++i)
             chains[i] = folded(words[2 * i] ^ key[i], words[2 * i + 1] ^ chains[i]);
     };
-    for (; size >= 64; bytes += 64, size -= 64)
+    for (; size >= 64; bytes += 64, size -= 64) {
+        __builtin_prefetch(bytes + prefetchedAhead);
         take(bytes);
+    }
     char rest[64]{};
     std::memcpy(rest, bytes, size);
     take(rest);
