@@ -164,6 +164,35 @@ private Q_SLOTS:
         QCOMPARE(trips(0, false, 100), 0);
     }
 
+    void aRoundTripThatTheHostNeverSeesNeedsNoHashes()
+    {
+        const auto trips = [](Index target, const Step& between) {
+            return count(Why::CameFromThere, [&](MadeUpTrace& it, Word round) {
+                it.writes(0, ms), it.transfer(down, it.whole(0), ms, 0, false);
+                between(it, round);
+                it.transfer(up, it.whole(target), ms, 0, false);
+            });
+        };
+        QCOMPARE(trips(0, [](auto& it, Word) { it.reads(0, ms); }), 10);
+        QCOMPARE(trips(1, [](auto& it, Word) { it.reads(0, ms); }), 0);
+        QCOMPARE(trips(0, [](auto& it, Word) { it.writes(0, ms); }), 0);
+        QCOMPARE(trips(0, [](auto& it, Word) { it.finish(); }), 0);
+        QCOMPARE(trips(0, [](auto& it, Word) { it.call(Function::clGetEventInfo, us); }), 0);
+        QCOMPARE(trips(0, [](auto& it, Word) { it.launch(ms, 1, {.unknown = true}); }), 0);
+    }
+
+    void aBufferThatChangedUnseenIsNotBelieved()
+    {
+        for (const Word shown : {7, 8})
+            QCOMPARE(count(Why::AlreadyThere,
+                           [&](MadeUpTrace& it, Word round) {
+                               it.transfer(up, it.whole(0), ms, 7), it.reads(0, ms);
+                               if (round == 10)
+                                   it.transfer(down, it.whole(0), ms, shown);
+                           }),
+                     shown == 7 ? 9 : 0);
+    }
+
     void aFlagThatStaysClearIsNoRoundTrip()
     {
         const Range flag{0, true, 0, 4};

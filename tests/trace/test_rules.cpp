@@ -356,6 +356,46 @@ private Q_SLOTS:
         VERIFY_NEAR(savingWith(false), 197 * 300e-6);
     }
 
+    void kernelsThatMayKeepDataStayInOrder()
+    {
+        const auto findingWith = [&](bool keepsData) {
+            MadeUpTrace run;
+            const auto [frame, state] = std::pair(run.buffer(MiB), run.buffer(MiB));
+            run.repeat(200, [&](MadeUpTrace& it) {
+                it.transfer(Direction::Upload, it.whole(frame), 100 * us);
+                it.writes(frame, 150 * us), keepsData ? it.writes(state, 150 * us) : it.reads(state, 150 * us);
+                it.finish();
+            });
+            return findingIn(run.profile(curves), "no-overlap");
+        };
+        VERIFY_CONTAINS(findingWith(false).fix, "let frames take turns on three queues");
+        VERIFY_CONTAINS(findingWith(true).fix, "leave them and their buffers on their queue");
+        VERIFY_NEAR(findingWith(true).saving->seconds, 197 * 112e-6);
+    }
+
+    void whatTheHostMakesOfAResultIsNotOverlapped()
+    {
+        const auto habitsWith = [&](Word hostBlocks) {
+            MadeUpTrace run;
+            const auto data = run.buffer(16 * MiB);
+            run.repeat(200, [&, step = Word{0}](MadeUpTrace& it) mutable {
+                const Word block = (++step % hostBlocks + 1) << 30;
+                it.transfer(Direction::Upload, it.whole(data), 400 * us, 2 * step);
+                it.trace->moves.back().host = block;
+                it.writes(data, 900 * us);
+                it.transfer(Direction::Download, it.whole(data), 400 * us, 2 * step + 1);
+                it.trace->moves.back().host = block;
+                it.compute(ms);
+            });
+            auto codes = habitsIn(run.profile(curves));
+            std::ranges::sort(codes);
+            return codes;
+        };
+        QCOMPARE(habitsWith(1), Strings());
+        QCOMPARE(habitsWith(2), Strings{"idle-device"});
+        QCOMPARE(habitsWith(3), (Strings{"idle-device", "no-overlap"}));
+    }
+
     void overlappingDoesNotSaveWhatAMapBlocksFor()
     {
         MadeUpTrace run;

@@ -1,23 +1,12 @@
 #include "trace/flow/contents.h"
 
+#include "trace/flow/parts.h"
+
 namespace clscope::trace {
 namespace {
 
-/// Up to this size, equal data may well be chance: a flag, or a count.
-constexpr Bytes fewBytes = 512;
 constexpr std::size_t mostArriving = 256;
 constexpr Bytes everywhere = ~Bytes{0};
-
-/// Visits the entries of a map by offset that overlap the range, and erases those for which `visit` is true.
-template <class Map, class Visit>
-void overlapping(Map& parts, const Range& range, Visit visit)
-{
-    auto one = parts.upper_bound(range.offset);
-    if (one != parts.begin() && std::prev(one)->first + std::prev(one)->second.size > range.offset)
-        --one;
-    while (one != parts.end() && one->first < range.offset + range.size)
-        one = visit(one->first, one->second) ? parts.erase(one) : std::next(one);
-}
 
 } // namespace
 
@@ -72,6 +61,10 @@ void Contents::takeCommand(const Call& call)
         const auto& move = m_trace.moves[command.data];
         const bool isUpload = work.direction == Direction::Upload;
         const auto extent = move.source.exact && move.target.exact ? work.bytes : everywhere;
+        if (const auto origin = action == Action::Write ? downloadReturnedBy(command) : none; origin != none) {
+            isUnsettled(move.host, extent);
+            return m_found.push_back({{Needless::Why::CameFromThere, true, index, move.target.memory, origin}});
+        }
         const bool isSettled = !isUpload || work.blocking || action == Action::Unmap || !isUnsettled(move.host, extent);
         const Crossing crossing{index, isUpload ? move.target : move.source, isSettled ? move.hashes : Hashes(),
                                 m_trace.deviceIndexOf(command)};
@@ -168,6 +161,11 @@ void Contents::upload(const Crossing& given, bool mayBeLeftOut)
 void Contents::download(const Crossing& download)
 {
     const auto& memory = m_trace.memories[download.range.memory];
+    auto& state = m_states[download.range.memory];
+    if (const auto known = state.versions.find(download.range.offset);
+        known != state.versions.end() && known->second.size == download.range.size && download.range.exact &&
+        isCurrent(download.range.memory, known->second))
+        state.changesUnseen |= known->second.hashes.differFrom(download.hashes);
     const auto* held = versionAt(download.range, download.hashes);
     // What was uploaded and only looked at since is no result of the device's.
     if (!memory.needsNoCommand && !memory.byAddress &&
@@ -226,6 +224,8 @@ void Contents::expectOnHost(const Call& call, Word host, Bytes size)
 {
     const auto& command = m_trace.commandOf(call);
     const bool isPlainRead = call.info().action == Action::Read && size != everywhere;
+    const auto source = command.moves ? m_trace.moves[command.data].source.memory : none;
+    const Index writes = source == none ? 0 : m_states[source].writes;
     std::erase_if(m_arriving, [&](const Arriving& one) {
         const auto& earlier = m_trace.commandOf(m_trace.calls[one.call]);
         const bool isSameQueue =
@@ -244,16 +244,38 @@ void Contents::expectOnHost(const Call& call, Word host, Bytes size)
         mostArriving) // the oldest then stands for all of the host's memory, until this one is done
         m_arriving.front() = {m_trace.indexOf(call), 0, everywhere};
     else
-        m_arriving.push_back({m_trace.indexOf(call), size == everywhere ? 0 : host, size, true});
+        m_arriving.push_back({m_trace.indexOf(call), size == everywhere ? 0 : host, size, true, writes});
+}
+
+bool Contents::Arriving::overlaps(Word from, Bytes length) const
+{
+    return length == everywhere || (host < from + length && (size == everywhere || from < host + size));
+}
+
+Index Contents::downloadReturnedBy(const Command& upload) const
+{
+    const auto& move = m_trace.moves[upload.data];
+    const auto isThere = [&](const Arriving& one) {
+        return !m_waits.isKnownDone(one.call) && one.overlaps(move.host, move.target.size);
+    };
+    if (!move.target.exact || move.target.memory == none || m_waits.sharesWithHost(upload) ||
+        m_trace.queues[static_cast<std::size_t>(upload.queue)].outOfOrder ||
+        std::ranges::count_if(m_arriving, isThere) != 1)
+        return none;
+    const auto& arriving = *std::ranges::find_if(m_arriving, isThere);
+    const auto& download = m_trace.commandOf(m_trace.calls[arriving.call]);
+    return arriving.host == move.host && arriving.size == move.target.size && arriving.call > m_lastLook &&
+                   download.queue == upload.queue && m_trace.moves[download.data].source == move.target &&
+                   arriving.writes == m_states[move.target.memory].writes
+               ? arriving.call
+               : none;
 }
 
 bool Contents::isUnsettled(Word host, Bytes size)
 {
     bool unsettled = false;
     for (auto& one : m_arriving)
-        if (!m_waits.isKnownDone(one.call) &&
-            (size == everywhere ||
-             (one.host < host + size && (one.size == everywhere || host < one.host + one.size)))) {
+        if (!m_waits.isKnownDone(one.call) && one.overlaps(host, size)) {
             one.isUnseen = false;
             unsettled = true;
         }
@@ -267,6 +289,8 @@ bool Contents::holds(const Candidate& candidate) const
     const Index site = m_trace.calls[call].site;
     if (why == NeverRead || why == NeverSeen)
         return true;
+    if (m_states[memory].changesUnseen || (candidate.source != none && m_states[candidate.source].changesUnseen))
+        return false;
     // A buffer that only lends its pinned memory is unmapped with whatever last passed through it.
     if (candidate.source != none && !m_states[memory].wasRead)
         return false;

@@ -34,6 +34,7 @@ private:
         Index allOverwritten = 0; ///< versions from before this call may be gone
         Index writes = 0;
         bool wasRead = false;
+        bool changesUnseen = false; ///< a download has shown other data than it was known to hold
     };
     struct Crossing {
         Index call;
@@ -46,6 +47,9 @@ private:
         Word host;
         Bytes size;
         bool isUnseen = false; ///< nothing can have looked at it yet
+        Index writes = 0;      ///< that its source had had
+
+        bool overlaps(Word from, Bytes length) const;
     };
     struct Candidate {
         Needless needless;
@@ -67,6 +71,8 @@ private:
     void expectOnHost(const Call& call, Word host, Bytes size);
     /// Whether the host's memory may still have been changing when it was hashed.
     bool isUnsettled(Word host, Bytes size);
+    /// The download, if there is one, that this upload takes straight back before the host can have seen it.
+    Index downloadReturnedBy(const Command& upload) const;
     bool holds(const Candidate& candidate) const;
 
     const Trace& m_trace;

@@ -22,11 +22,23 @@ struct Needless {
     Index origin = none; ///< the call that the data crossed by before
 };
 
+/// An upload of the host's memory that a download had filled, so that it may hold what the host made of that result.
+struct Feedback {
+    Index upload; ///< calls
+    Index download;
+};
+
 struct DataFlow {
     /// By call: a wait, or a blocking command as a wait, that delivers data, frees the host's memory, orders two queues
     /// or bounds a queue's depth.
     std::vector<bool> isNeededWait;
     std::vector<Needless> needless; ///< by call
+    std::vector<Feedback> feedback; ///< by upload
+
+    /// Null for a transfer that is needed.
+    const Needless* needlessAt(Index call) const;
+    /// The download that last filled the memory which this call uploads, or none.
+    Index downloadBehind(Index call) const;
 };
 
 DataFlow dataFlowOf(const Trace& trace);

@@ -88,6 +88,11 @@ struct Range {
 struct Hashes {
     Word sampled = 0;
     Word whole = 0;
+
+    bool differFrom(const Hashes& other) const
+    {
+        return (sampled && other.sampled && sampled != other.sampled) || (whole && other.whole && whole != other.whole);
+    }
 };
 
 /// What a transfer, fill, map or unmap touches.

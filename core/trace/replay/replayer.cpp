@@ -222,7 +222,8 @@ void Replayer::runCommand(std::size_t place)
         return;
     }
     double* lane = change.lane ? &m_lanes.try_emplace({Time{call.thread}, change.lane}, before).first->second : nullptr;
-    ready = lane ? std::max(ready, *lane + gap) : ready;
+    double* order = lane && change.keepsOrder ? &m_lanes[{Time{call.thread}, 0}] : lane;
+    ready = lane ? std::max({ready, *lane + gap, *order + gap}) : ready;
 
     double run = isSteadied ? std::min(node.run, m_scenario.steadyLengths[command.work]) : node.run;
     run =
@@ -245,7 +246,7 @@ void Replayer::runCommand(std::size_t place)
         cause = booking.behind != none ? Edge{booking.behind, Edge::From::Command} : cause;
     }
     if (lane) // whatever follows the lanes waits for them all
-        *lane = end;
+        *lane = *order = end;
     m_moments[node.command] = lane ? std::max(end, before) : end;
     reach(end, {node.command, Edge::From::Command});
     if (m_causes)

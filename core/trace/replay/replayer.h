@@ -83,7 +83,8 @@ private:
     std::vector<double> m_eventsSet;
     std::vector<ThreadState> m_threads;
     std::vector<Barriers> m_barriers; ///< by queue
-    std::map<std::pair<Time, std::uint8_t>, double> m_lanes;
+    std::map<std::pair<Time, std::uint8_t>, double>
+        m_lanes; ///< by thread and lane; 0 is for those that keep their order
     std::vector<Calendar> m_calendars;
     std::size_t m_stall = 0;
     std::size_t m_setter = 0;

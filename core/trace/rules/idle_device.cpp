@@ -8,6 +8,7 @@ constexpr Time shortestIdleness = 200'000;
 
 /// One thread's work since it last waited for a device.
 struct HostTurn {
+    Index resultsFrom = 0; ///< its last launch
     Index wait = none;
     std::vector<Index> gaps; ///< the calls that end them
     Time length = 0;
@@ -32,6 +33,22 @@ Index deviceAwaited(const Trace& trace, const Call& call)
     const auto made = awaited.empty() ? none : awaited.back().second;
     return made != none && trace.calls[made].hasCommand() ? trace.deviceIndexOf(trace.commandOf(trace.calls[made]))
                                                           : none;
+}
+
+/// Whether the host has changed what it downloaded after its last launch, and sends it back for the next kernel. That
+/// work cannot begin before the wait.
+bool worksOnTheResult(const Facts& facts, const HostTurn& turn, Index next)
+{
+    const auto& trace = facts.trace;
+    const auto& feedback = facts.flow.feedback;
+    for (auto one = std::ranges::lower_bound(feedback, next, {}, &Feedback::upload); one != feedback.end(); ++one) {
+        for (; next < one->upload; ++next)
+            if (trace.calls[next].hasCommand() && facts.workAt(next).kind == WorkKind::Kernel)
+                return false;
+        if (one->download >= turn.resultsFrom && one->download <= turn.wait && !facts.flow.needlessAt(one->upload))
+            return true;
+    }
+    return false;
 }
 
 void hide(const Facts& facts, Habit& habit, const HostTurn& turn, Index call)
@@ -75,10 +92,12 @@ Habits idleDevice(Facts& facts)
             const auto& command = trace.commandOf(call);
             const auto device = trace.deviceIndexOf(command);
             if (auto& turn = own[device]; turn.wait != none) {
-                if (turn.length >= shortestIdleness)
+                if (turn.length >= shortestIdleness && !worksOnTheResult(facts, turn, index))
                     hide(facts, places[facts.placeOf(call, command)], turn, index);
-                turn = {};
+                turn = {turn.resultsFrom};
             }
+            if (trace.workOf(command).kind == WorkKind::Kernel)
+                own[device].resultsFrom = index;
             busyUntil[device] = std::max<Time>(busyUntil[device], command.end);
         }
         if (const auto device = deviceAwaited(trace, call); device != none)

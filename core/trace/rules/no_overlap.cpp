@@ -19,6 +19,40 @@ struct LoopFrame {
     bool goesBack = false;           ///< it uploads what an earlier frame gave, so it cannot start before that ends
 };
 
+/// A thread's frames.
+struct Loop {
+    LoopFrame underway;
+    std::array<Index, laneCount> starts{}; ///< the first calls of the frames that it would run beside, and its own
+};
+
+/// Whether a frame may read, on the device, what a frame of another lane has left there. Any kernel may read what it
+/// may write. The first frame ends before the lanes start.
+bool carriesData(const Facts& facts, const std::vector<LoopFrame>& frames)
+{
+    std::map<Index, std::size_t> writers; // by memory
+    for (std::size_t i = 1; i < frames.size(); ++i)
+        for (const auto call : frames[i].calls) {
+            if (!facts.trace.calls[call].hasCommand())
+                continue;
+            const auto& command = facts.commandAt(call);
+            const auto footprint = footprintOf(facts.trace, command);
+            const auto isOfAnotherLane = [&](const Range& range) {
+                const auto writer = writers.find(range.memory);
+                return writer != writers.end() && (i - writer->second) % laneCount != 0;
+            };
+            const auto keepsSome = [&](const Range& range) {
+                return (!range.exact || range.size < facts.trace.memories[range.memory].bytes) &&
+                       isOfAnotherLane(range);
+            };
+            if (footprint.unknown || std::ranges::any_of(footprint.reads, isOfAnotherLane) ||
+                std::ranges::any_of(footprint.writes, keepsSome))
+                return true;
+            for (const auto& range : footprint.writes)
+                writers[range.memory] = i;
+        }
+    return false;
+}
+
 /// What running both directions at once slows each by.
 Amount duplexFactor(Prices& prices, const LoopFrame& frame, Bytes size)
 {
@@ -59,7 +93,7 @@ std::vector<Index> waitsWithin(const Facts& facts, const LoopFrame& frame)
 
 Habits pipeline(Facts& facts, const std::vector<LoopFrame>& frames)
 {
-    Habit habit{Pattern::NoOverlap};
+    Habit habit;
     for (const auto& frame : frames) {
         habit.all.add(frame.transfer, frame.seconds[0] + frame.seconds[2], facts.workAt(frame.transfer).bytes);
         habit.relatedSeconds += frame.seconds[1];
@@ -75,10 +109,12 @@ Habits pipeline(Facts& facts, const std::vector<LoopFrame>& frames)
         return {};
     if (!serial || !together)
         habit.unpriced = Finding::Unpriced::NeedsCurves;
+    const bool inOrder = carriesData(facts, frames);
+    habit.pattern = inOrder ? Pattern::NoOverlapInOrder : Pattern::NoOverlap;
     for (std::uint8_t lane = 1; lane <= laneCount; ++lane) {
-        habit.edit.define({.lane = lane});
+        habit.edit.define({.keepsOrder = inOrder, .lane = lane});
         habit.edit.define({.lane = lane, .commandScale = factor});
-        habit.edit.define({.keepsWait = true, .lane = lane});
+        habit.edit.define({.keepsWait = true, .keepsOrder = inOrder, .lane = lane});
     }
     std::vector<Index> paged;
     for (const auto& frame : frames)
@@ -113,17 +149,19 @@ Habits noOverlap(Facts& facts)
         std::ranges::none_of(trace.works,
                              [](const Work& work) { return work.crossesTheLink() && work.bytes > smallestToOverlap; }))
         return {};
-    std::vector<LoopFrame> underway(trace.threads.size());
+    std::vector<Loop> threads(trace.threads.size());
     std::map<Index, std::vector<LoopFrame>> loops; // by device
     std::vector<Time> busyUntil(trace.devices.size());
     std::vector<double> overlapped(trace.devices.size());
-    const auto end = [&](LoopFrame& frame) {
-        if (auto ended = std::exchange(frame, {}); ended.transfer != none && ended.seconds[1] > 0 && !ended.goesBack)
+    const auto end = [&](Loop& loop) {
+        if (auto ended = std::exchange(loop.underway, {});
+            ended.transfer != none && ended.seconds[1] > 0 && !ended.goesBack)
             loops[facts.roleOf(facts.commandAt(ended.transfer))].push_back(std::move(ended));
     };
     for (const auto& call : facts.calls()) {
         const auto index = trace.indexOf(call);
-        auto& frame = underway[static_cast<std::size_t>(call.thread)];
+        auto& loop = threads[static_cast<std::size_t>(call.thread)];
+        auto& frame = loop.underway;
         if (!call.hasCommand()) {
             if (isWait(trace, call))
                 frame.calls.push_back(index);
@@ -139,19 +177,23 @@ Habits noOverlap(Facts& facts)
                                : work.direction == Direction::Upload ? Stage::Upload
                                                                      : Stage::Download;
             const double seconds = inSeconds(command.span().length());
-            if (stage < frame.stage)
-                end(frame);
+            if (stage < frame.stage) {
+                end(loop);
+                std::ranges::rotate(loop.starts, loop.starts.begin() + 1);
+                loop.starts.back() = index;
+            }
             frame.stage = stage;
             frame.seconds[static_cast<std::size_t>(stage)] += seconds;
             if (isLarge && seconds >= frame.longest)
                 std::tie(frame.transfer, frame.longest) = std::pair(index, seconds);
-            const auto needless = std::ranges::lower_bound(facts.flow.needless, index, {}, &Needless::call);
-            frame.goesBack |= needless != facts.flow.needless.end() && needless->call == index &&
-                              needless->why == Needless::Why::CameFromThere;
+            const auto* needless = facts.flow.needlessAt(index);
+            frame.goesBack |= needless && needless->why == Needless::Why::CameFromThere;
         }
+        const auto behind = facts.flow.downloadBehind(index);
+        frame.goesBack |= behind != none && behind >= loop.starts.front();
         frame.calls.push_back(index);
     }
-    std::ranges::for_each(underway, end);
+    std::ranges::for_each(threads, end);
 
     // Other threads, or queues, may have brought the overlap already.
     for (const auto& command : trace.commands) {

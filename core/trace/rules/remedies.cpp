@@ -200,6 +200,26 @@ Remedy remedyFor(Pattern pattern)
             "clEnqueueNDRangeKernel(queue[lane], kernel[lane], 1, NULL, &global, NULL, 0, NULL, NULL);\n"
             "clEnqueueReadBuffer(queue[lane], out[lane], CL_FALSE, 0, size, result[lane], 0, NULL, NULL);\n"
             "clFlush(queue[lane]);"};
+    case Pattern::NoOverlapInOrder:
+        return {"no-overlap", "Transfers and kernels take turns",
+                "The kernels may keep data on the device from frame to frame, so leave them and their buffers on their "
+                "queue. Unless the host needs a frame's result for the next, move only the large transfers to three "
+                "further queues, each with its own staging buffers and pinned host memory. A buffer that carries "
+                "nothing to the next frame needs no copy: give the kernels the staging buffer. Within a frame, keep "
+                "any wait for a value that the host uses.",
+                "int lane = frame % 3;\n"
+                "clFinish(moves[lane]); /* only now use its last result, and refill its memory */\n"
+                "clEnqueueWriteBuffer(moves[lane], stage_in[lane], CL_FALSE, 0, size, host[lane], 0, NULL, &sent);\n"
+                "clFlush(moves[lane]);\n"
+                "clEnqueueCopyBuffer(queue, stage_in[lane], in, 0, 0, size, 1, &sent, NULL);\n"
+                "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL); /* as before */\n"
+                "clEnqueueCopyBuffer(queue, out, stage_out[lane], 0, 0, size, 0, NULL, NULL);\n"
+                "clEnqueueMarkerWithWaitList(queue, 0, NULL, &done);\n"
+                "clFlush(queue);\n"
+                "clEnqueueBarrierWithWaitList(moves[lane], 1, &done, NULL);\n"
+                "clEnqueueReadBuffer(moves[lane], stage_out[lane], CL_FALSE, 0, size, result[lane], 0, NULL, NULL);\n"
+                "clFlush(moves[lane]);\n"
+                "clReleaseEvent(sent), clReleaseEvent(done);"};
     case Pattern::SlowKernel:
         return {"slow-kernel", "One kernel takes much of the time",
                 "Have a typical launch captured, and explained line by line.", ""};

@@ -95,6 +95,19 @@ const char* inPython(Pattern pattern)
                "kernel(queues[lane], shape, None, inputs[lane], outputs[lane])\n"
                "got[lane] = cl.enqueue_copy(queues[lane], results[lane], outputs[lane], is_blocking=False)\n"
                "queues[lane].flush()";
+    case Pattern::NoOverlapInOrder:
+        return "lane = frame % 3\n"
+               "moves[lane].finish()  # only now use its last result, and refill its memory\n"
+               "sent[lane] = cl.enqueue_copy(moves[lane], stage_in[lane], host[lane], is_blocking=False)\n"
+               "moves[lane].flush()\n"
+               "cl.enqueue_copy(queue, source, stage_in[lane], wait_for=[sent[lane]])\n"
+               "kernel(queue, shape, None, source, target)  # as before\n"
+               "cl.enqueue_copy(queue, stage_out[lane], target)\n"
+               "done = cl.enqueue_marker(queue)\n"
+               "queue.flush()\n"
+               "cl.enqueue_barrier(moves[lane], wait_for=[done])\n"
+               "got[lane] = cl.enqueue_copy(moves[lane], results[lane], stage_out[lane], is_blocking=False)\n"
+               "moves[lane].flush()";
     case Pattern::PilingBuffers: return "del frame  # keep it in no list; or call frame.release()";
     case Pattern::PilingEvents: return "events.clear()  # each is released with the last reference to it";
     default: return nullptr;
@@ -201,6 +214,20 @@ const char* inCpp(Pattern pattern)
                "queues[lane].enqueueNDRangeKernel(kernels[lane], cl::NullRange, global);\n"
                "queues[lane].enqueueReadBuffer(out[lane], CL_FALSE, 0, size, result[lane]);\n"
                "queues[lane].flush();";
+    case Pattern::NoOverlapInOrder:
+        return "const int lane = frame % 3;\n"
+               "std::vector<cl::Event> sent(1), done(1);\n"
+               "moves[lane].finish(); // only now use its last result, and refill its memory\n"
+               "moves[lane].enqueueWriteBuffer(stageIn[lane], CL_FALSE, 0, size, host[lane], nullptr, &sent[0]);\n"
+               "moves[lane].flush();\n"
+               "queue.enqueueCopyBuffer(stageIn[lane], in, 0, 0, size, &sent);\n"
+               "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global); // as before\n"
+               "queue.enqueueCopyBuffer(out, stageOut[lane], 0, 0, size);\n"
+               "queue.enqueueMarkerWithWaitList(nullptr, &done[0]);\n"
+               "queue.flush();\n"
+               "moves[lane].enqueueBarrierWithWaitList(&done);\n"
+               "moves[lane].enqueueReadBuffer(stageOut[lane], CL_FALSE, 0, size, result[lane]);\n"
+               "moves[lane].flush();";
     case Pattern::PilingBuffers: return "frames.pop_front(); // a cl::Buffer is released with its last copy";
     case Pattern::PilingEvents: return "events.clear(); // a cl::Event is released with its last copy";
     default: return nullptr;

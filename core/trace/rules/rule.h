@@ -39,6 +39,7 @@ enum class Pattern {
     AwkwardGlobalSize,
     IdleDevice,
     NoOverlap,
+    NoOverlapInOrder,
     SlowKernel,
     HostComputes,
     HostReads,

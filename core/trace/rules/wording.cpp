@@ -54,7 +54,7 @@ std::string countBesideTable(const Facts& facts, const Habit& habit)
 {
     using enum Pattern;
     if (habit.waitsThatStay > 0 || contains(std::array{SlowBuilds, UnusedBuild, UnreadUpload, UnseenDownload,
-                                                       ShortNeighbours, IdleDevice, NoOverlap},
+                                                       ShortNeighbours, IdleDevice, NoOverlap, NoOverlapInOrder},
                                             habit.pattern))
         return {}; // their own words tell
     const auto& call = facts.trace.calls[habit.all.call];
@@ -266,6 +266,7 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
                          many(all.count, "time"), each, placeText(trace, habit.relatedCall), where,
                          2 * habit.relatedSeconds < all.seconds ? "computes" : "sleeps or waits for input");
     case Pattern::NoOverlap:
+    case Pattern::NoOverlapInOrder:
         return formatted("Transfers, as at {}, take {} and kernels {}, in {} that never overlap.", where,
                          formatSeconds(all.seconds), formatSeconds(habit.relatedSeconds), many(all.count, "turn"));
     case Pattern::SlowKernel:

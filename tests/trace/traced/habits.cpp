@@ -160,6 +160,38 @@ void run(const std::string& name, cl_mem data, cl_mem table)
              upload(table),
                  launch(over("kernel void k(const global int* a) { ++((global int*)(a + 1))[0]; }", {table}));
          }},
+        {"const-cast-from-an-alias",
+         [&](int) {
+             upload(table), launch(over("kernel void k(const global int* a) { const global int *b = a + 1, *c = &b[1];"
+                                        "++*(global int*)c; }",
+                                        {table}));
+         }},
+        {"const-cast-in-a-function",
+         [&](int) {
+             upload(table), launch(over("typedef global int* Out; void f(int n, const global int* p) { *(Out)p += n; }"
+                                        "kernel void k(const global int* a) { f(min(1, 2), a); }",
+                                        {table}));
+         }},
+        {"const-cast-through-a-number",
+         [&](int) {
+             upload(table), launch(over("kernel void k(const global int* a) { ++*(global int*)(size_t)a; }", {table}));
+         }},
+        {"const-lost-in-a-union",
+         [&](int i) {
+             host.assign(items, 0), upload(table);
+             launch(
+                 over("kernel void k(const global int* a) { union { const global int* in; global int* out; } u = {a};"
+                      "u.out[get_global_id(0)] = 1; }",
+                      {table}));
+             if (i == rounds - 1)
+                 download(table);
+         }},
+        {"const-beside-a-cast",
+         [&](int) {
+             upload(table), launch(over("kernel void k(global int* a, const global int* b) { global int* p = a + b[0];"
+                                        "*(global uint*)p = b[1]; }",
+                                        {data, table}));
+         }},
         {"const-discarded",
          [&](int) {
              upload(table),
@@ -198,6 +230,10 @@ void run(const std::string& name, cl_mem data, cl_mem table)
         {"round-trip", [&](int) { upload(data), launch(adding(data, table)), download(data); }},
         {"round-trip-with-waits",
          [&](int) { upload(data, CL_FALSE), launch(adding(data, table)), download(data, CL_FALSE), clFinish(queue); }},
+        {"round-trip-without-waits",
+         [&](int) { upload(data, CL_FALSE), launch(adding(data, table)), download(data, CL_FALSE); }},
+        {"restored-without-waits",
+         [&](int) { download(data, CL_FALSE), launch(adding(data, table)), upload(data, CL_FALSE); }},
         {"const-table", [&](int) { upload(table), launch(adding(data, table)); }},
         {"mapped-table", [&](int) { throughAMap(table, CL_MAP_WRITE_INVALIDATE_REGION), launch(adding(data, table)); }},
         {"copied-table",

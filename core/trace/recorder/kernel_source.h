@@ -1,0 +1,22 @@
+// What the words of a program's source say of its kernels. Names have no scopes here, which errs on the safe side.
+#pragma once
+
+#include "trace/format/records.h"
+
+#include <set>
+#include <string>
+#include <string_view>
+
+namespace clscope::recorder {
+
+using Names = std::set<std::string, std::less<>>;
+
+/// What is cast to a pointer that is not const, and whatever is assigned or passed to such a name.
+Names castAwayIn(std::string_view source);
+/// A bit for each of the kernel's `count` arguments that is const. Several declarations may stand under #if, and it
+/// must be so in all.
+trace::Word declaredIn(std::string_view source, std::string_view name, std::uint32_t count, const Names& castAway);
+/// The words in the head of each kernel that prints; "" if any other code does.
+Names printingIn(std::string_view source);
+
+} // namespace clscope::recorder
