@@ -89,6 +89,21 @@ void learnFromPasses(Shift& shift, Sizes sizes, std::size_t runs, bool sameRun, 
                  varianceOfMedian(robustVariance(slowdownsAt(sizes)), sizes.size()));
 }
 
+/// The host's state may blur the small sizes of a curve whose large ones are sharp.
+std::shared_ptr<const Shift> steadierHalfOf(Shift shift, Sizes sizes, bool sameRun, double runShare)
+{
+    std::erase_if(sizes, [](const auto& sides) { return Match(sides, 0).passes() < 3; });
+    if (sizes.size() < 3 || shift.isRepeated)
+        return {};
+    std::ranges::sort(sizes, {},
+                      [](const auto& sides) { return variance(sides.first[0]) + variance(sides.second[0]); });
+    sizes.resize((sizes.size() + 1) / 2);
+    shift.slowdown = median(slowdownsAt(sizes));
+    learnFromPasses(shift, sizes, 1, sameRun, runShare);
+    shift.error *= 4; // for some were chosen by their luck
+    return std::make_shared<Shift>(std::move(shift));
+}
+
 /// The logarithm of the host's pace while the curve was measured.
 std::optional<double> paceIn(const Repeats& repeats)
 {
@@ -99,7 +114,7 @@ std::optional<double> paceIn(const Repeats& repeats)
             if (const auto pace = point.metrics.find(hostPaceMetric); pace != point.metrics.end() && pace->second > 0)
                 paces.push_back(std::log(pace->second));
         if (!paces.empty())
-            runs.push_back(median(paces));
+            runs.push_back(mean(paces));
     }
     return runs.empty() ? std::nullopt : std::optional(median(runs));
 }
@@ -189,6 +204,7 @@ std::optional<Shift> shiftOf(const Repeats& base, const Repeats& current, const 
     shift.ofHost = hostShiftOf(base, current);
     shift.isRepeated = base.size() > 1 && current.size() > 1;
     shift.mayDrift = !sameRun && shift.idleShifts.empty();
+    shift.ofSteadierSizes = steadierHalfOf(shift, sizes, sameRun, runShare);
     return shift.byPass.empty() && shift.idleShifts.empty() ? std::nullopt : std::optional(shift);
 }
 

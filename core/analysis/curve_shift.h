@@ -31,6 +31,7 @@ struct Shift {
     std::optional<double> ofHost; ///< how much slower the host itself was meanwhile; none if a side does not say
     bool isRepeated = false;      ///< each side has several runs
     bool mayDrift = false;        ///< the sides are separate runs, and nothing shows how far such runs lie apart
+    std::shared_ptr<const Shift> ofSteadierSizes; ///< the half whose passes agree best; null for few sizes, or repeats
 
     Stray stray() const;
 };

@@ -7,16 +7,21 @@
 namespace clscope {
 namespace {
 
-/// Code that also misses the caches suffers more from a busy neighbour than arithmetic does.
-constexpr double mostSensitivity = 2;
 /// Of the curves that the host times, the median one is about this much bound by it.
 constexpr double usualSensitivity = 1.0 / 3;
 /// Between the passes of that median curve, even on an idle machine. A run may have only steadier ones.
 constexpr double leastUsualSpread = 0.04;
 constexpr std::size_t enoughWitnesses = 6;
 
-/// Results without a pace may have the curve of touching fresh pages, which has no driver in it. It counts as far as
-/// the other families bear it out, and the curves on the device's clock do not.
+/// The curve of touching fresh pages, which has no driver in it.
+bool isControl(const CurveChange& curve)
+{
+    return curve.series->experiment == firstInRole(role::setup) &&
+           contains(curve.run->variantOf(*curve.series).traits, trait::baseline);
+}
+
+/// For results without a pace. The control counts as far as the other families bear it out, and the curves on the
+/// device's clock do not.
 std::optional<double> shiftOfControl(const std::vector<CurveChange>& curves,
                                      const std::vector<std::optional<Shift>>& shifts)
 {
@@ -32,7 +37,7 @@ std::optional<double> shiftOfControl(const std::vector<CurveChange>& curves,
             onDevice.push_back(shifts[i]->slowdown);
         else if (familyOf(series.experiment) != familyOf(setUp))
             witnesses.push_back(shifts[i]->slowdown);
-        else if (series.experiment == setUp && contains(curves[i].run->variantOf(series).traits, trait::baseline))
+        else if (isControl(curves[i]))
             control = shifts[i]->slowdown;
     }
     if (!control || witnesses.size() < enoughWitnesses)
@@ -45,7 +50,10 @@ std::optional<double> shiftOfControl(const std::vector<CurveChange>& curves,
 /// than those which the host times has nothing of the host in it.
 double exposureOf(const Shift& shift, double usualSpread)
 {
-    return 10 * shift.passSpread <= usualSpread ? 0 : std::min(1.0, shift.passSpread / usualSpread);
+    if (10 * shift.passSpread <= usualSpread)
+        return 0;
+    const double forLuck = studentT(shift.freedom) / 1.96; // a few passes may agree by chance
+    return std::min(1.0, forLuck * shift.passSpread / usualSpread);
 }
 
 } // namespace
@@ -59,7 +67,7 @@ HostDrift hostDriftOf(const std::vector<CurveChange>& curves, const std::vector<
             spreads.push_back(shifts[i]->passSpread);
     const double usualSpread = std::max(leastUsualSpread, spreads.empty() ? 0 : median(spreads));
     const auto control = shiftOfControl(curves, shifts);
-    Samples slowdowns;
+    std::map<std::size_t, double> slowdowns;
     for (std::size_t i = 0; i < curves.size(); ++i) {
         const auto& curve = curves[i];
         const auto slowdown = !shifts[i] ? std::nullopt : shifts[i]->ofHost ? shifts[i]->ofHost : control;
@@ -67,13 +75,20 @@ HostDrift hostDriftOf(const std::vector<CurveChange>& curves, const std::vector<
             curve.run->deviceOf(*curve.series).host != curve.baseRun->deviceOf(*curve.baseSeries).host ||
             curve.run->host.name != curve.baseRun->host.name)
             continue;
-        slowdowns.push_back(*slowdown);
-        // On a CPU the host bounds them all, also those that waver less than the median one.
-        const bool isCpu = curve.run->deviceOf(*curve.series).properties.isCpu();
-        drift.byCurve[i] = mostSensitivity * exposureOf(*shifts[i], isCpu ? leastUsualSpread : usualSpread) * *slowdown;
+        slowdowns[i] = *slowdown;
     }
-    if (!slowdowns.empty())
-        drift.ratio = std::exp(-median(slowdowns));
+    if (slowdowns.empty())
+        return drift;
+    const double overall = mean(mapped(slowdowns, [](const auto& entry) { return entry.second; }));
+    drift.ratio = std::exp(-overall);
+    for (const auto& [i, slowdown] : slowdowns) {
+        // On a CPU the host bounds them all, also those that waver less than the median one.
+        const bool isCpu = curves[i].run->deviceOf(*curves[i].series).properties.isCpu();
+        const double exposure =
+            isControl(curves[i]) ? 1 : exposureOf(*shifts[i], isCpu ? leastUsualSpread : usualSpread);
+        // A curve has few paces of its own, and wide vectors just before one can slow the core by a fifth.
+        drift.byCurve[i] = exposure * (slowdown + overall) / 2;
+    }
     return drift;
 }
 

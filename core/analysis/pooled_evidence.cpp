@@ -19,6 +19,7 @@ constexpr double unseenRunDrift = 0.033;
 /// Curves are about as steady if their passes' spreads are within this factor.
 constexpr double likeSpread = 3;
 constexpr std::size_t enoughToLearnFrom = 6;
+constexpr std::size_t plentyToLearnFrom = 24;
 
 struct Judged {
     CurveChange* curve;
@@ -61,19 +62,25 @@ struct Judge {
                 one.departure = one.shift->slowdown - median(slowdownsOf(family));
     }
 
-    /// Only curves of about its own steadiness speak for it. With too few, what wavers within a run drifts between
-    /// runs.
+    /// Only curves of about its own steadiness speak for it. As far as they are too few to tell, what wavers within a
+    /// run drifts between runs.
     Stray driftOf(const Shift& shift) const
     {
-        Samples departures;
-        for (const auto& other : all)
-            if (other.departure && other.shift->passSpread <= likeSpread * shift.passSpread &&
-                shift.passSpread <= likeSpread * other.shift->passSpread)
-                departures.push_back(*other.departure);
-        if (departures.size() < enoughToLearnFrom)
+        JudgedTogether near;
+        std::ranges::copy_if(all, std::back_inserter(near), [&](const Judged& other) {
+            return other.departure && other.shift->passSpread <= likeSpread * shift.passSpread &&
+                   shift.passSpread <= likeSpread * other.shift->passSpread;
+        });
+        if (near.size() < enoughToLearnFrom)
             return {shift.passSpread};
-        return {std::sqrt(robustVariance(departures)),
-                studentT(static_cast<double>(departures.size()) / 2, driftRisk / static_cast<double>(all.size()))};
+        // Steady curves may stay where they were while their noisy families move.
+        const auto departures = mapped(near, [](const Judged& other) { return *other.departure; });
+        const double spread = std::sqrt(std::min(robustVariance(departures), robustVariance(slowdownsOf(near))));
+        const auto learnedFrom = [&](std::size_t count) {
+            return Stray{spread, studentT(static_cast<double>(count) / 2, driftRisk / static_cast<double>(all.size()))};
+        };
+        return std::ranges::clamp(Stray{shift.passSpread}, learnedFrom(std::max(near.size(), plentyToLearnFrom)),
+                                  learnedFrom(near.size()), {}, &Stray::margin);
     }
 
     /// On a machine whose usual curve wavers by more than the threshold, other work comes in bursts. One may cover all
@@ -108,21 +115,32 @@ struct Judge {
     }
 
     /// How far a shift must go, past the threshold and its margin, before the drift of a whole run cannot be its cause.
-    /// Other kinds of curve may show that drift.
+    /// Other kinds of curve may show that drift, if they are about as steady.
     double leastBeyondDrift(const Judged& one, double direction, double margin, double byHost) const
     {
         const double least = direction > 0 ? slower : faster;
-        margin = std::max(margin, least + direction * byHost);
+        margin = std::max(margin, least) + std::max(0.0, direction * byHost);
         if (!one.shift->mayDrift)
-            return std::max(least, margin);
+            return margin;
         Samples others;
         for (const auto& other : all)
-            if (!other.isLike(one) && other.devices() == one.devices())
+            if (!other.isLike(one) && other.devices() == one.devices() &&
+                other.shift->passSpread <= likeSpread * one.shift->passSpread)
                 others.push_back(direction * other.shift->slowdown);
         // What is too large for drift is a change of the whole run.
         if (others.size() < enoughToLearnFrom || median(others) > least + unseenRunDrift)
             return std::max(least + unseenRunDrift, margin);
-        return std::max(least, margin) + std::max(median(others), 0.0);
+        return margin + std::max(median(others), 0.0);
+    }
+
+    bool isSlowerWhereSteadier(const Judged& one) const
+    {
+        const auto* half = one.shift->ofSteadierSizes.get();
+        if (!half || one.shift->slowdown <= slower)
+            return false;
+        const double margin =
+            std::max(burstOf(*one.shift).margin(), std::ranges::max(mapped(straysOf(*half), &Stray::margin)));
+        return half->slowdown > leastBeyondDrift({one.curve, half}, 1, margin, one.byHost);
     }
 
     void judgeCurve(const Judged& one) const
@@ -151,7 +169,7 @@ struct Judge {
         const bool likelyLoss = slowdown > slower || std::ranges::any_of(curve.points, [&](const PointChange& point) {
                                     return point.interval && point.interval->high < std::exp(-slower);
                                 });
-        if (slowdown > leastLoss)
+        if (slowdown > leastLoss || isSlowerWhereSteadier(one))
             curve.change = Change::Slower;
         else if (curve.change == Change::Faster && likelyLoss)
             curve.change = Change::Unclear;

@@ -91,8 +91,10 @@ Estimate estimate(const std::vector<Samples>& passes)
     const auto n = static_cast<double>(logs.size());
     // A few passes may agree by luck, but cannot be steadier than their own samples allow.
     const double spread = std::max(variance(logs), median(mapped(passes, samplingVariance)));
-    // Passes share their process, and where its buffers landed. Further ones mostly make the spread surer.
-    const double reach = studentT(n - 1) * std::sqrt(spread / std::max(3.0, n / 3));
+    // Passes share their process and the host's state, so the whole run strays too, about as far as one pass does.
+    // Only a long run sees enough of that drift to average it out.
+    const double ofTheRun = 1.96 * std::sqrt(std::min(1.0, 9 / n));
+    const double reach = std::hypot(studentT(n - 1) / std::sqrt(n), ofTheRun) * std::sqrt(spread);
     const auto [low, high] = std::minmax({result.value, std::exp(mean(logs))});
     result.interval = {low * std::exp(-reach), high * std::exp(reach)};
     return result;

@@ -31,7 +31,7 @@ struct Estimate {
 
 /// Samples within a pass share that moment's conditions, so each pass counts once, through its median.
 /// The value is the median of those. The interval is Student's over their logarithms, so it stays positive. Of five
-/// passes or more, it leaves out those that were disturbed. Up to nine passes count as three.
+/// passes or more, it leaves out those that were disturbed. It allows for the drift of the run as a whole.
 Estimate estimate(const std::vector<Samples>& passes);
 
 } // namespace clscope

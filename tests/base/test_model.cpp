@@ -68,7 +68,7 @@ private Q_SLOTS:
             int covered = 0;
             for (int trial = 0; trial < 4000; ++trial) {
                 std::vector<Samples> passes(count, Samples(15));
-                const double ofTheRun = count > 3 ? 0.015 * noise(random) : 0;
+                const double ofTheRun = 0.02 * noise(random);
                 for (auto& pass : passes)
                     std::ranges::generate(pass, [&, drift = ofTheRun + 0.03 * noise(random)] {
                         return std::exp(drift + 0.02 * noise(random));
@@ -76,7 +76,7 @@ private Q_SLOTS:
                 const auto interval = *estimate(passes).interval;
                 covered += interval.low <= 1 && 1 <= interval.high;
             }
-            QVERIFY2(covered > 0.93 * 4000 && covered < 0.985 * 4000, std::to_string(covered).c_str());
+            QVERIFY2(covered > 0.93 * 4000 && covered < 0.99 * 4000, std::to_string(covered).c_str());
         }
         QVERIFY(!estimate({{1}, {2}}).interval);
     }

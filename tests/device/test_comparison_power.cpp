@@ -92,6 +92,40 @@ private Q_SLOTS:
         QCOMPARE(findBy(comparison.curves, &CurveChange::change, Change::Slower)->series->variant, "pinned-direct");
     }
 
+    void blurredSizesDoNotBlindTheSharpOnesOfTheirCurve()
+    {
+        const auto side = [&](double slowdown) {
+            auto run = *noisy({.passes = 0.002, .isAll = true}, slowdown, steadyCurve, "transfer.h2d");
+            auto& points = findBy(run.series, selectorOf, steadyCurve)->points;
+            for (auto& point : std::span(points).first(points.size() / 2))
+                for (auto& pass : point.seconds)
+                    pass[0] *= drawn(0.1);
+            return RunPtr(std::make_shared<Run>(run));
+        };
+        int found = 0;
+        int alarms = 0;
+        for (int trial = 0; trial < 40; ++trial) {
+            found += compareRuns({side(1)}, {side(1.1)}).regressions() > 0;
+            alarms += compareRuns({side(1)}, {side(1)}).regressions() > 0;
+        }
+        QVERIFY2(found >= 38 && alarms <= 2, (std::to_string(found) + " " + std::to_string(alarms)).c_str());
+    }
+
+    void driftingNoisyCurvesDoNotBlindSteadyOnesOfAnotherKind()
+    {
+        const auto side = [&](double drift, double slowdown) {
+            auto run = *noisy({.passes = 0.04, .isAll = true}, drift, "");
+            const auto steady = noisy({.passes = 0.002, .isAll = true}, slowdown, "compute.peak/fp32");
+            for (std::size_t i = 0; i < run.series.size(); ++i)
+                if (run.series[i].clock == timed_by::event)
+                    run.series[i] = steady->series[i];
+            return RunPtr(std::make_shared<Run>(run));
+        };
+        const auto comparison = compareRuns({side(1, 1)}, {side(1.06, 1.1)});
+        const auto selector = [](const CurveChange& curve) { return selectorOf(*curve.series); };
+        QCOMPARE(findBy(comparison.curves, selector, "compute.peak/fp32")->change, Change::Slower);
+    }
+
     void theHistoryShowsDriftThatPassesDoNot()
     {
         SimulatedLinks simulate;
