@@ -12,6 +12,7 @@ constexpr double sureRisk = 0.0005;
 constexpr std::size_t leastIdleShifts = 3;
 constexpr double samePace = 0.1;
 
+using Variance = double (*)(const Samples&);
 using Sizes = std::vector<std::pair<Levels, Levels>>;
 
 Sizes sharedSizes(const Repeats& base, const Repeats& current)
@@ -31,6 +32,16 @@ Samples slowdownsAt(const Sizes& sizes)
     });
 }
 
+/// A disturbed pass hardly moves a median, so of five or more it counts as no further out than noise would put it.
+double undisturbedVariance(const Samples& passes)
+{
+    if (passes.size() < 5)
+        return variance(passes);
+    const double centre = median(passes);
+    const double reach = 3 * std::sqrt(robustVariance(passes));
+    return variance(mapped(passes, [&](double pass) { return std::clamp(pass, centre - reach, centre + reach); }));
+}
+
 /// One run of each side, at one size.
 struct Match {
     const Samples& before;
@@ -42,16 +53,27 @@ struct Match {
     }
     std::size_t passes() const { return std::min(before.size(), after.size()); }
 
-    /// Of the difference between two passes. What every run does in the same pass, such as a slow first one, is no
-    /// noise; but it takes some passes to tell that from luck.
-    double passVariance() const
+    // Both are of the difference between two passes.
+    double unpairedVariance(Variance of) const { return of(before) + of(after); }
+    /// What every run does in the same pass, such as a slow first one, is no noise; but it takes some passes to tell
+    /// that from luck.
+    double pairedVariance(Variance of) const
     {
         Samples differences(passes());
         for (std::size_t pass = 0; pass < passes(); ++pass)
             differences[pass] = after[pass] - before[pass];
-        return passes() > 3 ? variance(differences) : variance(before) + variance(after);
+        return passes() > 3 ? of(differences) : unpairedVariance(of);
     }
 };
+
+/// How the whole curve of one side wavers over its first passes.
+double levelVariance(const std::vector<Samples>& sizes, std::size_t passes)
+{
+    Samples levels(passes);
+    for (std::size_t pass = 0; pass < passes; ++pass)
+        levels[pass] = median(mapped(sizes, [&](const Samples& one) { return one[pass] - median(one); }));
+    return undisturbedVariance(levels);
+}
 
 /// The median slowdown over the sizes, from each pair of passes alone.
 Samples slowdownsByPass(const std::vector<Match>& sizes)
@@ -62,18 +84,30 @@ Samples slowdownsByPass(const std::vector<Match>& sizes)
     return slowdowns;
 }
 
-/// Takes the largest of three estimates, since any one of them may be small by luck.
+/// Takes the largest of three estimates, since any one of them may be small by luck: by the whole curve's passes, by
+/// each size's, and by how the sizes disagree. Passes are paired only where that helps.
 void learnFromPasses(Shift& shift, Sizes sizes, std::size_t runs, bool sameRun, double runShare)
 {
     std::erase_if(sizes, [](const auto& sides) { return Match(sides, 0).passes() < 3; });
     if (sizes.empty())
         return;
-    Samples ofASize, ofTheCurve, shares;
+    Samples ofASize, undisturbed, paired, unpaired, shares;
     for (std::size_t run = runs; run-- > 0;) {
         const auto matches = mapped(sizes, [&](const auto& sides) { return Match(sides, run); });
         shift.byPass = slowdownsByPass(matches);
-        ofTheCurve.push_back(variance(shift.byPass));
-        ofASize.push_back(median(mapped(matches, &Match::passVariance)));
+        const auto usual = [&](auto method, Variance of) {
+            return median(mapped(matches, [&](const Match& one) { return (one.*method)(of); }));
+        };
+        const auto ofSizes = [&](auto method) {
+            return varianceOfMedian(usual(method, undisturbedVariance), sizes.size());
+        };
+        const auto ofLevel = [&](auto side) { return levelVariance(mapped(matches, side), shift.byPass.size()); };
+        ofASize.push_back(usual(&Match::pairedVariance, variance));
+        undisturbed.push_back(usual(&Match::pairedVariance, undisturbedVariance));
+        paired.push_back(std::max(undisturbedVariance(shift.byPass), ofSizes(&Match::pairedVariance)));
+        unpaired.push_back(std::max(ofLevel([](const Match& one) { return one.before; }) +
+                                        ofLevel([](const Match& one) { return one.after; }),
+                                    ofSizes(&Match::unpairedVariance)));
         for (const auto& one : matches)
             for (const auto count : {one.before.size(), one.after.size()}) {
                 // More passes do less against drift between runs than against noise within one.
@@ -84,9 +118,9 @@ void learnFromPasses(Shift& shift, Sizes sizes, std::size_t runs, bool sameRun, 
     shift.passShare = 1.5 * runShare * mean(shares);
     shift.freedom = static_cast<double>(2 * (shift.byPass.size() - 1) * sizes.size()) / runShare;
     shift.passSpread = std::sqrt(median(ofASize) / 2);
-    shift.error =
-        std::max(shift.passShare * std::max(median(ofTheCurve), varianceOfMedian(median(ofASize), sizes.size())),
-                 varianceOfMedian(robustVariance(slowdownsAt(sizes)), sizes.size()));
+    shift.undisturbedSpread = std::sqrt(median(undisturbed) / 2);
+    shift.error = std::max(shift.passShare * std::min(median(paired), median(unpaired)),
+                           varianceOfMedian(robustVariance(slowdownsAt(sizes)), sizes.size()));
 }
 
 /// The host's state may blur the small sizes of a curve whose large ones are sharp.

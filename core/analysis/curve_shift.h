@@ -19,14 +19,15 @@ struct Stray {
 
 /// In logarithms of time.
 struct Shift {
-    double slowdown = 0;   ///< the median over the sizes
-    Samples byPass;        ///< the same from each pair of passes alone; empty under three passes
-    double passShare = 0;  ///< of the variance between those, what is left in the whole
-    double error = 0;      ///< the variance that the passes and the sizes point to
-    double freedom = 0;    ///< of that
-    double passSpread = 0; ///< the standard deviation of one pass at one size
-    double runShare = 0;   ///< of the variance between two runs, what is left with these repeats; 0 within one run
-    Samples idleShifts;    ///< between runs that differ in nothing, scaled to as many runs a side as these
+    double slowdown = 0;          ///< the median over the sizes
+    Samples byPass;               ///< the same from each pair of passes alone; empty under three passes
+    double passShare = 0;         ///< of the variance between those, what is left in the whole
+    double error = 0;             ///< the variance that the passes and the sizes point to
+    double freedom = 0;           ///< of that
+    double passSpread = 0;        ///< the standard deviation of one pass at one size
+    double undisturbedSpread = 0; ///< the same, where a disturbed pass counts for little
+    double runShare = 0; ///< of the variance between two runs, what is left with these repeats; 0 within one run
+    Samples idleShifts;  ///< between runs that differ in nothing, scaled to as many runs a side as these
     std::size_t earlierRuns = 0;  ///< of the history, behind those
     std::optional<double> ofHost; ///< how much slower the host itself was meanwhile; none if a side does not say
     bool isRepeated = false;      ///< each side has several runs

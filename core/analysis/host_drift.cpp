@@ -60,7 +60,7 @@ double exposureOf(const Shift& shift, double usualSpread)
 
 HostDrift hostDriftOf(const std::vector<CurveChange>& curves, const std::vector<std::optional<Shift>>& shifts)
 {
-    HostDrift drift{Samples(curves.size())};
+    HostDrift drift{std::vector<ByHost>(curves.size())};
     Samples spreads;
     for (std::size_t i = 0; i < curves.size(); ++i)
         if (shifts[i] && curves[i].series->clock == timed_by::host)
@@ -86,8 +86,7 @@ HostDrift hostDriftOf(const std::vector<CurveChange>& curves, const std::vector<
         const bool isCpu = curves[i].run->deviceOf(*curves[i].series).properties.isCpu();
         const double exposure =
             isControl(curves[i]) ? 1 : exposureOf(*shifts[i], isCpu ? leastUsualSpread : usualSpread);
-        // A curve has few paces of its own, and wide vectors just before one can slow the core by a fifth.
-        drift.byCurve[i] = exposure * (slowdown + overall) / 2;
+        drift.byCurve[i] = {exposure * overall, exposure * slowdown / 2};
     }
     return drift;
 }

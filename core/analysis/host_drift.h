@@ -3,10 +3,24 @@
 
 #include "analysis/curve_shift.h"
 
+#include <cmath>
+
 namespace clscope {
 
+/// The slowdown that the host's own may have caused in a curve.
+struct ByHost {
+    double overall = 0; ///< by its pace over the whole run
+    double own = 0;     ///< by the curve's own few paces, which are as much noise as evidence
+
+    /// Widens a margin for a change in this direction.
+    double widen(double margin, double direction) const
+    {
+        return std::hypot(margin, std::max(0.0, direction * own)) + std::max(0.0, direction * overall);
+    }
+};
+
 struct HostDrift {
-    Samples byCurve;             ///< the most that it can explain of each one's slowdown, in logarithms of time
+    std::vector<ByHost> byCurve;
     std::optional<double> ratio; ///< of the host's speeds, over the whole run
 };
 

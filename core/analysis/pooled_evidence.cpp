@@ -24,7 +24,7 @@ constexpr std::size_t plentyToLearnFrom = 24;
 struct Judged {
     CurveChange* curve;
     const Shift* shift;
-    double byHost = 0;                    ///< the slowdown that the host's own may have caused
+    ByHost byHost = {};
     std::optional<double> departure = {}; ///< from the median shift of its family
 
     std::string devices() const { return curve->baseDevice + '\n' + curve->newDevice; }
@@ -72,14 +72,14 @@ struct Judge {
                    shift.passSpread <= likeSpread * other.shift->passSpread;
         });
         if (near.size() < enoughToLearnFrom)
-            return {shift.passSpread};
+            return {shift.undisturbedSpread};
         // Steady curves may stay where they were while their noisy families move.
         const auto departures = mapped(near, [](const Judged& other) { return *other.departure; });
         const double spread = std::sqrt(std::min(robustVariance(departures), robustVariance(slowdownsOf(near))));
         const auto learnedFrom = [&](std::size_t count) {
             return Stray{spread, studentT(static_cast<double>(count) / 2, driftRisk / static_cast<double>(all.size()))};
         };
-        return std::ranges::clamp(Stray{shift.passSpread}, learnedFrom(std::max(near.size(), plentyToLearnFrom)),
+        return std::ranges::clamp(Stray{shift.undisturbedSpread}, learnedFrom(std::max(near.size(), plentyToLearnFrom)),
                                   learnedFrom(near.size()), {}, &Stray::margin);
     }
 
@@ -116,10 +116,10 @@ struct Judge {
 
     /// How far a shift must go, past the threshold and its margin, before the drift of a whole run cannot be its cause.
     /// Other kinds of curve may show that drift, if they are about as steady.
-    double leastBeyondDrift(const Judged& one, double direction, double margin, double byHost) const
+    double leastBeyondDrift(const Judged& one, double direction, double margin, const ByHost& byHost) const
     {
         const double least = direction > 0 ? slower : faster;
-        margin = std::max(margin, least) + std::max(0.0, direction * byHost);
+        margin = byHost.widen(std::max(margin, least), direction);
         if (!one.shift->mayDrift)
             return margin;
         Samples others;
@@ -133,6 +133,7 @@ struct Judge {
         return margin + std::max(median(others), 0.0);
     }
 
+    /// Only sizes whose noise is below the threshold may speak for their curve.
     bool isSlowerWhereSteadier(const Judged& one) const
     {
         const auto* half = one.shift->ofSteadierSizes.get();
@@ -140,7 +141,7 @@ struct Judge {
             return false;
         const double margin =
             std::max(burstOf(*one.shift).margin(), std::ranges::max(mapped(straysOf(*half), &Stray::margin)));
-        return half->slowdown > leastBeyondDrift({one.curve, half}, 1, margin, one.byHost);
+        return margin < slower && half->slowdown > leastBeyondDrift({one.curve, half}, 1, margin, one.byHost);
     }
 
     void judgeCurve(const Judged& one) const
@@ -176,7 +177,7 @@ struct Judge {
         else if (curve.change == Change::Unclear && !likelyLoss && -slowdown > leastGain)
             curve.change = Change::Faster;
         else if (curve.change == Change::Unclear && !likelyLoss && -slowdown < faster &&
-                 slowdown + std::max(likelyErrors * error, -one.byHost) < 2 * slower)
+                 slowdown + std::max(likelyErrors * error, -one.byHost.overall) < 2 * slower)
             curve.change = Change::Same;
     }
 
@@ -184,6 +185,8 @@ struct Judge {
     double judgeGroup(const std::string& name, const JudgedTogether& group, double risk) const
     {
         const auto evidence = evidenceOf(group);
+        const ByHost byHost{median(mapped(group, [](const Judged& one) { return one.byHost.overall; })),
+                            median(mapped(group, [](const Judged& one) { return one.byHost.own; }))};
         const auto least = [&](double direction) {
             // What the runs have shown of their drift, they share.
             const double drift = median(mapped(group, [](const Judged& one) {
@@ -191,14 +194,13 @@ struct Judge {
             }));
             return leastBeyondDrift(group.front(), direction,
                                     std::max(drift, evidence.margin(risk) + (direction > 0 ? slower : faster) / 2),
-                                    median(mapped(group, &Judged::byHost)));
+                                    byHost);
         };
         for (const double direction : {1.0, -1.0})
-            for (const auto& [curve, shift, byHost, departure] :
+            for (const auto& [curve, shift, ofTheCurve, departure] :
                  evidence.slowdown* direction > least(direction) ? group : JudgedTogether())
                 if (curve->change == Change::Unclear &&
-                    direction * shift->slowdown - std::max(0.0, direction * byHost) >
-                        (direction > 0 ? slower : faster)) {
+                    direction * shift->slowdown > ofTheCurve.widen(direction > 0 ? slower : faster, direction)) {
                     curve->change = direction > 0 ? Change::Slower : Change::Faster;
                     curve->pooledWith = name;
                 }

@@ -163,6 +163,23 @@ private Q_SLOTS:
         QCOMPARE(compareRuns({side(1)}, {side(1.15)}).regressions(), 1U);
     }
 
+    void oneDisturbedPassOfSevenHidesNothing()
+    {
+        const auto side = [&](double slowdown, std::size_t disturbed) {
+            auto run = *noisy({.isAll = true}, slowdown, steadyCurve, "transfer.h2d");
+            for (auto& series : run.series)
+                for (auto& point : series.points) {
+                    point.seconds.resize(7, point.seconds[0]);
+                    for (auto& pass : point.seconds)
+                        pass[0] *= drawn(0.01);
+                    point.seconds[disturbed][0] *= selectorOf(series) == steadyCurve ? 3 : 1;
+                }
+            return RunPtr(std::make_shared<Run>(run));
+        };
+        QCOMPARE(compareRuns({side(1, 2)}, {side(1, 5)}).regressions(), 0U);
+        QCOMPARE(compareRuns({side(1, 2)}, {side(1.25, 5)}).regressions(), 1U);
+    }
+
     void fourRunsASideFindATenth()
     {
         const auto side = [&](double slowdown) {
