@@ -105,6 +105,16 @@ void checkWritable(const std::string& path)
     ::unlink(probe.c_str());
 }
 
+Strings namesIn(const std::string& folder)
+{
+    std::error_code missing;
+    Strings names;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, missing))
+        names.push_back(entry.path().filename());
+    std::ranges::sort(names);
+    return names;
+}
+
 void saveFile(const std::string& path, std::string_view contents)
 {
     struct stat existing{};

@@ -9,6 +9,8 @@ namespace clscope {
 std::string readFile(const std::string& path, Bytes limit);
 /// The first line of a small system file, or nothing.
 std::string firstLine(const std::string& path);
+/// The names in a folder, sorted; none if it cannot be read.
+Strings namesIn(const std::string& folder);
 /// Replaces a regular file in one step; writes through to a pipe or a device. Throws SaveError.
 void saveFile(const std::string& path, std::string_view contents);
 /// Throws the SaveError that saving would, as far as that can be known beforehand.

@@ -3,7 +3,6 @@
 #include "model/text.h"
 #include "system/files.h"
 
-#include <filesystem>
 #include <numeric>
 
 #include <sched.h>
@@ -12,15 +11,6 @@ namespace clscope {
 namespace {
 
 constexpr int leastProcessorsLeft = 3;
-
-Strings namesIn(const std::string& folder)
-{
-    std::error_code missing;
-    Strings names;
-    for (const auto& entry : std::filesystem::directory_iterator(folder, missing))
-        names.push_back(entry.path().filename());
-    return names;
-}
 
 } // namespace
 

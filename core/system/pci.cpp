@@ -27,10 +27,7 @@ unsigned long numberIn(const Path& file)
 
 std::vector<Path> entriesOf(const Path& folder)
 {
-    std::error_code missing;
-    std::vector<Path> entries(std::filesystem::directory_iterator(folder, missing), {});
-    std::ranges::sort(entries);
-    return entries;
+    return mapped(namesIn(folder), [&](const std::string& name) { return folder / name; });
 }
 
 /// The device whose link is the one to the slot. A Radeon and an Arc sit behind a switch on their own card, and their

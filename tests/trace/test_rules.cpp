@@ -1,6 +1,7 @@
 // What each rule recognises and what its edit comes to, on made-up traces whose answers can be worked out by hand.
 #include "support.h"
 
+#include "model/selection.h"
 #include "trace/made_up_device.h"
 #include "trace/made_up_trace.h"
 #include "trace/views/difference.h"
@@ -371,6 +372,21 @@ private Q_SLOTS:
         VERIFY_CONTAINS(findingWith(false).fix, "let frames take turns on three queues");
         VERIFY_CONTAINS(findingWith(true).fix, "leave them and their buffers on their queue");
         VERIFY_NEAR(findingWith(true).saving->seconds, 197 * 112e-6);
+    }
+
+    void bothDirectionsOverlapHoweverShortTheKernel()
+    {
+        MadeUpTrace run;
+        run.repeat(200, [](MadeUpTrace& it) {
+            it.upload(16 * MiB, 400 * us, Route::PinnedDirect), it.launch(10 * us);
+            it.transfer(Direction::Download, {.size = 16 * MiB}, 400 * us);
+            it.trace->moves.back().host *= 2;
+        });
+        auto duplex = *curves;
+        auto both = *findBy(duplex.series, selectorOf, "transfer.h2d/pinned-direct");
+        both.experiment = "transfer.duplex";
+        duplex.series.push_back(both);
+        VERIFY_NEAR(savingOf(run.profile(std::make_shared<Run>(duplex)), "no-overlap"), 197 * 414e-6);
     }
 
     void whatTheHostMakesOfAResultIsNotOverlapped()

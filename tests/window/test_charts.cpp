@@ -85,6 +85,21 @@ private Q_SLOTS:
             QVERIFY2(home.read("chart.svg").find(label) != std::string::npos, label);
     }
 
+    void aBarShowsAllOfItsRange()
+    {
+        auto run = *simulate();
+        for (auto& series : run.series) {
+            series.points.resize(1);
+            series.points[0].seconds = {{1e-4}, {2e-4}, {8e-4}};
+            summarise(series, series.points[0]);
+        }
+        window->workspace().show({std::make_shared<Run>(run)});
+        const auto& figure = *chart->figure();
+        saveChart(home / "bars.svg", figure);
+        VERIFY_CONTAINS(home.read("bars.svg"),
+                        formatReading(*figure.readingOf(figure.curves[0], run.series[0].points[0]), figure.unit));
+    }
+
     void theWheelZoomsDraggingPansAndADoubleClickResets()
     {
         const auto whole = shownSizes();

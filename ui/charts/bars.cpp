@@ -11,19 +11,28 @@ namespace {
 
 /// Past the longest bar: for its whisker, and then for its figure.
 constexpr double whiskerRoom = 30;
-constexpr double figureRoom = 180;
-constexpr double bareFigureRoom = 76;
-
-/// Then figures go without their intervals.
-bool isNarrow(const QRectF& area)
-{
-    return area.width() < 380;
-}
+constexpr double figureGap = 8;
 
 std::optional<Reading> barOf(const Figure& figure, const Curve& curve)
 {
     const auto* point = figure.pointOf(curve);
     return point ? figure.readingOf(curve, *point) : std::nullopt;
+}
+
+double figureRoom(const Figure& figure, bool withIntervals)
+{
+    double widest = 0;
+    for (const auto& curve : figure.curves)
+        if (const auto reading = barOf(figure, curve))
+            widest = std::max(
+                widest, textWidth(formatReading(withIntervals ? *reading : Reading{reading->value}, figure.unit)));
+    return figureGap + widest + 2;
+}
+
+/// Whether the figures have room for their intervals.
+bool isWide(const Figure& figure, const QRectF& area)
+{
+    return 2 * figureRoom(figure, true) < area.width();
 }
 
 Interval whiskerOf(const Reading& reading)
@@ -56,8 +65,7 @@ Geometry layOutBars(const Figure& figure, QRectF area)
         most = std::max(most, barOf(figure, curve).value_or(Reading{0}).value);
     const auto rows = std::max<std::size_t>(1, figure.curves.size());
     const double left = area.left() + labelWidth(figure, area);
-    const double room =
-        std::max(40.0, area.right() - left - whiskerRoom - (isNarrow(area) ? bareFigureRoom : figureRoom));
+    const double room = std::max(40.0, area.right() - left - whiskerRoom - figureRoom(figure, isWide(figure, area)));
     return {.plot = {left, area.top(), room + whiskerRoom, rowOf(area, 0, rows).height() * static_cast<double>(rows)},
             .x = {0, most * (room + whiskerRoom) / room},
             .y = {-0.5, static_cast<double>(rows) - 0.5}};
@@ -114,6 +122,7 @@ void labelBars(Canvas& canvas, const QRectF& area)
 {
     const auto& figure = canvas.figure;
     const auto& plot = canvas.geometry.plot;
+    const bool withIntervals = isWide(figure, area);
     if (figure.picture == Picture::Phases)
         paintPhaseKey(canvas, area.top());
     for (std::size_t i = 0; i < figure.curves.size(); ++i) {
@@ -123,8 +132,9 @@ void labelBars(Canvas& canvas, const QRectF& area)
         canvas.geometry.marks.emplace_back(row, i);
         canvas.write({row.left(), row.top(), plot.left() - row.left() - 10, row.height()}, curve.label, Qt::AlignRight);
         if (const auto reading = barOf(figure, curve))
-            canvas.write(from(std::min(plot.right(), canvas.geometry.place(whiskerOf(*reading).high, 0).x()) + 8),
-                         formatReading(isNarrow(area) ? Reading{reading->value} : *reading, figure.unit));
+            canvas.write(
+                from(std::min(plot.right(), canvas.geometry.place(whiskerOf(*reading).high, 0).x()) + figureGap),
+                formatReading(withIntervals ? *reading : Reading{reading->value}, figure.unit));
         else
             canvas.write(from(plot.left()), absenceOf(figure, curve), Qt::AlignLeft, absenceColour(canvas, curve));
     }

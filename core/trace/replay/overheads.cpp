@@ -66,8 +66,11 @@ std::vector<Observed> observe(const Trace& trace)
 
 double strayingOf(const Distribution& times)
 {
-    const double least = times.quantile(0.1).value_or(0);
-    return least > 0 ? std::sqrt(*times.quantile(0.9) / least) : 1;
+    // Where the clocks' fit or a thread's turn was misjudged, some seem to take no time at all. But little can hurry a
+    // command, so the quick ones lie no further from the median than the slow ones do.
+    const double usual = times.quantile(0.5).value_or(0);
+    const double most = times.quantile(0.9).value_or(0);
+    return usual > 0 ? std::sqrt(most / std::max(*times.quantile(0.1), usual * usual / most)) : 1;
 }
 
 Time inNanoseconds(double seconds)

@@ -91,6 +91,16 @@ std::vector<Index> waitsWithin(const Facts& facts, const LoopFrame& frame)
     return waits;
 }
 
+/// At best, all but the longest of the three stages.
+double hideableSeconds(const std::vector<LoopFrame>& frames)
+{
+    std::array<double, 3> stages{};
+    for (const auto& frame : frames)
+        std::ranges::transform(stages, frame.seconds, stages.begin(), std::plus());
+    std::ranges::sort(stages);
+    return stages[0] + stages[1];
+}
+
 Habits pipeline(Facts& facts, const std::vector<LoopFrame>& frames)
 {
     Habit habit;
@@ -98,7 +108,7 @@ Habits pipeline(Facts& facts, const std::vector<LoopFrame>& frames)
         habit.all.add(frame.transfer, frame.seconds[0] + frame.seconds[2], facts.workAt(frame.transfer).bytes);
         habit.relatedSeconds += frame.seconds[1];
     }
-    if (frames.size() < 8 || std::min(habit.all.seconds, habit.relatedSeconds) < facts.activeSeconds / 20)
+    if (frames.size() < 8 || hideableSeconds(frames) < facts.activeSeconds / 20)
         return {};
     // Whether it can at all is asked at one size, which every preset measures.
     auto& prices = facts.pricesAt(habit.all.call);
@@ -207,9 +217,8 @@ Habits noOverlap(Facts& facts)
                                  [&](const LoopFrame& one) { return Time{trace.calls[one.transfer].thread}; });
     Habits habits;
     for (const auto& [device, frames] : loops)
-        for (auto& habit : pipeline(facts, frames))
-            if (overlapped[device] < std::min(habit.all.seconds, habit.relatedSeconds) / 4)
-                habits.push_back(std::move(habit));
+        if (overlapped[device] < hideableSeconds(frames) / 4)
+            std::ranges::move(pipeline(facts, frames), std::back_inserter(habits));
     return habits;
 }
 
