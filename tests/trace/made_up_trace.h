@@ -125,7 +125,13 @@ struct MadeUpTrace {
         return transfer(Direction::Upload, {.size = size}, length, 0, blocking, route);
     }
 
-    Index readScalar(bool blocking = true) { return transfer(Direction::Download, {.size = 8}, 20 * us, 0, blocking); }
+    Index readScalar(bool blocking = true)
+    {
+        const auto index = transfer(Direction::Download, {.size = 8}, 20 * us, 0, blocking);
+        trace->moves.back().host = 1 << 20;
+        return index;
+    }
+
     void finish() { call(Function::clFinish, std::max<Time>(0, busyUntil[queue] - clock) + 10 * us, queue); }
 
     void waitFor(Index made)

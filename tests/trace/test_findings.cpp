@@ -1,6 +1,7 @@
 // Findings on real programs on PoCL. How much each saves is for the benchmark.
 #include "trace/tracing.h"
 
+#include "trace/flow/data_flow.h"
 #include "trace/read/reader.h"
 
 #include <QDir>
@@ -67,6 +68,7 @@ private Q_SLOTS:
         QTest::newRow("round-trip") << "round-trip 39";
         QTest::newRow("round-trip-with-waits") << "round-trip 39";
         QTest::newRow("round-trip-without-waits") << "round-trip 39";
+        QTest::newRow("round-trip-to-the-other-half") << "round-trip 40";
         QTest::newRow("const-beside-a-cast") << "repeated-upload 39";
         QTest::newRow("const-table") << "repeated-upload 39";
         QTest::newRow("mapped-table") << "repeated-upload 39";
@@ -88,6 +90,25 @@ private Q_SLOTS:
                 found << QString("%1 %2").arg(code).arg(one["count"].toInt());
         QCOMPARE(found.join(", "), expected);
         VERIFY_NEAR(summary.json["replay"]["seconds"].toDouble(), summary.json["seconds"].toDouble());
+    }
+
+    void aResultThatGoesBackIsSeenOnEveryRoute_data()
+    {
+        QTest::addColumn<int>("uploads");
+        for (const char* scene : {"same-memory", "edited-in-a-map", "patched-in-a-map", "read-into-a-map",
+                                  "written-from-a-map", "svm", "beside-a-later-download"})
+            QTest::newRow(scene) << 10;
+        for (const char* scene : {"small-part", "one-value"}) // the first may be a flag
+            QTest::newRow(scene) << 9;
+        for (const char* scene : {"other-memory", "looked-at-and-replaced", "from-pinned-memory", "flag"})
+            QTest::newRow(scene) << 0;
+    }
+
+    void aResultThatGoesBackIsSeenOnEveryRoute()
+    {
+        QFETCH(int, uploads);
+        QCOMPARE(traced(home, "feedback "s + QTest::currentDataTag()).status, 0);
+        QCOMPARE(std::ssize(trace::dataFlowOf(*trace::readTrace(home / "t.cltrace")).feedback), uploads);
     }
 
     void adviceNamesWhatFollowingItMustKeep()

@@ -180,6 +180,7 @@ private Q_SLOTS:
         QTest::newRow("side by side on the device. Gather") << 256 << 0;
         QTest::newRow("one rectangle transfer") << 1024 << 0;
         QTest::newRow("do not lie side by side") << 1024 << 1;
+        QTest::newRow("the last must win") << 128 << 0;
     }
 
     void theAdviceForPiecesFollowsHowTheyLie()
@@ -197,6 +198,32 @@ private Q_SLOTS:
         const auto profile = run.profile(curves);
         VERIFY_CONTAINS(findingIn(profile, "small-transfers").fix, QTest::currentDataTag());
         VERIFY_NEAR(savingOf(profile, "small-transfers"), 10 * (256 * 20e-6 - 15e-6));
+    }
+
+    void piecesAreCalledAdjacentOrScatteredOnlyIfTheTraceShowsIt()
+    {
+        const auto profileOf = [&](const std::function<void(MadeUpTrace&, Bytes)>& move) {
+            MadeUpTrace run;
+            run.buffer(MiB);
+            run.repeat(10, [&](MadeUpTrace& it) {
+                for (Bytes offset = 0; offset < 64 * KiB; offset += 256)
+                    move(it, offset);
+                it.reads(0, 100 * us), it.finish();
+            });
+            return run.profile(curves);
+        };
+        const auto rowsOfAnImage =
+            profileOf([](auto& it, Bytes) { it.transfer(Direction::Upload, {0, false, 0, 256}, 18 * us); });
+        VERIFY_CONTAINS(findingIn(rowsOfAnImage, "small-transfers").fix, "does not show where they lie");
+        const auto patchedByAnotherLine = profileOf([](MadeUpTrace& it, Bytes offset) {
+            it.at(1).transfer(Direction::Upload, {0, true, offset, 256}, 18 * us);
+            if (offset == KiB)
+                it.at(2).transfer(Direction::Upload, {0, true, offset + 8, 4}, 18 * us);
+        });
+        VERIFY_CONTAINS(findingIn(patchedByAnotherLine, "small-transfers").fix, "the last must win");
+        QCOMPARE(
+            habitsIn(profileOf([](auto& it, Bytes) { it.transfer(Direction::Download, {0, true, 0, 4}, 18 * us); })),
+            Strings());
     }
 
     void aValueThatIsReadBackMaySaveNothing()
@@ -221,6 +248,24 @@ private Q_SLOTS:
         QCOMPARE(habitsIn(reads), Strings{"small-transfers"});
         QCOMPARE(habitsIn(MadeUpTrace().repeat(1000, [](auto& it) { it.launch(5 * ms), it.finish(); }).profile(curves)),
                  Strings());
+    }
+
+    void theWaitsOnEitherSideOfACopyAreFound()
+    {
+        const auto profile = MadeUpTrace()
+                                 .repeat(1000,
+                                         [](MadeUpTrace& it) {
+                                             it.at(1).enqueue({WorkKind::Transfer, Direction::Copy, Route::Device,
+                                                               Function::clEnqueueCopyBuffer},
+                                                              30 * us);
+                                             it.finish();
+                                             it.at(2).launch(30 * us), it.finish();
+                                         })
+                                 .profile(curves);
+        QCOMPARE(habitsIn(profile), (Strings{"finish-per-launch", "finish-per-launch"}));
+        VERIFY_CONTAINS(findBy(profile.findings, &Finding::title, "Unnecessary wait before each launch")->text,
+                        "1,000 waits at app.cpp:41");
+        VERIFY_NEAR(profile.withAllFixes.seconds, 60e-3);
     }
 
     void theWaitsOfALineThatMustStayAreCounted()

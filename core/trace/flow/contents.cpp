@@ -140,8 +140,7 @@ void Contents::upload(const Crossing& given, bool mayBeLeftOut)
     }
     Word inherited = 0;
     if (const auto other = m_byHash.find(upload.hashes.sampled);
-        other != m_byHash.end() && other->second.range.memory != range.memory &&
-        other->second.device == upload.device &&
+        other != m_byHash.end() && !other->second.range.overlaps(range) && other->second.device == upload.device &&
         m_trace.memories[other->second.range.memory].context == memory.context) {
         const auto source = other->second.range.memory;
         auto* version = versionAt(other->second.range, upload.hashes);

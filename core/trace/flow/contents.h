@@ -54,7 +54,7 @@ private:
     struct Candidate {
         Needless needless;
         bool followsWhole = false; ///< compared in every byte with the very crossing before it
-        Index source = none;       ///< the other buffer
+        Index source = none;       ///< the buffer that has the data elsewhere
     };
 
     void takeCommand(const Call& call);

@@ -1,4 +1,4 @@
-// Which uploads come from host memory that a download has filled. It is given the calls in order.
+// Which uploads come from host memory that a download or a map has filled. It is given the calls in order.
 #pragma once
 
 #include "trace/flow/data_flow.h"
@@ -18,8 +18,15 @@ private:
         Index call;
     };
 
+    /// An unmap has that of its map.
+    Word hostAddressOf(const Move& move) const;
+    static void forget(std::map<Word, Filled>& filled, const Range& host);
+    /// Whether the line sends what it sent the last time, whatever was downloaded in between.
+    bool resetsAFlag(const Call& call, const Hashes& hashes);
+
     const Trace& m_trace;
     std::vector<std::map<Word, Filled>> m_filled; ///< by process and address
+    std::map<Index, Word> m_lastSent;             ///< by site
     std::vector<Feedback> m_found;
 };
 

@@ -2,6 +2,24 @@
 #include "trace/rules/rule.h"
 
 namespace clscope::trace {
+namespace {
+
+bool copiesOnTheDevice(const Work& work)
+{
+    return work.kind == WorkKind::Fill || (work.kind == WorkKind::Transfer && !work.crossesTheLink());
+}
+
+/// None if the wait between the two is no habit of its own, as before a read that would wait anyway.
+std::optional<Pattern> patternBetween(const Work& before, const Work& after, const Queue& queue)
+{
+    if (before.kind == WorkKind::Kernel && (after.kind == WorkKind::Kernel || copiesOnTheDevice(after)))
+        return queue.outOfOrder ? Pattern::WaitInPlaceOfBarrier : Pattern::WaitAfterLaunch;
+    if (copiesOnTheDevice(before) && after.kind == WorkKind::Kernel && !queue.outOfOrder)
+        return Pattern::WaitAfterCopy;
+    return {};
+}
+
+} // namespace
 
 Habits finishPerLaunch(Facts& facts)
 {
@@ -40,14 +58,14 @@ Habits finishPerLaunch(Facts& facts)
                 habit.waitsThatStay += facts.flow.isNeededWait[wait];
                 continue;
             }
-            habit.pattern = trace.queues[static_cast<std::size_t>(command.queue)].outOfOrder
-                                ? Pattern::WaitInPlaceOfBarrier
-                                : Pattern::WaitAfterLaunch;
+            const auto pattern = patternBetween(trace.workOf(*before), trace.workOf(command),
+                                                trace.queues[static_cast<std::size_t>(command.queue)]);
+            // A line that waits after launches and copies alike is named for the launches.
+            if (pattern && (habit.relatedCount++ == 0 || *pattern != Pattern::WaitAfterCopy))
+                habit.pattern = *pattern;
             habit.all.add(wait,
                           inSeconds(std::max<Time>(0, facts.graph.endOf(trace.calls[wait]) -
                                                           trace.calls[before->call].start - before->span().length())));
-            habit.relatedCount +=
-                trace.workOf(*before).kind == WorkKind::Kernel && trace.workOf(command).kind == WorkKind::Kernel;
             habit.freesMemory |= lastRelease[static_cast<std::size_t>(call.thread)] > before->call;
             habit.edit.remove(wait);
             if (!facts.pricesAt(index).of(Price::BackToBack))

@@ -45,7 +45,8 @@ bool worksOnTheResult(const Facts& facts, const HostTurn& turn, Index next)
         for (; next < one->upload; ++next)
             if (trace.calls[next].hasCommand() && facts.workAt(next).kind == WorkKind::Kernel)
                 return false;
-        if (one->download >= turn.resultsFrom && one->download <= turn.wait && !facts.flow.needlessAt(one->upload))
+        if (one->download >= turn.resultsFrom && one->download <= turn.wait &&
+            !facts.workAt(one->download).mapsToWrite && !facts.flow.needlessAt(one->upload))
             return true;
     }
     return false;

@@ -16,7 +16,7 @@ struct LoopFrame {
     Index transfer = none;    ///< its longest
     double longest = 0;
     std::array<double, 3> seconds{}; ///< by stage
-    bool goesBack = false;           ///< it uploads what an earlier frame gave, so it cannot start before that ends
+    bool goesBack = false;           ///< it uploads what an earlier frame left, so it cannot start before that ends
 };
 
 /// A thread's frames.

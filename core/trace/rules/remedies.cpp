@@ -65,6 +65,13 @@ Remedy remedyFor(Pattern pattern)
                 "for (int i = 0; i < pieces; ++i)\n"
                 "    memcpy(block + i * size, piece[i], size);\n"
                 "clEnqueueWriteBuffer(queue, packed, CL_TRUE, 0, pieces * size, block, 0, NULL, NULL); /* or Read */"};
+    case Pattern::UnplacedPieces:
+        return {"small-transfers", "Small transfers move one at a time",
+                "Unless one piece decides which comes next, move them with one command. They overlap, or the trace "
+                "does not show where they lie. If together they fill a block or a rectangle, move that. If they leave "
+                "gaps, pack them into one buffer, and let a small kernel copy between it and their places. Where "
+                "uploads overlap, also those of other lines, the last must win.",
+                ""};
     case Pattern::ScalarReads:
         return {"small-transfers", "A single value is read back again and again",
                 "If the host only passes the value on to a kernel, leave it in its buffer. If it only logs it, collect "
@@ -116,6 +123,11 @@ Remedy remedyFor(Pattern pattern)
                 "for (int step = 0; step < steps; ++step)\n"
                 "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
                 "clFinish(queue); /* once */"};
+    case Pattern::WaitAfterCopy:
+        return {"finish-per-launch", "Unnecessary wait before each launch",
+                "An in-order queue starts the kernel only after the copy or fill has ended. Remove the wait.",
+                "clEnqueueCopyBuffer(queue, from, to, 0, 0, size, 0, NULL, NULL); /* no wait after it */\n"
+                "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);"};
     case Pattern::WaitInPlaceOfBarrier:
         return {"finish-per-launch", "Unnecessary wait after each launch",
                 "This queue is out of order, so keep the kernels in order by a barrier, and not by waiting for them.",

@@ -59,6 +59,9 @@ const char* inPython(Pattern pattern)
         return "for step in range(steps):\n"
                "    kernel(queue, shape, None, buffer)\n"
                "queue.finish()  # once";
+    case Pattern::WaitAfterCopy:
+        return "cl.enqueue_copy(queue, target, source)  # no wait after it\n"
+               "kernel(queue, shape, None, target)";
     case Pattern::WaitInPlaceOfBarrier:
         return "kernel(queue, shape, None, buffer)\n"
                "cl.enqueue_barrier(queue)  # in place of the wait";
@@ -172,6 +175,9 @@ const char* inCpp(Pattern pattern)
         return "for (int step = 0; step < steps; ++step)\n"
                "    queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
                "queue.finish(); // once";
+    case Pattern::WaitAfterCopy:
+        return "queue.enqueueCopyBuffer(from, to, 0, 0, size); // no wait after it\n"
+               "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);";
     case Pattern::WaitInPlaceOfBarrier:
         return "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
                "queue.enqueueBarrierWithWaitList(); // in place of the wait";

@@ -13,19 +13,33 @@ struct Piece {
     double cost;
 };
 
-/// How the pieces lie on the device. Writing one block over pieces with gaps between them would destroy the gaps.
-Pattern shapeOf(const Facts& facts, const std::vector<Piece>& pieces)
+/// Where they lie on the device, in order.
+std::vector<Range> placesOf(const Facts& facts, const std::vector<Piece>& pieces)
 {
     auto ranges = mapped(pieces, [&](const Piece& piece) {
         const auto& move = facts.trace.moves[facts.commandAt(piece.call).data];
         return facts.workAt(piece.call).direction == Direction::Upload ? move.target : move.source;
     });
-    std::ranges::sort(ranges);
+    std::ranges::sort(ranges, {},
+                      [](const Range& range) { return std::tuple(range.memory, range.offset, range.size); });
+    return ranges;
+}
+
+bool anyOverlap(const std::vector<Range>& ranges)
+{
+    return std::ranges::adjacent_find(ranges, &Range::overlaps) != ranges.end();
+}
+
+/// Writing one block over pieces with gaps between them would destroy the gaps.
+Pattern shapeOf(const std::vector<Range>& ranges)
+{
+    if (anyOverlap(ranges) || !std::ranges::all_of(ranges, &Range::exact))
+        return Pattern::UnplacedPieces;
     bool adjacent = true;
     bool regular = true;
     for (std::size_t i = 1; i < ranges.size(); ++i) {
         const auto& [before, one] = std::tie(ranges[i - 1], ranges[i]);
-        if (!one.exact || !before.exact || one.memory != before.memory || one.overlaps(before))
+        if (one.memory != before.memory)
             return Pattern::ScatteredPieces;
         adjacent &= one.offset == before.offset + before.size;
         regular &= one.size == before.size && one.offset - before.offset == ranges[1].offset - ranges[0].offset;
@@ -88,13 +102,29 @@ private:
         return habit;
     }
 
+    /// Whether the uploads of several lines overwrite each other, so that merging one line's would change their order.
+    bool linesOverlap(const QueueState& queue) const
+    {
+        if (queue.direction != Direction::Upload || queue.bySite.size() < 2)
+            return false;
+        std::vector<Piece> all;
+        for (const auto& [site, pieces] : queue.bySite)
+            all.insert(all.end(), pieces.begin(), pieces.end());
+        return anyOverlap(placesOf(m_facts, all));
+    }
+
     void end(QueueState& queue)
     {
+        std::optional<bool> mustKeepOrder;
         for (const auto& [site, pieces] : queue.bySite) {
             const auto [call, cost] = pieces.front();
             const auto& work = m_facts.workAt(call);
             if (pieces.size() >= shortestSeries) {
-                merge(pieces);
+                const auto places = placesOf(m_facts, pieces);
+                mustKeepOrder = mustKeepOrder ? mustKeepOrder : linesOverlap(queue);
+                // One place that is moved again and again is no series of pieces. It may be polled.
+                if (!places.front().exact || places.front() != places.back())
+                    merge(pieces, *mustKeepOrder ? Pattern::UnplacedPieces : shapeOf(places));
             } else if (pieces.size() == 1 && work.direction == Direction::Download && work.bytes <= scalarTransfer &&
                        work.blocking) {
                 auto& habit = habitFor(call, Pattern::ScalarReads);
@@ -109,10 +139,10 @@ private:
         queue.bySite.clear();
     }
 
-    void merge(const std::vector<Piece>& pieces)
+    void merge(const std::vector<Piece>& pieces, Pattern shape)
     {
         const auto last = pieces.back().call;
-        auto& habit = habitFor(last, shapeOf(m_facts, pieces));
+        auto& habit = habitFor(last, shape);
         Bytes bytes = 0;
         for (const auto& [call, cost] : pieces) {
             habit.all.add(call, cost, m_facts.workAt(call).bytes);
@@ -126,9 +156,10 @@ private:
         ++habit.relatedCount;
         const auto& work = m_facts.workAt(last);
         const auto merged = m_facts.transferTime(last, work.direction, work.route == Route::PinnedDirect, bytes);
-        // Scattered pieces also take a kernel to put them in their places.
-        const auto scattering =
-            habit.pattern == Pattern::ScatteredPieces ? m_facts.pricesAt(last).of(Price::RoundTrip) : Amount();
+        // Pieces that may be scattered also take a kernel to put them in their places.
+        const auto scattering = shape == Pattern::ScatteredPieces || shape == Pattern::UnplacedPieces
+                                    ? m_facts.pricesAt(last).of(Price::RoundTrip)
+                                    : Amount();
         if (merged && scattering)
             habit.edit.apply(Change{.commandTakes = *merged + Amount{0, 0, scattering->high}, .grows = true}, last);
         else

@@ -197,6 +197,7 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
     case Pattern::AdjacentPieces:
     case Pattern::Rows:
     case Pattern::ScatteredPieces:
+    case Pattern::UnplacedPieces:
         return formatted("{} come {} in a row, with no kernel between them, and take {} each.", transfers(),
                          countText(all.count / habit.relatedCount), each);
     case Pattern::ScalarReads:
@@ -219,10 +220,12 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
         return formatted("{} at {} use CL_MAP_WRITE, which downloads the old contents first. They take {} each.",
                          sized("map"), where, each);
     case Pattern::WaitAfterLaunch:
+    case Pattern::WaitAfterCopy:
     case Pattern::WaitInPlaceOfBarrier:
         return formatted(
-            "{} at {} follow a launch, and deliver nothing to the host. The device stands idle for {} each time.",
-            many(all.count, "wait"), where, each);
+            "{} at {} follow {}, and deliver nothing to the host. The device stands idle for {} each time.",
+            many(all.count, "wait"), where,
+            habit.pattern == Pattern::WaitAfterCopy ? "a copy or fill on the device" : "a launch", each);
     case Pattern::BufferChurn:
     case Pattern::FilledBufferChurn:
         return formatted(
@@ -304,7 +307,7 @@ std::string waitsThatStay(const Habit& habit)
 {
     if (habit.waitsThatStay == 0)
         return {};
-    const bool isWait = habit.pattern == Pattern::WaitAfterLaunch || habit.pattern == Pattern::WaitInPlaceOfBarrier;
+    const bool isWait = habit.pattern >= Pattern::WaitAfterLaunch && habit.pattern <= Pattern::WaitInPlaceOfBarrier;
     return formatted(
         fmt::runtime(isWait ? " Keep the other {} there: they bring the host data or a command's outcome, or come "
                               "before work that depends on them on another queue."

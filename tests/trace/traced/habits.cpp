@@ -232,6 +232,12 @@ void run(const std::string& name, cl_mem data, cl_mem table)
          [&](int) { upload(data, CL_FALSE), launch(adding(data, table)), download(data, CL_FALSE), clFinish(queue); }},
         {"round-trip-without-waits",
          [&](int) { upload(data, CL_FALSE), launch(adding(data, table)), download(data, CL_FALSE); }},
+        {"round-trip-to-the-other-half",
+         [&](int) {
+             launch(adding(data, table));
+             clEnqueueReadBuffer(queue, data, CL_TRUE, 0, bytes / 2, host.data(), 0, nullptr, nullptr);
+             clEnqueueWriteBuffer(queue, data, CL_TRUE, bytes / 2, bytes / 2, host.data(), 0, nullptr, nullptr);
+         }},
         {"restored-without-waits",
          [&](int) { download(data, CL_FALSE), launch(adding(data, table)), upload(data, CL_FALSE); }},
         {"const-table", [&](int) { upload(table), launch(adding(data, table)); }},
