@@ -1,6 +1,7 @@
 // Reading and saving whole files. A failed save leaves the old file whole.
 #pragma once
 
+#include "model/text.h"
 #include "model/units.h"
 
 namespace clscope {

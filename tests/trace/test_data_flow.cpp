@@ -87,6 +87,28 @@ private Q_SLOTS:
                      other == 0 ? 19 : 0);
     }
 
+    void aCommandThatRunsAlongsideHidesNoEarlierOne()
+    {
+        const auto exchange = [](bool byEvent) {
+            return neededWaits([&](MadeUpTrace& it, Word round) {
+                if (round > 1)
+                    return;
+                it.on(0, 0).writes(0, ms), it.finish();
+                const auto edge = it.launch(us, 1, {{}, {{0, true, 0, 4}}});
+                const auto user = it.on(0, 1).reads(0, ms);
+                if (byEvent)
+                    it.trace->awaited.emplace_back(user, edge);
+            });
+        };
+        QCOMPARE(exchange(false), 1);
+        QCOMPARE(exchange(true), 0);
+        QCOMPARE(neededWaits([](MadeUpTrace& it, Word) {
+                     it.trace->memories[0].byAddress = true;
+                     it.writes(0, ms), it.finish(), it.writes(0, ms), it.call(Function::clSVMFree, us);
+                 }),
+                 10);
+    }
+
     void afterAnUntracedCommandNothingIsNeedless()
     {
         const auto step = [](MadeUpTrace& it, Word) {

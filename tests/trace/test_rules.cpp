@@ -348,6 +348,26 @@ private Q_SLOTS:
         QCOMPARE(habitsIn(MadeUpTrace().repeat(5000, [](auto& it) { it.launch(50 * us); }).profile(curves)), Strings());
     }
 
+    void shortLaunchesOfSeveralLinesAreNotPutOnOne()
+    {
+        const auto profile =
+            MadeUpTrace()
+                .repeat(2000, [](auto& it) { it.at(1).launch(5 * us, 32), it.at(2).launch(5 * us, 32); })
+                .profile(curves);
+        VERIFY_CONTAINS(findingIn(profile, "tiny-kernels").text, "4,000 launches, such as that of blur at app.cpp:4");
+    }
+
+    void aFailureAfterAllKernelsIsNoFallback()
+    {
+        for (const auto function : {Function::clSetKernelArg, Function::clCreateKernel}) {
+            MadeUpTrace run;
+            run.buffer(MiB), run.launch(ms);
+            run.trace->calls[run.call(function, us)].result = -5;
+            QCOMPARE(findingIn(run.profile(), "failed-call").text.find("fallen back") != std::string::npos,
+                     function == Function::clCreateKernel);
+        }
+    }
+
     void anIdleDeviceSavesNoMoreThanItWasWaitedFor()
     {
         const auto turns =

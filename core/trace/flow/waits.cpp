@@ -24,7 +24,7 @@ void WaitAudit::take(const Call& call)
         m_needed[lastWait] = true;       // an event has no times until it is complete
     } else if (action == Action::Free) { // which, unlike releasing a buffer, does not wait for its commands
         for (Index other = 0; other < m_queues.size(); ++other)
-            relyOn(call, other, m_queues[other].lastAddressed);
+            relyOn(call, other, m_queues[other].addressed);
     }
 }
 
@@ -74,13 +74,12 @@ void WaitAudit::enqueue(const Call& call)
         touch(call, range, false);
     for (const auto& range : footprint.writes)
         touch(call, range, true);
-    for (const auto& [other, read, write] : m_unknown)
-        relyOn(call, other, write);
+    for (const auto& [other, last] : m_unknown)
+        relyOn(call, other, last);
     if (footprint.unknown) {
         for (Index other = 0; other < m_queues.size(); ++other)
-            relyOn(call, other, m_queues[other].last);
-        std::erase_if(m_unknown, [&](const LastUse& one) { return one.queue == number; });
-        m_unknown.push_back({number, 0, index + 1});
+            relyOn(call, other, Latest{m_queues[other].last, m_queues[other].reached});
+        m_unknown[number] = index + 1;
     }
 
     // Through an event of another queue, a wait for this command may deliver anything.
@@ -101,28 +100,53 @@ void WaitAudit::touch(const Call& call, const Range& range, bool writes)
     const auto queue = static_cast<Index>(m_trace.commandOf(call).queue);
     auto& uses = m_uses[range.memory];
     for (const auto& use : uses)
-        relyOn(call, use.queue, writes ? std::max(use.read, use.write) : use.write);
+        relyOn(call, use.queue, writes ? use.any : use.write);
     auto* own = findBy(uses, &LastUse::queue, queue);
     own = own ? own : &uses.emplace_back(LastUse{queue});
-    (writes ? own->write : own->read) = m_trace.indexOf(call) + 1;
+    auto& state = m_queues[queue];
+    const Index command = m_trace.indexOf(call) + 1;
+    own->any.add(command, state.reached);
+    if (writes)
+        own->write.add(command, state.reached);
     if (m_trace.memories[range.memory].byAddress)
-        m_queues[queue].lastAddressed = m_trace.indexOf(call) + 1;
+        state.addressed.add(command, state.reached);
 }
 
-void WaitAudit::relyOn(const Call& call, Index queue, Index command)
+bool WaitAudit::relyOn(const Call& call, Index queue, Index command)
 {
     // Its own queue keeps the order, or out of order, the barrier that takes a wait's place.
     if (command == 0 || (call.hasCommand() && Time{m_trace.commandOf(call).queue} == queue))
-        return;
+        return true;
     auto& state = m_queues[queue];
+    const auto hasEnded = [&](const Wait& wait) {
+        return waitingSpanOf(m_trace, m_trace.calls[wait.call]).to <= call.start;
+    };
     for (const auto& wait : state.firm)
-        if (wait.reach >= command && waitingSpanOf(m_trace, m_trace.calls[wait.call]).to <= call.start) {
+        if (wait.reach >= command && hasEnded(wait)) {
             m_needed[wait.call] = m_needed[wait.call] || wait.call + 1 != command;
-            return;
+            return true;
         }
     const auto first = std::ranges::lower_bound(state.waits, command, {}, &Wait::reach);
-    if (first != state.waits.end())
-        m_needed[first->call] = true;
+    if (first == state.waits.end())
+        return false;
+    m_needed[first->call] = true;
+    return hasEnded(*first);
+}
+
+void WaitAudit::relyOn(const Call& call, Index queue, const Latest& latest)
+{
+    if (!relyOn(call, queue, latest.command) && !followsByEvent(call, queue, latest.command))
+        relyOn(call, queue, latest.awaited);
+}
+
+bool WaitAudit::followsByEvent(const Call& call, Index queue, Index command) const
+{
+    return !m_trace.queues[queue].outOfOrder &&
+           std::ranges::any_of(m_trace.awaitedBy(m_trace.indexOf(call)), [&](const auto& awaited) {
+               const auto made = awaited.second;
+               return made != none && made + 1 >= command && m_trace.calls[made].hasCommand() &&
+                      Time{m_trace.commandOf(m_trace.calls[made]).queue} == queue;
+           });
 }
 
 void WaitAudit::waitFor(const Call& call, Index number, Index reach, bool needed)
@@ -137,6 +161,7 @@ void WaitAudit::waitFor(const Call& call, Index number, Index reach, bool needed
         reach < queue.last || queue.lastForHost > delivered || index >= m_trace.processes[described.process].unseenFrom;
     m_needed[index] = m_needed[index] || needed;
     m_lastWaits[static_cast<std::size_t>(call.thread)] = index;
+    queue.reached = std::max(queue.reached, reach);
     if (coversEarlier) {
         delivered = std::max(delivered, reach);
         queue.done = std::max(queue.done, reach);

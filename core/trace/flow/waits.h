@@ -24,26 +24,36 @@ private:
         Index reach; ///< the last command that it covers
         Index call;
     };
+    /// A queue's commands of some kind. The last may touch another part, and so does not stand for the earlier ones.
+    struct Latest {
+        Index command = 0;
+        Index awaited = 0; ///< the last before it that a wait had reached
+
+        void add(Index next, Index reached) { *this = {next, command <= reached ? command : awaited}; }
+    };
     struct QueueState {
         Index last = 0;
-        Index lastForHost = 0;   ///< the last that the host has a stake in, and did not block for
-        Index lastAddressed = 0; ///< the last that touched SVM or USM
+        Index lastForHost = 0; ///< the last that the host has a stake in, and did not block for
+        Latest addressed;      ///< those that touched SVM or USM
+        Index reached = 0;     ///< by any wait
         Index done = 0;
         std::vector<Wait> waits; ///< since the last that is known to be needed
         std::vector<Wait> firm;  ///< the last two that are needed or blocking
     };
     struct LastUse {
         Index queue;
-        Index read = 0;
-        Index write = 0;
+        Latest any;
+        Latest write;
     };
 
     /// Whether it asks for the status of commands that were waited for. Without that wait it would get another answer.
     bool checksOutcomes(const Call& call);
     void enqueue(const Call& call);
     void touch(const Call& call, const Range& range, bool writes);
-    /// The call relies on that command's being done.
-    void relyOn(const Call& call, Index queue, Index command);
+    /// The call relies on that command's being done. False if no wait has made sure of that.
+    bool relyOn(const Call& call, Index queue, Index command);
+    void relyOn(const Call& call, Index queue, const Latest& latest);
+    bool followsByEvent(const Call& call, Index queue, Index command) const;
     void waitFor(const Call& call, Index queue, Index reach, bool needed);
     void waitForEvents(const Call& call);
 
@@ -54,7 +64,7 @@ private:
     std::vector<int> m_mappings;                         ///< by memory
     std::vector<Index> m_lastWaits;                      ///< by thread
     std::map<std::pair<Time, Index>, Index> m_delivered; ///< by thread and queue
-    std::vector<LastUse> m_unknown;                      ///< the last commands that may have touched anything
+    std::map<Index, Index> m_unknown;                    ///< by queue: the last command that may have touched anything
 };
 
 } // namespace clscope::trace

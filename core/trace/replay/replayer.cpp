@@ -206,7 +206,7 @@ void Replayer::runCommand(std::size_t place)
     double ready = m_moments[node.command] + (change.onlyEnqueues ? 0 : node.allocation) +
                    std::max(0.0, unprofiled(steadied(node.latency, usual.latency), usual.latency) -
                                      static_cast<double>(isRelieved ? usual.timing : 0));
-    ready = std::max(ready, before > 0 ? before + gap : 0);
+    ready = std::max(ready, before > 0 && !change.lane ? before + gap : 0);
     std::optional<Edge> cause;
     for (const auto& edge : m_graph.edgesOf(place)) {
         const double time = timeOf(edge);

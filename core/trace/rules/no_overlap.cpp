@@ -107,6 +107,9 @@ Habits pipeline(Facts& facts, const std::vector<LoopFrame>& frames)
     for (const auto& frame : frames) {
         habit.all.add(frame.transfer, frame.seconds[0] + frame.seconds[2], facts.workAt(frame.transfer).bytes);
         habit.relatedSeconds += frame.seconds[1];
+        habit.leavesOrder |= std::ranges::any_of(frame.calls, [&](Index call) {
+            return facts.trace.calls[call].hasCommand() && !facts.keepsInOrder(call, call);
+        });
     }
     if (frames.size() < 8 || hideableSeconds(frames) < facts.activeSeconds / 20)
         return {};

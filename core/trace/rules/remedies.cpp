@@ -73,11 +73,12 @@ Remedy remedyFor(Pattern pattern)
                 "uploads overlap, also those of other lines, the last must win.",
                 ""};
     case Pattern::ScalarReads:
-        return {"small-transfers", "A single value is read back again and again",
-                "If the host only passes the value on to a kernel, leave it in its buffer. If it only logs it, collect "
-                "the values on the device and read them once. If the value decides what the host does next, the read "
-                "must stay.",
-                "clSetKernelArg(next, 0, sizeof(cl_mem), &value_buffer); /* in place of the value */"};
+        return {
+            "small-transfers", "A single value is read back again and again",
+            "If the host only passes the value on to a kernel of the same in-order queue, leave it in a buffer that "
+            "nothing overwrites first. If it only logs it, collect the values on the device and read them once. "
+            "If the value decides what the host does next, the read must stay.",
+            "clSetKernelArg(next, 0, sizeof(cl_mem), &value_buffer); /* in place of the value */"};
     case Pattern::RepeatedUpload:
         return {"repeated-upload", "The same data is uploaded again", "Upload it once, and again only when it changes.",
                 "if (table_changed) {\n"
@@ -136,7 +137,8 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::BufferChurn:
         return {"buffer-churn", "Buffers are made and released in a loop",
                 "Make them once, at the largest size, and reuse them; or take them from a pool such as PyOpenCL's "
-                "MemoryPool. A buffer then starts with its old contents. Before another queue reuses one, its last "
+                "MemoryPool. A buffer then starts with its old contents. Before another queue, or an out-of-order one, "
+                "reuses a buffer, its last "
                 "command must have ended.",
                 "cl_mem scratch = clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
                 "for (int frame = 0; frame < frames; ++frame)\n"
@@ -145,7 +147,8 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::FilledBufferChurn:
         return {"buffer-churn", "Buffers are made and released in a loop",
                 "Make them once, at the largest size. CL_MEM_COPY_HOST_PTR also fills them, so write the same data "
-                "where each was made. Before another queue reuses one, its last command must have ended.",
+                "where each was made. Before another queue, or an out-of-order one, reuses a buffer, its last command "
+                "must have ended.",
                 "cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
                 "for (int frame = 0; frame < frames; ++frame) {\n"
                 "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL);\n"

@@ -13,10 +13,18 @@ Habits roundTrip(Facts& facts)
         habit.relatedCall = one.origin;
         habit.relatedCount += one.compared;
         facts.leaveOut(habit, one.call);
+        const auto& memory = facts.trace.memories[one.memory];
+        const auto arrival = facts.trace.calls[one.call].hasCommand() ? one.call : memory.firstUse;
+        const bool leavesOrder = arrival != none && !facts.keepsInOrder(one.origin, arrival);
+        habit.leavesOrder |= leavesOrder;
+        habit.relatedWaitsThatStay += facts.flow.isNeededWait[one.origin];
+        habit.mayBeChance |= facts.flow.downloadBehind(one.call) != one.origin &&
+                             facts.trace.moves[facts.commandAt(one.origin).data].source.memory != one.memory;
         // The host may look at the data in between, and then the download stays.
-        habit.edit.apply(Change{.removes = true, .keepsWait = facts.flow.isNeededWait[one.origin], .doubtful = true},
-                         one.origin);
-        if (const auto& memory = facts.trace.memories[one.memory]; memory.created > one.origin)
+        habit.edit.apply(
+            Change{.removes = true, .keepsWait = leavesOrder || facts.flow.isNeededWait[one.origin], .doubtful = true},
+            one.origin);
+        if (memory.created > one.origin)
             facts.reuse(habit, memory);
     }
     std::erase_if(places, [](const auto& place) { return place.second.relatedCount == 0; }); // samples are no proof

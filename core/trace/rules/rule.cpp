@@ -13,6 +13,12 @@ std::span<const Call> Facts::calls() const
     return std::span(trace.calls).subspan(first, last - first);
 }
 
+bool Facts::keepsInOrder(Index one, Index other) const
+{
+    const auto queue = static_cast<std::size_t>(commandAt(one).queue);
+    return commandAt(one).queue == commandAt(other).queue && !trace.queues[queue].outOfOrder;
+}
+
 std::optional<Amount> Facts::transferTime(Index call, Direction direction, bool pinned, Bytes size)
 {
     const auto whole = pricesAt(call).of(transferPrice(direction, pinned), size);

@@ -82,6 +82,10 @@ struct Habit {
     std::uint64_t relatedCount = 0;
     double relatedSeconds = 0;
     std::uint64_t waitsThatStay = 0;
+    std::uint64_t relatedWaitsThatStay = 0;
+    bool spansLines = false;
+    bool leavesOrder = false;  ///< its commands are not all on one in-order queue
+    bool mayBeChance = false;  ///< only equal bytes tie an upload to a download
     bool restsOnConst = false; ///< it takes a kernel at its word that it only reads
     bool freesMemory = false;  ///< buffers are released after its waits
     int error = 0;
@@ -115,6 +119,8 @@ struct Facts {
     Prices& pricesAt(Index call) { return pricing[trace.deviceIndexOf(commandAt(call))]; }
     Index roleOf(const Command& command) const { return trace.roleOf(trace.deviceIndexOf(command)); }
     SiteOnDevice placeOf(const Call& line, const Command& command) const { return {Index{line.site}, roleOf(command)}; }
+    /// Whether the two calls' commands are on one in-order queue.
+    bool keepsInOrder(Index one, Index other) const;
     double secondsOf(Index call) const { return inSeconds(trace.calls[call].span().length()); }
     double costOf(const Step& step) { return inSeconds(waits.costOf(step)); }
     /// What a transfer of this size adds to the least that any takes. Nothing without curves.

@@ -50,7 +50,8 @@ Pattern shapeOf(const std::vector<Range>& ranges)
 class PieceFinder {
 public:
     explicit PieceFinder(Facts& facts)
-        : m_facts(facts), m_queues(facts.trace.queues.size()), m_launches(facts.trace.devices.size())
+        : m_facts(facts), m_queues(facts.trace.queues.size()), m_launches(facts.trace.devices.size()),
+          m_pieceQueues(facts.trace.memories.size())
     {
     }
 
@@ -70,6 +71,12 @@ public:
         const bool isSmall = step.work.crossesTheLink() && step.work.bytes <= smallTransfer && step.command.moves;
         if (afterKernels || !isSmall || step.work.direction != queue.direction)
             end(queue);
+        const auto footprint = footprintOf(trace, step.command);
+        for (const auto& ranges : {footprint.reads, footprint.writes})
+            for (const auto& range : ranges) // another queue's command may use the pieces so far, or change the rest
+                if (auto* other = std::exchange(m_pieceQueues[range.memory], isSmall ? &queue : nullptr);
+                    other && !isSmall)
+                    end(*other);
         if (!isSmall)
             return;
         queue.direction = step.work.direction;
@@ -127,16 +134,25 @@ private:
                     merge(pieces, *mustKeepOrder ? Pattern::UnplacedPieces : shapeOf(places));
             } else if (pieces.size() == 1 && work.direction == Direction::Download && work.bytes <= scalarTransfer &&
                        work.blocking) {
-                auto& habit = habitFor(call, Pattern::ScalarReads);
-                if (habit.all.count == 0) // it may steer the program, and then it stays
-                    habit.edit.define({.removes = true, .doubtful = true});
-                else // the last stays in any case
-                    habit.edit.apply(0, habit.relatedCall);
-                habit.relatedCall = call;
-                habit.all.add(call, cost, work.bytes);
+                addScalarRead(call, cost);
             }
         }
         queue.bySite.clear();
+    }
+
+    void addScalarRead(Index call, double cost)
+    {
+        auto& habit = habitFor(call, Pattern::ScalarReads);
+        if (habit.all.count == 0) { // it may steer the program, and then it stays
+            for (const bool keepsWait : {false, true})
+                habit.edit.define({.removes = true, .keepsWait = keepsWait, .doubtful = true});
+        } else { // the last stays in any case
+            const bool isNeeded = m_facts.flow.isNeededWait[habit.relatedCall];
+            habit.waitsThatStay += isNeeded;
+            habit.edit.apply(Index{isNeeded}, habit.relatedCall);
+        }
+        habit.relatedCall = call;
+        habit.all.add(call, cost, m_facts.workAt(call).bytes);
     }
 
     void merge(const std::vector<Piece>& pieces, Pattern shape)
@@ -149,9 +165,15 @@ private:
             bytes += m_facts.workAt(call).bytes;
             if (call == last)
                 break;
-            habit.edit.remove(call);
-            if (const auto map = m_facts.trace.moves[m_facts.commandAt(call).data].map; map != none)
-                habit.edit.remove(map);
+            // The later pieces may be made from what an earlier one waited for.
+            const auto map = m_facts.trace.moves[m_facts.commandAt(call).data].map;
+            const auto waiter = map == none ? call : map;
+            const bool isNeeded =
+                m_facts.workAt(call).direction == Direction::Upload && m_facts.flow.isNeededWait[waiter];
+            habit.waitsThatStay += isNeeded;
+            habit.edit.remove(waiter, isNeeded);
+            if (map != none)
+                habit.edit.remove(call);
         }
         ++habit.relatedCount;
         const auto& work = m_facts.workAt(last);
@@ -168,7 +190,8 @@ private:
 
     Facts& m_facts;
     std::vector<QueueState> m_queues;
-    std::vector<std::uint64_t> m_launches; ///< by device
+    std::vector<std::uint64_t> m_launches;  ///< by device
+    std::vector<QueueState*> m_pieceQueues; ///< by memory: the last that moved a piece of it
     std::map<std::pair<SiteOnDevice, Pattern>, Habit> m_places;
 };
 

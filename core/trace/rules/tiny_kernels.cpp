@@ -107,6 +107,7 @@ private:
         double work = 0;
         for (const auto call : series.launches) {
             const auto& command = m_facts.commandAt(call);
+            habit.spansLines |= habit.all.count > 0 && m_trace.calls[call].site != m_trace.calls[habit.all.call].site;
             habit.all.add(call, m_usual[command.work]);
             work += std::max(0.0, m_usual[command.work] - empty);
             if (call != series.launches.back())

@@ -53,9 +53,10 @@ std::string loopOf(const Trace& trace, const Instances& all)
 std::string countBesideTable(const Facts& facts, const Habit& habit)
 {
     using enum Pattern;
-    if (habit.waitsThatStay > 0 || contains(std::array{SlowBuilds, UnusedBuild, UnreadUpload, UnseenDownload,
-                                                       ShortNeighbours, IdleDevice, NoOverlap, NoOverlapInOrder},
-                                            habit.pattern))
+    if (habit.waitsThatStay > 0 || habit.spansLines ||
+        contains(std::array{SlowBuilds, UnusedBuild, UnreadUpload, UnseenDownload, ShortNeighbours, IdleDevice,
+                            NoOverlap, NoOverlapInOrder},
+                 habit.pattern))
         return {}; // their own words tell
     const auto& call = facts.trace.calls[habit.all.call];
     const auto there = facts.callsLike(call);
@@ -133,8 +134,12 @@ const char* releaseSnippet(const Call& made)
 std::string failureText(const Trace& trace, const Habit& habit)
 {
     const auto& call = trace.calls[habit.all.call];
-    const bool mayHaveFallenBack =
-        habit.relatedCall < habit.all.call && trace.status == TraceStatus::Complete && trace.exitStatus == 0;
+    // After kernels have run, only a failure to prepare or launch another suggests that.
+    const auto action = call.info().action;
+    const bool stopsKernels = habit.relatedCall == 0 || isBuilding(call) || action == Action::CreateKernel ||
+                              action == Action::Launch || action <= Action::AllocateHostUsm;
+    const bool mayHaveFallenBack = stopsKernels && habit.relatedCall < habit.all.call &&
+                                   trace.status == TraceStatus::Complete && trace.exitStatus == 0;
     return formatted("{}{} at {} failed{} with {}.{}{}", call.result ? "" : "The command of ", call.info().name,
                      trace.sites[call.site].label(), habit.all.count > 1 ? " " + many(habit.all.count, "time") : "",
                      errorCodeName(habit.error), firstErrorIn(trace, habit.all.call),
@@ -243,7 +248,7 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
     case Pattern::ShortNeighbours:
         return formatted(
             "{} come {} in a row, and run for only {} each{}.",
-            habit.pattern == Pattern::ShortLaunches
+            habit.pattern == Pattern::ShortLaunches && !habit.spansLines
                 ? launches()
                 : formatted("{}, such as that of {} at {},", many(all.count, "launch"), trace.titleOf(*work), where),
             countText(all.count / habit.relatedCount), each,
@@ -303,29 +308,6 @@ std::string snippetFor(const Facts& facts, const Habit& habit, Language language
     return habit.pattern >= Pattern::PilingBuffers ? releaseSnippet(call) : remedyFor(habit.pattern).snippet;
 }
 
-std::string waitsThatStay(const Habit& habit)
-{
-    if (habit.waitsThatStay == 0)
-        return {};
-    const bool isWait = habit.pattern >= Pattern::WaitAfterLaunch && habit.pattern <= Pattern::WaitInPlaceOfBarrier;
-    return formatted(
-        fmt::runtime(isWait ? " Keep the other {} there: they bring the host data or a command's outcome, or come "
-                              "before work that depends on them on another queue."
-                            : " The call also serves as {} for earlier commands, so leave a clFinish in its place."),
-        many(habit.waitsThatStay, "wait"));
-}
-
-std::string conditionsOf(const Habit& habit)
-{
-    return waitsThatStay(habit) +
-           (habit.restsOnConst
-                ? " The kernels take the buffer as const; if one writes it all the same, the upload must stay."
-                : "") +
-           (habit.freesMemory ? " Buffers are released between these launches, and without any wait they can pile up. "
-                                "So reuse them, or still wait every few steps."
-                              : "");
-}
-
 } // namespace
 
 std::string countText(std::uint64_t count)
@@ -355,7 +337,7 @@ Finding findingOf(const Facts& facts, const Habit& habit)
                     .stake = habit.all.seconds,
                     .fix = habit.pattern == Pattern::SlowKernel && !trace.captures.empty()
                                ? "See the kernel's own section."
-                               : adviceIn(language, remedy.fix + conditionsOf(habit)),
+                               : adviceIn(language, remedy.fix + conditionsOf(facts, habit)),
                     .snippet = snippetFor(facts, habit, language),
                     .where = site.label(),
                     .stack = trace.stackOf(habit.all.call)};

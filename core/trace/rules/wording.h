@@ -18,6 +18,8 @@ Remedy remedyFor(Pattern pattern);
 const char* snippetIn(Language language, Pattern pattern);
 /// With OpenCL's names as that language has them.
 std::string adviceIn(Language language, std::string advice);
+/// What following this habit's remedy must keep, in sentences that each start with a space.
+std::string conditionsOf(const Facts& facts, const Habit& habit);
 /// All of a finding but its saving.
 Finding findingOf(const Facts& facts, const Habit& habit);
 

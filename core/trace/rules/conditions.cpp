@@ -1,0 +1,69 @@
+// What else the calls of a habit do for the program, which its fix must keep.
+#include "trace/rules/wording.h"
+
+namespace clscope::trace {
+namespace {
+
+std::string waitsThatStay(const Habit& habit)
+{
+    using enum Pattern;
+    if (habit.waitsThatStay == 0)
+        return {};
+    const auto waits = many(habit.waitsThatStay, "wait");
+    if (habit.pattern >= WaitAfterLaunch && habit.pattern <= WaitInPlaceOfBarrier)
+        return formatted(" Keep the other {} there: they bring the host data or a command's outcome, or come before "
+                         "work that depends on them on another queue.",
+                         waits);
+    return formatted(" The call also serves as {} for earlier commands, so {}.", waits,
+                     habit.pattern >= AdjacentPieces && habit.pattern <= UnplacedPieces
+                         ? "call clFinish before you gather the pieces"
+                         : "leave a clFinish in its place");
+}
+
+/// Whether an event of a command that goes, or its wait list, orders what its queue would not.
+bool ordersByEvents(const Facts& facts, const Edit& edit)
+{
+    const auto& trace = facts.trace;
+    if (trace.awaited.empty())
+        return false;
+    std::vector<bool> goes(trace.calls.size());
+    for (const auto& [call, change] : edit.marks())
+        goes[call] = goes[call] || edit.changes()[change].removes;
+    const auto isCommand = [&](Index call) { return call != none && trace.calls[call].hasCommand(); };
+    return std::ranges::any_of(trace.awaited, [&](const auto& awaited) {
+        const auto [waiter, made] = awaited;
+        const bool madeGoes = isCommand(made) && goes[made];
+        if (!isCommand(waiter))
+            return madeGoes && facts.flow.isNeededWait[waiter];
+        return (madeGoes || goes[waiter]) && !(isCommand(made) && facts.keepsInOrder(made, waiter));
+    });
+}
+
+} // namespace
+
+std::string conditionsOf(const Facts& facts, const Habit& habit)
+{
+    auto text = waitsThatStay(habit);
+    if (habit.relatedWaitsThatStay > 0)
+        text += formatted(" The download also serves as {} for earlier commands, so leave a clFinish in its place.",
+                          many(habit.relatedWaitsThatStay, "wait"));
+    if (ordersByEvents(facts, habit.edit))
+        text += " Events order some of these commands with other work. Keep that order: a barrier with the same wait "
+                "list and event can stand in for a command that goes.";
+    if (habit.leavesOrder)
+        text += habit.pattern == Pattern::RoundTrip
+                    ? " No one in-order queue has both transfers, so keep two buffers and copy. Start the copy after "
+                      "the data is made, and let it end before any command uses either buffer."
+                    : " The snippet needs in-order queues, and this program's is out of order: change that first.";
+    if (habit.mayBeChance)
+        text += " The upload is not seen to come from the download's memory. If the bytes are equal only by chance, "
+                "both must stay.";
+    if (habit.restsOnConst)
+        text += " The kernels take the buffer as const; if one writes it all the same, the upload must stay.";
+    if (habit.freesMemory)
+        text += " Buffers are released between these launches, and without any wait they can pile up. So reuse them, "
+                "or still wait every few steps.";
+    return text;
+}
+
+} // namespace clscope::trace

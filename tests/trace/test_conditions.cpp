@@ -1,0 +1,139 @@
+// What a finding tells the user to keep, where the calls that it removes also order other work.
+#include "support.h"
+
+#include "trace/made_up_device.h"
+#include "trace/made_up_trace.h"
+
+using namespace clscope;
+using namespace clscope::trace;
+
+class ConditionsTest : public QObject {
+    Q_OBJECT
+
+    using Step = std::function<void(MadeUpTrace&, Word round)>;
+    static constexpr auto up = Direction::Upload;
+    static constexpr auto down = Direction::Download;
+
+    RunPtr curves = madeUpCurves();
+
+    /// 200 rounds, over two buffers.
+    Profile profileOf(const Step& step) const
+    {
+        MadeUpTrace run;
+        run.buffer(MiB);
+        run.buffer(MiB);
+        return run.repeat(200, [&, round = Word{0}](auto& it) mutable { step(it, ++round); }).profile(curves);
+    }
+
+    bool says(const char* code, const char* words, const Step& step) const
+    {
+        return findingIn(profileOf(step), code).fix.find(words) != std::string::npos;
+    }
+
+    static void sendWithoutWaiting(MadeUpTrace& it)
+    {
+        it.upload(MiB, 20 * us, Route::PinnedDirect, false);
+        it.trace->moves.back().host = Word{1} << 40;
+    }
+
+private Q_SLOTS:
+    void aDownloadThatGoesLeavesItsWait()
+    {
+        for (const bool guards : {false, true}) {
+            const auto after = [&](const Step& rest) {
+                return [&, rest](MadeUpTrace& it, Word round) {
+                    if (guards)
+                        sendWithoutWaiting(it);
+                    it.writes(0, 100 * us), rest(it, round);
+                };
+            };
+            QCOMPARE(says("round-trip", "The download also serves as 200 waits", after([](auto& it, Word round) {
+                              it.transfer(down, it.whole(0), ms, round), it.transfer(up, it.whole(0), ms, round);
+                          })),
+                     guards);
+            QCOMPARE(says("small-transfers", "199 waits for earlier commands, so leave a clFinish",
+                          after([](auto& it, Word) { it.readScalar(); })),
+                     guards);
+        }
+    }
+
+    void piecesThatMayBeMadeFromADownloadAreGatheredAfterAWait()
+    {
+        for (const bool blocking : {false, true})
+            QCOMPARE(says("small-transfers", "call clFinish before you gather",
+                          [&](MadeUpTrace& it, Word) {
+                              it.writes(0, 100 * us), it.transfer(down, it.whole(0), 20 * us, 0, blocking);
+                              for (Bytes piece = 0; piece < 16; ++piece)
+                                  it.transfer(up, {1, true, 256 * piece, 256}, 18 * us);
+                          }),
+                     !blocking);
+    }
+
+    void piecesThatAnotherQueueUsesOneByOneAreNoSeries()
+    {
+        for (const Index used : {0, 1})
+            QCOMPARE(contains(habitsIn(profileOf([&](MadeUpTrace& it, Word) {
+                                  it.on(0, 0).launch(us);
+                                  for (Bytes piece = 0; piece < 16; ++piece)
+                                      it.on(0, 0).transfer(up, {1, true, 256 * piece, 256}, 18 * us),
+                                          it.on(0, 1).reads(used, us);
+                              })),
+                              "small-transfers"),
+                     used == 0);
+    }
+
+    void aTripThatLeavesItsQueueBecomesAnOrderedCopy()
+    {
+        for (const Index queue : {0, 1})
+            for (const bool outOfOrder : {false, true})
+                QCOMPARE(says("round-trip", "keep two buffers and copy",
+                              [&](MadeUpTrace& it, Word round) {
+                                  it.trace->queues[0].outOfOrder = outOfOrder;
+                                  it.on(0, 0).writes(0, ms), it.transfer(down, it.whole(0), ms, round);
+                                  it.on(0, queue).transfer(up, it.whole(1), ms, round), it.reads(1, ms);
+                              }),
+                         queue == 1 || outOfOrder);
+    }
+
+    void equalBytesFromOtherMemoryMayBeChance()
+    {
+        for (const bool elsewhere : {false, true})
+            QCOMPARE(says("round-trip", "equal only by chance",
+                          [&](MadeUpTrace& it, Word round) {
+                              it.writes(0, ms), it.transfer(down, it.whole(0), ms, round);
+                              it.transfer(up, it.whole(1), ms, round);
+                              it.trace->moves.back().host <<= elsewhere;
+                              it.reads(1, ms);
+                          }),
+                     elsewhere);
+    }
+
+    void theEventsOfACommandThatGoesKeepOtherQueuesInOrder()
+    {
+        for (const Index queue : {0, 1})
+            for (const bool isAwaited : {false, true})
+                QCOMPARE(says("repeated-upload", "a barrier with the same wait list",
+                              [&](MadeUpTrace& it, Word) {
+                                  const auto before = it.on(0, queue).writes(1, ms);
+                                  const auto upload = it.on(0, 0).transfer(up, it.whole(0), ms, 7);
+                                  const auto after = it.on(0, queue).reads(0, ms);
+                                  it.trace->awaited.push_back(isAwaited ? std::pair(after, upload)
+                                                                        : std::pair(upload, before));
+                              }),
+                         queue == 1);
+    }
+
+    void overlappingNeedsQueuesThatAreInOrder()
+    {
+        for (const bool outOfOrder : {false, true})
+            QCOMPARE(says("no-overlap", "this program's is out of order",
+                          [&](MadeUpTrace& it, Word) {
+                              it.trace->queues[0].outOfOrder = outOfOrder;
+                              it.transfer(up, it.whole(0), 400 * us), it.writes(0, 300 * us), it.finish();
+                          }),
+                     outOfOrder);
+    }
+};
+
+REGISTER_TEST(ConditionsTest)
+#include "test_conditions.moc"
