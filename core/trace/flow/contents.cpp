@@ -309,9 +309,16 @@ std::vector<Needless> Contents::finish()
     for (Index memory = 0; memory < m_states.size() && m_trace.status == TraceStatus::Complete; ++memory)
         discard(memory);
     std::vector<Needless> needless;
+    std::set<Index> standIns; // they must get their data, even if nothing reads it today
     for (const auto& candidate : m_found)
-        if (holds(candidate))
+        if (holds(candidate)) {
             needless.push_back(candidate.needless);
+            if (candidate.needless.why == Needless::Why::InAnotherBuffer)
+                standIns.insert(candidate.source);
+        }
+    std::erase_if(needless, [&](const Needless& one) {
+        return one.why == Needless::Why::NeverRead && standIns.contains(one.memory);
+    });
     std::ranges::stable_sort(needless, {}, &Needless::call);
     return needless;
 }

@@ -101,6 +101,8 @@ void WaitAudit::touch(const Call& call, const Range& range, bool writes)
     auto& uses = m_uses[range.memory];
     for (const auto& use : uses)
         relyOn(call, use.queue, writes ? use.any : use.write);
+    if (m_trace.workOf(m_trace.commandOf(call)).blocking) // it waits for itself, and so stands for no earlier one
+        return;
     auto* own = findBy(uses, &LastUse::queue, queue);
     own = own ? own : &uses.emplace_back(LastUse{queue});
     auto& state = m_queues[queue];
@@ -121,22 +123,35 @@ bool WaitAudit::relyOn(const Call& call, Index queue, Index command)
     const auto hasEnded = [&](const Wait& wait) {
         return waitingSpanOf(m_trace, m_trace.calls[wait.call]).to <= call.start;
     };
+    if (state.kept.reach >= command && hasEnded(state.kept))
+        return true;
     for (const auto& wait : state.firm)
         if (wait.reach >= command && hasEnded(wait)) {
-            m_needed[wait.call] = m_needed[wait.call] || wait.call + 1 != command;
+            m_needed[wait.call] = true;
+            state.kept = wait;
             return true;
         }
+    // Out of order, only clFinish is sure to cover it and those before it. The others may.
     const auto first = std::ranges::lower_bound(state.waits, command, {}, &Wait::reach);
-    if (first == state.waits.end())
-        return false;
-    m_needed[first->call] = true;
-    return hasEnded(*first);
+    auto sure = first;
+    for (; sure != state.waits.end(); ++sure) {
+        m_needed[sure->call] = true;
+        if (coversEarlier(m_trace.calls[sure->call], queue))
+            break;
+    }
+    sure = state.waits.erase(first, sure);
+    return sure != state.waits.end() && hasEnded(*sure);
 }
 
 void WaitAudit::relyOn(const Call& call, Index queue, const Latest& latest)
 {
     if (!relyOn(call, queue, latest.command) && !followsByEvent(call, queue, latest.command))
         relyOn(call, queue, latest.awaited);
+}
+
+bool WaitAudit::coversEarlier(const Call& wait, Index queue) const
+{
+    return !m_trace.queues[queue].outOfOrder || wait.finishedQueue() != none;
 }
 
 bool WaitAudit::followsByEvent(const Call& call, Index queue, Index command) const
@@ -155,18 +170,17 @@ void WaitAudit::waitFor(const Call& call, Index number, Index reach, bool needed
     const auto& described = m_trace.queues[number];
     auto& queue = m_queues[number];
     auto& delivered = m_delivered[{Time{call.thread}, number}];
-    const bool coversEarlier = !described.outOfOrder || call.finishedQueue() != none;
     // One that leaves later commands running bounds the queue's depth.
     needed |=
         reach < queue.last || queue.lastForHost > delivered || index >= m_trace.processes[described.process].unseenFrom;
     m_needed[index] = m_needed[index] || needed;
     m_lastWaits[static_cast<std::size_t>(call.thread)] = index;
     queue.reached = std::max(queue.reached, reach);
-    if (coversEarlier) {
+    if (coversEarlier(call, number)) {
         delivered = std::max(delivered, reach);
         queue.done = std::max(queue.done, reach);
     }
-    if (coversEarlier && (needed || call.hasCommand())) {
+    if (coversEarlier(call, number) && reach == queue.reached && (needed || call.hasCommand())) {
         queue.firm.erase(queue.firm.begin(), queue.firm.end() - std::min<std::ptrdiff_t>(1, std::ssize(queue.firm)));
         queue.firm.push_back({reach, index});
         if (queue.firm.size() > 1) // only a wait that has ended can be relied on, and this one may not have

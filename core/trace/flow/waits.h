@@ -38,6 +38,7 @@ private:
         Index reached = 0;     ///< by any wait
         Index done = 0;
         std::vector<Wait> waits; ///< since the last that is known to be needed
+        Wait kept{};             ///< the last of the firm ones that was relied on
         std::vector<Wait> firm;  ///< the last two that are needed or blocking
     };
     struct LastUse {
@@ -53,6 +54,7 @@ private:
     /// The call relies on that command's being done. False if no wait has made sure of that.
     bool relyOn(const Call& call, Index queue, Index command);
     void relyOn(const Call& call, Index queue, const Latest& latest);
+    bool coversEarlier(const Call& wait, Index queue) const;
     bool followsByEvent(const Call& call, Index queue, Index command) const;
     void waitFor(const Call& call, Index queue, Index reach, bool needed);
     void waitForEvents(const Call& call);

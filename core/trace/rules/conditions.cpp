@@ -52,7 +52,8 @@ std::string conditionsOf(const Facts& facts, const Habit& habit)
                 "list and event can stand in for a command that goes.";
     if (habit.leavesOrder)
         text += habit.pattern == Pattern::RoundTrip
-                    ? " No one in-order queue has both transfers, so keep two buffers and copy. Start the copy after "
+                    ? " The two transfers are not on the same in-order queue, so keep two buffers and copy. Start the "
+                      "copy after "
                       "the data is made, and let it end before any command uses either buffer."
                     : " The snippet needs in-order queues, and this program's is out of order: change that first.";
     if (habit.mayBeChance)
