@@ -13,6 +13,11 @@ struct Piece {
     double cost;
 };
 
+bool isSmallTransfer(const Work& work)
+{
+    return work.crossesTheLink() && work.bytes <= smallTransfer;
+}
+
 /// Where they lie on the device, in order.
 std::vector<Range> placesOf(const Facts& facts, const std::vector<Piece>& pieces)
 {
@@ -68,7 +73,7 @@ public:
             return;
         // A queue that only moves data does so for the kernels of the others.
         const bool afterKernels = std::exchange(queue.launchesBefore, launches) != launches && !queue.runsKernels;
-        const bool isSmall = step.work.crossesTheLink() && step.work.bytes <= smallTransfer && step.command.moves;
+        const bool isSmall = isSmallTransfer(step.work) && step.command.moves;
         if (afterKernels || !isSmall || step.work.direction != queue.direction)
             end(queue);
         const auto footprint = footprintOf(trace, step.command);
@@ -199,6 +204,8 @@ private:
 
 Habits smallTransfers(Facts& facts)
 {
+    if (std::ranges::none_of(facts.trace.works, isSmallTransfer))
+        return {};
     PieceFinder finder(facts);
     forEachStep(facts.trace, facts.summary.span, [&](const Step& step) { finder.take(step); });
     return finder.finish();
