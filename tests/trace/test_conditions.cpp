@@ -123,6 +123,17 @@ private Q_SLOTS:
                          queue == 1);
     }
 
+    void aWaitForATransferThatGoesMattersUnlessThatBlocked()
+    {
+        for (const bool blocking : {false, true})
+            QCOMPARE(says("repeated-upload", "a barrier with the same wait list",
+                          [&](MadeUpTrace& it, Word) {
+                              const auto upload = it.transfer(up, it.whole(0), ms, 7, blocking);
+                              it.reads(0, ms), it.waitFor(upload);
+                          }),
+                     !blocking);
+    }
+
     void overlappingNeedsQueuesThatAreInOrder()
     {
         for (const bool outOfOrder : {false, true})

@@ -8,7 +8,8 @@
 namespace clscope::trace {
 namespace {
 
-/// The first few of a kind are all timed, and half of them count as cold. They would weigh too much in the mean of a sample.
+/// The first few of a kind are all timed, and half of them count as cold. They would weigh too much in the mean of a
+/// sample.
 constexpr int coldCommands = timedBeforeSampling / 2;
 constexpr int fittingSteps = 5;
 

@@ -33,8 +33,8 @@ bool ordersByEvents(const Facts& facts, const Edit& edit)
     return std::ranges::any_of(trace.awaited, [&](const auto& awaited) {
         const auto [waiter, made] = awaited;
         const bool madeGoes = isCommand(made) && goes[made];
-        if (!isCommand(waiter))
-            return madeGoes && facts.flow.isNeededWait[waiter];
+        if (!isCommand(waiter)) // as PyOpenCL does, a program may wait again for what has blocked
+            return madeGoes && !facts.workAt(made).blocking && facts.flow.isNeededWait[waiter];
         return (madeGoes || goes[waiter]) && !(isCommand(made) && facts.keepsInOrder(made, waiter));
     });
 }
