@@ -134,6 +134,30 @@ private Q_SLOTS:
                      !blocking);
     }
 
+    void aCommandThatGoesTakesItsCallbackAlong()
+    {
+        for (const bool ofTheUpload : {false, true})
+            QCOMPARE(says("repeated-upload", "run a callback",
+                          [&](MadeUpTrace& it, Word) {
+                              const auto upload = it.transfer(up, it.whole(0), ms, 7);
+                              const auto launch = it.reads(0, ms);
+                              it.trace->calledBack.push_back(ofTheUpload ? upload : launch);
+                          }),
+                     ofTheUpload);
+    }
+
+    void launchesBetweenWhichTheHostMayUseTheirMemoryAreNoSeries()
+    {
+        for (const auto look : {Function::clSetEventCallback, Function::clGetEventInfo})
+            for (const bool shared : {false, true})
+                QCOMPARE(contains(habitsIn(profileOf([&](MadeUpTrace& it, Word) {
+                                      for (int step = 0; step < 20; ++step)
+                                          it.launch(5 * us, 32, {.reachesHost = shared}), it.call(look, 0);
+                                  })),
+                                  "tiny-kernels"),
+                         !shared);
+    }
+
     void overlappingNeedsQueuesThatAreInOrder()
     {
         for (const bool outOfOrder : {false, true})

@@ -119,6 +119,11 @@ private Q_SLOTS:
         traced(home, "habits filled-scratch");
         VERIFY_CONTAINS(fixOf("buffer-churn"), "write the same data where each was made");
         VERIFY_CONTAINS(fixOf("finish-per-launch"), "they can pile up");
+        QVERIFY(fixOf("buffer-churn").ends_with("its last command must have ended."));
+        traced(home, "habits guarded-scratch");
+        for (const char* words : {"Up to 2 are in use at once", "without CL_MEM_HOST_NO_ACCESS", "destructor callbacks",
+                                  "a call that blocks there never returns"})
+            VERIFY_CONTAINS(fixOf("buffer-churn"), words);
         traced(home, "habits const-table");
         VERIFY_CONTAINS(fixOf("repeated-upload"), "if one writes it all the same, the upload must stay");
     }
@@ -240,6 +245,15 @@ private Q_SLOTS:
         QCOMPARE(summary.calls("clEnqueueNDRangeKernel"), 4);
         QVERIFY2(!contains(summary.codes(), "failed-call"), summary.text.c_str());
         VERIFY_CONTAINS(traced(home, "scenes fails-in-a-loop").errors, "CL_INVALID_WORK_GROUP_SIZE");
+    }
+
+    void whatIsStillInUseDoesNotPileUp()
+    {
+        for (const std::string scene :
+             {"for-nothing", "mapped", "for-its-part", "in-fine-grain", "in-svm-until-copied"}) {
+            traced(home, "habits kept-" + scene);
+            QVERIFY2(contains(TraceSummary(home).codes(), "growing-memory") == (scene == "for-nothing"), scene.c_str());
+        }
     }
 
     void aLeakedSubBufferKeepsItsParent()

@@ -5,6 +5,8 @@
 #include "trace/read/turns.h"
 #include "trace/replay/replay.h"
 
+#include <random>
+
 using namespace clscope;
 using namespace clscope::trace;
 

@@ -30,7 +30,7 @@ struct Feedback {
 
 struct DataFlow {
     /// By call: a wait, or a blocking command as a wait, that delivers data, frees the host's memory, orders two queues
-    /// or bounds a queue's depth.
+    /// or bounds a queue's depth. So may a look at an event, or a callback.
     std::vector<bool> isNeededWait;
     std::vector<Needless> needless; ///< by call
     std::vector<Feedback> feedback; ///< by upload

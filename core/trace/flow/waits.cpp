@@ -20,6 +20,8 @@ void WaitAudit::take(const Call& call)
         m_needed[m_trace.indexOf(call)] = true;
     } else if (isWait(m_trace, call)) {
         waitForEvents(call);
+    } else if (action == Action::EventInfo || action == Action::EventCallback) { // either may serve as a wait
+        m_needed[m_trace.indexOf(call)] = m_lastForHost != none && !isKnownDone(m_lastForHost);
     } else if (action == Action::EventTimes && lastWait != none) {
         m_needed[lastWait] = true;       // an event has no times until it is complete
     } else if (action == Action::Free) { // which, unlike releasing a buffer, does not wait for its commands
@@ -92,7 +94,7 @@ void WaitAudit::enqueue(const Call& call)
         waitFor(call, number, index + 1, followsOthers);
     else if ((move && move->host) || followsOthers || sharesWithHost(command) ||
              (!move && m_trace.bindings[command.data].prints))
-        queue.lastForHost = index + 1;
+        queue.lastForHost = (m_lastForHost = index) + 1;
 }
 
 void WaitAudit::touch(const Call& call, const Range& range, bool writes)

@@ -66,6 +66,7 @@ private:
     std::vector<int> m_mappings;                         ///< by memory
     std::vector<Index> m_lastWaits;                      ///< by thread
     std::map<std::pair<Time, Index>, Index> m_delivered; ///< by thread and queue
+    Index m_lastForHost = none;                          ///< its call, on any queue
     std::map<Index, Index> m_unknown;                    ///< by queue: the last command that may have touched anything
 };
 

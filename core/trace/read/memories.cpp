@@ -11,6 +11,7 @@ constexpr Word readOnly = 1 << 2;
 constexpr Word useHostPointer = 1 << 3;
 constexpr Word allocateHostPointer = 1 << 4;
 constexpr Word copyHostPointer = 1 << 5;
+constexpr Word hostMayNotWrite = 1 << 8 | 1 << 9;
 constexpr Word fineGrain = 1 << 10;
 
 /// No real object is this large, and sums of them cannot overflow.
@@ -67,6 +68,7 @@ Index Memories::create(const CallRecord& record, Index call)
                                                   record.function() == Function::clSharedMemAllocINTEL,
                                 .byAddress = !isObject,
                                 .copiesHost = isObject && record['f'] & copyHostPointer,
+                                .refusesWrites = isObject && record['f'] & hostMayNotWrite,
                                 .context = m_contexts.try_emplace(record['C'], none).first->second,
                                 .created = call,
                                 .hashes = {record['H'], record['W']}});

@@ -60,6 +60,8 @@ void ProcessReader::use(Index memory, Index command)
         return;
     auto& used = m_trace.memories[memory];
     used.lastUse = m_trace.commands[command].call;
+    if (used.parent != none)
+        m_trace.memories[used.parent].lastUse = used.lastUse;
     if (used.firstUse == none) {
         used.firstUse = used.lastUse;
         m_trace.commands[command].firstUse = true;
@@ -109,6 +111,9 @@ Move ProcessReader::moveOf(const CallRecord& record, Work& work, Index command)
             move.hashes = {};
         return live->part(record['a'], hasOffset && record.has('a') ? record['z'] : 0);
     };
+    for (const char letter : {'s', 'd', 'h'})
+        if (const auto allocation = m_memories.allocationAt(record[letter]); allocation != none)
+            m_trace.memories[allocation].lastUse = m_trace.commands[command].call;
     // Of a copy, the record has only where it goes. A buffer that is copied to an image is its object.
     move.source = rangeOf(record['s'] | record['o'], action != Action::Copy);
     move.target = rangeOf(record['d'], true);

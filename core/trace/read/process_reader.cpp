@@ -236,6 +236,9 @@ Index ProcessReader::follow(const CallRecord& record, Index call)
     }
     if (record.function() == Function::clSetUserEventStatus) {
         m_trace.userEvents[makerOf(record['o'])] = call;
+    } else if (record.function() == Function::clSetMemObjectDestructorCallback) {
+        if (const auto* memory = m_memories.find(record['o']))
+            m_trace.memories[memory->index].callsBack = true;
     } else if (record.function() == Function::clSetKernelExecInfo) {
         kernelFor(record['o']).followsPointers = true;
         kernelFor(record['o']).binding = none;

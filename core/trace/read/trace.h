@@ -209,14 +209,16 @@ struct Memory {
     bool byAddress = false;         ///< SVM or USM. Any may point to any other, so all ranges name the process's first.
     bool copiesHost = false;        ///< making it was an upload
     bool outlivesItsHandle = false; ///< the program has released it, but not a sub-buffer of it
+    bool refusesWrites = false;     ///< from the host, once it is made
+    bool callsBack = false;         ///< when it is destroyed
     bool restsOnConst = false;      ///< only a declaration kept some kernel from writing it
     Index context = none;           ///< the call that made it
     Index parent = none;            ///< of a sub-buffer, or an image that is made from a buffer
     Index created = none;           ///< calls
     Index released = none;
     Index firstUse = none;
-    Index lastUse = none;
-    Hashes hashes; ///< of what it was made from
+    Index lastUse = none; ///< also through a view, or an address
+    Hashes hashes;        ///< of what it was made from
 };
 
 struct Program {

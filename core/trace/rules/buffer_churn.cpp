@@ -35,6 +35,18 @@ std::optional<Amount> pageFaultsOf(Facts& facts, const Memory& memory)
                                       : Amount{(shared + all->seconds) / 2, shared, all->high};
 }
 
+std::uint64_t mostAliveAmong(const std::vector<const Memory*>& memories)
+{
+    std::multiset<Index> releases;
+    std::size_t most = 0;
+    for (const auto* memory : memories) {
+        releases.erase(releases.begin(), releases.lower_bound(memory->created));
+        releases.insert(memory->released);
+        most = std::max(most, releases.size());
+    }
+    return most;
+}
+
 /// Drivers allocate at the first use, so that becomes an ordinary one. False without the curves.
 bool reuseBuffer(Facts& facts, Habit& habit, const Memory& memory)
 {
@@ -84,12 +96,14 @@ Habits bufferChurn(Facts& facts)
     }
 
     std::map<SiteOnDevice, Habit> places;
+    std::map<SiteOnDevice, std::vector<const Memory*>> members;
     for (const auto& [key, churn] : churns) {
         // Without a release in between, they were all needed at once.
         if (churn.covered.size() < 2 || churn.everMade < 16 || churn.firstRelease > churn.lastCreation)
             continue;
         auto& habit = places[key.first];
         ++habit.relatedCount;
+        append(members[key.first], churn.covered);
         if (habit.pattern != Pattern::FilledBufferChurn)
             habit.pattern = std::ranges::any_of(churn.covered, &Memory::copiesHost) ? Pattern::FilledBufferChurn
                                                                                     : Pattern::BufferChurn;
@@ -103,6 +117,10 @@ Habits bufferChurn(Facts& facts)
             if (memory->created > churn.firstRelease && !reuseBuffer(facts, habit, *memory))
                 habit.unpriced = Finding::Unpriced::NeedsCurves;
         }
+    }
+    for (auto& [place, memories] : members) {
+        std::ranges::sort(memories, {}, &Memory::created);
+        places[place].mostAtOnce = mostAliveAmong(memories);
     }
     return habitsAmong(places, 2);
 }

@@ -20,15 +20,19 @@ std::string waitsThatStay(const Habit& habit)
                          : "leave a clFinish in its place");
 }
 
-/// Whether an event of a command that goes, or its wait list, orders what its queue would not.
-bool ordersByEvents(const Facts& facts, const Edit& edit)
+/// By call.
+std::vector<bool> removedBy(const Trace& trace, const Edit& edit)
 {
-    const auto& trace = facts.trace;
-    if (trace.awaited.empty())
-        return false;
     std::vector<bool> goes(trace.calls.size());
     for (const auto& [call, change] : edit.marks())
         goes[call] = goes[call] || edit.changes()[change].removes;
+    return goes;
+}
+
+/// Whether an event of a command that goes, or its wait list, orders what its queue would not.
+bool ordersByEvents(const Facts& facts, const std::vector<bool>& goes)
+{
+    const auto& trace = facts.trace;
     const auto isCommand = [&](Index call) { return call != none && trace.calls[call].hasCommand(); };
     return std::ranges::any_of(trace.awaited, [&](const auto& awaited) {
         const auto [waiter, made] = awaited;
@@ -39,17 +43,49 @@ bool ordersByEvents(const Facts& facts, const Edit& edit)
     });
 }
 
+/// Of the buffers that are kept, and no longer made and released each time.
+std::string keptBuffers(const Trace& trace, const Habit& habit, const std::vector<bool>& goes)
+{
+    const auto anyHas = [&](bool Memory::* trait) {
+        return std::ranges::any_of(trace.memories, [&](const Memory& memory) {
+            return memory.*trait && memory.released != none && goes[memory.released];
+        });
+    };
+    std::string text;
+    if (habit.mostAtOnce > 1)
+        text += formatted(" Up to {} are in use at once, so keep that many.", countText(habit.mostAtOnce));
+    if (habit.pattern == Pattern::FilledBufferChurn && anyHas(&Memory::refusesWrites))
+        text += " A write needs a buffer without CL_MEM_HOST_NO_ACCESS and CL_MEM_HOST_READ_ONLY.";
+    if (anyHas(&Memory::callsBack))
+        text += " Their destructor callbacks would no longer run, so do that work after each one's last command.";
+    return text;
+}
+
+/// Whether its remedy has a call that blocks, where the program may have had none.
+bool addsAWait(Pattern pattern)
+{
+    using enum Pattern;
+    return (pattern >= PagedTransfers && pattern <= UnplacedPieces) ||
+           contains(std::array{RoundTrip, UnseenDownload, FilledBufferChurn, NoOverlap, NoOverlapInOrder}, pattern);
+}
+
 } // namespace
 
 std::string conditionsOf(const Facts& facts, const Habit& habit)
 {
-    auto text = waitsThatStay(habit);
+    const auto& trace = facts.trace;
+    const auto goes = removedBy(trace, habit.edit);
+    auto text = waitsThatStay(habit) + keptBuffers(trace, habit, goes);
     if (habit.relatedWaitsThatStay > 0)
         text += formatted(" The download also serves as {} for earlier commands, so leave a clFinish in its place.",
                           many(habit.relatedWaitsThatStay, "wait"));
-    if (ordersByEvents(facts, habit.edit))
+    if (ordersByEvents(facts, goes))
         text += " Events order some of these commands with other work. Keep that order: a barrier with the same wait "
                 "list and event can stand in for a command that goes.";
+    if (std::ranges::any_of(trace.calledBack, [&](Index call) { return goes[call]; }))
+        text += " Some of these commands run a callback when they end. Its work must still be done.";
+    if (addsAWait(habit.pattern) && !trace.userEvents.empty())
+        text += " The program has user events. While one holds a queue back, a call that blocks there never returns.";
     if (habit.leavesOrder)
         text += habit.pattern == Pattern::RoundTrip
                     ? " The two transfers are not on the same in-order queue, so keep two buffers and copy. Start the "

@@ -19,6 +19,14 @@ Bytes bytesKeptBy(const Trace& trace, const Memory& memory, std::set<Index>& cou
     return keepsParent ? trace.memories[memory.parent].bytes : memory.bytes;
 }
 
+/// A batch of results that is read at the end is needed until then. What goes through a pointer is in no trace.
+bool mayBeInUse(const Trace& trace, const Memory& memory, Index lastLaunch, bool followsPointers)
+{
+    return (memory.byAddress && (memory.needsNoCommand || followsPointers)) ||
+           (memory.lastUse != none &&
+            (memory.lastUse >= lastLaunch || trace.calls[memory.lastUse].info().action == Action::Map));
+}
+
 } // namespace
 
 Habits growingMemory(Facts& facts)
@@ -41,10 +49,10 @@ Habits growingMemory(Facts& facts)
         pile.grewIn[std::uint64_t{call - first} * stages / (last - first + 1)] = true;
     };
     std::set<Index> parents;
+    const bool followsPointers = findBy(trace.bindings, &Binding::reachesHost, true);
     for (const auto& memory : trace.memories)
-        // A batch of results that is read at the end is needed until then.
-        if ((memory.released == none || memory.released > last) && (memory.lastUse == none || memory.lastUse < last) &&
-            !memory.outlivesItsHandle)
+        if ((memory.released == none || memory.released > last) && !memory.outlivesItsHandle &&
+            !mayBeInUse(trace, memory, last, followsPointers))
             add(memory.created, false, bytesKeptBy(trace, memory, parents));
 
     for (const auto call : trace.unreleasedEvents)

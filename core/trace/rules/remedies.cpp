@@ -13,7 +13,9 @@ Remedy remedyFor(Pattern pattern)
                 "    exit(1);\n"
                 "}"};
     case Pattern::RepeatedBuild:
-        return {"build-time", "The same source is built again", "Build the program once for each context, and keep it.",
+        return {"build-time", "The same source is built again",
+                "Build the program once for each context, and keep it. A build must stay if a header that the source "
+                "includes has changed, or if it is to reset variables at program scope.",
                 "static cl_program program; /* one for each context */\n"
                 "if (!program) {\n"
                 "    program = clCreateProgramWithSource(context, 1, &source, NULL, &error);\n"
@@ -22,7 +24,7 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::SlowBuilds:
         return {"build-time", "Building from source takes much of the run",
                 "Trace it again, in case a cache was cold. If this stays, save each program's binary, keyed by source, "
-                "options and driver version, and load it on later runs.",
+                "included files, options, device and driver version, and load it on later runs.",
                 "clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL); /* first run */\n"
                 "program = clCreateProgramWithBinary(context, 1, &device, &size, &binary, NULL, &error);\n"
                 "clBuildProgram(program, 1, &device, options, NULL, NULL);"};
@@ -155,14 +157,15 @@ Remedy remedyFor(Pattern pattern)
                 "    process(queue, buffer);\n"
                 "}"};
     case Pattern::KernelChurn:
-        return {"kernel-churn", "A kernel object is made again for each launch",
-                "Keep each of these kernel objects for the next launch, and only set its arguments again. Threads must "
-                "not share one.",
-                "cl_kernel kernel = clCreateKernel(program, name, &error); /* once */\n"
-                "for (int step = 0; step < steps; ++step) {\n"
-                "    clSetKernelArg(kernel, 0, sizeof step, &step);\n"
-                "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
-                "}"};
+        return {
+            "kernel-churn", "A kernel object is made again for each launch",
+            "Keep each of these kernel objects for the next launch, and set all of its arguments again. Threads must "
+            "not share one. Release it before its program is built again.",
+            "cl_kernel kernel = clCreateKernel(program, name, &error); /* once */\n"
+            "for (int step = 0; step < steps; ++step) {\n"
+            "    clSetKernelArg(kernel, 0, sizeof step, &step);\n"
+            "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
+            "}"};
     case Pattern::ShortLaunches:
         return {"tiny-kernels", "Kernels are shorter than the cost of a launch",
                 "If the launches work on separate pieces, cover them all with one range. If they are steps, loop "
@@ -249,7 +252,10 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::PilingBuffers:
         return {"growing-memory", "Buffers pile up", "Release each one once its last command has been enqueued.", ""};
     case Pattern::PilingEvents:
-        return {"growing-memory", "Events pile up", "Release each one once its last command has been enqueued.", ""};
+        return {"growing-memory", "Events pile up",
+                "Release each one after its last use: in a wait list, a wait, a query of its status or times, or "
+                "clSetUserEventStatus.",
+                ""};
     }
     return {};
 }

@@ -83,6 +83,7 @@ struct Habit {
     double relatedSeconds = 0;
     std::uint64_t waitsThatStay = 0;
     std::uint64_t relatedWaitsThatStay = 0;
+    std::uint64_t mostAtOnce = 0; ///< of its buffers that are alive
     bool spansLines = false;
     bool leavesOrder = false;  ///< its commands are not all on one in-order queue
     bool mayBeChance = false;  ///< only equal bytes tie an upload to a download

@@ -32,8 +32,10 @@ public:
         const auto index = m_trace.indexOf(call);
         auto& series = m_series[static_cast<std::size_t>(call.thread)];
         if (!call.hasCommand()) {
-            if (isWait(m_trace, call))
-                m_facts.flow.isNeededWait[index] ? end(series) : series.waits.push_back(index);
+            if (m_facts.flow.isNeededWait[index])
+                end(series);
+            else if (isWait(m_trace, call))
+                series.waits.push_back(index);
             return;
         }
         const bool isShort =

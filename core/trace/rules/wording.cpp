@@ -191,8 +191,8 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
                          many(all.count, "build"), where, all.count == 1 ? "s" : "");
     case Pattern::SlowBuilds: return buildsText(facts, habit);
     case Pattern::UnusedBuild:
-        return formatted("{} of the {} built, as at {}, never had a kernel launched.", all.count,
-                         many(facts.summary.builds.size(), "program"), where);
+        return formatted("{} of the {}, as at {}, gave a program that never had a kernel launched.", all.count,
+                         many(facts.summary.builds.size(), "build"), where);
     case Pattern::PagedTransfers:
         return formatted("{} use paged memory, and take {} each{}.", transfers(), each,
                          habit.relatedSeconds > 0 && habit.relatedSeconds * static_cast<double>(all.count) < all.seconds
@@ -308,6 +308,24 @@ std::string snippetFor(const Facts& facts, const Habit& habit, Language language
     return habit.pattern >= Pattern::PilingBuffers ? releaseSnippet(call) : remedyFor(habit.pattern).snippet;
 }
 
+std::string phaseOf(const Facts& facts, const Habit& habit)
+{
+    // One instance can be a long series, which merely begins at start-up.
+    const auto& marks = habit.edit.marks();
+    auto call = marks.empty() ? habit.all.call : marks[marks.size() / 2].first;
+    Time middle = facts.trace.calls[call].start;
+    // Phases go by the device's progress, and the host may be far ahead of that.
+    while (call > 0 && !facts.trace.calls[call].hasCommand())
+        --call;
+    if (facts.trace.calls[call].hasCommand())
+        middle = std::max<Time>(middle, facts.commandAt(call).start);
+    std::string name;
+    for (const auto& phase : facts.phases)
+        if (phase.kind != Phase::Kind::Range && phase.span.holds(middle))
+            name = middle < phase.steady.from ? nameOf(Phase::Kind::StartUp) : phase.span.name;
+    return name;
+}
+
 } // namespace
 
 std::string countText(std::uint64_t count)
@@ -355,12 +373,7 @@ Finding findingOf(const Facts& facts, const Habit& habit)
     if (!site.via.empty() && !finding.isWhatIf)
         finding.fix += formatted(" A library makes these calls, at {}. Change the library, or how {} uses it.",
                                  site.via, site.label());
-    // One instance can be a long series, which merely begins at start-up.
-    const auto& marks = habit.edit.marks();
-    const Time middle = (marks.empty() ? call : facts.trace.calls[marks[marks.size() / 2].first]).start;
-    for (const auto& phase : facts.phases)
-        if (phase.kind != Phase::Kind::Range && phase.span.holds(middle))
-            finding.phase = middle < phase.steady.from ? nameOf(Phase::Kind::StartUp) : phase.span.name;
+    finding.phase = phaseOf(facts, habit);
     return finding;
 }
 

@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -218,6 +219,43 @@ void run(const std::string& name, cl_mem data, cl_mem table)
          [&](int) {
              auto* scratch = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, host.data(), nullptr);
              launch(adding(scratch, table)), clFinish(queue), clReleaseMemObject(scratch);
+         }},
+        {"guarded-scratch",
+         [&](int) {
+             static cl_mem last = zeros();
+             auto* gate = clCreateUserEvent(context, nullptr);
+             clEnqueueBarrierWithWaitList(queue, 1, &gate, nullptr);
+             auto* next =
+                 clCreateBuffer(context, CL_MEM_COPY_HOST_PTR | CL_MEM_HOST_NO_ACCESS, bytes, host.data(), nullptr);
+             clSetMemObjectDestructorCallback(next, [](cl_mem, void*) {}, nullptr);
+             launch(adding(next, last)), clSetUserEventStatus(gate, CL_COMPLETE), clReleaseEvent(gate);
+             clReleaseMemObject(std::exchange(last, next));
+         }},
+        {"kept-for-nothing", [&](int) { launch(adding(zeros(), table)); }},
+        {"kept-mapped",
+         [&](int) {
+             auto* result = zeros();
+             launch(adding(result, table));
+             clEnqueueMapBuffer(queue, result, CL_TRUE, CL_MAP_READ, 0, bytes, 0, nullptr, nullptr, nullptr);
+         }},
+        {"kept-for-its-part",
+         [&](int i) {
+             static std::vector<cl_mem> parts;
+             auto* result = zeros();
+             parts.push_back(partOf(result, 0)), launch(adding(result, table));
+             for (auto* part : i == rounds - 1 ? parts : std::vector<cl_mem>())
+                 clEnqueueReadBuffer(queue, part, CL_TRUE, 0, 4, host.data(), 0, nullptr, nullptr);
+         }},
+        {"kept-in-fine-grain",
+         [&](int) {
+             launchOnAddress(clSVMAlloc(context, CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER, bytes, 0), table);
+         }},
+        {"kept-in-svm-until-copied",
+         [&](int i) {
+             static std::vector<void*> results;
+             launchOnAddress(results.emplace_back(clSVMAlloc(context, CL_MEM_READ_WRITE, bytes, 0)), table);
+             for (auto* result : i == rounds - 1 ? results : std::vector<void*>())
+                 clEnqueueSVMMemcpy(queue, CL_TRUE, host.data(), result, 4, 0, nullptr, nullptr);
          }},
         {"edited-in-a-map",
          [&](int i) {

@@ -1,0 +1,139 @@
+// When the host, the transfers and the kernels are told to work at once, and what that saves, on made-up traces.
+#include "support.h"
+
+#include "model/selection.h"
+#include "trace/made_up_device.h"
+#include "trace/made_up_trace.h"
+
+using namespace clscope;
+using namespace clscope::trace;
+
+class OverlapTest : public QObject {
+    Q_OBJECT
+
+    RunPtr curves = madeUpCurves();
+
+private Q_SLOTS:
+    void anIdleDeviceSavesNoMoreThanItWasWaitedFor()
+    {
+        const auto turns =
+            MadeUpTrace()
+                .repeat(50, [](auto& it) { it.launch(2 * ms), it.finish(), it.readScalar(), it.compute(5 * ms); })
+                .profile();
+        QCOMPARE(habitsIn(turns), Strings{"idle-device"});
+        VERIFY_NEAR(savingOf(turns, "idle-device"), 49 * 2.02e-3);
+    }
+
+    void neitherASmallUploadNorABusyTwinHidesAnIdleDevice()
+    {
+        MadeUpTrace run;
+        run.trace->devices.push_back({.name = "GPU", .computeUnits = 100, .identity = "2"});
+        run.on(0, 1).trace->queues[1].device = 1;
+        run.launch(100 * ms);
+        const auto flag = run.on(0, 0).buffer(8);
+        run.repeat(50, [&](MadeUpTrace& it) {
+            it.reads(flag, 2 * ms);
+            it.transfer(Direction::Upload, it.whole(flag), us, it.clock);
+            it.compute(2 * ms);
+        });
+        const auto profile = run.profile();
+        VERIFY_CONTAINS(findingIn(profile, "idle-device").text, "GPU #1 stands idle 49 times");
+        VERIFY_NEAR(savingOf(profile, "idle-device"), 49 * 2e-3);
+    }
+
+    void overlapIsAdvisedOnlyWhereItWasMeasured()
+    {
+        MadeUpTrace run;
+        run.repeat(200, [](auto& it) { it.upload(16 * MiB, 400 * us, Route::PinnedDirect), it.launch(300 * us); });
+        QCOMPARE(habitsIn(run.profile(curves)), Strings{"no-overlap"});
+        VERIFY_NEAR(savingOf(run.profile(curves), "no-overlap"), 197 * 302e-6);
+        QCOMPARE(habitsIn(run.profile(madeUpCurves(1000))), Strings());
+    }
+
+    void overlappingKeepsTheWaitsForValuesWithinAFrame()
+    {
+        const auto savingWith = [&](bool blocking) {
+            MadeUpTrace run;
+            run.repeat(200, [&](MadeUpTrace& it) {
+                it.upload(16 * MiB, 400 * us, Route::PinnedDirect), it.launch(300 * us);
+                it.readScalar(blocking);
+                if (!blocking)
+                    it.finish();
+                it.launch(300 * us);
+            });
+            return savingOf(run.profile(curves), "no-overlap");
+        };
+        // Only the last kernel of each frame can run during the next one's upload.
+        VERIFY_NEAR(savingWith(true), 197 * 300e-6);
+        VERIFY_NEAR(savingWith(false), 197 * 300e-6);
+    }
+
+    void kernelsThatMayKeepDataStayInOrder()
+    {
+        const auto findingWith = [&](bool keepsData) {
+            MadeUpTrace run;
+            const auto [frame, state] = std::pair(run.buffer(MiB), run.buffer(MiB));
+            run.repeat(200, [&](MadeUpTrace& it) {
+                it.transfer(Direction::Upload, it.whole(frame), 100 * us);
+                it.writes(frame, 150 * us), keepsData ? it.writes(state, 150 * us) : it.reads(state, 150 * us);
+                it.finish();
+            });
+            return findingIn(run.profile(curves), "no-overlap");
+        };
+        VERIFY_CONTAINS(findingWith(false).fix, "let frames take turns on three queues");
+        VERIFY_CONTAINS(findingWith(true).fix, "leave them and their buffers on their queue");
+        VERIFY_NEAR(findingWith(true).saving->seconds, 197 * 112e-6);
+    }
+
+    void bothDirectionsOverlapHoweverShortTheKernel()
+    {
+        MadeUpTrace run;
+        run.repeat(200, [](MadeUpTrace& it) {
+            it.upload(16 * MiB, 400 * us, Route::PinnedDirect), it.launch(10 * us);
+            it.transfer(Direction::Download, {.size = 16 * MiB}, 400 * us);
+            it.trace->moves.back().host *= 2;
+        });
+        auto duplex = *curves;
+        auto both = *findBy(duplex.series, selectorOf, "transfer.h2d/pinned-direct");
+        both.experiment = "transfer.duplex";
+        duplex.series.push_back(both);
+        VERIFY_NEAR(savingOf(run.profile(std::make_shared<Run>(duplex)), "no-overlap"), 197 * 414e-6);
+    }
+
+    void whatTheHostMakesOfAResultIsNotOverlapped()
+    {
+        const auto habitsWith = [&](Word hostBlocks) {
+            MadeUpTrace run;
+            const auto data = run.buffer(16 * MiB);
+            run.repeat(200, [&, step = Word{0}](MadeUpTrace& it) mutable {
+                const Word block = (++step % hostBlocks + 1) << 30;
+                it.transfer(Direction::Upload, it.whole(data), 400 * us, 2 * step);
+                it.trace->moves.back().host = block;
+                it.writes(data, 900 * us);
+                it.transfer(Direction::Download, it.whole(data), 400 * us, 2 * step + 1);
+                it.trace->moves.back().host = block;
+                it.compute(ms);
+            });
+            auto codes = habitsIn(run.profile(curves));
+            std::ranges::sort(codes);
+            return codes;
+        };
+        QCOMPARE(habitsWith(1), Strings());
+        QCOMPARE(habitsWith(2), Strings{"idle-device"});
+        QCOMPARE(habitsWith(3), (Strings{"idle-device", "no-overlap"}));
+    }
+
+    void overlappingDoesNotSaveWhatAMapBlocksFor()
+    {
+        MadeUpTrace run;
+        run.repeat(200, [frame = 0](MadeUpTrace& it) mutable {
+            if (++frame == 5)
+                it.enqueue({.function = Function::clEnqueueMapBuffer, .blocking = true}, 50 * ms);
+            it.upload(16 * MiB, 400 * us, Route::PinnedDirect), it.launch(300 * us), it.finish();
+        });
+        VERIFY_NEAR(savingOf(run.profile(curves), "no-overlap"), 197 * 312e-6);
+    }
+};
+
+REGISTER_TEST(OverlapTest)
+#include "test_overlap.moc"
