@@ -8,7 +8,7 @@ int main(int argc, char** argv)
     Example cl(argc, argv);
     const std::size_t items = cl.onCpu ? 1 << 16 : 1 << 22;
     auto* frame = cl.buffer(items);
-    Example::bind(cl.kernel, frame, frame, cl.onCpu ? 200 : 10000);
+    Example::bind(cl.kernel, frame, frame, cl.onCpu ? 40 : 10000);
     const auto readNext = [] { std::this_thread::sleep_for(std::chrono::milliseconds(3)); };
     return cl.run(frame, [&] {
         for (cl_uint number = 0; number < 60; ++number) {

@@ -23,7 +23,7 @@ int main(int argc, char** argv)
             check(clFinish(lane.queue));
             lane.host[0] = number;
             check(clEnqueueWriteBuffer(lane.queue, lane.frame, CL_FALSE, 0, 4 * words, lane.host, 0, nullptr, nullptr));
-            Example::bind(cl.kernel, lane.frame, lane.frame, cl.onCpu ? 2 : 500);
+            Example::bind(cl.kernel, lane.frame, lane.frame, cl.onCpu ? 1 : 500);
             check(clEnqueueNDRangeKernel(lane.queue, cl.kernel, 1, nullptr, &words, nullptr, 0, nullptr, nullptr));
             check(clFlush(lane.queue));
         }
