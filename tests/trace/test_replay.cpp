@@ -290,6 +290,19 @@ private Q_SLOTS:
         QVERIFY(saving.low < 0.6 * saving.seconds); // if the gaps were the threads' own work after all
     }
 
+    void onlyCommandsThatStartLateWidenARange()
+    {
+        const auto unsteadinessWith = [](Time shift) {
+            MadeUpTrace run;
+            run.repeat(100, [](auto& it) { it.launch(30 * us), it.compute(20 * us), it.finish(); });
+            for (std::size_t i = 0; i < 100; i += 5)
+                run.trace->commands[i].start += shift;
+            return overheadsOf(*run.trace, {{}}).at(0).unsteadiness;
+        };
+        VERIFY_NEAR(unsteadinessWith(1 - 2 * us), 1);
+        VERIFY_NEAR(unsteadinessWith(6 * us), 2); // from 2 to 8 µs
+    }
+
     void theRecordersOwnTimeIsTakenOut()
     {
         MadeUpTrace run;
