@@ -48,8 +48,8 @@ int compareTraces(const AnswerOptions& options)
     if ((options.base.size() == 1) != (options.current.size() == 1))
         throw InputError("Give one trace on each side, or at least two: one alone does not show how much runs vary.");
     const auto open = [&](const std::string& file) { return options.reading.open({file}); };
-    const trace::RepeatedComparison sides{mapped(options.base, open), mapped(options.current, open),
-                                          options.compare.thresholdPercent};
+    trace::RepeatedComparison sides{mapped(options.base, open), mapped(options.current, open),
+                                    options.compare.thresholdPercent};
     const auto isEmpty = [](const trace::Profile& one) { return one.trace->calls.empty(); };
     const bool anyEmpty = std::ranges::any_of(sides.base, isEmpty) || std::ranges::any_of(sides.current, isEmpty);
     if (sides.base.size() == 1) { // two single traces prove no regression
@@ -57,6 +57,7 @@ int compareTraces(const AnswerOptions& options)
         deliver(options, document, document, differenceJson(sides.base[0], sides.current[0]));
         return anyEmpty ? status::failed : status::fine;
     }
+    sides.leaveOutColdRuns();
     const auto document = comparisonDocument(sides);
     deliver(options, document, document, comparisonJson(sides));
     const auto change = sides.wholeRun().change;

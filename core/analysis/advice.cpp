@@ -78,7 +78,7 @@ Document answerFor(const Run& run, const Device& device, const Question& questio
                               &choice == &best ? "recommended"
                               : choice.tiesWithBest
                                   ? "tie"
-                                  : formatNumber(choice.time.seconds / best.time.seconds) + "× as long"});
+                                  : formatNumber(choice.time.seconds / ranking.front().time.seconds) + "× as long"});
     }
     auto document = question.rate ? frameAdvice(run, device.id, question) : Document();
     append(document,
@@ -192,12 +192,13 @@ std::vector<RouteChoice> rankRoutes(const Run& run, const std::string& deviceId,
 
 const RouteChoice& recommendedOf(const Run& run, const std::vector<RouteChoice>& ranking)
 {
-    // After that, a run lists buffers before SVM, and direct transfers before maps and staging.
+    // After that, a run lists buffers before SVM, paged memory before pinned, and staging, which needs our library,
+    // last.
     return *std::ranges::min_element(ranking, {}, [&](const RouteChoice& choice) {
         const auto& traits = run.variantOf(*choice.series).traits;
         return std::tuple(!choice.tiesWithBest, !contains(traits, trait::baseline),
                           run.experimentOf(*choice.series).id != firstInRole(run.experimentOf(*choice.series).role),
-                          contains(traits, trait::ownAllocation), choice.series);
+                          choice.series);
     });
 }
 

@@ -35,6 +35,10 @@ void listDifferences(Table& table, const Repeats& base, const Repeats& current)
     differ("Host", [](const Run& run, const Series&) { return run.host.name; });
     differ("System", [](const Run& run, const Series&) { return run.host.system; });
     differ("Preset", [](const Run& run, const Series&) { return presetInfo(run.plan.preset).name; });
+    differ("Sizes", [](const Run& run, const Series&) {
+        return run.plan.sizes.empty() ? "the preset's"
+                                      : join(mapped(run.plan.sizes, [](Bytes size) { return formatBytes(size); }));
+    });
     differ("CLScope", [](const Run& run, const Series&) { return run.tool.version; });
     differ("Settings of " + id, [](const Run&, const Series& one) { return settingsOf(one); });
     differ("Method of " + id, [](const Run&, const Series& one) { return std::to_string(one.method); });
@@ -118,7 +122,7 @@ std::optional<Weighed> weighIfAlike(Sides& sides, Comparison& comparison, String
     if (!onBoth)
         return leaveOut(sides.base.empty() ? "measured only in the new results" : "measured only in the base");
     listDifferences(comparison.differences, sides.base, sides.current);
-    const bool sameClock = sides.base.front().second->clock == series->clock;
+    const auto& was = *sides.base.front().second;
     for (auto* side : {&sides.base, &sides.current})
         std::erase_if(*side, [like = series](const auto& repeat) {
             const auto& one = *repeat.second;
@@ -128,8 +132,10 @@ std::optional<Weighed> weighIfAlike(Sides& sides, Comparison& comparison, String
                    (timed && (one.unit != like->unit || one.clock != like->clock));
         });
     if (sides.base.empty())
-        return leaveOut(sameClock ? "not comparable: measured with other settings or by another method"
-                                  : "not comparable: one side was timed by events, and the other on the host");
+        return leaveOut(was.clock != series->clock
+                            ? "not comparable: one side was timed by events, and the other on the host"
+                        : was.parameters != series->parameters ? "not comparable: measured with other settings"
+                                                               : "not comparable: measured by another method");
     auto weighed = weigh(sides.base, sides.current);
     if (weighed.curve.points.empty())
         return leaveOut(formatted("no point is on both sides, for the sizes differ (base {}, new {})",

@@ -69,7 +69,8 @@ std::string verdictOf(const Comparison& comparison)
         return formatted("Could not tell for {} of {}: they are too noisy to judge.", unclear,
                          counted(comparison.curves.size(), "curve"));
     const auto faster = std::ranges::count(comparison.curves, Change::Faster, &CurveChange::change);
-    return formatted("No regression {}{}.", among, faster ? formatted("; {} faster", faster) : "");
+    return formatted("No regression {}{}{}.", among, faster ? formatted("; {} faster", faster) : "",
+                     unclear ? formatted("; {} too noisy to judge", unclear) : "");
 }
 
 std::string reachOf(const Comparison& comparison)
@@ -83,6 +84,11 @@ std::string reachOf(const Comparison& comparison)
     if (!comparison.unmatched.empty())
         tally.push_back(formatted("{} could not be compared", comparison.unmatched.size()));
     Strings sentences{join(tally) + "."};
+    for (const auto& row : comparison.differences.rows)
+        if (row[0] == "Device")
+            addOnce(sentences, "The sides are different devices.");
+        else if (row[0] == "Sizes")
+            addOnce(sentences, "The sides have different sizes, and only those on both are compared.");
     if (comparison.detectableInACurve >= 0.9)
         sentences.push_back("A typical curve is too noisy for any slowdown to have been seen in it alone.");
     else if (const auto& alone = comparison.detectableInACurve)

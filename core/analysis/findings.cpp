@@ -205,7 +205,7 @@ std::string streamFinding(const Run& run, const Group& streams, std::optional<By
                           alone->measured ? "" : " (estimate)", formatNumber(1 / alone->seconds),
                           formatNumber(1 / together->seconds));
     if (together->seconds >= alone->seconds || tied(*alone, *together))
-        return text + " Overlapping gains nothing.";
+        return text + " Overlapping gains nothing beyond the noise.";
     const auto* point = findBy(serial->points, &Point::x, size);
     const double transfers = alone->seconds - (point ? metricOf(*point, "kernel_seconds") : alone->seconds);
     if (transfers > 0)

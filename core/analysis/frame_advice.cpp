@@ -7,6 +7,20 @@
 namespace clscope {
 namespace {
 
+constexpr double sameRate = 1.01;
+
+bool isSlower(const Series& stream, double rate)
+{
+    return sameRate * Numbers(stream.parameters)["rate"] < rate;
+}
+
+Misses missesOf(const Run& run, const Series& stream, Bytes size)
+{
+    auto metrics = findBy(stream.points, &Point::x, size)->metrics;
+    return {run.variantOf(stream).title, metrics["frames_missed"], metrics["frames"],
+            Numbers(stream.parameters)["rate"]};
+}
+
 void addStage(Expectation& sum, const Expectation& stage)
 {
     const auto range = stage.interval.value_or(Interval{stage.seconds, stage.seconds});
@@ -45,23 +59,22 @@ Fit fitOf(const Frame& frame, double period)
 }
 
 /// Typical times say nothing of the frames that come late.
-void heedMisses(Frame& frame, const Run& run, const std::vector<const Series*>& streams, Bytes size)
+void heedMisses(Frame& frame, const Run& run, const std::string& deviceId, const Question& question)
 {
     constexpr double rareMisses = 0.05;
-    const auto missesOf = [&](const Series* stream) {
-        auto metrics = findBy(stream->points, &Point::x, size)->metrics;
-        return Misses{run.variantOf(*stream).title, metrics["frames_missed"], metrics["frames"]};
-    };
+    const auto streams = pacedStreamsFor(run, deviceId, question);
+    const auto of = [&](const Series* stream) { return missesOf(run, *stream, *question.size); };
     const auto* needed =
         seriesWithTrait(run, streams, frame.fit == Fit::OnlyOverlapped ? trait::overlapped : trait::baseline);
     if (streams.empty() || frame.fit == Fit::No)
         return;
-    const auto fewest = std::ranges::min(mapped(streams, missesOf), {}, &Misses::missed);
-    const auto misses = needed ? missesOf(needed) : fewest;
+    const auto* best = std::ranges::min(streams, {}, [&](const Series* stream) { return of(stream).missed; });
+    const auto fewest = of(best);
+    const auto misses = needed ? of(needed) : fewest;
     if (misses.missed == 0)
         return;
     frame.misses = misses;
-    frame.keepsUp = fewest.missed == 0 ? fewest.stream : "";
+    frame.keepsUp = fewest.missed == 0 && !isSlower(*best, *question.rate) ? fewest.stream : "";
     frame.fit = fewest.missed > rareMisses * fewest.frames ? Fit::No : Fit::Doubtful;
 }
 
@@ -78,9 +91,11 @@ std::string stageText(const Run& run, const char* stage, const std::vector<Route
 std::string verdictOf(const Frame& frame, double period)
 {
     if (const auto& misses = frame.misses)
-        return formatted("It {}: the {} stream missed {:g} of {:g} deadlines, although a typical frame takes {}.{}",
+        return formatted("It {}: the {} stream missed {:g} of {:g} deadlines{}, although a typical frame takes {}.{}",
                          frame.fit == Fit::No ? "does not fit" : "does not fit reliably", misses->stream,
-                         misses->missed, misses->frames, formatSeconds(frame.serial.seconds),
+                         misses->missed, misses->frames,
+                         sameRate * misses->rate * period < 1 ? formatted(" at only {:g} a second", misses->rate) : "",
+                         formatSeconds(frame.serial.seconds),
                          frame.keepsUp.empty() ? "" : " The " + frame.keepsUp + " stream missed none.");
     const double spare = period - frame.needed();
     const auto margin = formatted("{} ({:.0f}%)", formatSeconds(std::abs(spare)), 100 * std::abs(spare) / period);
@@ -103,9 +118,14 @@ std::vector<const Series*> pacedStreamsFor(const Run& run, const std::string& de
     std::erase_if(streams, [&](const Series* stream) {
         const auto* point = findBy(stream->points, &Point::x, question.size);
         auto settings = stream->parameters;
-        return !point || !point->value || std::abs(settings["rate"] / *question.rate - 1) > 0.01 ||
+        return !point || !point->value || settings["rate"] > sameRate * *question.rate ||
                settings["read-back"] > question.readBack || settings["kernel-ms"] > 1.01e3 * question.kernelSeconds;
     });
+    // What misses deadlines at a lower rate does so at this one too. Meeting them there says nothing.
+    if (std::ranges::all_of(streams, [&](const Series* stream) {
+            return isSlower(*stream, *question.rate) && missesOf(run, *stream, *question.size).missed == 0;
+        }))
+        streams.clear();
     return streams;
 }
 
@@ -130,7 +150,7 @@ std::optional<Frame> frameOf(const Run& run, const std::string& deviceId, const 
             addStage(frame.serial, recommendedOf(run, *routes).time);
     addOverlap(frame, run, deviceId, question);
     frame.fit = fitOf(frame, 1 / *question.rate);
-    heedMisses(frame, run, pacedStreamsFor(run, deviceId, question), *question.size);
+    heedMisses(frame, run, deviceId, question);
     return frame;
 }
 
@@ -161,7 +181,8 @@ Document frameAdvice(const Run& run, const std::string& deviceId, const Question
                       : *frame->overlaps
                           ? "Transfers do overlap the kernel on this device, if frames take turns on three queues with "
                             "pinned memory."
-                          : "Overlapping transfers with the kernel was measured to gain nothing on this device."}};
+                          : "Overlapping transfers with the kernel was measured on this device, and gained nothing "
+                            "beyond the noise."}};
 }
 
 bool answersInFull(const Run& run, const std::string& deviceId, const Question& question)

@@ -13,6 +13,7 @@ struct Misses {
     std::string stream;
     double missed = 0;
     double frames = 0;
+    double rate = 0;
 };
 
 struct Frame {
@@ -28,7 +29,8 @@ struct Frame {
     double needed() const { return fit == Fit::Yes || !overlapped ? serial.seconds : *overlapped; }
 };
 
-/// Those that ran at the question's size and rate, with no more work than it has.
+/// Those that ran at the question's size with no more work than it has: at its rate, or a lower one if any missed
+/// there.
 std::vector<const Series*> pacedStreamsFor(const Run& run, const std::string& deviceId, const Question& question);
 /// Nothing without a size, a rate, and the routes' times at that size.
 std::optional<Frame> frameOf(const Run& run, const std::string& deviceId, const Question& question);

@@ -63,16 +63,23 @@ RunPtr lastComparableTo(const RunPtr& run)
     const auto isEarlier = [&](const Run& head) {
         return std::tie(head.started, head.id) < std::tie(run->started, run->id) && overlaps(head, *run);
     };
-    // A run of a few curves, such as one made for advice, gives way to one that has most of them.
+    // A run of a few curves or sizes, such as one made for advice, gives way to one that has most of them.
+    const auto pointsAgainst = [&](const RunPtr& base) {
+        std::size_t points = 0;
+        for (const auto& curve : compareRuns({base}, {run}).curves)
+            points += curve.points.size();
+        return points;
+    };
+    const auto all = pointsAgainst(run);
     RunPtr best;
-    std::size_t mostCurves = 0;
+    std::size_t mostPoints = 0;
     for (const auto& file : findInHistory(isEarlier, 3 * mostComparisonsRead)) {
         const auto earlier = loadIfWhole(file);
-        if (const auto curves = earlier ? compareRuns({earlier}, {run}).curves.size() : 0; curves > mostCurves) {
-            mostCurves = curves;
+        if (const auto points = earlier ? pointsAgainst(earlier) : 0; points > mostPoints) {
+            mostPoints = points;
             best = earlier;
         }
-        if (2 * mostCurves > run->series.size())
+        if (2 * mostPoints > all)
             break;
     }
     return best;

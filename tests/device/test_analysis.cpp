@@ -197,6 +197,7 @@ private Q_SLOTS:
         run.series.push_back(stream);
         const auto answer = [&](double rate) { return plainText(adviceOn(run, {.size = 4 * MiB, .rate = rate})); };
         VERIFY_CONTAINS(answer(60), "It does not fit: the serial stream missed 3 of 4 deadlines");
+        VERIFY_CONTAINS(answer(90), "It does not fit: the serial stream missed 3 of 4 deadlines at only 60 a second");
         VERIFY_CONTAINS(answer(10), "It fits");
         QCOMPARE(answer(10).find("deadlines"), std::string::npos);
     }
@@ -209,6 +210,12 @@ private Q_SLOTS:
         QCOMPARE(rankRoutes(*run, "0:0", {85000}).front().series->variant, "pinned-direct");
         QCOMPARE(adviceAt(85000)->variant, "paged-direct");
         QCOMPARE(adviceAt(MiB)->variant, "pinned-direct");
+        auto withStaging = *run;
+        withStaging.catalogue =
+            planRun({.selectors = {"transfer.h2d"}}, describe(builtInExperiments()), run->devices).catalogue;
+        withStaging.series.push_back(run->series[1]);
+        withStaging.series.back().variant = "paged-staged";
+        QCOMPARE(recommendedOf(withStaging, rankRoutes(withStaging, "0:0", {MiB})).series->variant, "pinned-direct");
     }
 
     void anUnsteadyPointGivesTheRangeThatWasSeen()

@@ -254,6 +254,14 @@ private Q_SLOTS:
         other.series[0].points[0].x = 3 * MiB + 1;
         VERIFY_CONTAINS(verdictOf(compareRuns({base}, {std::make_shared<Run>(other)})), "the sizes differ");
         VERIFY_CONTAINS(verdictOf(compareRuns({base}, {noisy({}, 1, "", "memory.")})), "no experiment in common");
+        other = *base;
+        for (auto& series : other.series)
+            series.parameters["depth"] = 4;
+        QVERIFY(verdictOf(compareRuns({base}, {std::make_shared<Run>(other)})).ends_with("with other settings."));
+        other = *base;
+        other.plan.sizes = {4 * KiB};
+        VERIFY_CONTAINS(reachOf(compareRuns({base}, {std::make_shared<Run>(other)})),
+                        "only those on both are compared");
     }
 
     void theVerdictLeadsWithWhatItCouldNotTell()
@@ -261,6 +269,11 @@ private Q_SLOTS:
         const auto rough = compareRuns({noisy({0.15})}, {noisy({0.15})});
         QVERIFY(verdictOf(rough).starts_with("Could not tell for"));
         QVERIFY(rough.detectableInACurve > 0.2);
+        auto mostlyClear = rough;
+        for (auto& curve : std::span(mostlyClear.curves).subspan(1))
+            curve.change = Change::Same;
+        mostlyClear.curves[0].change = Change::Unclear;
+        QVERIFY(verdictOf(mostlyClear).ends_with("; 1 too noisy to judge."));
         QVERIFY(compareRuns({noisy({0.002})}, {noisy({0.002})}).detectableInACurve < 0.09);
     }
 

@@ -1,6 +1,8 @@
 // Verdicts from several traces a side.
 #include "support.h"
 
+#include "trace/made_up_trace.h"
+#include "trace/views/difference.h"
 #include "trace/views/repeats.h"
 
 #include <random>
@@ -34,6 +36,35 @@ private Q_SLOTS:
         QCOMPARE(trace::changeBetween("", {1, 2}, {1, 3}, 5).change, clscope::Change::Unclear);
     }
 
+    void aColdFirstRunHidesNoRegression()
+    {
+        const auto sideOf = [](const std::vector<trace::Time>& lengths) {
+            return mapped(lengths, [](trace::Time length) {
+                return trace::MadeUpTrace().repeat(1, [&](auto& it) { it.launch(length * trace::ms); }).profile();
+            });
+        };
+        trace::RepeatedComparison sides{sideOf({131, 114, 110, 100}), sideOf({1530, 266, 271, 278})};
+        QCOMPARE(sides.wholeRun().change, clscope::Change::Unclear);
+        sides.leaveOutColdRuns();
+        QCOMPARE(sides.wholeRun().change, clscope::Change::Slower);
+        QCOMPARE(sides.base.size(), 4U);
+        VERIFY_CONTAINS(plainText(comparisonDocument(sides)), "filled the driver's caches is left out");
+    }
+
+    void whatOnlyStandsOutNowIsNotNew()
+    {
+        const auto besides = [](trace::Time setUp) {
+            trace::MadeUpTrace run;
+            run.upload(MiB, setUp, trace::Route::PinnedDirect);
+            return run.repeat(50, [](auto& it) { it.launch(trace::ms), it.finish(), it.compute(trace::ms); }).profile();
+        };
+        const auto after = besides(trace::us);
+        QCOMPARE(after.findings.size(), 2U);
+        const auto findings = differencesOf(besides(2000 * trace::ms), after).findings;
+        QCOMPARE(mapped(findings, &trace::Difference::name), Strings{"idle-device"});
+        QVERIFY(findings[0].base.value().minor);
+    }
+
     void repeatedTracesGuardAProgramsSpeed()
     {
         QCOMPARE(Shell(home, "clinfo -l && clscope trace --repeat 3 -o a.cltrace -- clinfo -l").status, 0);
@@ -41,6 +72,7 @@ private Q_SLOTS:
         const Shell slower(home, "clscope compare --base a.{1,2,3}.cltrace --new b.{1,2,3}.cltrace");
         QCOMPARE(slower.status, 3);
         VERIFY_CONTAINS(slower.out, "The program got slower");
+        VERIFY_CONTAINS(slower.out, "the base is clinfo, and the new one sh");
         const Shell faster(home, "clscope compare --json --base b.?.cltrace --new a.?.cltrace");
         QCOMPARE(faster.status, 0);
         VERIFY_CONTAINS(faster.out, "\"verdict\": \"faster\"");

@@ -96,7 +96,7 @@ private Q_SLOTS:
         keep(slowedBy(1, 1), 2, "1");
         auto otherSizes = slowedBy(9, 9);
         for (auto& series : otherSizes->series)
-            for (auto& point : series.points)
+            for (auto& point : std::span(series.points).subspan(1)) // one in common is not enough
                 ++*point.x;
         keep(otherSizes, 3, "1");
         window->workspace().show({keep(slowedBy(2, 1), 4, "2")});

@@ -82,6 +82,13 @@ void paintPhaseKey(Canvas& canvas, double top)
     }
 }
 
+/// For a whisker that goes on beyond the plot.
+void paintArrowhead(Canvas& canvas, const QPointF& tip)
+{
+    canvas.painter.setPen(QPen(canvas.theme.text, 1.2));
+    canvas.painter.drawPolyline(QPolygonF{tip + QPointF(-6, -4), tip, tip + QPointF(-6, 4)});
+}
+
 } // namespace
 
 Geometry chartBars(QGraphicsScene& scene, const Figure& figure, const Theme& theme, const QRectF& area)
@@ -131,12 +138,16 @@ void labelBars(Canvas& canvas, const QRectF& area)
         const auto from = [&](double left) { return row.adjusted(left - row.left(), 0, 0, 0); };
         canvas.geometry.marks.emplace_back(row, i);
         canvas.write({row.left(), row.top(), plot.left() - row.left() - 10, row.height()}, curve.label, Qt::AlignRight);
-        if (const auto reading = barOf(figure, curve))
-            canvas.write(
-                from(std::min(plot.right(), canvas.geometry.place(whiskerOf(*reading).high, 0).x()) + figureGap),
-                formatReading(withIntervals ? *reading : Reading{reading->value}, figure.unit));
-        else
+        const auto reading = barOf(figure, curve);
+        if (!reading) {
             canvas.write(from(plot.left()), absenceOf(figure, curve), Qt::AlignLeft, absenceColour(canvas, curve));
+            continue;
+        }
+        const double end = canvas.geometry.place(whiskerOf(*reading).high, 0).x();
+        if (end > plot.right())
+            paintArrowhead(canvas, {plot.right(), row.center().y()});
+        canvas.write(from(std::min(plot.right(), end) + figureGap),
+                     formatReading(withIntervals ? *reading : Reading{reading->value}, figure.unit));
     }
 }
 

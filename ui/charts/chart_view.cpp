@@ -84,7 +84,7 @@ void ChartView::draw(QPainter& painter, const Theme& theme)
         m_scene.reset();
         m_geometry = {};
         painter.setPen(theme.shade(0.7));
-        painter.drawText(rect(), Qt::AlignCenter, hint);
+        painter.drawText(rect(), Qt::AlignCenter | Qt::TextWordWrap, hint);
         return;
     }
     m_scene = std::make_unique<FigureScene>(*m_figure, size(), theme);

@@ -102,7 +102,7 @@ void addCurve(Plot& plot, const Figure& figure, const Curve& curve, const QPen& 
     }
 
     auto tint = pen.color();
-    tint.setAlphaF(0.14F);
+    tint.setAlphaF(theme.dark() ? 0.26F : 0.14F);
     for (const auto& stretch : stretches)
         if (stretch.middle.size() > 1) {
             if (hasBand)

@@ -107,7 +107,6 @@ void ComparePage::makeResults()
     m_filter->setPlaceholderText("Filter, such as pinned");
     m_filter->setClearButtonEnabled(true);
     m_kinds->addItems({"All curves", "Changed", "Regressions", "Unclear"});
-    m_chart->hint = "Select a curve to see both sides of it.";
     m_sorted.setSourceModel(&m_rows);
     m_sorted.setSortRole(SortRole);
     m_rows.setColumnCount(static_cast<int>(comparisonColumns().size()));
@@ -232,6 +231,9 @@ void ComparePage::showCurve()
 {
     const auto row = static_cast<std::size_t>(m_sorted.mapToSource(m_table->currentIndex()).row());
     const bool known = m_open && row < m_open->comparison.curves.size();
+    m_chart->hint = !known && m_table->currentIndex().isValid()
+                        ? m_table->currentIndex().siblingAtColumn(1).data().toString()
+                        : "Select a curve to see both sides of it.";
     m_chart->setFigure(known ? std::optional(figureOf(m_open->comparison.curves[row])) : std::nullopt);
 }
 

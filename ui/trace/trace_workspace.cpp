@@ -53,13 +53,11 @@ TraceAnalysis analysisOf(const Strings& files, const trace::TracePtr& recorded, 
     try {
         const auto before = profilesOf(base);
         const auto after = comparedProfile(file, recorded);
-        analysis.difference = base.size() > 1 && files.size() > 1
-                                  ? comparisonDocument(trace::RepeatedComparison{before, profilesOf(files)})
-                                  : differenceDocument(before.back(), after);
-        if (base.size() > 2 && files.size() > 2)
-            analysis.difference->insert(
-                analysis.difference->begin() + 3,
-                Paragraph{"The first run of each side filled the driver's caches, and is left out."});
+        analysis.difference =
+            base.size() > 1 && files.size() > 1
+                ? comparisonDocument(trace::RepeatedComparison{
+                      .base = before, .current = profilesOf(files), .leftOutCold = base.size() > 2 || files.size() > 2})
+                : differenceDocument(before.back(), after);
         analysis.sides = {before.back().summary.breakdown, after.summary.breakdown};
     } catch (const InputError& error) {
         analysis.difference = {Paragraph{error.what(), true}};

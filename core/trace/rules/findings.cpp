@@ -116,6 +116,7 @@ public:
     }
 
     std::vector<Finding> findings;
+    std::vector<Finding> slight;
 
 private:
     bool take(Habit& habit)
@@ -123,8 +124,13 @@ private:
         const bool hasNoPrice = habit.unpriced == Finding::Unpriced::HasNoPrice;
         const double worth = habit.unpriced ? habit.all.seconds : m_savings.expected({&habit.edit});
         const bool minor = !hasNoPrice && !m_facts.matters(worth);
-        if (changesTheDesign(habit.pattern) && (minor || worth < m_facts.activeSeconds / 12))
+        if (changesTheDesign(habit.pattern) && (minor || worth < m_facts.activeSeconds / 12)) {
+            slight.push_back({.code = remedyFor(habit.pattern).code,
+                              .count = habit.all.count,
+                              .saving = Amount{worth},
+                              .minor = true});
             return false;
+        }
         auto& finding = findings.emplace_back(findingOf(m_facts, habit));
         finding.minor = minor;
         if (habit.unpriced)
@@ -200,6 +206,7 @@ Assessment assess(const Trace& trace, const Summary& summary, Pricing& pricing)
         assessment.phasePaths.push_back({std::move(paths[i]), std::move(paths[i + 1])});
     assessment.withAllFixes = Amount{assessment.untracedSeconds} - assessor.savingOfAll();
     assessment.findings = std::move(assessor.findings);
+    assessment.slight = std::move(assessor.slight);
     // One with no price ranks by the time that it concerns, as if half of that could be saved.
     std::ranges::stable_sort(assessment.findings, std::greater(), [](const Finding& one) {
         return std::tuple(!one.minor, one.saving ? one.saving->seconds : one.stake / 2, one.unpriced);

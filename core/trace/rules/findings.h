@@ -37,6 +37,7 @@ struct PhasePaths {
 /// All that the replay says of a span.
 struct Assessment {
     std::vector<Finding> findings; ///< the largest saving first. Savings overlap, so they must not be added up.
+    std::vector<Finding> slight;   ///< changes of design that save too little to mention: only code, count and saving
     CriticalPath path;
     std::vector<Phase> phases;
     std::vector<PhasePaths> phasePaths; ///< of those that are no ranges

@@ -47,6 +47,7 @@ Sides findingsOf(const Profile& profile)
     Sides sides;
     auto findings = profile.findings;
     append(findings, profile.minor);
+    append(findings, profile.slight);
     for (const auto& finding : findings) {
         auto& side = sides.try_emplace(finding.code, Side{.minor = finding.minor}).first->second;
         side.count += finding.count;
@@ -106,11 +107,30 @@ Differences differencesOf(const Profile& base, const Profile& current)
     const auto& after = current.summary;
     auto findings = matched(findingsOf(base), findingsOf(current));
     std::erase_if(findings, [](const Difference& one) {
+        // A kernel can come to stand out because all else got faster. The kernels' own table tells.
+        if (one.name == remedyFor(Pattern::SlowKernel).code && !(one.base && one.current))
+            return true;
         return (!one.base || one.base->minor) && (!one.current || one.current->minor);
     });
     return {matched(sidesOf(before.breakdown), sidesOf(after.breakdown)), findings,
             matched(sidesOf(before.kernels), sidesOf(after.kernels)),
             matched(sidesOf(before.transfers), sidesOf(after.transfers))};
+}
+
+Document mismatchesOf(const Profile& base, const Profile& current)
+{
+    const auto programOf = [](const Profile& profile) {
+        const auto& command = profile.trace->command;
+        return command.empty() ? "" : command.front().substr(command.front().rfind('/') + 1);
+    };
+    Document document;
+    if (programOf(base) != programOf(current))
+        document.push_back(Paragraph{
+            formatted("The programs differ: the base is {}, and the new one {}.", programOf(base), programOf(current)),
+            true});
+    if (!std::ranges::equal(base.trace->devices, current.trace->devices, &TracedDevice::isLike))
+        document.push_back(Paragraph{"The two ran on different devices or drivers.", true});
+    return document;
 }
 
 Document differenceDocument(const Profile& base, const Profile& current)
@@ -134,6 +154,7 @@ Document differenceDocument(const Profile& base, const Profile& current)
         document.push_back(Paragraph{formatted("A typical iteration of its main loop went from {} to {}: {}.",
                                                sideText(loop.base), sideText(loop.current), changeText(loop))});
     }
+    append(document, mismatchesOf(base, current));
     document.push_back(Paragraph{notProven, true});
     append(document, differenceTables(base, current));
     return document;
@@ -142,8 +163,6 @@ Document differenceDocument(const Profile& base, const Profile& current)
 Document differenceTables(const Profile& base, const Profile& current)
 {
     Document document{Table{{}, {{"Base", base.file, headlineOf(base)}, {"New", current.file, headlineOf(current)}}}};
-    if (!std::ranges::equal(base.trace->devices, current.trace->devices, &TracedDevice::isLike))
-        document.push_back(Paragraph{"The two ran on different devices or drivers.", true});
     for (const auto* profile : {&base, &current})
         for (const auto& caveat : caveatsOf(*profile))
             document.push_back(Paragraph{(profile == &base ? "Base: " : "New: ") + caveat, true});

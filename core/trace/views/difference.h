@@ -31,4 +31,7 @@ Document differenceTables(const Profile& base, const Profile& current);
 Document differenceDocument(const Profile& base, const Profile& current);
 std::string differenceJson(const Profile& base, const Profile& current);
 
+/// Warnings, if the two are of different programs or devices.
+Document mismatchesOf(const Profile& base, const Profile& current);
+
 } // namespace clscope::trace

@@ -72,6 +72,7 @@ Profile profileOf(std::string file, TracePtr trace, Pricing pricing, const Scope
     profile.untracedSeconds = assessment.untracedSeconds;
     profile.profilingCost = assessment.profilingCost;
     profile.withAllFixes = assessment.withAllFixes;
+    profile.slight = std::move(assessment.slight);
     for (auto& finding : assessment.findings)
         (finding.minor ? profile.minor : profile.findings).push_back(std::move(finding));
     return profile;

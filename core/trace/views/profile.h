@@ -15,6 +15,7 @@ struct Profile {
     Summary summary;
     std::vector<Finding> findings;
     std::vector<Finding> minor; ///< seen, but not worth acting on
+    std::vector<Finding> slight;
     std::vector<PathPart> criticalPath;
     Course course; ///< of the critical path
     double replayedSeconds = 0;

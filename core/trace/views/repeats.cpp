@@ -59,6 +59,17 @@ RepeatedChange changeBetween(std::string name, const Samples& base, const Sample
     return one;
 }
 
+void RepeatedComparison::leaveOutColdRuns()
+{
+    constexpr double coldFactor = 1.5;
+    for (auto* side : {&base, &current})
+        if (const auto times = mapped(*side, &Profile::ownSeconds);
+            times.size() > 2 && times.front() > coldFactor * std::ranges::max(std::span(times).subspan(1))) {
+            side->erase(side->begin());
+            leftOutCold = true;
+        }
+}
+
 RepeatedChange RepeatedComparison::wholeRun() const
 {
     return changeBetween("whole run", mapped(base, &Profile::ownSeconds), mapped(current, &Profile::ownSeconds),
@@ -93,8 +104,12 @@ Document comparisonDocument(const RepeatedComparison& comparison)
                       Paragraph{formatted("{}: {:.2f}× the speed (95% interval {}), at a threshold of {:g}%.", verdict,
                                           whole.speed(), intervalText(whole), comparison.thresholdPercent),
                                 whole.change == clscope::Change::Slower},
-                      Paragraph{formatted("The base has {}, and the new side {}.",
-                                          counted(comparison.base.size(), "trace"), comparison.current.size())}};
+                      Paragraph{formatted(
+                          "The base has {}, and the new side {}.{} The interval cannot see a load on the machine that "
+                          "lasted for all of one side.",
+                          counted(comparison.base.size(), "trace"), comparison.current.size(),
+                          comparison.leftOutCold ? " A first run that filled the driver's caches is left out." : "")}};
+    append(document, mismatchesOf(comparison.base.front(), comparison.current.front()));
     auto changes = comparison.kernels();
     changes.insert(changes.begin(), whole);
     document.push_back(

@@ -26,7 +26,10 @@ struct RepeatedComparison {
     Profiles base;
     Profiles current;
     double thresholdPercent = 5;
+    bool leftOutCold = false;
 
+    /// The first of three or more, if it took far longer than all the rest. It would blur a plain change.
+    void leaveOutColdRuns();
     /// It alone decides the verdict.
     RepeatedChange wholeRun() const;
     /// Those that every trace has timed.
