@@ -18,7 +18,7 @@ int main(int argc, char** argv)
             lanes.back().host[i] = static_cast<cl_uint>(i);
     }
     return cl.run(lanes[0].frame, [&] {
-        for (cl_uint number = 0; number <= (cl.onCpu ? 30 : 600); ++number) {
+        for (cl_uint number = 0; number <= (cl.onCpu ? 300 : 600); ++number) {
             const auto& lane = lanes[cl.fixed ? number % 3 : 0];
             check(clFinish(lane.queue));
             lane.host[0] = number;

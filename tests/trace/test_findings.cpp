@@ -32,7 +32,7 @@ private Q_SLOTS:
         const std::map<QString, int> counts{
             {"build-time", 11},      {"unused-build", 4},      {"small-transfers", 15360},   {"repeated-upload", 199},
             {"buffer-churn", 40},    {"kernel-churn", 199999}, {"finish-per-launch", 10000}, {"idle-device", 59},
-            {"tiny-kernels", 40960}, {"paged-transfers", 150}, {"no-overlap", 31},           {"round-trip", 99}};
+            {"tiny-kernels", 40960}, {"paged-transfers", 150}, {"no-overlap", 301},          {"round-trip", 99}};
         for (auto name : examples) {
             name = name.chopped(4).replace('_', '-');
             QTest::newRow(qPrintable(name)) << counts.at(name) << (name == "paged-transfers" || name == "no-overlap");
