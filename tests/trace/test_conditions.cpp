@@ -158,6 +158,29 @@ private Q_SLOTS:
                          !shared);
     }
 
+    void aLinesLastWaitIsCountedAmongThoseThatStay()
+    {
+        MadeUpTrace run;
+        run.buffer(MiB);
+        for (int step = 1; step <= 400; ++step) {
+            run.on(0, 0).writes(0, 30 * us), run.finish();
+            if (step % 20 == 0)
+                run.on(0, 1).transfer(down, run.whole(0), 20 * us);
+        }
+        VERIFY_CONTAINS(findingIn(run.profile(curves), "finish-per-launch").fix, "Keep the other 20 waits");
+    }
+
+    void anImageNeedsOtherCalls()
+    {
+        for (const bool image : {false, true}) {
+            MadeUpTrace run;
+            run.buffer(MiB);
+            run.repeat(10, [](auto& it) { it.transfer(up, it.whole(0), ms, 7), it.reads(0, ms); });
+            run.trace->works[0].image = image;
+            QCOMPARE(findingIn(run.profile(), "repeated-upload").fix.ends_with("clEnqueueWriteImage."), image);
+        }
+    }
+
     void overlappingNeedsQueuesThatAreInOrder()
     {
         for (const bool outOfOrder : {false, true})

@@ -95,8 +95,8 @@ private Q_SLOTS:
     void aResultThatGoesBackIsSeenOnEveryRoute_data()
     {
         QTest::addColumn<int>("uploads");
-        for (const char* scene : {"same-memory", "edited-in-a-map", "patched-in-a-map", "read-into-a-map",
-                                  "written-from-a-map", "svm", "beside-a-later-download"})
+        for (const char* scene : {"same-memory", "in-a-new-buffer", "edited-in-a-map", "patched-in-a-map",
+                                  "read-into-a-map", "written-from-a-map", "svm", "beside-a-later-download"})
             QTest::newRow(scene) << 10;
         for (const char* scene : {"small-part", "one-value"}) // the first may be a flag
             QTest::newRow(scene) << 9;
@@ -124,6 +124,8 @@ private Q_SLOTS:
         for (const char* words : {"Up to 2 are in use at once", "without CL_MEM_HOST_NO_ACCESS", "destructor callbacks",
                                   "a call that blocks there never returns"})
             VERIFY_CONTAINS(fixOf("buffer-churn"), words);
+        traced(home, "habits fields-in-maps");
+        VERIFY_CONTAINS(fixOf("small-transfers"), "map their whole range once");
         traced(home, "habits const-table");
         VERIFY_CONTAINS(fixOf("repeated-upload"), "if one writes it all the same, the upload must stay");
     }

@@ -225,6 +225,13 @@ private Q_SLOTS:
             Strings());
     }
 
+    void aMeanSizeIsNotGivenAsEveryOnes()
+    {
+        MadeUpTrace run;
+        run.repeat(100, [](auto& it) { it.upload(2 * MiB, ms), it.upload(6 * MiB, 2 * ms); });
+        VERIFY_CONTAINS(findingIn(run.profile(curves), "paged-transfers").text, "200 uploads of about 4 MiB");
+    }
+
     void aValueThatIsReadBackMaySaveNothing()
     {
         const auto profile =

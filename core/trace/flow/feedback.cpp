@@ -6,6 +6,9 @@ namespace clscope::trace {
 
 void FeedbackFinder::take(const Call& call)
 {
+    if (const auto* made = call.memory() == none ? nullptr : &m_trace.memories[call.memory()];
+        made && made->copiesHost && made->created == m_trace.indexOf(call))
+        return upload(call, {.offset = made->host, .size = made->bytes}, made->hashes);
     if (!call.hasCommand() || !m_trace.commandOf(call).moves)
         return;
     const auto& command = m_trace.commandOf(call);
@@ -13,25 +16,32 @@ void FeedbackFinder::take(const Call& call)
     const bool isMap = call.info().action == Action::Map;
     if (!work.crossesTheLink() && !isMap)
         return;
-    auto& filled = m_filled[m_trace.queues[static_cast<std::size_t>(command.queue)].process];
     const auto& move = m_trace.moves[command.data];
     const Range host{.offset = hostAddressOf(move), .size = work.bytes};
     if (host.size == 0)
         return;
-    if (work.direction != Direction::Upload) {
-        forget(filled, host);
-        // A map that invalidates brings nothing, and nor does that of a new buffer.
-        if (work.crossesTheLink() && !(isMap && command.firstUse))
-            filled[host.offset] = {host.size, command.call};
-        return;
-    }
+    if (work.direction == Direction::Upload) // an unmap keeps what the host left alone, so it is never only a reset
+        return upload(call, host, move.map == none ? move.hashes : Hashes());
+    forget(filledFor(call), host);
+    // A map that invalidates brings nothing, and nor does that of a new buffer.
+    if (work.crossesTheLink() && !(isMap && command.firstUse))
+        filledFor(call)[host.offset] = {host.size, command.call};
+}
+
+void FeedbackFinder::upload(const Call& call, const Range& host, const Hashes& hashes)
+{
     std::optional<Index> latest;
-    overlapping(filled, host, [&](Word, const Filled& one) {
+    overlapping(filledFor(call), host, [&](Word, const Filled& one) {
         latest = std::max(latest.value_or(0), one.call);
         return false;
     });
-    if (latest && !(move.map == none && host.size <= fewBytes && resetsAFlag(call, move.hashes)))
-        m_found.push_back({command.call, *latest});
+    if (latest && !(host.size <= fewBytes && resetsAFlag(call, hashes)))
+        m_found.push_back({m_trace.indexOf(call), *latest});
+}
+
+std::map<Word, FeedbackFinder::Filled>& FeedbackFinder::filledFor(const Call& call)
+{
+    return m_filled[m_trace.threads[static_cast<std::size_t>(call.thread)].process];
 }
 
 Word FeedbackFinder::hostAddressOf(const Move& move) const

@@ -18,6 +18,8 @@ private:
         Index call;
     };
 
+    void upload(const Call& call, const Range& host, const Hashes& hashes);
+    std::map<Word, Filled>& filledFor(const Call& call);
     /// An unmap has that of its map.
     Word hostAddressOf(const Move& move) const;
     static void forget(std::map<Word, Filled>& filled, const Range& host);

@@ -71,6 +71,7 @@ Index Memories::create(const CallRecord& record, Index call)
                                 .refusesWrites = isObject && record['f'] & hostMayNotWrite,
                                 .context = m_contexts.try_emplace(record['C'], none).first->second,
                                 .created = call,
+                                .host = record['h'],
                                 .hashes = {record['H'], record['W']}});
     if (!isObject) {
         const auto kind = action == Action::AllocateSvm ? AddressKind::Svm

@@ -218,7 +218,8 @@ struct Memory {
     Index released = none;
     Index firstUse = none;
     Index lastUse = none; ///< also through a view, or an address
-    Hashes hashes;        ///< of what it was made from
+    Word host = 0;        ///< the address of what it was made from
+    Hashes hashes;        ///< of that
 };
 
 struct Program {

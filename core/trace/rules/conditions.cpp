@@ -11,9 +11,10 @@ std::string waitsThatStay(const Habit& habit)
         return {};
     const auto waits = many(habit.waitsThatStay, "wait");
     if (habit.pattern >= WaitAfterLaunch && habit.pattern <= WaitInPlaceOfBarrier)
-        return formatted(" Keep the other {} there: they bring the host data or a command's outcome, or come before "
-                         "work that depends on them on another queue.",
-                         waits);
+        return formatted(
+            " Keep the other {} there. Such a wait brings the host data or a command's outcome, or comes before "
+            "work that depends on it on another queue.",
+            habit.waitsThatStay == 1 ? "wait" : waits);
     return formatted(" The call also serves as {} for earlier commands, so {}.", waits,
                      habit.pattern >= AdjacentPieces && habit.pattern <= UnplacedPieces
                          ? "call clFinish before you gather the pieces"
@@ -92,6 +93,12 @@ std::string conditionsOf(const Facts& facts, const Habit& habit)
                       "copy after "
                       "the data is made, and let it end before any command uses either buffer."
                     : " The snippet needs in-order queues, and this program's is out of order: change that first.";
+    if (habit.keepsOldBytes)
+        text += " The pieces are mapped with their old contents. Unless the host sets every byte of each, map their "
+                "whole range once, and write nothing over it.";
+    if (habit.pattern >= Pattern::RepeatedUpload && habit.pattern <= Pattern::MapThatDownloads &&
+        trace.calls[habit.all.call].hasCommand() && facts.workAt(habit.all.call).image)
+        text += " For an image, use the matching call, such as clEnqueueCopyImage or clEnqueueWriteImage.";
     if (habit.mayBeChance)
         text += " The upload is not seen to come from the download's memory. If the bytes are equal only by chance, "
                 "both must stay.";

@@ -74,6 +74,9 @@ Habits finishPerLaunch(Facts& facts)
         before = &command;
         waits.clear();
     }
+    for (const auto& [lane, last] : lanes)
+        for (const auto wait : last.waits)
+            places[facts.placeOf(trace.calls[wait], *last.command)].waitsThatStay += facts.flow.isNeededWait[wait];
     std::erase_if(places, [](const auto& place) {
         return place.second.relatedCount < 16 || place.second.waitsThatStay > place.second.all.count;
     });

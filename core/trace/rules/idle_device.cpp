@@ -41,7 +41,8 @@ bool worksOnTheResult(const Facts& facts, const HostTurn& turn, Index next)
 {
     const auto& trace = facts.trace;
     const auto& feedback = facts.flow.feedback;
-    for (auto one = std::ranges::lower_bound(feedback, next, {}, &Feedback::upload); one != feedback.end(); ++one) {
+    for (auto one = std::ranges::lower_bound(feedback, turn.wait, {}, &Feedback::upload); one != feedback.end();
+         ++one) {
         for (; next < one->upload; ++next)
             if (trace.calls[next].hasCommand() && facts.workAt(next).kind == WorkKind::Kernel)
                 return false;

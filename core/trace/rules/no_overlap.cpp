@@ -175,7 +175,9 @@ Habits noOverlap(Facts& facts)
         const auto index = trace.indexOf(call);
         auto& loop = threads[static_cast<std::size_t>(call.thread)];
         auto& frame = loop.underway;
+        const auto behind = facts.flow.downloadBehind(index);
         if (!call.hasCommand()) {
+            frame.goesBack |= behind != none && behind >= loop.starts.front(); // in a buffer that is made from it
             if (isWait(trace, call))
                 frame.calls.push_back(index);
             continue;
@@ -202,7 +204,6 @@ Habits noOverlap(Facts& facts)
             const auto* needless = facts.flow.needlessAt(index);
             frame.goesBack |= needless && needless->why == Needless::Why::CameFromThere;
         }
-        const auto behind = facts.flow.downloadBehind(index);
         frame.goesBack |= behind != none && behind >= loop.starts.front();
         frame.calls.push_back(index);
     }

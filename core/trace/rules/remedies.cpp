@@ -47,7 +47,7 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::AdjacentPieces:
         return {
             "small-transfers", "One block moves in many small transfers",
-            "The pieces lie side by side on the device. Gather them in one block on the host, and move that with one "
+            "The pieces lie side by side on the device. Gather them on the host, in that order, and move them with one "
             "command.",
             "for (int i = 0; i < pieces; ++i)\n"
             "    memcpy(block + i * size, piece[i], size);\n"
@@ -55,7 +55,8 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::Rows:
         return {"small-transfers", "Rows move one at a time",
                 "The pieces are equal rows with gaps between them. Move them with one rectangle transfer, which leaves "
-                "the gaps as they are.",
+                "the gaps as they are. On the host they must lie in the same order, evenly spaced and apart; if not, "
+                "gather them first.",
                 "size_t origin[3] = {first, 0, 0}, zero[3] = {0}, region[3] = {row_bytes, rows, 1};\n"
                 "clEnqueueWriteBufferRect(queue, buffer, CL_TRUE, origin, zero, region, device_pitch, 0,\n"
                 "                         host_pitch, 0, data, 0, NULL, NULL); /* or ReadBufferRect */"};
@@ -128,7 +129,8 @@ Remedy remedyFor(Pattern pattern)
                 "clFinish(queue); /* once */"};
     case Pattern::WaitAfterCopy:
         return {"finish-per-launch", "Unnecessary wait before each launch",
-                "An in-order queue starts the kernel only after the copy or fill has ended. Remove the wait.",
+                "An in-order queue starts the kernel only after the copy or fill has ended. Wait only when the host "
+                "needs a result.",
                 "clEnqueueCopyBuffer(queue, from, to, 0, 0, size, 0, NULL, NULL); /* no wait after it */\n"
                 "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);"};
     case Pattern::WaitInPlaceOfBarrier:

@@ -56,9 +56,11 @@ struct Instances {
     double seconds = 0;
     Bytes bytes = 0;
     double costOfCall = 0;
+    bool sizesDiffer = false;
 
     void add(Index instance, double cost, Bytes size = 0)
     {
+        sizesDiffer |= size * count != bytes;
         seconds += cost;
         bytes += size;
         const double mean = seconds / static_cast<double>(++count);
@@ -85,10 +87,11 @@ struct Habit {
     std::uint64_t relatedWaitsThatStay = 0;
     std::uint64_t mostAtOnce = 0; ///< of its buffers that are alive
     bool spansLines = false;
-    bool leavesOrder = false;  ///< its commands are not all on one in-order queue
-    bool mayBeChance = false;  ///< only equal bytes tie an upload to a download
-    bool restsOnConst = false; ///< it takes a kernel at its word that it only reads
-    bool freesMemory = false;  ///< buffers are released after its waits
+    bool leavesOrder = false;   ///< its commands are not all on one in-order queue
+    bool keepsOldBytes = false; ///< its uploads are of maps that the host may have filled only in part
+    bool mayBeChance = false;   ///< only equal bytes tie an upload to a download
+    bool restsOnConst = false;  ///< it takes a kernel at its word that it only reads
+    bool freesMemory = false;   ///< buffers are released after its waits
     int error = 0;
     StackTimes samples;
 };

@@ -177,8 +177,10 @@ private:
                 m_facts.workAt(call).direction == Direction::Upload && m_facts.flow.isNeededWait[waiter];
             habit.waitsThatStay += isNeeded;
             habit.edit.remove(waiter, isNeeded);
-            if (map != none)
+            if (map != none) {
                 habit.edit.remove(call);
+                habit.keepsOldBytes |= m_facts.workAt(map).crossesTheLink();
+            }
         }
         ++habit.relatedCount;
         const auto& work = m_facts.workAt(last);

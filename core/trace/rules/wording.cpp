@@ -169,7 +169,7 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
     const auto where = placeText(trace, all.call);
     const auto each = formatSeconds(all.seconds / static_cast<double>(all.count));
     const auto sized = [&](std::string_view noun) {
-        return formatted("{} of {}{}", many(all.count, noun), all.bytes % all.count ? "about " : "",
+        return formatted("{} of {}{}", many(all.count, noun), all.sizesDiffer ? "about " : "",
                          formatBytes(all.bytes / all.count));
     };
     const auto transfers = [&] { return sized(work ? nameOf(work->direction) : "upload") + " at " + where; };

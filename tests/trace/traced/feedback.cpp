@@ -60,6 +60,11 @@ int main(int, char** argv)
     const auto fill = [](int* data) { std::fill_n(data, items, 1); };
     const std::map<std::string, std::function<void(int)>> scenes{
         {"same-memory", [&](int) { download(out, host.data()), upload(in, host.data()); }},
+        {"in-a-new-buffer",
+         [&](int) {
+             download(out, host.data());
+             clReleaseMemObject(clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, host.data(), nullptr));
+         }},
         {"other-memory", [&](int) { download(out, host.data()), upload(in, other.data()); }},
         {"edited-in-a-map", [&](int) { whileMapped(in, CL_MAP_READ | CL_MAP_WRITE, edit); }},
         {"patched-in-a-map", [&](int) { whileMapped(in, CL_MAP_WRITE, edit); }},

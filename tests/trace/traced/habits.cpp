@@ -231,6 +231,16 @@ void run(const std::string& name, cl_mem data, cl_mem table)
              launch(adding(next, last)), clSetUserEventStatus(gate, CL_COMPLETE), clReleaseEvent(gate);
              clReleaseMemObject(std::exchange(last, next));
          }},
+        {"fields-in-maps",
+         [&](int i) {
+             for (std::size_t offset = 0; offset < bytes; offset += 1024) {
+                 void* record = clEnqueueMapBuffer(queue, table, CL_TRUE, CL_MAP_WRITE, offset, 1024, 0, nullptr,
+                                                   nullptr, nullptr);
+                 *static_cast<int*>(record) = i;
+                 clEnqueueUnmapMemObject(queue, table, record, 0, nullptr, nullptr);
+             }
+             launch(adding(data, table));
+         }},
         {"kept-for-nothing", [&](int) { launch(adding(zeros(), table)); }},
         {"kept-mapped",
          [&](int) {
