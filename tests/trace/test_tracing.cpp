@@ -173,17 +173,17 @@ private Q_SLOTS:
 
     void samplingMarksItsEstimatesAndCallsOnlyAddsNoEvents()
     {
-        const auto eventsWith = [&](const std::string& option) {
+        const auto eventsWith = [&](const std::string& option, const std::string& steps = "2000") {
             const auto log = Shell(home,
                                    "rm -f faults.log; clscope trace -o t.cltrace " + option +
-                                       " -- scenes round-trips 2000; grep -c clReleaseEvent faults.log",
+                                       " -- scenes round-trips " + steps + "; grep -c clReleaseEvent faults.log",
                                    layered("tally=all"));
             return std::stoi(words(log.out).back());
         };
         QCOMPARE(eventsWith("--time-all"), 2001);
-        const int sampled = eventsWith("--sample");
+        const int sampled = eventsWith("--sample", "16000"); // of 2,000, chance may time as few as 15
         QVERIFY(sampled > 16 && sampled < 400);
-        QCOMPARE(TraceSummary(home).entry("kernels", {{"launches", 2001}})["estimated"], 2001 - sampled);
+        QCOMPARE(TraceSummary(home).entry("kernels", {{"launches", 16001}})["estimated"], 16001 - sampled);
         QCOMPARE(eventsWith("--calls-only"), 0);
         QVERIFY(TraceSummary(home).entry("kernels", {{"launches", 2001}})["seconds"].isNull());
     }
