@@ -20,22 +20,25 @@ std::string settingsOf(const Series& series)
         mapped(series.parameters, [](const auto& entry) { return formatted("{}={}", entry.first, entry.second); }));
 }
 
-void listDifferences(Table& table, const Repeats& base, const Repeats& current)
+void listDifferences(Comparison& comparison, const Repeats& base, const Repeats& current)
 {
     const auto differ = [&](const std::string& what, auto of) {
         const std::string before = of(*base.front().first, *base.front().second);
         const std::string after = of(*current.front().first, *current.front().second);
         if (before != after)
-            addOnce(table.rows, {what, before, after});
+            addOnce(comparison.differences.rows, {what, before, after});
+        return before != after;
     };
     const auto& id = current.front().second->experiment;
-    differ("Device", [](const Run& run, const Series& one) { return run.deviceOf(one).name; });
-    differ("Driver", [](const Run& run, const Series& one) { return run.deviceOf(one).driver; });
+    comparison.devicesDiffer |=
+        differ("Device", [](const Run& run, const Series& one) { return run.deviceOf(one).name; });
+    comparison.driversDiffer |=
+        differ("Driver", [](const Run& run, const Series& one) { return run.deviceOf(one).driver; });
     differ("Library", [](const Run& run, const Series& one) { return run.deviceOf(one).address.library; });
     differ("Host", [](const Run& run, const Series&) { return run.host.name; });
     differ("System", [](const Run& run, const Series&) { return run.host.system; });
     differ("Preset", [](const Run& run, const Series&) { return presetInfo(run.plan.preset).name; });
-    differ("Sizes", [](const Run& run, const Series&) {
+    comparison.sizesDiffer |= differ("Sizes", [](const Run& run, const Series&) {
         return run.plan.sizes.empty() ? "the preset's"
                                       : join(mapped(run.plan.sizes, [](Bytes size) { return formatBytes(size); }));
     });
@@ -121,7 +124,7 @@ std::optional<Weighed> weighIfAlike(Sides& sides, Comparison& comparison, String
     };
     if (!onBoth)
         return leaveOut(sides.base.empty() ? "measured only in the new results" : "measured only in the base");
-    listDifferences(comparison.differences, sides.base, sides.current);
+    listDifferences(comparison, sides.base, sides.current);
     const auto& was = *sides.base.front().second;
     for (auto* side : {&sides.base, &sides.current})
         std::erase_if(*side, [like = series](const auto& repeat) {

@@ -54,6 +54,9 @@ struct Comparison {
     std::string mismatch;            ///< why nothing could be compared, if so
     std::size_t earlierRuns = 0;     ///< that some curve's noise was learned from
     std::optional<double> hostRatio; ///< of the host's own speeds, if both sides are of one host and show it
+    bool devicesDiffer = false;
+    bool driversDiffer = false;
+    bool sizesDiffer = false;
 
     std::size_t regressions() const;
     /// The curves that are unclear, or could not be compared.

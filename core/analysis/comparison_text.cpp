@@ -84,11 +84,10 @@ std::string reachOf(const Comparison& comparison)
     if (!comparison.unmatched.empty())
         tally.push_back(formatted("{} could not be compared", comparison.unmatched.size()));
     Strings sentences{join(tally) + "."};
-    for (const auto& row : comparison.differences.rows)
-        if (row[0] == "Device")
-            addOnce(sentences, "The sides are different devices.");
-        else if (row[0] == "Sizes")
-            addOnce(sentences, "The sides have different sizes, and only those on both are compared.");
+    if (comparison.devicesDiffer)
+        sentences.push_back("The sides are different devices.");
+    if (comparison.sizesDiffer)
+        sentences.push_back("The sides have different sizes, and only those on both are compared.");
     if (comparison.detectableInACurve >= 0.9)
         sentences.push_back("A typical curve is too noisy for any slowdown to have been seen in it alone.");
     else if (const auto& alone = comparison.detectableInACurve)

@@ -98,16 +98,14 @@ void learnFromPasses(Shift& shift, Sizes sizes, std::size_t runs, bool sameRun, 
         const auto usual = [&](auto method, Variance of) {
             return median(mapped(matches, [&](const Match& one) { return (one.*method)(of); }));
         };
-        const auto ofSizes = [&](auto method) {
-            return varianceOfMedian(usual(method, undisturbedVariance), sizes.size());
-        };
         const auto ofLevel = [&](auto side) { return levelVariance(mapped(matches, side), shift.byPass.size()); };
         ofASize.push_back(usual(&Match::pairedVariance, variance));
         undisturbed.push_back(usual(&Match::pairedVariance, undisturbedVariance));
-        paired.push_back(std::max(undisturbedVariance(shift.byPass), ofSizes(&Match::pairedVariance)));
-        unpaired.push_back(std::max(ofLevel([](const Match& one) { return one.before; }) +
-                                        ofLevel([](const Match& one) { return one.after; }),
-                                    ofSizes(&Match::unpairedVariance)));
+        paired.push_back(
+            std::max(undisturbedVariance(shift.byPass), varianceOfMedian(undisturbed.back(), sizes.size())));
+        unpaired.push_back(std::max(
+            ofLevel([](const Match& one) { return one.before; }) + ofLevel([](const Match& one) { return one.after; }),
+            varianceOfMedian(usual(&Match::unpairedVariance, undisturbedVariance), sizes.size())));
         for (const auto& one : matches)
             for (const auto count : {one.before.size(), one.after.size()}) {
                 // More passes do less against drift between runs than against noise within one.

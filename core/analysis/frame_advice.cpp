@@ -9,16 +9,12 @@ namespace {
 
 constexpr double sameRate = 1.01;
 
-bool isSlower(const Series& stream, double rate)
+Misses missesOf(const Run& run, const Series& stream, const Question& question)
 {
-    return sameRate * Numbers(stream.parameters)["rate"] < rate;
-}
-
-Misses missesOf(const Run& run, const Series& stream, Bytes size)
-{
-    auto metrics = findBy(stream.points, &Point::x, size)->metrics;
+    auto metrics = findBy(stream.points, &Point::x, question.size)->metrics;
+    const double rate = Numbers(stream.parameters)["rate"];
     return {run.variantOf(stream).title, metrics["frames_missed"], metrics["frames"],
-            Numbers(stream.parameters)["rate"]};
+            sameRate * rate < *question.rate ? std::optional(rate) : std::nullopt};
 }
 
 void addStage(Expectation& sum, const Expectation& stage)
@@ -63,18 +59,17 @@ void heedMisses(Frame& frame, const Run& run, const std::string& deviceId, const
 {
     constexpr double rareMisses = 0.05;
     const auto streams = pacedStreamsFor(run, deviceId, question);
-    const auto of = [&](const Series* stream) { return missesOf(run, *stream, *question.size); };
+    const auto of = [&](const Series* stream) { return missesOf(run, *stream, question); };
     const auto* needed =
         seriesWithTrait(run, streams, frame.fit == Fit::OnlyOverlapped ? trait::overlapped : trait::baseline);
     if (streams.empty() || frame.fit == Fit::No)
         return;
-    const auto* best = std::ranges::min(streams, {}, [&](const Series* stream) { return of(stream).missed; });
-    const auto fewest = of(best);
+    const auto fewest = std::ranges::min(mapped(streams, of), {}, &Misses::missed);
     const auto misses = needed ? of(needed) : fewest;
     if (misses.missed == 0)
         return;
     frame.misses = misses;
-    frame.keepsUp = fewest.missed == 0 && !isSlower(*best, *question.rate) ? fewest.stream : "";
+    frame.keepsUp = fewest.missed == 0 && !fewest.lowerRate ? fewest.stream : "";
     frame.fit = fewest.missed > rareMisses * fewest.frames ? Fit::No : Fit::Doubtful;
 }
 
@@ -94,7 +89,7 @@ std::string verdictOf(const Frame& frame, double period)
         return formatted("It {}: the {} stream missed {:g} of {:g} deadlines{}, although a typical frame takes {}.{}",
                          frame.fit == Fit::No ? "does not fit" : "does not fit reliably", misses->stream,
                          misses->missed, misses->frames,
-                         sameRate * misses->rate * period < 1 ? formatted(" at only {:g} a second", misses->rate) : "",
+                         misses->lowerRate ? formatted(" at only {:g} a second", *misses->lowerRate) : "",
                          formatSeconds(frame.serial.seconds),
                          frame.keepsUp.empty() ? "" : " The " + frame.keepsUp + " stream missed none.");
     const double spare = period - frame.needed();
@@ -123,7 +118,8 @@ std::vector<const Series*> pacedStreamsFor(const Run& run, const std::string& de
     });
     // What misses deadlines at a lower rate does so at this one too. Meeting them there says nothing.
     if (std::ranges::all_of(streams, [&](const Series* stream) {
-            return isSlower(*stream, *question.rate) && missesOf(run, *stream, *question.size).missed == 0;
+            const auto misses = missesOf(run, *stream, question);
+            return misses.lowerRate && misses.missed == 0;
         }))
         streams.clear();
     return streams;

@@ -13,7 +13,7 @@ struct Misses {
     std::string stream;
     double missed = 0;
     double frames = 0;
-    double rate = 0;
+    std::optional<double> lowerRate; ///< that it ran at, if not at the question's
 };
 
 struct Frame {

@@ -34,8 +34,7 @@ std::optional<OpenComparison> compareOpenRuns(const Runs& runs, int newRuns, con
                         base.empty() ? "Two devices of one run."
                                      : "New: " + labels(current) + ". Base: " + labels(base) + "."};
     if (const auto& curves = open.comparison.curves;
-        !curves.empty() && current.front()->devices.size() == 1 &&
-        std::ranges::none_of(open.comparison.differences.rows, [](const Strings& row) { return row[0] == "Driver"; }))
+        !curves.empty() && current.front()->devices.size() == 1 && !open.comparison.driversDiffer)
         open.sides =
             "Both sides have driver " + curves.front().run->deviceOf(*curves.front().series).driver + ". " + open.sides;
     return open;

@@ -90,8 +90,7 @@ std::string conditionsOf(const Facts& facts, const Habit& habit)
     if (habit.leavesOrder)
         text += habit.pattern == Pattern::RoundTrip
                     ? " The two transfers are not on the same in-order queue, so keep two buffers and copy. Start the "
-                      "copy after "
-                      "the data is made, and let it end before any command uses either buffer."
+                      "copy after the data is made, and let it end before any command uses either buffer."
                     : " The snippet needs in-order queues, and this program's is out of order: change that first.";
     if (habit.keepsOldBytes)
         text += " The pieces are mapped with their old contents. Unless the host sets every byte of each, map their "

@@ -142,8 +142,7 @@ Remedy remedyFor(Pattern pattern)
         return {"buffer-churn", "Buffers are made and released in a loop",
                 "Make them once, at the largest size, and reuse them; or take them from a pool such as PyOpenCL's "
                 "MemoryPool. A buffer then starts with its old contents. Before another queue, or an out-of-order one, "
-                "reuses a buffer, its last "
-                "command must have ended.",
+                "reuses a buffer, its last command must have ended.",
                 "cl_mem scratch = clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
                 "for (int frame = 0; frame < frames; ++frame)\n"
                 "    process(queue, scratch);\n"

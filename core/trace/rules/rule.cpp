@@ -52,6 +52,18 @@ bool Facts::matters(double saving) const
     return saving >= std::max({1e-3, 0.03 * activeSeconds, 0.005 * seconds});
 }
 
+Index Facts::takeOut(Habit& habit, Index call, bool waitMayStay) const
+{
+    const auto map = trace.moves[commandAt(call).data].map;
+    const auto waiter = map == none ? call : map;
+    const bool stays = waitMayStay && flow.isNeededWait[waiter];
+    habit.waitsThatStay += stays;
+    habit.edit.remove(waiter, stays);
+    if (map != none)
+        habit.edit.remove(call);
+    return map;
+}
+
 void Facts::leaveOut(Habit& habit, Index index) const
 {
     const auto& call = trace.calls[index];
@@ -60,17 +72,11 @@ void Facts::leaveOut(Habit& habit, Index index) const
         return habit.edit.apply(Change{.callTakes = Amount()}, index);
     }
     const auto& command = trace.commandOf(call);
-    const auto map = trace.moves[command.data].map;
-    const auto waiter = map == none ? index : map;
     habit.all.add(
         index, inSeconds(std::max(command.span().length(), std::min(call.span().length(), call.end - command.start))),
         trace.workOf(command).bytes);
-    habit.waitsThatStay += flow.isNeededWait[waiter];
-    habit.edit.remove(waiter, flow.isNeededWait[waiter]);
-    if (map != none) {
-        habit.edit.remove(index);
+    if (takeOut(habit, index) != none)
         habit.edit.apply(Change{.dropsGap = true, .doubtful = true}, index); // in which the host filled the mapping
-    }
 }
 
 void Facts::reuse(Habit& habit, const Memory& memory) const

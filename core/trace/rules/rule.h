@@ -134,7 +134,9 @@ struct Facts {
     std::optional<Amount> allocationTime(Index call);
     /// Whether this many seconds are worth a programmer's attention.
     bool matters(double saving) const;
-    /// Takes a transfer out, with its map if it is an unmap, and counts it. A wait that is needed stays.
+    /// Takes a transfer out, with its map if it is an unmap. A wait that is needed stays, if it may. Returns that map.
+    Index takeOut(Habit& habit, Index call, bool waitMayStay = true) const;
+    /// The same, and counts it.
     void leaveOut(Habit& habit, Index call) const;
     /// Takes out the making and releasing of a buffer, and what its first use pays for.
     void reuse(Habit& habit, const Memory& memory) const;

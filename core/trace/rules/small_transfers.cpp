@@ -121,22 +121,22 @@ private:
             return false;
         std::vector<Piece> all;
         for (const auto& [site, pieces] : queue.bySite)
-            all.insert(all.end(), pieces.begin(), pieces.end());
+            append(all, pieces);
         return anyOverlap(placesOf(m_facts, all));
     }
 
     void end(QueueState& queue)
     {
-        std::optional<bool> mustKeepOrder;
+        const auto isSeries = [](const auto& ofASite) { return ofASite.second.size() >= shortestSeries; };
+        const bool mustKeepOrder = std::ranges::any_of(queue.bySite, isSeries) && linesOverlap(queue);
         for (const auto& [site, pieces] : queue.bySite) {
             const auto [call, cost] = pieces.front();
             const auto& work = m_facts.workAt(call);
             if (pieces.size() >= shortestSeries) {
                 const auto places = placesOf(m_facts, pieces);
-                mustKeepOrder = mustKeepOrder ? mustKeepOrder : linesOverlap(queue);
                 // One place that is moved again and again is no series of pieces. It may be polled.
                 if (!places.front().exact || places.front() != places.back())
-                    merge(pieces, *mustKeepOrder ? Pattern::UnplacedPieces : shapeOf(places));
+                    merge(pieces, mustKeepOrder ? Pattern::UnplacedPieces : shapeOf(places));
             } else if (pieces.size() == 1 && work.direction == Direction::Download && work.bytes <= scalarTransfer &&
                        work.blocking) {
                 addScalarRead(call, cost);
@@ -170,17 +170,9 @@ private:
             bytes += m_facts.workAt(call).bytes;
             if (call == last)
                 break;
-            // The later pieces may be made from what an earlier one waited for.
-            const auto map = m_facts.trace.moves[m_facts.commandAt(call).data].map;
-            const auto waiter = map == none ? call : map;
-            const bool isNeeded =
-                m_facts.workAt(call).direction == Direction::Upload && m_facts.flow.isNeededWait[waiter];
-            habit.waitsThatStay += isNeeded;
-            habit.edit.remove(waiter, isNeeded);
-            if (map != none) {
-                habit.edit.remove(call);
-                habit.keepsOldBytes |= m_facts.workAt(map).crossesTheLink();
-            }
+            // The later pieces of an upload may be made from what an earlier one waited for.
+            const auto map = m_facts.takeOut(habit, call, m_facts.workAt(call).direction == Direction::Upload);
+            habit.keepsOldBytes |= map != none && m_facts.workAt(map).crossesTheLink();
         }
         ++habit.relatedCount;
         const auto& work = m_facts.workAt(last);

@@ -121,7 +121,7 @@ Document mismatchesOf(const Profile& base, const Profile& current)
 {
     const auto programOf = [](const Profile& profile) {
         const auto& command = profile.trace->command;
-        return command.empty() ? "" : command.front().substr(command.front().rfind('/') + 1);
+        return command.empty() ? "" : fileName(command.front());
     };
     Document document;
     if (programOf(base) != programOf(current))
