@@ -28,6 +28,13 @@ bool isWholeJob(const Question& question)
     return question.readBack && !question.rate;
 }
 
+/// Then it is a plain transfer under another name, and only noise can put it ahead.
+bool stagesNothingAt(const Series& series, X size)
+{
+    const auto& metrics = std::ranges::lower_bound(series.points, size, {}, &Point::x)->metrics;
+    return metrics.contains(stagingThreadsMetric) && metrics.at(stagingThreadsMetric) == 0;
+}
+
 /// The device's routes that cannot be trusted, with why.
 Strings passedOver(const Run& run, const Device& device)
 {
@@ -184,6 +191,9 @@ std::vector<RouteChoice> rankRoutes(const Run& run, const std::string& deviceId,
         if (const auto time = expectAt(*series, question.size.value_or(0));
             time && (question.ownAllocation || !contains(run.variantOf(*series).traits, trait::ownAllocation)))
             ranking.push_back({series, *time, false});
+    if (ranking.size() > 1)
+        std::erase_if(ranking,
+                      [&](const RouteChoice& choice) { return stagesNothingAt(*choice.series, question.size); });
     std::ranges::stable_sort(ranking, {}, [](const RouteChoice& choice) { return choice.time.seconds; });
     for (auto& choice : ranking)
         choice.tiesWithBest = tied(ranking.front().time, choice.time);

@@ -96,7 +96,8 @@ Prepare staged(Direction direction)
                              for (Bytes at = 0; at < size * depth; at += size)
                                  mover->transfer(direction, device->mem, at, host->data + at, size, settings);
                          },
-                     .notes = {{note::shape, describe(settings)}}};
+                     .notes = {{note::shape, describe(settings)}},
+                     .metrics = {{stagingThreadsMetric, settings.threads}}};
     };
 }
 

@@ -216,6 +216,16 @@ private Q_SLOTS:
         withStaging.series.push_back(run->series[1]);
         withStaging.series.back().variant = "paged-staged";
         QCOMPARE(recommendedOf(withStaging, rankRoutes(withStaging, "0:0", {MiB})).series->variant, "pinned-direct");
+
+        auto& staged = withStaging.series.back();
+        for (const auto& [threads, best] : {std::pair{4, "paged-staged"}, {0, "pinned-direct"}}) {
+            for (auto& point : staged.points) {
+                point.seconds = {{1e-6}, {1e-6}, {1e-6}};
+                point.metrics[stagingThreadsMetric] = threads;
+                summarise(staged, point);
+            }
+            QCOMPARE(recommendedOf(withStaging, rankRoutes(withStaging, "0:0", {MiB})).series->variant, best);
+        }
     }
 
     void anUnsteadyPointGivesTheRangeThatWasSeen()
