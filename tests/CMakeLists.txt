@@ -35,7 +35,7 @@ endfunction()
 clscope_tests(base clscope_runs clscope_experiments)
 clscope_tests(device clscope_runs clscope_kernel_launch)
 clscope_tests(kernel clscope_runs clscope_experiments)
-clscope_tests(trace clscope_trace_views clscope_trace_request clscope_experiments)
+clscope_tests(trace clscope_trace_views clscope_trace_start clscope_experiments)
 clscope_tests(window clscope_ui clscope_experiments Qt6::Charts)
 
 # clscope_label(LABEL TESTS...)

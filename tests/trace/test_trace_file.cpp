@@ -3,8 +3,11 @@
 
 #include "model/errors.h"
 #include "trace/flow/data_flow.h"
+#include "trace/read/anonymous.h"
 #include "trace/read/device_clock.h"
+#include "trace/read/late_notes.h"
 #include "trace/request/request.h"
+#include "trace/start/open_trace.h"
 #include "trace/trace_exercise.h"
 
 #include <fstream>
@@ -80,6 +83,30 @@ private Q_SLOTS:
             for (const std::size_t at : {0, 800})
                 QCOMPARE(opened(std::string(stored).replace(block + at, 256, 256, '\0'))->status,
                          TraceStatus::Truncated);
+    }
+
+    void aWipedPageThatHeldOnlyTheEndOfANoteIsNoticed()
+    {
+        {
+            start::OpenTrace file(home / "long.cltrace", {});
+            file.note(NoteKind::Functions, {}, functionTable());
+            while (file.head().next == endOfReserve)
+                file.note(NoteKind::Remark, {}, std::string(page * 2 / 3, 'x'));
+            file.note(NoteKind::Remark, {}, std::string(page * 2 / 3, 'x'));
+            file.commit();
+            file.end({});
+            file.finish({});
+        }
+        saveAnonymous({home / "long.cltrace"}, {home / "copy.cltrace"});
+        saveFile(home / "explained.cltrace", home.read("long.cltrace"));
+        addExplanation(home / "explained.cltrace", {.kernel = "k", .brief = std::string(page * 5 / 4, 'x')});
+        for (const char* name : {"long.cltrace", "copy.cltrace", "explained.cltrace"}) {
+            const auto whole = home.read(name);
+            QVERIFY(opened(whole)->status != TraceStatus::Truncated);
+            QCOMPARE(whole[whole.size() - page + 64], 'x');
+            QCOMPARE(opened(std::string(whole).replace(whole.size() - page, page, page, '\0'))->status,
+                     TraceStatus::Truncated);
+        }
     }
 
     void whatIsNoTraceIsRefusedWithTheCause()

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <ctime>
+#include <span>
 
 namespace clscope::trace {
 
@@ -78,8 +79,21 @@ struct FileHead {
     // The tracer lengthens the file ahead of need. A process that cannot open it has to wait for that.
     std::uint64_t sizeWanted;
     std::uint64_t sizeMade;
+    std::uint64_t filled; ///< words in blocks that are not zero, counted with the records
+    std::uint64_t series; ///< the same in a program's repeats, once they have ended well; 0 for none
 };
-static_assert(sizeof(FileHead) == 1208);
+static_assert(sizeof(FileHead) == 1224);
+
+/// What a file holds. A wiped page takes away records, or if it held only the end of one, filled words.
+struct Census {
+    std::uint64_t records = 0;
+    std::uint64_t filled = 0;
+
+    void addFilled(std::span<const Word> words)
+    {
+        filled += words.size() - static_cast<std::size_t>(std::ranges::count(words, 0));
+    }
+};
 
 inline constexpr Word blockMagic = 0x6b636f6c622d6c63; // "cl-block"
 inline constexpr std::uint64_t largestBlock = 1 << 20;
@@ -97,6 +111,7 @@ struct BlockHead {
     std::uint32_t tid;
 };
 static_assert(sizeof(BlockHead) == 24);
+inline constexpr unsigned blockHeadWords = sizeof(BlockHead) / sizeof(Word);
 
 /// A record's first word. It is stored last, so a record is there whole or not at all.
 struct RecordHead {

@@ -38,6 +38,7 @@ public:
         head.sizeMade = head.sizeWanted = 0;
         const bool lacksRecords = m_wasDamaged || (head.next > file.size() && !file.isBeingWritten());
         head.records = head.records || lacksRecords ? out.records + lacksRecords : 0;
+        head.filled = head.records ? out.filledFrom(page) : 0;
         head.next = out.bytes().size();
         std::memcpy(out.words.data(), &head, sizeof head);
         saveFile(to, out.bytes());

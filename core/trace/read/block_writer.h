@@ -23,7 +23,7 @@ public:
             m_used = words.size();
             words.resize(m_used + tracersBlock / sizeof(Word));
             std::memcpy(&words[m_used], &m_head, sizeof m_head);
-            m_used += sizeof m_head / sizeof(Word);
+            m_used += blockHeadWords;
         }
         ++records;
         return &words[std::exchange(m_used, m_used + size)];
@@ -35,6 +35,15 @@ public:
     std::string_view bytes() const
     {
         return {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(Word)};
+    }
+    /// As a reader will count them. Every block has the same size.
+    std::uint64_t filledFrom(Bytes offset) const
+    {
+        Census census;
+        for (; offset < bytes().size(); offset += tracersBlock)
+            census.addFilled(
+                std::span(words).subspan(offset / sizeof(Word), tracersBlock / sizeof(Word)).subspan(blockHeadWords));
+        return census.filled;
     }
 
     std::vector<Word> words;

@@ -58,7 +58,7 @@ TraceFile::TraceFile(const std::string& path) : m_descriptor(::open(path.c_str()
         throw InputError(formatted("{} {}.", oneLine(path), problem));
     }
     m_layouts = layoutsOf(m_head.version == 1 ? std::string(tableOfVersionOne) : storedTable());
-    records = 0;
+    census = {};
     if (m_head.sizeMade != 0) // the tracer has lengthened it ahead of need
         m_size = std::min<Bytes>(m_size, std::max(m_head.next, endOfReserve));
 }
@@ -109,12 +109,13 @@ bool TraceFile::endedCleanly() const
     return m_head.end != 0 && m_head.signal == 0 && m_head.stop == Stop::No && m_head.closed == 0 && !m_beingWritten;
 }
 
-void TraceFile::read(const StoredBlock& block, std::vector<Word>& words) const
+void TraceFile::read(const StoredBlock& block, std::vector<Word>& words)
 {
     words.resize((block.head.size - sizeof block.head) / sizeof(Word));
     const auto got = ::pread(m_descriptor, words.data(), words.size() * sizeof(Word),
                              static_cast<off_t>(block.offset + sizeof block.head));
     words.resize(static_cast<std::size_t>(std::max<ssize_t>(got, 0)) / sizeof(Word));
+    census.addFilled(words);
 }
 
 CommandPart CallRecord::command() const
@@ -193,7 +194,7 @@ void RecordStream::settle()
 void RecordStream::skip()
 {
     m_next += std::bit_cast<RecordHead>(*m_next).words;
-    ++m_file->records;
+    ++m_file->census.records;
     settle();
 }
 

@@ -32,13 +32,13 @@ public:
     /// The blocks of each thread, in order. The tracer's own come first.
     std::vector<std::vector<StoredBlock>> threads();
     /// What there is of the block, after its head.
-    void read(const StoredBlock& block, std::vector<Word>& words) const;
+    void read(const StoredBlock& block, std::vector<Word>& words);
 
     /// Once all its threads have been read: whether some of it was wiped out or changed.
-    bool isDamaged() const { return damaged || records < m_head.records; }
+    bool isDamaged() const { return damaged || census.records < m_head.records || census.filled < m_head.filled; }
 
     bool damaged = false;
-    std::uint64_t records = 0; ///< that have been read
+    Census census; ///< of what has been read
 
 private:
     std::string storedTable();

@@ -160,18 +160,17 @@ std::vector<std::uint32_t> OpenTrace::newThreads()
     return threads;
 }
 
-void OpenTrace::finish(std::uint64_t records)
+void OpenTrace::finish(const Census& ofProcesses)
 {
-    flush();
-    m_block.clear();
+    closeBlock();
     trim();
-    m_head->records = records + m_records;
+    m_head->filled = ofProcesses.filled + m_own.filled;
+    m_head->records = ofProcesses.records + m_own.records;
     ::flock(m_descriptor, LOCK_UN);
 }
 
 bool OpenTrace::addBlock()
 {
-    flush();
     Bytes offset = m_offset ? m_offset + tracersBlock : page;
     if (offset >= endOfReserve) {
         std::atomic_ref next(m_head->next);
@@ -180,11 +179,12 @@ bool OpenTrace::addBlock()
             return false;
         offset = next.fetch_add(tracersBlock);
     }
+    closeBlock();
     m_offset = offset;
     m_block.assign(tracersBlock / sizeof(Word), 0);
     const BlockHead head{blockMagic, tracersBlock};
     std::memcpy(m_block.data(), &head, sizeof head);
-    m_used = sizeof head / sizeof(Word);
+    m_used = blockHeadWords;
     return true;
 }
 
@@ -194,13 +194,21 @@ void OpenTrace::flush()
         m_head->stop = Stop::CannotWrite;
 }
 
+void OpenTrace::closeBlock()
+{
+    flush();
+    if (!m_block.empty())
+        m_own.addFilled(std::span(m_block).subspan(blockHeadWords));
+    m_block.clear();
+}
+
 void OpenTrace::note(NoteKind note, const NoteWords& words, std::string_view text)
 {
     const auto room = [this](std::size_t size) -> Word* {
         if (m_used + size > m_block.size() && !addBlock())
             return nullptr;
         m_used += size;
-        ++m_records;
+        ++m_own.records;
         return &m_block[m_used - size];
     };
     writeNote(room, note, words, text);

@@ -24,13 +24,14 @@ public:
     void lengthen();
     /// Those that have begun a block since the last time.
     std::vector<std::uint32_t> newThreads();
-    /// Nothing more will be added. `records` are those of the processes.
-    void finish(std::uint64_t records);
+    /// Nothing more will be added.
+    void finish(const Census& ofProcesses);
 
 private:
     void abandon();
     bool addBlock();
     void flush();
+    void closeBlock();
     /// Gives back what was made ahead and not used.
     void trim();
 
@@ -45,7 +46,7 @@ private:
     Bytes m_offset = 0;
     Bytes m_seen = endOfReserve; ///< up to here, the blocks' threads are known
     Bytes m_lastNext = endOfReserve;
-    std::uint64_t m_records = 0;
+    Census m_own;
 };
 
 } // namespace clscope::trace::start

@@ -141,7 +141,7 @@ private:
         if (m_sampler && !recorded.processes.empty())
             m_sampler->write(std::bind_front(&OpenTrace::note, &m_trace));
         m_sampler.reset();
-        m_trace.finish(recorded.records);
+        m_trace.finish(recorded.census);
     }
 
     const Request& m_request;

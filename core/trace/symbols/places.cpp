@@ -38,7 +38,7 @@ Recorded recordedIn(const std::string& path, Binaries& binaries)
             module != modules.end() && module->first.first == key.first && key.second >= module->second.words[1])
             // A return address is just past its call, which may be the last thing on a line.
             frames = binaries[module->second.text].framesAt(key.second - module->second.words[0] - 1);
-    recorded.records = file.records;
+    recorded.census = file.census;
     return recorded;
 }
 

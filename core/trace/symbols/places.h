@@ -17,7 +17,7 @@ struct Recorded {
     std::map<Word, Process> processes; ///< by number
     Strings modules;
     Places places;
-    std::uint64_t records = 0;
+    Census census;
 };
 
 /// Throws InputError.
