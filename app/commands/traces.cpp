@@ -12,6 +12,7 @@
 #include "system/child.h"
 #include "system/files.h"
 #include "trace/request/file_names.h"
+#include "trace/request/series.h"
 #include "trace/symbols/places.h"
 #include "ui/reports/trace_exports.h"
 
@@ -92,12 +93,16 @@ void recordThere(TraceOptions& options)
 /// As often as was asked, or until the program fails.
 void recordAll(TraceOptions& options, void (*record)(TraceOptions&))
 {
-    for (record(options); std::ssize(options.earlierFiles) + 1 < options.repeats && options.ending->status == 0;
-         record(options)) {
-        options.earlierFiles.push_back(options.request.file);
+    auto& earlier = options.earlierFiles;
+    for (record(options); options.repeats > 1 && options.ending->status == 0; record(options)) {
+        if (!earlier.empty())
+            trace::markAsRepeats(earlier.front(), options.request.file);
+        if (std::ssize(earlier) + 1 == options.repeats)
+            return;
+        earlier.push_back(options.request.file);
         Strings file;
         if (!options.namedFile.empty())
-            file = {trace::numbered(options.namedFile, options.earlierFiles.size() + 1)};
+            file = {trace::numbered(options.namedFile, earlier.size() + 1)};
         chooseFiles(options.request, file);
     }
 }

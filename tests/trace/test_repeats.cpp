@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include "trace/made_up_trace.h"
+#include "trace/request/series.h"
 #include "trace/views/difference.h"
 #include "trace/views/repeats.h"
 
@@ -77,6 +78,14 @@ private Q_SLOTS:
         QCOMPARE(faster.status, 0);
         VERIFY_CONTAINS(faster.out, "\"verdict\": \"faster\"");
         QCOMPARE(Shell(home, "clscope compare --base a.1.cltrace --new b.?.cltrace").status, 2);
+
+        QCOMPARE(mapped(trace::seriesOf(home / "a.2.cltrace"), trace::fileName),
+                 (Strings{"a.1.cltrace", "a.2.cltrace", "a.3.cltrace"}));
+        VERIFY_CONTAINS(Shell(home, "clscope summary a.?.cltrace").errors, "are repeats of a program");
+        QVERIFY(slower.out.find("mixes") == std::string::npos);
+        const Shell stale(home, "clscope trace --repeat 2 -o a.cltrace -- clinfo -l && "
+                                "clscope compare --base b.?.cltrace --new a.?.cltrace");
+        VERIFY_CONTAINS(stale.out, "The new side mixes 2 recordings");
     }
 
     void theTutorialWorksAsWritten()

@@ -136,6 +136,20 @@ private Q_SLOTS:
         QSettings().remove("trace/runs");
     }
 
+    void repeatsFromTheCommandLineGiveAVerdictToo()
+    {
+        QCOMPARE(Shell(home, "for side in a b; do clscope trace --repeat 2 -o $side.cltrace -- clinfo -l; done").status,
+                 0);
+        for (const auto& names : {Strings{"a.1", "b.2"}, {"a.1", "a.2", "b.1", "b.2"}}) {
+            openWindow();
+            window->open(mapped(names, [&](const std::string& name) { return home / (name + ".cltrace"); }));
+            QTRY_VERIFY_WITH_TIMEOUT(window->traces().analysis() && window->traces().analysis()->difference, 60000);
+            VERIFY_CONTAINS(textOf("Difference"), "The base has 2 traces, and the new side 2.");
+        }
+        window->traces().open(home / "a.2.cltrace", home / "a.1.cltrace");
+        QTRY_VERIFY_WITH_TIMEOUT(textOf("Difference").find("between two traces") != std::string::npos, 60000);
+    }
+
     void framesAreMeasuredWithNoEarlierRun()
     {
         openWindow();

@@ -109,6 +109,12 @@ void MainWindow::openCapture()
 
 void MainWindow::openTraces(Strings files)
 {
+    // The last of a program's repeats stands for them all, for the first may be cold.
+    std::set<trace::Word> series;
+    for (auto at = std::ssize(files); files.size() > 1 && at-- > 0;)
+        if (const auto own = trace::readOrigin(files[static_cast<std::size_t>(at)]).series;
+            own != 0 && !series.insert(own).second)
+            files.erase(files.begin() + at);
     // Two are one program only if they are different ranks.
     const auto ranks = mapped(files, [&](const std::string& file) {
         return files.size() == 2 ? trace::readOrigin(file).rank : std::nullopt;

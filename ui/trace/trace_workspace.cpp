@@ -5,6 +5,7 @@
 #include "runs/history.h"
 #include "runs/pricing.h"
 #include "trace/read/reader.h"
+#include "trace/request/series.h"
 #include "trace/symbols/places.h"
 #include "trace/views/difference.h"
 #include "trace/views/repeats.h"
@@ -31,34 +32,41 @@ trace::Profile comparedProfile(const std::string& file, const trace::TracePtr& r
                          {});
 }
 
-/// The first of three or more has filled the driver's caches, and is left out.
 trace::Profiles profilesOf(const Strings& files)
 {
-    return mapped(std::span(files).subspan(files.size() > 2),
-                  [](const std::string& file) { return comparedProfile(file, trace::readTrace(file)); });
+    return mapped(files, [](const std::string& file) { return comparedProfile(file, trace::readTrace(file)); });
 }
 
-/// Each side is a trace and the repeats before it.
-TraceAnalysis analysisOf(const Strings& files, const trace::TracePtr& recorded, const trace::Scope& span,
-                         const Strings& base)
+/// Where both traces have repeats, and not the same ones, all of those are compared.
+void addDifference(TraceAnalysis& analysis, const std::string& file, const std::string& base)
 {
-    const auto& file = files.back();
+    const auto [before, after] = std::pair(trace::seriesOf(base), trace::seriesOf(file));
+    const auto setSides = [&](const trace::Profile& one, const trace::Profile& other) {
+        analysis.sides = {one.summary.breakdown, other.summary.breakdown};
+    };
+    if (const auto& recorded = analysis.profile.trace;
+        before.size() < 2 || after.size() < 2 || trace::readOrigin(base).series == recorded->series) {
+        const auto [one, other] = std::pair(profilesOf({base}).front(), comparedProfile(file, recorded));
+        analysis.difference = differenceDocument(one, other);
+        return setSides(one, other);
+    }
+    trace::RepeatedComparison comparison{profilesOf(before), profilesOf(after)};
+    comparison.leaveOutColdRuns();
+    analysis.difference = comparisonDocument(comparison);
+    setSides(typicalOf(comparison.base), typicalOf(comparison.current));
+}
+
+TraceAnalysis analysisOf(const std::string& file, const trace::TracePtr& recorded, const trace::Scope& span,
+                         const std::string& base)
+{
     TraceAnalysis analysis{pricedProfile(file, recorded, span), summarise(*recorded, span, trace::Grouping::BySite)};
     analysis.transfers = {transfersFigure(analysis.profile, trace::Direction::Upload),
                           transfersFigure(analysis.profile, trace::Direction::Download)};
     analysis.lines = lineTimesOf(*recorded, analysis.bySite);
     analysis.queues = queuesDocument(analysis.profile);
-    if (base.back().empty())
-        return analysis;
     try {
-        const auto before = profilesOf(base);
-        const auto after = comparedProfile(file, recorded);
-        analysis.difference =
-            base.size() > 1 && files.size() > 1
-                ? comparisonDocument(trace::RepeatedComparison{
-                      .base = before, .current = profilesOf(files), .leftOutCold = base.size() > 2 || files.size() > 2})
-                : differenceDocument(before.back(), after);
-        analysis.sides = {before.back().summary.breakdown, after.summary.breakdown};
+        if (!base.empty())
+            addDifference(analysis, file, base);
     } catch (const InputError& error) {
         analysis.difference = {Paragraph{error.what(), true}};
     }
@@ -152,9 +160,8 @@ void TraceWorkspace::read(const Strings& files, const std::string& base, bool qu
 void TraceWorkspace::analyse()
 {
     if (m_trace)
-        inBackground(m_analyses, [this, files = repeatsOf(m_file), recorded = m_trace, span = m_selection,
-                                  base = repeatsOf(m_base)] {
-            return [this, analysis = std::make_shared<const TraceAnalysis>(analysisOf(files, recorded, span, base))] {
+        inBackground(m_analyses, [this, file = m_file, recorded = m_trace, span = m_selection, base = m_base] {
+            return [this, analysis = std::make_shared<const TraceAnalysis>(analysisOf(file, recorded, span, base))] {
                 m_analysis = analysis;
                 ++m_trials;
                 Q_EMIT analysisChanged();
@@ -200,13 +207,6 @@ std::string TraceWorkspace::baseForNext() const
     return found != m_recorded.end() && QFile::exists(qt(found->second.standsFor)) ? found->second.standsFor : m_file;
 }
 
-Strings TraceWorkspace::repeatsOf(const std::string& file) const
-{
-    auto files = m_recorded.contains(file) ? m_recorded.at(file).repeats : Strings{file};
-    std::erase_if(files, [&](const std::string& one) { return one != file && !QFile::exists(qt(one)); });
-    return files;
-}
-
 void TraceWorkspace::close()
 {
     for (auto* counter : {&m_readings, &m_analyses, &m_trials})
@@ -228,8 +228,11 @@ void TraceWorkspace::start(const Launch& launch, const std::string& base)
 
 bool TraceWorkspace::startNextRun(const Recorded& last, const std::string& base)
 try {
-    if (std::ssize(last.repeats) >= last.launch.runs || !last.standsFor.empty() || m_wasStopped ||
-        m_growing != Strings{last.repeats.back()} || trace::readOrigin(last.repeats.back()).exitStatus != 0)
+    const auto& file = last.repeats.back();
+    if (last.launch.runs == 1 || !last.standsFor.empty() || m_wasStopped || trace::readOrigin(file).exitStatus != 0)
+        return false;
+    trace::markAsRepeats(last.repeats.front(), file);
+    if (std::ssize(last.repeats) == last.launch.runs || m_growing != Strings{file})
         return false;
     startRun(last, base);
     return true;

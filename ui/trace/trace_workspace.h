@@ -82,7 +82,6 @@ private:
     void startRun(const Recorded& recorded, const std::string& base);
     /// False if there is to be no further run.
     bool startNextRun(const Recorded& last, const std::string& base);
-    Strings repeatsOf(const std::string& file) const;
     void read(const Strings& files, const std::string& base, bool quietly);
     /// Runs `work` on the other thread, and then what it returns on this one; unless `counter` has risen meanwhile.
     void inBackground(std::atomic<unsigned>& counter, std::function<std::function<void()>()> work);

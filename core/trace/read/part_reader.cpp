@@ -17,6 +17,7 @@ Origin originFrom(const TraceFile& file)
         std::strftime(text, sizeof text, "%FT%TZ", &parts);
     origin.started = text;
     origin.pid = head.pid;
+    origin.series = head.series;
     origin.window = head.window;
     origin.rank = head.rank ? std::optional(head.rank - 1) : std::nullopt;
     // What becomes of the program after its window is no part of the trace.

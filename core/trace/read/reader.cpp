@@ -158,6 +158,7 @@ TracePtr readTrace(const std::string& path, Detail detail, const PlaceFinder& fi
 TracePtr readTraces(const Strings& paths, Detail detail, const PlaceFinder& find)
 {
     std::map<std::tuple<Word, Word, Word>, std::string> inOrder;
+    std::map<Word, std::string> series;
     Bytes size = 0;
     for (const auto& path : paths) {
         const TraceFile file(path);
@@ -165,6 +166,9 @@ TracePtr readTraces(const Strings& paths, Detail detail, const PlaceFinder& find
                 inOrder.try_emplace({file.head().rank, file.head().start, file.head().pid}, path);
             !isNew)
             throw InputError(formatted("{} and {} are the same trace.", oneLine(same->second), oneLine(path)));
+        if (const auto [other, isNew] = series.try_emplace(file.head().series, path); !isNew && other->first != 0)
+            throw InputError(formatted("{} and {} are repeats of a program, and not its ranks. Name one of them.",
+                                       oneLine(other->second), oneLine(path)));
         if ((size += file.size()) > largestTraceFile)
             throw InputError("Together these traces are larger than the limit of " + formatBytes(largestTraceFile) +
                              ".");

@@ -284,6 +284,7 @@ struct Origin {
     int signal = 0;
     std::uint32_t pid = 0;
     std::optional<std::uint64_t> rank;
+    Word series = 0;              ///< the same in a program's repeats
     Window window = Window::Open; ///< it stays open to the end, unless it is closed while the program runs on
     TraceStatus status = TraceStatus::Complete;
 };

@@ -5,8 +5,7 @@
 #include "model/formatted.h"
 #include "model/sizes.h"
 #include "trace/read/trace_file.h"
-
-#include <fstream>
+#include "trace/request/head_field.h"
 
 namespace clscope::trace {
 namespace {
@@ -53,11 +52,7 @@ Time parseTime(std::string_view text)
 
 void askForWindow(const std::string& file, Window window)
 {
-    std::fstream head(file, std::ios::in | std::ios::out | std::ios::binary);
-    if (!head.seekp(offsetof(FileHead, wantedWindow))
-             .write(reinterpret_cast<const char*>(&window), sizeof window)
-             .flush())
-        throw SaveError(formatted("Cannot write {}.", oneLine(file)));
+    storeInHead(file, offsetof(FileHead, wantedWindow), window);
 }
 
 Strings argumentsFor(const Request& request)

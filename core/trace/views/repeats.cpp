@@ -9,12 +9,12 @@
 namespace clscope::trace {
 namespace {
 
-const Profile& typicalOf(const Profiles& side)
+std::size_t seriesCountOf(const Profiles& side)
 {
-    return *std::ranges::min_element(side, {},
-                                     [usual = median(mapped(side, &Profile::ownSeconds))](const Profile& one) {
-                                         return std::abs(one.ownSeconds() - usual);
-                                     });
+    std::set<Word> series;
+    for (const auto& one : side)
+        series.insert(one.trace->series);
+    return series.size() - series.count(0);
 }
 
 std::string intervalText(const RepeatedChange& one)
@@ -34,6 +34,14 @@ json::Out changeJson(const RepeatedChange& one)
 }
 
 } // namespace
+
+const Profile& typicalOf(const Profiles& side)
+{
+    return *std::ranges::min_element(side, {},
+                                     [usual = median(mapped(side, &Profile::ownSeconds))](const Profile& one) {
+                                         return std::abs(one.ownSeconds() - usual);
+                                     });
+}
 
 RepeatedChange changeBetween(std::string name, const Samples& base, const Samples& current, double thresholdPercent)
 {
@@ -110,6 +118,12 @@ Document comparisonDocument(const RepeatedComparison& comparison)
                           counted(comparison.base.size(), "trace"), comparison.current.size(),
                           comparison.leftOutCold ? " A first run that filled the driver's caches is left out." : "")}};
     append(document, mismatchesOf(comparison.base.front(), comparison.current.front()));
+    for (const auto& [name, side] : {std::pair{"base", &comparison.base}, {"new side", &comparison.current}})
+        if (const auto count = seriesCountOf(*side); count > 1)
+            document.push_back(Paragraph{formatted("The {} mixes {} recordings of repeats. Some of its files may be "
+                                                   "left from an earlier version of the program.",
+                                                   name, count),
+                                         true});
     auto changes = comparison.kernels();
     changes.insert(changes.begin(), whole);
     document.push_back(

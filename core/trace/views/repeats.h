@@ -8,6 +8,9 @@ namespace clscope::trace {
 
 using Profiles = std::vector<Profile>;
 
+/// The one whose time is nearest to the median.
+const Profile& typicalOf(const Profiles& side);
+
 /// Of the whole run, or of one kernel's time in it.
 struct RepeatedChange {
     std::string name;
