@@ -59,11 +59,27 @@ private Q_SLOTS:
     void onlyATrueHabitIsFound_data()
     {
         QTest::addColumn<QString>("expected");
-        for (const char* scene :
-             {"awaited-read", "clone", "relay", "image-of-a-buffer", "part-of-a-buffer", "system-svm", "four-back",
-              "two-queues", "poked", "const-cast-away", "const-cast-from-an-alias", "const-cast-in-a-function",
-              "const-cast-through-a-number", "const-lost-in-a-union", "restored-without-waits", "const-discarded",
-              "two-contexts", "printing", "status-checked"})
+        for (const char* scene : {"awaited-read",
+                                  "clone",
+                                  "relay",
+                                  "relay-into-a-map",
+                                  "relay-by-an-event",
+                                  "image-of-a-buffer",
+                                  "part-of-a-buffer",
+                                  "system-svm",
+                                  "four-back",
+                                  "two-queues",
+                                  "poked",
+                                  "const-cast-away",
+                                  "const-cast-from-an-alias",
+                                  "const-cast-in-a-function",
+                                  "const-cast-through-a-number",
+                                  "const-lost-in-a-union",
+                                  "restored-without-waits",
+                                  "const-discarded",
+                                  "two-contexts",
+                                  "printing",
+                                  "status-checked"})
             QTest::newRow(scene) << "";
         QTest::newRow("round-trip") << "round-trip 39";
         QTest::newRow("round-trip-with-waits") << "round-trip 39";
@@ -71,6 +87,7 @@ private Q_SLOTS:
         QTest::newRow("round-trip-to-the-other-half") << "round-trip 40";
         QTest::newRow("const-beside-a-cast") << "repeated-upload 39";
         QTest::newRow("const-table") << "repeated-upload 39";
+        QTest::newRow("table-after-an-event") << "repeated-upload 39";
         QTest::newRow("mapped-table") << "repeated-upload 39";
         QTest::newRow("copied-table") << "repeated-upload 39";
         QTest::newRow("unread") << "unused-transfer 40";

@@ -65,7 +65,9 @@ void Contents::takeCommand(const Call& call)
             isUnsettled(move.host, extent);
             return m_found.push_back({{Needless::Why::CameFromThere, true, index, move.target.memory, origin}});
         }
-        const bool isSettled = !isUpload || work.blocking || action == Action::Unmap || !isUnsettled(move.host, extent);
+        const bool isSettled =
+            !isUpload || work.blocking ||
+            !isUnsettled(hostAddressOf(m_trace, move), action == Action::Unmap ? work.bytes : extent);
         const Crossing crossing{index, isUpload ? move.target : move.source, isSettled ? move.hashes : Hashes(),
                                 m_trace.deviceIndexOf(command)};
         if (crossing.range.memory != none)

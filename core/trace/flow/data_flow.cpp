@@ -19,6 +19,14 @@ Footprint footprintOf(const Trace& trace, const Command& command)
     return {ifAny(move.source), ifAny(move.target), unknown};
 }
 
+Word hostAddressOf(const Trace& trace, const Move& move)
+{
+    if (move.map == none)
+        return move.host;
+    const auto& map = trace.commandOf(trace.calls[move.map]);
+    return map.moves ? trace.moves[map.data].host : 0;
+}
+
 DataFlow dataFlowOf(const Trace& trace)
 {
     WaitAudit waits(trace);

@@ -50,5 +50,7 @@ struct Footprint {
     bool unknown = false;
 };
 Footprint footprintOf(const Trace& trace, const Command& command);
+/// An unmap has that of its map.
+Word hostAddressOf(const Trace& trace, const Move& move);
 
 } // namespace clscope::trace

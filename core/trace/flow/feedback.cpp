@@ -17,7 +17,7 @@ void FeedbackFinder::take(const Call& call)
     if (!work.crossesTheLink() && !isMap)
         return;
     const auto& move = m_trace.moves[command.data];
-    const Range host{.offset = hostAddressOf(move), .size = work.bytes};
+    const Range host{.offset = hostAddressOf(m_trace, move), .size = work.bytes};
     if (host.size == 0)
         return;
     if (work.direction == Direction::Upload) // an unmap keeps what the host left alone, so it is never only a reset
@@ -42,14 +42,6 @@ void FeedbackFinder::upload(const Call& call, const Range& host, const Hashes& h
 std::map<Word, FeedbackFinder::Filled>& FeedbackFinder::filledFor(const Call& call)
 {
     return m_filled[m_trace.threads[static_cast<std::size_t>(call.thread)].process];
-}
-
-Word FeedbackFinder::hostAddressOf(const Move& move) const
-{
-    if (move.map == none)
-        return move.host;
-    const auto& map = m_trace.commandOf(m_trace.calls[move.map]);
-    return map.moves ? m_trace.moves[map.data].host : 0;
 }
 
 void FeedbackFinder::forget(std::map<Word, Filled>& filled, const Range& host)

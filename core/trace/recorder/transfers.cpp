@@ -14,6 +14,7 @@ constexpr std::size_t mostAwaitedDownloads = 16;
 /// Rises with every call by which the program can learn that a command is done.
 std::atomic<Word> lookCount{0};
 std::atomic<bool> hasCallbacks{false};
+std::atomic<bool> hasUserEvents{false};
 
 struct WriteMappings {
     struct Mapping {
@@ -23,6 +24,12 @@ struct WriteMappings {
     std::mutex mutex;
     std::map<Word, Mapping> byAddress;
 };
+
+/// Behind an event of the program's own, its data may not be there yet. The reader knows what commands may yet bring.
+bool mayBeHeldBack(const Call& call)
+{
+    return call.get<cl_uint>('n') > 0 && hasUserEvents;
+}
 
 void storeHashes(Word* place, Crossing crossing, std::uint32_t site, Word host, Word size, Word buffer = 0)
 {
@@ -102,7 +109,7 @@ void hashUnmapped(Call& call)
     std::unique_lock lock(mappings.mutex);
     const auto mapping = mappings.byAddress.extract(call.get('h'));
     lock.unlock();
-    if (!mapping || mapping.mapped().buffer != call.get('d') || call.get<cl_uint>('n') > 0)
+    if (!mapping || mapping.mapped().buffer != call.get('d') || mayBeHeldBack(call))
         return;
     const auto start = call.thread.clock.read();
     call.hashesBefore = hashesOf(Crossing::Upload, call.site, mapping.key(), mapping.mapped().size, call.get('d'));
@@ -118,7 +125,7 @@ void hashTransferred(Call& call)
             hashData(call, Crossing::Upload);
         return;
     case Action::Write:
-        if (blocks || call.get<cl_uint>('n') == 0) // data that waits may not be there yet
+        if (blocks || !mayBeHeldBack(call))
             hashData(call, Crossing::Upload);
         break;
     case Action::Read:
@@ -128,6 +135,7 @@ void hashTransferred(Call& call)
         break;
     case Action::Map: hashMapped(call); break;
     case Action::Unmap: std::ranges::copy(call.hashesBefore, &call.word('H')); return;
+    case Action::CreateEvent: hasUserEvents = true; return;
     case Action::EventCallback: hasCallbacks = true; return;
     case Action::Finish:
     case Action::WaitForEvents:

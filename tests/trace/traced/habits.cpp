@@ -55,6 +55,13 @@ cl_kernel over(const char* source, const std::vector<cl_mem>& buffers)
     return kernel;
 }
 
+/// What follows it in its queue is still waiting when the next calls are made.
+cl_kernel slow(cl_mem buffer)
+{
+    return over("kernel void k(volatile global int* a) { for (int i = 0; i < 1000000; ++i) a[0] = a[0] * 3 + i; }",
+                {buffer});
+}
+
 void launch(cl_kernel kernel, cl_event* done = nullptr, std::size_t size = items, cl_command_queue on = queue)
 {
     clEnqueueNDRangeKernel(on, kernel, 1, nullptr, &size, nullptr, 0, nullptr, done);
@@ -127,6 +134,26 @@ void run(const std::string& name, cl_mem data, cl_mem table)
          [&](int) {
              host.assign(items, 0), launch(adding(data, table)), download(data, CL_FALSE), upload(table, CL_FALSE),
                  clFinish(queue);
+         }},
+        {"relay-into-a-map",
+         [&](int) {
+             void* mapped = clEnqueueMapBuffer(queue, table, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes, 0,
+                                               nullptr, nullptr, nullptr);
+             std::memset(mapped, 0, bytes), launch(slow(data), nullptr, 1);
+             clEnqueueReadBuffer(queue, data, CL_FALSE, 0, bytes, mapped, 0, nullptr, nullptr);
+             clEnqueueUnmapMemObject(queue, table, mapped, 0, nullptr, nullptr), launch(adding(data, table));
+         }},
+        {"relay-by-an-event",
+         [&](int i) {
+             static auto* other = clCreateCommandQueue(context, device, 0, nullptr);
+             host.assign(items, 0), launch(slow(data), nullptr, 1), download(data, CL_FALSE, events + i);
+             clEnqueueWriteBuffer(other, table, CL_FALSE, 0, bytes, host.data(), 1, events + i, nullptr);
+             clFlush(queue), launch(adding(data, table), nullptr, items, other), clFinish(other);
+         }},
+        {"table-after-an-event",
+         [&](int i) {
+             launch(adding(data, table), events + i);
+             clEnqueueWriteBuffer(queue, table, CL_FALSE, 0, bytes, host.data(), 1, events + i, nullptr);
          }},
         {"image-of-a-buffer",
          [&](int) {
