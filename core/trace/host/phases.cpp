@@ -19,6 +19,7 @@ struct Recurring {
     Span span{never, 0};
     Index first = none; ///< calls
     Index last = none;
+    bool launches = false;
 };
 
 class Commands {
@@ -45,24 +46,41 @@ public:
             one = {one.count + 1,
                    {std::min<Time>(one.span.from, call.start), std::max(one.span.to, endOf(call))},
                    std::min(one.first, index),
-                   index};
+                   index,
+                   work.kind == WorkKind::Kernel || work.kind == WorkKind::Replay};
             active = {std::min(active.from, one.span.from), std::max(active.to, one.span.to)};
         }
     }
 
     /// Each runs from the end of the last such command on its thread, or on any if its thread had none, to that of the
-    /// next.
-    std::vector<Span> iterationsOf(const Recurring& one, Time from) const
+    /// next. With `inBursts`, those that follow each other directly are one.
+    std::vector<Span> iterationsOf(const Recurring& one, Time from, bool inBursts) const
     {
+        struct OfThread {
+            Time end;
+            std::size_t iteration = 0;
+        };
         std::vector<Span> iterations;
         reserveLarge(iterations, one.count);
-        std::map<Time, Time> ends; // by thread
-        for (auto i = one.first; i <= one.last; ++i)
-            if (const auto& call = m_trace.calls[i]; call.hasCommand() && &all[m_numbers[call.link]] == &one) {
-                auto& end = ends.try_emplace(Time{call.thread}, std::min<Time>(from, call.start)).first->second;
-                iterations.push_back({end, std::max(end, endOf(call))});
-                from = end = iterations.back().to;
+        std::map<Time, OfThread> threads;
+        std::vector<bool> wasLast(m_trace.threads.size());
+        for (auto i = one.first; i <= one.last; ++i) {
+            const auto& call = m_trace.calls[i];
+            if (!call.hasCommand())
+                continue;
+            const bool isIt = &all[m_numbers[call.link]] == &one;
+            const bool goesOn = inBursts && wasLast[static_cast<std::size_t>(call.thread)];
+            wasLast[static_cast<std::size_t>(call.thread)] = isIt;
+            if (!isIt)
+                continue;
+            auto& own =
+                threads.try_emplace(Time{call.thread}, OfThread{std::min<Time>(from, call.start)}).first->second;
+            if (!goesOn) {
+                own.iteration = iterations.size();
+                iterations.push_back({own.end, own.end});
             }
+            from = own.end = iterations[own.iteration].to = std::max(own.end, endOf(call));
+        }
         return iterations;
     }
 
@@ -96,6 +114,13 @@ std::vector<Region> regionsOf(const Trace& trace, const Commands& commands)
         lastCall = std::max<Time>(lastCall, trace.calls[one.last].start);
     }
     std::erase_if(regions, [&](const Region& one) { return one.span.length() <= commands.active.length() / 30; });
+    // A few transfers before the kernels only set them up.
+    const auto onlySetsUp = [](const Region& region) {
+        return std::ranges::all_of(
+            region.commands, [](const Recurring* one) { return !one->launches && one->count < fewestOuterIterations; });
+    };
+    if (const auto first = std::ranges::find_if_not(regions, onlySetsUp); first != regions.end())
+        regions.erase(regions.begin(), first);
     std::ranges::sort(regions, std::greater(), [](const Region& one) { return one.span.length(); });
     regions.resize(std::min(regions.size(), mostLoops));
     std::ranges::sort(regions, {}, [](const Region& one) { return one.span.from; });
@@ -103,8 +128,8 @@ std::vector<Region> regionsOf(const Trace& trace, const Commands& commands)
 }
 
 /// The commands of one loop come equally often. Of nested loops the outer is meant, unless its commands are a lone one
-/// that may as well be a step which is taken now and then. Its last command ends an iteration.
-const Recurring& lastOfIteration(const Region& region)
+/// that may as well be a step which is taken now and then.
+std::vector<const Recurring*> bodyOf(const Region& region)
 {
     const Time longest =
         std::ranges::max(mapped(region.commands, [](const Recurring* one) { return one->span.length(); }));
@@ -113,12 +138,12 @@ const Recurring& lastOfIteration(const Region& region)
         if (2 * one->span.length() >= longest)
             levels[one->count].push_back(one);
     const auto fullest = std::ranges::max_element(levels, {}, [](const auto& level) {
-        return std::pair(level.second.size(), level.first >= fewestOuterIterations);
+        return std::pair(level.first >= fewestOuterIterations, level.second.size());
     });
     const auto outer = std::find_if(levels.begin(), fullest, [](const auto& level) {
         return level.first >= fewestOuterIterations && level.second.size() > 1;
     });
-    return *std::ranges::max(outer->second, {}, &Recurring::last);
+    return outer->second;
 }
 
 /// `first` is the number of the first of them.
@@ -141,8 +166,12 @@ void describe(Phase& phase, std::span<const Span> iterations, std::size_t first)
 
 Phase loopOf(const Trace& trace, const Commands& commands, const Region& region)
 {
-    const auto& last = lastOfIteration(region);
-    const auto iterations = commands.iterationsOf(last, region.span.from);
+    const auto body = bodyOf(region);
+    const auto& last = *std::ranges::max(body, {}, &Recurring::last);
+    // Each of a body's commands may be in a short loop of its own, as over the planes of a picture.
+    auto iterations = commands.iterationsOf(last, region.span.from, body.size() > 1);
+    if (iterations.size() < fewestOuterIterations)
+        iterations = commands.iterationsOf(last, region.span.from, false);
     const auto loop = loopPartOf(trace, last.first);
     Phase phase{Phase::Kind::Loop, region.span, loop ? loop : trace.stacks.shownPart(trace.stackOf(last.first)),
                 region.span, iterations.size()};

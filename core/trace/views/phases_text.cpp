@@ -92,16 +92,20 @@ Strings overviewOf(const Profile& profile)
         const Time warming = loop ? loop->steady.from - loop->span.from : 0;
         const auto activity = idleActivityOf(trace, startUp->span);
         if (10 * (startUp->span.length() + warming) > trace.duration)
-            lines.push_back(
-                formatted("Start-up takes {}, or {} of the run: {}.{}{}{}", timeText(startUp->span.length()),
-                          percentText(startUp->span.length(), trace.duration),
-                          largestShares(profile.phasePaths.front().steady.breakdown, startUp->span.length()),
-                          activity.empty() ? "" : " The host is " + activity + ".",
-                          warming ? formatted(" Warming the loop up takes {} more.", timeText(warming)) : "",
-                          main ? formatted(" To leave start-up out, choose the phase {0} (option --phase '{0}').",
-                                           profile.phases[*main].span.name)
-                               : formatted(" To leave start-up out, select the time after it (option --from {}ms).",
-                                           startUp->span.to / 1'000'000)));
+            lines.push_back(formatted(
+                "Start-up takes {}, or {} of the run: {}.{}{}{}", timeText(startUp->span.length()),
+                percentText(startUp->span.length(), trace.duration),
+                largestShares(profile.phasePaths.front().steady.breakdown, startUp->span.length()),
+                activity.empty() ? "" : " The host is " + activity + ".",
+                warming ? formatted(" Warming the loop up takes {} more{}.", timeText(warming),
+                                    10 * warming > trace.duration
+                                        ? "; a driver may compile kernels at their first launch, so trace it again"
+                                        : "")
+                        : "",
+                main ? formatted(" To leave start-up out, choose the phase {0} (option --phase '{0}').",
+                                 profile.phases[*main].span.name)
+                     : formatted(" To leave start-up out, select the time after it (option --from {}ms).",
+                                 startUp->span.to / 1'000'000)));
     }
     if (const auto* end = main && profile.isWhole() ? findBy(profile.phases, &Phase::kind, Phase::Kind::End) : nullptr;
         end && 4 * end->span.length() > trace.duration) {
