@@ -170,6 +170,24 @@ private Q_SLOTS:
         QCOMPARE(poked(Why::CameFromThere), 0);
     }
 
+    void rareEditsLeaveTheRepeatsBetweenThem()
+    {
+        // Of each five uploads, two in a row have every byte hashed.
+        const auto repeatsWith = [](Word editEvery) {
+            MadeUpTrace run;
+            run.buffer(MiB);
+            run.repeat(100, [&, round = Word{0}](MadeUpTrace& it) mutable {
+                it.transfer(up, it.whole(0), ms, 7), it.reads(0, ms);
+                it.trace->moves.back().hashes.whole = round % 5 < 2 ? 1 + round / editEvery : 0;
+                ++round;
+            });
+            return dataFlowOf(*run.trace).needless;
+        };
+        QCOMPARE(repeatsWith(10).size(), 90U);
+        QVERIFY(repeatsWith(10).front().besideEdits && !repeatsWith(100).front().besideEdits);
+        QCOMPARE(repeatsWith(1).size(), 0U);
+    }
+
     void aRoundTripNeedsBothSidesUnchanged()
     {
         const auto trips = [](Index target, bool deviceChanges, Word hostChange) {

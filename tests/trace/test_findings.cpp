@@ -90,6 +90,8 @@ private Q_SLOTS:
         QTest::newRow("table-after-an-event") << "repeated-upload 39";
         QTest::newRow("mapped-table") << "repeated-upload 39";
         QTest::newRow("copied-table") << "repeated-upload 39";
+        QTest::newRow("copied-image") << "repeated-upload 39";
+        QTest::newRow("image-in-other-shapes") << "repeated-upload 36";
         QTest::newRow("unread") << "unused-transfer 40";
         QTest::newRow("beside-a-printing-kernel") << "finish-per-launch 40";
         QTest::newRow("beside-fine-grain") << "finish-per-launch 40";
@@ -143,8 +145,20 @@ private Q_SLOTS:
             VERIFY_CONTAINS(fixOf("buffer-churn"), words);
         traced(home, "habits fields-in-maps");
         VERIFY_CONTAINS(fixOf("small-transfers"), "map their whole range once");
+        traced(home, "habits image-in-other-shapes");
+        VERIFY_CONTAINS(fixOf("repeated-upload"), "Up to 4 different contents take turns");
         traced(home, "habits const-table");
         VERIFY_CONTAINS(fixOf("repeated-upload"), "if one writes it all the same, the upload must stay");
+    }
+
+    void aKernelWithAtomicsIsKnownToCooperate()
+    {
+        for (const bool sums : {false, true}) {
+            traced(home, sums ? "habits two-stages-with-a-sum" : "habits two-stages");
+            QCOMPARE(mapped(trace::readTrace(home / "t.cltrace")->kernels,
+                            [](const auto& one) { return int{one.cooperates}; }),
+                     (std::vector<int>{sums, 0}));
+        }
     }
 
     void hashingAMappingIsNotTheProgramsWork()

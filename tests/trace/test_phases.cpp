@@ -28,14 +28,14 @@ class PhasesTest : public QObject {
 
     /// Computes, with a sample each millisecond.
     static void work(MadeUpTrace& run, const char* function, int milliseconds, HostState state = HostState::Computing,
-                     bool idle = true)
+                     bool idle = true, std::uint64_t line = 12)
     {
         auto& trace = *run.trace;
         trace.sampledThreads = {{0, 0, 0, 0}};
         for (int i = 0; i < milliseconds; ++i, run.compute(ms))
             trace.samples.push_back(
                 {run.clock + ms / 2, ms,
-                 stackOf(trace.stacks, {{"app.c", 30, "main", "/app"}, {"app.c", 12, function, "/app"}}), 0, state,
+                 stackOf(trace.stacks, {{"app.c", 30, "main", "/app"}, {"app.c", line, function, "/app"}}), 0, state,
                  idle});
     }
 
@@ -59,6 +59,37 @@ private Q_SLOTS:
                 it.at(3).readScalar();
         });
         QCOMPARE(loopsOf(rare), "start-up, 300, end");
+    }
+
+    void planesAreNoFramesAndAFewSolvesAreNoIterations()
+    {
+        MadeUpTrace planes;
+        planes.repeat(30, [](auto& it) {
+            for (int plane = 0; plane < 3; ++plane)
+                it.at(1).launch(ms);
+            for (int plane = 0; plane < 3; ++plane)
+                it.at(2).readScalar();
+        });
+        QCOMPARE(loopsOf(planes), "start-up, 30, end");
+        QCOMPARE(phasesOf(*planes.trace)[1].typical / (100 * us), 30);
+
+        MadeUpTrace solves;
+        solves.repeat(3, [](auto& it) {
+            it.at(1).upload(KiB, ms);
+            for (int step = 0; step < 50; ++step)
+                it.at(2).launch(ms);
+            it.at(3).readScalar();
+        });
+        QCOMPARE(loopsOf(solves), "start-up, 150, end");
+    }
+
+    void aFewLongUploadsAreStartUpToo()
+    {
+        MadeUpTrace run;
+        run.repeat(4, [](auto& it) { it.at(3).upload(MiB, 5 * ms); }).compute(100 * ms);
+        run.repeat(30, [](auto& it) { it.at(1).launch(ms); });
+        QCOMPARE(loopsOf(run), "start-up, 30, end");
+        QCOMPARE(phasesOf(*run.trace)[0].span.to / ms, 120);
     }
 
     void loopsInTurnAreToldApartAndSettingUpIsNone()
@@ -131,6 +162,17 @@ private Q_SLOTS:
             it.finish();
         });
         QVERIFY(!contains(habitsIn(hidden.profile()), "host-work"));
+    }
+
+    void aFunctionsTimeIsNotAllPutOnItsBusiestLine()
+    {
+        MadeUpTrace run;
+        run.repeat(50, [](auto& it) {
+            work(it, "decode", 6), work(it, "decode", 4, HostState::Computing, true, 14);
+            it.launch(ms), it.finish();
+        });
+        VERIFY_CONTAINS(findingIn(run.profile(), "host-work").text,
+                        "100% in decode (app.c:12 with 60%, app.c:14 with 40%).");
     }
 
     void workThatSeveralThreadsWaitForCountsOnce()

@@ -363,6 +363,51 @@ private Q_SLOTS:
         VERIFY_CONTAINS(findingIn(profile, "tiny-kernels").text, "4,000 launches, such as that of blur at app.cpp:4");
     }
 
+    void kernelsThatShareDataAreNotToBeFused()
+    {
+        MadeUpTrace stages;
+        stages.trace->kernels.push_back({"sum"});
+        stages.repeat(2000, [](auto& it) { it.launch(5 * us, 32), it.launch(5 * us, 32, {}, 1); });
+        VERIFY_CONTAINS(findingIn(stages.profile(curves), "tiny-kernels").text, "The kernels are blur and sum.");
+        const auto offersFusing = [&](const MadeUpTrace& run) {
+            auto profile = run.profile(curves);
+            append(profile.findings, profile.minor);
+            return std::ranges::any_of(
+                profile.findings, [](const Finding& one) { return one.text.find("in a row") != std::string::npos; });
+        };
+        QVERIFY(offersFusing(stages));
+        stages.trace->kernels[1].cooperates = true;
+        QVERIFY(!offersFusing(stages));
+
+        for (const bool swaps : {false, true}) {
+            MadeUpTrace steps;
+            auto from = steps.whole(steps.buffer(KiB));
+            auto to = steps.whole(steps.buffer(KiB));
+            steps.repeat(4000, [&](auto& it) {
+                it.launch(5 * us, 32, {{from, to}, {to}});
+                if (swaps)
+                    std::swap(from, to);
+            });
+            QCOMPARE(offersFusing(steps), !swaps);
+        }
+    }
+
+    void smallImagesCannotMoveAsOne()
+    {
+        MadeUpTrace run;
+        const std::vector memories{run.buffer(KiB), run.buffer(KiB), run.buffer(KiB), run.buffer(KiB)};
+        run.repeat(100, [&](auto& it) {
+            for (const auto memory : memories)
+                it.transfer(Direction::Upload, it.whole(memory), 20 * us),
+                    it.trace->memories[memory].needsNoCommand = true;
+            it.launch(50 * us);
+        });
+        QVERIFY(contains(habitsIn(run.profile(curves)), "small-transfers"));
+        for (auto& work : run.trace->works)
+            work.image = work.crossesTheLink();
+        QVERIFY(!contains(habitsIn(run.profile(curves)), "small-transfers"));
+    }
+
     void launchesThatAreEnqueuedFarAheadBelongToTheirLoop()
     {
         MadeUpTrace run;

@@ -103,9 +103,13 @@ Contents::Version* Contents::versionAt(const Range& range, const Hashes& hashes)
 bool Contents::confirm(const Crossing& upload, Version& version, Needless::Why why, Index source)
 {
     const bool compared = upload.hashes.whole && version.hashes.whole;
-    if (compared && upload.hashes.whole != version.hashes.whole) {
-        m_misleading.insert(m_trace.calls[upload.call].site);
-        return false;
+    if (compared) {
+        auto& site = m_comparisons[m_trace.calls[upload.call].site];
+        const bool differs = upload.hashes.whole != version.hashes.whole;
+        site.misled |= differs;
+        (differs ? site.different : site.equal) += version.lastWasWhole;
+        if (differs)
+            return false;
     }
     m_found.push_back(
         {{why, compared, upload.call, upload.range.memory, version.call}, compared && version.lastWasWhole, source});
@@ -286,7 +290,7 @@ bool Contents::isUnsettled(Word host, Bytes size)
 bool Contents::holds(const Candidate& candidate) const
 {
     using enum Needless::Why;
-    const auto& [why, compared, call, memory, origin] = candidate.needless;
+    const auto& [why, compared, call, memory, origin, besideEdits] = candidate.needless;
     const Index site = m_trace.calls[call].site;
     if (why == NeverRead || why == NeverSeen)
         return true;
@@ -295,8 +299,12 @@ bool Contents::holds(const Candidate& candidate) const
     // A buffer that only lends its pinned memory is unmapped with whatever last passed through it.
     if (candidate.source != none && !m_states[memory].wasRead)
         return false;
-    if (m_restoring.contains({site, memory}) ||
-        (m_misleading.contains(site) && (why != AlreadyThere || !candidate.followsWhole)))
+    if (m_restoring.contains({site, memory}))
+        return false;
+    // Where edits are rare, the next whole hash finds each, and that upload stands for it.
+    if (const auto seen = m_comparisons.find(site);
+        seen != m_comparisons.end() && seen->second.misled &&
+        (why != AlreadyThere || !(candidate.followsWhole || seen->second.areMostlyEqual())))
         return false;
     const auto isNeverWritten = [&](Index one) {
         const auto unknown = std::ranges::upper_bound(m_unknown, m_trace.memories[one].created);
@@ -315,6 +323,7 @@ std::vector<Needless> Contents::finish()
     for (const auto& candidate : m_found)
         if (holds(candidate)) {
             needless.push_back(candidate.needless);
+            needless.back().besideEdits = m_comparisons[m_trace.calls[candidate.needless.call].site].misled;
             if (candidate.needless.why == Needless::Why::InAnotherBuffer)
                 standIns.insert(candidate.source);
         }

@@ -51,6 +51,14 @@ private:
 
         bool overlaps(Word from, Bytes length) const;
     };
+    /// Of a site's uploads that seemed to repeat.
+    struct Comparisons {
+        bool misled = false; ///< their data changed where the samples do not look
+        Index equal = 0;     ///< in every byte to the very crossing before
+        Index different = 0;
+
+        bool areMostlyEqual() const { return equal >= 3 * (different + 1); }
+    };
     struct Candidate {
         Needless needless;
         bool followsWhole = false; ///< compared in every byte with the very crossing before it
@@ -81,7 +89,7 @@ private:
     std::unordered_map<Word, Crossing> m_byHash; ///< the last crossing of each large piece of data
     std::vector<Arriving> m_arriving;
     std::vector<Index> m_unknown;                  ///< calls that may have touched anything
-    std::set<Index> m_misleading;                  ///< sites whose data changed where the samples do not look
+    std::map<Index, Comparisons> m_comparisons;    ///< by site
     std::set<std::pair<Index, Index>> m_restoring; ///< sites that put back what was overwritten, with the memory
     std::map<Index, Word> m_lastReturned;          ///< by site
     std::vector<Candidate> m_found;

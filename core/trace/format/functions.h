@@ -91,7 +91,7 @@ constexpr std::string_view extraLetters(Action action)
     case Action::Read:
     case Action::Map:
     case Action::Unmap: return "HW";
-    case Action::CreateImage: return "ZP";
+    case Action::CreateImage: return "ZPHW";
     case Action::CreateView: return "ZO";
     case Action::CreateProgramFromSource:
     case Action::CreateProgram: return "S";

@@ -173,7 +173,7 @@ enum class NoteKind : std::uint16_t {
     Site,       ///< its number; as text, its frames, innermost first: return addresses, then Python's
     Device,     ///< handle, type, compute units, whether it shares the host's memory; name, platform, driver, identity
     Queue,      ///< handle, device, the properties that the program asked for, whether only timed commands are profiled
-    Kernel,     ///< handle, program, a bit for each argument that is known to be const, whether it prints; its name
+    Kernel,     ///< handle, program, a bit for each argument that is known to be const, the flags below; its name
     Options,    ///< of the build that is about to be recorded
     Log,        ///< of the build that was just recorded
     Untraced,   ///< the name of a function that the program fetched or is linked to
@@ -197,6 +197,9 @@ enum class NoteKind : std::uint16_t {
     RangeEnd,    ///< its time and number
     OwnTime,     ///< the nanoseconds that the recorder took before the call that follows
 };
+
+inline constexpr Word kernelPrints = 1;
+inline constexpr Word kernelCooperates = 2; ///< its source may have barriers or atomics
 
 /// Of each language, a site has at most so many frames.
 inline constexpr std::size_t siteFrames = 32;

@@ -101,6 +101,22 @@ std::vector<HostFunction> functionsOf(const Stacks& stacks, const StackTimes& ti
     return all;
 }
 
+std::multimap<Time, Index, std::greater<>> linesOf(const Stacks& stacks, const StackTimes& times,
+                                                   const HostFunction& function,
+                                                   const std::function<Index(const Stacks&, Index)>& leaf)
+{
+    std::map<std::uint64_t, std::pair<Time, Index>> byLine;
+    for (const auto& [stack, time] : times)
+        if (const auto own = leaf(stacks, stack); stacks.functionOfTop(own) == stacks.functionOfTop(function.stack)) {
+            auto& line = byLine[stacks.top(own).line];
+            line = {line.first + time, own};
+        }
+    std::multimap<Time, Index, std::greater<>> lines;
+    for (const auto& [number, line] : byLine)
+        lines.insert(line);
+    return lines;
+}
+
 std::string functionText(const Frame& frame)
 {
     return frame.function.empty() ? frame.name()

@@ -37,6 +37,10 @@ struct HostFunction {
 /// The most own time first. `leaf` says whose own time a stack is.
 std::vector<HostFunction> functionsOf(const Stacks& stacks, const StackTimes& times,
                                       const std::function<Index(const Stacks&, Index)>& leaf = leafOf);
+/// A function's own time by line, each with a stack up to it, the most first.
+std::multimap<Time, Index, std::greater<>> linesOf(const Stacks& stacks, const StackTimes& times,
+                                                   const HostFunction& function,
+                                                   const std::function<Index(const Stacks&, Index)>& leaf);
 
 /// "decode (app.c:12)"
 std::string functionText(const Frame& frame);

@@ -233,7 +233,8 @@ struct Program {
 /// Kernels of one name are one only if their programs have the same code.
 struct TracedKernel {
     std::string name;
-    Index twin = 0; ///< from 1 among those of its name, or 0 if it is alone
+    Index twin = 0;          ///< from 1 among those of its name, or 0 if it is alone
+    bool cooperates = false; ///< its work-items share data, by barriers or atomics
 
     /// "blur", or "fft (program 2)"
     std::string label() const;

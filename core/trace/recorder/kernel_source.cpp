@@ -154,9 +154,9 @@ Word declaredIn(std::string_view source, std::string_view name, std::uint32_t co
     return bits.value_or(0);
 }
 
-Names printingIn(std::string_view source)
+Names kernelsUsing(std::string_view source, std::initializer_list<std::string_view> beginnings)
 {
-    Names printing;
+    Names kernels;
     Names head;
     int depth = 0;
     for (std::string_view token; !(token = takeToken(source)).empty();) {
@@ -165,12 +165,14 @@ Names printingIn(std::string_view source)
             head.clear();
         else if (depth == 0)
             head.emplace(token);
-        if (token == "printf" && depth > 0 && (head.contains("kernel") || head.contains("__kernel")))
-            printing.insert(head.begin(), head.end());
-        else if (token == "printf")
-            printing.emplace();
+        if (std::ranges::none_of(beginnings, [&](std::string_view one) { return token.starts_with(one); }))
+            continue;
+        if (depth > 0 && (head.contains("kernel") || head.contains("__kernel")))
+            kernels.insert(head.begin(), head.end());
+        else
+            kernels.emplace();
     }
-    return printing;
+    return kernels;
 }
 
 } // namespace clscope::recorder

@@ -16,7 +16,7 @@ Names castAwayIn(std::string_view source);
 /// A bit for each of the kernel's `count` arguments that is const. Several declarations may stand under #if, and it
 /// must be so in all.
 trace::Word declaredIn(std::string_view source, std::string_view name, std::uint32_t count, const Names& castAway);
-/// The words in the head of each kernel that prints; "" if any other code does.
-Names printingIn(std::string_view source);
+/// The words in the head of each kernel that has a word which begins like one of these; "" if any other code has.
+Names kernelsUsing(std::string_view source, std::initializer_list<std::string_view> beginnings);
 
 } // namespace clscope::recorder

@@ -16,6 +16,7 @@ struct KnownProgram {
     std::optional<std::string> source;
     Names castAway;
     Names printing;
+    Names cooperating;
     std::map<std::string, KernelTraits> kernels;
 };
 
@@ -54,14 +55,16 @@ KernelTraits traitsOf(cl_kernel kernel, cl_program program, const std::string& n
     if (!known.source) {
         known.source = sourceOf(program);
         known.castAway = castAwayIn(*known.source);
-        known.printing = known.source->find("printf") == std::string::npos ? Names() : printingIn(*known.source);
+        known.printing = kernelsUsing(*known.source, {"printf"});
+        known.cooperating = kernelsUsing(*known.source, {"barrier", "work_group_", "sub_group_", "atomic_", "atom_"});
     }
     const auto count = ask<cl_uint>(REAL(clGetKernelInfo), kernel, CL_KERNEL_NUM_ARGS);
     const auto told = toldByDriver(kernel, count, known.castAway);
+    const auto isAmong = [&](const Names& kernels) { return kernels.contains(name) || kernels.contains(""); };
     return entry->second = {known.discardsConst ? 0
                             : told              ? *told
                                                 : declaredIn(*known.source, name, count, known.castAway),
-                            known.printing.contains(name) || known.printing.contains("")};
+                            isAmong(known.printing), isAmong(known.cooperating)};
 }
 
 void forgetTraits(Word program, std::string_view log)

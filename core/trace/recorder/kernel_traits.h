@@ -1,4 +1,4 @@
-// What a kernel's source tells of its effects: which arguments it cannot write through, and whether it prints.
+// What a kernel's source tells of its effects: which arguments it cannot write through, and what else it does.
 #pragma once
 
 #include "trace/recorder/loader.h"
@@ -10,6 +10,7 @@ struct KernelTraits {
     /// declaration is read, and one that the preprocessor has a hand in gives no bits.
     Word constArguments = 0;
     bool prints = false;
+    bool cooperates = false;
 };
 
 KernelTraits traitsOf(cl_kernel kernel, cl_program program, const std::string& name);

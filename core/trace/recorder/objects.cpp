@@ -30,7 +30,9 @@ void noteKernel(Output& output, cl_kernel kernel)
     const auto handle = reinterpret_cast<Word>(kernel);
     auto* program = ask<cl_program>(REAL(clGetKernelInfo), kernel, CL_KERNEL_PROGRAM);
     const auto traits = traitsOf(kernel, program, name);
-    output.note(NoteKind::Kernel, {handle, reinterpret_cast<Word>(program), traits.constArguments, traits.prints},
+    output.note(NoteKind::Kernel,
+                {handle, reinterpret_cast<Word>(program), traits.constArguments,
+                 traits.prints * kernelPrints | traits.cooperates * kernelCooperates},
                 name);
     auto& names = ofProcess<KernelNames>();
     const std::lock_guard lock(names.mutex);
@@ -104,14 +106,6 @@ Word hashOfBinary(const Call& call)
     return call.get('z') ? hashOf(call.at<const void*>(1), call.get('z')) : 0;
 }
 
-/// Null for the functions of OpenCL 1.1, whose images have their own memory.
-const cl_image_desc* shapeOfImage(const Call& call)
-{
-    if (&call.info == &infoOf(Function::clCreateImage))
-        return call.at<const cl_image_desc*>(3);
-    return &call.info == &infoOf(Function::clCreateImageWithProperties) ? call.at<const cl_image_desc*>(4) : nullptr;
-}
-
 void keepRegion(Call& call, char letter)
 {
     const auto* region = call.get<const std::size_t*>(letter);
@@ -142,6 +136,16 @@ std::pair<std::atomic<Word>&, Word> bitsOfMemory(Word handle)
 }
 
 } // namespace
+
+cl_image_desc layoutOfImage(const Call& call)
+{
+    if (&call.info == &infoOf(Function::clCreateImage2D))
+        return {.image_row_pitch = call.at<std::size_t>(5)};
+    if (&call.info == &infoOf(Function::clCreateImage3D))
+        return {.image_row_pitch = call.at<std::size_t>(6), .image_slice_pitch = call.at<std::size_t>(7)};
+    const auto* given = call.at<const cl_image_desc*>(&call.info == &infoOf(Function::clCreateImage) ? 3 : 4);
+    return given ? *given : cl_image_desc{};
+}
 
 Word memoryArgumentOf(const Call& call)
 {
@@ -184,8 +188,7 @@ void completeRecord(Call& call, RecordHead head)
         return;
     case Action::CreateImage:
         call.word('Z') = ask<std::size_t>(REAL(clGetMemObjectInfo), made(), CL_MEM_SIZE);
-        if (const auto* shape = shapeOfImage(call))
-            call.word('P') = reinterpret_cast<Word>(shape->buffer);
+        call.word('P') = reinterpret_cast<Word>(layoutOfImage(call).buffer);
         return;
     default: break;
     }

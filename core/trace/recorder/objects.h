@@ -5,6 +5,8 @@
 
 namespace clscope::recorder {
 
+/// The pitches and the buffer that an image was made with.
+cl_image_desc layoutOfImage(const Call& call);
 /// Before a build, so that a crash in it leaves its options.
 void noteOptions(Call& call);
 /// Fills in what lies behind the pointers of a call that succeeded.

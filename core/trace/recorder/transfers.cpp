@@ -1,6 +1,7 @@
 #include "trace/recorder/transfers.h"
 
 #include "trace/recorder/hashes.h"
+#include "trace/recorder/objects.h"
 #include "trace/recorder/queues.h"
 
 #include <map>
@@ -36,7 +37,31 @@ void storeHashes(Word* place, Crossing crossing, std::uint32_t site, Word host, 
     std::ranges::copy(hashesOf(crossing, site, host, size, buffer), place);
 }
 
-/// Only of pixels that lie in one piece. The record has no origin, so that goes into the hashes.
+/// The record does not say where the pixels go, or in what shape, so `place` goes into the hashes.
+void hashPixelsAt(Call& call, Crossing crossing, Word bytes, Word place)
+{
+    std::ranges::transform(hashesOf(crossing, call.site, call.get('h'), bytes, call.get('d')), &call.word('H'),
+                           [&](Word hash) { return hash ? hash ^ place << 1 : 0; });
+}
+
+/// Only of pixels that lie in one piece.
+void hashNewImage(Call& call)
+{
+    constexpr std::array<cl_image_info, 6> queries{CL_IMAGE_WIDTH, CL_IMAGE_ELEMENT_SIZE, CL_IMAGE_HEIGHT,
+                                                   CL_IMAGE_DEPTH, CL_IMAGE_ARRAY_SIZE,   CL_IMAGE_FORMAT};
+    std::array<Word, queries.size()> shape{};
+    std::ranges::transform(queries, shape.begin(), [&](cl_image_info query) {
+        return ask<Word>(REAL(clGetImageInfo), reinterpret_cast<cl_mem>(call.returned), query);
+    });
+    const auto [width, element, height, depth, layers, format] = shape;
+    const Word bytes = width * element * std::max<Word>(1, height) * std::max<Word>({1, depth, layers});
+    if (const auto layout = layoutOfImage(call);
+        bytes == call.word('Z') && layout.image_slice_pitch == 0 &&
+        (layout.image_row_pitch == 0 || layout.image_row_pitch == width * element))
+        hashPixelsAt(call, Crossing::Upload, bytes, hashOf(shape.data(), sizeof shape));
+}
+
+/// The same.
 void hashPixels(Call& call, Crossing crossing)
 {
     const auto* origin = call.at<const std::size_t*>(3);
@@ -45,9 +70,7 @@ void hashPixels(Call& call, Crossing crossing)
     const auto rowPitch = call.at<std::size_t>(5);
     if (!origin || !region || (rowPitch && rowPitch * region[1] * region[2] != bytes) || call.at<std::size_t>(6))
         return;
-    const Word place = hashOf(origin, 3 * sizeof *origin, hashOf(region, 3 * sizeof *region)) << 1;
-    std::ranges::transform(hashesOf(crossing, call.site, call.get('h'), bytes, call.get('d')), &call.word('H'),
-                           [&](Word hash) { return hash ? hash ^ place : 0; });
+    hashPixelsAt(call, crossing, bytes, hashOf(origin, 3 * sizeof *origin, hashOf(region, 3 * sizeof *region)));
 }
 
 void hashData(Call& call, Crossing crossing)
@@ -123,6 +146,10 @@ void hashTransferred(Call& call)
     case Action::CreateBuffer:
         if (call.get('f') & CL_MEM_COPY_HOST_PTR)
             hashData(call, Crossing::Upload);
+        return;
+    case Action::CreateImage:
+        if (call.get('f') & CL_MEM_COPY_HOST_PTR)
+            hashNewImage(call);
         return;
     case Action::Write:
         if (blocks || !mayBeHeldBack(call))

@@ -54,7 +54,10 @@ std::string keptBuffers(const Trace& trace, const Habit& habit, const std::vecto
     };
     std::string text;
     if (habit.mostAtOnce > 1)
-        text += formatted(" Up to {} are in use at once, so keep that many.", countText(habit.mostAtOnce));
+        text += formatted(" Up to {} {}.", countText(habit.mostAtOnce),
+                          habit.pattern == Pattern::RepeatInNewBuffer
+                              ? "different contents take turns there, so keep one for each"
+                              : "are in use at once, so keep that many");
     if (habit.pattern == Pattern::FilledBufferChurn && anyHas(&Memory::refusesWrites))
         text += " A write needs a buffer without CL_MEM_HOST_NO_ACCESS and CL_MEM_HOST_READ_ONLY.";
     if (anyHas(&Memory::callsBack))
@@ -95,12 +98,18 @@ std::string conditionsOf(const Facts& facts, const Habit& habit)
     if (habit.keepsOldBytes)
         text += " The pieces are mapped with their old contents. Unless the host sets every byte of each, map their "
                 "whole range once, and write nothing over it.";
-    if (habit.pattern >= Pattern::RepeatedUpload && habit.pattern <= Pattern::MapThatDownloads &&
-        trace.calls[habit.all.call].hasCommand() && facts.workAt(habit.all.call).image)
+    if (const auto& call = trace.calls[habit.all.call]; call.info().action == Action::CreateImage &&
+                                                        habit.pattern != Pattern::FailedCall &&
+                                                        habit.pattern != Pattern::PilingBuffers)
+        text += " These are images: use the matching calls, and reuse one only for the same size and format.";
+    else if (habit.pattern >= Pattern::RepeatedUpload && habit.pattern <= Pattern::MapThatDownloads &&
+             call.hasCommand() && facts.workAt(habit.all.call).image)
         text += " For an image, use the matching call, such as clEnqueueCopyImage or clEnqueueWriteImage.";
     if (habit.mayBeChance)
         text += " The upload is not seen to come from the download's memory. If the bytes are equal only by chance, "
                 "both must stay.";
+    if (habit.besideEdits)
+        text += " The host does change a few of these bytes now and then, so the upload cannot leave the loop.";
     if (habit.restsOnConst)
         text += " The kernels take the buffer as const; if one writes it all the same, the upload must stay.";
     if (habit.freesMemory)

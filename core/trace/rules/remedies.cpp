@@ -100,9 +100,11 @@ Remedy remedyFor(Pattern pattern)
                 "Leave the data on the device: use its buffer again, or clEnqueueCopyBuffer if you need two. Upload "
                 "only after the host has changed the data. Download only when the host needs it; the saving assumes "
                 "that it does not, and the low end of the range assumes that it does.",
-                "for (int step = 0; step < steps; ++step)\n"
-                "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
-                "clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL); /* once */"};
+                "if (host_has_changed_it)\n"
+                "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL);\n"
+                "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
+                "if (host_will_read_or_change_it)\n"
+                "    clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL);"};
     case Pattern::UnreadUpload:
         return {"unused-transfer", "Uploaded data is never read",
                 "Upload the data only when a command is going to read it.",
@@ -135,9 +137,11 @@ Remedy remedyFor(Pattern pattern)
                 "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);"};
     case Pattern::WaitInPlaceOfBarrier:
         return {"finish-per-launch", "Unnecessary wait after each launch",
-                "This queue is out of order, so keep the kernels in order by a barrier, and not by waiting for them.",
+                "This queue is out of order, so keep the kernels in order by a barrier, and not by waiting for them. "
+                "Still wait every few dozen steps, for some drivers slow down badly as barriers pile up.",
                 "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
-                "clEnqueueBarrierWithWaitList(queue, 0, NULL, NULL); /* in place of the wait */"};
+                "clEnqueueBarrierWithWaitList(queue, 0, NULL, NULL); /* in place of the wait */\n"
+                "if (step % 32 == 31) clFinish(queue);"};
     case Pattern::BufferChurn:
         return {"buffer-churn", "Buffers are made and released in a loop",
                 "Make them once, at the largest size, and reuse them; or take them from a pool such as PyOpenCL's "

@@ -41,10 +41,15 @@ const char* inPython(Pattern pattern)
                "    cl.enqueue_copy(queue, buffer, table)\n"
                "    table_changed = False";
     case Pattern::RepeatInNewBuffer:
-        return "table_on_device = cl.array.to_device(queue, table)  # once\n"
+        return "table_on_device = upload(table)  # once, and as the loop does it now\n"
                "for step in range(steps):\n"
                "    process(queue, table_on_device)";
     case Pattern::RoundTrip:
+        return "if host_has_changed_it:\n"
+               "    cl.enqueue_copy(queue, buffer, data)\n"
+               "kernel(queue, shape, None, buffer)\n"
+               "if host_will_read_or_change_it:\n"
+               "    cl.enqueue_copy(queue, data, buffer)";
     case Pattern::UnseenDownload:
         return "for step in range(steps):\n"
                "    kernel(queue, shape, None, buffer)\n"
@@ -64,7 +69,8 @@ const char* inPython(Pattern pattern)
                "kernel(queue, shape, None, target)";
     case Pattern::WaitInPlaceOfBarrier:
         return "kernel(queue, shape, None, buffer)\n"
-               "cl.enqueue_barrier(queue)  # in place of the wait";
+               "cl.enqueue_barrier(queue)  # in place of the wait\n"
+               "if step % 32 == 31: queue.finish()";
     case Pattern::BufferChurn:
         return "scratch = cl.Buffer(context, cl.mem_flags.READ_WRITE, size)  # once\n"
                "for frame in range(frames):\n"
@@ -162,6 +168,11 @@ const char* inCpp(Pattern pattern)
                "for (int step = 0; step < steps; ++step)\n"
                "    process(queue, buffer);";
     case Pattern::RoundTrip:
+        return "if (hostHasChangedIt)\n"
+               "    queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, size, data);\n"
+               "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
+               "if (hostWillReadOrChangeIt)\n"
+               "    queue.enqueueReadBuffer(buffer, CL_TRUE, 0, size, data);";
     case Pattern::UnseenDownload:
         return "for (int step = 0; step < steps; ++step)\n"
                "    queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
@@ -180,7 +191,8 @@ const char* inCpp(Pattern pattern)
                "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);";
     case Pattern::WaitInPlaceOfBarrier:
         return "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
-               "queue.enqueueBarrierWithWaitList(); // in place of the wait";
+               "queue.enqueueBarrierWithWaitList(); // in place of the wait\n"
+               "if (step % 32 == 31) queue.finish();";
     case Pattern::BufferChurn:
         return "cl::Buffer scratch(context, CL_MEM_READ_WRITE, size); // outside the loop\n"
                "for (int frame = 0; frame < frames; ++frame)\n"

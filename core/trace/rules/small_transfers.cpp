@@ -135,7 +135,9 @@ private:
             if (pieces.size() >= shortestSeries) {
                 const auto places = placesOf(m_facts, pieces);
                 // One place that is moved again and again is no series of pieces. It may be polled.
-                if (!places.front().exact || places.front() != places.back())
+                // Nor can one command move several images.
+                if ((!places.front().exact || places.front() != places.back()) &&
+                    (!work.image || places.front().memory == places.back().memory))
                     merge(pieces, mustKeepOrder ? Pattern::UnplacedPieces : shapeOf(places));
             } else if (pieces.size() == 1 && work.direction == Direction::Download && work.bytes <= scalarTransfer &&
                        work.blocking) {

@@ -63,6 +63,14 @@ private:
         return m_facts.workAt(series.launches.front()).kernel == m_facts.workAt(series.launches.back()).kernel;
     }
 
+    /// Steps take turns between two buffers because work-items read their neighbours' last results.
+    bool swapsBuffers(Index before, Index call) const
+    {
+        const auto& one = m_trace.bindings[m_facts.commandAt(before).data].reads;
+        const auto& other = m_trace.bindings[m_facts.commandAt(call).data].reads;
+        return &one != &other && one != other && std::ranges::is_permutation(one, other);
+    }
+
     bool continues(const LaunchSeries& series, Index call) const
     {
         if (series.launches.empty() ||
@@ -71,9 +79,11 @@ private:
         const auto& work = m_facts.workAt(call);
         const auto isSame = [&](Index other) { return m_facts.workAt(other).kernel == work.kernel; };
         if (isOfOneKernel(series) && (series.launches.size() > 1 || isSame(series.launches.front())))
-            return isSame(series.launches.front());
-        return std::ranges::none_of(series.launches, isSame) &&
-               work.global == m_facts.workAt(series.launches.front()).global &&
+            return isSame(series.launches.front()) && !swapsBuffers(series.launches.back(), call);
+        // Where work-items share data, the end of a launch may be all that orders one group after another.
+        const auto cooperates = [&](Index one) { return m_trace.kernels[m_facts.workAt(one).kernel].cooperates; };
+        return std::ranges::none_of(series.launches, isSame) && !cooperates(call) &&
+               !cooperates(series.launches.front()) && work.global == m_facts.workAt(series.launches.front()).global &&
                work.local == m_facts.workAt(series.launches.front()).local;
     }
 
@@ -110,6 +120,8 @@ private:
         for (const auto call : series.launches) {
             const auto& command = m_facts.commandAt(call);
             habit.spansLines |= habit.all.count > 0 && m_trace.calls[call].site != m_trace.calls[habit.all.call].site;
+            if (pattern == Pattern::ShortNeighbours)
+                addOnce(habit.kernels, m_trace.workOf(command).kernel);
             habit.all.add(call, m_usual[command.work]);
             work += std::max(0.0, m_usual[command.work] - empty);
             if (call != series.launches.back())

@@ -84,18 +84,38 @@ std::string ranksOf(const Trace& trace, const Habit& habit)
                          : sentenceList(mapped(parts, [&](Index part) { return trace.parts[part].name(); })));
 }
 
+/// The functions that took most of a habit's time, each with its busiest lines.
+std::string busiestText(const Stacks& stacks, const Habit& habit,
+                        const std::function<Index(const Stacks&, Index)>& leaf)
+{
+    const auto percent = [&](Time time) { return 100 * inSeconds(time) / habit.all.seconds; };
+    const auto isNamed = [&](const Strings& before, Time time) {
+        return before.empty() || (before.size() < mostCallers && percent(time) > 5);
+    };
+    Strings names;
+    for (const auto& function : functionsOf(stacks, habit.samples, leaf)) {
+        if (!isNamed(names, function.own))
+            break;
+        const auto& busiest = stacks.top(function.stack);
+        Strings lines;
+        for (const auto& [time, stack] : linesOf(stacks, habit.samples, function, leaf))
+            if (isNamed(lines, time))
+                lines.push_back(formatted("{} with {:.0f}%", stacks.top(stack).label(), percent(time)));
+        names.push_back(
+            formatted("{:.0f}% in {}", percent(function.own),
+                      lines.size() < 2 ? functionText(busiest) : formatted("{} ({})", busiest.name(), join(lines))));
+    }
+    return sentenceList(names);
+}
+
 std::string hostWorkText(const Trace& trace, const Habit& habit)
 {
-    const auto named = [&](const std::vector<HostFunction>& busiest) {
-        Strings names;
-        for (const auto& [stack, own, total] : busiest)
-            if (names.empty() || (names.size() < mostCallers && inSeconds(own) > habit.all.seconds / 20))
-                names.push_back(formatted("{:.0f}% in {}", 100 * inSeconds(own) / habit.all.seconds,
-                                          functionText(trace.stacks.top(stack))));
-        return sentenceList(names);
-    };
-    const auto own = named(functionsOf(trace.stacks, habit.samples, &Stacks::shownPart));
-    const auto leaves = named(functionsOf(trace.stacks, habit.samples));
+    const auto own = busiestText(trace.stacks, habit, &Stacks::shownPart);
+    // Under Python, a library's native code says more than the line that calls it.
+    const auto leaves = busiestText(trace.stacks, habit, [](const Stacks& stacks, Index stack) {
+        const auto leaf = leafOf(stacks, stack);
+        return stacks.top(leaf).module == pythonModule && stacks.authorOfTop(stack) != Author::Binding ? stack : leaf;
+    });
     return formatted("While the device waits, the host {} for {}: {}.{} The saving is what halving that would give.",
                      habit.pattern == Pattern::HostComputes ? "computes" : "is held up by input or output",
                      formatSeconds(habit.relatedSeconds), own,
@@ -176,8 +196,12 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
     const auto launches = [&] {
         return formatted("{} of {} at {}", many(all.count, "launch"), trace.titleOf(*work), where);
     };
+    const bool comparedAll = habit.relatedCount == all.count;
+    const auto repeats = [&] { return transfers() + (comparedAll ? "" : " seem to"); };
+    const auto* memory = call.info().action == Action::CreateImage ? "image" : "buffer";
+    const auto* take = all.count == 1 ? "takes" : "take";
     const auto compared = [&] {
-        return habit.relatedCount == all.count
+        return comparedAll
                    ? std::string(" Every byte was compared.")
                    : formatted(
                          " Every byte was compared in {} of them. In the rest only samples were, which can miss a "
@@ -208,12 +232,12 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
     case Pattern::ScalarReads:
         return formatted("{} at {} each stop the queue for {}, to bring one value back.", sized("blocking read"), where,
                          each);
-    case Pattern::RepeatedUpload: return transfers() + " send what the buffer already holds." + compared();
+    case Pattern::RepeatedUpload: return repeats() + " send what the buffer already holds." + compared();
     case Pattern::RepeatInNewBuffer:
-        return transfers() + " fill a new buffer with what an earlier one held. No command writes to either." +
-               compared();
+        return formatted("{} fill a new {} with what an earlier one held. No command writes to either.{}", repeats(),
+                         memory, compared());
     case Pattern::RoundTrip:
-        return formatted("{} send back what was downloaded at {}, and neither side has changed it.{}", transfers(),
+        return formatted("{} send back, unchanged, what was downloaded at {}.{}", repeats(),
                          placeText(trace, habit.relatedCall), compared());
     case Pattern::UnreadUpload:
     case Pattern::UnseenDownload:
@@ -235,9 +259,9 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
     case Pattern::FilledBufferChurn:
         return formatted(
             "{} are made at {} and released again, of {} in all. Each pays for allocation at its first use.",
-            habit.relatedCount == 1 ? sized("buffer")
-                                    : formatted("{} of {} sizes", many(all.count, "buffer"), habit.relatedCount),
-            where, many(trace.memories.size(), "buffer"));
+            habit.relatedCount == 1 ? sized(memory)
+                                    : formatted("{} of {} sizes", many(all.count, memory), habit.relatedCount),
+            where, many(trace.memories.size(), "memory object"));
     case Pattern::KernelChurn:
         return formatted("{} are made at {} for {} that had been made and released before, at {} each.",
                          many(all.count, "kernel object"), where,
@@ -247,26 +271,31 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
     case Pattern::ShortLaunches:
     case Pattern::ShortNeighbours:
         return formatted(
-            "{} come {} in a row, and run for only {} each{}.",
+            "{} come {} in a row, and run for only {} each{}.{}",
             habit.pattern == Pattern::ShortLaunches && !habit.spansLines
                 ? launches()
                 : formatted("{}, such as that of {} at {},", many(all.count, "launch"), trace.titleOf(*work), where),
             countText(all.count / habit.relatedCount), each,
             habit.relatedSeconds > 0 ? ", where launching and waiting takes " + formatSeconds(habit.relatedSeconds)
-                                     : "");
+                                     : "",
+            habit.kernels.empty()
+                ? ""
+                : " The kernels are " +
+                      sentenceList(mapped(habit.kernels, [&](Index kernel) { return trace.kernels[kernel].label(); })) +
+                      ".");
     case Pattern::NarrowLaunches:
-        return formatted("{} take {}, but a range of {} leaves half or more of the device's {} idle.", launches(),
+        return formatted("{} {} {}, but a range of {} leaves half or more of the device's {} idle.", launches(), take,
                          formatSeconds(all.seconds), trace.detailsOf(*work),
                          many(facts.deviceAt(all.call).computeUnits, "compute unit"));
     case Pattern::SmallGroups:
         return formatted(
-            "{} take {}, for a range of {}. Such small work-groups leave most of the device's vector lanes idle.",
-            launches(), formatSeconds(all.seconds), trace.detailsOf(*work));
+            "{} {} {}, for a range of {}. Such small work-groups leave most of the device's vector lanes idle.",
+            launches(), take, formatSeconds(all.seconds), trace.detailsOf(*work));
     case Pattern::AwkwardGlobalSize:
         return formatted(
-            "{} take {}. The driver must choose a work-group that divides the global size, {}, and no group of 8 to "
+            "{} {} {}. The driver must choose a work-group that divides the global size, {}, and no group of 8 to "
             "1,024 work-items does. Tiny groups leave most of the device's vector lanes idle.",
-            launches(), formatSeconds(all.seconds), trace.detailsOf(*work));
+            launches(), take, formatSeconds(all.seconds), trace.detailsOf(*work));
     case Pattern::IdleDevice:
         return formatted("{} stands idle {}, for {} each, from {} until {}, while the host {}.",
                          trace.devices.size() > 1 ? trace.deviceName(trace.deviceIndexOf(trace.commandOf(call)))
@@ -279,8 +308,8 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
                          formatSeconds(all.seconds), formatSeconds(habit.relatedSeconds), many(all.count, "turn"));
     case Pattern::SlowKernel:
         return formatted(
-            "{} take {}, or {:.0f}% of the run. The saving is what making the kernel twice as fast would give.",
-            launches(), formatSeconds(all.seconds), std::min(100.0, 100 * all.seconds / facts.seconds));
+            "{} {} {}, or {:.0f}% of the run. The saving is what making the kernel twice as fast would give.",
+            launches(), take, formatSeconds(all.seconds), std::min(100.0, 100 * all.seconds / facts.seconds));
     case Pattern::HostComputes:
     case Pattern::HostReads: return hostWorkText(trace, habit);
     case Pattern::PilingBuffers:

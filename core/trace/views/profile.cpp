@@ -159,8 +159,8 @@ Strings caveatsOf(const Profile& profile)
         caveats.push_back(formatted("{} of {} got no device times: the program ended first, or the driver gave none.",
                                     summary.untimed, many(summary.commandCount, "command")));
     if (summary.estimated > 0)
-        caveats.push_back(formatted("Times marked ~ are estimates: of {}, {} short ones were left untimed, because an "
-                                    "event would slow them. They can all be timed (option --time-all).",
+        caveats.push_back(formatted("Times marked ~ are estimates: of {}, {} were left untimed, because an "
+                                    "event would slow short ones. They can all be timed (option --time-all).",
                                     many(summary.commandCount, "command"), summary.estimated));
     if (profile.profilingCost > 0)
         caveats.push_back(formatted("This driver takes {} longer for each command of a queue that is profiled, as "

@@ -106,6 +106,26 @@ void launchOnAddress(void* address, cl_mem table)
     clFinish(queue);
 }
 
+void launchOnNewImage(cl_mem data, std::size_t width)
+{
+    const cl_image_format format{CL_RGBA, CL_SIGNED_INT32};
+    const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, width, 1024 / width};
+    auto* image =
+        clCreateImage(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, &format, &shape, host.data(), nullptr);
+    launch(over("kernel void k(global int* a, read_only image2d_t b) { *a += get_image_width(b); }", {data, image}),
+           nullptr, 1);
+    clReleaseMemObject(image);
+}
+
+void runStages(const std::string& first, cl_mem data)
+{
+    static const std::string source = "kernel void k(global int* a) { " + first + " }";
+    static cl_kernel stages[]{kernelOf(source.c_str()),
+                              kernelOf("kernel void k(global int* a) { ++a[get_global_id(0)]; }")};
+    for (auto* stage : stages)
+        clSetKernelArg(stage, 0, sizeof(cl_mem), &data), launch(stage, nullptr, 1);
+}
+
 void sendToAnotherContext()
 {
     static auto* other = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
@@ -322,6 +342,8 @@ void run(const std::string& name, cl_mem data, cl_mem table)
              auto* fresh = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, host.data(), nullptr);
              launch(adding(data, fresh)), clReleaseMemObject(fresh);
          }},
+        {"copied-image", [&](int) { launchOnNewImage(data, 128); }},
+        {"image-in-other-shapes", [&](int i) { launchOnNewImage(data, 8 << i % 4); }},
         {"unread", [&](int i) { host[0] = i, upload(table), launch(adding(data, data)); }},
         {"map-to-write", [&](int i) { host[0] = i, throughAMap(table, CL_MAP_WRITE), launch(adding(data, table)); }},
         {"beside-fine-grain",
@@ -329,6 +351,8 @@ void run(const std::string& name, cl_mem data, cl_mem table)
              static void* fine = clSVMAlloc(context, CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER, 64, 0);
              launch(adding(data, fine ? table : nullptr)), clFinish(queue);
          }},
+        {"two-stages", [&](int) { runStages("a[get_global_id(0)] *= 3;", data); }},
+        {"two-stages-with-a-sum", [&](int) { runStages("atomic_add(a, 3);", data); }},
         {"twins", [&](int) {
              static cl_kernel twins[]{kernelOf("kernel void k(global int* a) { a[get_global_id(0)] *= 3; }"),
                                       adding(data, table)};
