@@ -175,6 +175,29 @@ private Q_SLOTS:
                         "100% in decode (app.c:12 with 60%, app.c:14 with 40%).");
     }
 
+    void aBindingsWorkGoesWithItsCommand()
+    {
+        const auto savingAfter = [](const Frame& callee) {
+            MadeUpTrace run;
+            auto& trace = *run.trace;
+            const auto stack = stackOf(trace.stacks, {{"app.cpp", 41, "<module>", pythonModule}, callee});
+            trace.sampledThreads = {{0, 0, 0, 0}};
+            run.buffer(MiB);
+            run.repeat(100, [&](MadeUpTrace& it) {
+                trace.samples.push_back({it.clock + ms / 2, ms, stack, 0, HostState::Computing, true});
+                it.compute(ms);
+                it.at(1).waitFor(it.transfer(Direction::Upload, it.whole(0), 2 * ms, 7));
+                it.at(2).reads(0, 10 * us), it.finish();
+            });
+            return savingOf(run.profile(), "repeated-upload");
+        };
+        // Each repeat spares its call and the binding's wait for it. The last has no gap after it to shorten.
+        const double calls = 99 * (2.002e-3 + 10e-6);
+        VERIFY_NEAR(savingAfter({"/lib/python3/dist-packages/numpy/core.py", 9, "sum", pythonModule}), calls);
+        VERIFY_NEAR(savingAfter({"/lib/python3/dist-packages/pyopencl/__init__.py", 9, "enqueue_copy", pythonModule}),
+                    calls + 98e-3);
+    }
+
     void workThatSeveralThreadsWaitForCountsOnce()
     {
         MadeUpTrace run;

@@ -93,9 +93,8 @@ private Q_SLOTS:
         run.repeat(11, [&](MadeUpTrace& it) { it.transfer(Direction::Upload, it.whole(table), ms, 7); });
         const auto finding = findingIn(run.profile(), "repeated-upload");
         QCOMPARE(finding.count, 10U);
-        VERIFY_CONTAINS(
-            finding.text,
-            "That line makes 11 calls to clEnqueueWriteBuffer in all; the others differ, or could not be compared.");
+        VERIFY_CONTAINS(finding.text,
+                        "That line makes 11 calls to clEnqueueWriteBuffer in all; the other one must stay.");
     }
 
     void anUploadThatAlsoWaitsLeavesItsWait()

@@ -25,6 +25,12 @@ bool isCppBinding(const Frame& frame)
            contains(std::array{"opencl.hpp", "cl.hpp", "cl2.hpp"}, fileName(frame.file));
 }
 
+bool isInterpreter(const Frame& frame)
+{
+    const auto module = fileName(frame.module);
+    return module.starts_with("python3") || module.starts_with("libpython3");
+}
+
 bool startsThreads(const Frame& frame)
 {
     return frame.function == "_start" || hasPart(frame.module, {"/libc.so", "/libstdc++.so", "/libpthread.so"});
@@ -72,12 +78,11 @@ Author authorOf(const Frame& frame)
 {
     if (hasPart(frame.module, {recorderFolderMark}))
         return Author::Recorder;
-    const auto module = fileName(frame.module);
     // Python names code that has no file in angle brackets. Only some of that was typed.
     const bool isGenerated = frame.module == pythonModule && frame.file.starts_with('<') &&
                              !frame.file.starts_with("<ipython") &&
                              !(frame.function == "<module>" && (frame.file == "<string>" || frame.file == "<stdin>"));
-    if (isGenerated || isCppBinding(frame) || module.starts_with("python3") || module.starts_with("libpython3") ||
+    if (isGenerated || isCppBinding(frame) || isInterpreter(frame) ||
         hasPart(frame.module + frame.file, {"-packages/pyopencl/", "-packages/pytools/"}))
         return Author::Binding;
     return frame.module.empty() || isInstalled(frame.module) || isInstalled(frame.file) || startsThreads(frame)
@@ -135,6 +140,14 @@ Index Stacks::shownPart(Index stack) const
 {
     const auto own = ownPart(stack);
     return own ? own : withoutBindings(stack);
+}
+
+bool Stacks::isInBinding(Index stack) const
+{
+    for (const auto shown = shownPart(stack); stack != shown; stack = below(stack))
+        if (authorOfTop(stack) == Author::Binding && !isInterpreter(top(stack)))
+            return true;
+    return false;
 }
 
 Site Stacks::siteOf(Index stack) const

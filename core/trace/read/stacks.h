@@ -68,6 +68,8 @@ public:
     Index ownPart(Index stack) const;
     /// Up to the frame that stands for it: the user's, or else the innermost that is no binding.
     Index shownPart(Index stack) const;
+    /// Whether the frame that stands for it has called a binding, other than Python's interpreter.
+    bool isInBinding(Index stack) const;
     /// Its `callers` name the one that this stack has.
     Site siteOf(Index stack) const;
     /// Of the code that makes the call.

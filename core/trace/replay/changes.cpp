@@ -29,6 +29,7 @@ Alteration resolved(const Change& change, Scenario::Outlook outlook)
             .commandScale = cost(change.commandScale),
             .commandLess = 1e9 * gain(change.commandLess),
             .hostMore = 1e9 * cost(change.hostMore),
+            .hostLess = 1e9 * gain(change.hostLess),
             .inDriver = 1e9 * change.inDriver,
             .gapScale = change.gapScale,
             .hiddenShare = gain(change.hiddenShare)};
@@ -48,6 +49,7 @@ Alteration both(const Alteration& a, const Alteration& b)
             .commandScale = a.commandScale * b.commandScale,
             .commandLess = std::max(a.commandLess, b.commandLess),
             .hostMore = a.hostMore + b.hostMore,
+            .hostLess = std::max(a.hostLess, b.hostLess),
             .inDriver = std::max(a.inDriver, b.inDriver),
             .gapScale = a.gapScale * b.gapScale,
             .hiddenShare = std::max(a.hiddenShare, b.hiddenShare)};

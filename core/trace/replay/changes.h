@@ -21,6 +21,7 @@ struct Alteration {
     double commandScale = 1;
     double commandLess = 0;
     double hostMore = 0;
+    double hostLess = 0;
     double inDriver = 0;
     double gapScale = 1;
     double hiddenShare = 0;

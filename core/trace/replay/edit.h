@@ -39,6 +39,7 @@ struct Change {
     Amount commandScale{1};
     Amount commandLess;
     Amount hostMore;
+    Amount hostLess;     ///< out of the gaps that follow it
     double inDriver = 0; ///< seconds of the host's work before it that now keep other threads out of the driver
     double gapScale = 1; ///< of the host's work before it
     Amount hiddenShare;  ///< of the host's work before it, what is done during the last wait instead

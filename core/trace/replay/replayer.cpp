@@ -106,7 +106,9 @@ void Replayer::approach(Index index)
         gap -= hidden;
         thread.enqueuedAt += hidden;
     }
-    thread.now += change.dropsGap ? 0 : gap * change.gapScale;
+    const double spared = std::min(gap, thread.spared);
+    thread.spared = change.hostLess > 0 ? change.hostLess : thread.spared - spared;
+    thread.now += change.dropsGap ? 0 : (gap - spared) * change.gapScale;
     if (waits)
         holdUp(thread, *stall);
     thread.now += change.hostMore;

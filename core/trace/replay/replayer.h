@@ -50,6 +50,7 @@ private:
         const Stall* waiting = nullptr;
         Index lastEnqueued = none; ///< the last command that it did not wait for in the same call
         double enqueuedAt = 0;
+        double spared = 0; ///< what is yet to be taken out of its gaps
     };
     /// On an out-of-order queue, a barrier takes the place of a wait that is dropped.
     struct Barriers {

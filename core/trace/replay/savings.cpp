@@ -42,7 +42,8 @@ bool hasRange(const Change& change)
     const auto isWide = [](const Amount& one) { return one.high > one.low; };
     return change.doubtful ||
            std::ranges::any_of(std::array{change.callTakes.value_or(Amount()), change.commandTakes.value_or(Amount()),
-                                          change.commandScale, change.commandLess, change.hostMore, change.hiddenShare},
+                                          change.commandScale, change.commandLess, change.hostMore, change.hostLess,
+                                          change.hiddenShare},
                                isWide);
 }
 

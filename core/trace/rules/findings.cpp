@@ -1,6 +1,7 @@
 #include "trace/rules/findings.h"
 
 #include "trace/replay/savings.h"
+#include "trace/rules/bindings.h"
 #include "trace/rules/wording.h"
 
 #include <future>
@@ -88,7 +89,7 @@ std::vector<CriticalPath> pathsOf(const Graph& graph, const Scope& span, const s
 
 class Assessor {
 public:
-    Assessor(Facts& facts, Savings& savings) : m_facts(facts), m_savings(savings) {}
+    Assessor(Facts& facts, Savings& savings) : m_facts(facts), m_savings(savings), m_bindings(facts.trace) {}
 
     void take(Habits habits)
     {
@@ -121,6 +122,7 @@ public:
 private:
     bool take(Habit& habit)
     {
+        m_bindings.spare(habit.edit);
         const bool hasNoPrice = habit.unpriced == Finding::Unpriced::HasNoPrice;
         const double worth = habit.unpriced ? habit.all.seconds : m_savings.expected({&habit.edit});
         const bool minor = !hasNoPrice && !m_facts.matters(worth);
@@ -146,6 +148,7 @@ private:
 
     Facts& m_facts;
     Savings& m_savings;
+    BindingWork m_bindings;
     std::vector<const Edit*> m_fixes;
     Amount m_lastSaving;
 };

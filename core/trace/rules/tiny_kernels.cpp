@@ -12,8 +12,8 @@ constexpr double mostLaunchSeconds = 200e-6;
 /// Launches with nothing between them but needless waits: of one kernel, or of several over one range.
 struct LaunchSeries {
     std::vector<Index> launches;
-    std::vector<Index> waits;
-    std::size_t waitsWithin = 0;
+    std::vector<Index> between; ///< waits, and the setting of arguments
+    std::size_t within = 0;
 };
 
 class ShortLaunchFinder {
@@ -34,8 +34,8 @@ public:
         if (!call.hasCommand()) {
             if (m_facts.flow.isNeededWait[index])
                 end(series);
-            else if (isWait(m_trace, call))
-                series.waits.push_back(index);
+            else if (!series.launches.empty() && (isWait(m_trace, call) || call.info().action == Action::SetArgument))
+                series.between.push_back(index);
             return;
         }
         const bool isShort =
@@ -47,7 +47,7 @@ public:
         if (!isShort)
             return;
         series.launches.push_back(index);
-        series.waitsWithin = series.waits.size();
+        series.within = series.between.size();
     }
 
     Habits finish()
@@ -92,8 +92,8 @@ private:
         if (series.launches.size() >= 2 && (series.launches.size() >= 4 || !isOfOneKernel(series)))
             merge(series);
         series.launches.clear();
-        series.waits.clear();
-        series.waitsWithin = 0;
+        series.between.clear();
+        series.within = 0;
     }
 
     void merge(const LaunchSeries& series)
@@ -127,8 +127,8 @@ private:
             if (call != series.launches.back())
                 habit.edit.apply(0, call);
         }
-        for (const auto wait : std::span(series.waits).first(series.waitsWithin))
-            habit.edit.apply(0, wait);
+        for (const auto call : std::span(series.between).first(series.within))
+            habit.edit.apply(0, call);
         // In one range, the pieces run side by side.
         const double spread = pattern == Pattern::ShortNeighbours
                                   ? 1

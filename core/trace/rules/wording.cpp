@@ -63,7 +63,8 @@ std::string countBesideTable(const Facts& facts, const Habit& habit)
     return there == habit.all.count
                ? ""
                : formatted(" That line makes {} to {} in all; {}.", many(there, "call"), call.info().name,
-                           there < habit.all.count ? "the rest are other calls of the same kind"
+                           there < habit.all.count        ? "the rest are other calls of the same kind"
+                           : there == habit.all.count + 1 ? "the other one must stay"
                            : habit.pattern >= RepeatedUpload && habit.pattern <= RoundTrip
                                ? "the others differ, or could not be compared"
                                : "this does not apply to the others");
