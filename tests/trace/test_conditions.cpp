@@ -95,6 +95,48 @@ private Q_SLOTS:
                          queue == 1 || outOfOrder);
     }
 
+    void piecesStayApartWhereOtherCommandsComeBetween()
+    {
+        const auto merges = [&](const std::function<void(MadeUpTrace&, const Range&)>& beside) {
+            return contains(habitsIn(profileOf([&, data = Word{0}](MadeUpTrace& it, Word) mutable {
+                                for (Bytes at = 0; at < 8 * KiB; at += KiB) {
+                                    const Range piece{0, true, at, KiB};
+                                    beside(it.at(2), piece);
+                                    it.on(0, 0).at(1).transfer(up, piece, 20 * us, ++data, false);
+                                }
+                                it.reads(0, 20 * us), it.finish();
+                            })),
+                            "small-transfers");
+        };
+        QVERIFY(merges([](auto&, auto&) {}));
+        QVERIFY(!merges([](MadeUpTrace& it, const Range& piece) { it.on(0, 1).transfer(down, piece, 20 * us); }));
+        QVERIFY(!merges([](MadeUpTrace& it, const Range& piece) {
+            if (piece.offset == 0) // the pieces are to come from this
+                it.transfer(down, it.whole(1), 20 * us, 0, false);
+        }));
+        QVERIFY(!merges([](MadeUpTrace& it, const Range&) {
+            it.enqueue({.kind = WorkKind::Other, .function = Function::clEnqueueNativeKernel}, us);
+            it.trace->commands.back().data = touchesAnything;
+        }));
+    }
+
+    void aPoolKeepsContextsApartAndWaitsForTheDevice()
+    {
+        const auto fixFor = [&](const std::function<void(trace::Memory&, Word)>& mark) {
+            return findingIn(profileOf([&](MadeUpTrace& it, Word round) {
+                                 const auto scratch = it.buffer(MiB, ms);
+                                 mark(it.trace->memories[scratch], round);
+                                 it.writes(scratch, 20 * us), it.release(scratch, ms);
+                             }),
+                             "buffer-churn")
+                .fix;
+        };
+        QVERIFY(fixFor([](trace::Memory&, Word) {}).ends_with("its last command must have ended."));
+        VERIFY_CONTAINS(fixFor([](trace::Memory& one, Word round) { one.context = round % 2; }), "several contexts");
+        VERIFY_CONTAINS(fixFor([](trace::Memory& one, Word) { one.byAddress = one.needsNoCommand = true; }),
+                        "The host, too");
+    }
+
     void equalBytesFromOtherMemoryMayBeChance()
     {
         for (const bool elsewhere : {false, true})

@@ -170,6 +170,54 @@ private Q_SLOTS:
         QCOMPARE(poked(Why::CameFromThere), 0);
     }
 
+    void aLineThatEverRestoresItsDataMustStay()
+    {
+        for (const bool patches : {false, true})
+            QCOMPARE(count(Why::AlreadyThere,
+                           [&](MadeUpTrace& it, Word round) {
+                               it.at(1).transfer(up, it.whole(0), ms, 7), it.reads(0, ms);
+                               if (patches && round == 5)
+                                   it.at(2).transfer(up, {0, true, 64, 64}, us, 8), it.reads(0, ms);
+                           }),
+                     patches ? 0 : 9);
+    }
+
+    void aClearedResultThatStaysEmptyIsNoRoundTrip()
+    {
+        for (const bool fromElsewhere : {false, true})
+            QCOMPARE(count(Why::CameFromThere,
+                           [&](MadeUpTrace& it, Word) {
+                               it.at(1).transfer(up, it.whole(0), ms, 7);
+                               it.trace->moves.back().host <<= fromElsewhere;
+                               it.writes(0, ms), it.at(2).transfer(down, it.whole(0), ms, 7);
+                           }),
+                     fromElsewhere ? 0 : 9);
+    }
+
+    void copiesOfWhichOneIsWrittenCannotBeOne()
+    {
+        for (const Word written : {0, 1, 5})
+            QCOMPARE(count(Why::InAnotherBuffer,
+                           [&](MadeUpTrace& it, Word round) {
+                               const auto copy = it.buffer(MiB);
+                               it.transfer(up, it.whole(copy), ms, 7);
+                               round == written ? it.writes(copy, ms) : it.reads(copy, ms);
+                           }),
+                     written ? 0 : 9);
+    }
+
+    void timesAndUserEventsNeedTheWaitsOfEveryQueue()
+    {
+        for (const auto function :
+             {Function::clGetEventProfilingInfo, Function::clSetUserEventStatus, Function::clFlush})
+            QCOMPARE(neededWaits([&](MadeUpTrace& it, Word) {
+                         for (const Index queue : {0, 1})
+                             it.on(0, queue).writes(queue, ms), it.finish();
+                         it.call(function, us);
+                     }),
+                     function == Function::clFlush ? 0 : 20);
+    }
+
     void rareEditsLeaveTheRepeatsBetweenThem()
     {
         // Of each five uploads, two in a row have every byte hashed.

@@ -32,7 +32,7 @@ void Contents::take(const Call& call)
     if (memory.created == index && memory.copiesHost) {
         const auto device =
             memory.firstUse == none ? none : m_trace.deviceIndexOf(m_trace.commandOf(m_trace.calls[memory.firstUse]));
-        upload({index, {call.memory(), true, 0, memory.bytes}, memory.hashes, device}, true);
+        upload({index, {call.memory(), true, 0, memory.bytes}, memory.hashes, device, memory.host}, true);
     }
     for (auto gone = call.memory(); gone != none && m_trace.memories[gone].released == index;
          gone = m_trace.memories[gone].parent)
@@ -49,6 +49,8 @@ void Contents::takeCommand(const Call& call)
     // Behind an event that the program has yet to set, a command may run at any later time, and find other data.
     if (footprint.unknown || m_openEvents > 0) {
         m_unknown.push_back(index);
+        if (m_openEvents > 0 && !work.blocking && work.crossesTheLink())
+            m_unsettled.push_back(index);
         m_lastLook = std::max(m_lastLook, index);
         return work.blocking ? void() : expectOnHost(call, 0, everywhere);
     }
@@ -63,13 +65,16 @@ void Contents::takeCommand(const Call& call)
         const auto extent = move.source.exact && move.target.exact ? work.bytes : everywhere;
         if (const auto origin = action == Action::Write ? downloadReturnedBy(command) : none; origin != none) {
             isUnsettled(move.host, extent);
+            m_unsettled.push_back(index);
             return m_found.push_back({{Needless::Why::CameFromThere, true, index, move.target.memory, origin}});
         }
         const bool isSettled =
             !isUpload || work.blocking ||
             !isUnsettled(hostAddressOf(m_trace, move), action == Action::Unmap ? work.bytes : extent);
+        if (!isSettled)
+            m_unsettled.push_back(index);
         const Crossing crossing{index, isUpload ? move.target : move.source, isSettled ? move.hashes : Hashes(),
-                                m_trace.deviceIndexOf(command)};
+                                m_trace.deviceIndexOf(command), hostAddressOf(m_trace, move)};
         if (crossing.range.memory != none)
             isUpload ? upload(crossing, action == Action::Write) : download(crossing);
         if (!isUpload && !work.blocking)
@@ -111,8 +116,10 @@ bool Contents::confirm(const Crossing& upload, Version& version, Needless::Why w
         if (differs)
             return false;
     }
-    m_found.push_back(
-        {{why, compared, upload.call, upload.range.memory, version.call}, compared && version.lastWasWhole, source});
+    m_found.push_back({{why, compared, upload.call, upload.range.memory, version.call},
+                       compared && version.lastWasWhole,
+                       source,
+                       upload.hashes.sampled});
     return true;
 }
 
@@ -127,20 +134,21 @@ void Contents::upload(const Crossing& given, bool mayBeLeftOut)
     upload.hashes = isFollowed ? upload.hashes : Hashes();
 
     auto* held = versionAt(range, upload.hashes);
-    if (held && !isCurrent(range.memory, *held)) {
+    const Word data = upload.hashes.sampled;
+    const bool sendsAgain = data && std::exchange(m_states[range.memory].lastSent[{range.offset, site}], data) == data;
+    if (held ? !isCurrent(range.memory, *held) : sendsAgain) {
         m_restoring.emplace(site, range.memory);
     } else if (held) {
-        // A flag that is reset for each step comes back unchanged only for as long as nothing sets it.
-        const bool isChance = held->downloaded && range.size <= fewBytes &&
-                              std::exchange(m_lastReturned[site], upload.hashes.sampled) == upload.hashes.sampled;
-        if (isChance)
+        // What is reset for each step comes back unchanged only for as long as nothing sets it.
+        if (held->downloaded && sendsAgain && (range.size <= fewBytes || held->host != upload.host))
             m_restoring.emplace(site, range.memory);
         if (confirm(upload, *held, held->downloaded ? CameFromThere : AlreadyThere, none)) {
             *held = {range.size,
                      {upload.hashes.sampled, upload.hashes.whole ? upload.hashes.whole : held->hashes.whole},
                      upload.hashes.whole != 0,
                      false,
-                     upload.call};
+                     upload.call,
+                     upload.host};
             return;
         }
     }
@@ -151,6 +159,8 @@ void Contents::upload(const Crossing& given, bool mayBeLeftOut)
         const auto source = other->second.range.memory;
         auto* version = versionAt(other->second.range, upload.hashes);
         const bool isNew = m_states[range.memory].writes == 0 && range.offset == 0 && other->second.range.offset == 0;
+        if (version && isNew && !isCurrent(source, *version) && m_trace.calls[version->call].site == site)
+            m_copied.emplace(site, data);
         if (version && isCurrent(source, *version) && (version->downloaded || isNew) &&
             confirm(upload, *version, version->downloaded ? CameFromThere : InAnotherBuffer, source))
             inherited = version->hashes.whole;
@@ -189,8 +199,8 @@ void Contents::hold(const Crossing& crossing, bool downloaded)
             m_byHash.erase(known);
         return true;
     });
-    versions[crossing.range.offset] = {crossing.range.size, crossing.hashes, crossing.hashes.whole != 0, downloaded,
-                                       crossing.call};
+    versions[crossing.range.offset] = {crossing.range.size, crossing.hashes, crossing.hashes.whole != 0,
+                                       downloaded,          crossing.call,   crossing.host};
     if (crossing.range.size > fewBytes)
         m_byHash.insert_or_assign(crossing.hashes.sampled, crossing);
 }
@@ -220,6 +230,7 @@ void Contents::write(const Range& range, Index call, bool surely)
 
 void Contents::discard(Index memory)
 {
+    m_states[memory].lastSent.clear();
     for (const auto& [offset, unread] : std::exchange(m_states[memory].unread, {}))
         if (m_unknown.empty() || unread.call > m_unknown.back())
             m_found.push_back({{Needless::Why::NeverRead, true, unread.call, memory}});
@@ -287,6 +298,12 @@ bool Contents::isUnsettled(Word host, Bytes size)
     return unsettled;
 }
 
+bool Contents::isNeverWritten(Index memory) const
+{
+    const auto unknown = std::ranges::upper_bound(m_unknown, m_trace.memories[memory].created);
+    return m_states[memory].writes == 1 && (unknown == m_unknown.end() || *unknown > m_trace.memories[memory].released);
+}
+
 bool Contents::holds(const Candidate& candidate) const
 {
     using enum Needless::Why;
@@ -306,11 +323,7 @@ bool Contents::holds(const Candidate& candidate) const
         seen != m_comparisons.end() && seen->second.misled &&
         (why != AlreadyThere || !(candidate.followsWhole || seen->second.areMostlyEqual())))
         return false;
-    const auto isNeverWritten = [&](Index one) {
-        const auto unknown = std::ranges::upper_bound(m_unknown, m_trace.memories[one].created);
-        return m_states[one].writes == 1 && (unknown == m_unknown.end() || *unknown > m_trace.memories[one].released);
-    };
-    return why != InAnotherBuffer || (isNeverWritten(memory) && isNeverWritten(candidate.source));
+    return why != InAnotherBuffer || !m_copied.contains({site, candidate.data});
 }
 
 std::vector<Needless> Contents::finish()
@@ -318,6 +331,9 @@ std::vector<Needless> Contents::finish()
     // What is missing from a trace may have read the rest.
     for (Index memory = 0; memory < m_states.size() && m_trace.status == TraceStatus::Complete; ++memory)
         discard(memory);
+    for (const auto& [one, followsWhole, source, data] : m_found)
+        if (one.why == Needless::Why::InAnotherBuffer && !(isNeverWritten(one.memory) && isNeverWritten(source)))
+            m_copied.emplace(m_trace.calls[one.call].site, data);
     std::vector<Needless> needless;
     std::set<Index> standIns; // they must get their data, even if nothing reads it today
     for (const auto& candidate : m_found)

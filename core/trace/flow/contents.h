@@ -13,6 +13,7 @@ public:
 
     void take(const Call& call);
     std::vector<Needless> finish();
+    std::vector<Index> unsettled() { return std::move(m_unsettled); }
 
 private:
     /// Data that crossed the link, as it lies on the device.
@@ -22,6 +23,7 @@ private:
         bool lastWasWhole; ///< when it last crossed
         bool downloaded;
         Index call;
+        Word host;
         Index overwritten = none; ///< by this call, or perhaps
     };
     struct Unread {
@@ -31,7 +33,8 @@ private:
     struct State {
         std::map<Bytes, Version> versions; ///< by offset
         std::map<Bytes, Unread> unread;
-        Index allOverwritten = 0; ///< versions from before this call may be gone
+        std::map<std::pair<Bytes, Index>, Word> lastSent; ///< by offset and site
+        Index allOverwritten = 0;                         ///< versions from before this call may be gone
         Index writes = 0;
         bool wasRead = false;
         bool changesUnseen = false; ///< a download has shown other data than it was known to hold
@@ -41,6 +44,7 @@ private:
         Range range;
         Hashes hashes;
         Index device;
+        Word host;
     };
     struct Arriving {
         Index call;
@@ -63,6 +67,7 @@ private:
         Needless needless;
         bool followsWhole = false; ///< compared in every byte with the very crossing before it
         Index source = none;       ///< the buffer that has the data elsewhere
+        Word data = 0;
     };
 
     void takeCommand(const Call& call);
@@ -81,6 +86,7 @@ private:
     bool isUnsettled(Word host, Bytes size);
     /// The download, if there is one, that this upload takes straight back before the host can have seen it.
     Index downloadReturnedBy(const Command& upload) const;
+    bool isNeverWritten(Index memory) const;
     bool holds(const Candidate& candidate) const;
 
     const Trace& m_trace;
@@ -91,7 +97,8 @@ private:
     std::vector<Index> m_unknown;                  ///< calls that may have touched anything
     std::map<Index, Comparisons> m_comparisons;    ///< by site
     std::set<std::pair<Index, Index>> m_restoring; ///< sites that put back what was overwritten, with the memory
-    std::map<Index, Word> m_lastReturned;          ///< by site
+    std::set<std::pair<Index, Word>> m_copied; ///< sites, with data that they put in new buffers for those to change it
+    std::vector<Index> m_unsettled;
     std::vector<Candidate> m_found;
     Index m_lastLook = 0;
     std::int64_t m_openEvents = 0;

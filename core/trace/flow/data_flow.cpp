@@ -37,7 +37,7 @@ DataFlow dataFlowOf(const Trace& trace)
         waits.take(call);
         contents.take(call);
     }
-    return {waits.needed(), contents.finish(), feedback.found()};
+    return {waits.needed(), contents.finish(), feedback.found(), contents.unsettled()};
 }
 
 const Needless* DataFlow::needlessAt(Index call) const

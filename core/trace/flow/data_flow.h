@@ -35,6 +35,7 @@ struct DataFlow {
     std::vector<bool> isNeededWait;
     std::vector<Needless> needless; ///< by call
     std::vector<Feedback> feedback; ///< by upload
+    std::vector<Index> unsettled;   ///< transfers, in order, whose data may not have been there yet at their calls
 
     /// Null for a transfer that is needed.
     const Needless* needlessAt(Index call) const;

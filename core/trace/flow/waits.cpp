@@ -4,14 +4,13 @@ namespace clscope::trace {
 
 WaitAudit::WaitAudit(const Trace& trace)
     : m_trace(trace), m_needed(trace.calls.size()), m_queues(trace.queues.size()), m_uses(trace.memories.size()),
-      m_mappings(trace.memories.size()), m_lastWaits(trace.threads.size(), none)
+      m_mappings(trace.memories.size())
 {
 }
 
 void WaitAudit::take(const Call& call)
 {
     const auto action = call.info().action;
-    const auto lastWait = m_lastWaits[static_cast<std::size_t>(call.thread)];
     if (call.hasCommand()) {
         enqueue(call);
     } else if (const auto queue = call.finishedQueue(); queue != none) {
@@ -22,8 +21,10 @@ void WaitAudit::take(const Call& call)
         waitForEvents(call);
     } else if (action == Action::EventInfo || action == Action::EventCallback) { // either may serve as a wait
         m_needed[m_trace.indexOf(call)] = m_lastForHost != none && !isKnownDone(m_lastForHost);
-    } else if (action == Action::EventTimes && lastWait != none) {
-        m_needed[lastWait] = true;       // an event has no times until it is complete
+    } else if (action == Action::EventTimes || static_cast<Function>(call.function) == Function::clSetUserEventStatus) {
+        // An event has no times until it is complete, and setting one lets commands go that were enqueued long ago.
+        for (Index other = 0; other < m_queues.size(); ++other)
+            relyOn(call, other, m_queues[other].reached);
     } else if (action == Action::Free) { // which, unlike releasing a buffer, does not wait for its commands
         for (Index other = 0; other < m_queues.size(); ++other)
             relyOn(call, other, m_queues[other].addressed);
@@ -176,7 +177,6 @@ void WaitAudit::waitFor(const Call& call, Index number, Index reach, bool needed
     needed |=
         reach < queue.last || queue.lastForHost > delivered || index >= m_trace.processes[described.process].unseenFrom;
     m_needed[index] = m_needed[index] || needed;
-    m_lastWaits[static_cast<std::size_t>(call.thread)] = index;
     queue.reached = std::max(queue.reached, reach);
     if (coversEarlier(call, number)) {
         delivered = std::max(delivered, reach);

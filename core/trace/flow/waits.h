@@ -64,7 +64,6 @@ private:
     std::vector<QueueState> m_queues;
     std::vector<std::vector<LastUse>> m_uses;            ///< by memory
     std::vector<int> m_mappings;                         ///< by memory
-    std::vector<Index> m_lastWaits;                      ///< by thread
     std::map<std::pair<Time, Index>, Index> m_delivered; ///< by thread and queue
     Index m_lastForHost = none;                          ///< its call, on any queue
     std::map<Index, Index> m_unknown;                    ///< by queue: the last command that may have touched anything

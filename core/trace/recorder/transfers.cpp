@@ -70,7 +70,8 @@ void hashPixels(Call& call, Crossing crossing)
     const auto rowPitch = call.at<std::size_t>(5);
     if (!origin || !region || (rowPitch && rowPitch * region[1] * region[2] != bytes) || call.at<std::size_t>(6))
         return;
-    hashPixelsAt(call, crossing, bytes, hashOf(origin, 3 * sizeof *origin, hashOf(region, 3 * sizeof *region)));
+    const auto format = ask<Word>(REAL(clGetImageInfo), call.get<cl_mem>(call.get('s') ? 's' : 'd'), CL_IMAGE_FORMAT);
+    hashPixelsAt(call, crossing, bytes, hashOf(origin, 3 * sizeof *origin, hashOf(region, 3 * sizeof *region, format)));
 }
 
 void hashData(Call& call, Crossing crossing)

@@ -47,11 +47,11 @@ bool ordersByEvents(const Facts& facts, const std::vector<bool>& goes)
 /// Of the buffers that are kept, and no longer made and released each time.
 std::string keptBuffers(const Trace& trace, const Habit& habit, const std::vector<bool>& goes)
 {
-    const auto anyHas = [&](bool Memory::* trait) {
-        return std::ranges::any_of(trace.memories, [&](const Memory& memory) {
-            return memory.*trait && memory.released != none && goes[memory.released];
-        });
-    };
+    std::vector<const Memory*> kept;
+    for (const auto& memory : trace.memories)
+        if (memory.released != none && goes[memory.released])
+            kept.push_back(&memory);
+    const auto anyHas = [&](bool Memory::* trait) { return std::ranges::any_of(kept, trait); };
     std::string text;
     if (habit.mostAtOnce > 1)
         text += formatted(" Up to {} {}.", countText(habit.mostAtOnce),
@@ -60,6 +60,10 @@ std::string keptBuffers(const Trace& trace, const Habit& habit, const std::vecto
                               : "are in use at once, so keep that many");
     if (habit.pattern == Pattern::FilledBufferChurn && anyHas(&Memory::refusesWrites))
         text += " A write needs a buffer without CL_MEM_HOST_NO_ACCESS and CL_MEM_HOST_READ_ONLY.";
+    if (std::ranges::adjacent_find(kept, std::not_equal_to(), &Memory::context) != kept.end())
+        text += " They belong to several contexts, and each needs its own.";
+    if (anyHas(&Memory::needsNoCommand) || anyHas(&Memory::onHost))
+        text += " The host, too, must not refill one before its last command has ended.";
     if (anyHas(&Memory::callsBack))
         text += " Their destructor callbacks would no longer run, so do that work after each one's last command.";
     return text;

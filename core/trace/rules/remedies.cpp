@@ -112,7 +112,7 @@ Remedy remedyFor(Pattern pattern)
                 "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL);"};
     case Pattern::UnseenDownload:
         return {"unused-transfer", "Downloaded data is overwritten before any wait",
-                "Download only the last one before each wait.",
+                "Of the downloads into each place, keep only the last before each wait.",
                 "for (int step = 0; step < steps; ++step)\n"
                 "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
                 "clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL); /* once */"};
@@ -124,8 +124,8 @@ Remedy remedyFor(Pattern pattern)
                 "                                offset, size, 0, NULL, NULL, &error);"};
     case Pattern::WaitAfterLaunch:
         return {"finish-per-launch", "Unnecessary wait after each launch",
-                "An in-order queue keeps commands in order by itself. Wait only when the host needs a result, or is "
-                "timing the kernel.",
+                "An in-order queue keeps commands in order by itself. Wait only when the host needs a result or a "
+                "kernel's printed lines, or is timing the kernel.",
                 "for (int step = 0; step < steps; ++step)\n"
                 "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
                 "clFinish(queue); /* once */"};

@@ -18,8 +18,7 @@ Habits roundTrip(Facts& facts)
         const bool leavesOrder = arrival != none && !facts.keepsInOrder(one.origin, arrival);
         habit.leavesOrder |= leavesOrder;
         habit.relatedWaitsThatStay += facts.flow.isNeededWait[one.origin];
-        habit.mayBeChance |= facts.flow.downloadBehind(one.call) != one.origin &&
-                             facts.trace.moves[facts.commandAt(one.origin).data].source.memory != one.memory;
+        habit.mayBeChance |= facts.flow.downloadBehind(one.call) != one.origin;
         // The host may look at the data in between, and then the download stays.
         habit.edit.apply(
             Change{.removes = true, .keepsWait = leavesOrder || facts.flow.isNeededWait[one.origin], .doubtful = true},

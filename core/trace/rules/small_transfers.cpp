@@ -68,6 +68,10 @@ public:
         const bool isLaunch = step.call.info().action <= Action::Replay;
         launches += isLaunch;
         queue.runsKernels |= isLaunch;
+        const auto footprint = footprintOf(trace, step.command);
+        if (footprint.unknown && !step.command.moves)
+            for (auto& one : m_queues)
+                end(one);
         // Of a map and its unmap, the one that moves the data stands for both.
         if (step.work.kind == WorkKind::Other || step.work.mapsToWrite)
             return;
@@ -76,11 +80,10 @@ public:
         const bool isSmall = isSmallTransfer(step.work) && step.command.moves;
         if (afterKernels || !isSmall || step.work.direction != queue.direction)
             end(queue);
-        const auto footprint = footprintOf(trace, step.command);
         for (const auto& ranges : {footprint.reads, footprint.writes})
             for (const auto& range : ranges) // another queue's command may use the pieces so far, or change the rest
                 if (auto* other = std::exchange(m_pieceQueues[range.memory], isSmall ? &queue : nullptr);
-                    other && !isSmall)
+                    other && (!isSmall || other->direction != step.work.direction))
                     end(*other);
         if (!isSmall)
             return;
@@ -125,6 +128,18 @@ private:
         return anyOverlap(placesOf(m_facts, all));
     }
 
+    bool canMerge(const std::vector<Piece>& pieces, const std::vector<Range>& places) const
+    {
+        // One place that is moved again and again is no series of pieces. It may be polled.
+        if (places.front().exact && places.front() == places.back())
+            return false;
+        if (m_facts.workAt(pieces.front().call).image && places.front().memory != places.back().memory)
+            return false;
+        // What is yet to be made cannot be gathered.
+        return std::ranges::none_of(
+            pieces, [&](const Piece& piece) { return std::ranges::binary_search(m_facts.flow.unsettled, piece.call); });
+    }
+
     void end(QueueState& queue)
     {
         const auto isSeries = [](const auto& ofASite) { return ofASite.second.size() >= shortestSeries; };
@@ -133,11 +148,7 @@ private:
             const auto [call, cost] = pieces.front();
             const auto& work = m_facts.workAt(call);
             if (pieces.size() >= shortestSeries) {
-                const auto places = placesOf(m_facts, pieces);
-                // One place that is moved again and again is no series of pieces. It may be polled.
-                // Nor can one command move several images.
-                if ((!places.front().exact || places.front() != places.back()) &&
-                    (!work.image || places.front().memory == places.back().memory))
+                if (const auto places = placesOf(m_facts, pieces); canMerge(pieces, places))
                     merge(pieces, mustKeepOrder ? Pattern::UnplacedPieces : shapeOf(places));
             } else if (pieces.size() == 1 && work.direction == Direction::Download && work.bytes <= scalarTransfer &&
                        work.blocking) {
