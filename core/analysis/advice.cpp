@@ -113,6 +113,15 @@ Document answerFor(const Run& run, const Device& device, const Question& questio
                 Paragraph{verdict + (std::string_view(role) == role::deadline && question.kernelSeconds == 0
                                          ? " Those frames include a sample kernel, since you gave no time for yours."
                                          : "")});
+    Strings unreached;
+    for (const auto* route : seriesInRole(run, device.id, isWholeJob(question) ? role::endToEnd : role::upload))
+        if (!expectAt(*route, *question.size))
+            unreached.push_back('"' + run.variantOf(*route).title + '"');
+    if (!unreached.empty())
+        document.push_back(Paragraph{formatted("This run has no figure at this size for {}, which may be faster. "
+                                               "Measure this size to find out (option --measure).",
+                                               sentenceList(unreached)),
+                                     true});
     if (!best.time.measured)
         append(document,
                {Paragraph{"An estimate lies between two measured sizes. Measure this size (option --measure), or run:"},

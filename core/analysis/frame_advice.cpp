@@ -8,6 +8,7 @@ namespace clscope {
 namespace {
 
 constexpr double sameRate = 1.01;
+constexpr double rareMisses = 0.05;
 
 Misses missesOf(const Run& run, const Series& stream, const Question& question)
 {
@@ -54,15 +55,56 @@ Fit fitOf(const Frame& frame, double period)
     return frame.needed() * frame.serial.interval->low / frame.serial.seconds <= period ? Fit::Doubtful : Fit::No;
 }
 
+bool hasNoMoreWork(const Series& stream, const Question& question)
+{
+    auto settings = stream.parameters;
+    return settings["read-back"] <= question.readBack && settings["kernel-ms"] <= 1.01e3 * question.kernelSeconds;
+}
+
+const Series* streamNeeded(const Frame& frame, const Run& run, const std::vector<const Series*>& streams)
+{
+    return seriesWithTrait(run, streams, frame.fit == Fit::OnlyOverlapped ? trait::overlapped : trait::baseline);
+}
+
+/// A stream that ran as fast as it could knows better than the sum of its parts.
+void heedThroughput(Frame& frame, const Run& run, const std::string& deviceId, const Question& question)
+{
+    const auto* stream = streamNeeded(frame, run, seriesInRole(run, deviceId, role::stream));
+    if (const auto time = stream ? expectAt(*stream, *question.size) : std::nullopt;
+        time && time->measured && frame.fit < Fit::Doubtful && time->seconds * *question.rate > 1 &&
+        Numbers(stream->parameters)["kernel-ms"] > 0 && hasNoMoreWork(*stream, question)) {
+        frame.mostFrames = 1 / time->seconds;
+        frame.fit = Fit::Doubtful;
+    }
+}
+
+/// One that missed deadlines with time to spare shows the sum to be wrong by at least that much. So ask for twice it.
+void heedHeavierStream(Frame& frame, const Run& run, const std::string& deviceId, const Question& question)
+{
+    const auto* stream = streamNeeded(frame, run, seriesInRole(run, deviceId, role::deadline));
+    const auto* point = stream ? findBy(stream->points, &Point::x, question.size) : nullptr;
+    if (!point || !point->value || frame.fit >= Fit::Doubtful)
+        return;
+    auto settings = stream->parameters;
+    auto misses = missesOf(run, *stream, question);
+    const double itsSpare =
+        1 / settings["rate"] - (frame.needed() - question.kernelSeconds + settings["kernel-ms"] / 1e3);
+    if (misses.missed <= rareMisses * misses.frames || 1 / *question.rate - frame.needed() >= 2 * itsSpare)
+        return;
+    misses.hadMoreToDo = true;
+    frame.misses = misses;
+    frame.fit = Fit::Doubtful;
+}
+
 /// Typical times say nothing of the frames that come late.
 void heedMisses(Frame& frame, const Run& run, const std::string& deviceId, const Question& question)
 {
-    constexpr double rareMisses = 0.05;
     const auto streams = pacedStreamsFor(run, deviceId, question);
     const auto of = [&](const Series* stream) { return missesOf(run, *stream, question); };
-    const auto* needed =
-        seriesWithTrait(run, streams, frame.fit == Fit::OnlyOverlapped ? trait::overlapped : trait::baseline);
-    if (streams.empty() || frame.fit == Fit::No)
+    const auto* needed = streamNeeded(frame, run, streams);
+    if (streams.empty())
+        return heedHeavierStream(frame, run, deviceId, question);
+    if (frame.fit == Fit::No)
         return;
     const auto fewest = std::ranges::min(mapped(streams, of), {}, &Misses::missed);
     const auto misses = needed ? of(needed) : fewest;
@@ -86,12 +128,17 @@ std::string stageText(const Run& run, const char* stage, const std::vector<Route
 std::string verdictOf(const Frame& frame, double period)
 {
     if (const auto& misses = frame.misses)
-        return formatted("It {}: the {} stream missed {:g} of {:g} deadlines{}, although a typical frame takes {}.{}",
-                         frame.fit == Fit::No ? "does not fit" : "does not fit reliably", misses->stream,
-                         misses->missed, misses->frames,
-                         misses->lowerRate ? formatted(" at only {:g} a second", *misses->lowerRate) : "",
-                         formatSeconds(frame.serial.seconds),
-                         frame.keepsUp.empty() ? "" : " The " + frame.keepsUp + " stream missed none.");
+        return formatted(
+            "It {}: the {} stream{} missed {:g} of {:g} deadlines{}, although a frame's parts add up to {}.{}",
+            frame.fit == Fit::No ? "does not fit" : "does not fit reliably", misses->stream,
+            misses->hadMoreToDo ? ", with a little more to do," : "", misses->missed, misses->frames,
+            misses->lowerRate ? formatted(" at only {:g} a second", *misses->lowerRate) : "",
+            formatSeconds(frame.serial.seconds),
+            frame.keepsUp.empty() ? "" : " The " + frame.keepsUp + " stream missed none.");
+    if (frame.mostFrames)
+        return formatted("It does not fit reliably: a stream managed only {} frames a second, although a frame's parts "
+                         "add up to {}.",
+                         formatNumber(*frame.mostFrames), formatSeconds(frame.serial.seconds));
     const double spare = period - frame.needed();
     const auto margin = formatted("{} ({:.0f}%)", formatSeconds(std::abs(spare)), 100 * std::abs(spare) / period);
     switch (frame.fit) {
@@ -112,9 +159,8 @@ std::vector<const Series*> pacedStreamsFor(const Run& run, const std::string& de
     auto streams = seriesInRole(run, deviceId, role::deadline);
     std::erase_if(streams, [&](const Series* stream) {
         const auto* point = findBy(stream->points, &Point::x, question.size);
-        auto settings = stream->parameters;
-        return !point || !point->value || settings["rate"] > sameRate * *question.rate ||
-               settings["read-back"] > question.readBack || settings["kernel-ms"] > 1.01e3 * question.kernelSeconds;
+        return !point || !point->value || Numbers(stream->parameters)["rate"] > sameRate * *question.rate ||
+               !hasNoMoreWork(*stream, question);
     });
     // What misses deadlines at a lower rate does so at this one too. Meeting them there says nothing.
     if (std::ranges::all_of(streams, [&](const Series* stream) {
@@ -147,6 +193,7 @@ std::optional<Frame> frameOf(const Run& run, const std::string& deviceId, const 
     addOverlap(frame, run, deviceId, question);
     frame.fit = fitOf(frame, 1 / *question.rate);
     heedMisses(frame, run, deviceId, question);
+    heedThroughput(frame, run, deviceId, question);
     return frame;
 }
 
@@ -165,7 +212,7 @@ Document frameAdvice(const Run& run, const std::string& deviceId, const Question
     const double period = 1 / *question.rate;
     return {Paragraph{formatted("{} at {:g} frames a second: {}", formatBytes(*question.size), *question.rate,
                                 verdictOf(*frame, period)),
-                      frame->fit == Fit::No || frame->misses},
+                      frame->fit == Fit::No || frame->misses || frame->mostFrames},
             Paragraph{formatted(
                 "A frame has {}. It takes{}: {}.{}", formatSeconds(period),
                 frame->serial.measured ? "" : ", by estimate", sentenceList(stages),

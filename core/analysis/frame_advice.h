@@ -14,6 +14,7 @@ struct Misses {
     double missed = 0;
     double frames = 0;
     std::optional<double> lowerRate; ///< that it ran at, if not at the question's
+    bool hadMoreToDo = false;
 };
 
 struct Frame {
@@ -23,8 +24,9 @@ struct Frame {
     std::optional<bool> overlaps;     ///< whether the device was measured to overlap them
     std::optional<double> overlapped; ///< a frame's time then
     Fit fit = Fit::No;
-    std::optional<Misses> misses; ///< where they overrule the sum of typical times
-    std::string keepsUp;          ///< another stream that missed none then
+    std::optional<Misses> misses;     ///< where they overrule the sum of typical times
+    std::string keepsUp;              ///< another stream that missed none then
+    std::optional<double> mostFrames; ///< a second, where a stream with no more work could not reach the rate
 
     double needed() const { return fit == Fit::Yes || !overlapped ? serial.seconds : *overlapped; }
 };
