@@ -13,6 +13,8 @@
 #include "trace/views/repeats.h"
 #include "ui/reports/exports.h"
 
+#include <filesystem>
+
 namespace clscope {
 namespace {
 
@@ -67,6 +69,16 @@ int compareTraces(const AnswerOptions& options)
                                                          : status::fine;
 }
 
+/// Its copies would pass for repeats that agree perfectly.
+void refuseTwice(const Strings& side)
+{
+    std::set<std::filesystem::path> seen;
+    std::error_code ignored;
+    for (const auto& file : side)
+        if (!seen.insert(std::filesystem::weakly_canonical(file, ignored)).second && !ignored)
+            throw InputError(oneLine(file) + " is named twice on one side.");
+}
+
 int compare(AnswerOptions options)
 {
     for (const auto& path : options.outputs)
@@ -87,6 +99,8 @@ int compare(AnswerOptions options)
         options.base.assign(options.files.begin(), options.files.end() - 1);
         options.current = {options.files.back()};
     }
+    for (const auto* side : {&options.base, &options.current})
+        refuseTwice(*side);
     auto all = options.base;
     append(all, options.current);
     if (areTraces(all))

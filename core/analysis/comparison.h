@@ -31,6 +31,7 @@ struct CurveChange {
     std::string pooledWith;           ///< the experiment or family whose curves together gave the verdict
     RunPtr baseRun;                   ///< the first of the base's
     const Series* baseSeries = nullptr;
+    std::array<std::vector<std::pair<RunPtr, const Series*>>, 2> repeats; ///< all of the base's, and of the new side's
 };
 
 struct CompareOptions {
@@ -70,6 +71,8 @@ Comparison compareRuns(const Runs& base, const Runs& current, const CompareOptio
 /// Measures just the unclear curves again, with the next preset. It selects nothing if none is unclear.
 Plan planToSettle(const Comparison& comparison);
 
+/// "0.82–0.91", or words for one that is too wide to mean anything.
+std::string speedIntervalText(const Interval& interval);
 /// One sentence.
 std::string verdictOf(const Comparison& comparison);
 /// How many curves got each verdict, and what could have been seen.

@@ -48,13 +48,55 @@ Table pointTable(const CurveChange& curve)
                                figure(point.base),
                                figure(point.current),
                                ratioText(point.ratio),
-                               point.interval ? formatted("{:.2f}–{:.2f}", point.interval->low, point.interval->high)
-                                              : "",
+                               point.interval ? speedIntervalText(*point.interval) : "",
                                nameOf(point.change) + (point.reason.empty() ? "" : ": " + point.reason)};
             })};
 }
 
+/// One curve of all the passes of a side's runs.
+RunPtr sideOf(const std::vector<std::pair<RunPtr, const Series*>>& repeats, const std::string& title)
+{
+    auto side = std::make_shared<Run>(repeats.front().first->withoutSeries());
+    side->title = repeats.size() > 1 ? formatted("{} ({} runs)", title, repeats.size()) : title;
+    auto& all = side->series.emplace_back(*repeats.front().second);
+    for (const auto& [run, series] : std::span(repeats).subspan(1))
+        for (auto& point : all.points)
+            if (const auto* other = findBy(series->points, &Point::x, point.x); other && other->value && point.value) {
+                for (const auto& pass : other->seconds)
+                    point.seconds.push_back(mapped(pass, [&](double time) { return time * point.work / other->work; }));
+                summarise(all, point);
+            }
+    return side;
+}
+
+/// Empty unless that is so of most points on a side.
+std::string unsteadinessOf(const Comparison& comparison)
+{
+    for (const bool isNew : {true, false}) {
+        std::ptrdiff_t unsteady = 0;
+        std::ptrdiff_t all = 0;
+        for (const auto& curve : comparison.curves) {
+            const auto& points = (isNew ? curve.series : curve.baseSeries)->points;
+            unsteady += std::ranges::count_if(points, isUnsteady);
+            all += std::ssize(points);
+        }
+        if (2 * unsteady > all)
+            return formatted("{} of the {} {} points are unsteady, so other work may have slowed that run.", unsteady,
+                             all, isNew ? "new" : "base");
+    }
+    return {};
+}
+
 } // namespace
+
+std::string speedIntervalText(const Interval& interval)
+{
+    constexpr double widest = 10;
+    return interval.high <= widest * interval.low ? formatted("{:.2f}–{:.2f}", interval.low, interval.high)
+           : interval.high < 1                    ? formatted("under {:.2f}", interval.high)
+           : interval.low > 1                     ? formatted("over {:.2f}", interval.low)
+                                                  : "too wide to tell";
+}
 
 std::string verdictOf(const Comparison& comparison)
 {
@@ -97,9 +139,11 @@ std::string reachOf(const Comparison& comparison)
                                                       100 * *comparison.detectableInAFamily)
                                           : ""));
     if (const auto& host = comparison.hostRatio; host && std::abs(std::log(*host)) > comparison.thresholdPercent / 100)
-        sentences.push_back(formatted("The host itself ran at {} its earlier speed, so curves that it may have {} are "
-                                      "unclear.",
-                                      ratioText(host), *host < 1 ? "slowed" : "sped up"));
+        sentences.push_back(
+            formatted("The host itself ran at {} its earlier speed, so curves that it may have {} had to move further.",
+                      ratioText(host), *host < 1 ? "slowed" : "sped up"));
+    if (const auto noise = unsteadinessOf(comparison); !noise.empty())
+        sentences.push_back(noise);
     if (comparison.earlierRuns > 0)
         sentences.push_back(
             formatted("The noise was learned from {} in the history.", counted(comparison.earlierRuns, "other run")));
@@ -133,13 +177,7 @@ double weightOf(const CurveChange& curve)
 
 Figure figureOf(const CurveChange& curve)
 {
-    const auto alone = [](const Run& run, const Series& series, const char* title) {
-        auto side = std::make_shared<Run>(run.withoutSeries());
-        side->title = title;
-        side->series = {series};
-        return side;
-    };
-    auto figure = figureOf({alone(*curve.baseRun, *curve.baseSeries, "base"), alone(*curve.run, *curve.series, "new")},
+    auto figure = figureOf({sideOf(curve.repeats[0], "base"), sideOf(curve.repeats[1], "new")},
                            curve.series->experiment, {.asCurves = curve.points.size() > 1});
     figure.title += " · " + oneLine(curve.run->variantOf(*curve.series).title);
     for (auto& side : figure.curves) {

@@ -182,6 +182,7 @@ Weighed weigh(const Repeats& base, const Repeats& current)
     Weighed weighed{{run, series, devicesLabel(*baseRun, baseSeries->devices), devicesLabel(*run, series->devices)}};
     weighed.curve.baseRun = baseRun;
     weighed.curve.baseSeries = baseSeries;
+    weighed.curve.repeats = {base, current};
     std::set<X> xs;
     for (const auto& repeat : base)
         for (const auto& point : repeat.second->points)

@@ -70,8 +70,10 @@ std::string onImages(const Feature& feature)
     if (writes.empty())
         return {};
     const auto [slowest, fastest] = std::ranges::minmax(writes, {}, &Point::value);
-    auto text = formatted("Writing an image gets from {} to {}, by its format.", formatNumber(*slowest->value),
-                          formatValue(*fastest->value, "GB/s"));
+    const auto [least, most] = std::pair(formatValue(*slowest->value, "GB/s"), formatValue(*fastest->value, "GB/s"));
+    auto text = least == most ? formatted("Writing an image gets {}.", most)
+                              : formatted("Writing an image gets from {} to {}, by its format.",
+                                          formatNumber(*slowest->value), most);
     const auto* buffers =
         seriesWithTrait(feature.run, seriesInRole(feature.run, feature.deviceId, role::upload), trait::pinned);
     if (const auto time = buffers ? expectAt(*buffers, static_cast<Bytes>(slowest->work)) : std::nullopt)

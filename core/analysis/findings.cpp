@@ -241,8 +241,8 @@ std::string captionOf(const Figure& figure)
             groups[curve.series->devices].push_back(curve.series);
     Strings sentences;
     for (const auto& [devices, group] : groups)
-        if (const auto finding = showsOnePlace(figure.experiment) && figure.picture != Picture::Curves &&
-                                         figure.experiment.role == role::endToEnd
+        if (const auto finding = figure.picture == Picture::Phases && (figure.experiment.role == role::endToEnd ||
+                                                                       figure.experiment.headline == Headline::Last)
                                      ? leadAt(run, group, figure.x)
                                      : findingFor(run, figure.experiment, group);
             !finding.empty() && sentences.size() < 4)

@@ -75,7 +75,7 @@ RunPtr lastComparableTo(const RunPtr& run)
     std::size_t mostPoints = 0;
     for (const auto& file : findInHistory(isEarlier, 3 * mostComparisonsRead)) {
         const auto earlier = loadIfWhole(file);
-        if (const auto points = earlier ? pointsAgainst(earlier) : 0; points > mostPoints) {
+        if (const auto points = earlier ? pointsAgainst(earlier) : 0; points > mostPoints || !best) {
             mostPoints = points;
             best = earlier;
         }

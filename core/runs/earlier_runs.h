@@ -11,7 +11,8 @@ std::vector<explain::Rates::Source> earlierRunsOf(const std::string& host, const
 
 /// Finished runs that measured some of what this one did, on its devices and with its drivers and preset.
 Runs runsLike(const Run& run);
-/// The last run before this one that has most of its points, or else the one that has the most; or null.
+/// The last run before this one that has most of its points, or else the one that has the most, even if that is none.
+/// Null if none has any of its experiments.
 RunPtr lastComparableTo(const RunPtr& run);
 
 /// Puts the best of the latest curves in place of those that the kernels are only held against.

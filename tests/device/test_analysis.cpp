@@ -198,8 +198,46 @@ private Q_SLOTS:
         const auto answer = [&](double rate) { return plainText(adviceOn(run, {.size = 4 * MiB, .rate = rate})); };
         VERIFY_CONTAINS(answer(60), "It does not fit: the serial stream missed 3 of 4 deadlines");
         VERIFY_CONTAINS(answer(90), "It does not fit: the serial stream missed 3 of 4 deadlines at only 60 a second");
+        VERIFY_CONTAINS(answer(58), "It does not fit reliably: the serial stream, with a little more to do, missed 3");
         VERIFY_CONTAINS(answer(10), "It fits");
         QCOMPARE(answer(10).find("deadlines"), std::string::npos);
+    }
+
+    void aStreamThatCannotReachTheRateOverrulesTheSum()
+    {
+        auto run = *simulate();
+        auto flatOut = planRun({.selectors = {"stream.throughput/serial"}, .settings = {"read-back=no", "kernel-ms=4"}},
+                               describe(builtInExperiments()), run.devices);
+        auto& stream = flatOut.series.front();
+        stream.unit = "frames/s";
+        summarise(stream, stream.points.emplace_back(
+                              Point{.x = 4 * MiB, .status = Status::Ok, .work = 1, .seconds = {{8e-3}}}));
+        append(run.catalogue, flatOut.catalogue);
+        run.series.push_back(stream);
+        const auto answer = [&](double rate, double kernel) {
+            return plainText(adviceOn(run, {.size = 4 * MiB, .rate = rate, .kernelSeconds = kernel}));
+        };
+        VERIFY_CONTAINS(answer(200, 4e-3), "a stream managed only 125 frames a second");
+        VERIFY_CONTAINS(answer(100, 4e-3), "It fits");
+        VERIFY_CONTAINS(answer(200, 1e-3), "It fits");
+    }
+
+    void aRouteThatEndsBeforeTheSizeIsNamed()
+    {
+        auto run = *simulate();
+        std::erase_if(run.series[1].points, [](const Point& point) { return point.x > MiB; });
+        VERIFY_CONTAINS(plainText(adviceOn(run, {.size = 4 * MiB})), "no figure at this size for \"pinned, direct\"");
+        QCOMPARE(plainText(adviceOn(run, {.size = MiB})).find("no figure"), std::string::npos);
+    }
+
+    void aComparisonDrawsAllRunsOfASideAndNoAbsurdInterval()
+    {
+        const auto figure = figureOf(compareRuns({simulate(3), simulate(1), simulate(1)}, {simulate(1)}).curves.at(0));
+        VERIFY_CONTAINS(figure.curves.at(0).label, "base (3 runs)");
+        QVERIFY(std::abs(*figure.curves[0].series->points.back().value / *figure.curves[1].series->points.back().value -
+                         1) < 0.1);
+        QCOMPARE(mapped(std::vector<Interval>{{0.8, 0.9}, {0.001, 4000}, {0.01, 0.5}, {2, 90}}, speedIntervalText),
+                 (Strings{"0.80–0.90", "too wide to tell", "under 0.50", "over 2.00"}));
     }
 
     void theSimplestOfTiedRoutesIsRecommended()

@@ -81,6 +81,8 @@ private Q_SLOTS:
 
         QCOMPARE(mapped(trace::seriesOf(home / "a.2.cltrace"), trace::fileName),
                  (Strings{"a.1.cltrace", "a.2.cltrace", "a.3.cltrace"}));
+        VERIFY_CONTAINS(Shell(home, "clscope compare --base a.1.cltrace ./a.1.cltrace --new b.?.cltrace").errors,
+                        "named twice");
         VERIFY_CONTAINS(Shell(home, "clscope summary a.?.cltrace").errors, "are repeats of a program");
         QVERIFY(slower.out.find("mixes") == std::string::npos);
         const Shell stale(home, "clscope trace --repeat 2 -o a.cltrace -- clinfo -l && "

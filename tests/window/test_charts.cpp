@@ -6,8 +6,10 @@
 #include "ui/reports/exports.h"
 #include "ui/shell/main_window.h"
 
+#include <QAreaSeries>
 #include <QChart>
 #include <QDoubleSpinBox>
+#include <QLineSeries>
 
 using namespace clscope;
 
@@ -57,6 +59,21 @@ private Q_SLOTS:
     }
 
     void cleanup() { window.reset(); }
+
+    void aBandThatLeavesThePlotKeepsItsSlope()
+    {
+        auto run = std::make_shared<Run>(*simulate(1, 0.001));
+        auto& last = run->series[1].points.back();
+        last.high = 1.9 * *last.low;
+        window->workspace().show({run});
+        chart->repaint();
+        QList<QPointF> top;
+        for (auto* item : chart->findChild<QGraphicsScene*>()->items())
+            if (const auto* drawn = qobject_cast<QChart*>(item->toGraphicsObject()))
+                top = drawn->findChildren<QAreaSeries*>().back()->upperSeries()->points();
+        QCOMPARE(top.size(), std::ssize(run->series[1].points) + 1);
+        QCOMPARE(top[top.size() - 2].y(), top.back().y());
+    }
 
     void qtChartsDrawsLinesBandsPointsAndBars()
     {

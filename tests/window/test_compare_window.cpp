@@ -107,6 +107,18 @@ private Q_SLOTS:
         VERIFY_CONTAINS(textOf("Sides"), "Driver: 1 → 2.");
     }
 
+    void aRunBeforeThatCannotBeComparedSaysWhy()
+    {
+        auto deeper = slowedBy(1, 1);
+        for (auto& series : deeper->series)
+            series.parameters["depth"] = 4;
+        keep(deeper, 1, "1");
+        window->workspace().show({keep(slowedBy(1, 1), 2, "1")});
+        trigger("Compare");
+        click("Compare with the run before");
+        QTRY_COMPARE(textOf("Verdict"), "Nothing could be compared: measured with other settings.");
+    }
+
     void theUnclearCurvesAreMeasuredAgainAndNoOthers()
     {
         const auto devices = window->workspace().inventories().at("").devices();
@@ -118,13 +130,18 @@ private Q_SLOTS:
             run->plan.sizes = {4 * KiB};
             return run;
         };
-        window->workspace().show({side("new"), side("old")});
+        auto regressed = side("new");
+        regressed->series[1] = simulate(3)->series[1];
+        window->workspace().show({regressed, side("old")});
         trigger("Compare");
+        VERIFY_CONTAINS(textOf("Verdict"), "1 regression");
         click("Measure the unclear curves again");
         QTRY_VERIFY_WITH_TIMEOUT(!window->workspace().running(), 60000);
         const auto& runs = window->workspace().runs();
         QCOMPARE(mapped(runs.at(0)->series, &Series::variant), Strings{"paged-direct"});
-        QCOMPARE(runs.at(1)->id, "old");
+        QCOMPARE(runs.at(2)->id, "old");
+        QTRY_VERIFY(textOf("Verdict").find(" in 2 curves") != std::string::npos);
+        QCOMPARE(textOf("Verdict").find(" regression"), 1U);
     }
 
     void aFigureOverTimeMarksTheDriverAndOpensItsRuns()

@@ -73,10 +73,26 @@ QList<QPointF> Plot::onAxes(const QList<QPointF>& points) const
     return placed;
 }
 
+QList<QPointF> Plot::withCrossings(const QList<QPointF>& points) const
+{
+    const auto& y = m_geometry.y;
+    QList<QPointF> placed;
+    for (qsizetype i = 0; i < points.size(); ++i) {
+        const auto& before = points[std::max<qsizetype>(0, i - 1)];
+        const auto [from, to] = std::pair(onAxis(y, before.y()), onAxis(y, points[i].y()));
+        for (const double edge : from < to ? std::array{y.low, y.high} : std::array{y.high, y.low})
+            if (const double share = (onAxis(y, edge) - from) / (to - from); share > 0 && share < 1)
+                placed.emplace_back(std::lerp(onAxes({before}).front().x(), onAxes({points[i]}).front().x(), share),
+                                    onAxis(y, edge));
+        placed += onAxes({points[i]});
+    }
+    return placed;
+}
+
 QLineSeries* Plot::lineThrough(const QList<QPointF>& points) const
 {
     auto* line = new QLineSeries;
-    line->replace(onAxes(points)); // far cheaper than appending
+    line->replace(withCrossings(points)); // far cheaper than appending
     return line;
 }
 

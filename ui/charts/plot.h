@@ -30,6 +30,8 @@ public:
 
 private:
     QList<QPointF> onAxes(const QList<QPointF>& points) const;
+    /// The same, with a further point wherever a line leaves the plot, so that it keeps its slope.
+    QList<QPointF> withCrossings(const QList<QPointF>& points) const;
     QLineSeries* lineThrough(const QList<QPointF>& points) const;
 
     const Geometry& m_geometry;

@@ -256,8 +256,12 @@ void ComparePage::settle()
 {
     const auto& comparison = m_open->comparison;
     const auto& curve = *findBy(comparison.curves, &CurveChange::change, Change::Unclear);
-    Q_EMIT settlingWanted(planToSettle(comparison), measuredDevices(*curve.run),
-                          curve.baseRun == curve.run ? nullptr : curve.baseRun);
+    // The curves that are settled keep their verdicts, so their runs stay on the new side.
+    const auto others = curve.baseRun == curve.run ? Runs() : m_workspace.wholeRuns();
+    const int newRuns = std::min(m_newRuns->value(), static_cast<int>(others.size()) - 1) + 1;
+    Q_EMIT settlingWanted(planToSettle(comparison), measuredDevices(*curve.run), others);
+    if (m_workspace.running())
+        m_newRuns->setValue(newRuns);
 }
 
 void ComparePage::overlayPreviousRun()
@@ -269,8 +273,7 @@ void ComparePage::overlayPreviousRun()
             if (before)
                 m_workspace.show({run, before});
             else
-                m_sides->setText(
-                    "The history has no earlier run of this device with any of these curves, at these sizes.");
+                m_sides->setText("The history has no earlier run of this device with any of these experiments.");
         });
     });
 }

@@ -24,9 +24,9 @@ public:
     void save();
 
 Q_SIGNALS:
-    /// The new results are to be held against `base`, if there is one.
+    /// The new results are to be shown with `others`.
     void settlingWanted(const clscope::Plan& plan, const std::vector<clscope::Device>& devices,
-                        const clscope::RunPtr& base);
+                        const clscope::Runs& others);
 
 protected:
     void refresh() override;

@@ -65,13 +65,15 @@ void MainWindow::makePages()
         m_tabs->setCurrentWidget(advice);
     });
     connect(compare, &ComparePage::settlingWanted, this,
-            [this](Plan plan, const std::vector<Device>& devices, const RunPtr& base) {
+            [this](Plan plan, const std::vector<Device>& devices, Runs others) {
                 start([&] {
                     m_workspace.aim(plan, devices);
                     return plan;
                 });
-                if (m_workspace.running() && base)
-                    m_workspace.show({m_workspace.wholeRuns().front(), base});
+                if (m_workspace.running()) {
+                    others.insert(others.begin(), m_workspace.wholeRuns().front());
+                    m_workspace.show(others);
+                }
                 m_tabs->setCurrentWidget(m_compare);
             });
     connect(trend, &TrendPage::fileWanted, this, [this](const std::string& file) {

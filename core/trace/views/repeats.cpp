@@ -17,11 +17,6 @@ std::size_t seriesCountOf(const Profiles& side)
     return series.size() - series.count(0);
 }
 
-std::string intervalText(const RepeatedChange& one)
-{
-    return formatted("{:.2f}–{:.2f}", one.interval.low, one.interval.high);
-}
-
 json::Out changeJson(const RepeatedChange& one)
 {
     return {{"name", one.name},
@@ -108,15 +103,16 @@ Document comparisonDocument(const RepeatedComparison& comparison)
                           : whole.change == clscope::Change::Faster ? "The program got faster"
                           : whole.change == clscope::Change::Same   ? "The program is as fast as before"
                                                                     : "Could not tell; record more traces";
-    Document document{Heading{1, "Comparison of traces"},
-                      Paragraph{formatted("{}: {:.2f}× the speed (95% interval {}), at a threshold of {:g}%.", verdict,
-                                          whole.speed(), intervalText(whole), comparison.thresholdPercent),
-                                whole.change == clscope::Change::Slower},
-                      Paragraph{formatted(
-                          "The base has {}, and the new side {}.{} The interval cannot see a load on the machine that "
-                          "lasted for all of one side.",
-                          counted(comparison.base.size(), "trace"), comparison.current.size(),
-                          comparison.leftOutCold ? " A first run that filled the driver's caches is left out." : "")}};
+    Document document{
+        Heading{1, "Comparison of traces"},
+        Paragraph{formatted("{}: {:.2f}× the speed (95% interval {}), at a threshold of {:g}%.", verdict, whole.speed(),
+                            speedIntervalText(whole.interval), comparison.thresholdPercent),
+                  whole.change == clscope::Change::Slower},
+        Paragraph{
+            formatted("The base has {}, and the new side {}.{} The interval cannot see a load on the machine that "
+                      "lasted for all of one side.",
+                      counted(comparison.base.size(), "trace"), comparison.current.size(),
+                      comparison.leftOutCold ? " A first run that filled the driver's caches is left out." : "")}};
     append(document, mismatchesOf(comparison.base.front(), comparison.current.front()));
     for (const auto& [name, side] : {std::pair{"base", &comparison.base}, {"new side", &comparison.current}})
         if (const auto count = seriesCountOf(*side); count > 1)
@@ -132,7 +128,7 @@ Document comparisonDocument(const RepeatedComparison& comparison)
                                  formatSeconds(one.baseSeconds),
                                  formatSeconds(one.newSeconds),
                                  formatted("{:.2f}×", one.speed()),
-                                 intervalText(one),
+                                 speedIntervalText(one.interval),
                                  nameOf(one.change)};
               })});
     document.push_back(Heading{2, "A typical trace of each side"});
