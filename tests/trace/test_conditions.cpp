@@ -109,7 +109,9 @@ private Q_SLOTS:
                             "small-transfers");
         };
         QVERIFY(merges([](auto&, auto&) {}));
-        QVERIFY(!merges([](MadeUpTrace& it, const Range& piece) { it.on(0, 1).transfer(down, piece, 20 * us); }));
+        for (const auto direction : {up, down})
+            QVERIFY(
+                !merges([=](MadeUpTrace& it, const Range& piece) { it.on(0, 1).transfer(direction, piece, 20 * us); }));
         QVERIFY(!merges([](MadeUpTrace& it, const Range& piece) {
             if (piece.offset == 0) // the pieces are to come from this
                 it.transfer(down, it.whole(1), 20 * us, 0, false);
@@ -118,6 +120,21 @@ private Q_SLOTS:
             it.enqueue({.kind = WorkKind::Other, .function = Function::clEnqueueNativeKernel}, us);
             it.trace->commands.back().data = touchesAnything;
         }));
+    }
+
+    void piecesThatAnotherQueuePatchesMergeOnlyInBetween()
+    {
+        for (const bool patches : {false, true})
+            QCOMPARE(says("small-transfers", "between two of its commands",
+                          [&, data = Word{0}](MadeUpTrace& it, Word) mutable {
+                              for (Bytes at = 0; at < 16 * KiB; at += KiB) {
+                                  it.on(0, 0).transfer(up, {0, true, at, KiB}, 20 * us, ++data);
+                                  if (patches && at == 7 * KiB)
+                                      it.on(0, 1).transfer(up, {0, true, at, 4}, 20 * us, ++data);
+                              }
+                              it.reads(0, 20 * us);
+                          }),
+                     patches);
     }
 
     void aPoolKeepsContextsApartAndWaitsForTheDevice()
@@ -135,6 +152,27 @@ private Q_SLOTS:
         VERIFY_CONTAINS(fixFor([](trace::Memory& one, Word round) { one.context = round % 2; }), "several contexts");
         VERIFY_CONTAINS(fixFor([](trace::Memory& one, Word) { one.byAddress = one.needsNoCommand = true; }),
                         "The host, too");
+    }
+
+    void aTableInSeveralPlacesNeedsAFlagForEach()
+    {
+        for (const Index buffers : {1, 2})
+            QCOMPARE(says("repeated-upload", "fills 2 places",
+                          [&](MadeUpTrace& it, Word round) {
+                              it.transfer(up, it.whole(round % buffers), ms, 7), it.reads(round % buffers, ms);
+                          }),
+                     buffers == 2);
+    }
+
+    void aKeptBufferMustBeFilledBeforeOtherQueuesReadIt()
+    {
+        for (const Index queues : {1, 2})
+            QCOMPARE(says("repeated-upload", "Let the first upload end",
+                          [&](MadeUpTrace& it, Word round) {
+                              const auto copy = it.on(0, round % queues).buffer(MiB);
+                              it.transfer(up, it.whole(copy), ms, 7, false), it.reads(copy, ms);
+                          }),
+                     queues == 2);
     }
 
     void equalBytesFromOtherMemoryMayBeChance()

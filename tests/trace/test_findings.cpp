@@ -79,6 +79,10 @@ private Q_SLOTS:
                                   "const-discarded",
                                   "two-contexts",
                                   "printing",
+                                  "printing-through-a-macro",
+                                  "printing-in-a-made-kernel",
+                                  "table-that-is-given-up",
+                                  "table-behind-an-event",
                                   "status-checked"})
             QTest::newRow(scene) << "";
         QTest::newRow("round-trip") << "round-trip 39";
@@ -92,6 +96,10 @@ private Q_SLOTS:
         QTest::newRow("copied-table") << "repeated-upload 39";
         QTest::newRow("copied-image") << "repeated-upload 39";
         QTest::newRow("image-in-other-shapes") << "repeated-upload 36";
+        for (const char* scene : {"table-that-is-migrated", "table-that-is-looked-at", "table-beside-an-idle-event"})
+            QTest::newRow(scene) << "repeated-upload 39";
+        for (const char* scene : {"beside-an-unused-macro", "waited-by-a-marker"})
+            QTest::newRow(scene) << "finish-per-launch 40";
         QTest::newRow("unread") << "unused-transfer 40";
         QTest::newRow("beside-a-printing-kernel") << "finish-per-launch 40";
         QTest::newRow("beside-fine-grain") << "finish-per-launch 40";
@@ -145,6 +153,8 @@ private Q_SLOTS:
             VERIFY_CONTAINS(fixOf("buffer-churn"), words);
         traced(home, "habits fields-in-maps");
         VERIFY_CONTAINS(fixOf("small-transfers"), "map their whole range once");
+        traced(home, "habits table-and-accumulator");
+        VERIFY_CONTAINS(fixOf("repeated-upload"), "Those uploads must stay");
         traced(home, "habits image-in-other-shapes");
         VERIFY_CONTAINS(fixOf("repeated-upload"), "Up to 4 different contents take turns");
         traced(home, "habits const-table");

@@ -391,6 +391,35 @@ private Q_SLOTS:
         }
     }
 
+    void narrowLaunchesSideBySideLeaveNothingIdle()
+    {
+        for (const bool together : {false, true}) {
+            MadeUpTrace run;
+            run.repeat(10, [&](MadeUpTrace& it) {
+                it.on(0, 0).launch(5 * ms, 64);
+                if (together)
+                    it.engines.clear(), it.on(0, 1).launch(5 * ms, 64);
+                it.finish();
+            });
+            QCOMPARE(contains(habitsIn(run.profile()), "tiny-kernels"), !together);
+        }
+    }
+
+    void snapshotsThatAreUsedAtTheEndDoNotPileUp()
+    {
+        for (const bool areUsed : {false, true}) {
+            MadeUpTrace run;
+            run.repeat(200, [](MadeUpTrace& it) {
+                it.writes(it.buffer(MiB), ms);
+                for (int step = 0; step < 20; ++step)
+                    it.launch(ms);
+            });
+            for (Index memory = 0; areUsed && memory < 200; ++memory)
+                run.reads(memory, ms);
+            QCOMPARE(contains(habitsIn(run.profile()), "growing-memory"), !areUsed);
+        }
+    }
+
     void smallImagesCannotMoveAsOne()
     {
         MadeUpTrace run;

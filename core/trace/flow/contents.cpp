@@ -26,6 +26,8 @@ void Contents::take(const Call& call)
         m_lastLook = action == Action::EventCallback ? none : std::max(m_lastLook, index);
     m_openEvents +=
         (action == Action::CreateEvent) - (static_cast<Function>(call.function) == Function::clSetUserEventStatus);
+    if (static_cast<Function>(call.function) == Function::clEnqueueWaitForEvents) // whose list is not followed
+        m_heldUntil = none;
     if (call.memory() == none)
         return;
     const auto& memory = m_trace.memories[call.memory()];
@@ -47,14 +49,19 @@ void Contents::takeCommand(const Call& call)
     const auto footprint = footprintOf(m_trace, command);
     const auto action = call.info().action;
     // Behind an event that the program has yet to set, a command may run at any later time, and find other data.
-    if (footprint.unknown || m_openEvents > 0) {
+    const bool isHeld = isHeldBack(index);
+    if (isHeld && !footprint.unknown && action == Action::Marker)
+        return;
+    if (footprint.unknown || isHeld) {
         m_unknown.push_back(index);
-        if (m_openEvents > 0 && !work.blocking && work.crossesTheLink())
+        if (isHeld && !work.blocking && work.crossesTheLink())
             m_unsettled.push_back(index);
         m_lastLook = std::max(m_lastLook, index);
         return work.blocking ? void() : expectOnHost(call, 0, everywhere);
     }
-    if (!m_trace.awaitedBy(index).empty() || m_waits.sharesWithHost(command)) // so may a command
+    if (m_waits.followsOtherQueues(call) || m_waits.sharesWithHost(command) ||
+        (!m_trace.awaitedBy(index).empty() &&
+         m_trace.queues[static_cast<std::size_t>(command.queue)].outOfOrder)) // so may a command
         m_lastLook = std::max(m_lastLook, index);
     for (const auto& range : footprint.reads)
         if (action != Action::Map || work.kind == WorkKind::Transfer)
@@ -87,6 +94,19 @@ void Contents::takeCommand(const Call& call)
         (action == Action::CopyAddresses || (!footprint.writes.empty() && m_waits.sharesWithHost(command)) ||
          (!command.moves && m_trace.bindings[command.data].reachesHost)))
         expectOnHost(call, 0, everywhere);
+}
+
+bool Contents::isHeldBack(Index call)
+{
+    if (m_openEvents <= 0)
+        return false;
+    const auto awaited = m_trace.awaitedBy(call);
+    for (const auto& [waiter, made] : awaited)
+        if (made == none || !m_trace.calls[made].hasCommand() || awaited.size() >= mostWaits) {
+            const auto set = m_trace.userEvents.find(made);
+            m_heldUntil = std::max(m_heldUntil, made == none || set == m_trace.userEvents.end() ? none : set->second);
+        }
+    return call < m_heldUntil;
 }
 
 bool Contents::isCurrent(Index memory, const Version& version) const
@@ -182,8 +202,15 @@ void Contents::download(const Crossing& download)
         isCurrent(download.range.memory, known->second))
         state.changesUnseen |= known->second.hashes.differFrom(download.hashes);
     const auto* held = versionAt(download.range, download.hashes);
+    bool isALook = false; // at a part of what is known
+    overlapping(state.versions, download.range, [&](Bytes offset, const Version& version) {
+        isALook |= version.size > download.range.size && offset <= download.range.offset &&
+                   download.range.offset + download.range.size <= offset + version.size &&
+                   isCurrent(download.range.memory, version);
+        return false;
+    });
     // What was uploaded and only looked at since is no result of the device's.
-    if (!memory.needsNoCommand && !memory.byAddress &&
+    if (!memory.needsNoCommand && !memory.byAddress && !isALook &&
         !(held && !held->downloaded && isCurrent(download.range.memory, *held)))
         hold(download, true);
 }
@@ -307,8 +334,9 @@ bool Contents::isNeverWritten(Index memory) const
 bool Contents::holds(const Candidate& candidate) const
 {
     using enum Needless::Why;
-    const auto& [why, compared, call, memory, origin, besideEdits] = candidate.needless;
-    const Index site = m_trace.calls[call].site;
+    const auto why = candidate.needless.why;
+    const auto memory = candidate.needless.memory;
+    const Index site = m_trace.calls[candidate.needless.call].site;
     if (why == NeverRead || why == NeverSeen)
         return true;
     if (m_states[memory].changesUnseen || (candidate.source != none && m_states[candidate.source].changesUnseen))
@@ -339,7 +367,10 @@ std::vector<Needless> Contents::finish()
     for (const auto& candidate : m_found)
         if (holds(candidate)) {
             needless.push_back(candidate.needless);
-            needless.back().besideEdits = m_comparisons[m_trace.calls[candidate.needless.call].site].misled;
+            const Index site = m_trace.calls[candidate.needless.call].site;
+            const auto restores = m_restoring.lower_bound({site, 0});
+            needless.back().besideEdits = m_comparisons[site].misled;
+            needless.back().besideRestores = restores != m_restoring.end() && restores->first == site;
             if (candidate.needless.why == Needless::Why::InAnotherBuffer)
                 standIns.insert(candidate.source);
         }

@@ -71,6 +71,8 @@ private:
     };
 
     void takeCommand(const Call& call);
+    /// Whether some command waits for an event that the program has yet to set.
+    bool isHeldBack(Index call);
     void upload(const Crossing& upload, bool mayBeLeftOut);
     void download(const Crossing& download);
     /// False if the whole hashes show that the samples misled.
@@ -101,6 +103,7 @@ private:
     std::vector<Index> m_unsettled;
     std::vector<Candidate> m_found;
     Index m_lastLook = 0;
+    Index m_heldUntil = 0;
     std::int64_t m_openEvents = 0;
 };
 

@@ -19,8 +19,9 @@ struct Needless {
     bool compared; ///< in every byte, and not only in samples
     Index call;    ///< a command's, or that of a buffer which is made from the host's data
     Index memory;
-    Index origin = none;      ///< the call that the data crossed by before
-    bool besideEdits = false; ///< at times, its line sends bytes that differ where samples do not look
+    Index origin = none;         ///< the call that the data crossed by before
+    bool besideEdits = false;    ///< at times, its line sends bytes that differ where samples do not look
+    bool besideRestores = false; ///< in other buffers, its line puts back what was overwritten
 };
 
 /// An upload of the host's memory that a download had filled, so that it may hold what the host made of that result.

@@ -58,6 +58,17 @@ bool WaitAudit::sharesWithHost(const Command& command) const
            std::ranges::any_of(footprint.reads, isShared) || std::ranges::any_of(footprint.writes, isShared);
 }
 
+bool WaitAudit::followsOtherQueues(const Call& call) const
+{
+    return std::ranges::any_of(m_trace.awaitedBy(m_trace.indexOf(call)), [&](const auto& awaited) {
+        if (awaited.second == none || !m_trace.calls[awaited.second].hasCommand())
+            return true;
+        const auto& made = m_trace.calls[awaited.second];
+        return m_trace.commandOf(made).queue != m_trace.commandOf(call).queue &&
+               !(made.thread == call.thread && isKnownDone(awaited.second));
+    });
+}
+
 void WaitAudit::enqueue(const Call& call)
 {
     const auto index = m_trace.indexOf(call);
@@ -86,10 +97,7 @@ void WaitAudit::enqueue(const Call& call)
     }
 
     // Through an event of another queue, a wait for this command may deliver anything.
-    const bool followsOthers = std::ranges::any_of(m_trace.awaitedBy(index), [&](const auto& awaited) {
-        return awaited.second == none || !m_trace.calls[awaited.second].hasCommand() ||
-               m_trace.commandOf(m_trace.calls[awaited.second]).queue != command.queue;
-    });
+    const bool followsOthers = followsOtherQueues(call);
     queue.last = index + 1;
     if (m_trace.workOf(command).blocking)
         waitFor(call, number, index + 1, followsOthers);

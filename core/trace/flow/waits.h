@@ -16,6 +16,8 @@ public:
     bool isKnownDone(Index call) const;
     /// Whether the host, or another API, can see or change what the command touches, with no further command.
     bool sharesWithHost(const Command& command) const;
+    /// Whether its wait list has a user event, or a command of another queue that may not be done.
+    bool followsOtherQueues(const Call& call) const;
     bool isMapped(Index memory) const { return m_mappings[memory] > 0; }
 
 private:

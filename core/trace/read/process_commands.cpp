@@ -18,6 +18,14 @@ void makeTransfer(Work& work, Direction direction, Route route)
     work.route = route;
 }
 
+bool onlyMigrates(const CallRecord& record)
+{
+    constexpr Word contentUndefined = 1 << 1;
+    return contains(std::array{Function::clEnqueueMigrateMemObjects, Function::clEnqueueSVMMigrateMem},
+                    record.function()) &&
+           record.has('f') && !(record['f'] & contentUndefined);
+}
+
 Route directRoute(AddressKind host)
 {
     return std::array{Route::PagedDirect, Route::PinnedDirect, Route::Svm, Route::Usm}[static_cast<std::size_t>(host)];
@@ -83,7 +91,7 @@ Work ProcessReader::workOf(const CallRecord& record, Index command)
         work.kernel = recordingFor(record['o']).index;
         [[fallthrough]];
     case Action::FreeSvmLater:
-    case Action::OtherCommand: made.data = touchesAnything; break;
+    case Action::OtherCommand: made.data = onlyMigrates(record) ? touchesNothing : touchesAnything; break;
     default: {
         const auto move = moveOf(record, work, command);
         made.moves = made.data != touchesAnything;

@@ -180,7 +180,7 @@ void ProcessReader::noteProbing(const CallRecord& record, Index call, ThreadNote
     const auto action = record.info().action;
     const int result = m_trace.calls[call].result;
     const bool allocates = action >= Action::CreateBuffer && action <= Action::AllocateHostUsm;
-    if (action == Action::Query)
+    if (action == Action::Query || action == Action::Finish)
         return;
     const std::pair<Word, Word> attempt{Word{record.head().kind},
                                         action == Action::Launch ? record['o'] : Word{record.site()}};

@@ -129,6 +129,53 @@ std::map<std::string_view, Words> originsIn(std::string_view source)
     return origins;
 }
 
+struct Definition {
+    Words names; ///< several, where #if or an attribute leaves that open
+    std::set<std::string_view> words;
+    bool isMacro = false;
+};
+
+/// Takes the rest of a preprocessor's line.
+std::string_view takeDirective(std::string_view& text)
+{
+    auto end = text.find('\n');
+    while (end != text.npos && (text.substr(0, end).ends_with('\\') || text.substr(0, end).ends_with("\\\r")))
+        end = text.find('\n', end + 1);
+    const auto line = text.substr(0, end);
+    text.remove_prefix(line.size());
+    return line;
+}
+
+/// Functions and macros, and the words that stand outside them all.
+std::pair<std::vector<Definition>, std::set<std::string_view>> definitionsIn(std::string_view source)
+{
+    std::vector<Definition> all;
+    std::set<std::string_view> outermost;
+    Definition function;
+    int depth = 0;
+    for (std::string_view before, token; !(token = takeToken(source)).empty(); before = token) {
+        if (token == "#") {
+            auto line = takeDirective(source);
+            if (takeToken(line) != "define")
+                continue;
+            auto& macro = all.emplace_back(Definition{.names = {takeToken(line)}, .isMacro = true});
+            while (!line.empty())
+                macro.words.insert(takeToken(line));
+            continue;
+        }
+        (depth > 0 ? function.words : outermost).insert(token);
+        if (depth == 0 && token == "(" && isWord(before))
+            function.names.push_back(before);
+        else if (before == "void" && isWord(token))
+            function.names.push_back(token);
+        depth = std::max(0, depth + (token == "{") - (token == "}"));
+        if (depth == 0 && (token == "}" || token == ";"))
+            all.push_back(std::exchange(function, {}));
+    }
+    all.push_back(function);
+    return {all, outermost};
+}
+
 } // namespace
 
 Names castAwayIn(std::string_view source)
@@ -156,23 +203,25 @@ Word declaredIn(std::string_view source, std::string_view name, std::uint32_t co
 
 Names kernelsUsing(std::string_view source, std::initializer_list<std::string_view> beginnings)
 {
-    Names kernels;
-    Names head;
-    int depth = 0;
-    for (std::string_view token; !(token = takeToken(source)).empty();) {
-        depth += (token == "{") - (token == "}");
-        if (depth == 0 && (token == "}" || token == ";"))
-            head.clear();
-        else if (depth == 0)
-            head.emplace(token);
-        if (std::ranges::none_of(beginnings, [&](std::string_view one) { return token.starts_with(one); }))
-            continue;
-        if (depth > 0 && (head.contains("kernel") || head.contains("__kernel")))
-            kernels.insert(head.begin(), head.end());
-        else
-            kernels.emplace();
+    const auto beginsSo = [&](std::string_view word) {
+        return std::ranges::any_of(beginnings, [&](std::string_view one) { return word.starts_with(one); });
+    };
+    Names found;
+    if (std::ranges::none_of(beginnings, [&](std::string_view one) { return source.find(one) != source.npos; }))
+        return found;
+    auto [pending, outermost] = definitionsIn(source);
+    const auto uses = [&](const Definition& one) {
+        const bool does = std::ranges::any_of(
+            one.words, [&](std::string_view word) { return beginsSo(word) || found.contains(word); });
+        for (const auto name : does ? one.names : Words())
+            found.emplace(name);
+        if (does && one.isMacro && outermost.contains(one.names.front()))
+            found.emplace();
+        return does;
+    };
+    while (std::erase_if(pending, uses) > 0) {
     }
-    return kernels;
+    return found;
 }
 
 } // namespace clscope::recorder

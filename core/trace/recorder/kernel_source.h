@@ -16,7 +16,8 @@ Names castAwayIn(std::string_view source);
 /// A bit for each of the kernel's `count` arguments that is const. Several declarations may stand under #if, and it
 /// must be so in all.
 trace::Word declaredIn(std::string_view source, std::string_view name, std::uint32_t count, const Names& castAway);
-/// The words in the head of each kernel that has a word which begins like one of these; "" if any other code has.
+/// The functions and macros that have a word which begins like one of these, or that use such a function or macro.
+/// "" stands for every kernel, where such a macro may make kernels.
 Names kernelsUsing(std::string_view source, std::initializer_list<std::string_view> beginnings);
 
 } // namespace clscope::recorder

@@ -36,7 +36,7 @@ Habits loadBinaries(Facts& facts, const std::vector<Index>& builds)
 Habits buildTime(Facts& facts)
 {
     const auto& trace = facts.trace;
-    std::set<std::tuple<Index, Word, std::string>> built;
+    std::map<std::tuple<Index, Word, std::string>, std::size_t> built;
     std::map<Index, Habit> repeats;
     std::vector<Index> firsts;
     for (const auto* build : facts.summary.builds) {
@@ -44,7 +44,8 @@ Habits buildTime(Facts& facts)
             continue;
         const auto& program = trace.programs[build->program];
         // Each further device may need a build of its own.
-        if (built.emplace(program.process, program.source, build->options).second || trace.devices.size() > 1) {
+        if (++built[{program.process, program.source, build->options}] <=
+            std::max<std::size_t>(1, trace.devices.size())) {
             firsts.push_back(build->call);
             continue;
         }

@@ -44,6 +44,31 @@ bool ordersByEvents(const Facts& facts, const std::vector<bool>& goes)
     });
 }
 
+std::string severalAtOnce(const Habit& habit)
+{
+    const auto count = countText(habit.mostAtOnce);
+    return habit.mostAtOnce < 2 ? ""
+           : habit.pattern == Pattern::RepeatedUpload
+               ? formatted(" The line fills {} places. Each needs every change of its data, so keep a flag for each.",
+                           count)
+           : habit.pattern == Pattern::RepeatInNewBuffer
+               ? formatted(" Up to {} different contents take turns there, so keep one for each.", count)
+               : formatted(" Up to {} are in use at once, so keep that many.", count);
+}
+
+/// Where its commands are not all on one in-order queue.
+const char* orderToKeep(Pattern pattern)
+{
+    return pattern == Pattern::RoundTrip
+               ? " The two transfers are not on the same in-order queue, so keep two buffers and copy. Start the "
+                 "copy after the data is made, and let it end before any command uses either buffer."
+           : pattern <= Pattern::UnplacedPieces ? " Another queue moves data of that buffer too. Merge only the pieces "
+                                                  "that lie between two of its commands."
+           : pattern == Pattern::RepeatInNewBuffer
+               ? " Let the first upload end before any other command uses the buffer."
+               : " The snippet needs in-order queues, and this program's is out of order: change that first.";
+}
+
 /// Of the buffers that are kept, and no longer made and released each time.
 std::string keptBuffers(const Trace& trace, const Habit& habit, const std::vector<bool>& goes)
 {
@@ -53,11 +78,6 @@ std::string keptBuffers(const Trace& trace, const Habit& habit, const std::vecto
             kept.push_back(&memory);
     const auto anyHas = [&](bool Memory::* trait) { return std::ranges::any_of(kept, trait); };
     std::string text;
-    if (habit.mostAtOnce > 1)
-        text += formatted(" Up to {} {}.", countText(habit.mostAtOnce),
-                          habit.pattern == Pattern::RepeatInNewBuffer
-                              ? "different contents take turns there, so keep one for each"
-                              : "are in use at once, so keep that many");
     if (habit.pattern == Pattern::FilledBufferChurn && anyHas(&Memory::refusesWrites))
         text += " A write needs a buffer without CL_MEM_HOST_NO_ACCESS and CL_MEM_HOST_READ_ONLY.";
     if (std::ranges::adjacent_find(kept, std::not_equal_to(), &Memory::context) != kept.end())
@@ -83,7 +103,7 @@ std::string conditionsOf(const Facts& facts, const Habit& habit)
 {
     const auto& trace = facts.trace;
     const auto goes = removedBy(trace, habit.edit);
-    auto text = waitsThatStay(habit) + keptBuffers(trace, habit, goes);
+    auto text = waitsThatStay(habit) + severalAtOnce(habit) + keptBuffers(trace, habit, goes);
     if (habit.relatedWaitsThatStay > 0)
         text += formatted(" The download also serves as {} for earlier commands, so leave a clFinish in its place.",
                           many(habit.relatedWaitsThatStay, "wait"));
@@ -95,10 +115,7 @@ std::string conditionsOf(const Facts& facts, const Habit& habit)
     if (addsAWait(habit.pattern) && !trace.userEvents.empty())
         text += " The program has user events. While one holds a queue back, a call that blocks there never returns.";
     if (habit.leavesOrder)
-        text += habit.pattern == Pattern::RoundTrip
-                    ? " The two transfers are not on the same in-order queue, so keep two buffers and copy. Start the "
-                      "copy after the data is made, and let it end before any command uses either buffer."
-                    : " The snippet needs in-order queues, and this program's is out of order: change that first.";
+        text += orderToKeep(habit.pattern);
     if (habit.keepsOldBytes)
         text += " The pieces are mapped with their old contents. Unless the host sets every byte of each, map their "
                 "whole range once, and write nothing over it.";
@@ -112,6 +129,9 @@ std::string conditionsOf(const Facts& facts, const Habit& habit)
     if (habit.mayBeChance)
         text += " The upload is not seen to come from the download's memory. If the bytes are equal only by chance, "
                 "both must stay.";
+    if (habit.besideRestores)
+        text += " In other buffers, that line puts back data that commands have overwritten. Those uploads must stay, "
+                "although the host's bytes are the same.";
     if (habit.besideEdits)
         text += " The host does change a few of these bytes now and then, so the upload cannot leave the loop.";
     if (habit.restsOnConst)

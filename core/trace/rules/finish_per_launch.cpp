@@ -51,6 +51,8 @@ Habits finishPerLaunch(Facts& facts)
             continue;
         }
         const auto& command = trace.commandOf(call);
+        if (call.info().action == Action::Marker && trace.awaitedBy(index).empty() && facts.keepsInOrder(index, index))
+            continue;
         auto& [before, waits] = lanes[{Time{call.thread}, Time{command.queue}}];
         for (const auto wait : waits) {
             auto& habit = places[facts.placeOf(trace.calls[wait], command)];

@@ -50,9 +50,17 @@ Habits growingMemory(Facts& facts)
     };
     std::set<Index> parents;
     const bool followsPointers = findBy(trace.bindings, &Binding::reachesHost, true);
+    std::map<Index, Index> lastMade; // by site
     for (const auto& memory : trace.memories)
-        if ((memory.released == none || memory.released > last) && !memory.outlivesItsHandle &&
-            !mayBeInUse(trace, memory, last, followsPointers))
+        lastMade[trace.calls[memory.created].site] = memory.created;
+    // What is used again once its pile is complete was kept for that.
+    const auto isKeptForLater = [&](const Memory& memory) {
+        const auto complete = lastMade[trace.calls[memory.created].site];
+        return memory.lastUse != none && memory.firstUse < complete && memory.lastUse > complete;
+    };
+    for (const auto& memory : trace.memories)
+        if (!isKeptForLater(memory) && (memory.released == none || memory.released > last) &&
+            !memory.outlivesItsHandle && !mayBeInUse(trace, memory, last, followsPointers))
             add(memory.created, false, bytesKeptBy(trace, memory, parents));
 
     for (const auto call : trace.unreleasedEvents)

@@ -35,6 +35,23 @@ std::optional<Pattern> faultOf(const Work& work, const TracedDevice& device, dou
     return groupSizeOf(work) <= (device.isCpu ? 2 : 4) ? std::optional(Pattern::SmallGroups) : std::nullopt;
 }
 
+/// By work: the time in which its launches ran beside another kernel on their device.
+std::vector<double> secondsBesideOthers(const Trace& trace)
+{
+    std::vector<double> seconds(trace.works.size());
+    std::vector<const Command*> latest(trace.devices.size());
+    for (const auto& command : trace.commands) {
+        if (trace.workOf(command).kind != WorkKind::Kernel)
+            continue;
+        auto& other = latest[trace.deviceIndexOf(command)];
+        if (other && other->end > command.start)
+            for (const auto* one : {other, &command})
+                seconds[one->work] += inSeconds(std::min<Time>(other->end, command.end) - command.start);
+        other = !other || command.end > other->end ? &command : other;
+    }
+    return seconds;
+}
+
 } // namespace
 
 Habits launchShape(Facts& facts)
@@ -46,10 +63,12 @@ Habits launchShape(Facts& facts)
             if (const auto& command = trace.commandOf(call); inSeconds(command.span().length()) > shortestSeconds)
                 launches[{command.work, facts.roleOf(command)}].add(command.call, inSeconds(command.span().length()));
 
+    const auto shared = launches.empty() ? std::vector<double>() : secondsBesideOthers(trace);
     std::map<std::tuple<Index, Index, Pattern>, Habit> places;
     for (const auto& [key, all] : launches)
         if (const auto pattern = faultOf(trace.works[key.first], trace.devices[key.second],
-                                         all.seconds / static_cast<double>(all.count))) {
+                                         all.seconds / static_cast<double>(all.count));
+            pattern && (pattern != Pattern::NarrowLaunches || 2 * shared[key.first] < all.seconds)) {
             auto& habit = places[{trace.works[key.first].kernel, key.second, *pattern}];
             habit.pattern = *pattern;
             habit.unpriced = Finding::Unpriced::HasNoPrice;

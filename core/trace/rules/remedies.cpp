@@ -97,7 +97,8 @@ Remedy remedyFor(Pattern pattern)
             "    process(queue, buffer);"};
     case Pattern::RoundTrip:
         return {"round-trip", "Data is downloaded, and uploaded again unchanged",
-                "Leave the data on the device: use its buffer again, or clEnqueueCopyBuffer if you need two. Upload "
+                "Leave the data on the device: use its buffer again, as CL_MEM_READ_WRITE, or clEnqueueCopyBuffer if "
+                "you need two. Upload "
                 "only after the host has changed the data. Download only when the host needs it; the saving assumes "
                 "that it does not, and the low end of the range assumes that it does.",
                 "if (host_has_changed_it)\n"
@@ -162,15 +163,15 @@ Remedy remedyFor(Pattern pattern)
                 "    process(queue, buffer);\n"
                 "}"};
     case Pattern::KernelChurn:
-        return {
-            "kernel-churn", "A kernel object is made again for each launch",
-            "Keep each of these kernel objects for the next launch, and set all of its arguments again. Threads must "
-            "not share one. Release it before its program is built again.",
-            "cl_kernel kernel = clCreateKernel(program, name, &error); /* once */\n"
-            "for (int step = 0; step < steps; ++step) {\n"
-            "    clSetKernelArg(kernel, 0, sizeof step, &step);\n"
-            "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
-            "}"};
+        return {"kernel-churn", "A kernel object is made again for each launch",
+                "Keep each of these kernel objects for the next launch, one for each program and context, and set all "
+                "of its arguments again. Threads must "
+                "not share one. Release it before its program is built again.",
+                "cl_kernel kernel = clCreateKernel(program, name, &error); /* once */\n"
+                "for (int step = 0; step < steps; ++step) {\n"
+                "    clSetKernelArg(kernel, 0, sizeof step, &step);\n"
+                "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
+                "}"};
     case Pattern::ShortLaunches:
         return {"tiny-kernels", "Kernels are shorter than the cost of a launch",
                 "If the launches work on separate pieces, cover them all with one range. If they are steps, loop "
@@ -198,11 +199,12 @@ Remedy remedyFor(Pattern pattern)
                 "clEnqueueNDRangeKernel(queue, kernel, dimensions, NULL, global, NULL /* local */, 0, NULL, NULL);"};
     case Pattern::AwkwardGlobalSize:
         return {"tiny-kernels", "The global size forces tiny work-groups",
-                "Round the global size up, and make the extra work-items return at once. A kernel that uses "
+                "Round the global size up, keep any global offset, and make the extra work-items return at once. A "
+                "kernel that uses "
                 "get_global_size or barriers must be changed to match.",
                 "size_t global = (count + 255) / 256 * 256;\n"
-                "/* first in the kernel: if (get_global_id(0) >= count) return; */\n"
-                "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);"};
+                "/* first in the kernel: if (get_global_id(0) - get_global_offset(0) >= count) return; */\n"
+                "clEnqueueNDRangeKernel(queue, kernel, 1, offset, &global, NULL, 0, NULL, NULL);"};
     case Pattern::IdleDevice:
         return {"idle-device", "The device is idle while the host works",
                 "Unless the next piece of work needs this one's result, or the program is pacing itself, do the host's "
@@ -228,7 +230,8 @@ Remedy remedyFor(Pattern pattern)
                 "The kernels may keep data on the device from frame to frame, so leave them and their buffers on their "
                 "queue. Unless the host needs a frame's result for the next, move only the large transfers to three "
                 "further queues, each with its own staging buffers and pinned host memory. A buffer that carries "
-                "nothing to the next frame needs no copy: give the kernels the staging buffer. Within a frame, keep "
+                "nothing to the next frame needs no copy: give the kernels the staging buffer. An upload that stays "
+                "must block, or have host memory for each lane. Within a frame, keep "
                 "any wait for a value that the host uses.",
                 "int lane = frame % 3;\n"
                 "clFinish(moves[lane]); /* only now use its last result, and refill its memory */\n"

@@ -90,7 +90,7 @@ const char* inPython(Pattern pattern)
         return "kernel(queue, (count,), None, buffer)  # one work-item for each element, in place of a loop";
     case Pattern::SmallGroups: return "kernel(queue, shape, None, buffer)  # None lets the driver choose";
     case Pattern::AwkwardGlobalSize:
-        return "# first in the kernel: if (get_global_id(0) >= count) return;\n"
+        return "# first in the kernel: if (get_global_id(0) - get_global_offset(0) >= count) return;\n"
                "kernel(queue, ((count + 255) // 256 * 256,), None, buffer, numpy.uint64(count))";
     case Pattern::IdleDevice:
         return "kernel(queue, shape, None, buffer)\n"
@@ -218,8 +218,8 @@ const char* inCpp(Pattern pattern)
     case Pattern::SmallGroups:
         return "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global, cl::NullRange /* local */);";
     case Pattern::AwkwardGlobalSize:
-        return "// first in the kernel: if (get_global_id(0) >= count) return;\n"
-               "queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange((count + 255) / 256 * 256));";
+        return "// first in the kernel: if (get_global_id(0) - get_global_offset(0) >= count) return;\n"
+               "queue.enqueueNDRangeKernel(kernel, offset, cl::NDRange((count + 255) / 256 * 256));";
     case Pattern::IdleDevice:
         return "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
                "queue.flush();\n"

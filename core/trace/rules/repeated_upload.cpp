@@ -2,28 +2,52 @@
 #include "trace/rules/rule.h"
 
 namespace clscope::trace {
+namespace {
+
+/// Of one line.
+struct Repeats {
+    std::set<std::pair<Index, Bytes>> targets; ///< that hold the data already
+    std::vector<Index> inNewBuffers;           ///< calls
+};
+
+void addInPlace(const Facts& facts, Habit& habit, Repeats& line, const Needless& one)
+{
+    habit.pattern = Pattern::RepeatedUpload;
+    line.targets.emplace(one.memory, facts.trace.moves[facts.commandAt(one.call).data].target.offset);
+    habit.mostAtOnce = line.targets.size();
+}
+
+void addInNewBuffer(const Facts& facts, Habit& habit, Repeats& line, const Needless& one)
+{
+    const auto& memory = facts.trace.memories[one.memory];
+    auto& calls = line.inNewBuffers;
+    habit.pattern = Pattern::RepeatInNewBuffer;
+    facts.reuse(habit, memory);
+    calls.push_back(one.call);
+    habit.mostAtOnce =
+        std::max<std::uint64_t>(habit.mostAtOnce, calls.end() - std::ranges::upper_bound(calls, one.origin));
+    habit.leavesOrder |= facts.trace.calls[one.origin].hasCommand() && !facts.workAt(one.origin).blocking &&
+                         memory.firstUse != none && !facts.keepsInOrder(one.origin, memory.firstUse);
+}
+
+} // namespace
 
 Habits repeatedUpload(Facts& facts)
 {
     using enum Needless::Why;
     std::map<std::pair<Index, Needless::Why>, Habit> places;
-    std::map<Index, std::vector<Index>> repeats; // in new buffers, by site
+    std::map<Index, Repeats> lines;
     for (const auto& one : facts.flow.needless) {
         if ((one.why != AlreadyThere && one.why != InAnotherBuffer) || !facts.covers(one.call))
             continue;
-        auto& habit = places[{Index{facts.trace.calls[one.call].site}, one.why}];
-        habit.pattern = one.why == AlreadyThere ? Pattern::RepeatedUpload : Pattern::RepeatInNewBuffer;
+        const Index site = facts.trace.calls[one.call].site;
+        auto& habit = places[{site, one.why}];
         habit.relatedCount += one.compared;
         habit.besideEdits |= one.besideEdits;
+        habit.besideRestores |= one.besideRestores;
         habit.restsOnConst |= facts.trace.memories[one.memory].restsOnConst;
         facts.leaveOut(habit, one.call);
-        if (one.why != InAnotherBuffer)
-            continue;
-        facts.reuse(habit, facts.trace.memories[one.memory]);
-        auto& calls = repeats[facts.trace.calls[one.call].site];
-        calls.push_back(one.call);
-        habit.mostAtOnce =
-            std::max<std::uint64_t>(habit.mostAtOnce, calls.end() - std::ranges::upper_bound(calls, one.origin));
+        (one.why == AlreadyThere ? addInPlace : addInNewBuffer)(facts, habit, lines[site], one);
     }
     std::erase_if(places, [](const auto& place) { return place.second.relatedCount == 0; }); // samples are no proof
     return habitsAmong(places, 3);

@@ -12,6 +12,7 @@ Habits roundTrip(Facts& facts)
         auto& habit = places[facts.trace.calls[one.call].site];
         habit.relatedCall = one.origin;
         habit.relatedCount += one.compared;
+        habit.besideRestores |= one.besideRestores;
         facts.leaveOut(habit, one.call);
         const auto& memory = facts.trace.memories[one.memory];
         const auto arrival = facts.trace.calls[one.call].hasCommand() ? one.call : memory.firstUse;

@@ -85,12 +85,13 @@ struct Habit {
     double relatedSeconds = 0;
     std::uint64_t waitsThatStay = 0;
     std::uint64_t relatedWaitsThatStay = 0;
-    std::uint64_t mostAtOnce = 0; ///< of its buffers that are alive, or whose data is still to come again
+    std::uint64_t mostAtOnce = 0; ///< of its buffers, contents or places that each need their own fix
     bool spansLines = false;
     bool leavesOrder = false;   ///< its commands are not all on one in-order queue
     bool keepsOldBytes = false; ///< its uploads are of maps that the host may have filled only in part
     bool mayBeChance = false;   ///< only equal bytes tie an upload to a download
     bool besideEdits = false;
+    bool besideRestores = false;
     bool restsOnConst = false; ///< it takes a kernel at its word that it only reads
     bool freesMemory = false;  ///< buffers are released after its waits
     int error = 0;

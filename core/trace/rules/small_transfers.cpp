@@ -83,8 +83,9 @@ public:
         for (const auto& ranges : {footprint.reads, footprint.writes})
             for (const auto& range : ranges) // another queue's command may use the pieces so far, or change the rest
                 if (auto* other = std::exchange(m_pieceQueues[range.memory], isSmall ? &queue : nullptr);
-                    other && (!isSmall || other->direction != step.work.direction))
-                    end(*other);
+                    other && (!isSmall || (other != &queue && (other->direction == Direction::Upload ||
+                                                               step.work.direction == Direction::Upload))))
+                    end(*other, other != &queue && step.work.kind != WorkKind::Kernel);
         if (!isSmall)
             return;
         queue.direction = step.work.direction;
@@ -140,7 +141,8 @@ private:
             pieces, [&](const Piece& piece) { return std::ranges::binary_search(m_facts.flow.unsettled, piece.call); });
     }
 
-    void end(QueueState& queue)
+    /// `isCutIn` where another queue's transfer of the same memory ends the series, and more pieces may follow that.
+    void end(QueueState& queue, bool isCutIn = false)
     {
         const auto isSeries = [](const auto& ofASite) { return ofASite.second.size() >= shortestSeries; };
         const bool mustKeepOrder = std::ranges::any_of(queue.bySite, isSeries) && linesOverlap(queue);
@@ -149,7 +151,7 @@ private:
             const auto& work = m_facts.workAt(call);
             if (pieces.size() >= shortestSeries) {
                 if (const auto places = placesOf(m_facts, pieces); canMerge(pieces, places))
-                    merge(pieces, mustKeepOrder ? Pattern::UnplacedPieces : shapeOf(places));
+                    merge(pieces, mustKeepOrder ? Pattern::UnplacedPieces : shapeOf(places)).leavesOrder |= isCutIn;
             } else if (pieces.size() == 1 && work.direction == Direction::Download && work.bytes <= scalarTransfer &&
                        work.blocking) {
                 addScalarRead(call, cost);
@@ -173,7 +175,7 @@ private:
         habit.all.add(call, cost, m_facts.workAt(call).bytes);
     }
 
-    void merge(const std::vector<Piece>& pieces, Pattern shape)
+    Habit& merge(const std::vector<Piece>& pieces, Pattern shape)
     {
         const auto last = pieces.back().call;
         auto& habit = habitFor(last, shape);
@@ -198,6 +200,7 @@ private:
             habit.edit.apply(Change{.commandTakes = *merged + Amount{0, 0, scattering->high}, .grows = true}, last);
         else
             habit.unpriced = Finding::Unpriced::NeedsCurves;
+        return habit;
     }
 
     Facts& m_facts;

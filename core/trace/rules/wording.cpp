@@ -66,7 +66,7 @@ std::string countBesideTable(const Facts& facts, const Habit& habit)
                            there < habit.all.count        ? "the rest are other calls of the same kind"
                            : there == habit.all.count + 1 ? "the other one must stay"
                            : habit.pattern >= RepeatedUpload && habit.pattern <= RoundTrip
-                               ? "the others differ, or could not be compared"
+                               ? "the others are needed, or could not be compared"
                                : "this does not apply to the others");
 }
 

@@ -67,6 +67,11 @@ void launch(cl_kernel kernel, cl_event* done = nullptr, std::size_t size = items
     clEnqueueNDRangeKernel(on, kernel, 1, nullptr, &size, nullptr, 0, nullptr, done);
 }
 
+void launchAndWait(const char* source, cl_mem buffer)
+{
+    launch(over(source, {buffer}), nullptr, 1), clFinish(queue);
+}
+
 void upload(cl_mem buffer, cl_bool blocking = CL_TRUE)
 {
     clEnqueueWriteBuffer(queue, buffer, blocking, 0, bytes, host.data(), 0, nullptr, nullptr);
@@ -257,6 +262,49 @@ void run(const std::string& name, cl_mem data, cl_mem table)
                     1),
                  clFinish(queue);
          }},
+        {"printing-through-a-macro",
+         [&](int) {
+             launchAndWait("#define SAY(x) \\\n say(x)\nvoid say(int x) { printf(\"%d\", x); }\nkernel void k(global "
+                           "int* a) { SAY(*a); }",
+                           data);
+         }},
+        {"printing-in-a-made-kernel",
+         [&](int) {
+             launchAndWait("#define MAKE(n) kernel void n(global int* a) { printf(\"%d\", *a); }\nMAKE(k)", data);
+         }},
+        {"beside-an-unused-macro",
+         [&](int) { launchAndWait("#define SAY(x) printf(\"%d\", x)\nkernel void k(global int* a) { ++*a; }", data); }},
+        {"waited-by-a-marker",
+         [&](int i) {
+             launch(adding(data, table)), clEnqueueMarkerWithWaitList(queue, 0, nullptr, events + i),
+                 clWaitForEvents(1, events + i);
+         }},
+        {"table-that-is-migrated",
+         [&](int) {
+             upload(table), clEnqueueMigrateMemObjects(queue, 1, &data, 0, 0, nullptr, nullptr),
+                 launch(adding(data, table));
+         }},
+        {"table-that-is-given-up",
+         [&](int) {
+             upload(table), launch(adding(data, table)),
+                 clEnqueueMigrateMemObjects(queue, 1, &table, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr,
+                                            nullptr);
+         }},
+        {"table-that-is-looked-at",
+         [&](int) {
+             int first = 0;
+             upload(table), launch(adding(data, table)),
+                 clEnqueueReadBuffer(queue, table, CL_TRUE, 0, 4, &first, 0, nullptr, nullptr);
+         }},
+        {"table-beside-an-idle-event",
+         [&](int i) { events[i] = clCreateUserEvent(context, nullptr), upload(table), launch(adding(data, table)); }},
+        {"table-behind-an-event",
+         [&](int i) {
+             events[i] = clCreateUserEvent(context, nullptr);
+             clEnqueueWriteBuffer(queue, table, CL_FALSE, 0, bytes, host.data(), 1, events + i, nullptr);
+             launch(adding(data, table)), clSetUserEventStatus(events[i], CL_COMPLETE), clFinish(queue);
+         }},
+        {"table-and-accumulator", [&](int) { upload(table), upload(data), launch(adding(data, table)); }},
         {"status-checked",
          [&](int i) {
              launch(adding(data, table), events + i), clFinish(queue);
