@@ -3,15 +3,9 @@
 #include "trace/flow/parts.h"
 
 namespace clscope::trace {
-namespace {
-
-constexpr std::size_t mostArriving = 256;
-constexpr Bytes everywhere = ~Bytes{0};
-
-} // namespace
 
 Contents::Contents(const Trace& trace, const WaitAudit& waits)
-    : m_trace(trace), m_waits(waits), m_states(trace.memories.size())
+    : m_trace(trace), m_waits(waits), m_states(trace.memories.size()), m_arrivals(trace, waits)
 {
 }
 
@@ -23,7 +17,7 @@ void Contents::take(const Call& call)
         return takeCommand(call);
     // Through any event, the host may learn that a download has arrived.
     if (action == Action::EventInfo || action == Action::EventCallback || action == Action::WaitForEvents)
-        m_lastLook = action == Action::EventCallback ? none : std::max(m_lastLook, index);
+        m_arrivals.mayLook(action == Action::EventCallback ? none : index);
     m_openEvents +=
         (action == Action::CreateEvent) - (static_cast<Function>(call.function) == Function::clSetUserEventStatus);
     if (static_cast<Function>(call.function) == Function::clEnqueueWaitForEvents) // whose list is not followed
@@ -51,33 +45,38 @@ void Contents::takeCommand(const Call& call)
     // Behind an event that the program has yet to set, a command may run at any later time, and find other data.
     const bool isHeld = isHeldBack(index);
     if (isHeld && !footprint.unknown && action == Action::Marker)
-        return;
+        return m_arrivals.mayLook(index);
     if (footprint.unknown || isHeld) {
         m_unknown.push_back(index);
         if (isHeld && !work.blocking && work.crossesTheLink())
             m_unsettled.push_back(index);
-        m_lastLook = std::max(m_lastLook, index);
-        return work.blocking ? void() : expectOnHost(call, 0, everywhere);
+        m_arrivals.mayLook(index);
+        return work.blocking ? void() : m_arrivals.expect(call, 0, everywhere);
     }
     if (m_waits.followsOtherQueues(call) || m_waits.sharesWithHost(command) ||
         (!m_trace.awaitedBy(index).empty() &&
          m_trace.queues[static_cast<std::size_t>(command.queue)].outOfOrder)) // so may a command
-        m_lastLook = std::max(m_lastLook, index);
+        m_arrivals.mayLook(index);
     for (const auto& range : footprint.reads)
         if (action != Action::Map || work.kind == WorkKind::Transfer)
             read(range);
     if (command.moves && work.crossesTheLink() && action != Action::CopyAddresses) {
         const auto& move = m_trace.moves[command.data];
+        const auto writesTo = [&](const Range& range) {
+            return range.memory == none ? 0 : m_states[range.memory].writes;
+        };
         const bool isUpload = work.direction == Direction::Upload;
         const auto extent = move.source.exact && move.target.exact ? work.bytes : everywhere;
-        if (const auto origin = action == Action::Write ? downloadReturnedBy(command) : none; origin != none) {
-            isUnsettled(move.host, extent);
+        if (const auto origin =
+                action == Action::Write ? m_arrivals.downloadReturnedBy(command, writesTo(move.target)) : none;
+            origin != none) {
+            m_arrivals.isUnsettled(move.host, extent);
             m_unsettled.push_back(index);
             return m_found.push_back({{Needless::Why::CameFromThere, true, index, move.target.memory, origin}});
         }
         const bool isSettled =
             !isUpload || work.blocking ||
-            !isUnsettled(hostAddressOf(m_trace, move), action == Action::Unmap ? work.bytes : extent);
+            !m_arrivals.isUnsettled(hostAddressOf(m_trace, move), action == Action::Unmap ? work.bytes : extent);
         if (!isSettled)
             m_unsettled.push_back(index);
         const Crossing crossing{index, isUpload ? move.target : move.source, isSettled ? move.hashes : Hashes(),
@@ -85,7 +84,7 @@ void Contents::takeCommand(const Call& call)
         if (crossing.range.memory != none)
             isUpload ? upload(crossing, action == Action::Write) : download(crossing);
         if (!isUpload && !work.blocking)
-            expectOnHost(call, move.host, extent);
+            m_arrivals.expect(call, move.host, extent, writesTo(move.source));
         return;
     }
     for (const auto& range : footprint.writes)
@@ -93,7 +92,7 @@ void Contents::takeCommand(const Call& call)
     if (!work.blocking &&
         (action == Action::CopyAddresses || (!footprint.writes.empty() && m_waits.sharesWithHost(command)) ||
          (!command.moves && m_trace.bindings[command.data].reachesHost)))
-        expectOnHost(call, 0, everywhere);
+        m_arrivals.expect(call, 0, everywhere);
 }
 
 bool Contents::isHeldBack(Index call)
@@ -263,68 +262,6 @@ void Contents::discard(Index memory)
             m_found.push_back({{Needless::Why::NeverRead, true, unread.call, memory}});
 }
 
-void Contents::expectOnHost(const Call& call, Word host, Bytes size)
-{
-    const auto& command = m_trace.commandOf(call);
-    const bool isPlainRead = call.info().action == Action::Read && size != everywhere;
-    const auto source = command.moves ? m_trace.moves[command.data].source.memory : none;
-    const Index writes = source == none ? 0 : m_states[source].writes;
-    std::erase_if(m_arriving, [&](const Arriving& one) {
-        const auto& earlier = m_trace.commandOf(m_trace.calls[one.call]);
-        const bool isSameQueue =
-            earlier.queue == command.queue && !m_trace.queues[static_cast<std::size_t>(command.queue)].outOfOrder;
-        if (m_waits.isKnownDone(one.call))
-            return true;
-        if (!isSameQueue || (size != everywhere && (one.host != host || one.size != size)))
-            return false;
-        // The later stands for it from now on.
-        if (isPlainRead && one.isUnseen && one.call > m_lastLook &&
-            m_trace.calls[one.call].info().action == Action::Read)
-            m_found.push_back({{Needless::Why::NeverSeen, true, one.call, none}});
-        return true;
-    });
-    if (m_arriving.size() ==
-        mostArriving) // the oldest then stands for all of the host's memory, until this one is done
-        m_arriving.front() = {m_trace.indexOf(call), 0, everywhere};
-    else
-        m_arriving.push_back({m_trace.indexOf(call), size == everywhere ? 0 : host, size, true, writes});
-}
-
-bool Contents::Arriving::overlaps(Word from, Bytes length) const
-{
-    return length == everywhere || (host < from + length && (size == everywhere || from < host + size));
-}
-
-Index Contents::downloadReturnedBy(const Command& upload) const
-{
-    const auto& move = m_trace.moves[upload.data];
-    const auto isThere = [&](const Arriving& one) {
-        return !m_waits.isKnownDone(one.call) && one.overlaps(move.host, move.target.size);
-    };
-    if (!move.target.exact || move.target.memory == none || m_waits.sharesWithHost(upload) ||
-        m_trace.queues[static_cast<std::size_t>(upload.queue)].outOfOrder ||
-        std::ranges::count_if(m_arriving, isThere) != 1)
-        return none;
-    const auto& arriving = *std::ranges::find_if(m_arriving, isThere);
-    const auto& download = m_trace.commandOf(m_trace.calls[arriving.call]);
-    return arriving.host == move.host && arriving.size == move.target.size && arriving.call > m_lastLook &&
-                   download.queue == upload.queue && m_trace.moves[download.data].source == move.target &&
-                   arriving.writes == m_states[move.target.memory].writes
-               ? arriving.call
-               : none;
-}
-
-bool Contents::isUnsettled(Word host, Bytes size)
-{
-    bool unsettled = false;
-    for (auto& one : m_arriving)
-        if (!m_waits.isKnownDone(one.call) && one.overlaps(host, size)) {
-            one.isUnseen = false;
-            unsettled = true;
-        }
-    return unsettled;
-}
-
 bool Contents::isNeverWritten(Index memory) const
 {
     const auto unknown = std::ranges::upper_bound(m_unknown, m_trace.memories[memory].created);
@@ -337,7 +274,7 @@ bool Contents::holds(const Candidate& candidate) const
     const auto why = candidate.needless.why;
     const auto memory = candidate.needless.memory;
     const Index site = m_trace.calls[candidate.needless.call].site;
-    if (why == NeverRead || why == NeverSeen)
+    if (why == NeverRead)
         return true;
     if (m_states[memory].changesUnseen || (candidate.source != none && m_states[candidate.source].changesUnseen))
         return false;
@@ -362,7 +299,8 @@ std::vector<Needless> Contents::finish()
     for (const auto& [one, followsWhole, source, data] : m_found)
         if (one.why == Needless::Why::InAnotherBuffer && !(isNeverWritten(one.memory) && isNeverWritten(source)))
             m_copied.emplace(m_trace.calls[one.call].site, data);
-    std::vector<Needless> needless;
+    auto needless =
+        mapped(m_arrivals.neverSeen, [](Index call) { return Needless{Needless::Why::NeverSeen, true, call, none}; });
     std::set<Index> standIns; // they must get their data, even if nothing reads it today
     for (const auto& candidate : m_found)
         if (holds(candidate)) {

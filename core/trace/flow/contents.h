@@ -1,7 +1,7 @@
 // What each range of device memory is known to hold, and whether anything has read it. It is given the calls in order.
 #pragma once
 
-#include "trace/flow/waits.h"
+#include "trace/flow/arrivals.h"
 
 #include <unordered_map>
 
@@ -46,15 +46,6 @@ private:
         Index device;
         Word host;
     };
-    struct Arriving {
-        Index call;
-        Word host;
-        Bytes size;
-        bool isUnseen = false; ///< nothing can have looked at it yet
-        Index writes = 0;      ///< that its source had had
-
-        bool overlaps(Word from, Bytes length) const;
-    };
     /// Of a site's uploads that seemed to repeat.
     struct Comparisons {
         bool misled = false; ///< their data changed where the samples do not look
@@ -83,11 +74,6 @@ private:
     void read(const Range& range);
     void write(const Range& range, Index call, bool surely);
     void discard(Index memory);
-    void expectOnHost(const Call& call, Word host, Bytes size);
-    /// Whether the host's memory may still have been changing when it was hashed.
-    bool isUnsettled(Word host, Bytes size);
-    /// The download, if there is one, that this upload takes straight back before the host can have seen it.
-    Index downloadReturnedBy(const Command& upload) const;
     bool isNeverWritten(Index memory) const;
     bool holds(const Candidate& candidate) const;
 
@@ -95,14 +81,13 @@ private:
     const WaitAudit& m_waits;
     std::vector<State> m_states;                 ///< by memory
     std::unordered_map<Word, Crossing> m_byHash; ///< the last crossing of each large piece of data
-    std::vector<Arriving> m_arriving;
+    Arrivals m_arrivals;
     std::vector<Index> m_unknown;                  ///< calls that may have touched anything
     std::map<Index, Comparisons> m_comparisons;    ///< by site
     std::set<std::pair<Index, Index>> m_restoring; ///< sites that put back what was overwritten, with the memory
     std::set<std::pair<Index, Word>> m_copied; ///< sites, with data that they put in new buffers for those to change it
     std::vector<Index> m_unsettled;
     std::vector<Candidate> m_found;
-    Index m_lastLook = 0;
     Index m_heldUntil = 0;
     std::int64_t m_openEvents = 0;
 };
