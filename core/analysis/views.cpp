@@ -3,6 +3,7 @@
 #include "analysis/comparison.h"
 #include "analysis/report.h"
 #include "display/labels.h"
+#include "model/formatted.h"
 
 namespace clscope {
 
@@ -24,14 +25,15 @@ std::optional<OpenComparison> compareOpenRuns(const Runs& runs, int newRuns, con
     if (runs.empty() || runs.front()->status == RunStatus::Running ||
         (runs.size() == 1 && runs.front()->devices.size() < 2))
         return {};
-    const auto split = runs.begin() + std::clamp<std::ptrdiff_t>(std::ssize(runs) - 1, 1, newRuns);
+    const auto split =
+        newRuns == 0 ? runs.end() : runs.begin() + std::clamp<std::ptrdiff_t>(std::ssize(runs) - 1, 1, newRuns);
     const Runs current(runs.begin(), split);
     const Runs base(split, runs.end());
     const auto labels = [](const Runs& side) {
         return join(mapped(side, [](const RunPtr& run) { return runLabel(*run); }));
     };
     OpenComparison open{compareRuns(base, current, options),
-                        base.empty() ? "Two devices of one run."
+                        base.empty() ? formatted("Two devices of {}.", runs.size() == 1 ? "one run" : "the same runs")
                                      : "New: " + labels(current) + ". Base: " + labels(base) + "."};
     if (const auto& curves = open.comparison.curves;
         !curves.empty() && current.front()->devices.size() == 1 && !open.comparison.driversDiffer)

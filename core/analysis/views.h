@@ -16,7 +16,8 @@ struct OpenComparison {
     std::string sides; ///< which runs are on each
 };
 
-/// The first `newRuns` of the open runs against the rest, or the two drivers within a lone run. Throws InputError.
+/// The first `newRuns` of the open runs against the rest. With 0, or a lone run, the two drivers within each. Throws
+/// InputError.
 std::optional<OpenComparison> compareOpenRuns(const Runs& runs, int newRuns, const CompareOptions& options);
 /// A point's outcome; its clock, cold time, phases and metrics; and its notes: a line each.
 std::string pointFacts(const Curve& curve, const Point& point);

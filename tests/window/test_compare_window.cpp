@@ -45,6 +45,8 @@ class CompareWindowTest : public QObject, WindowDriver {
     }
 
 private Q_SLOTS:
+    void initTestCase() { qputenv("POCL_DEVICES", "basic pthread"); }
+
     void init() { openWindow(); }
 
     void cleanup()
@@ -126,7 +128,7 @@ private Q_SLOTS:
             auto run = slowedBy(1, 1);
             run->series[0] = simulate(1, 0.3)->series[0];
             run->id = id;
-            run->devices = devices;
+            run->devices = {devices.front()};
             run->plan.sizes = {4 * KiB};
             return run;
         };
@@ -142,6 +144,28 @@ private Q_SLOTS:
         QCOMPARE(runs.at(2)->id, "old");
         QTRY_VERIFY(textOf("Verdict").find(" in 2 curves") != std::string::npos);
         QCOMPARE(textOf("Verdict").find(" regression"), 1U);
+    }
+
+    void settlingTwoDevicesOfOneRunKeepsTheirRegression()
+    {
+        auto run = slowedBy(1, 1);
+        run->series[0] = simulate(1, 0.3)->series[0];
+        run->id = "both";
+        run->devices = window->workspace().inventories().at("").devices();
+        run->plan.sizes = {4 * KiB};
+        for (auto series : {run->series[0], simulate(3)->series[1]}) {
+            series.devices = {run->devices.at(1).id};
+            run->series.push_back(series);
+        }
+        window->workspace().show({run});
+        trigger("Compare");
+        VERIFY_CONTAINS(textOf("Verdict"), "1 regression in 2 curves");
+        click("Measure the unclear curves again");
+        QTRY_VERIFY_WITH_TIMEOUT(!window->workspace().running(), 60000);
+        QCOMPARE(window->workspace().wholeRuns().at(0)->series.size(), 2U);
+        QTRY_VERIFY(textOf("Sides").find("Two devices of the same runs") != std::string::npos);
+        type("Filter the comparison", "pinned");
+        QCOMPARE(column(1), Strings{"▼ slower"});
     }
 
     void aFigureOverTimeMarksTheDriverAndOpensItsRuns()

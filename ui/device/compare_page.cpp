@@ -56,6 +56,11 @@ QList<QStandardItem*> itemsOf(const CurveChange& curve, double thresholdPercent)
     return items;
 }
 
+Strings idsOf(const Runs& runs)
+{
+    return mapped(runs, [](const RunPtr& run) { return run->id; });
+}
+
 /// Empty if its devices are here.
 std::string obstacleToMeasuring(const Workspace& workspace, const Run& run)
 try {
@@ -155,7 +160,8 @@ Strings ComparePage::offerPairs()
 void ComparePage::refresh()
 {
     // Two devices of one run are compared whichever of them is selected.
-    const auto& runs = m_workspace.runs().size() > 1 ? m_workspace.runs() : m_workspace.wholeRuns();
+    const bool isWithin = m_workspace.runs().size() < 2 || idsOf(m_workspace.runs()) == m_ofTwoDevices;
+    const auto& runs = isWithin ? m_workspace.wholeRuns() : m_workspace.runs();
     m_rows.setRowCount(0);
     m_open.reset();
     m_verdict->setText(m_workspace.running() ? "The verdict comes when the run ends."
@@ -164,10 +170,10 @@ void ComparePage::refresh()
         "Open two or more runs together, from the history or with File ▸ Open results. The newest is compared with the "
         "others. Or use File ▸ Add driver, tick both devices and click Run, so that their passes alternate.");
     const auto pairs = offerPairs();
-    if (runs.size() > 1)
+    if (!isWithin)
         readHistoryOf(runs.back());
     try {
-        m_open = compareOpenRuns(runs, m_newRuns->value(), {m_threshold->value(), pairs, m_history});
+        m_open = compareOpenRuns(runs, isWithin ? 0 : m_newRuns->value(), {m_threshold->value(), pairs, m_history});
     } catch (const InputError& error) {
         m_open = {.sides = error.what()};
     }
@@ -177,7 +183,7 @@ void ComparePage::refresh()
     m_settle->setEnabled(!m_workspace.running() && obstacle.empty());
     m_settle->setToolTip(plainTip(obstacle));
     m_results->setVisible(m_open.has_value());
-    m_newRuns->setVisible(runs.size() > 2);
+    m_newRuns->setVisible(!isWithin && runs.size() > 2);
     markInvalid(m_verdict, m_open && m_open->comparison.regressions() > 0);
     if (m_open)
         fillTable();
@@ -257,10 +263,13 @@ void ComparePage::settle()
     const auto& comparison = m_open->comparison;
     const auto& curve = *findBy(comparison.curves, &CurveChange::change, Change::Unclear);
     // The curves that are settled keep their verdicts, so their runs stay on the new side.
-    const auto others = curve.baseRun == curve.run ? Runs() : m_workspace.wholeRuns();
+    const auto others = m_workspace.wholeRuns();
+    const bool isWithin = curve.baseRun == curve.run;
     const int newRuns = std::min(m_newRuns->value(), static_cast<int>(others.size()) - 1) + 1;
     Q_EMIT settlingWanted(planToSettle(comparison), measuredDevices(*curve.run), others);
-    if (m_workspace.running())
+    if (m_workspace.running() && isWithin)
+        m_ofTwoDevices = idsOf(m_workspace.runs());
+    else if (m_workspace.running())
         m_newRuns->setValue(newRuns);
 }
 

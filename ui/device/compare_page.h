@@ -58,6 +58,7 @@ private:
     QSortFilterProxyModel m_sorted;
     std::function<void(const Document&)> m_save;
     std::optional<OpenComparison> m_open;
+    Strings m_ofTwoDevices;  ///< the ids of a run that held both sides, and of those that went on to settle it
     std::string m_historyOf; ///< the base run's id
     Runs m_history;
     QThreadPool m_reader;
