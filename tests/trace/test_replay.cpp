@@ -303,6 +303,21 @@ private Q_SLOTS:
         VERIFY_NEAR(unsteadinessWith(6 * us), 2); // from 2 to 8 µs
     }
 
+    void noiseCannotStretchARangeBeyondItsHabit()
+    {
+        MadeUpTrace run;
+        run.compute(100 * ms);
+        const auto table = run.buffer(MiB);
+        run.repeat(100, [&](MadeUpTrace& it) {
+            it.transfer(Direction::Upload, it.whole(table), 200 * us, 7), it.reads(table, 30 * us), it.finish();
+        });
+        for (std::size_t i = 1; i < 200; i += 4)
+            run.trace->commands[i].start += 20 * us;
+        const auto saving = *findingIn(run.profile(), "repeated-upload").saving;
+        VERIFY_NEAR(saving.seconds, 99 * 202e-6);
+        VERIFY_NEAR(saving.high, 99 * 244e-6); // the loop's own length
+    }
+
     void theRecordersOwnTimeIsTakenOut()
     {
         MadeUpTrace run;

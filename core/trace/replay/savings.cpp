@@ -32,6 +32,23 @@ Span spanOf(const Trace& trace, const std::vector<const Edit*>& edits)
     return span;
 }
 
+/// From the gap before the first changed call until the last has ended, and its command too.
+double reachOf(const Trace& trace, const std::vector<const Edit*>& edits)
+{
+    Index first = none;
+    Time end = 0;
+    for (const auto* edit : edits)
+        for (const auto& [index, change] : edit->marks()) {
+            const auto& call = trace.calls[index];
+            first = std::min(first, index);
+            end = std::max<Time>({end, call.end, call.hasCommand() ? trace.commandOf(call).end : 0});
+        }
+    Time start = 0;
+    for (auto before = first == none ? 0 : first; before-- > 0 && start == 0;)
+        start = trace.calls[before].thread == trace.calls[first].thread ? trace.calls[before].end : 0;
+    return inSeconds(end - start);
+}
+
 bool onlyScales(const Change& change)
 {
     return change.commandScale.seconds != 1 || change.gapScale != 1;
@@ -125,7 +142,8 @@ Amount Savings::withRange(const std::vector<const Edit*>& edits, double expected
         !std::ranges::all_of(edits, [](const Edit* edit) { return std::ranges::all_of(edit->changes(), onlyScales); });
     for (std::size_t i = 0; i < m_graph.overheads.size() && savesOverheads; ++i)
         unsteadiness = std::max(unsteadiness, m_graph.overheads[i].unsteadiness);
-    saving = {expected, std::min(saving.low, expected / unsteadiness), std::max(saving.high, expected * unsteadiness)};
+    admit(expected / unsteadiness);
+    admit(std::min(expected * unsteadiness, std::max(expected, reachOf(m_graph.trace, edits))));
     const double unexplained = std::abs(m_replayed - inSeconds(m_graph.trace.duration));
     return {expected, bounded(saving.low - unexplained), bounded(saving.high + unexplained)};
 }
