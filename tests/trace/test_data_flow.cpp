@@ -206,6 +206,18 @@ private Q_SLOTS:
                      written ? 0 : 9);
     }
 
+    void anotherLinesWrittenCopyHidesNoRepeat()
+    {
+        QCOMPARE(count(Why::InAnotherBuffer,
+                       [](MadeUpTrace& it, Word round) {
+                           const auto copy = it.buffer(MiB);
+                           it.at(round == 1 ? 1 : 2).transfer(up, it.whole(copy), ms, 7), it.reads(copy, ms);
+                           if (round == 10)
+                               it.writes(2, ms);
+                       }),
+                 8);
+    }
+
     void timesAndUserEventsNeedTheWaitsOfEveryQueue()
     {
         for (const auto function :

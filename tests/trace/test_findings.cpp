@@ -69,6 +69,9 @@ private Q_SLOTS:
                                   "system-svm",
                                   "four-back",
                                   "two-queues",
+                                  "turns-with-a-variable",
+                                  "turns-with-an-array",
+                                  "turns-with-a-static",
                                   "poked",
                                   "const-cast-away",
                                   "const-cast-from-an-alias",
@@ -100,6 +103,7 @@ private Q_SLOTS:
             QTest::newRow(scene) << "repeated-upload 39";
         for (const char* scene : {"beside-an-unused-macro", "waited-by-a-marker"})
             QTest::newRow(scene) << "finish-per-launch 40";
+        QTest::newRow("turns-with-constants") << "finish-per-launch 39";
         QTest::newRow("unread") << "unused-transfer 40";
         QTest::newRow("beside-a-printing-kernel") << "finish-per-launch 40";
         QTest::newRow("beside-fine-grain") << "finish-per-launch 40";
@@ -159,6 +163,28 @@ private Q_SLOTS:
         VERIFY_CONTAINS(fixOf("repeated-upload"), "Up to 4 different contents take turns");
         traced(home, "habits const-table");
         VERIFY_CONTAINS(fixOf("repeated-upload"), "if one writes it all the same, the upload must stay");
+    }
+
+    void aBuildIsARepeatOnlyIfAnEarlierProgramCanStandIn()
+    {
+        const auto repeatsIn = [&](const std::string& scene) {
+            traced(home, "habits " + scene);
+            return TraceSummary(home).entry("findings", {{"title", "The same source is built again"}});
+        };
+        QCOMPARE(repeatsIn("contexts-side-by-side"), QJsonObject());
+        const auto inTurn = repeatsIn("contexts-in-turn");
+        QCOMPARE(inTurn["count"], 3);
+        VERIFY_CONTAINS(inTurn["fix"].toString().toStdString(), "Keep the first context too");
+        QCOMPARE(repeatsIn("first-build-unused")["count"], 2);
+    }
+
+    void buildsDifferByTheEndOfLongOptions()
+    {
+        QCOMPARE(traced(home, "habits long-options").status, 0);
+        const auto recorded = trace::readTrace(home / "t.cltrace");
+        const auto options = mapped(recorded->builds, &trace::Build::options);
+        QCOMPARE(options.size(), 4U);
+        QVERIFY(options[0] != options[1] && options[1] != options[2] && options[2] == options[3]);
     }
 
     void aKernelWithAtomicsIsKnownToCooperate()

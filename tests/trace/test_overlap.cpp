@@ -85,6 +85,16 @@ private Q_SLOTS:
         VERIFY_NEAR(findingWith(true).saving->seconds, 197 * 112e-6);
     }
 
+    void kernelsWhoseProgramHasVariablesStayInOrder()
+    {
+        MadeUpTrace run;
+        run.repeat(200, [](MadeUpTrace& it) {
+            it.upload(16 * MiB, 400 * us, Route::PinnedDirect), it.launch(300 * us, 1, {.keepsVariables = true});
+        });
+        VERIFY_CONTAINS(findingIn(run.profile(curves), "no-overlap").fix,
+                        "leave them and their buffers on their queue");
+    }
+
     void bothDirectionsOverlapHoweverShortTheKernel()
     {
         MadeUpTrace run;

@@ -95,6 +95,8 @@ private Q_SLOTS:
         QCOMPARE(finding.count, 10U);
         VERIFY_CONTAINS(finding.text,
                         "That line makes 11 calls to clEnqueueWriteBuffer in all; the other one must stay.");
+        run.trace->moves.back().hashes.whole = 0;
+        VERIFY_CONTAINS(findingIn(run.profile(), "repeated-upload").text, "at least the other one must stay.");
     }
 
     void anUploadThatAlsoWaitsLeavesItsWait()

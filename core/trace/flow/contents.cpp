@@ -288,7 +288,7 @@ bool Contents::holds(const Candidate& candidate) const
         seen != m_comparisons.end() && seen->second.misled &&
         (why != AlreadyThere || !(candidate.followsWhole || seen->second.areMostlyEqual())))
         return false;
-    return why != InAnotherBuffer || !m_copied.contains({site, candidate.data});
+    return why != InAnotherBuffer || (isNeverWritten(candidate.source) && !m_copied.contains({site, candidate.data}));
 }
 
 std::vector<Needless> Contents::finish()
@@ -297,8 +297,10 @@ std::vector<Needless> Contents::finish()
     for (Index memory = 0; memory < m_states.size() && m_trace.status == TraceStatus::Complete; ++memory)
         discard(memory);
     for (const auto& [one, followsWhole, source, data] : m_found)
-        if (one.why == Needless::Why::InAnotherBuffer && !(isNeverWritten(one.memory) && isNeverWritten(source)))
-            m_copied.emplace(m_trace.calls[one.call].site, data);
+        if (const Index site = m_trace.calls[one.call].site;
+            one.why == Needless::Why::InAnotherBuffer &&
+            (!isNeverWritten(one.memory) || (!isNeverWritten(source) && m_trace.calls[one.origin].site == site)))
+            m_copied.emplace(site, data);
     auto needless =
         mapped(m_arrivals.neverSeen, [](Index call) { return Needless{Needless::Why::NeverSeen, true, call, none}; });
     std::set<Index> standIns; // they must get their data, even if nothing reads it today

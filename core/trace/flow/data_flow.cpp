@@ -12,7 +12,8 @@ Footprint footprintOf(const Trace& trace, const Command& command)
     const bool unknown = command.call >= trace.processes[process].unseenFrom;
     if (!command.moves) {
         const auto& binding = trace.bindings[command.data];
-        return {binding.reads, binding.writes, unknown || binding.unknown};
+        const bool isUnknown = unknown || binding.unknown;
+        return {binding.reads, binding.writes, isUnknown, isUnknown || binding.keepsVariables};
     }
     const auto& move = trace.moves[command.data];
     const auto ifAny = [](const Range& range) { return std::span(&range, range.memory != none ? 1 : 0); };

@@ -51,6 +51,7 @@ struct Footprint {
     std::span<const Range> reads;
     std::span<const Range> writes;
     bool unknown = false;
+    bool passesData = unknown; ///< to later commands, in ways that these ranges may not show
 };
 Footprint footprintOf(const Trace& trace, const Command& command);
 /// An unmap has that of its map.

@@ -90,7 +90,7 @@ void WaitAudit::enqueue(const Call& call)
         touch(call, range, true);
     for (const auto& [other, last] : m_unknown)
         relyOn(call, other, last);
-    if (footprint.unknown) {
+    if (footprint.passesData) {
         for (Index other = 0; other < m_queues.size(); ++other)
             relyOn(call, other, Latest{m_queues[other].last, m_queues[other].reached});
         m_unknown[number] = index + 1;

@@ -68,7 +68,7 @@ private:
     std::vector<int> m_mappings;                         ///< by memory
     std::map<std::pair<Time, Index>, Index> m_delivered; ///< by thread and queue
     Index m_lastForHost = none;                          ///< its call, on any queue
-    std::map<Index, Index> m_unknown;                    ///< by queue: the last command that may have touched anything
+    std::map<Index, Index> m_unknown;                    ///< by queue: the last command that may pass data to any other
 };
 
 } // namespace clscope::trace

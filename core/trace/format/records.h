@@ -199,7 +199,8 @@ enum class NoteKind : std::uint16_t {
 };
 
 inline constexpr Word kernelPrints = 1;
-inline constexpr Word kernelCooperates = 2; ///< its source may have barriers or atomics
+inline constexpr Word kernelCooperates = 2;     ///< its source may have barriers or atomics
+inline constexpr Word kernelKeepsVariables = 4; ///< its program may have variables that outlast a launch
 
 /// Of each language, a site has at most so many frames.
 inline constexpr std::size_t siteFrames = 32;

@@ -69,7 +69,7 @@ Index Memories::create(const CallRecord& record, Index call)
                                 .byAddress = !isObject,
                                 .copiesHost = isObject && record['f'] & copyHostPointer,
                                 .refusesWrites = isObject && record['f'] & hostMayNotWrite,
-                                .context = m_contexts.try_emplace(record['C'], none).first->second,
+                                .context = contextOf(record['C']),
                                 .created = call,
                                 .host = record['h'],
                                 .hashes = {record['H'], record['W']}});

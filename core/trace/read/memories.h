@@ -31,6 +31,7 @@ public:
     explicit Memories(Trace& trace) : m_trace(trace) {}
 
     void addContext(Word handle, Index call) { m_contexts[handle] = m_contexts[0] = call; }
+    Index contextOf(Word handle) { return m_contexts.try_emplace(handle, none).first->second; }
     /// These return the memory's place in the trace, or none.
     Index create(const CallRecord& record, Index call);
     Index retain(Word handle);

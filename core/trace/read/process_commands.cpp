@@ -149,7 +149,7 @@ void ProcessReader::launch(const CallRecord& record, Work& work, Index command)
         work.local[i] = static_cast<std::uint16_t>(record.workSize(i).local);
     }
     if (kernel.program != none)
-        m_trace.programs[kernel.program].launched = true;
+        m_trace.programs[kernel.program].lastLaunch = m_trace.commands[command].call;
     for (const auto& argument : kernel.arguments)
         use(argument.memory, command);
     if (kernel.binding == none)
@@ -159,7 +159,9 @@ void ProcessReader::launch(const CallRecord& record, Work& work, Index command)
 
 Index ProcessReader::bindingOf(const LiveKernel& kernel)
 {
-    Binding binding{.reachesHost = kernel.followsPointers, .prints = kernel.prints};
+    Binding binding{.reachesHost = kernel.followsPointers,
+                    .prints = (kernel.flags & kernelPrints) != 0,
+                    .keepsVariables = (kernel.flags & kernelKeepsVariables) != 0};
     for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
         const auto& argument = kernel.arguments[i];
         binding.reachesHost |= argument.reachesHost;

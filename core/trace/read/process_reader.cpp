@@ -251,7 +251,8 @@ Index ProcessReader::addProgram(const CallRecord& record)
     const bool fromSource = record.info().action == Action::CreateProgramFromSource;
     m_trace.programs.push_back({.process = m_index,
                                 .source = fromSource ? record['S'] : 0,
-                                .identity = record['S'] ? record['S'] : 2 * m_trace.programs.size()});
+                                .identity = record['S'] ? record['S'] : 2 * m_trace.programs.size(),
+                                .context = record['C'] ? m_memories.contextOf(record['C']) : none});
     return m_programs[record.returned()] = static_cast<Index>(m_trace.programs.size() - 1);
 }
 
@@ -270,7 +271,7 @@ void ProcessReader::addKernel(const NoteRecord& note, ThreadNotes& thread)
 {
     const auto program = indexIn(m_programs, note.words[1]);
     LiveKernel kernel{m_tables.addKernel(note.text, program == none ? 0 : m_trace.programs[program].identity), program,
-                      note.words[2], (note.words[3] & kernelPrints) != 0};
+                      note.words[2], note.words[3]};
     m_trace.kernels[kernel.index].cooperates |= (note.words[3] & kernelCooperates) != 0;
     if (const auto original = std::exchange(thread.clonedKernel, 0))
         kernel = kernelFor(original);
@@ -319,7 +320,7 @@ Index ProcessReader::addToRecording(const CallRecord& record)
     const auto& kernel = kernelFor(record['o']);
     m_trace.recordings[index].kernels.push_back(kernel.index);
     if (kernel.program != none)
-        m_trace.programs[kernel.program].launched = true;
+        m_trace.programs[kernel.program].lastLaunch = static_cast<Index>(m_trace.calls.size() - 1);
     return kernel.index;
 }
 

@@ -56,7 +56,7 @@ private:
         Index index;
         Index program;
         Word constArguments = 0;
-        bool prints = false;
+        Word flags = 0;
         std::vector<Argument> arguments;
         bool followsPointers = false; ///< to memory that no argument names
         Index binding = none;         ///< until an argument changes

@@ -108,9 +108,10 @@ struct Move {
 struct Binding {
     std::vector<Range> reads; ///< with those that it may write
     std::vector<Range> writes;
-    bool reachesHost = false; ///< the host sees some of it with no command
-    bool unknown = false;     ///< it may touch anything
-    bool prints = false;      ///< which shows only at a wait
+    bool reachesHost = false;    ///< the host sees some of it with no command
+    bool unknown = false;        ///< it may touch anything
+    bool prints = false;         ///< which shows only at a wait
+    bool keepsVariables = false; ///< of its program, through which it may pass data to any later launch
     auto operator<=>(const Binding&) const = default;
 };
 inline constexpr Index touchesNothing = 0;
@@ -224,10 +225,13 @@ struct Memory {
 
 struct Program {
     Index process = 0;
-    Word source = 0;   ///< a hash; 0 if it was made from anything else
-    Word identity = 0; ///< the same for programs of the same code and options
-    bool launched = false;
+    Word source = 0;      ///< a hash; 0 if it was made from anything else
+    Word identity = 0;    ///< the same for programs of the same code and options
+    Index context = none; ///< the call that made it
+    Index lastLaunch = none;
     bool fetchedBinary = false;
+
+    bool launched() const { return lastLaunch != none; }
 };
 
 /// Kernels of one name are one only if their programs have the same code.

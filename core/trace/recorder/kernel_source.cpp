@@ -224,4 +224,33 @@ Names kernelsUsing(std::string_view source, std::initializer_list<std::string_vi
     return found;
 }
 
+bool keepsVariables(std::string_view source)
+{
+    int depth = 0;
+    bool isStatic = false; // these three are of the declaration under way
+    bool isFixed = false;
+    bool hasValue = false;
+    for (std::string_view before, token; !(token = takeToken(source)).empty();) {
+        if (token == "#") {
+            takeDirective(source);
+            continue;
+        }
+        depth = std::max(0, depth + (token == "{") - (token == "}"));
+        isStatic |= depth > 0 && token == "static";
+        if (depth == 0 || isStatic) {
+            isFixed |= token == "typedef" || token == "const" || token.ends_with("constant");
+            hasValue |= token == "=";
+        }
+        if (token == ";" && (depth == 0 || isStatic)) {
+            if (!isFixed && (hasValue || isWord(before) || before == "]"))
+                return true;
+            isStatic = isFixed = hasValue = false;
+        } else if (token == "{" && depth == 1 && before == ")" && !hasValue) { // a function's body
+            isFixed = false;
+        }
+        before = token;
+    }
+    return false;
+}
+
 } // namespace clscope::recorder

@@ -17,6 +17,7 @@ struct KnownProgram {
     Names castAway;
     Names printing;
     Names cooperating;
+    bool keepsVariables = false;
     std::map<std::string, KernelTraits> kernels;
 };
 
@@ -42,6 +43,15 @@ std::optional<Word> toldByDriver(cl_kernel kernel, cl_uint count, const Names& c
     return bits;
 }
 
+/// This also sees into binaries and included files. PoCL 3 always answers 0.
+bool hasStorageForVariables(cl_program program)
+{
+    return std::ranges::any_of(devicesOf(program), [&](cl_device_id device) {
+        return ask<std::size_t>(REAL(clGetProgramBuildInfo), program, device,
+                                CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) > 0;
+    });
+}
+
 } // namespace
 
 KernelTraits traitsOf(cl_kernel kernel, cl_program program, const std::string& name)
@@ -57,6 +67,7 @@ KernelTraits traitsOf(cl_kernel kernel, cl_program program, const std::string& n
         known.castAway = castAwayIn(*known.source);
         known.printing = kernelsUsing(*known.source, {"printf"});
         known.cooperating = kernelsUsing(*known.source, {"barrier", "work_group_", "sub_group_", "atomic_", "atom_"});
+        known.keepsVariables = keepsVariables(*known.source) || hasStorageForVariables(program);
     }
     const auto count = ask<cl_uint>(REAL(clGetKernelInfo), kernel, CL_KERNEL_NUM_ARGS);
     const auto told = toldByDriver(kernel, count, known.castAway);
@@ -64,7 +75,7 @@ KernelTraits traitsOf(cl_kernel kernel, cl_program program, const std::string& n
     return entry->second = {known.discardsConst ? 0
                             : told              ? *told
                                                 : declaredIn(*known.source, name, count, known.castAway),
-                            isAmong(known.printing), isAmong(known.cooperating)};
+                            isAmong(known.printing), isAmong(known.cooperating), known.keepsVariables};
 }
 
 void forgetTraits(Word program, std::string_view log)

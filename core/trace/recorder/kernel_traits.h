@@ -11,6 +11,7 @@ struct KernelTraits {
     Word constArguments = 0;
     bool prints = false;
     bool cooperates = false;
+    bool keepsVariables = false; ///< its program does
 };
 
 KernelTraits traitsOf(cl_kernel kernel, cl_program program, const std::string& name);

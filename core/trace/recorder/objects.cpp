@@ -32,7 +32,8 @@ void noteKernel(Output& output, cl_kernel kernel)
     const auto traits = traitsOf(kernel, program, name);
     output.note(NoteKind::Kernel,
                 {handle, reinterpret_cast<Word>(program), traits.constArguments,
-                 traits.prints * kernelPrints | traits.cooperates * kernelCooperates},
+                 traits.prints * kernelPrints | traits.cooperates * kernelCooperates |
+                     traits.keepsVariables * kernelKeepsVariables},
                 name);
     auto& names = ofProcess<KernelNames>();
     const std::lock_guard lock(names.mutex);
@@ -59,10 +60,8 @@ std::string noteLog(Call& call)
     // With a callback the build may still be under way, and asking could wait for it.
     if (!program || !(refused || (call.succeeded() && !call.get('c'))))
         return {};
-    const auto devices = askBytes(REAL(clGetProgramInfo), program, CL_PROGRAM_DEVICES);
     std::string log;
-    for (auto* device :
-         std::span(reinterpret_cast<const cl_device_id*>(devices.data()), devices.size() / sizeof(cl_device_id)))
+    for (auto* device : devicesOf(program))
         log += askText(REAL(clGetProgramBuildInfo), program, device, CL_PROGRAM_BUILD_LOG);
     call.thread.output.note(NoteKind::Log, {}, std::string_view(log).substr(0, longestText));
     return log;
@@ -160,8 +159,14 @@ Word memoryArgumentOf(const Call& call)
 
 void noteOptions(Call& call)
 {
-    if (const auto* options = call.get<const char*>('t'))
-        call.thread.output.note(NoteKind::Options, {}, std::string_view(options).substr(0, longestText));
+    const auto* given = call.get<const char*>('t');
+    if (!given)
+        return;
+    std::string options(given);
+    // Builds that differ only past the cut must not pass for the same.
+    if (options.size() > longestText)
+        options = options.substr(0, longestText) + "… " + std::to_string(hashOf(given, options.size()));
+    call.thread.output.note(NoteKind::Options, {}, options);
 }
 
 void completeRecord(Call& call, RecordHead head)

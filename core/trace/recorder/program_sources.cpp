@@ -64,6 +64,13 @@ void noteProgram(Word program, std::string_view binary)
             cache.sources[program] = contentsOfFile(one->second + "source.cl");
 }
 
+std::vector<cl_device_id> devicesOf(cl_program program)
+{
+    const auto bytes = askBytes(REAL(clGetProgramInfo), program, CL_PROGRAM_DEVICES);
+    const auto* first = reinterpret_cast<const cl_device_id*>(bytes.data());
+    return {first, first + bytes.size() / sizeof(cl_device_id)};
+}
+
 std::string sourceOf(cl_program program)
 {
     if (auto source = askText(REAL(clGetProgramInfo), program, CL_PROGRAM_SOURCE); !source.empty())

@@ -31,26 +31,49 @@ Habits loadBinaries(Facts& facts, const std::vector<Index>& builds)
     return {habit};
 }
 
+/// Those of one source, with the same options, in one process.
+struct Alike {
+    bool anyIsLaunched = false;
+    std::vector<const Program*> kept;
+};
+
+/// A program runs only in its own context. One that is no longer used could take the new one's place.
+bool canStandIn(const Program& kept, const Program& program, Index build)
+{
+    return kept.context == program.context || !kept.launched() || kept.lastLaunch < build;
+}
+
 } // namespace
 
 Habits buildTime(Facts& facts)
 {
     const auto& trace = facts.trace;
-    std::map<std::tuple<Index, Word, std::string>, std::size_t> built;
+    auto builds = facts.summary.builds;
+    std::erase_if(builds, [&](const Build* one) {
+        return one->program == none || !trace.programs[one->program].source || trace.calls[one->call].result != 0;
+    });
+    std::map<std::tuple<Index, Word, std::string>, Alike> all;
+    const auto alikeOf = [&](const Build* build) -> Alike& {
+        return all[{trace.programs[build->program].process, trace.programs[build->program].source, build->options}];
+    };
+    for (const auto* build : builds)
+        alikeOf(build).anyIsLaunched |= trace.programs[build->program].launched();
     std::map<Index, Habit> repeats;
     std::vector<Index> firsts;
-    for (const auto* build : facts.summary.builds) {
-        if (build->program == none || !trace.programs[build->program].source || trace.calls[build->call].result != 0)
-            continue;
+    for (const auto* build : builds) {
         const auto& program = trace.programs[build->program];
+        auto& [anyIsLaunched, kept] = alikeOf(build);
+        const auto standsIn = [&](const Program* one) { return canStandIn(*one, program, build->call); };
         // Each further device may need a build of its own.
-        if (++built[{program.process, program.source, build->options}] <=
-            std::max<std::size_t>(1, trace.devices.size())) {
+        if (std::ranges::count_if(kept, standsIn) < std::max<std::ptrdiff_t>(1, std::ssize(trace.devices))) {
             firsts.push_back(build->call);
+            if (program.launched() || !anyIsLaunched) // or else unused-build takes it out
+                kept.push_back(&program);
             continue;
         }
         auto& habit = repeats[trace.calls[build->call].site];
         habit.all.add(build->call, facts.secondsOf(build->call));
+        habit.spansContexts |= !findBy(kept, &Program::context, program.context);
         habit.edit.remove(build->call);
     }
     auto habits = loadBinaries(facts, firsts);

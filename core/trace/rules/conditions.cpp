@@ -94,7 +94,8 @@ bool addsAWait(Pattern pattern)
 {
     using enum Pattern;
     return (pattern >= PagedTransfers && pattern <= UnplacedPieces) ||
-           contains(std::array{RoundTrip, UnseenDownload, FilledBufferChurn, NoOverlap, NoOverlapInOrder}, pattern);
+           contains(std::array{RoundTrip, UnseenDownload, FilledBufferChurn, NoOverlap, NoOverlapInOrder, SingleItems},
+                    pattern);
 }
 
 } // namespace
@@ -114,6 +115,9 @@ std::string conditionsOf(const Facts& facts, const Habit& habit)
         text += " Some of these commands run a callback when they end. Its work must still be done.";
     if (addsAWait(habit.pattern) && !trace.userEvents.empty())
         text += " The program has user events. While one holds a queue back, a call that blocks there never returns.";
+    if (habit.spansContexts)
+        text += " Each of these builds is in a new context, where no earlier program can run. Keep the first context "
+                "too, or load the first program's binary into the others.";
     if (habit.leavesOrder)
         text += orderToKeep(habit.pattern);
     if (habit.keepsOldBytes)

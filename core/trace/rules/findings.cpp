@@ -15,6 +15,7 @@ namespace clscope::trace {
     RULE(unusedBuild)                                                                                                  \
     RULE(pagedTransfers)                                                                                               \
     RULE(smallTransfers)                                                                                               \
+    RULE(singleItems)                                                                                                  \
     RULE(repeatedUpload)                                                                                               \
     RULE(roundTrip)                                                                                                    \
     RULE(unusedTransfer)                                                                                               \
@@ -139,7 +140,7 @@ private:
             return true;
         finding.saving = m_savings.withRange({&habit.edit}, worth);
         finding.edit = std::make_shared<const Edit>(std::move(habit.edit));
-        if (!finding.isWhatIf && !habit.dependsOnKernels) {
+        if (!finding.changesCode) {
             m_fixes.push_back(finding.edit.get());
             m_lastSaving = *finding.saving;
         }

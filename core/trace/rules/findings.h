@@ -17,9 +17,10 @@ struct Finding {
     std::optional<Amount> saving;
     /// Why there is no saving.
     enum class Unpriced { NeedsCurves, HasNoPrice } unpriced = Unpriced::NeedsCurves;
-    bool minor = false;    ///< the habit is there, but is not worth acting on
-    bool isWhatIf = false; ///< its saving supposes a gain that nothing has shown to be possible
-    double stake = 0;      ///< the seconds that the habit takes now
+    bool minor = false;       ///< the habit is there, but is not worth acting on
+    bool isWhatIf = false;    ///< its saving supposes a gain that nothing has shown to be possible
+    bool changesCode = false; ///< of kernels or the host's own work, so that "all fixes" leaves it out
+    double stake = 0;         ///< the seconds that the habit takes now
     std::string fix;
     std::string snippet;
     std::string where;

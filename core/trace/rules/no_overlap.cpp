@@ -44,7 +44,7 @@ bool carriesData(const Facts& facts, const std::vector<LoopFrame>& frames)
                 return (!range.exact || range.size < facts.trace.memories[range.memory].bytes) &&
                        isOfAnotherLane(range);
             };
-            if (footprint.unknown || std::ranges::any_of(footprint.reads, isOfAnotherLane) ||
+            if (footprint.passesData || std::ranges::any_of(footprint.reads, isOfAnotherLane) ||
                 std::ranges::any_of(footprint.writes, keepsSome))
                 return true;
             for (const auto& range : footprint.writes)

@@ -98,8 +98,8 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::RoundTrip:
         return {"round-trip", "Data is downloaded, and uploaded again unchanged",
                 "Leave the data on the device: use its buffer again, as CL_MEM_READ_WRITE, or clEnqueueCopyBuffer if "
-                "you need two. Upload "
-                "only after the host has changed the data. Download only when the host needs it; the saving assumes "
+                "you need two. Upload only after the host has changed the data. Download only when the host needs it; "
+                "the saving assumes "
                 "that it does not, and the low end of the range assumes that it does.",
                 "if (host_has_changed_it)\n"
                 "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL);\n"
@@ -145,8 +145,8 @@ Remedy remedyFor(Pattern pattern)
                 "if (step % 32 == 31) clFinish(queue);"};
     case Pattern::BufferChurn:
         return {"buffer-churn", "Buffers are made and released in a loop",
-                "Make them once, at the largest size, and reuse them; or take them from a pool such as PyOpenCL's "
-                "MemoryPool. A buffer then starts with its old contents. Before another queue, or an out-of-order one, "
+                "Make them once, at the largest size, and reuse them, or take them from a pool. A "
+                "buffer then starts with its old contents. Before another queue, or an out-of-order one, "
                 "reuses a buffer, its last command must have ended.",
                 "cl_mem scratch = clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
                 "for (int frame = 0; frame < frames; ++frame)\n"
@@ -200,8 +200,8 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::AwkwardGlobalSize:
         return {"tiny-kernels", "The global size forces tiny work-groups",
                 "Round the global size up, keep any global offset, and make the extra work-items return at once. A "
-                "kernel that uses "
-                "get_global_size or barriers must be changed to match.",
+                "kernel must be changed to match if it has barriers, or uses the global size, or the size, number or "
+                "ids of its groups.",
                 "size_t global = (count + 255) / 256 * 256;\n"
                 "/* first in the kernel: if (get_global_id(0) - get_global_offset(0) >= count) return; */\n"
                 "clEnqueueNDRangeKernel(queue, kernel, 1, offset, &global, NULL, 0, NULL, NULL);"};
@@ -246,6 +246,15 @@ Remedy remedyFor(Pattern pattern)
                 "clEnqueueReadBuffer(moves[lane], stage_out[lane], CL_FALSE, 0, size, result[lane], 0, NULL, NULL);\n"
                 "clFlush(moves[lane]);\n"
                 "clReleaseEvent(sent), clReleaseEvent(done);"};
+    case Pattern::SingleItems:
+        return {"small-transfers", "Small items go to the device one at a time",
+                "If the items are known beforehand, and none uses what an earlier one computed, on the host or on the "
+                "device, send many at once. Make the buffers that large, and have the kernels add the item's offset to "
+                "each index, also for a sum. An argument that differs by item must become a buffer.",
+                "size_t global[2] = {work_items, items}; /* get_global_id(1) is the item */\n"
+                "clEnqueueWriteBuffer(queue, in, CL_TRUE, 0, items * in_size, inputs, 0, NULL, NULL);\n"
+                "clEnqueueNDRangeKernel(queue, kernel, 2, NULL, global, local /* {as before, 1} */, 0, NULL, NULL);\n"
+                "clEnqueueReadBuffer(queue, out, CL_TRUE, 0, items * out_size, results, 0, NULL, NULL);"};
     case Pattern::SlowKernel:
         return {"slow-kernel", "One kernel takes much of the time",
                 "Have a typical launch captured, and explained line by line.", ""};

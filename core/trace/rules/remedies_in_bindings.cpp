@@ -85,6 +85,10 @@ const char* inPython(Pattern pattern)
         return "kernel = cl.Kernel(program, name)  # once: every program.name makes a new one\n"
                "for step in range(steps):\n"
                "    kernel(queue, shape, None, buffer)";
+    case Pattern::SingleItems:
+        return "cl.enqueue_copy(queue, inputs_buffer, numpy.stack(inputs))\n"
+               "kernel(queue, (work_items, len(inputs)), local, *buffers)  # get_global_id(1) is the item\n"
+               "cl.enqueue_copy(queue, results, results_buffer)";
     case Pattern::ShortLaunches: return "kernel(queue, (items, pieces), None, buffer)  # get_global_id(1) is the piece";
     case Pattern::NarrowLaunches:
         return "kernel(queue, (count,), None, buffer)  # one work-item for each element, in place of a loop";
@@ -209,6 +213,11 @@ const char* inCpp(Pattern pattern)
                "    kernel.setArg(0, step);\n"
                "    queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
                "}";
+    case Pattern::SingleItems:
+        return "queue.enqueueWriteBuffer(in, CL_TRUE, 0, items * inSize, inputs);\n"
+               "// get_global_id(1) is the item\n"
+               "queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(workItems, items), local);\n"
+               "queue.enqueueReadBuffer(out, CL_TRUE, 0, items * outSize, results);";
     case Pattern::ShortLaunches:
         return "// get_global_id(1) is the piece\n"
                "queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(items, pieces));";

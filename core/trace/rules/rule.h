@@ -42,6 +42,7 @@ enum class Pattern {
     IdleDevice,
     NoOverlap,
     NoOverlapInOrder,
+    SingleItems,
     SlowKernel,
     HostComputes,
     HostReads,
@@ -87,6 +88,7 @@ struct Habit {
     std::uint64_t relatedWaitsThatStay = 0;
     std::uint64_t mostAtOnce = 0; ///< of its buffers, contents or places that each need their own fix
     bool spansLines = false;
+    bool spansContexts = false;
     bool leavesOrder = false;   ///< its commands are not all on one in-order queue
     bool keepsOldBytes = false; ///< its uploads are of maps that the host may have filled only in part
     bool mayBeChance = false;   ///< only equal bytes tie an upload to a download
@@ -144,6 +146,11 @@ struct Facts {
     /// Takes out the making and releasing of a buffer, and what its first use pays for.
     void reuse(Habit& habit, const Memory& memory) const;
 };
+
+inline bool isSmallTransfer(const Work& work)
+{
+    return work.crossesTheLink() && work.bytes <= 128 * KiB;
+}
 
 /// For smaller transfers the fixed cost is everything.
 inline constexpr Bytes smallestToPin = 32 * KiB;

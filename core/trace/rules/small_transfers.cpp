@@ -4,7 +4,6 @@
 namespace clscope::trace {
 namespace {
 
-constexpr Bytes smallTransfer = 128 * KiB;
 constexpr Bytes scalarTransfer = 64;
 constexpr std::size_t shortestSeries = 4;
 
@@ -12,11 +11,6 @@ struct Piece {
     Index call;
     double cost;
 };
-
-bool isSmallTransfer(const Work& work)
-{
-    return work.crossesTheLink() && work.bytes <= smallTransfer;
-}
 
 /// Where they lie on the device, in order.
 std::vector<Range> placesOf(const Facts& facts, const std::vector<Piece>& pieces)

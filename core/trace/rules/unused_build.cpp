@@ -9,16 +9,16 @@ Habits unusedBuild(Facts& facts)
     // What is missing from a trace may have launched them. And a program that launches nothing is a compiler.
     if (trace.status != TraceStatus::Complete || trace.window == Window::Closed ||
         std::ranges::any_of(trace.processes, [](const Process& one) { return one.unseenFrom != none; }) ||
-        !findBy(trace.programs, &Program::launched, true))
+        std::ranges::none_of(trace.programs, &Program::launched))
         return {};
     // What is launched from a binary may have come from any program whose binary was fetched.
     const bool launchesBinaries =
-        std::ranges::any_of(trace.programs, [](const Program& one) { return one.launched && !one.source; });
+        std::ranges::any_of(trace.programs, [](const Program& one) { return one.launched() && !one.source; });
     Habit unused{Pattern::UnusedBuild};
     for (const auto* build : facts.summary.builds) {
         const auto& call = trace.calls[build->call];
         if (call.info().action == Action::Build && call.result == 0 && build->program != none &&
-            !trace.programs[build->program].launched &&
+            !trace.programs[build->program].launched() &&
             !(launchesBinaries && trace.programs[build->program].fetchedBinary)) {
             unused.all.add(build->call, facts.secondsOf(build->call));
             unused.edit.remove(build->call);

@@ -60,14 +60,16 @@ std::string countBesideTable(const Facts& facts, const Habit& habit)
         return {}; // their own words tell
     const auto& call = facts.trace.calls[habit.all.call];
     const auto there = facts.callsLike(call);
+    const bool repeatsData = habit.pattern >= RepeatedUpload && habit.pattern <= RoundTrip;
+    const bool restsOnSamples = repeatsData && habit.relatedCount < habit.all.count;
     return there == habit.all.count
                ? ""
                : formatted(" That line makes {} to {} in all; {}.", many(there, "call"), call.info().name,
-                           there < habit.all.count        ? "the rest are other calls of the same kind"
-                           : there == habit.all.count + 1 ? "the other one must stay"
-                           : habit.pattern >= RepeatedUpload && habit.pattern <= RoundTrip
-                               ? "the others are needed, or could not be compared"
-                               : "this does not apply to the others");
+                           there < habit.all.count ? "the rest are other calls of the same kind"
+                           : there == habit.all.count + 1
+                               ? (restsOnSamples ? "at least the other one must stay" : "the other one must stay")
+                           : repeatsData ? "the others are needed, or could not be compared"
+                                         : "this does not apply to the others");
 }
 
 std::string ranksOf(const Trace& trace, const Habit& habit)
@@ -307,6 +309,10 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
     case Pattern::NoOverlapInOrder:
         return formatted("Transfers, as at {}, take {} and kernels {}, in {} that never overlap.", where,
                          formatSeconds(all.seconds), formatSeconds(habit.relatedSeconds), many(all.count, "turn"));
+    case Pattern::SingleItems:
+        return formatted("{} each come from other memory, go through the kernels alone, and have their result "
+                         "downloaded at {}. Each such trip takes {}.",
+                         transfers(), placeText(trace, habit.relatedCall), each);
     case Pattern::SlowKernel:
         return formatted(
             "{} {} {}, or {:.0f}% of the run. The saving is what making the kernel twice as fast would give.",
@@ -375,13 +381,15 @@ Finding findingOf(const Facts& facts, const Habit& habit)
     const auto& call = trace.calls[habit.all.call];
     const auto& site = trace.sites[call.site];
     const auto language = trace.stacks.languageOf(trace.stackOf(habit.all.call));
+    const bool isWhatIf = habit.pattern == Pattern::SlowKernel || !habit.samples.empty();
     Finding finding{.code = remedy.code,
                     .title = remedy.title,
                     .text = evidenceOf(facts, habit),
                     .count = habit.all.count,
                     .call = habit.all.call,
                     .unpriced = habit.unpriced.value_or(Finding::Unpriced::NeedsCurves),
-                    .isWhatIf = habit.pattern == Pattern::SlowKernel || !habit.samples.empty(),
+                    .isWhatIf = isWhatIf,
+                    .changesCode = isWhatIf || habit.dependsOnKernels,
                     .stake = habit.all.seconds,
                     .fix = habit.pattern == Pattern::SlowKernel && !trace.captures.empty()
                                ? "See the kernel's own section."

@@ -7,7 +7,7 @@ namespace {
 
 bool isPricedFix(const Finding& finding)
 {
-    return finding.saving && !finding.isWhatIf;
+    return finding.saving && !finding.changesCode;
 }
 
 bool copiesInSharedMemory(const Profile& profile)
@@ -131,7 +131,7 @@ std::string headlineOf(const Profile& profile)
         facts.front() +=
             formatted(", or about {} with all {}fixes{}", formatSeconds(profile.withAllFixes.seconds),
                       lacksPrices(profile) ? "known " : "",
-                      std::ranges::any_of(profile.findings, &Finding::isWhatIf) ? " to its calls alone" : "");
+                      std::ranges::any_of(profile.findings, &Finding::changesCode) ? " to its calls alone" : "");
     if (trace.parts.size() > 1)
         facts.push_back(many(trace.parts.size(), trace.parts.front().rank ? "rank" : "file"));
     if (trace.processes.size() > std::max<std::size_t>(1, trace.parts.size()))

@@ -20,11 +20,12 @@ cl_device_id device;
 cl_context context;
 cl_command_queue queue;
 std::vector<int> host(items);
+std::string options;
 
 cl_kernel kernelOf(const char* source)
 {
     auto* program = clCreateProgramWithSource(context, 1, &source, nullptr, nullptr);
-    clBuildProgram(program, 1, &device, "", nullptr, nullptr);
+    clBuildProgram(program, 1, &device, options.c_str(), nullptr, nullptr);
     return clCreateKernel(program, "k", nullptr);
 }
 
@@ -131,6 +132,31 @@ void runStages(const std::string& first, cl_mem data)
         clSetKernelArg(stage, 0, sizeof(cl_mem), &data), launch(stage, nullptr, 1);
 }
 
+/// Two queues take turns, each with a buffer of its own.
+void takeTurns(const char* source, cl_mem data, cl_mem table)
+{
+    static auto* other = clCreateCommandQueue(context, device, 0, nullptr);
+    options = "-cl-std=CL2.0";
+    launch(over(source, {data}), nullptr, 1), clFinish(queue);
+    launch(over(source, {table}), nullptr, 1, other), clFinish(other);
+}
+
+void buildWithLongOptions(int step, cl_mem data)
+{
+    options = std::string(1 << 16, ' ') + "-DSTEP=" + std::to_string(step);
+    auto* kernel = kernelOf("kernel void k(global int* a) { *a += STEP; }");
+    clSetKernelArg(kernel, 0, sizeof(cl_mem), &data), launch(kernel, nullptr, 1);
+}
+
+/// Makes a context, and builds the same source there each time.
+std::function<void()> launcherInNewContext()
+{
+    auto* first = std::exchange(context, clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr));
+    auto* kernel = kernelOf("kernel void k() {}");
+    auto* itsQueue = clCreateCommandQueue(std::exchange(context, first), device, 0, nullptr);
+    return [=] { launch(kernel, nullptr, 1, itsQueue), clFinish(itsQueue); };
+}
+
 void sendToAnotherContext()
 {
     static auto* other = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
@@ -207,6 +233,35 @@ void run(const std::string& name, cl_mem data, cl_mem table)
              launch(adding(data, table)), launch(adding(data, table)), clFinish(queue);
              launch(adding(table, data), nullptr, items, other), clFinish(other);
          }},
+        {"turns-with-a-variable",
+         [&](int) {
+             takeTurns("void f(const int a) {} int n; kernel void k(global int* a) { *a = ++n; }", data, table);
+         }},
+        {"turns-with-an-array",
+         [&](int) {
+             takeTurns("global int n[2] = {1, 2}; kernel void k(global int* a) { *a = ++n[1]; }", data, table);
+         }},
+        {"turns-with-a-static",
+         [&](int) { takeTurns("kernel void k(global int* a) { static int n; *a = ++n; }", data, table); }},
+        {"turns-with-constants",
+         [&](int) {
+             takeTurns("#define N 2\ntypedef struct { int a; } T; struct S { int b[N]; }; enum { A = 1 }; int f(int);"
+                       "constant int c[] = {1}; kernel void k(global int* a) { static constant int d = 1; int e;"
+                       "*a += c[0] + d; }",
+                       data, table);
+         }},
+        {"contexts-side-by-side",
+         [&](int) {
+             static const std::function<void()> launchers[]{launcherInNewContext(), launcherInNewContext()};
+             launchers[0](), launchers[1]();
+         }},
+        {"contexts-in-turn", [&](int i) { i < 4 ? launcherInNewContext()() : void(); }},
+        {"first-build-unused",
+         [&](int i) {
+             if (auto* kernel = i < 4 ? kernelOf("kernel void k() {}") : nullptr; kernel && i > 0)
+                 launch(kernel, nullptr, 1);
+         }},
+        {"long-options", [&](int i) { i < 4 ? buildWithLongOptions(std::min(i, 2), data) : void(); }},
         {"poked", [&](int i) { host[999] += i % 10 == 9, upload(data), launch(adding(data, table)), download(data); }},
         {"const-cast-away",
          [&](int) {

@@ -1,0 +1,86 @@
+// When small items are told to travel together, and what that saves, on made-up traces.
+#include "support.h"
+
+#include "trace/made_up_device.h"
+#include "trace/made_up_trace.h"
+
+using namespace clscope;
+using namespace clscope::trace;
+
+class SingleItemsTest : public QObject {
+    Q_OBJECT
+
+    static constexpr Word inputs = Word{1} << 30;
+    static constexpr Word results = Word{1} << 32;
+
+    struct Items {
+        Bytes size = 256;
+        Word firstInput = inputs;
+        Word inputStride = size;
+        bool keepsState = false;
+        bool sharesItsResult = false; ///< with another thread
+    };
+
+    static Profile profileOf(const Items& items)
+    {
+        MadeUpTrace run;
+        const std::array buffers{run.buffer(items.size), run.buffer(items.size), run.buffer(items.size)};
+        run.repeat(200, [&, item = Word{0}](MadeUpTrace& it) mutable {
+            const auto in = it.whole(buffers[0]);
+            const auto out = it.whole(buffers[1]);
+            it.on(0, 0).at(1).transfer(Direction::Upload, in, 20 * us);
+            it.trace->moves.back().host = items.firstInput + item * items.inputStride;
+            const auto written = items.keepsState ? std::vector{out, it.whole(buffers[2])} : std::vector{out};
+            it.at(2).launch(3 * us, 64, {{in, out}, written}), it.finish();
+            it.at(3).transfer(Direction::Download, out, 20 * us);
+            it.trace->moves.back().host = results + ++item * items.size;
+            if (items.sharesItsResult) {
+                const Time now = it.clock;
+                it.on(1, 1).clock = now;
+                it.reads(buffers[1], us), it.finish();
+                it.clocks[0] = it.clock;
+            }
+        });
+        auto curves = std::make_shared<Run>(*madeUpCurves());
+        for (auto series : {curves->series[0], curves->series[1]}) {
+            series.experiment = "transfer.d2h";
+            curves->series.push_back(series);
+        }
+        return run.profile(curves);
+    }
+
+    static bool isFound(const Items& items)
+    {
+        return contains(mapped(profileOf(items).findings, &Finding::title),
+                        "Small items go to the device one at a time");
+    }
+
+private Q_SLOTS:
+    void allButOneTripIsSaved()
+    {
+        const auto profile = profileOf({});
+        const auto& finding = findingIn(profile, "small-transfers");
+        VERIFY_CONTAINS(finding.text, "200 uploads of 256 B at app.cpp:41 each come from other memory");
+        VERIFY_CONTAINS(finding.text, "downloaded at app.cpp:43");
+        VERIFY_CONTAINS(finding.fix, "none uses what an earlier one computed");
+        // Each trip is two transfers of 22 µs, a launch of 5 and a wait of 10.
+        VERIFY_NEAR(finding.saving.value().seconds, 199 * 59e-6);
+        QCOMPARE(finding.saving->low, 0.0);
+        // Only the kernels' source can allow it, so the headline must not seem to count it.
+        QVERIFY(headlineOf(profile).find("all fixes") == std::string::npos);
+    }
+
+    void itemsThatMayDependOnEachOtherStayApart()
+    {
+        QVERIFY(isFound({}));
+        QVERIFY(!isFound({.inputStride = 0}));
+        QVERIFY(!isFound({.firstInput = results}));
+        QVERIFY(!isFound({.keepsState = true}));
+        QVERIFY(!isFound({.sharesItsResult = true}));
+    }
+
+    void largeItemsAreLeftAlone() { QVERIFY(!isFound({.size = MiB})); }
+};
+
+REGISTER_TEST(SingleItemsTest)
+#include "test_single_items.moc"
