@@ -1,6 +1,8 @@
 // Stacks, Python, samples, ranges, windows and ranks, with real programs under the real tracer.
 #include "trace/tracing.h"
 
+#include "trace/read/reader.h"
+
 using namespace clscope;
 
 class HostTest : public QObject {
@@ -60,6 +62,17 @@ private Q_SLOTS:
         }
         traced(home, "hosts reads");
         VERIFY_CONTAINS(textOf(TraceSummary(home).finding("host-work")), "held up by input or output");
+    }
+
+    void aSampledTraceAndItsAnonymousCopyKnowWhatWakingTakes()
+    {
+        traced(home, "hosts computes");
+        if (!isSampled())
+            QSKIP("This system does not allow sampling.");
+        QCOMPARE(Shell(home, "clscope report t.cltrace --anonymous -o a.cltrace").status, 0);
+        const auto part = trace::readTrace(home / "t.cltrace")->parts.at(0);
+        QVERIFY(part.waking > 0 && part.sampledWaking > 0);
+        QCOMPARE(trace::readTrace(home / "a.cltrace")->parts.at(0).sampledWaking, part.sampledWaking);
     }
 
     void withoutSamplesNothingElseIsLost()

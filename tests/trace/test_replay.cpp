@@ -303,6 +303,23 @@ private Q_SLOTS:
         VERIFY_NEAR(unsteadinessWith(6 * us), 2); // from 2 to 8 µs
     }
 
+    void aCpusRangeReachesThePaceOfItsCurves()
+    {
+        const auto savingOn = [](bool isCpu, double roundTrip) {
+            MadeUpTrace run;
+            run.trace->devices[0].isCpu = isCpu;
+            run.repeat(1000, [](auto& it) { it.launch(100 * us), it.finish(); });
+            auto curves = std::make_shared<Run>(*madeUpCurves());
+            findBy(curves->series, &Series::variant, "round-trip")->points[0].value = roundTrip;
+            return findingIn(run.profile(curves), "finish-per-launch").saving.value();
+        };
+        // In the trace, launching and waiting take 12 µs.
+        VERIFY_NEAR(savingOn(true, 6).low, 1000 * 6e-6);
+        VERIFY_NEAR(savingOn(true, 6).high, 1000 * 12e-6);
+        VERIFY_NEAR(savingOn(true, 24).high, 1000 * 24e-6);
+        VERIFY_NEAR(savingOn(false, 6).low, 1000 * 12e-6);
+    }
+
     void noiseCannotStretchARangeBeyondItsHabit()
     {
         MadeUpTrace run;
@@ -334,6 +351,20 @@ private Q_SLOTS:
         VERIFY_NEAR(profile.untracedSeconds, 1000 * 38e-6);
         QCOMPARE(habitsIn(profile), Strings{"finish-per-launch"});
         VERIFY_NEAR(savingOf(profile, "finish-per-launch"), 1000 * 12e-6);
+    }
+
+    void whatSamplingCostsASleepingThreadIsTakenOut()
+    {
+        const auto untracedWith = [](bool isCpu, Time waking, Time sampledWaking) {
+            MadeUpTrace run;
+            run.trace->devices[0].isCpu = isCpu;
+            run.trace->parts = {{.waking = waking, .sampledWaking = sampledWaking}};
+            return run.repeat(1000, [](auto& it) { it.launch(8 * us), it.finish(); }).profile().untracedSeconds;
+        };
+        VERIFY_NEAR(untracedWith(false, 3 * us, 6 * us), 1000 * 20e-6);
+        VERIFY_NEAR(untracedWith(true, 0, 0), 1000 * 20e-6);
+        // The wait's 10 µs hold a whole waking. The launch's 2 µs hold a third of one.
+        VERIFY_NEAR(untracedWith(true, 3 * us, 6 * us), 1000 * 16e-6);
     }
 
     void whatADriverChargesForProfilingIsTakenOut()

@@ -196,6 +196,7 @@ enum class NoteKind : std::uint16_t {
     RangeBegin,  ///< its time and number; its name
     RangeEnd,    ///< its time and number
     OwnTime,     ///< the nanoseconds that the recorder took before the call that follows
+    Waking,      ///< by the tracer: the nanoseconds that it takes to wake a thread, and one that is sampled
 };
 
 inline constexpr Word kernelPrints = 1;

@@ -7,16 +7,19 @@ namespace clscope::trace {
 
 /// What a device and its driver usually add to a command.
 struct Overheads {
-    Time latency = 0;        ///< from the start of a call until its command starts, on an idle queue
-    Time wake = 0;           ///< from the end of a command until a wait for it returns
-    Time gap = 0;            ///< between two commands of a queue that is backed up
-    Time call = 0;           ///< the length of a call that only enqueues
-    Time transferCall = 0;   ///< the same for a transfer of pinned memory
-    Time event = 0;          ///< what an event adds to the length that it gives a kernel
-    Time coldStart = 0;      ///< what an idle device takes to get going, which is within the length of the kernel
-    Time timing = 0;         ///< what timing a command adds to its call
-    Time profiling = 0;      ///< what a profiling queue adds between two commands, on a driver that waits for each
+    Time latency = 0;           ///< from the start of a call until its command starts, on an idle queue
+    Time wake = 0;              ///< from the end of a command until a wait for it returns
+    Time gap = 0;               ///< between two commands of a queue that is backed up
+    Time call = 0;              ///< the length of a call that only enqueues
+    Time transferCall = 0;      ///< the same for a transfer of pinned memory
+    Time event = 0;             ///< what an event adds to the length that it gives a kernel
+    Time coldStart = 0;         ///< what an idle device takes to get going, which is within the length of the kernel
+    Time timing = 0;            ///< what timing a command adds to its call
+    Time profiling = 0;         ///< what a profiling queue adds between two commands, on a driver that waits for each
+    Time samplingInLatency = 0; ///< what sampling the host adds, where a thread has to be woken
+    Time samplingInWake = 0;
     double unsteadiness = 1; ///< the factor by which starting and waking stray from their usual times, either way
+    double drift = 1;        ///< how many times as long they take here as when the curves were measured
 
     /// The latency is seen on timed commands, and so includes the timing.
     Time latencyOf(const Command& command) const

@@ -36,6 +36,8 @@ struct Part {
     std::string host;
     std::optional<std::uint64_t> rank;
     Span span{0, 0};
+    Time waking = 0; ///< from one thread's signal until another runs; 0 if it was not measured
+    Time sampledWaking = 0;
 
     /// "rank 2", or its file's name.
     std::string name() const;

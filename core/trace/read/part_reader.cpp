@@ -104,6 +104,10 @@ void PartReader::takeTracersNotes(RecordStream& stream, Trace& trace)
         case NoteKind::Explained: takeCapture(trace.captures, note); break;
         case NoteKind::Stacks: stacks = note.as<StackRecord>(); break;
         case NoteKind::Samples: samples = note.as<SampleRecord>(); break;
+        case NoteKind::Waking:
+            waking = static_cast<Time>(std::min<Word>(first, never));
+            sampledWaking = static_cast<Time>(std::min<Word>(second, never));
+            break;
         case NoteKind::Spawns: spawns = note.as<SpawnRecord>(); break;
         default: break; // a later version's
         }

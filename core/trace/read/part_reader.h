@@ -29,6 +29,8 @@ struct PartReader {
     Index number = 0;
     Time offset = 0; ///< of its start
     std::string folder;
+    Time waking = 0;
+    Time sampledWaking = 0;
     Places places;
     std::map<std::pair<Word, Word>, Site> sourceLines; ///< in place of those, by process and site
     std::vector<Word> stillAlive;

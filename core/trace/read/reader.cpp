@@ -79,8 +79,12 @@ void readThreads(std::deque<PartReader>& parts, SharedTables& tables, const Plac
 void settleTimes(Trace& trace, const std::deque<PartReader>& parts)
 {
     for (const auto& part : parts) {
-        trace.parts.push_back(
-            {part.path, part.origin.host, part.origin.rank, {part.offset, std::max(part.offset, part.end())}});
+        trace.parts.push_back({part.path,
+                               part.origin.host,
+                               part.origin.rank,
+                               {part.offset, std::max(part.offset, part.end())},
+                               part.waking,
+                               part.sampledWaking});
         trace.duration = std::max(trace.duration, trace.parts.back().span.to);
     }
     for (const auto& call : trace.calls)

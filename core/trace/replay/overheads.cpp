@@ -78,15 +78,29 @@ Time inNanoseconds(double seconds)
     return static_cast<Time>(std::clamp(seconds, 0.0, 1.0) * 1e9);
 }
 
+/// What sampling added to a delay in which a thread was woken. A CPU's driver and its callers sleep between commands,
+/// and a GPU's spin. A delay that is shorter than a waking cannot hold one each time.
+double samplingCostIn(const Trace& trace, Index device, double delay)
+{
+    const auto* queue = findBy(trace.queues, &Queue::device, device);
+    if (!queue || !trace.devices[device].isCpu || trace.parts.empty())
+        return 0;
+    const auto& part = trace.parts[trace.processes[queue->process].part];
+    return part.sampledWaking <= part.waking
+               ? 0
+               : inSeconds(part.sampledWaking - part.waking) * std::min(1.0, delay / inSeconds(part.sampledWaking));
+}
+
 } // namespace
 
 std::vector<Overheads> overheadsOf(const Trace& trace, const std::vector<LaunchCosts>& costs)
 {
     std::vector<Overheads> all;
     for (const auto& seen : observe(trace)) {
-        const auto& cost = costs[all.size()];
+        const auto device = static_cast<Index>(all.size());
+        const auto& cost = costs[device];
         // On a CPU an event costs nothing. The length that it gives an empty kernel is the driver's real work.
-        const bool eventsCost = !trace.devices[all.size()].isCpu;
+        const bool eventsCost = !trace.devices[device].isCpu;
         // Where that cost was not measured, an empty kernel and its gap are only known to fit between two launches.
         const double unavoidable =
             std::max(0.0, cost.backToBack.value_or(0) - seen.gap.quantile(0.25).value_or(cost.gap.value_or(0)));
@@ -104,6 +118,12 @@ std::vector<Overheads> overheadsOf(const Trace& trace, const std::vector<LaunchC
         const double profiling = cost.profilingCost > cost.backToBack.value_or(INFINITY) ? *cost.profilingCost : 0;
         const double call = seen.call.quantile(0.25).value_or(
             std::min(cost.backToBack.value_or(1), seen.timedCall.quantile(0.25).value_or(cost.backToBack.value_or(0))));
+        const double samplingInLatency = samplingCostIn(trace, device, latency);
+        const double samplingInWake = samplingCostIn(trace, device, wake);
+        // On a CPU both are the system's waking of threads, whose pace lasts longer than a trace and then changes.
+        const double measured = cost.roundTrip.value_or(0) - cost.event.value_or(0);
+        const double traced = seen.latency.quantile(0.5).value_or(0) + seen.wake.quantile(0.5).value_or(0) -
+                              samplingInLatency - samplingInWake;
         all.push_back({.latency = inNanoseconds(latency),
                        .wake = inNanoseconds(wake),
                        .gap = inNanoseconds(seen.gap.quantile(0.25).value_or(cost.gap.value_or(0))),
@@ -114,7 +134,10 @@ std::vector<Overheads> overheadsOf(const Trace& trace, const std::vector<LaunchC
                        .coldStart = inNanoseconds(coldStart),
                        .timing = inNanoseconds(timing),
                        .profiling = inNanoseconds(profiling),
-                       .unsteadiness = std::max(strayingOf(seen.latency), strayingOf(seen.wake))});
+                       .samplingInLatency = inNanoseconds(samplingInLatency),
+                       .samplingInWake = inNanoseconds(samplingInWake),
+                       .unsteadiness = std::max(strayingOf(seen.latency), strayingOf(seen.wake)),
+                       .drift = !eventsCost && measured > 0 && traced > 0 ? traced / measured : 1});
     }
     return all;
 }

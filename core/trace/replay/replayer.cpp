@@ -49,8 +49,14 @@ double Replayer::timeOf(const Edge& edge)
 
 void Replayer::holdUp(ThreadState& thread, const Stall& stall)
 {
+    const auto delayOf = [&](const Edge& edge) {
+        if (!edge.isFromCommand() || !isUntraced(m_trace.calls[stall.call]))
+            return edge.delay;
+        const auto& usual = m_graph.overheads[m_trace.deviceIndexOf(m_trace.commands[edge.place])];
+        return edge.delay - std::clamp(edge.delay, 0.0F, static_cast<float>(usual.samplingInWake));
+    };
     for (const auto& edge : m_graph.edgesOf(stall))
-        if (const double time = timeOf(edge) + edge.delay; time >= thread.now) {
+        if (const double time = timeOf(edge) + delayOf(edge); time >= thread.now) {
             thread.now = time;
             if (m_causes)
                 m_causes->stalls[static_cast<std::size_t>(&stall - m_graph.stalls.data())] = edge;
@@ -207,7 +213,8 @@ void Replayer::runCommand(std::size_t place)
     double before = barrierBefore(command);
     double ready = m_moments[node.command] + (change.onlyEnqueues ? 0 : node.allocation) +
                    std::max(0.0, unprofiled(steadied(node.latency, usual.latency), usual.latency) -
-                                     static_cast<double>(isRelieved ? usual.timing : 0));
+                                     static_cast<double>((isRelieved ? usual.timing : 0) +
+                                                         (isUntraced(call) ? usual.samplingInLatency : 0)));
     ready = std::max(ready, before > 0 && !change.lane ? before + gap : 0);
     std::optional<Edge> cause;
     for (const auto& edge : m_graph.edgesOf(place)) {

@@ -136,14 +136,16 @@ Amount Savings::withRange(const std::vector<const Edit*>& edits, double expected
         for (const auto coupling : {Stall::Certainty::Certain, Stall::Certainty::Possible})
             admit(couplingBase(coupling) -
                   replay(m_graph, {.untraced = m_usual.untraced, .coupling = coupling}, edits));
-    // The host's state sets what launching and waiting take, and another run may get either end of what this one saw.
-    double unsteadiness = 1;
-    const bool savesOverheads =
-        !std::ranges::all_of(edits, [](const Edit* edit) { return std::ranges::all_of(edit->changes(), onlyScales); });
-    for (std::size_t i = 0; i < m_graph.overheads.size() && savesOverheads; ++i)
-        unsteadiness = std::max(unsteadiness, m_graph.overheads[i].unsteadiness);
-    admit(expected / unsteadiness);
-    admit(std::min(expected * unsteadiness, std::max(expected, reachOf(m_graph.trace, edits))));
+    // The host's state sets what launching and waiting take. Another run may get either end of what this one saw, at
+    // this one's pace or at that of the curves.
+    if (!std::ranges::all_of(edits,
+                             [](const Edit* edit) { return std::ranges::all_of(edit->changes(), onlyScales); })) {
+        const double most = std::max(expected, reachOf(m_graph.trace, edits));
+        for (const auto& usual : m_graph.overheads) {
+            admit(expected / usual.unsteadiness / std::max(1.0, usual.drift));
+            admit(std::min(most, expected * usual.unsteadiness / std::min(1.0, usual.drift)));
+        }
+    }
     const double unexplained = std::abs(m_replayed - inSeconds(m_graph.trace.duration));
     return {expected, bounded(saving.low - unexplained), bounded(saving.high + unexplained)};
 }

@@ -80,7 +80,26 @@ std::string problemOf(int error)
                             std::strerror(error)));
 }
 
+perf_event_attr taskClock(Word periodMicroseconds)
+{
+    perf_event_attr clock{.type = PERF_TYPE_SOFTWARE, .size = sizeof clock, .config = PERF_COUNT_SW_TASK_CLOCK};
+    clock.sample_period = 1000 * periodMicroseconds;
+    return clock;
+}
+
+int openEvent(perf_event_attr& wanted, int processor)
+{
+    return static_cast<int>(::syscall(SYS_perf_event_open, &wanted, 0, processor, -1, PERF_FLAG_FD_CLOEXEC));
+}
+
 } // namespace
+
+int PerfEvents::openForThisThread(Word microseconds)
+{
+    auto wanted = taskClock(microseconds);
+    wanted.exclude_kernel = true;
+    return openEvent(wanted, -1);
+}
 
 PerfEvents::PerfEvents()
 {
@@ -96,8 +115,7 @@ PerfEvents::PerfEvents()
 
 int PerfEvents::open(int processor, bool inKernel)
 {
-    perf_event_attr wanted{.type = PERF_TYPE_SOFTWARE, .size = sizeof wanted, .config = PERF_COUNT_SW_TASK_CLOCK};
-    wanted.sample_period = Word{1000} * periodMicroseconds;
+    auto wanted = taskClock(periodMicroseconds);
     wanted.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
     wanted.sample_regs_user = 1 << PERF_REG_X86_BP | 1 << PERF_REG_X86_SP | 1 << PERF_REG_X86_IP;
     wanted.sample_stack_user = stackBytes;
@@ -106,8 +124,7 @@ int PerfEvents::open(int processor, bool inKernel)
     wanted.exclude_kernel = !inKernel;
     wanted.clockid = CLOCK_MONOTONIC_RAW;
     wanted.wakeup_events = 1;
-    const auto descriptor =
-        static_cast<int>(::syscall(SYS_perf_event_open, &wanted, 0, processor, -1, PERF_FLAG_FD_CLOEXEC));
+    const auto descriptor = openEvent(wanted, processor);
     if (descriptor < 0)
         return errno;
     // Several tracers on one machine share the allowance.

@@ -38,6 +38,9 @@ public:
     PerfEvents(const PerfEvents&) = delete;
     PerfEvents& operator=(const PerfEvents&) = delete;
 
+    /// A clock that costs what ours do, and whose samples go nowhere. Returns its descriptor, or -1.
+    static int openForThisThread(Word microseconds);
+
     /// Why there will be none, and what to do about it; or empty.
     const std::string& problem() const { return m_problem; }
     /// Until the next sample, or for this long.

@@ -6,6 +6,7 @@
 #include "trace/format/capture.h"
 #include "trace/read/layouts.h"
 #include "trace/sampling/sampler.h"
+#include "trace/sampling/waking.h"
 #include "trace/start/capture.h"
 #include "trace/start/injection.h"
 #include "trace/start/open_trace.h"
@@ -138,9 +139,14 @@ private:
                 m_trace.note(NoteKind::Captured, {}, kernel + '\0' + setup + '\0' + remark);
             else
                 std::fprintf(stderr, "clscope: %s\n", oneLine(remark).c_str());
-        if (m_sampler && !recorded.processes.empty())
+        const bool hasSamples = m_sampler && !recorded.processes.empty();
+        if (hasSamples)
             m_sampler->write(std::bind_front(&OpenTrace::note, &m_trace));
-        m_sampler.reset();
+        m_sampler.reset(); // until now, our own new threads would inherit its events
+        if (hasSamples) {
+            const auto [plain, sampled] = measureWaking();
+            m_trace.note(NoteKind::Waking, {plain, sampled});
+        }
         m_trace.finish(recorded.census);
     }
 
