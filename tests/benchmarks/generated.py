@@ -131,10 +131,11 @@ def main() -> None:
             if not run or (one is not every and not run["known"]):
                 unfollowed.append(f"{seed} {one.name if one is not every else 'all'}")
                 continue
-            one.whole = typical(runs["none"]["seconds"])
+            # The machine drifts, so one that got only the first rounds is held against those alone.
+            plain = runs["none"]["seconds"][:FIRST_ROUNDS if len(run["seconds"]) == FIRST_ROUNDS else None]
+            one.whole = typical(plain)
             one.real = one.whole - typical(run["seconds"])
-            even, odd = (typical(runs["none"]["seconds"][i::2]) - typical(run["seconds"][i::2])
-                         for i in (0, 1))
+            even, odd = (typical(plain[i::2]) - typical(run["seconds"][i::2]) for i in (0, 1))
             one.repeats = abs(even - odd) <= 0.2 * odd
             if max(one.predicted, one.real) > COUNTS_FROM * one.whole:
                 (wholes if one is every else singles).append(one)
