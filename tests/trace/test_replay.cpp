@@ -320,6 +320,18 @@ private Q_SLOTS:
         VERIFY_NEAR(savingOn(false, 6).low, 1000 * 12e-6);
     }
 
+    void aFasterKernelSavesAtMostItsOwnTime()
+    {
+        MadeUpTrace run;
+        run.trace->devices[0].isCpu = true;
+        run.repeat(100, [round = 0](MadeUpTrace& it) mutable {
+            it.launch(300 * us), it.upload(MiB, ++round % 2 ? 100 * us : ms);
+        });
+        const auto saving = findingIn(run.profile(), "slow-kernel").saving.value();
+        VERIFY_NEAR(saving.seconds, 100 * 150e-6);
+        VERIFY_NEAR(saving.high, 100 * 300e-6);
+    }
+
     void noiseCannotStretchARangeBeyondItsHabit()
     {
         MadeUpTrace run;

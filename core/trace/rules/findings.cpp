@@ -139,6 +139,8 @@ private:
         if (habit.unpriced)
             return true;
         finding.saving = m_savings.withRange({&habit.edit}, worth);
+        if (finding.isWhatIf) // making something faster saves at most all of it
+            finding.saving->high = std::min(finding.saving->high, std::max(worth, habit.all.seconds));
         finding.edit = std::make_shared<const Edit>(std::move(habit.edit));
         if (!finding.changesCode) {
             m_fixes.push_back(finding.edit.get());
