@@ -6,6 +6,7 @@
 #include "trace/read/anonymous.h"
 #include "trace/read/device_clock.h"
 #include "trace/read/late_notes.h"
+#include "trace/read/layouts.h"
 #include "trace/request/request.h"
 #include "trace/start/open_trace.h"
 #include "trace/trace_exercise.h"
