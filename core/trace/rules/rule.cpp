@@ -38,6 +38,11 @@ std::optional<Amount> Facts::allocationTime(Index call)
     return Amount{whole->seconds, whole->low, std::max(whole->high, beyondTheCurve)};
 }
 
+Amount Facts::sideBySide(Index call, std::size_t launches, double work) const
+{
+    return {work * std::max(occupancyOf(workAt(call), deviceAt(call)), 1 / static_cast<double>(launches)), 0, work};
+}
+
 std::uint64_t Facts::callsLike(const Call& call) const
 {
     if (bySite.empty())

@@ -137,6 +137,8 @@ struct Facts {
     /// What a staged transfer takes longer for being its buffer's first use. Its own length cannot tell, for that
     /// varies more with the state of the host's caches. Nothing without curves.
     std::optional<Amount> allocationTime(Index call);
+    /// What so many launches like this call's take in one range, if their work adds up to these seconds.
+    Amount sideBySide(Index call, std::size_t launches, double work) const;
     /// Whether this many seconds are worth a programmer's attention.
     bool matters(double saving) const;
     /// Takes a transfer out, with its map if it is an unmap. A wait that is needed stays, if it may. Returns that map.

@@ -88,14 +88,15 @@ private:
         std::set<Index> written;
         for (const auto call : item) {
             const auto footprint = footprintOf(m_trace, m_facts.commandAt(call));
-            for (const auto& range : legOf(call) == Leg::Download ? footprint.reads : footprint.writes)
-                (legOf(call) == Leg::Kernel ? written : moved).insert(range.memory);
+            const auto leg = legOf(call);
+            for (const auto& range : leg == Leg::Download ? footprint.reads : footprint.writes)
+                (leg == Leg::Kernel ? written : moved).insert(range.memory);
         }
         return !written.empty() && std::ranges::includes(moved, written);
     }
 
-    /// Memory that is filled anew for each item may hold what the host made of the last result.
-    bool hasNewInput(Batch& batch, std::span<const Index> item) const
+    /// False if none is new. Memory that is filled again for each item may hold what the host made of the last result.
+    bool addInputs(Batch& batch, std::span<const Index> item) const
     {
         bool isNew = false;
         for (const auto call : item)
@@ -112,10 +113,11 @@ private:
             return std::tuple(Index{m_trace.calls[call].site}, command.work, Time{command.queue});
         };
         const bool isWhole = leg == Leg::Download && standsAlone(item);
-        if (!isWhole || !std::ranges::equal(batch.last(), item, {}, shapeOf, shapeOf) || !hasNewInput(batch, item))
+        if (!isWhole || !std::ranges::equal(batch.last(), item, {}, shapeOf, shapeOf) || !addInputs(batch, item))
             end(batch);
         if (isWhole) {
-            hasNewInput(batch, item);
+            if (batch.commands.empty())
+                addInputs(batch, item);
             append(batch.commands, item);
             batch.perItem = item.size();
         }
@@ -150,8 +152,7 @@ private:
         double all = 0;
         for (; place < batch.commands.size(); place += batch.perItem)
             all += std::max(0.0, inSeconds(m_facts.commandAt(batch.commands[place]).span().length()) - empty);
-        return Amount{all * std::max(occupancyOf(work, m_facts.deviceAt(call)), 1 / static_cast<double>(items)), 0,
-                      all};
+        return m_facts.sideBySide(call, items, all);
     }
 
     void merge(const Batch& batch)

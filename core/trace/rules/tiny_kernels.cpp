@@ -129,13 +129,11 @@ private:
         }
         for (const auto call : std::span(series.between).first(series.within))
             habit.edit.apply(0, call);
-        // In one range, the pieces run side by side.
-        const double spread = pattern == Pattern::ShortNeighbours
-                                  ? 1
-                                  : std::max(occupancy, 1 / static_cast<double>(series.launches.size()));
-        habit.edit.apply(
-            Change{.doubtful = habit.dependsOnKernels, .commandTakes = Amount{work * spread, 0, work}, .grows = true},
-            series.launches.back());
+        const auto merged = pattern == Pattern::ShortNeighbours
+                                ? Amount{work, 0, work}
+                                : m_facts.sideBySide(first, series.launches.size(), work);
+        habit.edit.apply(Change{.doubtful = habit.dependsOnKernels, .commandTakes = merged, .grows = true},
+                         series.launches.back());
     }
 
     Facts& m_facts;

@@ -49,6 +49,17 @@ std::string loopOf(const Trace& trace, const Instances& all)
                            stacks.top(caller).label());
 }
 
+const char* whyCountsDiffer(const Habit& habit, std::uint64_t there)
+{
+    const bool repeatsData = habit.pattern >= Pattern::RepeatedUpload && habit.pattern <= Pattern::RoundTrip;
+    if (there < habit.all.count)
+        return "the rest are other calls of the same kind";
+    if (there > habit.all.count + 1)
+        return repeatsData ? "the others are needed, or could not be compared" : "this does not apply to the others";
+    const bool restsOnSamples = repeatsData && habit.relatedCount < habit.all.count;
+    return restsOnSamples ? "at least the other one must stay" : "the other one must stay";
+}
+
 /// Where the finding counts other calls than the table of calls has for its line.
 std::string countBesideTable(const Facts& facts, const Habit& habit)
 {
@@ -60,16 +71,9 @@ std::string countBesideTable(const Facts& facts, const Habit& habit)
         return {}; // their own words tell
     const auto& call = facts.trace.calls[habit.all.call];
     const auto there = facts.callsLike(call);
-    const bool repeatsData = habit.pattern >= RepeatedUpload && habit.pattern <= RoundTrip;
-    const bool restsOnSamples = repeatsData && habit.relatedCount < habit.all.count;
-    return there == habit.all.count
-               ? ""
-               : formatted(" That line makes {} to {} in all; {}.", many(there, "call"), call.info().name,
-                           there < habit.all.count ? "the rest are other calls of the same kind"
-                           : there == habit.all.count + 1
-                               ? (restsOnSamples ? "at least the other one must stay" : "the other one must stay")
-                           : repeatsData ? "the others are needed, or could not be compared"
-                                         : "this does not apply to the others");
+    return there == habit.all.count ? ""
+                                    : formatted(" That line makes {} to {} in all; {}.", many(there, "call"),
+                                                call.info().name, whyCountsDiffer(habit, there));
 }
 
 std::string ranksOf(const Trace& trace, const Habit& habit)
