@@ -6,11 +6,13 @@ Each program is traced once. It then runs untraced as it is, with each finding's
 Traces and times are kept in FOLDER, and those that are there already are only scored again.
 """
 import json
+import math
 import random
 import shutil
 import statistics
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,9 +22,9 @@ from common import BUILD, CLSCOPE, SCRATCH
 PROGRAM = shutil.which("generated") or str(BUILD / "traced" / "generated")
 FOLDER = Path(sys.argv[3] if len(sys.argv) > 3 else SCRATCH.name)
 CURVES = FOLDER / "curves.json"
-FIRST_ROUNDS = 2
-MOST_ROUNDS = 30
-SECONDS_EACH = 10
+LEAST_ROUNDS = 4
+WANTED_DOUBT = 0.04
+SECONDS_EACH = 18
 COUNTS_FROM = 0.05
 
 
@@ -34,7 +36,7 @@ class Saving:
     high: float
     real: float = 0
     whole: float = 0
-    repeats: bool = False  # the odd and the even rounds give gains within 20% of each other
+    doubt: float = 0  # the standard error of the real gain
 
     def error(self) -> float:
         return self.predicted / self.real - 1 if self.real > 0 else float("inf")
@@ -62,37 +64,63 @@ def predictions(trace: Path) -> tuple[list[Saving], Saving, float]:
     return each, every, replay["seconds"] / summary["seconds"] - 1
 
 
-def add_rounds(runs: dict[str, Any], seed: int, variants: list[str], count: int) -> None:
-    """In a new order each time, so that no variant always follows the same other."""
-    order = [name for _ in range(count) for name in random.sample(variants, len(variants))]
-    for name, line in zip(order, output(PROGRAM, seed, "none", *order).splitlines()[1:]):
-        seconds, checksum, known = line.split()
-        run = runs.setdefault(name, {"seconds": [], "checksums": [], "known": int(known)})
-        run["seconds"].append(float(seconds))
-        run["checksums"] = sorted({checksum, *run["checksums"]})
+def real_runs(seed: int, savings: list[Saving], seconds: float) -> dict[str, Any]:
+    """For each variant: its seconds and the plain program's in each round, its checksums, and the fixes that it knew.
 
-
-def real_runs(seed: int, savings: list[Saving]) -> dict[str, Any]:
-    """For each variant: its seconds in each round, its checksums, and how many of its fixes the program knew.
-
-    Those that are neither said nor first seen to come near counting get no further rounds.
+    A variant drops out once its gain is known well, or is clearly too small to count. That leaves the time to the rest.
     """
     kept = FOLDER / f"{seed}.json"
-    if not kept.exists():
-        runs: dict[str, Any] = {}
-        add_rounds(runs, seed, sorted({"none", *(one.name for one in savings)}), FIRST_ROUNDS)
-        whole = typical(runs["none"]["seconds"])
-        near = sorted({one.name for one in savings if runs[one.name]["known"]
-                       and max(one.predicted, whole - typical(runs[one.name]["seconds"])) > 0.6 * COUNTS_FROM * whole})
-        rounds = min(MOST_ROUNDS, max(FIRST_ROUNDS, round(SECONDS_EACH / whole / (len(near) + 2))))
-        add_rounds(runs, seed, ["none", "none", *near], rounds)
-        kept.write_text(json.dumps(runs))
-    return dict(json.loads(kept.read_text()))
+    if kept.exists():
+        return dict(json.loads(kept.read_text()))
+    runs: dict[str, Any] = {name: {"seconds": [], "plain": [], "checksums": []}
+                            for name in ["none", *(one.name for one in savings)]}
+
+    def is_open(one: Saving) -> bool:
+        run = runs[one.name]
+        if len(run["plain"]) < LEAST_ROUNDS:
+            return len(run["plain"]) == 0 or bool(run["known"])
+        gain, doubt = gain_of(run)
+        return (max(one.predicted, gain + 2 * doubt) > COUNTS_FROM * typical(run["plain"])
+                and doubt > WANTED_DOUBT * max(gain, COUNTS_FROM * typical(run["plain"])))
+
+    with subprocess.Popen([PROGRAM, str(seed), "none", "-"], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                          text=True) as program:
+        assert program.stdin and program.stdout
+        program.stdout.readline()  # the first run is cold
+        end = time.monotonic() + seconds
+        while names := sorted({one.name for one in savings if is_open(one)} - {"none"} or
+                              ([] if runs["none"]["seconds"] else ["none"])):
+            plain = ["none"] * math.isqrt(len(names))
+            # In a new order each time, so that no variant always follows the same other.
+            for name in random.sample(names + plain, len(names + plain)):
+                print(name, file=program.stdin, flush=True)
+                took, checksum, known = program.stdout.readline().split()
+                runs[name]["seconds"].append(float(took))
+                runs[name].update(known=int(known), checksums=sorted({checksum, *runs[name]["checksums"]}))
+            for name in names:
+                runs[name]["plain"].append(statistics.mean(runs["none"]["seconds"][-len(plain):]))
+            if time.monotonic() > end and max(len(run["plain"]) for run in runs.values()) >= LEAST_ROUNDS:
+                break
+    kept.write_text(json.dumps(runs))
+    return runs
+
+
+def gain_of(run: dict[str, Any]) -> tuple[float, float]:
+    """With its standard error. Each round is held against its own plain runs, for the machine drifts."""
+    gains = sorted(plain - fixed for plain, fixed in zip(run["plain"], run["seconds"]))
+    dropped = extremes_of(gains)
+    clipped = [min(max(gain, gains[dropped]), gains[-1 - dropped]) for gain in gains]
+    spread = statistics.stdev(clipped) if len(gains) > 1 else math.inf
+    return typical(gains), spread * math.sqrt(len(gains)) / (len(gains) - 2 * dropped)
+
+
+def extremes_of(values: list[float]) -> int:
+    return len(values) // 8
 
 
 def typical(seconds: list[float]) -> float:
     """The mean of all but the extremes. A host that changes between two speeds would make a median jump."""
-    dropped = (len(seconds) + 2) // 6
+    dropped = extremes_of(seconds)
     return statistics.mean(sorted(seconds)[dropped:len(seconds) - dropped])
 
 
@@ -102,7 +130,8 @@ def report(title: str, savings: list[Saving]) -> None:
               f"{sum(one.in_range() for one in savings)} in their range. Median error "
               f"{statistics.median(abs(one.error()) for one in savings):.0%}; median width of a range "
               f"{statistics.median((one.high - one.low) / max(one.predicted, 1e-9) for one in savings):.0%}. "
-              f"Half of the rounds foresee the other half within 20% in {sum(one.repeats for one in savings)}.")
+              f"At the noise of the real gains, a perfect model would have "
+              f"{sum(math.erf(0.2 * abs(one.real) / one.doubt / math.sqrt(2)) for one in savings):.0f} within 20%.")
 
 
 def main() -> None:
@@ -113,7 +142,8 @@ def main() -> None:
     singles: list[Saving] = []
     wholes: list[Saving] = []
     replays, slowdowns, broken, unfollowed = [], [], [], []
-    for seed in range(int(sys.argv[1]), int(sys.argv[1]) + int(sys.argv[2])):
+    start = time.monotonic()
+    for done, seed in enumerate(range(int(sys.argv[1]), int(sys.argv[1]) + int(sys.argv[2]))):
         trace = FOLDER / f"{seed}.cltrace"
         if not trace.exists():
             if "pocl" in CURVES.read_text().lower():
@@ -121,7 +151,7 @@ def main() -> None:
             trace.with_suffix(".txt").write_text(output(CLSCOPE, "trace", "-o", trace, "--", PROGRAM, seed))
         each, every, off = predictions(trace)
         replays.append(abs(off))
-        runs = real_runs(seed, [*each, every])
+        runs = real_runs(seed, [*each, every], start + (done + 1) * SECONDS_EACH - time.monotonic())
         traced = float(trace.with_suffix(".txt").read_text().split()[0])
         slowdowns.append(traced / typical(runs["none"]["seconds"]) - 1)
         for one in [*each, every]:
@@ -131,17 +161,14 @@ def main() -> None:
             if not run or (one is not every and not run["known"]):
                 unfollowed.append(f"{seed} {one.name if one is not every else 'all'}")
                 continue
-            # The machine drifts, so one that got only the first rounds is held against those alone.
-            plain = runs["none"]["seconds"][:FIRST_ROUNDS if len(run["seconds"]) == FIRST_ROUNDS else None]
-            one.whole = typical(plain)
-            one.real = one.whole - typical(run["seconds"])
-            even, odd = (typical(plain[i::2]) - typical(run["seconds"][i::2]) for i in (0, 1))
-            one.repeats = abs(even - odd) <= 0.2 * odd
+            one.whole = typical(run["plain"])
+            one.real, one.doubt = gain_of(run)
             if max(one.predicted, one.real) > COUNTS_FROM * one.whole:
                 (wholes if one is every else singles).append(one)
                 print(f"{seed:5} {'all fixes' if one is every else one.name:24} of {1e3 * one.whole:6.0f} ms: "
                       f"{1e3 * one.predicted:6.1f} ({1e3 * one.low:6.1f}-{1e3 * one.high:6.1f}), really "
-                      f"{1e3 * one.real:6.1f} {one.error():+5.0%}{'' if one.in_range() else ' outside'}", flush=True)
+                      f"{1e3 * one.real:6.1f} ±{1e3 * one.doubt:4.1f} {one.error():+5.0%}"
+                      f"{'' if one.in_range() else ' outside'}", flush=True)
     report("Savings over 5% of the run", singles)
     report("All fixes", wholes)
     print("Tracing added {1:+.1%}, with quartiles of {0:+.1%} and {2:+.1%}.".format(*statistics.quantiles(slowdowns)))

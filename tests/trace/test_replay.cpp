@@ -274,6 +274,8 @@ private Q_SLOTS:
         Edit pinning;
         pinning.apply(trace::Change{.hostMore = {5e-3}}, first);
         VERIFY_NEAR(replay(Graph(*run.trace, {{}}), {}, {&pinning}), 16e-3);
+        const auto overlapping = pinning; // which pins the same memory
+        VERIFY_NEAR(replay(Graph(*run.trace, {{}}), {}, {&pinning, &overlapping}), 16e-3);
     }
 
     void threadsThatHandOverEachFrameAreNotIndependent()

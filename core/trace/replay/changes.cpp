@@ -48,7 +48,7 @@ Alteration both(const Alteration& a, const Alteration& b)
             .commandAtLeast = std::max(a.commandAtLeast, b.commandAtLeast),
             .commandScale = a.commandScale * b.commandScale,
             .commandLess = std::max(a.commandLess, b.commandLess),
-            .hostMore = a.hostMore + b.hostMore,
+            .hostMore = std::max(a.hostMore, b.hostMore),
             .hostLess = std::max(a.hostLess, b.hostLess),
             .inDriver = std::max(a.inDriver, b.inDriver),
             .gapScale = a.gapScale * b.gapScale,

@@ -38,7 +38,7 @@ struct Change {
     bool grows = false;
     Amount commandScale{1};
     Amount commandLess;
-    Amount hostMore;
+    Amount hostMore;     ///< to set memory up, which two edits that both need it do once
     Amount hostLess;     ///< out of the gaps that follow it
     double inDriver = 0; ///< seconds of the host's work before it that now keep other threads out of the driver
     double gapScale = 1; ///< of the host's work before it

@@ -40,11 +40,9 @@ std::vector<HostBlock> hostBlocksOf(const Facts& facts, const std::vector<Index>
 /// is refilled, and does for all.
 Change pinningOf(Prices& prices, Bytes size, Bytes ofAll)
 {
-    // A driver carves small blocks from larger ones, which it must pin first.
-    const auto whole = std::ranges::max(prices.of(Price::Pinning, size).value_or(Amount()),
-                                        prices.of(Price::Pinning, ofAll).value_or(Amount()) *
-                                            (static_cast<double>(size) / static_cast<double>(ofAll)),
-                                        {}, &Amount::seconds);
+    // A driver carves small blocks from larger ones, so they share the cost of pinning those.
+    const auto whole =
+        prices.of(Price::Pinning, ofAll).value_or(Amount()) * (static_cast<double>(size) / static_cast<double>(ofAll));
     const auto beyondTouching = whole - prices.of(Price::FirstTouch, size).value_or(Amount());
     return {.hostMore = {beyondTouching.seconds, 0, whole.high}, .inDriver = whole.seconds};
 }

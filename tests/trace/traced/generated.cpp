@@ -2,13 +2,13 @@
 //
 //     generated SEED [FIX,FIX,...]...
 //
-// Each further argument is one timed run, with the fixes that it names as CODE@LINE. A fix does what the finding says,
-// at that line, whether or not that is right: some lines only look like a habit, and following such advice changes the
-// checksum. Each run prints its seconds, its checksum, and how many of its fixes it knew.
+// Each further argument is one timed run, with the fixes that it names as CODE@LINE; a - stands for the input's lines.
+// A fix does what the finding says, at that line, right or not: some lines only look like a habit, and following such
+// advice changes the checksum. Each run prints its seconds, its checksum, and how many of its fixes it knew.
 #include "../../../examples/trace/example.h"
 
 #include <algorithm>
-#include <cstring>
+#include <iostream>
 #include <memory>
 #include <mutex>
 #include <random>
@@ -397,8 +397,8 @@ int main(int argc, char** argv)
     const Recipe recipe(random, cl.onCpu);
     const std::size_t threads = random() % 4 == 0 ? 2 : 1;
     const bool takeTurns = random() % 2;
-    for (int run = 2; run < std::max(argc, 3); ++run) {
-        const auto fixes = fixesIn(run < argc ? argv[run] : "");
+    const auto timeWith = [&](const std::string& names) {
+        const auto fixes = fixesIn(names);
         std::vector<std::unique_ptr<Worker>> workers;
         while (workers.size() < threads)
             workers.push_back(std::make_unique<Worker>(cl, program, recipe, fixes));
@@ -414,5 +414,12 @@ int main(int argc, char** argv)
                 thread.join();
         std::printf("%.6f %08x %zu\n", std::chrono::duration<double>(Clock::now() - start).count(),
                     workers.front()->checksum * 3 + workers.back()->checksum, workers.front()->fixes.known.size());
-    }
+        std::fflush(stdout);
+    };
+    for (int run = 2; run < std::max(argc, 3); ++run)
+        if (std::string names = run < argc ? argv[run] : ""; names != "-")
+            timeWith(names);
+        else
+            while (std::getline(std::cin, names))
+                timeWith(names);
 }
