@@ -158,18 +158,6 @@ std::string Trace::queueName(Index index) const
                      deviceName(queues[index].device));
 }
 
-bool isWait(const Trace& trace, const Call& call)
-{
-    const auto action = call.info().action;
-    return action == Action::Finish || action == Action::WaitForEvents || call.beginsPolling() ||
-           (call.hasCommand() && trace.workOf(trace.commands[call.command()]).blocking);
-}
-
-Span waitingSpanOf(const Trace& trace, const Call& call)
-{
-    return {call.start, call.beginsPolling() ? trace.calls[call.lastPoll()].end : call.end};
-}
-
 bool isBuilding(const Call& call)
 {
     const auto action = call.info().action;

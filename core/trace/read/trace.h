@@ -390,9 +390,17 @@ using TracePtr = std::shared_ptr<const Trace>;
 /// What one of a trace's `ownTimeCodes` stands for.
 Time ownTimeOf(std::uint8_t code);
 /// Whether the host is held up until the device has done something.
-bool isWait(const Trace& trace, const Call& call);
+inline bool isWait(const Trace& trace, const Call& call)
+{
+    const auto action = call.info().action;
+    return action == Action::Finish || action == Action::WaitForEvents || call.beginsPolling() ||
+           (call.hasCommand() && trace.workOf(trace.commands[call.command()]).blocking);
+}
 /// A call's own span; but the first of a run of polls stands for them all.
-Span waitingSpanOf(const Trace& trace, const Call& call);
+inline Span waitingSpanOf(const Trace& trace, const Call& call)
+{
+    return {call.start, call.beginsPolling() ? trace.calls[call.lastPoll()].end : call.end};
+}
 /// Whether it compiles, links, or loads or fetches a binary.
 bool isBuilding(const Call& call);
 

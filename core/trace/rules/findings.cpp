@@ -106,14 +106,20 @@ public:
         std::ranges::stable_sort(habits, std::greater(), [](const Habit& one) { return one.all.seconds; });
         const auto further = habits.size() - std::min(habits.size(), mostPerRule);
         habits.resize(habits.size() - further);
-        for (auto& habit : habits)
-            if (take(habit) && further > 0 && &habit == &habits.back())
-                findings.back().text +=
-                    formatted(" {} like this one, which cost less, are not listed.", many(further, "more place"));
+        for (auto& habit : habits) {
+            m_bindings.spare(habit.edit);
+            auto next = std::make_unique<Underway>(Underway{std::move(habit), &habit == &habits.back() ? further : 0});
+            next->worth = std::async(std::launch::async, [this, &its = next->habit] {
+                return its.unpriced ? its.all.seconds : m_savings.expected({&its.edit});
+            });
+            conclude(std::exchange(m_underway, std::move(next)));
+        }
     }
 
-    Amount savingOfAll() const
+    /// After the last habit.
+    Amount savingOfAll()
     {
+        conclude(std::move(m_underway));
         return m_fixes.size() == 1 ? m_lastSaving : m_savings.withRange(m_fixes, m_savings.expected(m_fixes));
     }
 
@@ -121,11 +127,23 @@ public:
     std::vector<Finding> slight;
 
 private:
-    bool take(Habit& habit)
+    /// A habit is replayed while the next is looked for. More at once would take more memory.
+    struct Underway {
+        Habit habit;
+        std::size_t further; ///< places of its rule that are not listed
+        std::future<double> worth = {};
+    };
+
+    void conclude(std::unique_ptr<Underway> one)
     {
-        m_bindings.spare(habit.edit);
+        if (one && list(one->habit, one->worth.get()) && one->further > 0)
+            findings.back().text +=
+                formatted(" {} like this one, which cost less, are not listed.", many(one->further, "more place"));
+    }
+
+    bool list(Habit& habit, double worth)
+    {
         const bool hasNoPrice = habit.unpriced == Finding::Unpriced::HasNoPrice;
-        const double worth = habit.unpriced ? habit.all.seconds : m_savings.expected({&habit.edit});
         const bool minor = !hasNoPrice && !m_facts.matters(worth);
         if (changesTheDesign(habit.pattern) && (minor || worth < m_facts.activeSeconds / 12)) {
             slight.push_back({.code = remedyFor(habit.pattern).code,
@@ -154,6 +172,7 @@ private:
     BindingWork m_bindings;
     std::vector<const Edit*> m_fixes;
     Amount m_lastSaving;
+    std::unique_ptr<Underway> m_underway;
 };
 
 } // namespace
