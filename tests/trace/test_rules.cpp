@@ -115,15 +115,23 @@ private Q_SLOTS:
 
     void aRoundTripSavesAtLeastItsUpload()
     {
-        MadeUpTrace run;
-        const auto state = run.buffer(MiB);
-        Word version = 1;
-        run.repeat(101, [&](MadeUpTrace& it) {
-            it.transfer(Direction::Upload, it.whole(state), 300 * us, version);
-            it.writes(state, 100 * us);
-            it.transfer(Direction::Download, it.whole(state), 500 * us, ++version);
-        });
-        const auto profile = run.profile(curves);
+        const auto withHostWork = [&](Time length) {
+            MadeUpTrace run;
+            const auto state = run.buffer(MiB);
+            Word version = 1;
+            run.repeat(101, [&](MadeUpTrace& it) {
+                it.transfer(Direction::Upload, it.whole(state), 300 * us, version);
+                it.writes(state, 100 * us);
+                it.transfer(Direction::Download, it.whole(state), 500 * us, ++version);
+                it.compute(length);
+            });
+            return run.profile(curves);
+        };
+        const auto read = findingIn(withHostWork(50 * us), "round-trip");
+        VERIFY_NEAR(read.saving->seconds, 100 * 302e-6);
+        VERIFY_NEAR(read.saving->high, 100 * 804e-6);
+        VERIFY_CONTAINS(read.text, "The saving keeps those downloads");
+        const auto profile = withHostWork(0);
         QCOMPARE(habitsIn(profile), Strings{"round-trip"});
         VERIFY_NEAR(savingOf(profile, "round-trip"), 100 * 804e-6);
         VERIFY_NEAR(findingIn(profile, "round-trip").saving->low, 100 * 302e-6);

@@ -8,7 +8,7 @@ namespace {
 Alteration resolved(const Change& change, Scenario::Outlook outlook)
 {
     using enum Scenario::Outlook;
-    if (change.doubtful && outlook == Least)
+    if (change.unlikely ? outlook != Most : change.doubtful && outlook == Least)
         return {};
     const auto cost = [&](const Amount& one) {
         return outlook == Least ? one.high : outlook == Most ? one.low : one.seconds;

@@ -31,6 +31,7 @@ struct Change {
     bool dropsGap = false;              ///< the host's work before it goes too
     bool onlyEnqueues = false;          ///< the driver no longer allocates or stages anything for it
     bool doubtful = false;              ///< the user may not be free to make it, so the least saving leaves it out
+    bool unlikely = false;              ///< a doubtful one that only the most saving has
     bool keepsOrder = false;            ///< in a lane, it still follows the last such command of its thread
     std::uint8_t lane = 0;              ///< from 1: it moves to a queue of its own, and the host no longer waits for it
     std::optional<Amount> callTakes;    ///< at most

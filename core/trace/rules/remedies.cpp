@@ -98,9 +98,8 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::RoundTrip:
         return {"round-trip", "Data is downloaded, and uploaded again unchanged",
                 "Leave the data on the device: use its buffer again, as CL_MEM_READ_WRITE, or clEnqueueCopyBuffer if "
-                "you need two. Upload only after the host has changed the data. Download only when the host needs it; "
-                "the saving assumes "
-                "that it does not, and the low end of the range assumes that it does.",
+                "you need two. Upload only after the host has changed the data. Download only when the host needs it. "
+                "The low end of the range keeps every download, and the high end none.",
                 "if (host_has_changed_it)\n"
                 "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL);\n"
                 "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"

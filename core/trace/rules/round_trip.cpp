@@ -2,6 +2,34 @@
 #include "trace/rules/rule.h"
 
 namespace clscope::trace {
+namespace {
+
+constexpr double fastestReading = 50e9; ///< bytes a second, of one core
+constexpr Index mostCallsBetween = 64;
+
+/// The host's work between them, if the device does none and that is long enough to read the data. Then the download
+/// is for the host's sake, as where a library has no kernel for one step. Otherwise 0.
+double readingSecondsBetween(const Facts& facts, Index download, Index upload)
+{
+    const auto& trace = facts.trace;
+    const auto thread = trace.calls[download].thread;
+    if (trace.calls[upload].thread != thread || upload - download > mostCallsBetween)
+        return 0;
+    Time work = 0;
+    for (Index last = download, index = download + 1; index <= upload; ++index) {
+        const auto& call = trace.calls[index];
+        if (call.thread != thread)
+            continue;
+        if (call.hasCommand() && facts.workAt(index).kind == WorkKind::Kernel)
+            return 0;
+        work += std::max<Time>(0, call.start - trace.calls[last].end - trace.ownTimeAfter(last) -
+                                      facts.graph.recordingCost);
+        last = index;
+    }
+    return inSeconds(work) * fastestReading >= static_cast<double>(facts.workAt(download).bytes) ? inSeconds(work) : 0;
+}
+
+} // namespace
 
 Habits roundTrip(Facts& facts)
 {
@@ -21,9 +49,13 @@ Habits roundTrip(Facts& facts)
         habit.relatedWaitsThatStay += facts.flow.isNeededWait[one.origin];
         habit.mayBeChance |= facts.flow.downloadBehind(one.call) != one.origin;
         // The host may look at the data in between, and then the download stays.
-        habit.edit.apply(
-            Change{.removes = true, .keepsWait = leavesOrder || facts.flow.isNeededWait[one.origin], .doubtful = true},
-            one.origin);
+        const double reading = readingSecondsBetween(facts, one.origin, one.call);
+        habit.relatedSeconds += reading;
+        habit.edit.apply(Change{.removes = true,
+                                .keepsWait = leavesOrder || facts.flow.isNeededWait[one.origin],
+                                .doubtful = true,
+                                .unlikely = reading > 0},
+                         one.origin);
         if (memory.created > one.origin)
             facts.reuse(habit, memory);
     }
