@@ -1,95 +1,10 @@
 #include "trace/rules/wording.h"
 
 #include "model/opencl_errors.h"
+#include "trace/rules/whereabouts.h"
 
 namespace clscope::trace {
 namespace {
-
-constexpr std::size_t mostCallers = 3;
-
-/// With the call's name, where there is no line to tell it by.
-std::string placeText(const Trace& trace, Index call)
-{
-    const auto& site = trace.sites[trace.calls[call].site];
-    return site.file.empty() && site.via.empty() ? formatted("{} ({})", site.label(), trace.calls[call].info().name)
-                                                 : site.labelWithVia();
-}
-
-/// For a line in a helper that several others call.
-std::string callersOf(const Site& site)
-{
-    std::multimap<std::uint64_t, std::string, std::greater<>> busiest;
-    for (const auto& [caller, calls] : site.callers)
-        busiest.emplace(calls, caller);
-    if (busiest.size() < 2)
-        return {};
-    auto named = mapped(
-        busiest, [](const auto& entry) { return formatted("{} ({})", entry.second, many(entry.first, "call")); });
-    if (named.size() > mostCallers) {
-        named.resize(mostCallers - 1);
-        named.push_back(formatted("{} other lines", busiest.size() - named.size()));
-    }
-    return formatted(" {} is reached from {}.", site.label(), sentenceList(named));
-}
-
-/// For a line in a helper: where the loop is that should change.
-std::string loopOf(const Trace& trace, const Instances& all)
-{
-    const auto& stacks = trace.stacks;
-    const auto own = stacks.ownPart(trace.stackOf(all.call));
-    const auto caller = stacks.ownPart(stacks.below(own));
-    if (all.count < 2 || !caller || stacks.top(caller).file.empty())
-        return {};
-    if (const auto loop = loopPartOf(trace, all.call); loop && loop != own)
-        return formatted(" The loop is in {}, and gets there from {}.", stacks.top(loop).name(),
-                         stacks.top(loop).label());
-    return trace.sites[trace.calls[all.call].site].callers.size() > 1
-               ? ""
-               : formatted(" That is in {}, which is called from {}.", stacks.top(own).name(),
-                           stacks.top(caller).label());
-}
-
-const char* whyCountsDiffer(const Habit& habit, std::uint64_t there)
-{
-    const bool repeatsData = habit.pattern >= Pattern::RepeatedUpload && habit.pattern <= Pattern::RoundTrip;
-    if (there < habit.all.count)
-        return "the rest are other calls of the same kind";
-    if (there > habit.all.count + 1)
-        return repeatsData ? "the others are needed, or could not be compared" : "this does not apply to the others";
-    const bool restsOnSamples = repeatsData && habit.relatedCount < habit.all.count;
-    return restsOnSamples ? "at least the other one must stay" : "the other one must stay";
-}
-
-/// Where the finding counts other calls than the table of calls has for its line.
-std::string countBesideTable(const Facts& facts, const Habit& habit)
-{
-    using enum Pattern;
-    if (habit.waitsThatStay > 0 || habit.spansLines ||
-        contains(std::array{SlowBuilds, UnusedBuild, UnreadUpload, UnseenDownload, ShortNeighbours, IdleDevice,
-                            NoOverlap, NoOverlapInOrder},
-                 habit.pattern))
-        return {}; // their own words tell
-    const auto& call = facts.trace.calls[habit.all.call];
-    const auto there = facts.callsLike(call);
-    return there == habit.all.count ? ""
-                                    : formatted(" That line makes {} to {} in all; {}.", many(there, "call"),
-                                                call.info().name, whyCountsDiffer(habit, there));
-}
-
-std::string ranksOf(const Trace& trace, const Habit& habit)
-{
-    std::set<Index> parts{trace.partOf(trace.calls[habit.all.call])};
-    for (const auto& [call, change] :
-         trace.parts.size() > 1 ? std::span(habit.edit.marks()) : std::span<std::pair<Index, Index>>())
-        parts.insert(trace.partOf(trace.calls[call]));
-    if (trace.parts.size() < 2 || habit.edit.marks().empty())
-        return {};
-    return formatted(" This is in {}.",
-                     parts.size() == trace.parts.size() ? "every rank"
-                     : parts.size() > mostCallers
-                         ? formatted("{} of the {} ranks", parts.size(), trace.parts.size())
-                         : sentenceList(mapped(parts, [&](Index part) { return trace.parts[part].name(); })));
-}
 
 /// The functions that took most of a habit's time, each with its busiest lines.
 std::string busiestText(const Stacks& stacks, const Habit& habit,
@@ -97,7 +12,7 @@ std::string busiestText(const Stacks& stacks, const Habit& habit,
 {
     const auto percent = [&](Time time) { return 100 * inSeconds(time) / habit.all.seconds; };
     const auto isNamed = [&](const Strings& before, Time time) {
-        return before.empty() || (before.size() < mostCallers && percent(time) > 5);
+        return before.empty() || (before.size() < mostNamed && percent(time) > 5);
     };
     Strings names;
     for (const auto& function : functionsOf(stacks, habit.samples, leaf)) {
@@ -353,24 +268,6 @@ std::string snippetFor(const Facts& facts, const Habit& habit, Language language
     return habit.pattern >= Pattern::PilingBuffers ? releaseSnippet(call) : remedyFor(habit.pattern).snippet;
 }
 
-std::string phaseOf(const Facts& facts, const Habit& habit)
-{
-    // One instance can be a long series, which merely begins at start-up.
-    const auto& marks = habit.edit.marks();
-    auto call = marks.empty() ? habit.all.call : marks[marks.size() / 2].first;
-    Time middle = facts.trace.calls[call].start;
-    // Phases go by the device's progress, and the host may be far ahead of that.
-    while (call > 0 && !facts.trace.calls[call].hasCommand())
-        --call;
-    if (facts.trace.calls[call].hasCommand())
-        middle = std::max<Time>(middle, facts.commandAt(call).start);
-    std::string name;
-    for (const auto& phase : facts.phases)
-        if (phase.kind != Phase::Kind::Range && phase.span.holds(middle))
-            name = middle < phase.steady.from ? nameOf(Phase::Kind::StartUp) : phase.span.name;
-    return name;
-}
-
 } // namespace
 
 std::string countText(std::uint64_t count)
@@ -407,8 +304,7 @@ Finding findingOf(const Facts& facts, const Habit& habit)
                     .where = site.label(),
                     .stack = trace.stackOf(habit.all.call)};
     if (habit.samples.empty()) {
-        finding.text +=
-            countBesideTable(facts, habit) + callersOf(site) + (finding.isWhatIf ? "" : loopOf(trace, habit.all));
+        finding.text += surroundingsOf(facts, habit, !finding.isWhatIf);
     } else {
         finding.stack = functionsOf(trace.stacks, habit.samples, &Stacks::shownPart).front().stack;
         finding.where = trace.stacks.top(finding.stack).label();
