@@ -77,11 +77,13 @@ def real_runs(seed: int, savings: list[Saving], seconds: float) -> dict[str, Any
 
     def is_open(one: Saving) -> bool:
         run = runs[one.name]
-        if len(run["plain"]) < LEAST_ROUNDS:
-            return len(run["plain"]) == 0 or bool(run["known"])
+        if not run["plain"] or not run["known"]:
+            return not run["plain"]
         gain, doubt = gain_of(run)
-        return (max(one.predicted, gain + 2 * doubt) > COUNTS_FROM * typical(run["plain"])
-                and doubt > WANTED_DOUBT * max(gain, COUNTS_FROM * typical(run["plain"])))
+        least = COUNTS_FROM * typical(run["plain"])
+        if len(run["plain"]) < LEAST_ROUNDS:
+            return max(one.high, gain) > least / 2
+        return max(one.predicted, gain + 2 * doubt) > least and doubt > WANTED_DOUBT * max(gain, least)
 
     with subprocess.Popen([PROGRAM, str(seed), "none", "-"], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                           text=True) as program:
@@ -151,7 +153,8 @@ def main() -> None:
             trace.with_suffix(".txt").write_text(output(CLSCOPE, "trace", "-o", trace, "--", PROGRAM, seed))
         each, every, off = predictions(trace)
         replays.append(abs(off))
-        runs = real_runs(seed, [*each, every], start + (done + 1) * SECONDS_EACH - time.monotonic())
+        left = start + (done + 1) * SECONDS_EACH - time.monotonic()
+        runs = real_runs(seed, [*each, every], max(SECONDS_EACH / 2, left))
         traced = float(trace.with_suffix(".txt").read_text().split()[0])
         slowdowns.append(traced / typical(runs["none"]["seconds"]) - 1)
         for one in [*each, every]:
