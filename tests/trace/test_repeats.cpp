@@ -37,6 +37,15 @@ private Q_SLOTS:
         QCOMPARE(trace::changeBetween("", {1, 2}, {1, 3}, 5).change, clscope::Change::Unclear);
     }
 
+    void anUnclearVerdictSaysHowManyRunsWouldSettleIt()
+    {
+        // Their logarithms have a deviation of 0.129 about 0.273. With three runs, t = 4.3 reaches 0.32; with four,
+        // 0.21.
+        QCOMPARE(trace::changeBetween("", {1, 1, 1}, {1.2, 1.44}, 5).runsToSettle, 4);
+        QCOMPARE(trace::changeBetween("", {0.5, 2}, {1.2, 1.44}, 5).runsToSettle, 0); // the base is the blurred side
+        QCOMPARE(trace::changeBetween("", {1, 1, 1}, {2, 2.01}, 5).runsToSettle, 0);
+    }
+
     void aColdFirstRunHidesNoRegression()
     {
         const auto sideOf = [](const std::vector<trace::Time>& lengths) {

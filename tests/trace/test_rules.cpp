@@ -129,7 +129,7 @@ private Q_SLOTS:
         };
         const auto read = findingIn(withHostWork(50 * us), "round-trip");
         VERIFY_NEAR(read.saving->seconds, 100 * 302e-6);
-        VERIFY_NEAR(read.saving->high, 100 * 804e-6);
+        VERIFY_NEAR(read.saving->high, 100 * 854e-6); // with the host's work beside the kernel
         VERIFY_CONTAINS(read.text, "The saving keeps those downloads");
         const auto profile = withHostWork(0);
         QCOMPARE(habitsIn(profile), Strings{"round-trip"});

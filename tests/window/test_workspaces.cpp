@@ -150,6 +150,30 @@ private Q_SLOTS:
         QTRY_VERIFY_WITH_TIMEOUT(textOf("Difference").find("between two traces") != std::string::npos, 60000);
     }
 
+    void anUnclearVerdictHasAButtonThatTracesEnoughTimes()
+    {
+        // The new side's first run sleeps for 2 s, and all later ones for 1.
+        const std::string uneven = "sh -c 'mkdir first 2>/dev/null && sleep 1; sleep 1; clinfo -l'";
+        QCOMPARE(Shell(home, "clscope trace --repeat 4 -o steady.cltrace -- sh -c 'sleep 0.2; clinfo -l' && "
+                             "clscope trace --repeat 2 -o uneven.cltrace -- " +
+                                 uneven)
+                     .status,
+                 0);
+        openWindow();
+        window->open({home / "steady.4.cltrace", home / "uneven.2.cltrace"});
+        QTRY_VERIFY_WITH_TIMEOUT(window->traces().analysis() && window->traces().analysis()->difference, 60000);
+        const auto runs = std::to_string(window->traces().analysis()->runsToSettle);
+        VERIFY_CONTAINS(textOf("Difference"), "Could not tell; record about " + runs + " traces");
+        QCOMPARE(child<QAbstractButton>("Settle the verdict")->text(), qt("Settle it: trace " + runs + " times"));
+        click("Settle the verdict");
+        QCOMPARE(child<QSpinBox>("Runs")->text(), qt(runs));
+        QTest::keyClick(child<QLineEdit>("Command"), Qt::Key_Return);
+        QTRY_VERIFY_WITH_TIMEOUT(hasTraced() && window->traces().analysis()->difference, 120000);
+        VERIFY_CONTAINS(textOf("Difference"), "The program got slower");
+        VERIFY_CONTAINS(textOf("Difference"), "and the new side " + runs + ".");
+        QSettings().remove("trace/runs");
+    }
+
     void framesAreMeasuredWithNoEarlierRun()
     {
         openWindow();

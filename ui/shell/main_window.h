@@ -79,6 +79,8 @@ private:
     void askForProgram();
     /// Without asking, if this window has run the program.
     void traceAgain();
+    void traceAgainst(const std::string& base, std::optional<int> runs = {});
+    void requireIdleDevices() const;
     /// Runs the traced program again, to capture this launch for the Kernel workspace; or a typical one, to explain.
     void askForCapture(trace::Index call, bool explains);
     void openCapture();

@@ -32,6 +32,8 @@ void MainWindow::makeTracePage()
     addPage(m_tracePage = new TracePage(m_traces), "Trace", "window.md#traces");
     connect(m_tracePage, &TracePage::launchWanted, this, [this] { m_trace->trigger(); });
     connect(m_tracePage, &TracePage::measuringWanted, this, [this] { attempt([this] { measurePrices(); }); });
+    connect(m_tracePage, &TracePage::settlingWanted, this,
+            [this] { attempt([this] { traceAgainst(m_traces.base(), m_traces.analysis()->runsToSettle); }); });
     connect(&m_traces, &TraceWorkspace::problem, this, [this](const std::string& text) { m_banner->say(text); });
     connect(&m_traces, &TraceWorkspace::analysisChanged, this, &MainWindow::updateActions);
     connect(&m_traces, &TraceWorkspace::timelineChanged, this, &MainWindow::updateActions);
@@ -65,22 +67,35 @@ void MainWindow::askForProgram()
 
 void MainWindow::traceAgain()
 {
-    const auto again = [this, base = m_traces.baseForNext()](const Launch& launch) {
+    traceAgainst(m_traces.baseForNext());
+}
+
+void MainWindow::traceAgainst(const std::string& base, std::optional<int> runs)
+{
+    requireIdleDevices();
+    const auto again = [this, base](const Launch& launch) {
         m_traces.start(launch, base);
         m_comparesNext = true;
         m_banner->hide();
         m_tabs->setCurrentWidget(m_tracePage);
     };
-    if (const auto launch = m_traces.launch())
-        again(*launch);
+    auto launch = m_traces.launch().value_or(launchOf(m_traces.timeline()->trace()));
+    launch.runs = runs.value_or(launch.runs);
+    if (m_traces.launch())
+        again(launch);
     else // a file may hold any command
-        askForLaunch(this, launchOf(m_traces.timeline()->trace()), again);
+        askForLaunch(this, launch, again);
+}
+
+void MainWindow::requireIdleDevices() const
+{
+    if (m_traces.tracing() || m_workspace.running())
+        throw InputError("The devices are busy. Try again in a moment.");
 }
 
 void MainWindow::askForCapture(trace::Index call, bool explains)
 {
-    if (m_traces.tracing() || m_workspace.running())
-        throw InputError("The devices are busy. Try again in a moment.");
+    requireIdleDevices();
     const auto& trace = m_traces.timeline()->trace();
     auto proposed = launchOf(trace);
     proposed.capture = explains ? split(trace.launchName(call), ':').front() : trace.launchName(call);

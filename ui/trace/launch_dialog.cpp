@@ -1,6 +1,7 @@
 #include "ui/trace/launch_dialog.h"
 
 #include "model/errors.h"
+#include "trace/views/repeats.h"
 #include "ui/shell/widgets.h"
 
 #include <QCheckBox>
@@ -50,7 +51,7 @@ public:
         form->addRow("Folder", row({m_folder, button("Folder…", [this] { chooseFolder(); })}));
         form->addRow("Environment", m_variables);
         form->addRow("Device times", m_timing);
-        m_runs->setRange(1, 20);
+        m_runs->setRange(1, trace::mostRunsInARow);
         m_runs->setValue(last.runs);
         form->addRow("Runs",
                      row({m_runs, new QLabel("With 4 or more, a later comparison can prove a gain."), nullptr}));

@@ -135,7 +135,7 @@ QWidget* TracePage::makeDifference()
                                       if (!path.isEmpty())
                                           m_workspace.compareWith(path.toStdString());
                                   }),
-                           nullptr}));
+                           nullptr, m_settle}));
     m_bases->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     connect(m_bases, &QComboBox::activated, this,
             [this] { m_workspace.compareWith(m_bases->currentData().toString().toStdString()); });
@@ -240,6 +240,9 @@ void TracePage::refreshAnalysis()
                             formatSeconds(trace::inSeconds(std::reduce(side.begin(), side.end()))),
                         side});
     m_sides->display(bars);
+    const int runs = analysis ? analysis->runsToSettle : 0;
+    m_settle->setVisible(runs > 0);
+    m_settle->setText(QString("Settle it: trace %1 times").arg(runs));
     Document difference{Paragraph{
         "After a change, click Trace again and compare. Or choose an earlier trace, to see what changed for each "
         "kernel, transfer and finding."}};

@@ -27,6 +27,7 @@ public:
 Q_SIGNALS:
     void launchWanted();
     void measuringWanted();
+    void settlingWanted();
     void tuningWanted(clscope::trace::Index call);
     void explanationWanted(clscope::trace::Index call);
 
@@ -54,6 +55,7 @@ private:
     QPlainTextEdit* m_output;
     TimeBars* m_sides = named(new TimeBars, "Before and now");
     DocumentView* m_difference = named(new DocumentView, "Difference");
+    QPushButton* m_settle = named(button("", [this] { Q_EMIT settlingWanted(); }), "Settle the verdict");
     QComboBox* m_bases;
     QThreadPool m_lister;
 };

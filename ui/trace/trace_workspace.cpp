@@ -53,6 +53,7 @@ void addDifference(TraceAnalysis& analysis, const std::string& file, const std::
     trace::RepeatedComparison comparison{profilesOf(before), profilesOf(after)};
     comparison.leaveOutColdRuns();
     analysis.difference = comparisonDocument(comparison);
+    analysis.runsToSettle = comparison.wholeRun().runsToSettle;
     setSides(typicalOf(comparison.base), typicalOf(comparison.current));
 }
 

@@ -22,6 +22,7 @@ struct TraceAnalysis {
     std::vector<trace::Breakdown> sides;            ///< then the base's and the whole trace's
     trace::LineTimes lines;
     Document queues;
+    int runsToSettle = 0; ///< a verdict that is unclear
 };
 
 class TraceWorkspace : public QObject {

@@ -28,6 +28,41 @@ json::Out changeJson(const RepeatedChange& one)
             {"high", one.interval.high}};
 }
 
+/// As if the new side had so many runs like its own.
+RepeatedChange changeWith(const Samples& base, const Samples& current, std::size_t runs, double thresholdPercent)
+{
+    const auto logsOf = [](const Samples& side) { return mapped(side, [](double time) { return std::log(time); }); };
+    // Welch's interval, for a change to a program may also change how much it varies.
+    double error = 0;
+    double perFreedom = 1e-300;
+    for (const auto& [side, count] : {std::pair{&base, base.size()}, {&current, runs}}) {
+        const double part = variance(logsOf(*side)) / static_cast<double>(count);
+        error += part;
+        perFreedom += part * part / static_cast<double>(count - 1);
+    }
+    const double reach = studentT(error * error / perFreedom) * std::sqrt(error);
+    RepeatedChange one{{}, std::exp(mean(logsOf(base))), std::exp(mean(logsOf(current)))};
+    one.interval = {one.speed() * std::exp(-reach), one.speed() * std::exp(reach)};
+    const double threshold = thresholdPercent / 100;
+    if (one.speed() < 1 - threshold && one.interval.high < 1)
+        one.change = clscope::Change::Slower;
+    else if (one.speed() > 1 + threshold && one.interval.low > 1)
+        one.change = clscope::Change::Faster;
+    else if (one.speed() >= 1 - threshold && one.speed() <= 1 + threshold && one.interval.low > 1 - 2 * threshold)
+        one.change = clscope::Change::Same;
+    return one;
+}
+
+std::string verdictText(const RepeatedChange& whole)
+{
+    return whole.change == clscope::Change::Slower   ? "The program got slower"
+           : whole.change == clscope::Change::Faster ? "The program got faster"
+           : whole.change == clscope::Change::Same   ? "The program is as fast as before"
+           : whole.runsToSettle > 0
+               ? formatted("Could not tell; record about {} traces of the new side", whole.runsToSettle)
+               : "Could not tell; record more traces of both sides";
+}
+
 } // namespace
 
 const Profile& typicalOf(const Profiles& side)
@@ -40,25 +75,12 @@ const Profile& typicalOf(const Profiles& side)
 
 RepeatedChange changeBetween(std::string name, const Samples& base, const Samples& current, double thresholdPercent)
 {
-    const auto logsOf = [](const Samples& side) { return mapped(side, [](double time) { return std::log(time); }); };
-    // Welch's interval, for a change to a program may also change how much it varies.
-    double error = 0;
-    double perFreedom = 1e-300;
-    for (const auto* side : {&base, &current}) {
-        const double part = variance(logsOf(*side)) / static_cast<double>(side->size());
-        error += part;
-        perFreedom += part * part / static_cast<double>(side->size() - 1);
-    }
-    const double reach = studentT(error * error / perFreedom) * std::sqrt(error);
-    RepeatedChange one{std::move(name), std::exp(mean(logsOf(base))), std::exp(mean(logsOf(current)))};
-    one.interval = {one.speed() * std::exp(-reach), one.speed() * std::exp(reach)};
-    const double threshold = thresholdPercent / 100;
-    if (one.speed() < 1 - threshold && one.interval.high < 1)
-        one.change = clscope::Change::Slower;
-    else if (one.speed() > 1 + threshold && one.interval.low > 1)
-        one.change = clscope::Change::Faster;
-    else if (one.speed() >= 1 - threshold && one.speed() <= 1 + threshold && one.interval.low > 1 - 2 * threshold)
-        one.change = clscope::Change::Same;
+    auto one = changeWith(base, current, current.size(), thresholdPercent);
+    one.name = std::move(name);
+    for (auto runs = static_cast<int>(current.size()) + 1;
+         one.change == clscope::Change::Unclear && one.runsToSettle == 0 && runs <= mostRunsInARow; ++runs)
+        if (changeWith(base, current, static_cast<std::size_t>(runs), thresholdPercent).change != one.change)
+            one.runsToSettle = runs;
     return one;
 }
 
@@ -99,14 +121,10 @@ std::vector<RepeatedChange> RepeatedComparison::kernels() const
 Document comparisonDocument(const RepeatedComparison& comparison)
 {
     const auto whole = comparison.wholeRun();
-    const auto* verdict = whole.change == clscope::Change::Slower   ? "The program got slower"
-                          : whole.change == clscope::Change::Faster ? "The program got faster"
-                          : whole.change == clscope::Change::Same   ? "The program is as fast as before"
-                                                                    : "Could not tell; record more traces";
     Document document{
         Heading{1, "Comparison of traces"},
-        Paragraph{formatted("{}: {:.2f}× the speed (95% interval {}), at a threshold of {:g}%.", verdict, whole.speed(),
-                            speedIntervalText(whole.interval), comparison.thresholdPercent),
+        Paragraph{formatted("{}: {:.2f}× the speed (95% interval {}), at a threshold of {:g}%.", verdictText(whole),
+                            whole.speed(), speedIntervalText(whole.interval), comparison.thresholdPercent),
                   whole.change == clscope::Change::Slower},
         Paragraph{
             formatted("The base has {}, and the new side {}.{} The interval cannot see a load on the machine that "

@@ -8,6 +8,9 @@ namespace clscope::trace {
 
 using Profiles = std::vector<Profile>;
 
+/// The most that are proposed, and that the window records.
+inline constexpr int mostRunsInARow = 20;
+
 /// The one whose time is nearest to the median.
 const Profile& typicalOf(const Profiles& side);
 
@@ -18,6 +21,7 @@ struct RepeatedChange {
     double newSeconds = 0;
     Interval interval; ///< 95%, of the speed
     clscope::Change change = clscope::Change::Unclear;
+    int runsToSettle = 0; ///< of the new side, that would make it clear; 0 if it is, or if they cannot
 
     double speed() const { return baseSeconds / newSeconds; }
 };
