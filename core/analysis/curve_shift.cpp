@@ -136,25 +136,30 @@ std::shared_ptr<const Shift> steadierHalfOf(Shift shift, Sizes sizes, bool sameR
     return std::make_shared<Shift>(std::move(shift));
 }
 
-/// The logarithm of the host's pace while the curve was measured.
-std::optional<double> paceIn(const Repeats& repeats)
+/// The change in a metric that was taken beside the curve's points, as a logarithm of time.
+std::optional<double> shiftOfMetric(const Repeats& base, const Repeats& current, const char* name,
+                                    double (*logarithm)(double))
 {
-    Samples runs;
-    for (const auto& [run, series] : repeats) {
-        Samples paces;
-        for (const auto& point : series->points)
-            if (const auto pace = point.metrics.find(hostPaceMetric); pace != point.metrics.end() && pace->second > 0)
-                paces.push_back(std::log(pace->second));
-        if (!paces.empty())
-            runs.push_back(mean(paces));
-    }
-    return runs.empty() ? std::nullopt : std::optional(median(runs));
+    const auto levelIn = [&](const Repeats& repeats) {
+        Samples runs;
+        for (const auto& [run, series] : repeats) {
+            Samples levels;
+            for (const auto& point : series->points)
+                if (const auto one = point.metrics.find(name);
+                    one != point.metrics.end() && std::isfinite(logarithm(one->second)))
+                    levels.push_back(logarithm(one->second));
+            if (!levels.empty())
+                runs.push_back(mean(levels));
+        }
+        return runs.empty() ? std::nullopt : std::optional(median(runs));
+    };
+    const auto [before, after] = std::pair(levelIn(base), levelIn(current));
+    return before && after ? std::optional(*after - *before) : std::nullopt;
 }
 
 std::optional<double> hostShiftOf(const Repeats& base, const Repeats& current)
 {
-    const auto [before, after] = std::pair(paceIn(base), paceIn(current));
-    return before && after ? std::optional(*after - *before) : std::nullopt;
+    return shiftOfMetric(base, current, hostPaceMetric, [](double pace) { return std::log(pace); });
 }
 
 /// The same curve in other runs, measured in the same way and with the same driver.
@@ -234,6 +239,8 @@ std::optional<Shift> shiftOf(const Repeats& base, const Repeats& current, const 
         shift.earlierRuns = shift.idleShifts.empty() ? 0 : earlier.size() - base.size();
     }
     shift.ofHost = hostShiftOf(base, current);
+    shift.ofOtherWork =
+        shiftOfMetric(base, current, otherWorkMetric, [](double share) { return -std::log1p(-share); }).value_or(0);
     shift.isRepeated = base.size() > 1 && current.size() > 1;
     shift.mayDrift = !sameRun && shift.idleShifts.empty();
     shift.ofSteadierSizes = steadierHalfOf(shift, sizes, sameRun, runShare);

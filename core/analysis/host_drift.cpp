@@ -20,30 +20,29 @@ bool isControl(const CurveChange& curve)
            contains(curve.run->variantOf(*curve.series).traits, trait::baseline);
 }
 
-/// For results without a pace. The control counts as far as the other families bear it out, and the curves on the
-/// device's clock do not.
-std::optional<double> shiftOfControl(const std::vector<CurveChange>& curves,
-                                     const std::vector<std::optional<Shift>>& shifts)
+/// How much slower the host must have been to explain the curves that it times, beyond those on the device's clock.
+/// Nothing if they are too few to tell.
+std::optional<double> witnessedShiftOf(const std::vector<CurveChange>& curves,
+                                       const std::vector<std::optional<Shift>>& shifts)
 {
-    const auto setUp = firstInRole(role::setup);
-    std::optional<double> control;
+    const auto setUp = familyOf(firstInRole(role::setup));
     Samples witnesses;
     Samples onDevice;
     for (std::size_t i = 0; i < curves.size(); ++i) {
         const auto& series = *curves[i].series;
-        if (!shifts[i])
-            continue;
-        if (series.clock != timed_by::host)
+        if (shifts[i] && series.clock != timed_by::host)
             onDevice.push_back(shifts[i]->slowdown);
-        else if (familyOf(series.experiment) != familyOf(setUp))
+        else if (shifts[i] && familyOf(series.experiment) != setUp)
             witnesses.push_back(shifts[i]->slowdown);
-        else if (isControl(curves[i]))
-            control = shifts[i]->slowdown;
     }
-    if (!control || witnesses.size() < enoughWitnesses)
+    if (witnesses.size() < enoughWitnesses)
         return {};
-    const double beyondTheDevice = median(witnesses) - (onDevice.empty() ? 0 : median(onDevice));
-    return std::clamp(beyondTheDevice / usualSensitivity, std::min(0.0, *control), std::max(0.0, *control));
+    return (median(witnesses) - (onDevice.empty() ? 0 : median(onDevice))) / usualSensitivity;
+}
+
+double borneOut(double shift, double witnessed)
+{
+    return std::clamp(witnessed, std::min(0.0, shift), std::max(0.0, shift));
 }
 
 /// What the host's small changes within a run leave steady, its large ones do too. A curve that is ten times steadier
@@ -66,7 +65,11 @@ HostDrift hostDriftOf(const std::vector<CurveChange>& curves, const std::vector<
         if (shifts[i] && curves[i].series->clock == timed_by::host)
             spreads.push_back(shifts[i]->passSpread);
     const double usualSpread = std::max(leastUsualSpread, spreads.empty() ? 0 : median(spreads));
-    const auto control = shiftOfControl(curves, shifts);
+    const auto witnessed = witnessedShiftOf(curves, shifts);
+    std::optional<double> control; // for results without a pace
+    for (std::size_t i = 0; i < curves.size(); ++i)
+        if (witnessed && shifts[i] && isControl(curves[i]))
+            control = borneOut(shifts[i]->slowdown, *witnessed);
     std::map<std::size_t, double> slowdowns;
     for (std::size_t i = 0; i < curves.size(); ++i) {
         const auto& curve = curves[i];
@@ -80,13 +83,16 @@ HostDrift hostDriftOf(const std::vector<CurveChange>& curves, const std::vector<
     if (slowdowns.empty())
         return drift;
     const double overall = mean(mapped(slowdowns, [](const auto& entry) { return entry.second; }));
-    drift.ratio = std::exp(-overall);
+    drift.ratio = std::exp(
+        -overall - mean(mapped(slowdowns, [&](const auto& entry) { return shifts[entry.first]->ofOtherWork; })));
     for (const auto& [i, slowdown] : slowdowns) {
         // On a CPU the host bounds them all, also those that waver less than the median one.
         const bool isCpu = curves[i].run->deviceOf(*curves[i].series).properties.isCpu();
         const double exposure =
             isControl(curves[i]) ? 1 : exposureOf(*shifts[i], isCpu ? leastUsualSpread : usualSpread);
-        drift.byCurve[i] = {exposure * overall, exposure * slowdown / 2};
+        // There the device's clock is no witness either.
+        const double felt = witnessed && !isCpu && !isControl(curves[i]) ? borneOut(overall, *witnessed) : overall;
+        drift.byCurve[i] = {exposure * felt + shifts[i]->ofOtherWork, exposure * slowdown / 2};
     }
     return drift;
 }

@@ -9,7 +9,7 @@ namespace clscope {
 
 /// The slowdown that the host's own may have caused in a curve.
 struct ByHost {
-    double overall = 0; ///< by its pace over the whole run
+    double overall = 0; ///< by its pace over the whole run, and by other work meanwhile
     double own = 0;     ///< by the curve's own few paces, which are as much noise as evidence
 
     /// Widens a margin for a change in this direction.

@@ -47,6 +47,8 @@ struct Judge {
     double slower;
     double faster;
     double usualSpread = 0; ///< between the passes of the median curve
+    bool hasBursts = false;
+    bool hasACpu = false;
 
     /// Curves may drift in ways that their passes do not show. How far each has left its family tells how far.
     void learnDepartures()
@@ -83,11 +85,25 @@ struct Judge {
                                   learnedFrom(near.size()), {}, &Stray::margin);
     }
 
-    /// On a machine whose usual curve wavers by more than the threshold, other work comes in bursts. One may cover all
-    /// passes of a curve, so that its many sizes are no better than one. A far steadier curve is out of their reach.
+    /// Other work may come in bursts where the usual curve wavers by more than the threshold. A CPU shares its cores
+    /// with that. Elsewhere it shows as curves that have each moved on their own, further than their passes allow.
+    void learnBursts()
+    {
+        usualSpread = median(mapped(all, [](const Judged& one) { return one.shift->passSpread; }));
+        const auto moved = std::ranges::count_if(all, [&](const Judged& one) {
+            return std::min(std::abs(one.shift->slowdown), std::abs(one.departure.value_or(INFINITY))) >
+                   std::max(slower, one.shift->stray().margin());
+        });
+        hasACpu = std::ranges::any_of(
+            all, [](const Judged& one) { return one.curve->run->deviceOf(*one.curve->series).properties.isCpu(); });
+        hasBursts = usualSpread > slower && (hasACpu || all.size() < plentyToLearnFrom || 10 * moved > std::ssize(all));
+    }
+
+    /// One may cover all passes of a curve, so that its many sizes are no better than one. A far steadier curve is out
+    /// of their reach, unless it runs on the host's own cores.
     Stray burstOf(const Shift& shift) const
     {
-        if (usualSpread <= slower || likeSpread * shift.passSpread < usualSpread)
+        if (!hasBursts || (!hasACpu && likeSpread * shift.passSpread < usualSpread))
             return {};
         return {std::max(usualSpread, shift.passSpread) * std::sqrt(shift.runShare)};
     }
@@ -189,8 +205,10 @@ struct Judge {
                             median(mapped(group, [](const Judged& one) { return one.byHost.own; }))};
         const auto least = [&](double direction) {
             // What the runs have shown of their drift, they share.
-            const double drift = median(mapped(group, [](const Judged& one) {
-                return one.shift->idleShifts.empty() ? 0 : one.shift->stray().margin();
+            // A burst may also cover a whole experiment.
+            const double drift = median(mapped(group, [&](const Judged& one) {
+                return std::max(one.shift->idleShifts.empty() ? 0 : one.shift->stray().margin(),
+                                name == one.curve->series->experiment ? burstOf(*one.shift).margin() : 0);
             }));
             return leastBeyondDrift(group.front(), direction,
                                     std::max(drift, evidence.margin(risk) + (direction > 0 ? slower : faster) / 2),
@@ -227,7 +245,7 @@ void judgeTogether(Comparison& comparison, const std::vector<std::optional<Shift
     if (judge.all.empty())
         return;
     judge.learnDepartures();
-    judge.usualSpread = median(mapped(judge.all, [](const Judged& one) { return one.shift->passSpread; }));
+    judge.learnBursts();
     for (const auto& one : judge.all)
         judge.judgeCurve(one);
     comparison.detectableInACurve = median(mapped(judge.all, [](const Judged& one) { return *one.curve->detectable; }));

@@ -2,6 +2,7 @@
 
 #include "measure/host_pace.h"
 #include "model/formatted.h"
+#include "system/other_work.h"
 
 #include <cmath>
 #include <thread>
@@ -99,6 +100,8 @@ event::Visit sample(DeviceBench& bench, const Trial& trial, StoppingRule rule)
     visit.metrics = medians(mapped(watches, &Stopwatch::metrics));
     visit.metrics.insert(trial.metrics.begin(), trial.metrics.end());
     visit.metrics[hostPaceMetric] = pace;
+    if (const auto share = bench.properties().isCpu() ? otherWorkShare() : std::nullopt)
+        visit.metrics[otherWorkMetric] = *share;
     // Filling may have paid for first touches and builds, which do not recur.
     const double checked = secondsSince(checking);
     visit.costSeconds = std::min(beginning, 3 * checked) + checked +

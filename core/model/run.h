@@ -73,6 +73,8 @@ inline constexpr const char* profilingCostMetric = "profiling_cost_seconds";
 inline constexpr const char* transferCallMetric = "transfer_call_share";
 /// What a fixed piece of arithmetic took on the host, beside the point's samples.
 inline constexpr const char* hostPaceMetric = "host_pace_seconds";
+/// On a CPU device: the share of the processors that other programs took meanwhile.
+inline constexpr const char* otherWorkMetric = "other_work_share";
 /// Of a staged transfer. With 0 it was left to the driver, and is a plain one.
 inline constexpr const char* stagingThreadsMetric = "staging_threads";
 /// The system's number of the NUMA node that holds the memory.

@@ -48,6 +48,15 @@ class ComparisonPowerTest : public QObject {
         return std::make_shared<Run>(run);
     }
 
+    static RunPtr withMetric(const RunPtr& given, const char* name, double value)
+    {
+        auto run = *given;
+        for (auto& series : run.series)
+            for (auto& point : series.points)
+                point.metrics[name] = value;
+        return std::make_shared<Run>(run);
+    }
+
     int alarmsIn40(const Noise& noise, double slowdown, const std::string& slowed = "transfer.",
                    const std::string& kept = "")
     {
@@ -199,10 +208,7 @@ private Q_SLOTS:
         const auto side = [&](double slowdown, double pace, const char* host = "node", double spread = 0.04) {
             auto run = *noisy({.passes = spread, .isAll = true}, slowdown, "transfer.h2d", "transfer.h2d");
             run.host.name = host;
-            for (auto& series : run.series)
-                for (auto& point : series.points)
-                    point.metrics[hostPaceMetric] = pace * 5e-6;
-            return RunPtr(std::make_shared<Run>(run));
+            return withMetric(std::make_shared<Run>(run), hostPaceMetric, pace * 5e-6);
         };
         const auto base = side(1, 1);
         const auto crowded = compareRuns({base}, {side(1.3, 1.5)});
@@ -212,6 +218,39 @@ private Q_SLOTS:
         QVERIFY(compareRuns({side(1, 1, "node", 0.002)}, {side(1.3, 1.5, "node", 0.002)}).regressions() > 0);
         QVERIFY(compareRuns({base}, {side(4, 1.5)}).regressions() > 0);
         QVERIFY(compareRuns({base}, {side(1.3, 1.5, "other")}).regressions() > 0);
+    }
+
+    void aPaceThatNoCurveFollowsExcusesNothing()
+    {
+        const auto side = [&](double slowdown, double pace) {
+            return withMetric(noisy({.passes = 0.03, .isAll = true}, slowdown, steadyCurve), hostPaceMetric, pace);
+        };
+        QCOMPARE(compareRuns({side(1, 5e-6)}, {side(1.3, 6.5e-6)}).regressions(), 1U);
+    }
+
+    void otherProgramsOnTheCoresAreNoRegression()
+    {
+        const auto side = [&](double slowdown, double share) {
+            const auto run = noisy({.passes = 0.005, .isAll = true}, slowdown, "", "compute.");
+            return withMetric(withMetric(run, hostPaceMetric, 5e-6), otherWorkMetric, share);
+        };
+        const auto base = side(1, 0);
+        const auto crowded = compareRuns({base}, {side(2, 0.5)});
+        QCOMPARE(crowded.regressions(), 0U);
+        VERIFY_CONTAINS(reachOf(crowded), "The host itself ran at 0.50× its earlier speed");
+        QVERIFY(compareRuns({base}, {side(2, 0.1)}).regressions() > 10);
+    }
+
+    void noisyPassesAloneAreNoBursts()
+    {
+        const auto detectableWith = [&](double bursts) {
+            const auto side = [&] { return noisy({.passes = 0.08, .curves = bursts, .isAll = true}); };
+            const auto selector = [](const CurveChange& curve) { return selectorOf(*curve.series); };
+            const auto comparison = compareRuns({side()}, {side()});
+            return *findBy(comparison.curves, selector, steadyCurve)->detectable;
+        };
+        QVERIFY(detectableWith(0) < 0.2); // 3.5 times the passes' spread would be 22%
+        QVERIFY(detectableWith(0.15) > 0.22);
     }
 
     void withoutAPaceTheCurveThatHasNoDriverShowsTheHost()

@@ -31,6 +31,16 @@ private Q_SLOTS:
         QVERIFY(!hasNote(run.series.at(0).points.back().notes, note::cached));
     }
 
+    void anotherProgramOnTheDevicesCoreIsNoted()
+    {
+        const Shell run(home, "taskset -pc $(grep -oP 'Cpus_allowed_list:\\s*\\K\\d+' /proc/self/status) $$; "
+                              "timeout 120 sh -c 'while :; do :; done' & "
+                              "clscope run compute.peak/fp32 --precision 0.01% --budget 4s -o r.json; kill $!");
+        const auto results = parseResults(home.read("r.json"));
+        const double share = results.series.at(0).points.back().metrics.at(otherWorkMetric);
+        QVERIFY2(share > 0.15 && share <= 1, std::to_string(share).c_str());
+    }
+
     void anOverloadedStreamFallsEverFurtherBehind()
     {
         const Invocation run(
