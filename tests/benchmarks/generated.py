@@ -157,7 +157,7 @@ def main() -> None:
         runs = real_runs(seed, [*each, every], max(SECONDS_EACH / 2, left))
         traced = float(trace.with_suffix(".txt").read_text().split()[0])
         slowdowns.append(traced / typical(runs["none"]["seconds"]) - 1)
-        for one in [*each, every]:
+        for one in [*each, every] if each else []:
             run = runs.get(one.name)
             if run and run["checksums"] != runs["none"]["checksums"]:
                 broken.append(f"{seed} {one.name}")
