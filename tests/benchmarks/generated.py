@@ -41,8 +41,8 @@ class Saving:
     def error(self) -> float:
         return self.predicted / self.real - 1 if self.real > 0 else float("inf")
 
-    def in_range(self) -> bool:
-        return self.low <= self.real <= self.high
+    def in_range(self, errors: float = 0) -> bool:
+        return max(self.low - self.real, self.real - self.high) <= errors * self.doubt
 
 
 def output(*command: object) -> str:
@@ -129,7 +129,8 @@ def typical(seconds: list[float]) -> float:
 def report(title: str, savings: list[Saving]) -> None:
     if savings:
         print(f"{title}: {sum(abs(one.error()) <= 0.2 for one in savings)} of {len(savings)} within 20%, "
-              f"{sum(one.in_range() for one in savings)} in their range. Median error "
+              f"{sum(one.in_range() for one in savings)} in their range, "
+              f"{sum(one.in_range(2) for one in savings)} within two standard errors of it. Median error "
               f"{statistics.median(abs(one.error()) for one in savings):.0%}; median width of a range "
               f"{statistics.median((one.high - one.low) / max(one.predicted, 1e-9) for one in savings):.0%}. "
               f"At the noise of the real gains, a perfect model would have "
