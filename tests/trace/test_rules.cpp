@@ -115,7 +115,7 @@ private Q_SLOTS:
 
     void aRoundTripSavesAtLeastItsUpload()
     {
-        const auto withHostWork = [&](Time length) {
+        const auto withHostWork = [&](Time length, bool launchesBetween = false) {
             MadeUpTrace run;
             const auto state = run.buffer(MiB);
             Word version = 1;
@@ -124,6 +124,8 @@ private Q_SLOTS:
                 it.writes(state, 100 * us);
                 it.transfer(Direction::Download, it.whole(state), 500 * us, ++version);
                 it.compute(length);
+                if (launchesBetween)
+                    it.launch(0);
             });
             return run.profile(curves);
         };
@@ -131,6 +133,7 @@ private Q_SLOTS:
         VERIFY_NEAR(read.saving->seconds, 100 * 302e-6);
         VERIFY_NEAR(read.saving->high, 100 * 854e-6); // with the host's work beside the kernel
         VERIFY_CONTAINS(read.text, "The saving keeps those downloads");
+        VERIFY_CONTAINS(findingIn(withHostWork(50 * us, true), "round-trip").text, "keeps those downloads");
         const auto profile = withHostWork(0);
         QCOMPARE(habitsIn(profile), Strings{"round-trip"});
         VERIFY_NEAR(savingOf(profile, "round-trip"), 100 * 804e-6);

@@ -163,7 +163,7 @@ private Q_SLOTS:
         window->open({home / "steady.4.cltrace", home / "uneven.2.cltrace"});
         QTRY_VERIFY_WITH_TIMEOUT(window->traces().analysis() && window->traces().analysis()->difference, 60000);
         const auto runs = std::to_string(window->traces().analysis()->runsToSettle);
-        VERIFY_CONTAINS(textOf("Difference"), "Could not tell; record about " + runs + " traces");
+        VERIFY_CONTAINS(textOf("Difference"), "Record about " + runs + " traces");
         QCOMPARE(child<QAbstractButton>("Settle the verdict")->text(), qt("Settle it: trace " + runs + " times"));
         click("Settle the verdict");
         QCOMPARE(child<QSpinBox>("Runs")->text(), qt(runs));

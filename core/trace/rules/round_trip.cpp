@@ -7,37 +7,53 @@ namespace {
 constexpr double fastestReading = 50e9; ///< bytes a second, of one core
 constexpr Index mostCallsBetween = 64;
 
-/// The host's work between them, if the device does none and that is long enough to read the data. Then the download
-/// is for the host's sake, as where a library has no kernel for one step. Otherwise 0.
-double readingSecondsBetween(const Facts& facts, Index download, Index upload)
+/// Whether the host then works for long enough to read the data, as where a library has no kernel for one step. That is
+/// before the next kernel or download; or before the upload, if no kernel comes first.
+bool seemsToBeRead(const Facts& facts, Index download, Index upload)
 {
     const auto& trace = facts.trace;
-    const auto thread = trace.calls[download].thread;
-    if (trace.calls[upload].thread != thread || upload - download > mostCallsBetween)
-        return 0;
-    Time work = 0;
-    for (Index last = download, index = download + 1; index <= upload; ++index) {
+    const double needed = static_cast<double>(facts.workAt(download).bytes) / fastestReading;
+    double work = 0;
+    bool isLatest = true;
+    for (Index last = download, index = download + 1; index <= std::min(upload, download + mostCallsBetween); ++index) {
         const auto& call = trace.calls[index];
-        if (call.thread != thread)
+        if (call.thread != trace.calls[download].thread)
             continue;
+        work += inSeconds(std::max<Time>(0, call.start - trace.calls[last].end - trace.ownTimeAfter(last) -
+                                                facts.graph.recordingCost));
+        if (work >= needed && (isLatest || index == upload))
+            return true;
         if (call.hasCommand() && facts.workAt(index).kind == WorkKind::Kernel)
-            return 0;
-        work += std::max<Time>(0, call.start - trace.calls[last].end - trace.ownTimeAfter(last) -
-                                      facts.graph.recordingCost);
+            break;
+        isLatest &= !call.hasCommand() || facts.workAt(index).direction != Direction::Download;
         last = index;
     }
-    return inSeconds(work) * fastestReading >= static_cast<double>(facts.workAt(download).bytes) ? inSeconds(work) : 0;
+    return false;
+}
+
+/// The host may look at the data in between, and then the download stays.
+void dropDownloads(Habit& habit, const std::vector<std::pair<Index, bool>>& downloads)
+{
+    for (const auto& [call, keepsWait] : downloads)
+        habit.edit.apply(Change{.removes = true, .keepsWait = keepsWait, .doubtful = true, .unlikely = habit.hostReads},
+                         call);
 }
 
 } // namespace
 
 Habits roundTrip(Facts& facts)
 {
+    struct Origins {
+        std::vector<std::pair<Index, bool>> downloads; ///< each with whether its wait stays
+        std::size_t read = 0;
+    };
     std::map<Index, Habit> places;
+    std::map<Index, Origins> origins;
     for (const auto& one : facts.flow.needless) {
         if (one.why != Needless::Why::CameFromThere || !facts.covers(one.call))
             continue;
-        auto& habit = places[facts.trace.calls[one.call].site];
+        const Index site = facts.trace.calls[one.call].site;
+        auto& habit = places[site];
         habit.relatedCall = one.origin;
         habit.relatedCount += one.compared;
         habit.besideRestores |= one.besideRestores;
@@ -48,17 +64,15 @@ Habits roundTrip(Facts& facts)
         habit.leavesOrder |= leavesOrder;
         habit.relatedWaitsThatStay += facts.flow.isNeededWait[one.origin];
         habit.mayBeChance |= facts.flow.downloadBehind(one.call) != one.origin;
-        // The host may look at the data in between, and then the download stays.
-        const double reading = readingSecondsBetween(facts, one.origin, one.call);
-        habit.relatedSeconds += reading;
-        habit.edit.apply(Change{.removes = true,
-                                .keepsWait = leavesOrder || facts.flow.isNeededWait[one.origin],
-                                .doubtful = true,
-                                .unlikely = reading > 0},
-                         one.origin);
+        auto& [downloads, read] = origins[site];
+        downloads.emplace_back(one.origin, leavesOrder || facts.flow.isNeededWait[one.origin]);
+        read += seemsToBeRead(facts, one.origin, one.call);
+        habit.hostReads = 2 * read > downloads.size();
         if (memory.created > one.origin)
             facts.reuse(habit, memory);
     }
+    for (auto& [site, habit] : places)
+        dropDownloads(habit, origins[site].downloads);
     std::erase_if(places, [](const auto& place) { return place.second.relatedCount == 0; }); // samples are no proof
     return habitsAmong(places, 3, Pattern::RoundTrip);
 }

@@ -92,6 +92,7 @@ struct Habit {
     bool leavesOrder = false;   ///< its commands are not all on one in-order queue
     bool keepsOldBytes = false; ///< its uploads are of maps that the host may have filled only in part
     bool mayBeChance = false;   ///< only equal bytes tie an upload to a download
+    bool hostReads = false;     ///< or seems to, after most of its downloads
     bool besideEdits = false;
     bool besideRestores = false;
     bool restsOnConst = false; ///< it takes a kernel at its word that it only reads

@@ -159,13 +159,12 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
         return formatted("{} fill a new {} with what an earlier one held. No command writes to either.{}", repeats(),
                          memory, compared());
     case Pattern::RoundTrip:
-        return formatted("{} send back, unchanged, what was downloaded at {}.{}{}", repeats(),
-                         placeText(trace, habit.relatedCall), compared(),
-                         habit.relatedSeconds > 0
-                             ? formatted(" The host works for {} in all between the two, and probably reads the data. "
-                                         "The saving keeps those downloads.",
-                                         formatSeconds(habit.relatedSeconds))
-                             : "");
+        return formatted(
+            "{} send back, unchanged, what was downloaded at {}.{}{}", repeats(), placeText(trace, habit.relatedCall),
+            compared(),
+            habit.hostReads
+                ? " The host works after each download, and probably reads the data. The saving keeps those downloads."
+                : "");
     case Pattern::UnreadUpload:
     case Pattern::UnseenDownload:
         return formatted("{}{} are overwritten{} before anything can read them.", transfers(),

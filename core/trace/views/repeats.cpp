@@ -53,14 +53,18 @@ RepeatedChange changeWith(const Samples& base, const Samples& current, std::size
     return one;
 }
 
-std::string verdictText(const RepeatedChange& whole)
+std::string verdictText(const RepeatedChange& whole, double thresholdPercent)
 {
-    return whole.change == clscope::Change::Slower   ? "The program got slower"
-           : whole.change == clscope::Change::Faster ? "The program got faster"
-           : whole.change == clscope::Change::Same   ? "The program is as fast as before"
-           : whole.runsToSettle > 0
-               ? formatted("Could not tell; record about {} traces of the new side", whole.runsToSettle)
-               : "Could not tell; record more traces of both sides";
+    const auto* verdict = whole.change == clscope::Change::Slower   ? "The program got slower"
+                          : whole.change == clscope::Change::Faster ? "The program got faster"
+                          : whole.change == clscope::Change::Same   ? "The program is as fast as before"
+                                                                    : "Could not tell";
+    const auto next = whole.change != clscope::Change::Unclear ? ""
+                      : whole.runsToSettle > 0
+                          ? formatted(" Record about {} traces of the new side.", whole.runsToSettle)
+                          : " Record more traces of both sides.";
+    return formatted("{}: {:.2f}× the speed (95% interval {}), at a threshold of {:g}%.{}", verdict, whole.speed(),
+                     speedIntervalText(whole.interval), thresholdPercent, next);
 }
 
 } // namespace
@@ -123,9 +127,7 @@ Document comparisonDocument(const RepeatedComparison& comparison)
     const auto whole = comparison.wholeRun();
     Document document{
         Heading{1, "Comparison of traces"},
-        Paragraph{formatted("{}: {:.2f}× the speed (95% interval {}), at a threshold of {:g}%.", verdictText(whole),
-                            whole.speed(), speedIntervalText(whole.interval), comparison.thresholdPercent),
-                  whole.change == clscope::Change::Slower},
+        Paragraph{verdictText(whole, comparison.thresholdPercent), whole.change == clscope::Change::Slower},
         Paragraph{
             formatted("The base has {}, and the new side {}.{} The interval cannot see a load on the machine that "
                       "lasted for all of one side.",
