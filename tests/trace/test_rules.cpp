@@ -155,6 +155,23 @@ private Q_SLOTS:
         QVERIFY(!summary.transfers.at(0).seconds());
     }
 
+    void smallBlocksShareTheCostOfPinning()
+    {
+        auto priced = *curves;
+        auto& pinning = priced.series.emplace_back(*findBy(curves->series, &Series::variant, "device-buffer"));
+        pinning.variant = "pin";
+        pinning.points = {{.x = MiB, .value = 10}, {.x = 4 * MiB, .value = 20}};
+        for (auto& point : pinning.points)
+            point.status = Status::Ok;
+        MadeUpTrace run;
+        run.repeat(400, [frame = Word{0}](MadeUpTrace& it) mutable {
+            it.upload(MiB, 215 * us);
+            it.trace->moves.back().host += frame++ % 4 * 2 * MiB;
+        });
+        VERIFY_NEAR(savingOf(run.profile(std::make_shared<Run>(priced)), "paged-transfers"),
+                    400 * (215e-6 - 21e-6) - 20e-3);
+    }
+
     void pagedUploadsArePricedByTheCurves()
     {
         MadeUpTrace run;
