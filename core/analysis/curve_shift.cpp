@@ -241,6 +241,7 @@ std::optional<Shift> shiftOf(const Repeats& base, const Repeats& current, const 
     shift.ofHost = hostShiftOf(base, current);
     shift.ofOtherWork =
         shiftOfMetric(base, current, otherWorkMetric, [](double share) { return -std::log1p(-share); }).value_or(0);
+    shift.isOnACpu = run->deviceOf(*series).properties.isCpu();
     shift.isRepeated = base.size() > 1 && current.size() > 1;
     shift.mayDrift = !sameRun && shift.idleShifts.empty();
     shift.ofSteadierSizes = steadierHalfOf(shift, sizes, sameRun, runShare);

@@ -31,8 +31,9 @@ struct Shift {
     std::size_t earlierRuns = 0;  ///< of the history, behind those
     std::optional<double> ofHost; ///< how much slower the host itself was meanwhile; none if a side does not say
     double ofOtherWork = 0;       ///< what other programs may have added to that, by taking a CPU device's cores
-    bool isRepeated = false;      ///< each side has several runs
-    bool mayDrift = false;        ///< the sides are separate runs, and nothing shows how far such runs lie apart
+    bool isOnACpu = false;
+    bool isRepeated = false; ///< each side has several runs
+    bool mayDrift = false;   ///< the sides are separate runs, and nothing shows how far such runs lie apart
     std::shared_ptr<const Shift> ofSteadierSizes; ///< the half whose passes agree best; null for few sizes, or repeats
 
     Stray stray() const;

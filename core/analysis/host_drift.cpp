@@ -87,7 +87,7 @@ HostDrift hostDriftOf(const std::vector<CurveChange>& curves, const std::vector<
         -overall - mean(mapped(slowdowns, [&](const auto& entry) { return shifts[entry.first]->ofOtherWork; })));
     for (const auto& [i, slowdown] : slowdowns) {
         // On a CPU the host bounds them all, also those that waver less than the median one.
-        const bool isCpu = curves[i].run->deviceOf(*curves[i].series).properties.isCpu();
+        const bool isCpu = shifts[i]->isOnACpu;
         const double exposure =
             isControl(curves[i]) ? 1 : exposureOf(*shifts[i], isCpu ? leastUsualSpread : usualSpread);
         // There the device's clock is no witness either.

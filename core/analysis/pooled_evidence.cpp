@@ -46,9 +46,8 @@ struct Judge {
     JudgedTogether all;
     double slower;
     double faster;
-    double usualSpread = 0; ///< between the passes of the median curve
-    bool hasBursts = false;
-    bool hasACpu = false;
+    double usualSpread = 0;   ///< between the passes of the median curve
+    bool showsBursts = false; ///< or has too few curves to show that it has none
 
     /// Curves may drift in ways that their passes do not show. How far each has left its family tells how far.
     void learnDepartures()
@@ -85,8 +84,7 @@ struct Judge {
                                   learnedFrom(near.size()), {}, &Stray::margin);
     }
 
-    /// Other work may come in bursts where the usual curve wavers by more than the threshold. A CPU shares its cores
-    /// with that. Elsewhere it shows as curves that have each moved on their own, further than their passes allow.
+    /// Bursts of other work show as curves that have each moved on their own, further than their passes allow.
     void learnBursts()
     {
         usualSpread = median(mapped(all, [](const Judged& one) { return one.shift->passSpread; }));
@@ -94,16 +92,14 @@ struct Judge {
             return std::min(std::abs(one.shift->slowdown), std::abs(one.departure.value_or(INFINITY))) >
                    std::max(slower, one.shift->stray().margin());
         });
-        hasACpu = std::ranges::any_of(
-            all, [](const Judged& one) { return one.curve->run->deviceOf(*one.curve->series).properties.isCpu(); });
-        hasBursts = usualSpread > slower && (hasACpu || all.size() < plentyToLearnFrom || 10 * moved > std::ssize(all));
+        showsBursts = all.size() < plentyToLearnFrom || 10 * moved > std::ssize(all);
     }
 
-    /// One may cover all passes of a curve, so that its many sizes are no better than one. A far steadier curve is out
-    /// of their reach, unless it runs on the host's own cores.
+    /// Where the usual curve wavers by more than the threshold, one may cover all passes of a curve, so that its many
+    /// sizes are no better than one. A CPU is always within their reach, and elsewhere a far steadier curve never is.
     Stray burstOf(const Shift& shift) const
     {
-        if (!hasBursts || (!hasACpu && likeSpread * shift.passSpread < usualSpread))
+        if (usualSpread <= slower || !(shift.isOnACpu || (showsBursts && likeSpread * shift.passSpread >= usualSpread)))
             return {};
         return {std::max(usualSpread, shift.passSpread) * std::sqrt(shift.runShare)};
     }

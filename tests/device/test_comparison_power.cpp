@@ -253,6 +253,22 @@ private Q_SLOTS:
         QVERIFY(detectableWith(0.15) > 0.22);
     }
 
+    void aNoisyCpuDoesNotBlindTheCardBesideIt()
+    {
+        const auto side = [&](double slowdown) {
+            auto run = *noisy({.passes = 0.005, .isAll = true}, slowdown, steadyCurve, "transfer.h2d");
+            auto& cpu = run.devices.emplace_back(Device{.id = "9:0", .key = "cpu", .name = "cpu"});
+            cpu.properties["CL_DEVICE_TYPE"] = Strings{"CL_DEVICE_TYPE_CPU"};
+            const auto rough = noisy({0.15});
+            for (auto series : rough->series) {
+                series.devices = {cpu.id};
+                run.series.push_back(series);
+            }
+            return RunPtr(std::make_shared<Run>(run));
+        };
+        QCOMPARE(compareRuns({side(1)}, {side(1.15)}).regressions(), 1U);
+    }
+
     void withoutAPaceTheCurveThatHasNoDriverShowsTheHost()
     {
         const auto side = [&](double slowdown, double touching) {

@@ -41,8 +41,9 @@ std::vector<HostBlock> hostBlocksOf(const Facts& facts, const std::vector<Index>
 Change pinningOf(Prices& prices, Bytes size, Bytes ofAll)
 {
     // A driver carves small blocks from larger ones, so they share the cost of pinning those.
-    const auto whole =
-        prices.of(Price::Pinning, ofAll).value_or(Amount()) * (static_cast<double>(size) / static_cast<double>(ofAll));
+    const auto all = prices.of(Price::Pinning, ofAll);
+    const auto whole = all ? *all * (static_cast<double>(size) / static_cast<double>(ofAll))
+                           : prices.of(Price::Pinning, size).value_or(Amount());
     const auto beyondTouching = whole - prices.of(Price::FirstTouch, size).value_or(Amount());
     return {.hostMore = {beyondTouching.seconds, 0, whole.high}, .inDriver = whole.seconds};
 }
