@@ -108,7 +108,8 @@ public:
         habits.resize(habits.size() - further);
         for (auto& habit : habits) {
             m_bindings.spare(habit.edit);
-            auto next = std::make_unique<Underway>(Underway{std::move(habit), &habit == &habits.back() ? further : 0});
+            const auto unlisted = &habit == &habits.back() ? further : 0;
+            auto next = std::make_unique<Underway>(Underway{std::move(habit), unlisted});
             next->worth = std::async(std::launch::async, [this, &its = next->habit] {
                 return its.unpriced ? its.all.seconds : m_savings.expected({&its.edit});
             });
