@@ -90,8 +90,7 @@ def real_runs(seed: int, savings: list[Saving], seconds: float) -> dict[str, Any
         assert program.stdin and program.stdout
         program.stdout.readline()  # the first run is cold
         end = time.monotonic() + seconds
-        while names := sorted({one.name for one in savings if is_open(one)} - {"none"} or
-                              ([] if runs["none"]["seconds"] else ["none"])):
+        while names := sorted({one.name for one in savings if is_open(one)}):
             plain = ["none"] * math.isqrt(len(names))
             # In a new order each time, so that no variant always follows the same other.
             for name in random.sample(names + plain, len(names + plain)):

@@ -79,9 +79,10 @@ void MainWindow::traceAgainst(const std::string& base, std::optional<int> runs)
         m_banner->hide();
         m_tabs->setCurrentWidget(m_tracePage);
     };
-    auto launch = m_traces.launch().value_or(launchOf(m_traces.timeline()->trace()));
+    const auto own = m_traces.launch();
+    auto launch = own ? *own : launchOf(m_traces.timeline()->trace());
     launch.runs = runs.value_or(launch.runs);
-    if (m_traces.launch())
+    if (own)
         again(launch);
     else // a file may hold any command
         askForLaunch(this, launch, again);

@@ -82,6 +82,8 @@ struct Graph {
     {
         return !queue.profiling && queue.profilesUntimed ? overheads[queue.device].profiling : 0;
     }
+    /// What the recorder took of the gap after a call.
+    Time recordingTimeAfter(Index call) const { return recordingCost + trace.ownTimeAfter(call); }
     bool hasDoubtfulStalls() const;
 
     const Trace& trace;

@@ -105,7 +105,7 @@ void Replayer::approach(Index index)
     const bool waits = stall && stall->certainty <= m_scenario.coupling;
     double gap = waits ? stall->own : static_cast<double>(call.start - thread.traceEnd);
     if (isUntraced(call) && thread.lastCall != none)
-        gap = std::max(0.0, gap - static_cast<double>(m_graph.recordingCost + m_trace.ownTimeAfter(thread.lastCall)));
+        gap = std::max(0.0, gap - static_cast<double>(m_graph.recordingTimeAfter(thread.lastCall)));
     if (change.hiddenShare > 0 && thread.lastEnqueued != none) {
         const double hidden = std::clamp(std::min(m_moments[thread.lastEnqueued], thread.now) - thread.enqueuedAt, 0.0,
                                          gap * change.hiddenShare);

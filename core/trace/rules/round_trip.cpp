@@ -19,8 +19,7 @@ bool seemsToBeRead(const Facts& facts, Index download, Index upload)
         const auto& call = trace.calls[index];
         if (call.thread != trace.calls[download].thread)
             continue;
-        work += inSeconds(std::max<Time>(0, call.start - trace.calls[last].end - trace.ownTimeAfter(last) -
-                                                facts.graph.recordingCost));
+        work += inSeconds(std::max<Time>(0, call.start - trace.calls[last].end - facts.graph.recordingTimeAfter(last)));
         if (work >= needed && (isLatest || index == upload))
             return true;
         if (call.hasCommand() && facts.workAt(index).kind == WorkKind::Kernel)
@@ -31,10 +30,16 @@ bool seemsToBeRead(const Facts& facts, Index download, Index upload)
     return false;
 }
 
+struct Origins {
+    std::vector<std::pair<Index, bool>> downloads; ///< each with whether its wait stays
+    std::size_t read = 0;
+};
+
 /// The host may look at the data in between, and then the download stays.
-void dropDownloads(Habit& habit, const std::vector<std::pair<Index, bool>>& downloads)
+void dropDownloads(Habit& habit, const Origins& origins)
 {
-    for (const auto& [call, keepsWait] : downloads)
+    habit.hostReads = 2 * origins.read > origins.downloads.size();
+    for (const auto& [call, keepsWait] : origins.downloads)
         habit.edit.apply(Change{.removes = true, .keepsWait = keepsWait, .doubtful = true, .unlikely = habit.hostReads},
                          call);
 }
@@ -43,10 +48,6 @@ void dropDownloads(Habit& habit, const std::vector<std::pair<Index, bool>>& down
 
 Habits roundTrip(Facts& facts)
 {
-    struct Origins {
-        std::vector<std::pair<Index, bool>> downloads; ///< each with whether its wait stays
-        std::size_t read = 0;
-    };
     std::map<Index, Habit> places;
     std::map<Index, Origins> origins;
     for (const auto& one : facts.flow.needless) {
@@ -67,12 +68,11 @@ Habits roundTrip(Facts& facts)
         auto& [downloads, read] = origins[site];
         downloads.emplace_back(one.origin, leavesOrder || facts.flow.isNeededWait[one.origin]);
         read += seemsToBeRead(facts, one.origin, one.call);
-        habit.hostReads = 2 * read > downloads.size();
         if (memory.created > one.origin)
             facts.reuse(habit, memory);
     }
     for (auto& [site, habit] : places)
-        dropDownloads(habit, origins[site].downloads);
+        dropDownloads(habit, origins[site]);
     std::erase_if(places, [](const auto& place) { return place.second.relatedCount == 0; }); // samples are no proof
     return habitsAmong(places, 3, Pattern::RoundTrip);
 }
