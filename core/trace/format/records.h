@@ -161,6 +161,19 @@ struct WorkSize {
 };
 
 inline constexpr unsigned firstNote = 512;
+inline constexpr unsigned repeatKind = firstNote - 1;
+inline constexpr unsigned repeatTimeBits = 26;
+
+/// A quick call that is the same as an earlier one of its block, and is taken to be as long.
+struct Repeat {
+    Word kind : 10 = repeatKind;
+    Word words : 10 = 1;
+    Word hasReturned : 1 = 0;
+    Word wordsBack : 17 = 0;         ///< to that one's record; 0 if this stands for no call
+    Word later : repeatTimeBits = 0; ///< than that one's start
+};
+static_assert(sizeof(Repeat) == 8 && largestBlock / sizeof(Word) <= 1 << 17);
+
 inline constexpr unsigned noteHeadWords = 5;
 inline constexpr std::size_t longestNoteText = 4000;
 

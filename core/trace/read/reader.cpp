@@ -141,11 +141,11 @@ void settleOrigin(Trace& trace, std::deque<PartReader>& parts)
     trace.remarks.insert(trace.remarks.begin(), remarks.begin(), remarks.end());
 }
 
-void reserve(Trace& trace, Bytes size)
+void reserve(Trace& trace, Bytes size, std::uint64_t records)
 {
     // As many as the files could hold. Pages that are never touched cost nothing, whereas growing would double the
     // peak.
-    reserveLarge(trace.calls, size / (sizeof(Word) * (callHeadWords + 1)));
+    reserveLarge(trace.calls, std::clamp(records, size / (sizeof(Word) * (callHeadWords + 1)), size / sizeof(Repeat)));
     reserveLarge(trace.ownTimeCodes, trace.calls.capacity());
     reserveLarge(trace.callStacks, trace.calls.capacity());
     reserveLarge(trace.moves, size / (sizeof(Word) * (callHeadWords + 2 + commandWords)));
@@ -164,6 +164,7 @@ TracePtr readTraces(const Strings& paths, Detail detail, const PlaceFinder& find
     std::map<std::tuple<Word, Word, Word>, std::string> inOrder;
     std::map<Word, std::string> series;
     Bytes size = 0;
+    std::uint64_t records = 0;
     for (const auto& path : paths) {
         const TraceFile file(path);
         if (const auto [same, isNew] =
@@ -173,6 +174,7 @@ TracePtr readTraces(const Strings& paths, Detail detail, const PlaceFinder& find
         if (const auto [other, isNew] = series.try_emplace(file.head().series, path); !isNew && other->first != 0)
             throw InputError(formatted("{} and {} are repeats of a program, and not its ranks. Name one of them.",
                                        oneLine(other->second), oneLine(path)));
+        records += file.head().records;
         if ((size += file.size()) > largestTraceFile)
             throw InputError("Together these traces are larger than the limit of " + formatBytes(largestTraceFile) +
                              ".");
@@ -186,7 +188,7 @@ TracePtr readTraces(const Strings& paths, Detail detail, const PlaceFinder& find
     trace->remarks = alignClocks(parts);
     trace->timing = parts.front().origin.timing;
     trace->clockCost = static_cast<Time>(std::min<Word>(parts.front().file.head().clockCost, 10'000));
-    reserve(*trace, size);
+    reserve(*trace, size, records);
 
     SharedTables tables(*trace, detail);
     readThreads(parts, tables, find);

@@ -136,6 +136,43 @@ RecordStream::RecordStream(TraceFile& file, std::vector<StoredBlock> blocks)
     settle();
 }
 
+const Word* RecordStream::originalOf(const Word* repeat) const
+{
+    const Word back = std::bit_cast<Repeat>(*repeat).wordsBack;
+    if (back < callHeadWords || back > static_cast<Word>(repeat - m_words.data()))
+        return nullptr;
+    const auto head = std::bit_cast<RecordHead>(*(repeat - back));
+    return head.kind < repeatKind && head.words <= std::min(back, m_repeated.size()) ? repeat - back : nullptr;
+}
+
+Word RecordStream::startAfter(const Word* record) const
+{
+    const Word* end = m_words.data() + m_words.size();
+    for (Word length = 1; length > 0 && length < static_cast<Word>(end - record);) {
+        const auto head = std::bit_cast<RecordHead>(*(record += length));
+        length = head.words;
+        if (const Word* original = head.kind == repeatKind ? originalOf(record) : nullptr)
+            return original[1] + std::bit_cast<Repeat>(*record).later;
+        if (head.kind < repeatKind)
+            return end - record > 1 ? record[1] : 0;
+    }
+    return 0;
+}
+
+bool RecordStream::expand(const Word* repeat)
+{
+    const Word* original = originalOf(repeat);
+    if (!original)
+        return false;
+    const auto given = std::bit_cast<Repeat>(*repeat);
+    std::copy_n(original, std::bit_cast<RecordHead>(*original).words, m_repeated.begin());
+    const Word start = m_repeated[1] = original[1] + given.later;
+    const Word untilNext = std::max(start, startAfter(repeat)) - start;
+    m_repeated[2] = std::bit_cast<Word>(
+        Outcome{given.hasReturned ? std::min<Word>(std::bit_cast<Outcome>(original[2]).elapsed, untilNext + 1) : 0});
+    return isWhole(m_repeated.data(), m_repeated.size());
+}
+
 bool RecordStream::isWhole(const Word* record, std::size_t room)
 {
     const auto head = std::bit_cast<RecordHead>(*record);
@@ -143,6 +180,8 @@ bool RecordStream::isWhole(const Word* record, std::size_t room)
         return false;
     if (head.kind >= firstNote)
         return head.words == noteHeadWords + divideUp(head.site, sizeof(Word));
+    if (head.kind == repeatKind)
+        return head.words == 1 && expand(record);
     if (head.kind >= m_file->layouts().size())
         return false;
     const auto& layout = m_file->layouts()[head.kind];
@@ -177,6 +216,10 @@ void RecordStream::settle()
 {
     for (;;) {
         const auto room = m_next ? static_cast<std::size_t>(m_words.data() + m_words.size() - m_next) : 0;
+        if (room > 0 && *m_next == std::bit_cast<Word>(Repeat{})) {
+            ++m_next;
+            continue;
+        }
         if (room > 0 && *m_next != 0 && isWhole(m_next, room))
             return;
         if (room > 0 && !isUnused({m_next, room}))

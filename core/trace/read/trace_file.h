@@ -98,7 +98,11 @@ public:
     bool atEnd() const { return m_next == nullptr; }
     bool atNote() const { return std::bit_cast<RecordHead>(*m_next).kind >= firstNote; }
     /// It is valid until the stream moves on.
-    CallRecord call() const { return {m_next, m_file->layouts()[std::bit_cast<RecordHead>(*m_next).kind]}; }
+    CallRecord call() const
+    {
+        const Word* words = std::bit_cast<RecordHead>(*m_next).kind == repeatKind ? m_repeated.data() : m_next;
+        return {words, m_file->layouts()[std::bit_cast<RecordHead>(*words).kind]};
+    }
     void skip();
     /// Moves past the note and its continuations.
     NoteRecord takeNote();
@@ -109,12 +113,19 @@ private:
     /// Whether what follows a block's last record was never written, and not wiped out.
     bool isUnused(std::span<const Word> rest) const;
     bool isWhole(const Word* record, std::size_t room);
+    /// Null if the repeat refers to no record.
+    const Word* originalOf(const Word* repeat) const;
+    /// When the next call in the block starts; 0 if there is none.
+    Word startAfter(const Word* record) const;
+    /// Makes a whole record of it.
+    bool expand(const Word* repeat);
 
     TraceFile* m_file;
     std::vector<StoredBlock> m_blocks;
     std::size_t m_nextBlock = 0;
     std::vector<Word> m_words;
     const Word* m_next = nullptr;
+    std::array<Word, 8> m_repeated{};
     std::uint64_t m_latest;
 };
 

@@ -4,18 +4,15 @@
 #include "trace/recorder/commands.h"
 #include "trace/recorder/early_calls.h"
 #include "trace/recorder/extensions.h"
+#include "trace/recorder/host_work.h"
 #include "trace/recorder/objects.h"
 #include "trace/recorder/queues.h"
 #include "trace/recorder/transfers.h"
-
-#include <utility>
 
 namespace clscope::recorder {
 namespace {
 
 constexpr cl_int noPlatform = -1001;
-constexpr std::uint64_t longGap = 200'000;
-constexpr std::uint64_t shortestSleep = 50'000;
 
 RecordHead headFor(const Call& call, Function function, std::uint32_t site)
 {
@@ -30,69 +27,6 @@ RecordHead headFor(const Call& call, Function function, std::uint32_t site)
             .site = site};
 }
 
-std::uint64_t processorTime()
-{
-    timespec time{};
-    ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 + static_cast<std::uint64_t>(time.tv_nsec);
-}
-
-void measureThread(Thread& thread, std::uint64_t time)
-{
-    thread.measuredAt = time;
-    thread.processorTimeThen = processorTime();
-}
-
-/// Whether the thread computed or slept: while the device stood idle, or where it may have waited for another thread.
-/// Asking is a system call, so only long gaps get it.
-void noteHostWork(Thread& thread, bool enqueues)
-{
-    const bool endsIdleness = enqueues && thread.waitEnd;
-    if (!endsIdleness && !hasThreads())
-        return;
-    const auto time = thread.clock.read();
-    if ((endsIdleness && time - std::exchange(thread.waitEnd, 0) >= longGap) ||
-        (hasThreads() && time - thread.callEnd >= shortestSleep)) {
-        const auto [since, before] = std::pair(thread.measuredAt, thread.processorTimeThen);
-        measureThread(thread, time);
-        if (since)
-            thread.output.note(NoteKind::HostWork, {thread.processorTimeThen - before, time - since});
-    }
-}
-
-/// When the wait began that ends with this call; 0 if none does.
-std::uint64_t waitStartOf(const Call& call)
-{
-    if (call.info.action == Action::Finish || call.info.action == Action::WaitForEvents || call.get<cl_bool>('b'))
-        return call.start;
-    auto& since = call.thread.pollingSince;
-    const auto status = polledStatus(call);
-    if (status > CL_COMPLETE) {
-        since = since ? since : call.start;
-        return 0;
-    }
-    const auto start = std::exchange(since, 0);
-    return status ? start : 0;
-}
-
-void rememberWait(const Call& call)
-{
-    const auto start = waitStartOf(call);
-    // A short wait may follow a long one, as a small read follows a kernel's clFinish.
-    if (start && (call.end - start >= longGap || call.end - call.thread.longWaitEnd < longGap)) {
-        call.thread.longWaitEnd = call.end - start >= longGap ? call.end : call.thread.longWaitEnd;
-        call.thread.waitEnd = call.end;
-        measureThread(call.thread, call.end);
-    } else if (call.end - call.start >= shortestSleep && hasThreads()) {
-        measureThread(call.thread, call.end); // it may have slept in the call
-    }
-}
-
-Outcome outcomeOf(std::uint64_t elapsed, cl_int status)
-{
-    return {elapsed + 1, std::clamp<cl_int>(status, INT16_MIN, INT16_MAX)};
-}
-
 /// The record is there before the driver is called, so that a crash or a hang leaves the call that it happened in.
 void begin(Call& call, RecordHead head)
 {
@@ -101,10 +35,7 @@ void begin(Call& call, RecordHead head)
         ++std::atomic_ref(fileHead()->dropped);
         return;
     }
-    for (std::size_t i = 0; i < call.info.kept; ++i)
-        call.payload()[i] = call.arguments[call.info.keptArguments[i]];
-    if (const int word = call.info.wordOf('i'); word >= 0)
-        call.payload()[word] = call.get<cl_uint>('i');
+    call.keepArguments(call.payload());
     call.record[1] = call.start = call.thread.clock.read();
     publish(call.record[0], head);
 }
@@ -152,37 +83,6 @@ void finish(Call& call, RecordHead head, bool isEarly)
     publish(call.record[0], head);
 }
 
-/// Most calls only set an argument or ask a question, and take the driver less time than we take to find that nothing
-/// else has to be done for them.
-bool isPlain(const Call& call)
-{
-    const auto action = call.info.action;
-    return action == Action::SetArgument
-               ? !captureOrder()
-               : action == Action::Query || (action == Action::CountedQuery && !asksForReferences(call));
-}
-
-[[gnu::flatten]] Word recordPlain(Call& call, Function function)
-{
-    auto& thread = call.thread;
-    const auto& info = call.info;
-    begin(call, {.kind = static_cast<Word>(function), .words = callHeadWords + info.commandPart, .site = call.site});
-    thread.output.keepBlocks();
-    ++thread.depth;
-    const Word returned = invoke(call.real, call.arguments, info.arity);
-    thread.callEnd = thread.clock.read();
-    thread.pollingSince = 0;
-    if (call.record) {
-        const auto status = static_cast<cl_int>(returned);
-        if (status == CL_SUCCESS && info.wordOf('v') >= 0)
-            call.word('v') = memoryArgumentOf(call);
-        publish(call.record[2], outcomeOf(thread.callEnd - call.start, status));
-    }
-    if (--thread.depth == 0)
-        thread.output.stopKeepingBlocks();
-    return returned;
-}
-
 } // namespace
 
 void Call::forward()
@@ -212,7 +112,7 @@ void Call::answer(cl_int code)
         *programsStatus = code;
 }
 
-Word intercept(Function function, void* real, Arguments& arguments, Caller caller)
+[[gnu::noinline]] Word intercept(Function function, void* real, Arguments& arguments, Caller caller)
 {
     auto& thread = thisThread();
     openLoader(caller.address);
@@ -239,8 +139,7 @@ Word intercept(Function function, void* real, Arguments& arguments, Caller calle
         noteOptions(call);
     noteHostWork(thread, call.info.enqueues());
     call.site = site;
-    if (isPlain(call) && call.real && !isEarly && !thread.output.isNearlyFull())
-        return recordPlain(call, function);
+    thread.takesShortPaths = !isEarly && !captureOrder();
     if (call.info.action == Action::Unmap && !isEarly)
         hashUnmapped(call);
     const auto capture = call.info.action == Action::Launch && captureOrder() ? Capture::before(call) : nullptr;

@@ -51,6 +51,14 @@ struct Call {
         arguments[static_cast<std::size_t>(info.argumentOf(letter))] = reinterpret_cast<Word>(pointer);
     }
 
+    void keepArguments(Word* words) const
+    {
+        for (std::size_t i = 0; i < info.kept; ++i)
+            words[i] = arguments[info.keptArguments[i]];
+        if (const int word = info.wordOf('i'); word >= 0)
+            words[word] = get<cl_uint>('i');
+    }
+
     /// The record's words after its head.
     Word* payload() const { return record + callHeadWords; }
     Word& word(char letter) const { return payload()[info.wordOf(letter)]; }
@@ -60,6 +68,11 @@ struct Call {
     /// Answers the program ourselves.
     void answer(cl_int code);
 };
+
+inline Outcome outcomeOf(std::uint64_t elapsed, cl_int status)
+{
+    return {elapsed + 1, std::clamp<cl_int>(status, INT16_MIN, INT16_MAX)};
+}
 
 /// Records the call, and returns what the program is to see. `real` is null for the loader's own function.
 Word intercept(Function function, void* real, Arguments& arguments, Caller caller);

@@ -277,11 +277,31 @@ std::uint32_t CallSites::lookUp(KnownStack& stack, Output& output)
     return number;
 }
 
+CallSites::KnownStack* CallSites::successorFor(Caller caller) const
+{
+    for (auto* next : m_last->next)
+        if (next && next->begins(caller))
+            return next;
+    return nullptr;
+}
+
+bool CallSites::isExpected(Caller caller, std::uint32_t& number)
+{
+    auto* next = successorFor(caller);
+    if (!next || !next->number)
+        return false;
+    number = *(m_last = next)->number;
+    return true;
+}
+
 std::uint32_t CallSites::numberOf(Caller caller, bool nested, Output& output)
 {
-    if (!m_last->next || !m_last->next->begins(caller)) [[unlikely]]
-        m_last->next = &stackOf(caller, nested, output);
-    m_last = m_last->next;
+    auto* next = successorFor(caller);
+    if (!next) [[unlikely]] {
+        next = &stackOf(caller, nested, output);
+        m_last->next = {next, m_last->next.front()};
+    }
+    m_last = next;
     return m_last->number ? *m_last->number : lookUp(*m_last, output);
 }
 

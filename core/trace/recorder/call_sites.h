@@ -28,7 +28,9 @@ class CallSites {
 public:
     CallSites();
     /// The site's number, noting it if it is new; 0 for a call from a driver. `nested` is within another OpenCL call.
-    std::uint32_t numberOf(Caller caller, bool nested, Output& output);
+    [[gnu::noinline]] std::uint32_t numberOf(Caller caller, bool nested, Output& output);
+    /// In place of that, if the call follows the last as it did before.
+    bool isExpected(Caller caller, std::uint32_t& number);
 
 private:
     struct Frame {
@@ -36,17 +38,18 @@ private:
         bool inDriver = false;
     };
 
-    /// The return addresses of a stack, where they last lay. Programs loop, so one mostly has the same successor as
-    /// last time, and comparing that with the stack is far quicker than a walk.
+    /// The return addresses of a stack, where they last lay. Programs loop, so one mostly has one of its last two
+    /// successors, and comparing that with the stack is far quicker than a walk.
     struct KnownStack {
         Word key;
         std::vector<Caller> frames;
-        KnownStack* next = nullptr;
+        std::array<KnownStack*, 2> next{};
         std::optional<std::uint32_t> number; ///< unless Python's frames follow
 
         bool begins(Caller caller) const;
     };
 
+    KnownStack* successorFor(Caller caller) const;
     /// False if it meets an unknown frame.
     template <class Visit>
     bool walk(Caller caller, Visit visit);

@@ -21,7 +21,7 @@ Likeness* likenessOf(const Call& call)
 {
     Word key = reinterpret_cast<Word>(&call.info) + call.get('z');
     if (call.info.action == Action::Launch) {
-        key = kernelIdentity(call.get('o'));
+        key = recentIdentity(call.get('o'));
         if (const auto dimensions = call.get<cl_uint>('D'); call.get('g') && dimensions <= 3)
             key = hashOf(call.get<const void*>('g'), dimensions * sizeof(std::size_t), key);
     } else if (const auto* region = call.get<const std::size_t*>(call.get('r') ? 'r' : 'p')) {
@@ -33,7 +33,7 @@ Likeness* likenessOf(const Call& call)
     auto& table = ofProcess<Likenesses>().table;
     for (std::size_t i = 0; i < placesTried; ++i)
         if (auto& likeness = table[(key + i) % table.size()]; likeness.key == key || likeness.key == 0) {
-            likeness.key = key;
+            likeness.key.store(key, std::memory_order_relaxed);
             return &likeness;
         }
     auto& likeness = table[key % table.size()];
@@ -48,7 +48,8 @@ bool isLeftOut(Likeness* likeness, std::uint64_t& random)
 {
     if (!likeness)
         return false;
-    const std::uint64_t seen = ++likeness->seen;
+    const std::uint64_t seen = likeness->seen.load(std::memory_order_relaxed) + 1; // a lost count does no harm
+    likeness->seen.store(seen, std::memory_order_relaxed);
     if (seen <= timedBeforeSampling)
         return false;
     random = random * 6364136223846793005 + 1442695040888963407;
@@ -68,7 +69,6 @@ void enqueue(Call& call)
             queue->backlog.collect();
         return;
     }
-    auto block = call.thread.output.block();
     auto* queue = queueFor(call.get('q'));
     auto* programsEvent = call.get<cl_event*>('e');
     const bool replays = call.info.action == Action::Replay;
@@ -79,6 +79,8 @@ void enqueue(Call& call)
     auto* likeness = timed && queue && queue->sampled ? likenessOf(call) : nullptr;
     timed =
         timed && ((programsEvent && !(queue && queue->switchesProfiling)) || !isLeftOut(likeness, call.thread.random));
+
+    auto block = timed ? call.thread.output.block() : nullptr;
 
     if (timed && likeness && likeness->lastDuration == 0 && likeness->seen == timedBeforeSampling)
         queue->backlog.collect(); // its length sets how often it is timed from here on

@@ -24,6 +24,17 @@ struct KernelNames {
     std::unordered_map<Word, Hashes> hashes;
 };
 
+struct RecentKernel {
+    std::atomic<Word> handle;
+    std::atomic<Word> identity;
+};
+
+RecentKernel& recentKernel(Word handle)
+{
+    static std::array<RecentKernel, 1024> table;
+    return table[handle * 0x9e3779b97f4a7c15 >> 54];
+}
+
 void noteKernel(Output& output, cl_kernel kernel)
 {
     const auto name = askText(REAL(clGetKernelInfo), kernel, CL_KERNEL_FUNCTION_NAME);
@@ -39,6 +50,7 @@ void noteKernel(Output& output, cl_kernel kernel)
     const std::lock_guard lock(names.mutex);
     names.hashes[handle] = {hashOf(name.data(), name.size()),
                             hashOf(name.data(), name.size(), reinterpret_cast<Word>(program))};
+    recentKernel(handle).handle.store(0, std::memory_order_relaxed);
 }
 
 void noteKernels(Call& call)
@@ -240,6 +252,16 @@ Word kernelIdentity(Word kernel)
     const std::lock_guard lock(names.mutex);
     const auto found = names.hashes.find(kernel);
     return found == names.hashes.end() ? kernel : found->second.identity;
+}
+
+Word recentIdentity(Word kernel)
+{
+    auto& recent = recentKernel(kernel);
+    if (recent.handle.load(std::memory_order_acquire) != kernel) {
+        recent.identity.store(kernelIdentity(kernel), std::memory_order_relaxed);
+        recent.handle.store(kernel, std::memory_order_release);
+    }
+    return recent.identity.load(std::memory_order_relaxed);
 }
 
 Word kernelNameHash(Word kernel)

@@ -15,6 +15,8 @@ void completeRecord(Call& call, RecordHead head);
 void noteObjects(Call& call);
 /// The same for kernels of one name and program.
 Word kernelIdentity(Word kernel);
+/// The same with no lock, for sampling: it may be wrong while another thread makes a kernel.
+Word recentIdentity(Word kernel);
 /// 0 for a handle that is no kernel.
 Word kernelNameHash(Word kernel);
 bool isKernelNamed(Word kernel, std::string_view name);

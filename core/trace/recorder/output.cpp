@@ -183,6 +183,7 @@ bool Output::grow()
         return false;
     if (m_written == 0)
         m_thread = threadCount++;
+    m_blockPosition = m_written / sizeof(Word);
     m_written += size;
     if (m_keeping)
         m_kept.push_back(m_block);

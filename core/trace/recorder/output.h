@@ -37,6 +37,15 @@ public:
         return m_next - words;
     }
 
+    /// Of a record in the present block: a number that no other record of the thread's has.
+    Word positionOf(const Word* record) const { return m_written / sizeof(Word) - static_cast<Word>(m_end - record); }
+    /// Null if it is in an earlier block.
+    const Word* recordAt(Word position) const
+    {
+        return position > m_blockPosition ? m_end - (m_written / sizeof(Word) - position) : nullptr;
+    }
+    bool isLatest(const Word* lastWord) const { return lastWord + 1 == m_next; }
+
     /// Whether makeRoom() may have something to do after the next record.
     bool isNearlyFull() const { return m_end - m_next < 2 * usualRecordWords; }
     /// Maps the next block now, if the next record would.
@@ -55,13 +64,15 @@ public:
     void stopKeepingBlocks()
     {
         m_keeping = false;
-        m_kept.clear();
+        if (!m_kept.empty()) [[unlikely]]
+            unmapKept();
     }
 
 private:
     static constexpr std::ptrdiff_t usualRecordWords = 24;
 
-    bool grow();
+    [[gnu::noinline]] bool grow();
+    [[gnu::noinline]] void unmapKept() { m_kept.clear(); }
 
     Word* m_next = nullptr;
     Word* m_end = nullptr;
@@ -69,6 +80,7 @@ private:
     std::vector<std::shared_ptr<void>> m_kept;
     bool m_keeping = false;
     std::uint64_t m_written = 0;
+    Word m_blockPosition = 0;
     std::uint32_t m_thread = 0;
 };
 

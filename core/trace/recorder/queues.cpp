@@ -115,6 +115,13 @@ void collectAtExit()
         std::atexit(collectEverywhere);
 }
 
+bool asksForReferences(const Call& call)
+{
+    const auto name = call.get<cl_uint>('i');
+    return name == CL_CONTEXT_REFERENCE_COUNT || name == CL_QUEUE_REFERENCE_COUNT || name == CL_MEM_REFERENCE_COUNT ||
+           name == CL_KERNEL_REFERENCE_COUNT;
+}
+
 void answerWithList(Call& call, const PropertyList& list)
 {
     const std::size_t size = list.size() * sizeof(cl_queue_properties);
@@ -238,11 +245,16 @@ void eventTimes(Call& call)
         call.forward();
 }
 
-bool asksForReferences(const Call& call)
+bool concernsOurEvents(const Call& call)
 {
     const auto name = call.get<cl_uint>('i');
-    return name == CL_CONTEXT_REFERENCE_COUNT || name == CL_QUEUE_REFERENCE_COUNT || name == CL_MEM_REFERENCE_COUNT ||
-           name == CL_KERNEL_REFERENCE_COUNT;
+    switch (call.info.action) {
+    case Action::CountedQuery: return asksForReferences(call);
+    case Action::QueueInfo:
+        return asksForReferences(call) || name == CL_QUEUE_PROPERTIES || name == CL_QUEUE_PROPERTIES_ARRAY;
+    case Action::ReleaseMemory: return ofProcess<Queues>().awaitsMemory;
+    default: return false;
+    }
 }
 
 void withoutOurEvents(Call& call)

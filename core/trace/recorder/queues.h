@@ -41,7 +41,8 @@ void queueInfo(Call& call);
 void eventInfo(Call& call);
 void eventTimes(Call& call);
 
-bool asksForReferences(const Call& call);
+/// Whether a query or a release needs one of these functions, and cannot simply be passed on.
+bool concernsOurEvents(const Call& call);
 /// For a call whose outcome our finished events would change, because each holds its queue and context.
 void withoutOurEvents(Call& call);
 // The program may wait for an object to be destroyed, with no further call in which we could let go of it.

@@ -59,14 +59,18 @@ void exitAtOnce(int status)
         ::syscall(SYS_exit_group, status);
 }
 
+[[gnu::noinline]] static void addThread()
+{
+    startRecording();
+    const Unnoticed unnoticed;
+    currentThread = new Thread;
+    ::pthread_setspecific(threadKey, currentThread);
+}
+
 Thread& thisThread()
 {
-    if (!currentThread) [[unlikely]] {
-        startRecording();
-        const Unnoticed unnoticed;
-        currentThread = new Thread;
-        ::pthread_setspecific(threadKey, currentThread);
-    }
+    if (!currentThread) [[unlikely]]
+        addThread();
     return *currentThread;
 }
 

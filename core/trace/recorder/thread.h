@@ -20,6 +20,13 @@ struct AwaitedDownload {
     Word looksBefore;
 };
 
+/// A call's whole record, to which later calls that are the same can refer.
+struct Original {
+    Word position : 48 = 0; ///< in the thread's output
+    Word uses : 16 = 0;
+};
+inline constexpr unsigned originalsBits = 12;
+
 struct Thread {
     Output output;
     CallSites sites;
@@ -34,6 +41,8 @@ struct Thread {
     std::uint64_t measuredAt = 0; ///< when its processor time was last read
     std::uint64_t processorTimeThen = 0;
     std::uint64_t random = now() | 1;
+    bool takesShortPaths = false;
+    std::array<Original, 1 << originalsBits> originals; ///< by a hash of the call
 };
 
 Thread& thisThread();

@@ -7,18 +7,21 @@
 
 namespace clscope::recorder {
 
-// As in call.h, which the exported functions cannot include: it declares them with their real types.
-Word intercept(Function function, void* real, std::array<Word, mostArguments>& arguments, Caller caller);
+/// Like `intercept` in call.h, which the exported functions cannot include: it declares them with their real types.
+using Interceptor = Word (*)(Function function, void* real, std::array<Word, mostArguments>& arguments, Caller caller);
+/// By function.
+extern const std::array<Interceptor, functionCount> interceptors;
 
 /// On x86-64 a variadic function finds integers and pointers just where a caller with the real prototype puts them.
-inline Word interceptList(Function function, void* real, Word first, std::va_list rest, Caller caller)
+[[gnu::always_inline]] inline Word interceptList(Function function, void* real, Word first, std::va_list rest,
+                                                 Caller caller)
 {
     std::array<Word, mostArguments> arguments; // not cleared, which would cost more than all the rest of this
     arguments[0] = first;
     const std::size_t count = infoOf(function).arity;
     for (std::size_t i = 1; i < count; ++i)
         arguments[i] = va_arg(rest, Word);
-    return intercept(function, real, arguments, caller);
+    return interceptors[static_cast<std::size_t>(function)](function, real, arguments, caller);
 }
 
 } // namespace clscope::recorder

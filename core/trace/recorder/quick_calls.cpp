@@ -1,0 +1,197 @@
+// Most calls set an argument, ask a question or count a reference, and take the driver less time than our general path
+// takes to find that nothing else has to be done. So each such function has a short path of its own.
+#include "trace/recorder/host_work.h"
+#include "trace/recorder/objects.h"
+#include "trace/recorder/queues.h"
+#include "trace/recorder/wrappers.h"
+
+#include <utility>
+
+namespace clscope::recorder {
+namespace {
+
+/// A call that took longer does not stand for others.
+constexpr Word longestRepeated = 1000;
+
+/// It cannot wait for a command, or run a callback.
+constexpr bool isRepeatable(Action action)
+{
+    using enum Action;
+    return action == SetArgument || action == Query || action == CountedQuery || action == QueueInfo ||
+           action == RetainMemory || action == RetainEvent;
+}
+
+constexpr bool hasShortPath(const FunctionInfo& info)
+{
+    using enum Action;
+    return info.returns == Returns::Status &&
+           (isRepeatable(info.action) ||
+            std::ranges::count(std::array{ReleaseMemory, ReleaseKernel, ReleaseEvent}, info.action));
+}
+
+/// The words of its record after the head. What a kernel's argument holds is known only once the driver has accepted
+/// it.
+struct Payload {
+    std::array<Word, 3> words{};
+
+    explicit Payload(const Call& call)
+    {
+        call.keepArguments(words.data());
+        if (const int word = call.info.wordOf('v'); word >= 0)
+            words[static_cast<std::size_t>(word)] = 0;
+    }
+};
+
+RecordHead headOf(const Call& call)
+{
+    return {.kind = static_cast<Word>(&call.info - functions),
+            .words = callHeadWords + call.info.commandPart,
+            .site = call.site};
+}
+
+Original& originalFor(const Call& call, const Payload& payload)
+{
+    constexpr Word spreading = 0x9e3779b97f4a7c15;
+    Word key = (call.site + (static_cast<Word>(&call.info - functions) << siteBits)) * spreading;
+    for (std::size_t i = 0; i < call.info.commandPart; ++i)
+        key += std::rotl(payload.words[i], static_cast<int>(20 * i + 3));
+    return call.thread.originals[key * spreading >> (64 - originalsBits)];
+}
+
+/// Null unless the record is in the thread's block still, is recent, and is of the same function and site.
+const Word* recordOf(const Original& original, const Call& call)
+{
+    const Word* record = call.thread.output.recordAt(original.position);
+    return record && record[0] == std::bit_cast<Word>(headOf(call)) &&
+                   call.start - record[1] < Word{1} << repeatTimeBits
+               ? record
+               : nullptr;
+}
+
+bool holds(const Word* record, const Call& call, const Payload& payload)
+{
+    bool same = true;
+    for (std::size_t i = 0; i < call.info.commandPart; ++i)
+        same &= record[callHeadWords + i] == payload.words[i];
+    return same;
+}
+
+Repeat repeatOf(const Word* record, const Word* place, const Call& call)
+{
+    return {.wordsBack = static_cast<Word>(place - record), .later = call.start - record[1]};
+}
+
+void forward(Call& call, Payload& payload)
+{
+    call.returned = invoke(call.real, call.arguments, call.info.arity);
+    call.status = static_cast<cl_int>(call.returned);
+    if (const int word = call.info.wordOf('v'); word >= 0 && call.succeeded())
+        payload.words[static_cast<std::size_t>(word)] = memoryArgumentOf(call);
+}
+
+Word* beginWhole(const Call& call, const Payload& payload)
+{
+    Word* record = call.thread.output.room(callHeadWords + call.info.commandPart);
+    if (record) {
+        std::copy_n(payload.words.begin(), call.info.commandPart, record + callHeadWords);
+        record[1] = call.start;
+        publish(record[0], headOf(call));
+    }
+    return record;
+}
+
+void endWhole(Word* record, Call& call, const Payload& payload)
+{
+    call.end = call.thread.clock.read();
+    if (!record)
+        return;
+    std::copy_n(payload.words.begin(), call.info.commandPart, record + callHeadWords);
+    publish(record[2], outcomeOf(call.end - call.start, call.status));
+    if (isRepeatable(call.info.action) && call.succeeded() && call.end - call.start <= longestRepeated &&
+        call.thread.output.isLatest(record + headOf(call).words - 1))
+        for (const auto& key : {Payload(call), payload})
+            originalFor(call, key).position = call.thread.output.positionOf(record);
+}
+
+/// False if the call has yet to be made.
+bool makeAsRepeat(Call& call, Payload& payload)
+{
+    auto& original = originalFor(call, payload);
+    const Word* record = recordOf(original, call);
+    // The first calls are the slowest, so it is measured again, ever more seldom.
+    if (const Word uses = ++original.uses; !record || (uses & (uses - 1)) == 0 || uses % 256 == 0)
+        return false;
+    Word* place = call.thread.output.room(1);
+    auto repeat = repeatOf(record, place, call);
+    publish(*place, repeat);
+    forward(call, payload);
+    // Another thread may have kept it out of the driver.
+    call.end = hasThreads() ? call.thread.clock.read() : call.start;
+    if (!holds(record, call, payload))
+        record = recordOf(originalFor(call, payload), call);
+    if (record && holds(record, call, payload) && call.succeeded() && call.end - call.start <= longestRepeated &&
+        call.thread.output.isLatest(place)) {
+        repeat = repeatOf(record, place, call);
+        repeat.hasReturned = true;
+        publish(*place, repeat);
+        return true;
+    }
+    publish(*place, Repeat{});
+    call.start = std::max(call.start, call.thread.callEnd);
+    endWhole(beginWhole(call, payload), call, payload);
+    return true;
+}
+
+template <Function Called>
+[[gnu::flatten]] Word interceptQuickly(Function, void* real, Arguments& arguments, Caller caller)
+{
+    static_assert(infoOf(Called).commandPart <= sizeof(Payload) / sizeof(Word));
+    auto& thread = thisThread();
+    Call call{infoOf(Called), real ? real : realFunction(Called), arguments, thread};
+    if (!thread.takesShortPaths || !call.real || windowNow() != Window::Open || thread.output.isNearlyFull() ||
+        concernsOurEvents(call)) [[unlikely]]
+        return intercept(Called, real, arguments, caller);
+    call.start = thread.clock.read();
+    if (mayHaveSlept(thread, call.start)) [[unlikely]]
+        return intercept(Called, real, arguments, caller);
+    if (!thread.sites.isExpected(caller, call.site)) [[unlikely]] {
+        call.site = thread.sites.numberOf(caller, thread.depth > 0, thread.output);
+        call.start = thread.clock.read();
+    }
+    Payload payload(call);
+    if (call.site == 0)
+        return forward(call, payload), call.returned;
+
+    thread.output.keepBlocks();
+    ++thread.depth;
+    if (!isRepeatable(call.info.action) || thread.output.isNearlyFull() || !makeAsRepeat(call, payload)) {
+        Word* record = beginWhole(call, payload);
+        forward(call, payload);
+        endWhole(record, call, payload);
+    }
+    noteSleepWithin(thread, call.start, call.end);
+    thread.callEnd = call.end;
+    thread.pollingSince = 0;
+    if (--thread.depth == 0)
+        thread.output.stopKeepingBlocks();
+    return call.returned;
+}
+
+template <Function Called>
+constexpr Interceptor interceptorFor()
+{
+    if constexpr (hasShortPath(infoOf(Called)))
+        return interceptQuickly<Called>;
+    else
+        return intercept;
+}
+
+} // namespace
+
+constinit const std::array<Interceptor, functionCount> interceptors{
+#define EXPORTED(name, ...) interceptorFor<Function::name>(),
+#define EXTENSION(name, ...) interceptorFor<Function::name>(),
+#include "trace/format/functions.def"
+};
+
+} // namespace clscope::recorder
