@@ -154,6 +154,17 @@ private Q_SLOTS:
                         "The host, too");
     }
 
+    void aLargerBufferMustNotBeAskedForItsSize()
+    {
+        for (const Bytes growth : {0, 16})
+            QCOMPARE(says("buffer-churn", "asks a buffer for its size",
+                          [&](MadeUpTrace& it, Word round) {
+                              const auto scratch = it.buffer(MiB + growth * round, ms);
+                              it.writes(scratch, us), it.release(scratch, ms);
+                          }),
+                     growth > 0);
+    }
+
     void aTableInSeveralPlacesNeedsAFlagForEach()
     {
         for (const Index buffers : {1, 2})

@@ -330,6 +330,32 @@ private Q_SLOTS:
                  0);
     }
 
+    void anUploadCanBeLostPieceByPiece()
+    {
+        for (const Bytes second : {MiB / 2, MiB / 2 - 1})
+            QCOMPARE(count(Why::NeverRead,
+                           [&](auto& it, Word round) {
+                               it.transfer(up, it.whole(0), ms, round);
+                               it.transfer(up, {0, true, 0, MiB / 2}, ms, round + 50);
+                               it.transfer(up, {0, true, MiB / 2, second}, ms, round + 100);
+                               it.reads(0, ms);
+                           }),
+                     second == MiB / 2 ? 10 : 0);
+    }
+
+    void aDownloadRepeatsOnlyWhileNothingMayHaveWrittenItsBuffer()
+    {
+        const auto repeats = [](const Step& between) {
+            return count(Why::AlreadyOnHost,
+                         [&](auto& it, Word round) { it.transfer(down, it.whole(0), ms, 7), between(it, round); });
+        };
+        QCOMPARE(repeats([](auto& it, Word) { it.reads(0, ms), it.writes(1, ms); }), 9);
+        QCOMPARE(repeats([](auto& it, Word) { it.writes(0, ms); }), 0);
+        QCOMPARE(repeats([](auto& it, Word) { it.launch(ms, 1, {.unknown = true}); }), 0);
+        QCOMPARE(repeats([](auto& it, Word round) { it.trace->moves.back().host += round * MiB; }), 0);
+        QCOMPARE(repeats([](auto& it, Word round) { it.trace->moves.back().hashes.whole += round > 8; }), 0);
+    }
+
     void aDownloadIsUnusedOnlyIfNoWaitCouldShowIt()
     {
         QCOMPARE(count(Why::NeverSeen,

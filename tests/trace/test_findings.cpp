@@ -104,6 +104,7 @@ private Q_SLOTS:
         for (const char* scene : {"beside-an-unused-macro", "waited-by-a-marker"})
             QTest::newRow(scene) << "finish-per-launch 40";
         QTest::newRow("turns-with-constants") << "finish-per-launch 39";
+        QTest::newRow("fetched-table") << "unused-transfer 39";
         QTest::newRow("unread") << "unused-transfer 40";
         QTest::newRow("beside-a-printing-kernel") << "finish-per-launch 40";
         QTest::newRow("beside-fine-grain") << "finish-per-launch 40";
@@ -121,6 +122,14 @@ private Q_SLOTS:
                 found << QString("%1 %2").arg(code).arg(one["count"].toInt());
         QCOMPARE(found.join(", "), expected);
         VERIFY_NEAR(summary.json["replay"]["seconds"].toDouble(), summary.json["seconds"].toDouble());
+    }
+
+    void anUnmapIsNotToBeLeftOut()
+    {
+        QCOMPARE(traced(home, "habits looked-at-through-a-map").status, 0);
+        const auto finding = habit(TraceSummary(home), "round-trip");
+        QCOMPARE(finding["count"], 40);
+        VERIFY_CONTAINS(finding["fix"].toString().toStdString(), "map with CL_MAP_READ alone. Keep every unmap.");
     }
 
     void aResultThatGoesBackIsSeenOnEveryRoute_data()
@@ -148,7 +157,7 @@ private Q_SLOTS:
             return habit(TraceSummary(home), code)["fix"].toString().toStdString();
         };
         traced(home, "habits filled-scratch");
-        VERIFY_CONTAINS(fixOf("buffer-churn"), "write the same data where each was made");
+        VERIFY_CONTAINS(fixOf("buffer-churn"), "write the same data in its place");
         VERIFY_CONTAINS(fixOf("finish-per-launch"), "they can pile up");
         QVERIFY(fixOf("buffer-churn").ends_with("its last command must have ended."));
         traced(home, "habits guarded-scratch");

@@ -107,6 +107,11 @@ private:
             m_queue.emplace_back([=, this] {
                 std::ranges::copy(direction == Direction::Upload ? host : bytesOf(range),
                                   (direction == Direction::Upload ? bytesOf(range) : host).begin());
+                m_kept[call] = m_host[block];
+            });
+        } else if (needless->second.why == Needless::Why::AlreadyOnHost) {
+            m_queue.emplace_back([=, this] {
+                std::copy_n((m_kept[call] = m_kept[needless->second.origin]).begin(), host.size(), host.begin());
             });
         } else if (const auto origin = needless->second.origin; origin != none) { // the data is on the device
             const auto move = run.trace->moves[run.trace->commandOf(run.trace->calls[origin]).data];
@@ -134,6 +139,7 @@ private:
     std::array<Data, 3> m_device{};
     std::array<Data, 3> m_host{};
     std::array<bool, 3> m_inUse{};
+    std::map<Index, Data> m_kept; ///< the host's second copies, by call
     std::vector<std::function<void()>> m_queue;
 };
 
@@ -158,7 +164,7 @@ private Q_SLOTS:
             QVERIFY2(Interpreter(seed, all).seen == original.seen,
                      formatted("With seed {}, they cannot all go.", seed).c_str());
         }
-        QCOMPARE(found.size(), 5U);
+        QCOMPARE(found.size(), 6U);
     }
 };
 

@@ -12,6 +12,20 @@ class RecorderTest : public QObject {
 
     Sandbox home;
 
+    /// It throws if the scene fails.
+    trace::TracePtr record(const QString& scene)
+    {
+        qputenv("XDG_CACHE_HOME", BINARY_DIR "/test-cache");
+        QProcess engine;
+        const QString scenes = BINARY_DIR "/traced/scenes";
+        engine.start(BINARY_DIR "/bin/clscope-engine",
+                     QStringList{"trace", "--quiet", "-o", (home / "t.cltrace").c_str(), scenes} + scene.split(' '));
+        engine.waitForFinished(-1);
+        if (engine.exitStatus() != QProcess::NormalExit || engine.exitCode() != 0)
+            throw std::runtime_error(engine.readAllStandardError().toStdString());
+        return trace::readTrace(home / "t.cltrace");
+    }
+
 private Q_SLOTS:
     void aSceneIsRecordedWhole_data()
     {
@@ -25,18 +39,26 @@ private Q_SLOTS:
     void aSceneIsRecordedWhole()
     {
         QFETCH(int, commands);
-        qputenv("XDG_CACHE_HOME", BINARY_DIR "/test-cache");
-        QProcess engine;
-        const QString scenes = BINARY_DIR "/traced/scenes";
-        engine.start(BINARY_DIR "/bin/clscope-engine",
-                     QStringList{"trace", "--quiet", "-o", (home / "t.cltrace").c_str(), scenes} +
-                         QString(QTest::currentDataTag()).split(' '));
-        engine.waitForFinished(-1);
-        QVERIFY2(engine.exitStatus() == QProcess::NormalExit && engine.exitCode() == 0, engine.readAllStandardError());
-        const auto recorded = trace::readTrace(home / "t.cltrace");
+        const auto recorded = record(QTest::currentDataTag());
         QCOMPARE(recorded->status, trace::TraceStatus::Complete);
         QCOMPARE(std::ssize(recorded->commands), commands);
         QCOMPARE(std::filesystem::file_size(home / "t.cltrace"), trace::TraceFile(home / "t.cltrace").head().next);
+    }
+
+    void repeatedCallsKeepTheirArgumentsResultsAndOrder()
+    {
+        const auto recorded = record("arguments");
+        QCOMPARE(recorded->status, trace::TraceStatus::Complete);
+        int round = -2; // the first is that of setting up
+        trace::Time end = 0;
+        for (const auto& call : recorded->calls) {
+            QVERIFY(call.start >= std::exchange(end, trace::Time{call.end}));
+            if (call.info().action == trace::Action::SetArgument)
+                QCOMPARE(call.result != 0, ++round % 100 == 99);
+            if (call.hasCommand())
+                QCOMPARE(recorded->bindings[recorded->commandOf(call).data].reads.at(0).memory, round % 3);
+        }
+        QCOMPARE(round, 29'999);
     }
 
     void theClockOfCallsKeepsToTheSystems()

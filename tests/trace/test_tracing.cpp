@@ -150,14 +150,14 @@ private Q_SLOTS:
     void aLimitEndsTheRecordingAndNotTheProgram()
     {
         for (const std::string limited : {"clscope trace --max-size 2M", "ulimit -f 2048; clscope trace"}) {
-            const Shell run(home, limited + " -o t.cltrace -- scenes calls 200000");
+            const Shell run(home, limited + " -o t.cltrace -- scenes calls 1000000");
             QCOMPARE(run.out, "done\n");
             VERIFY_CONTAINS(run.errors, "The recording ended early");
             QVERIFY(home.read("t.cltrace").size() <= 2 * MiB);
             const TraceSummary summary(home);
             QCOMPARE(summary.status(), "truncated");
             QCOMPARE(summary.calls("clSetKernelArg") + summary.json["dropped"].toInt(),
-                     200002); // one in setting up, and the last clFinish
+                     1000002); // one in setting up, and the last clFinish
         }
     }
 
@@ -166,7 +166,7 @@ private Q_SLOTS:
         if (Shell(home, "unshare -rm true").status != 0)
             QSKIP("A small file system takes a mount namespace.");
         const Shell run(home, "mkdir small; unshare -rm sh -c 'mount -t tmpfs -o size=1m none small; clscope trace -o "
-                              "small/t.cltrace -- scenes calls 200000'");
+                              "small/t.cltrace -- scenes calls 1000000'");
         QCOMPARE(run.out, "done\n");
         VERIFY_CONTAINS(run.errors, "the disk was full");
     }

@@ -200,6 +200,9 @@ void Contents::download(const Crossing& download)
         known != state.versions.end() && known->second.size == download.range.size && download.range.exact &&
         isCurrent(download.range.memory, known->second))
         state.changesUnseen |= known->second.hashes.differFrom(download.hashes);
+    if (!memory.needsNoCommand && !memory.byAddress && !m_waits.isMapped(download.range.memory) &&
+        download.range.size > fewBytes && m_trace.calls[download.call].info().action == Action::Read)
+        compareWithLastFetched(download);
     const auto* held = versionAt(download.range, download.hashes);
     bool isALook = false; // at a part of what is known
     overlapping(state.versions, download.range, [&](Bytes offset, const Version& version) {
@@ -212,6 +215,21 @@ void Contents::download(const Crossing& download)
     if (!memory.needsNoCommand && !memory.byAddress && !isALook &&
         !(held && !held->downloaded && isCurrent(download.range.memory, *held)))
         hold(download, true);
+}
+
+void Contents::compareWithLastFetched(const Crossing& download)
+{
+    auto& state = m_states[download.range.memory];
+    auto& [last, writes] = state.lastFetched[{download.range.offset, Index{m_trace.calls[download.call].site}}];
+    const auto& [sampled, whole] = download.hashes;
+    const bool repeats = sampled && sampled == last.hashes.sampled && download.range.size == last.size &&
+                         download.host == last.host && writes == state.writes &&
+                         isCurrent(download.range.memory, last) &&
+                         confirm(download, last, Needless::Why::AlreadyOnHost, none);
+    last = {download.range.size, {sampled, whole || !repeats ? whole : last.hashes.whole},
+            whole != 0,          true,
+            download.call,       download.host};
+    writes = state.writes;
 }
 
 void Contents::hold(const Crossing& crossing, bool downloaded)
@@ -235,7 +253,7 @@ void Contents::read(const Range& range)
 {
     m_states[range.memory].wasRead = true;
     if (auto& unread = m_states[range.memory].unread; !unread.empty())
-        overlapping(unread, range, [](Bytes, const Unread&) { return true; });
+        overlapping(unread, range, [&](Bytes, const Unread& one) { return lose(range.memory, one, false), true; });
 }
 
 void Contents::write(const Range& range, Index call, bool surely)
@@ -246,20 +264,34 @@ void Contents::write(const Range& range, Index call, bool surely)
         state.allOverwritten = call;
     else
         overlapping(state.versions, range, [&](Bytes, Version& version) { return version.overwritten = call, false; });
-    overlapping(state.unread, range, [&](Bytes offset, const Unread& unread) {
-        if (surely && range.exact && offset >= range.offset && offset + unread.size <= range.offset + range.size &&
-            (m_unknown.empty() || unread.call > m_unknown.back()))
-            m_found.push_back({{Needless::Why::NeverRead, true, unread.call, range.memory}});
+    std::map<Bytes, Unread> rests;
+    overlapping(state.unread, range, [&](Bytes offset, Unread& unread) {
+        const Bytes end = range.offset + range.size;
+        if (offset < range.offset)
+            rests[offset] = {range.offset - offset, unread.call, true};
+        if (offset + unread.size > end)
+            rests[end] = {offset + unread.size - end, unread.call, true};
+        unread.isPart |= offset < range.offset || offset + unread.size > end;
+        lose(range.memory, unread, surely && range.exact);
         return true;
     });
+    state.unread.merge(rests);
 }
 
 void Contents::discard(Index memory)
 {
     m_states[memory].lastSent.clear();
+    m_states[memory].lastFetched.clear();
     for (const auto& [offset, unread] : std::exchange(m_states[memory].unread, {}))
-        if (m_unknown.empty() || unread.call > m_unknown.back())
-            m_found.push_back({{Needless::Why::NeverRead, true, unread.call, memory}});
+        lose(memory, unread, true);
+}
+
+void Contents::lose(Index memory, const Unread& unread, bool surely)
+{
+    if (surely && (m_unknown.empty() || unread.call > m_unknown.back()))
+        m_found.push_back({{Needless::Why::NeverRead, true, unread.call, memory}});
+    else if (unread.isPart)
+        m_partlyRead.insert(unread.call);
 }
 
 bool Contents::isNeverWritten(Index memory) const
@@ -275,7 +307,7 @@ bool Contents::holds(const Candidate& candidate) const
     const auto memory = candidate.needless.memory;
     const Index site = m_trace.calls[candidate.needless.call].site;
     if (why == NeverRead)
-        return true;
+        return !m_partlyRead.contains(candidate.needless.call);
     if (m_states[memory].changesUnseen || (candidate.source != none && m_states[candidate.source].changesUnseen))
         return false;
     // A buffer that only lends its pinned memory is unmapped with whatever last passed through it.
@@ -291,11 +323,31 @@ bool Contents::holds(const Candidate& candidate) const
     return why != InAnotherBuffer || (isNeverWritten(candidate.source) && !m_copied.contains({site, candidate.data}));
 }
 
+void Contents::tellMapsThatOnlyRead(std::vector<Needless>& needless) const
+{
+    using enum Needless::Why;
+    const auto siteOf = [&](Index call) { return Index{m_trace.calls[call].site}; };
+    std::set<Index> repeating; // such a line may well fill the mapping, with the same data each time
+    for (const auto& one : needless)
+        if (one.why == AlreadyThere && siteOf(one.origin) == siteOf(one.call))
+            repeating.insert(siteOf(one.call));
+    for (auto& one : needless) {
+        if (m_trace.calls[one.call].info().action != Action::Unmap)
+            continue;
+        const auto map = m_trace.moves[m_trace.commandOf(m_trace.calls[one.call]).data].map;
+        const auto& work = m_trace.workOf(m_trace.commandOf(m_trace.calls[map]));
+        if (work.crossesTheLink() && !work.mapsToWrite &&
+            (one.origin == map || (one.why == AlreadyThere && !repeating.contains(siteOf(one.call)))))
+            one.why = OnlyRead;
+    }
+}
+
 std::vector<Needless> Contents::finish()
 {
     // What is missing from a trace may have read the rest.
-    for (Index memory = 0; memory < m_states.size() && m_trace.status == TraceStatus::Complete; ++memory)
-        discard(memory);
+    for (Index memory = 0; memory < m_states.size(); ++memory)
+        for (const auto& [offset, unread] : m_states[memory].unread)
+            lose(memory, unread, m_trace.status == TraceStatus::Complete);
     for (const auto& [one, followsWhole, source, data] : m_found)
         if (const Index site = m_trace.calls[one.call].site;
             one.why == Needless::Why::InAnotherBuffer &&
@@ -318,6 +370,9 @@ std::vector<Needless> Contents::finish()
         return one.why == Needless::Why::NeverRead && standIns.contains(one.memory);
     });
     std::ranges::stable_sort(needless, {}, &Needless::call);
+    const auto callAndWhy = [](const Needless& one) { return std::pair(one.call, one.why); };
+    needless.erase(std::ranges::unique(needless, {}, callAndWhy).begin(), needless.end()); // each part was found
+    tellMapsThatOnlyRead(needless);
     return needless;
 }
 

@@ -29,12 +29,18 @@ private:
     struct Unread {
         Bytes size;
         Index call;
+        bool isPart = false; ///< the rest of that upload has been overwritten, or lies apart
+    };
+    struct Fetched {
+        Version version;
+        Index writes;
     };
     struct State {
         std::map<Bytes, Version> versions; ///< by offset
         std::map<Bytes, Unread> unread;
-        std::map<std::pair<Bytes, Index>, Word> lastSent; ///< by offset and site
-        Index allOverwritten = 0;                         ///< versions from before this call may be gone
+        std::map<std::pair<Bytes, Index>, Word> lastSent;       ///< by offset and site
+        std::map<std::pair<Bytes, Index>, Fetched> lastFetched; ///< the same
+        Index allOverwritten = 0;                               ///< versions from before this call may be gone
         Index writes = 0;
         bool wasRead = false;
         bool changesUnseen = false; ///< a download has shown other data than it was known to hold
@@ -66,6 +72,7 @@ private:
     bool isHeldBack(Index call);
     void upload(const Crossing& upload, bool mayBeLeftOut);
     void download(const Crossing& download);
+    void compareWithLastFetched(const Crossing& download);
     /// False if the whole hashes show that the samples misled.
     bool confirm(const Crossing& upload, Version& version, Needless::Why why, Index source);
     Version* versionAt(const Range& range, const Hashes& hashes);
@@ -74,6 +81,9 @@ private:
     void read(const Range& range);
     void write(const Range& range, Index call, bool surely);
     void discard(Index memory);
+    /// It is gone from the device, unread if `surely`.
+    void lose(Index memory, const Unread& unread, bool surely);
+    void tellMapsThatOnlyRead(std::vector<Needless>& needless) const;
     bool isNeverWritten(Index memory) const;
     bool holds(const Candidate& candidate) const;
 
@@ -86,6 +96,7 @@ private:
     std::map<Index, Comparisons> m_comparisons;    ///< by site
     std::set<std::pair<Index, Index>> m_restoring; ///< sites that put back what was overwritten, with the memory
     std::set<std::pair<Index, Word>> m_copied; ///< sites, with data that they put in new buffers for those to change it
+    std::set<Index> m_partlyRead;              ///< uploads, or perhaps
     std::vector<Index> m_unsettled;
     std::vector<Candidate> m_found;
     Index m_heldUntil = 0;

@@ -253,12 +253,14 @@ std::vector<std::pair<Time, Bytes>> liveMemory(const Trace& trace)
         if (const auto gone = memory.released != none         ? memory.released
                               : last + 1 < trace.calls.size() ? last
                                                               : none;
-            gone != none)
-            changes.emplace_back(trace.calls[gone].unfinished ? Time{trace.calls[gone].start}
-                                                              : Time{trace.calls[gone].end},
-                                 -memory.bytes);
+            gone != none) {
+            const auto& call = trace.calls[gone];
+            // The driver keeps it until its last command has ended.
+            const Time used = memory.lastUse == none ? 0 : Time{trace.commandOf(trace.calls[memory.lastUse]).end};
+            changes.emplace_back(std::max(used, call.unfinished ? Time{call.start} : Time{call.end}), -memory.bytes);
+        }
     }
-    std::ranges::sort(changes);
+    std::ranges::sort(changes, {}, [](const auto& one) { return std::pair(one.first, static_cast<Time>(one.second)); });
     Bytes held = 0;
     for (auto& [time, bytes] : changes)
         bytes = held += bytes;

@@ -151,8 +151,9 @@ Word RecordStream::startAfter(const Word* record) const
     for (Word length = 1; length > 0 && length < static_cast<Word>(end - record);) {
         const auto head = std::bit_cast<RecordHead>(*(record += length));
         length = head.words;
-        if (const Word* original = head.kind == repeatKind ? originalOf(record) : nullptr)
-            return original[1] + std::bit_cast<Repeat>(*record).later;
+        const Word later = head.kind == repeatKind ? std::bit_cast<Repeat>(*record).later : 0;
+        if (const Word* original = later ? originalOf(record) : nullptr)
+            return original[1] + later;
         if (head.kind < repeatKind)
             return end - record > 1 ? record[1] : 0;
     }
@@ -166,8 +167,12 @@ bool RecordStream::expand(const Word* repeat)
         return false;
     const auto given = std::bit_cast<Repeat>(*repeat);
     std::copy_n(original, std::bit_cast<RecordHead>(*original).words, m_repeated.begin());
-    const Word start = m_repeated[1] = original[1] + given.later;
-    const Word untilNext = std::max(start, startAfter(repeat)) - start;
+    if (given.later || !m_nextStart)
+        m_nextStart = startAfter(repeat);
+    const Word next = *m_nextStart;
+    const Word start = m_repeated[1] =
+        given.later ? original[1] + given.later : std::max(m_latest, std::min(m_busyUntil, next ? next : m_lastEnd));
+    const Word untilNext = std::max(start, next) - start;
     m_repeated[2] = std::bit_cast<Word>(
         Outcome{given.hasReturned ? std::min<Word>(std::bit_cast<Outcome>(original[2]).elapsed, untilNext + 1) : 0});
     return isWhole(m_repeated.data(), m_repeated.size());
@@ -197,6 +202,10 @@ bool RecordStream::isWhole(const Word* record, std::size_t room)
         call.outcome().elapsed >= longest - (call.start() - file.start))
         return false;
     m_latest = call.start();
+    m_lastEnd = std::max(m_lastEnd, m_latest + std::max<Word>(1, call.outcome().elapsed) - 1);
+    m_busyUntil = m_lastEnd + static_cast<Word>(ownTimeOf(call.ownTimeCode()));
+    if (record != m_repeated.data())
+        m_nextStart.reset();
     return true;
 }
 

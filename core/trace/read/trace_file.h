@@ -115,7 +115,7 @@ private:
     bool isWhole(const Word* record, std::size_t room);
     /// Null if the repeat refers to no record.
     const Word* originalOf(const Word* repeat) const;
-    /// When the next call in the block starts; 0 if there is none.
+    /// When the next call in the block starts that has a time of its own; 0 if there is none.
     Word startAfter(const Word* record) const;
     /// Makes a whole record of it.
     bool expand(const Word* repeat);
@@ -127,6 +127,9 @@ private:
     const Word* m_next = nullptr;
     std::array<Word, 8> m_repeated{};
     std::uint64_t m_latest;
+    Word m_lastEnd = 0;
+    Word m_busyUntil = 0;            ///< with its calls so far, and our work after them
+    std::optional<Word> m_nextStart; ///< of a call that has a time of its own, once that has been looked for
 };
 
 /// Splits text whose pieces end in, or are parted by, zero bytes.

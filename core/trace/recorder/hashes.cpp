@@ -68,7 +68,7 @@ Word keyedHash(const char* bytes, Word size, Word seed)
             chains[i] = folded(words[2 * i] ^ key[i], words[2 * i + 1] ^ chains[i]);
     };
     for (; size >= 64; bytes += 64, size -= 64) {
-        __builtin_prefetch(bytes + prefetchedAhead);
+        __builtin_prefetch(bytes + std::min(prefetchedAhead, size - 1));
         take(bytes);
     }
     char rest[64]{};
@@ -94,7 +94,9 @@ public:
         auto& site = m_sites[siteNumber % m_sites.size()];
         auto& seen = m_seen[sampled / 2 % m_seen.size()];
         if (crossing == Crossing::Download) {
-            const bool whole = std::exchange(site.cameBack, false) && (isDue(site.returns) || hasTime());
+            // Many a program computes the same result each time, so no spare time goes into those.
+            const bool whole = (std::exchange(site.cameBack, false) && (isDue(site.returns) || hasTime())) ||
+                               (seen.sampled == sampled && seen.download == &site && isDueAsRepeat(site, buffer));
             seen = {sampled, &site, whole};
             return whole;
         }
@@ -107,12 +109,7 @@ public:
             ++download->returns;
             return seen.whole;
         }
-        // One whole hash says nothing without a second: for the same buffer, unless each is a new one.
-        if (++site.repeats == 1)
-            site.firstBuffer = buffer;
-        else if ((buffer == site.firstBuffer || site.repeats > mostBuffersInTurn) && !std::exchange(site.hasPair, true))
-            return true;
-        return isDue(site.repeats) || hasTime();
+        return isDueAsRepeat(site, buffer) || hasTime();
     }
 
     void charge(std::uint64_t nanoseconds)
@@ -138,6 +135,16 @@ private:
 
     /// However short time is: the first, the 16th, the 256th and so on.
     static bool isDue(Word count) { return std::has_single_bit(count) && std::countr_zero(count) % 4 == 0; }
+
+    static bool isDueAsRepeat(AtSite& site, Word buffer)
+    {
+        // One whole hash says nothing without a second: for the same buffer, unless each is a new one.
+        if (++site.repeats == 1)
+            site.firstBuffer = buffer;
+        else if ((buffer == site.firstBuffer || site.repeats > mostBuffersInTurn) && !std::exchange(site.hasPair, true))
+            return true;
+        return isDue(site.repeats);
+    }
 
     bool hasTime()
     {

@@ -12,6 +12,8 @@ namespace {
 
 /// A call that took longer does not stand for others.
 constexpr Word longestRepeated = 1000;
+/// Reading the clock costs as much as all the rest. A call that came this soon after the last is taken to do so again.
+constexpr Word longestLead = 1000;
 
 /// It cannot wait for a command, or run a callback.
 constexpr bool isRepeatable(Action action)
@@ -58,14 +60,11 @@ Original& originalFor(const Call& call, const Payload& payload)
     return call.thread.originals[key * spreading >> (64 - originalsBits)];
 }
 
-/// Null unless the record is in the thread's block still, is recent, and is of the same function and site.
+/// Null unless the record is in the thread's block still, and is of the same function and site.
 const Word* recordOf(const Original& original, const Call& call)
 {
     const Word* record = call.thread.output.recordAt(original.position);
-    return record && record[0] == std::bit_cast<Word>(headOf(call)) &&
-                   call.start - record[1] < Word{1} << repeatTimeBits
-               ? record
-               : nullptr;
+    return record && record[0] == std::bit_cast<Word>(headOf(call)) ? record : nullptr;
 }
 
 bool holds(const Word* record, const Call& call, const Payload& payload)
@@ -76,9 +75,11 @@ bool holds(const Word* record, const Call& call, const Payload& payload)
     return same;
 }
 
+/// It stands for no call if the record is too old. A call's start is 0 while the clock has not been read.
 Repeat repeatOf(const Word* record, const Word* place, const Call& call)
 {
-    return {.wordsBack = static_cast<Word>(place - record), .later = call.start - record[1]};
+    const Word later = call.start ? std::max<Word>(1, call.start - record[1]) : 0;
+    return later >> repeatTimeBits ? Repeat{} : Repeat{.wordsBack = static_cast<Word>(place - record), .later = later};
 }
 
 void forward(Call& call, Payload& payload)
@@ -100,45 +101,62 @@ Word* beginWhole(const Call& call, const Payload& payload)
     return record;
 }
 
-void endWhole(Word* record, Call& call, const Payload& payload)
+void endWhole(Word* record, Call& call, const Payload& payload, bool followsClosely)
 {
     call.end = call.thread.clock.read();
     if (!record)
         return;
     std::copy_n(payload.words.begin(), call.info.commandPart, record + callHeadWords);
     publish(record[2], outcomeOf(call.end - call.start, call.status));
-    if (isRepeatable(call.info.action) && call.succeeded() && call.end - call.start <= longestRepeated &&
-        call.thread.output.isLatest(record + headOf(call).words - 1))
-        for (const auto& key : {Payload(call), payload})
-            originalFor(call, key).position = call.thread.output.positionOf(record);
+    if (!isRepeatable(call.info.action) || !call.succeeded() || call.end - call.start > longestRepeated ||
+        !call.thread.output.isLatest(record + headOf(call).words - 1))
+        return;
+    for (const auto& key : {Payload(call), payload}) {
+        auto& original = originalFor(call, key);
+        original.position = call.thread.output.positionOf(record);
+        original.followsClosely = followsClosely;
+    }
+}
+
+void makeWhole(Call& call, Payload& payload)
+{
+    call.start = call.thread.clock.read();
+    const bool followsClosely = call.start - call.thread.callEnd <= longestLead;
+    Word* record = beginWhole(call, payload);
+    forward(call, payload);
+    endWhole(record, call, payload, followsClosely);
 }
 
 /// False if the call has yet to be made.
 bool makeAsRepeat(Call& call, Payload& payload)
 {
+    auto& thread = call.thread;
     auto& original = originalFor(call, payload);
     const Word* record = recordOf(original, call);
     // The first calls are the slowest, so it is measured again, ever more seldom.
     if (const Word uses = ++original.uses; !record || (uses & (uses - 1)) == 0 || uses % 256 == 0)
         return false;
-    Word* place = call.thread.output.room(1);
+    // Among threads, the order of calls matters, and another may keep this one out of the driver.
+    const bool isAmongOthers = hasThreads() || thread.depth > 1;
+    call.start = isAmongOthers || !original.followsClosely ? thread.clock.read() : 0;
+    Word* place = thread.output.room(1);
     auto repeat = repeatOf(record, place, call);
     publish(*place, repeat);
     forward(call, payload);
-    // Another thread may have kept it out of the driver.
-    call.end = hasThreads() ? call.thread.clock.read() : call.start;
-    if (!holds(record, call, payload))
+    call.end = isAmongOthers ? thread.clock.read() : call.start;
+    if (!holds(record, call, payload)) {
         record = recordOf(originalFor(call, payload), call);
-    if (record && holds(record, call, payload) && call.succeeded() && call.end - call.start <= longestRepeated &&
-        call.thread.output.isLatest(place)) {
-        repeat = repeatOf(record, place, call);
+        repeat = record && holds(record, call, payload) ? repeatOf(record, place, call) : Repeat{};
+    }
+    if (repeat.wordsBack && call.succeeded() && call.end - call.start <= longestRepeated &&
+        thread.output.isLatest(place)) {
         repeat.hasReturned = true;
         publish(*place, repeat);
         return true;
     }
     publish(*place, Repeat{});
-    call.start = std::max(call.start, call.thread.callEnd);
-    endWhole(beginWhole(call, payload), call, payload);
+    call.start = call.start ? std::max(call.start, thread.callEnd) : thread.clock.read();
+    endWhole(beginWhole(call, payload), call, payload, original.followsClosely);
     return true;
 }
 
@@ -151,26 +169,20 @@ template <Function Called>
     if (!thread.takesShortPaths || !call.real || windowNow() != Window::Open || thread.output.isNearlyFull() ||
         concernsOurEvents(call)) [[unlikely]]
         return intercept(Called, real, arguments, caller);
-    call.start = thread.clock.read();
-    if (mayHaveSlept(thread, call.start)) [[unlikely]]
+    if (hasThreads() && mayHaveSlept(thread, thread.clock.read())) [[unlikely]]
         return intercept(Called, real, arguments, caller);
-    if (!thread.sites.isExpected(caller, call.site)) [[unlikely]] {
+    if (!thread.sites.isExpected(caller, call.site)) [[unlikely]]
         call.site = thread.sites.numberOf(caller, thread.depth > 0, thread.output);
-        call.start = thread.clock.read();
-    }
     Payload payload(call);
     if (call.site == 0)
         return forward(call, payload), call.returned;
 
     thread.output.keepBlocks();
     ++thread.depth;
-    if (!isRepeatable(call.info.action) || thread.output.isNearlyFull() || !makeAsRepeat(call, payload)) {
-        Word* record = beginWhole(call, payload);
-        forward(call, payload);
-        endWhole(record, call, payload);
-    }
+    if (!isRepeatable(call.info.action) || thread.output.isNearlyFull() || !makeAsRepeat(call, payload))
+        makeWhole(call, payload);
     noteSleepWithin(thread, call.start, call.end);
-    thread.callEnd = call.end;
+    thread.callEnd = std::max(thread.callEnd, call.end);
     thread.pollingSince = 0;
     if (--thread.depth == 0)
         thread.output.stopKeepingBlocks();

@@ -57,20 +57,26 @@ const char* keepName(Name name)
     return state.kept.insert(rangeName(name)).first->c_str();
 }
 
+void noteEdge(NoteKind edge, Word number, std::string_view name = {})
+{
+    auto& thread = thisThread();
+    thread.output.note(edge, {now(), number}, name);
+    thread.takesShortPaths = false; // so that the next call is timed, and lies on its own side of the edge
+}
+
 template <class Name>
 Word startRange(Name name)
 {
-    auto& thread = thisThread();
     const Word number = ++ofProcess<RangeState>().count;
     if (windowNow() == Window::Open)
-        thread.output.note(NoteKind::RangeBegin, {now(), number}, rangeName(name).substr(0, 200));
+        noteEdge(NoteKind::RangeBegin, number, rangeName(name).substr(0, 200));
     return number;
 }
 
 void endRange(Word number)
 {
     if (windowNow() == Window::Open)
-        thisThread().output.note(NoteKind::RangeEnd, {now(), number});
+        noteEdge(NoteKind::RangeEnd, number);
 }
 
 template <class Name>

@@ -22,7 +22,8 @@ struct AwaitedDownload {
 
 /// A call's whole record, to which later calls that are the same can refer.
 struct Original {
-    Word position : 48 = 0; ///< in the thread's output
+    Word position : 47 = 0;      ///< in the thread's output
+    Word followsClosely : 1 = 0; ///< on the last call that was timed
     Word uses : 16 = 0;
 };
 inline constexpr unsigned originalsBits = 12;

@@ -79,7 +79,7 @@ void hashData(Call& call, Crossing crossing)
     if (call.get('p'))
         hashPixels(call, crossing);
     else
-        storeHashes(&call.word('H'), crossing, call.site, call.get('h'), call.get('z'), call.get('d'));
+        storeHashes(&call.word('H'), crossing, call.site, call.get('h'), call.get('z'), call.get('s') | call.get('d'));
 }
 
 void hashMapped(Call& call)

@@ -13,7 +13,7 @@ Time recordingCostOf(const Trace& trace)
     Distribution gaps;
     for (std::size_t i = 1; i < trace.calls.size(); ++i)
         if (const auto& [before, call] = std::tie(trace.calls[i - 1], trace.calls[i]);
-            call.thread == before.thread && call.start >= before.end)
+            call.thread == before.thread && call.start > before.end + trace.ownTimeAfter(static_cast<Index>(i - 1)))
             gaps.add(call.start - before.end);
     return std::clamp(static_cast<Time>(1e9 * gaps.quantile(0.1).value_or(0)), trace.clockCost, 8 * trace.clockCost);
 }

@@ -11,10 +11,10 @@ std::string waitsThatStay(const Habit& habit)
         return {};
     const auto waits = many(habit.waitsThatStay, "wait");
     if (habit.pattern >= WaitAfterLaunch && habit.pattern <= WaitInPlaceOfBarrier)
-        return formatted(
-            " Keep the other {} there. Such a wait brings the host data or a command's outcome, or comes before "
-            "work that depends on it on another queue.",
-            habit.waitsThatStay == 1 ? "wait" : waits);
+        return formatted(" Keep the other {} there. Such a wait brings the host data or a command's outcome, bounds "
+                         "the queue, or comes before "
+                         "work that depends on it on another queue.",
+                         habit.waitsThatStay == 1 ? "wait" : waits);
     return formatted(" The call also serves as {} for earlier commands, so {}.", waits,
                      habit.pattern >= AdjacentPieces && habit.pattern <= UnplacedPieces
                          ? "call clFinish before you gather the pieces"
@@ -56,6 +56,17 @@ std::string severalAtOnce(const Habit& habit)
                : formatted(" Up to {} are in use at once, so keep that many.", count);
 }
 
+std::string sizesToKeep(const Facts& facts, const Habit& habit)
+{
+    if (!habit.all.sizesDiffer() ||
+        (habit.pattern != Pattern::BufferChurn && habit.pattern != Pattern::FilledBufferChurn))
+        return {};
+    return facts.trace.calls[habit.all.call].info().action == Action::CreateImage
+               ? " Do that for each of their sizes."
+               : " Make them at the largest size. Code that asks a buffer for its size must then be told the size that "
+                 "is in use.";
+}
+
 /// Where its commands are not all on one in-order queue.
 const char* orderToKeep(Pattern pattern)
 {
@@ -94,7 +105,8 @@ bool addsAWait(Pattern pattern)
 {
     using enum Pattern;
     return (pattern >= PagedTransfers && pattern <= UnplacedPieces) ||
-           contains(std::array{RoundTrip, UnseenDownload, FilledBufferChurn, NoOverlap, NoOverlapInOrder, SingleItems},
+           contains(std::array{RepeatedDownload, RoundTrip, UnseenDownload, FilledBufferChurn, NoOverlap,
+                               NoOverlapInOrder, SingleItems},
                     pattern);
 }
 
@@ -104,7 +116,8 @@ std::string conditionsOf(const Facts& facts, const Habit& habit)
 {
     const auto& trace = facts.trace;
     const auto goes = removedBy(trace, habit.edit);
-    auto text = waitsThatStay(habit) + severalAtOnce(habit) + keptBuffers(trace, habit, goes);
+    auto text =
+        waitsThatStay(habit) + severalAtOnce(habit) + sizesToKeep(facts, habit) + keptBuffers(trace, habit, goes);
     if (habit.relatedWaitsThatStay > 0)
         text += formatted(" The download also serves as {} for earlier commands, so leave a clFinish in its place.",
                           many(habit.relatedWaitsThatStay, "wait"));
@@ -130,6 +143,10 @@ std::string conditionsOf(const Facts& facts, const Habit& habit)
     else if (habit.pattern >= Pattern::RepeatedUpload && habit.pattern <= Pattern::MapThatDownloads &&
              call.hasCommand() && facts.workAt(habit.all.call).image)
         text += " For an image, use the matching call, such as clEnqueueCopyImage or clEnqueueWriteImage.";
+    if (trace.calls[habit.all.call].info().action == Action::Unmap &&
+        (habit.pattern == Pattern::RepeatedUpload || habit.pattern == Pattern::RoundTrip))
+        text += " The upload is an unmap, which can go only with its map. Where the host just reads, keep both, and "
+                "map with CL_MAP_READ.";
     if (habit.mayBeChance)
         text += " The upload is not seen to come from the download's memory. If the bytes are equal only by chance, "
                 "both must stay.";
@@ -139,7 +156,7 @@ std::string conditionsOf(const Facts& facts, const Habit& habit)
     if (habit.besideEdits)
         text += " The host does change a few of these bytes now and then, so the upload cannot leave the loop.";
     if (habit.restsOnConst)
-        text += " The kernels take the buffer as const; if one writes it all the same, the upload must stay.";
+        text += " The kernels take the buffer as const; if one writes it all the same, the transfer must stay.";
     if (habit.freesMemory)
         text += " Buffers are released between these launches, and without any wait they can pile up. So reuse them, "
                 "or still wait every few steps.";

@@ -4,6 +4,9 @@
 namespace clscope::trace {
 namespace {
 
+/// A wait after so many commands keeps the queue from growing, and costs each of them little.
+constexpr std::size_t commandsOfABatch = 16;
+
 bool copiesOnTheDevice(const Work& work)
 {
     return work.kind == WorkKind::Fill || (work.kind == WorkKind::Transfer && !work.crossesTheLink());
@@ -27,6 +30,7 @@ Habits finishPerLaunch(Facts& facts)
     struct SinceCommand {
         const Command* command = nullptr;
         std::vector<Index> waits;
+        std::size_t sinceWait = 0; ///< commands
     };
     std::map<std::pair<Time, Time>, SinceCommand> lanes; // by thread and queue
     std::map<SiteOnDevice, Habit> places;
@@ -53,11 +57,12 @@ Habits finishPerLaunch(Facts& facts)
         const auto& command = trace.commandOf(call);
         if (call.info().action == Action::Marker && trace.awaitedBy(index).empty() && facts.keepsInOrder(index, index))
             continue;
-        auto& [before, waits] = lanes[{Time{call.thread}, Time{command.queue}}];
+        auto& [before, waits, sinceWait] = lanes[{Time{call.thread}, Time{command.queue}}];
         for (const auto wait : waits) {
             auto& habit = places[facts.placeOf(trace.calls[wait], command)];
-            if (facts.flow.isNeededWait[wait] || before->timed == Timed::No) {
-                habit.waitsThatStay += facts.flow.isNeededWait[wait];
+            if (const bool stays = facts.flow.isNeededWait[wait] || sinceWait >= commandsOfABatch;
+                stays || before->timed == Timed::No) {
+                habit.waitsThatStay += stays;
                 continue;
             }
             const auto pattern = patternBetween(trace.workOf(*before), trace.workOf(command),
@@ -74,6 +79,7 @@ Habits finishPerLaunch(Facts& facts)
                 habit.unpriced = Finding::Unpriced::NeedsCurves;
         }
         before = &command;
+        sinceWait = trace.workOf(command).blocking ? 0 : waits.empty() ? sinceWait + 1 : 1;
         waits.clear();
     }
     for (const auto& [lane, last] : lanes)

@@ -13,7 +13,7 @@ class GapSamples {
 public:
     explicit GapSamples(const Facts& facts)
         : m_trace(facts.trace), m_takesPart(facts.graph.takesPart), m_waiting(m_trace.threads.size()),
-          m_bySite(m_trace.sites.size())
+          m_ends(m_trace.threads.size()), m_bySite(m_trace.sites.size())
     {
         for (const auto& phase : facts.phases)
             if (phase.kind == Phase::Kind::Loop)
@@ -39,6 +39,8 @@ public:
     void take(const Call& call)
     {
         auto& waiting = m_waiting[static_cast<std::size_t>(call.thread)];
+        if (const Time end = std::exchange(m_ends[static_cast<std::size_t>(call.thread)], Time{call.end}))
+            m_bySite[call.site][isInLoops(call)].elapsed += std::max<Time>(0, call.start - end);
         for (const auto& sample : waiting) {
             auto& site = m_bySite[call.site][isInLoops(call)];
             site.all += sample.length;
@@ -64,7 +66,8 @@ public:
                 continue;
             if (site.changes[kind] == none)
                 site.changes[kind] = habits[kind].edit.define(
-                    {.gapScale = 1 - static_cast<double>(site.times[kind]) / static_cast<double>(site.all) / 2});
+                    {.gapScale = 1 - static_cast<double>(site.times[kind]) /
+                                         static_cast<double>(std::max(site.all, site.elapsed)) / 2});
             habits[kind].edit.apply(site.changes[kind], m_trace.indexOf(call));
         }
     }
@@ -88,6 +91,7 @@ public:
 private:
     struct Gaps {
         Time all = 0;
+        Time elapsed = 0; ///< more than the samples show, where other programs took the core
         std::array<Time, KindCount> times{};
         std::array<Index, KindCount> changes{none, none, none};
     };
@@ -112,6 +116,7 @@ private:
     const std::vector<bool>& m_takesPart;
     std::array<std::vector<Span>, KindCount> m_idle; ///< what the samples stand for
     std::vector<std::vector<Sample>> m_waiting;      ///< by thread, since its last call
+    std::vector<Time> m_ends;                        ///< of each thread's last call
     std::map<std::uint32_t, const Sample*> m_lastComputing;
     std::vector<std::array<Gaps, 2>> m_bySite; ///< outside the loops, and in them
 };

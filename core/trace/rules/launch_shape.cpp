@@ -7,18 +7,19 @@ namespace {
 /// Shorter launches are about their overhead, and another rule speaks of that.
 constexpr double shortestSeconds = 200e-6;
 
-/// A driver must choose a work-group that divides the range. None goes beyond this many items unasked.
-double largestGroupFor(const Work& work)
+/// A driver must choose a work-group that divides the range.
+bool forcesTinyGroups(const Work& work)
 {
-    constexpr std::uint64_t mostItems = 1024;
-    double group = 1;
+    constexpr std::uint64_t mostItems = 1024; // no driver goes beyond that unasked
+    constexpr std::uint64_t fewestLanes = 8;
+    std::array<std::uint64_t, 3> sides{1, 1, 1};
     for (std::size_t i = 0; i < work.dimensions; ++i) {
-        auto side = std::clamp<std::uint64_t>(work.global[i], 1, mostItems);
-        while (work.global[i] % side != 0)
-            --side;
-        group *= static_cast<double>(side);
+        sides[i] = std::clamp<std::uint64_t>(work.global[i], 1, mostItems);
+        while (work.global[i] % sides[i] != 0)
+            --sides[i];
     }
-    return group;
+    // Lanes run along the first dimension, so a group's height does not make up for its width.
+    return sides[0] * sides[1] * sides[2] < fewestLanes || (sides[0] < fewestLanes && work.global[0] > mostItems);
 }
 
 std::optional<Pattern> faultOf(const Work& work, const TracedDevice& device, double seconds)
@@ -31,7 +32,7 @@ std::optional<Pattern> faultOf(const Work& work, const TracedDevice& device, dou
     if (work.items() < 256 * units || (device.isCpu && seconds * units / work.items() >= 100e-9))
         return {};
     if (work.local[0] == 0)
-        return largestGroupFor(work) < 8 ? std::optional(Pattern::AwkwardGlobalSize) : std::nullopt;
+        return forcesTinyGroups(work) ? std::optional(Pattern::AwkwardGlobalSize) : std::nullopt;
     return groupSizeOf(work) <= (device.isCpu ? 2 : 4) ? std::optional(Pattern::SmallGroups) : std::nullopt;
 }
 
@@ -57,25 +58,29 @@ std::vector<double> secondsBesideOthers(const Trace& trace)
 Habits launchShape(Facts& facts)
 {
     const auto& trace = facts.trace;
-    std::map<std::pair<Index, Index>, Instances> launches; // by work and device
+    std::map<std::tuple<Index, Index, Index>, Instances> launches; // by work, device and site
     for (const auto& call : facts.calls())
         if (call.hasCommand() && call.info().action == Action::Launch)
             if (const auto& command = trace.commandOf(call); inSeconds(command.span().length()) > shortestSeconds)
-                launches[{command.work, facts.roleOf(command)}].add(command.call, inSeconds(command.span().length()));
+                launches[{command.work, facts.roleOf(command), Index{call.site}}].add(
+                    command.call, inSeconds(command.span().length()));
 
     const auto shared = launches.empty() ? std::vector<double>() : secondsBesideOthers(trace);
     std::map<std::tuple<Index, Index, Pattern>, Habit> places;
+    std::vector<double> byWork(trace.works.size());
     for (const auto& [key, all] : launches)
-        if (const auto pattern = faultOf(trace.works[key.first], trace.devices[key.second],
-                                         all.seconds / static_cast<double>(all.count));
-            pattern && (pattern != Pattern::NarrowLaunches || 2 * shared[key.first] < all.seconds)) {
-            auto& habit = places[{trace.works[key.first].kernel, key.second, *pattern}];
+        byWork[std::get<0>(key)] += all.seconds;
+    for (const auto& [key, all] : launches) {
+        const auto [work, device, site] = key;
+        if (const auto pattern =
+                faultOf(trace.works[work], trace.devices[device], all.seconds / static_cast<double>(all.count));
+            pattern && (pattern != Pattern::NarrowLaunches || 2 * shared[work] < byWork[work])) {
+            auto& habit = places[{trace.works[work].kernel, device, *pattern}];
             habit.pattern = *pattern;
             habit.unpriced = Finding::Unpriced::HasNoPrice;
-            habit.all = {all.seconds > habit.relatedSeconds ? all.call : habit.all.call, habit.all.count + all.count,
-                         habit.all.seconds + all.seconds};
-            habit.relatedSeconds = std::max(habit.relatedSeconds, all.seconds);
+            facts.addLaunches(habit, all);
         }
+    }
     std::erase_if(places, [&](const auto& place) {
         return place.second.all.seconds <= facts.activeSeconds / 4 || !facts.matters(place.second.all.seconds);
     });

@@ -30,7 +30,8 @@ Remedy remedyFor(Pattern pattern)
                 "clBuildProgram(program, 1, &device, options, NULL, NULL);"};
     case Pattern::UnusedBuild:
         return {"unused-build", "Programs are built and never used",
-                "Build each program when it is first needed. Asking one of its kernels for a limit is such a need.",
+                "Build each program when it is first needed. Asking one of its kernels for a limit is such a need. A "
+                "build whose success or log decides anything, as in a test for a feature, must stay.",
                 "cl_kernel kernel_for(int which) {\n"
                 "    if (!kernels[which]) kernels[which] = build_kernel(which);\n"
                 "    return kernels[which];\n"
@@ -61,13 +62,14 @@ Remedy remedyFor(Pattern pattern)
                 "clEnqueueWriteBufferRect(queue, buffer, CL_TRUE, origin, zero, region, device_pitch, 0,\n"
                 "                         host_pitch, 0, data, 0, NULL, NULL); /* or ReadBufferRect */"};
     case Pattern::ScatteredPieces:
-        return {"small-transfers", "Scattered pieces move one at a time",
-                "Unless one piece decides which comes next, pack them into one buffer and move that with one command. "
-                "They do not lie side by side on the device, so the kernels must use the packed buffer, or a small "
-                "kernel must copy between it and their places.",
-                "for (int i = 0; i < pieces; ++i)\n"
-                "    memcpy(block + i * size, piece[i], size);\n"
-                "clEnqueueWriteBuffer(queue, packed, CL_TRUE, 0, pieces * size, block, 0, NULL, NULL); /* or Read */"};
+        return {
+            "small-transfers", "Scattered pieces move one at a time",
+            "Unless one piece decides which comes next, pack them into one buffer and move that with one command. "
+            "They do not lie side by side on the device, so the kernels must use the packed buffer, or a small "
+            "kernel must copy between it and their places. Evenly spaced rows among them can also move as rectangles.",
+            "for (int i = 0; i < pieces; ++i)\n"
+            "    memcpy(block + i * size, piece[i], size);\n"
+            "clEnqueueWriteBuffer(queue, packed, CL_TRUE, 0, pieces * size, block, 0, NULL, NULL); /* or Read */"};
     case Pattern::UnplacedPieces:
         return {"small-transfers", "Small transfers move one at a time",
                 "Unless one piece decides which comes next, move them with one command. They overlap, or the trace "
@@ -95,6 +97,19 @@ Remedy remedyFor(Pattern pattern)
             "cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, size, table, &error);\n"
             "for (int step = 0; step < steps; ++step)\n"
             "    process(queue, buffer);"};
+    case Pattern::RepeatedDownload:
+        return {"unused-transfer", "Unchanged data is downloaded again",
+                "Download it once, and again only after a command has written the buffer. If anything else writes to "
+                "the host's copy in between, keep a second copy there, and restore the first from that.",
+                "if (buffer_was_written) {\n"
+                "    clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL);\n"
+                "    buffer_was_written = 0;\n"
+                "}"};
+    case Pattern::MapThatUploads:
+        return {"round-trip", "A map for writing sends back unchanged data",
+                "Wherever the host writes nothing to the mapping, map with CL_MAP_READ alone. Keep every unmap.",
+                "const void* data = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ, offset, size,\n"
+                "                                      0, NULL, NULL, &error);"};
     case Pattern::RoundTrip:
         return {"round-trip", "Data is downloaded, and uploaded again unchanged",
                 "Leave the data on the device: use its buffer again, as CL_MEM_READ_WRITE, or clEnqueueCopyBuffer if "
@@ -112,7 +127,8 @@ Remedy remedyFor(Pattern pattern)
                 "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL);"};
     case Pattern::UnseenDownload:
         return {"unused-transfer", "Downloaded data is overwritten before any wait",
-                "Of the downloads into each place, keep only the last before each wait.",
+                "Leave out each download that a later one, to the same address and of the same size, replaces before "
+                "the next wait. Keep all others.",
                 "for (int step = 0; step < steps; ++step)\n"
                 "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
                 "clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL); /* once */"};
@@ -144,7 +160,7 @@ Remedy remedyFor(Pattern pattern)
                 "if (step % 32 == 31) clFinish(queue);"};
     case Pattern::BufferChurn:
         return {"buffer-churn", "Buffers are made and released in a loop",
-                "Make them once, at the largest size, and reuse them, or take them from a pool. A "
+                "Make them once and reuse them, or take them from a pool. A "
                 "buffer then starts with its old contents. Before another queue, or an out-of-order one, "
                 "reuses a buffer, its last command must have ended.",
                 "cl_mem scratch = clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
@@ -153,8 +169,8 @@ Remedy remedyFor(Pattern pattern)
                 "clReleaseMemObject(scratch);"};
     case Pattern::FilledBufferChurn:
         return {"buffer-churn", "Buffers are made and released in a loop",
-                "Make them once, at the largest size. CL_MEM_COPY_HOST_PTR also fills them, so write the same data "
-                "where each was made. Before another queue, or an out-of-order one, reuses a buffer, its last command "
+                "Make them once. Wherever CL_MEM_COPY_HOST_PTR also fills one, write the same data "
+                "in its place. Before another queue, or an out-of-order one, reuses a buffer, its last command "
                 "must have ended.",
                 "cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
                 "for (int frame = 0; frame < frames; ++frame) {\n"
@@ -173,7 +189,8 @@ Remedy remedyFor(Pattern pattern)
                 "}"};
     case Pattern::ShortLaunches:
         return {"tiny-kernels", "Kernels are shorter than the cost of a launch",
-                "If the launches work on separate pieces, cover them all with one range. If they are steps, loop "
+                "If the launches work on separate pieces, cover them all with one range. A kernel that uses its global "
+                "offset or size, or the number or ids of its groups, must be changed to match. If they are steps, loop "
                 "inside the kernel, but only if no work-item reads or writes what another one writes.",
                 "size_t global[2] = {items, pieces}; /* get_global_id(1) is the piece */\n"
                 "clEnqueueNDRangeKernel(queue, kernel, 2, NULL, global, NULL, 0, NULL, NULL);"};

@@ -44,6 +44,12 @@ const char* inPython(Pattern pattern)
         return "table_on_device = upload(table)  # once, and as the loop does it now\n"
                "for step in range(steps):\n"
                "    process(queue, table_on_device)";
+    case Pattern::RepeatedDownload:
+        return "if buffer_was_written:\n"
+               "    cl.enqueue_copy(queue, data, buffer)\n"
+               "    buffer_was_written = False";
+    case Pattern::MapThatUploads:
+        return "data, _ = cl.enqueue_map_buffer(queue, buffer, cl.map_flags.READ, offset, shape, dtype)";
     case Pattern::RoundTrip:
         return "if host_has_changed_it:\n"
                "    cl.enqueue_copy(queue, buffer, data)\n"
@@ -171,6 +177,11 @@ const char* inCpp(Pattern pattern)
         return "cl::Buffer buffer(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, size, table);\n"
                "for (int step = 0; step < steps; ++step)\n"
                "    process(queue, buffer);";
+    case Pattern::RepeatedDownload:
+        return "if (std::exchange(bufferWasWritten, false))\n"
+               "    queue.enqueueReadBuffer(buffer, CL_TRUE, 0, size, data);";
+    case Pattern::MapThatUploads:
+        return "const void* data = queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ, offset, size);";
     case Pattern::RoundTrip:
         return "if (hostHasChangedIt)\n"
                "    queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, size, data);\n"

@@ -49,8 +49,7 @@ Habits repeatedUpload(Facts& facts)
         facts.leaveOut(habit, one.call);
         (one.why == AlreadyThere ? addInPlace : addInNewBuffer)(facts, habit, lines[site], one);
     }
-    std::erase_if(places, [](const auto& place) { return place.second.relatedCount == 0; }); // samples are no proof
-    return habitsAmong(places, 3);
+    return provenAmong(places);
 }
 
 } // namespace clscope::trace

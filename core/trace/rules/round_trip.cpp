@@ -44,6 +44,25 @@ void dropDownloads(Habit& habit, const Origins& origins)
                          call);
 }
 
+/// The map and the unmap both stay, but the unmap no longer moves anything.
+Habits mapsThatUpload(const Facts& facts)
+{
+    std::map<Index, Habit> places;
+    for (const auto& one : facts.flow.needless) {
+        if (one.why != Needless::Why::OnlyRead || !facts.covers(one.call))
+            continue;
+        const auto& command = facts.commandAt(one.call);
+        auto& habit = places[facts.trace.calls[one.call].site];
+        if (habit.all.count == 0)
+            habit.edit.define({.onlyEnqueues = true, .commandTakes = Amount()});
+        habit.relatedCall = facts.trace.moves[command.data].map;
+        habit.relatedCount += one.compared;
+        habit.all.add(one.call, inSeconds(command.span().length()), facts.workAt(one.call).bytes);
+        habit.edit.apply(0, one.call);
+    }
+    return provenAmong(places, Pattern::MapThatUploads);
+}
+
 } // namespace
 
 Habits roundTrip(Facts& facts)
@@ -73,8 +92,9 @@ Habits roundTrip(Facts& facts)
     }
     for (auto& [site, habit] : places)
         dropDownloads(habit, origins[site]);
-    std::erase_if(places, [](const auto& place) { return place.second.relatedCount == 0; }); // samples are no proof
-    return habitsAmong(places, 3, Pattern::RoundTrip);
+    auto habits = provenAmong(places, Pattern::RoundTrip);
+    std::ranges::move(mapsThatUpload(facts), std::back_inserter(habits));
+    return habits;
 }
 
 } // namespace clscope::trace

@@ -84,6 +84,14 @@ void Facts::leaveOut(Habit& habit, Index index) const
         habit.edit.apply(Change{.dropsGap = true, .doubtful = true}, index); // in which the host filled the mapping
 }
 
+void Facts::addLaunches(Habit& habit, const Instances& launches) const
+{
+    habit.spansLines |= habit.all.count > 0 && trace.calls[habit.all.call].site != trace.calls[launches.call].site;
+    habit.all = {launches.seconds >= habit.relatedSeconds ? launches.call : habit.all.call,
+                 habit.all.count + launches.count, habit.all.seconds + launches.seconds};
+    habit.relatedSeconds = std::max(habit.relatedSeconds, launches.seconds);
+}
+
 void Facts::reuse(Habit& habit, const Memory& memory) const
 {
     if (!memory.copiesHost)

@@ -24,6 +24,8 @@ enum class Pattern {
     ScalarReads,
     RepeatedUpload,
     RepeatInNewBuffer,
+    RepeatedDownload,
+    MapThatUploads,
     RoundTrip,
     UnreadUpload,
     UnseenDownload,
@@ -57,11 +59,14 @@ struct Instances {
     double seconds = 0;
     Bytes bytes = 0;
     double costOfCall = 0;
-    bool sizesDiffer = false;
+    Bytes smallest = ~Bytes{0};
+    Bytes largest = 0;
 
+    bool sizesDiffer() const { return smallest < largest; }
     void add(Index instance, double cost, Bytes size = 0)
     {
-        sizesDiffer |= size * count != bytes;
+        smallest = std::min(smallest, size);
+        largest = std::max(largest, size);
         seconds += cost;
         bytes += size;
         const double mean = seconds / static_cast<double>(++count);
@@ -146,6 +151,8 @@ struct Facts {
     Index takeOut(Habit& habit, Index call, bool waitMayStay = true) const;
     /// The same, and counts it.
     void leaveOut(Habit& habit, Index call) const;
+    /// Of one line. The habit points at those that take longest, which `relatedSeconds` holds.
+    void addLaunches(Habit& habit, const Instances& launches) const;
     /// Takes out the making and releasing of a buffer, and what its first use pays for.
     void reuse(Habit& habit, const Memory& memory) const;
 };
@@ -171,6 +178,14 @@ Habits habitsAmong(std::map<Key, Habit>& places, std::uint64_t leastCount, std::
             habits.push_back(std::move(habit));
         }
     return habits;
+}
+
+/// The same for data that seems to repeat. Samples are no proof, so `relatedCount` must have been compared whole.
+template <class Key>
+Habits provenAmong(std::map<Key, Habit>& places, std::optional<Pattern> pattern = {})
+{
+    std::erase_if(places, [](const auto& place) { return place.second.relatedCount == 0; });
+    return habitsAmong(places, 3, pattern);
 }
 
 } // namespace clscope::trace

@@ -14,14 +14,17 @@ Habits slowKernel(Facts& facts)
             habits[row.kernel].pattern = Pattern::SlowKernel;
             habits[row.kernel].edit.define({.commandScale = {0.5}});
         }
+    std::map<std::pair<Index, Index>, Instances> lines; // by kernel and site
     for (const auto& call : facts.calls())
         if (call.hasCommand() && call.info().action == Action::Launch)
             if (const auto& command = trace.commandOf(call);
                 isHot[trace.workOf(command).kernel] && command.timed != Timed::No) {
-                auto& habit = habits[trace.workOf(command).kernel];
-                habit.all.add(command.call, inSeconds(command.span().length()));
-                habit.edit.apply(0, command.call);
+                const auto kernel = trace.workOf(command).kernel;
+                lines[{kernel, Index{call.site}}].add(command.call, inSeconds(command.span().length()));
+                habits[kernel].edit.apply(0, command.call);
             }
+    for (const auto& [key, launches] : lines)
+        facts.addLaunches(habits[key.first], launches);
     std::erase_if(habits, [](const Habit& one) { return one.all.count == 0; });
     return habits;
 }

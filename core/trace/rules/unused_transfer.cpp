@@ -1,4 +1,4 @@
-// Data that crosses the link, and that nothing reads.
+// Data that crosses the link, and that nothing reads, or that the host has already.
 #include "trace/rules/rule.h"
 
 namespace clscope::trace {
@@ -20,30 +20,79 @@ void addMapsThatDownload(Facts& facts, Habits& habits)
     std::ranges::move(habitsAmong(places, 3, Pattern::MapThatDownloads), std::back_inserter(habits));
 }
 
+void addRepeatedDownloads(const Facts& facts, Habits& habits)
+{
+    std::map<Index, Habit> places;
+    for (const auto& one : facts.flow.needless)
+        if (one.why == Needless::Why::AlreadyOnHost && facts.covers(one.call)) {
+            auto& habit = places[facts.trace.calls[one.call].site];
+            habit.relatedCount += one.compared;
+            habit.restsOnConst |= facts.trace.memories[one.memory].restsOnConst;
+            facts.leaveOut(habit, one.call);
+        }
+    std::ranges::move(provenAmong(places, Pattern::RepeatedDownload), std::back_inserter(habits));
+}
+
+/// A line, and one buffer that it fills; or none for all its transfers.
+using Target = std::pair<Index, Index>;
+struct Share {
+    std::uint64_t unused = 0;
+    std::uint64_t all = 0;
+    Index function = 0;
+};
+
+std::map<Target, Share> sharesOf(const Facts& facts, const std::vector<const Needless*>& unused)
+{
+    const auto& trace = facts.trace;
+    std::map<Target, Share> shares;
+    for (const auto* one : unused)
+        for (const auto memory : std::set{none, one->memory}) {
+            auto& share = shares[{Index{trace.calls[one->call].site}, memory}];
+            share = {share.unused + 1, 0, trace.calls[one->call].function};
+        }
+    for (const auto& call : unused.empty() ? std::span<const Call>() : facts.calls())
+        if (const auto line = shares.find({Index{call.site}, none});
+            line != shares.end() && call.function == line->second.function) {
+            ++line->second.all;
+            if (call.hasCommand())
+                for (const auto& range : footprintOf(trace, trace.commandOf(call)).writes)
+                    if (const auto buffer = shares.find({Index{call.site}, range.memory}); buffer != shares.end())
+                        ++buffer->second.all;
+        }
+    return shares;
+}
+
 } // namespace
 
 Habits unusedTransfer(Facts& facts)
 {
     using enum Needless::Why;
-    std::map<Index, Habit> places;
+    std::vector<const Needless*> unused;
     for (const auto& one : facts.flow.needless)
-        if ((one.why == NeverRead || one.why == NeverSeen) && facts.covers(one.call)) {
-            auto& habit = places[facts.trace.calls[one.call].site];
-            habit.pattern = one.why == NeverRead ? Pattern::UnreadUpload : Pattern::UnseenDownload;
-            facts.leaveOut(habit, one.call);
-        }
-    if (!places.empty())
-        for (const auto& call : facts.calls())
-            if (const auto place = places.find(call.site);
-                place != places.end() && call.function == facts.trace.calls[place->second.all.call].function)
-                ++place->second.relatedCount;
-    // A line that mostly moves what is needed cannot know beforehand which of its transfers will not be.
+        if ((one.why == NeverRead || one.why == NeverSeen) && facts.covers(one.call))
+            unused.push_back(&one);
+    auto shares = sharesOf(facts, unused);
+    std::map<Target, Habit> places;
+    for (const auto* one : unused) {
+        // A line that mostly moves what is needed cannot know beforehand which of its transfers will not be, unless
+        // they are all those to one buffer.
+        const Index site = facts.trace.calls[one->call].site;
+        const auto& [line, buffer] = std::tie(shares[{site, none}], shares[{site, one->memory}]);
+        const bool isOfBuffer = 2 * line.unused < line.all;
+        if (isOfBuffer && (buffer.unused < 3 || buffer.unused != buffer.all))
+            continue;
+        auto& habit = places[{site, isOfBuffer ? one->memory : none}];
+        habit.pattern = one->why == NeverRead ? Pattern::UnreadUpload : Pattern::UnseenDownload;
+        habit.relatedCount = line.all;
+        habit.relatedCall = isOfBuffer ? facts.trace.memories[one->memory].created : none;
+        facts.leaveOut(habit, one->call);
+    }
     std::erase_if(places, [&](const auto& place) {
-        const auto& habit = place.second;
-        return 2 * habit.all.count < habit.relatedCount || (habit.all.count < 3 && !facts.matters(habit.all.seconds));
+        return place.second.all.count < 3 && !facts.matters(place.second.all.seconds);
     });
     auto habits = habitsAmong(places, 1);
     addMapsThatDownload(facts, habits);
+    addRepeatedDownloads(facts, habits);
     return habits;
 }
 

@@ -6,11 +6,15 @@ namespace clscope::trace {
 namespace {
 
 /// For a line in a helper that several others call.
-std::string callersOf(const Site& site)
+std::string callersOf(const Facts& facts, const Call& call)
 {
     std::multimap<std::uint64_t, std::string, std::greater<>> busiest;
-    for (const auto& [caller, calls] : site.callers)
+    const auto& site = facts.trace.sites[call.site];
+    std::uint64_t all = 0;
+    for (const auto& [caller, calls] : site.callers) {
         busiest.emplace(calls, caller);
+        all += calls;
+    }
     if (busiest.size() < 2)
         return {};
     auto named = mapped(
@@ -19,7 +23,8 @@ std::string callersOf(const Site& site)
         named.resize(mostNamed - 1);
         named.push_back(formatted("{} other lines", busiest.size() - named.size()));
     }
-    return formatted(" {} is reached from {}.", site.label(), sentenceList(named));
+    return formatted(" {} is reached from {}.{}", site.label(), sentenceList(named),
+                     all == facts.callsLike(call) ? "" : " Those count all of its OpenCL calls in the whole trace.");
 }
 
 /// For a line in a helper: where the loop is that should change.
@@ -61,9 +66,11 @@ std::string countBesideTable(const Facts& facts, const Habit& habit)
         return {}; // their own words tell
     const auto& call = facts.trace.calls[habit.all.call];
     const auto there = facts.callsLike(call);
-    return there == habit.all.count ? ""
-                                    : formatted(" That line makes {} to {} in all; {}.", many(there, "call"),
-                                                call.info().name, whyCountsDiffer(habit, there));
+    return there == habit.all.count
+               ? ""
+               : formatted(" {} makes {} to {} in all; {}.",
+                           facts.trace.sites[call.site].via.empty() ? "That line" : "Through that place, the line",
+                           many(there, "call"), call.info().name, whyCountsDiffer(habit, there));
 }
 
 } // namespace
@@ -78,7 +85,7 @@ std::string placeText(const Trace& trace, Index call)
 std::string surroundingsOf(const Facts& facts, const Habit& habit, bool withItsLoop)
 {
     const auto& trace = facts.trace;
-    return countBesideTable(facts, habit) + callersOf(trace.sites[trace.calls[habit.all.call].site]) +
+    return countBesideTable(facts, habit) + callersOf(facts, trace.calls[habit.all.call]) +
            (withItsLoop ? loopOf(trace, habit.all) : "");
 }
 
@@ -101,7 +108,11 @@ std::string phaseOf(const Facts& facts, const Habit& habit)
 {
     // One instance can be a long series, which merely begins at start-up.
     const auto& marks = habit.edit.marks();
-    auto call = marks.empty() ? habit.all.call : marks[marks.size() / 2].first;
+    std::vector<Index> calls{habit.all.call};
+    for (std::size_t i = 0; i < marks.size(); i += marks.size() / 1000 + 1)
+        calls.push_back(marks[i].first);
+    std::ranges::sort(calls);
+    auto call = calls[calls.size() / 2];
     Time middle = facts.trace.calls[call].start;
     // Phases go by the device's progress, and the host may be far ahead of that.
     while (call > 0 && !facts.trace.calls[call].hasCommand())

@@ -102,6 +102,19 @@ std::string buildsText(const Facts& facts, const Habit& habit)
     return text;
 }
 
+/// "number 3 of the 4 made at app.c:12"
+std::string bufferText(const Facts& facts, Index created)
+{
+    const auto& trace = facts.trace;
+    const auto madeUntil = [&](Index last) {
+        return std::ranges::count_if(trace.memories, [&](const Memory& one) {
+            return one.created <= last && trace.calls[one.created].site == trace.calls[created].site;
+        });
+    };
+    return (madeUntil(none) > 1 ? formatted("number {} of the {} ", madeUntil(created), madeUntil(none)) : "") +
+           "made at " + placeText(trace, created);
+}
+
 std::string evidenceOf(const Facts& facts, const Habit& habit)
 {
     const auto& trace = facts.trace;
@@ -111,12 +124,16 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
     const auto where = placeText(trace, all.call);
     const auto each = formatSeconds(all.seconds / static_cast<double>(all.count));
     const auto sized = [&](std::string_view noun) {
-        return formatted("{} of {}{}", many(all.count, noun), all.sizesDiffer ? "about " : "",
-                         formatBytes(all.bytes / all.count));
+        return many(all.count, noun) + " of " +
+               (all.largest > 2 * all.smallest
+                    ? formatBytes(all.smallest) + " to " + formatBytes(all.largest)
+                    : (all.sizesDiffer() ? "about " : "") + formatBytes(all.bytes / all.count));
     };
     const auto transfers = [&] { return sized(work ? nameOf(work->direction) : "upload") + " at " + where; };
     const auto launches = [&] {
-        return formatted("{} of {} at {}", many(all.count, "launch"), trace.titleOf(*work), where);
+        return habit.spansLines ? formatted("{} of {} from several places, above all {},", many(all.count, "launch"),
+                                            trace.titleOf(*work), where)
+                                : formatted("{} of {} at {}", many(all.count, "launch"), trace.titleOf(*work), where);
     };
     const bool comparedAll = habit.relatedCount == all.count;
     const auto repeats = [&] { return transfers() + (comparedAll ? "" : " seem to"); };
@@ -156,8 +173,14 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
                          each);
     case Pattern::RepeatedUpload: return repeats() + " send what the buffer already holds." + compared();
     case Pattern::RepeatInNewBuffer:
-        return formatted("{} fill a new {} with what an earlier one held. No command writes to either.{}", repeats(),
+        return formatted("{} fill a new {} with what an earlier one held. No command changes either.{}", repeats(),
                          memory, compared());
+    case Pattern::RepeatedDownload:
+        return repeats() + " bring what that line brought before. No command has written the buffer since." +
+               compared();
+    case Pattern::MapThatUploads:
+        return formatted("{} unmap, unchanged, what was mapped for reading and writing at {}.{}", repeats(),
+                         placeText(trace, habit.relatedCall), compared());
     case Pattern::RoundTrip:
         return formatted(
             "{} send back, unchanged, what was downloaded at {}.{}{}", repeats(), placeText(trace, habit.relatedCall),
@@ -167,10 +190,13 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
                 : "");
     case Pattern::UnreadUpload:
     case Pattern::UnseenDownload:
-        return formatted("{}{} are overwritten{} before anything can read them.", transfers(),
-                         habit.relatedCount > all.count ? formatted(", of {} there,", countText(habit.relatedCount))
-                                                        : "",
-                         habit.pattern == Pattern::UnreadUpload ? " or released" : "");
+        return formatted(
+            "{}{} are overwritten{} before anything can read them.{}", transfers(),
+            habit.relatedCount > all.count ? formatted(", of {} there,", countText(habit.relatedCount)) : "",
+            habit.pattern == Pattern::UnreadUpload ? " or released" : "",
+            habit.relatedCall == none
+                ? ""
+                : formatted(" They are all those to one buffer, {}.", bufferText(facts, habit.relatedCall)));
     case Pattern::MapThatDownloads:
         return formatted("{} at {} use CL_MAP_WRITE, which downloads the old contents first. They take {} each.",
                          sized("map"), where, each);
@@ -218,10 +244,13 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
             "{} {} {}, for a range of {}. Such small work-groups leave most of the device's vector lanes idle.",
             launches(), take, formatSeconds(all.seconds), trace.detailsOf(*work));
     case Pattern::AwkwardGlobalSize:
-        return formatted(
-            "{} {} {}. The driver must choose a work-group that divides the global size, {}, and no group of 8 to "
-            "1,024 work-items does. Tiny groups leave most of the device's vector lanes idle.",
-            launches(), take, formatSeconds(all.seconds), trace.detailsOf(*work));
+        return formatted("{} {} {}. The driver must choose a work-group that divides the global size, {}, and {}",
+                         launches(), take, formatSeconds(all.seconds), trace.detailsOf(*work),
+                         work->dimensions > 1
+                             ? "no group that is 8 to 1,024 work-items wide does. In narrow groups, neighbouring lanes "
+                               "do not work on neighbouring elements."
+                             : "no group of 8 to 1,024 work-items does. Tiny groups leave most of the device's vector "
+                               "lanes idle.");
     case Pattern::IdleDevice:
         return formatted("{} stands idle {}, for {} each, from {} until {}, while the host {}.",
                          trace.devices.size() > 1 ? trace.deviceName(trace.deviceIndexOf(trace.commandOf(call)))

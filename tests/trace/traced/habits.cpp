@@ -440,6 +440,14 @@ void run(const std::string& name, cl_mem data, cl_mem table)
          [&](int) { download(data, CL_FALSE), launch(adding(data, table)), upload(data, CL_FALSE); }},
         {"const-table", [&](int) { upload(table), launch(adding(data, table)); }},
         {"mapped-table", [&](int) { throughAMap(table, CL_MAP_WRITE_INVALIDATE_REGION), launch(adding(data, table)); }},
+        {"looked-at-through-a-map",
+         [&](int) {
+             launch(adding(data, table));
+             void* mapped = clEnqueueMapBuffer(queue, data, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr,
+                                               nullptr, nullptr);
+             clEnqueueUnmapMemObject(queue, data, mapped, 0, nullptr, nullptr);
+         }},
+        {"fetched-table", [&](int) { launch(adding(data, table)), download(table); }},
         {"copied-table",
          [&](int) {
              auto* fresh = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, host.data(), nullptr);

@@ -344,6 +344,19 @@ void repeat(const std::function<void()>& step)
     std::puts("done");
 }
 
+/// One line sets the argument: to three buffers in turn, and in every hundredth round to no buffer's size.
+void arguments()
+{
+    const cl_mem buffers[]{buffer, clCreateBuffer(context, 0, 4 * items, nullptr, &error),
+                           clCreateBuffer(context, 0, 4 * items, nullptr, &error)};
+    for (int round = 0; round < 30'000; ++round) {
+        clSetKernelArg(kernel, 0, round % 100 == 99 ? 1 : sizeof(cl_mem), &buffers[round % 3]);
+        if (round % 10 == 0)
+            launch();
+    }
+    clFinish(queue);
+}
+
 void launchInBatches()
 {
     static long launches = 0;
@@ -374,6 +387,7 @@ int main(int argc, char** argv)
         {"fails-in-a-loop", failsInALoop},
         {"leaked-parts", leakedParts},
         {"bad-build", [] { build("kernel void k() { <b>=typo; }", "-DNAME=<b>|\x1b[1m"); }},
+        {"arguments", arguments},
         {"calls", [] { repeat([] { clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer); }); }},
         {"launches", [] { repeat(launchInBatches); }},
         {"round-trips", [] { repeat([] { launch(), clFinish(queue); }); }}};

@@ -1,0 +1,136 @@
+// Where a finding points, what it counts and how it ranks, on made-up traces.
+#include "support.h"
+
+#include "trace/made_up_device.h"
+#include "trace/made_up_trace.h"
+#include "trace/views/difference.h"
+
+using namespace clscope;
+using namespace clscope::trace;
+
+class WordingTest : public QObject {
+    Q_OBJECT
+
+    RunPtr curves = madeUpCurves();
+
+private Q_SLOTS:
+    void aKernelOfSeveralLinesIsPutAtItsBusiest()
+    {
+        const auto profile =
+            MadeUpTrace()
+                .repeat(10,
+                        [](auto& it) { it.at(1).launch(ms), it.at(2).launch(ms), it.launch(ms), it.at(3).launch(ms); })
+                .profile();
+        VERIFY_CONTAINS(findingIn(profile, "slow-kernel").text,
+                        "40 launches of blur from several places, above all app.cpp:42, take 40.0 ms");
+    }
+
+    void aRoundTripBelongsToItsLoop()
+    {
+        MadeUpTrace run;
+        const auto data = run.whole(run.buffer(MiB));
+        run.repeat(50, [&, round = Word{0}](auto& it) mutable {
+            ++round;
+            it.at(1).transfer(Direction::Download, data, round == 1 ? 50 * ms : ms, round);
+            it.at(2).transfer(Direction::Upload, data, ms, it.trace->moves.back().hashes.whole);
+            it.at(3).writes(0, ms);
+        });
+        QCOMPARE(findingIn(run.profile(), "round-trip").phase, "loop 1");
+    }
+
+    void aFindingPointsAtATypicalInstance()
+    {
+        MadeUpTrace run;
+        const auto table = run.buffer(MiB);
+        for (const Time length : {ms, 9 * ms, us, ms, ms, ms, 5 * ms, ms, ms, ms, ms})
+            run.transfer(Direction::Upload, run.whole(table), length, 7);
+        QCOMPARE(run.trace->calls[findingIn(run.profile(), "repeated-upload").call].span().length(), ms + 2 * us);
+    }
+
+    void aCountThatIsNotTheTablesSaysWhy()
+    {
+        MadeUpTrace run;
+        const auto table = run.buffer(MiB);
+        run.repeat(11, [&](MadeUpTrace& it) { it.transfer(Direction::Upload, it.whole(table), ms, 7); });
+        const auto finding = findingIn(run.profile(), "repeated-upload");
+        QCOMPARE(finding.count, 10U);
+        VERIFY_CONTAINS(finding.text,
+                        "That line makes 11 calls to clEnqueueWriteBuffer in all; the other one must stay.");
+        run.trace->moves.back().hashes.whole = 0;
+        VERIFY_CONTAINS(findingIn(run.profile(), "repeated-upload").text, "at least the other one must stay.");
+    }
+
+    void aMeanSizeIsNotGivenAsEveryOnes()
+    {
+        MadeUpTrace run;
+        run.repeat(100, [](auto& it) { it.upload(3 * MiB, ms), it.upload(5 * MiB, 2 * ms); });
+        VERIFY_CONTAINS(findingIn(run.profile(curves), "paged-transfers").text, "200 uploads of about 4 MiB");
+        run.upload(16 * MiB, 4 * ms);
+        VERIFY_CONTAINS(findingIn(run.profile(curves), "paged-transfers").text, "201 uploads of 3 MiB to 16 MiB");
+    }
+
+    void theWaitsOfALineThatMustStayAreCounted()
+    {
+        const auto profile = MadeUpTrace()
+                                 .repeat(100,
+                                         [](MadeUpTrace& it) {
+                                             it.upload(8, us, Route::PinnedDirect, false);
+                                             for (int step = 0; step < 10; ++step)
+                                                 it.launch(30 * us), it.finish();
+                                         })
+                                 .profile(curves);
+        VERIFY_CONTAINS(findingIn(profile, "finish-per-launch").fix, "Keep the other 100 waits");
+    }
+
+    void shortLaunchesOfSeveralLinesAreNotPutOnOne()
+    {
+        const auto profile =
+            MadeUpTrace()
+                .repeat(2000, [](auto& it) { it.at(1).launch(5 * us, 32), it.at(2).launch(5 * us, 32); })
+                .profile(curves);
+        VERIFY_CONTAINS(findingIn(profile, "tiny-kernels").text, "4,000 launches, such as that of blur at app.cpp:4");
+    }
+
+    void launchesThatAreEnqueuedFarAheadBelongToTheirLoop()
+    {
+        MadeUpTrace run;
+        run.repeat(100, [first = true](auto& it) mutable { it.launch(std::exchange(first, false) ? 10 * ms : ms); });
+        QCOMPARE(findingIn(run.profile(), "slow-kernel").phase, "loop 1");
+    }
+
+    void aFailureAfterAllKernelsIsNoFallback()
+    {
+        for (const auto function : {Function::clSetKernelArg, Function::clCreateKernel}) {
+            MadeUpTrace run;
+            run.buffer(MiB), run.launch(ms);
+            run.trace->calls[run.call(function, us)].result = -5;
+            QCOMPARE(findingIn(run.profile(), "failed-call").text.find("fallen back") != std::string::npos,
+                     function == Function::clCreateKernel);
+        }
+    }
+
+    void aSmallFindingDoesNotHideAHotKernel()
+    {
+        const auto profile =
+            MadeUpTrace().repeat(1000, [](auto& it) { it.launch(280 * us), it.finish(); }).profile(curves);
+        QCOMPARE(mapped(profile.findings, &Finding::code), (Strings{"slow-kernel", "finish-per-launch"}));
+        VERIFY_NEAR(savingOf(profile, "slow-kernel"), 140e-3);
+        VERIFY_NEAR(profile.withAllFixes.seconds, 280e-3); // halving it is no fix that we know of
+    }
+
+    void findingsAreRankedAndADifferenceNamesWhatWent()
+    {
+        const auto slow =
+            MadeUpTrace().repeat(100, [](auto& it) { it.upload(16 * MiB, 3360 * us), it.launch(ms); }).profile(curves);
+        QCOMPARE(habitsIn(slow), (Strings{"no-overlap", "paged-transfers"}));
+        const auto fixed = MadeUpTrace().repeat(100, [](auto& it) { it.launch(2 * ms); }).profile(curves);
+        const auto differences = differencesOf(slow, fixed);
+        QVERIFY(differences.findings.at(0).base && !differences.findings[0].current);
+        const auto text = plainText(differenceDocument(slow, fixed));
+        VERIFY_CONTAINS(text, "+100 ms (0.50× the speed)");
+        VERIFY_CONTAINS(text, "not a proven regression");
+    }
+};
+
+REGISTER_TEST(WordingTest)
+#include "test_wording.moc"
