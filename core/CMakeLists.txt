@@ -62,7 +62,7 @@ clscope_room(trace/request -Og 0 PUBLIC clscope_trace_read)
 clscope_room(trace/replay -O2 0 PUBLIC clscope_trace_read)
 clscope_room(trace/flow -O2 0 PUBLIC clscope_trace_read)
 clscope_room(trace/host -O2 0 PUBLIC clscope_trace_read)
-clscope_room(trace/rules -O1 0 PUBLIC clscope_trace_host clscope_trace_replay clscope_trace_flow clscope_analysis)
+clscope_room(trace/rules -O2 0 PUBLIC clscope_trace_host clscope_trace_replay clscope_trace_flow clscope_analysis)
 clscope_room(trace/views -Og 0 PUBLIC clscope_trace_rules PRIVATE nlohmann_json::nlohmann_json)
 # The timeline walks every event.
 set_source_files_properties(trace/views/timeline.cpp PROPERTIES COMPILE_OPTIONS -O2)

@@ -53,7 +53,8 @@ void Contents::takeCommand(const Call& call)
         m_arrivals.mayLook(index);
         return work.blocking ? void() : m_arrivals.expect(call, 0, everywhere);
     }
-    if (m_waits.followsOtherQueues(call) || m_waits.sharesWithHost(command) ||
+    const bool isShared = m_waits.sharesWithHost(command);
+    if (m_waits.followsOtherQueues(call) || isShared ||
         (!m_trace.awaitedBy(index).empty() &&
          m_trace.queues[static_cast<std::size_t>(command.queue)].outOfOrder)) // so may a command
         m_arrivals.mayLook(index);
@@ -89,9 +90,8 @@ void Contents::takeCommand(const Call& call)
     }
     for (const auto& range : footprint.writes)
         write(range, index, command.moves);
-    if (!work.blocking &&
-        (action == Action::CopyAddresses || (!footprint.writes.empty() && m_waits.sharesWithHost(command)) ||
-         (!command.moves && m_trace.bindings[command.data].reachesHost)))
+    if (!work.blocking && (action == Action::CopyAddresses || (!footprint.writes.empty() && isShared) ||
+                           (!command.moves && m_trace.bindings[command.data].reachesHost)))
         m_arrivals.expect(call, 0, everywhere);
 }
 

@@ -6,20 +6,6 @@
 
 namespace clscope::trace {
 
-Footprint footprintOf(const Trace& trace, const Command& command)
-{
-    const auto process = trace.queues[static_cast<std::size_t>(command.queue)].process;
-    const bool unknown = command.call >= trace.processes[process].unseenFrom;
-    if (!command.moves) {
-        const auto& binding = trace.bindings[command.data];
-        const bool isUnknown = unknown || binding.unknown;
-        return {binding.reads, binding.writes, isUnknown, isUnknown || binding.keepsVariables};
-    }
-    const auto& move = trace.moves[command.data];
-    const auto ifAny = [](const Range& range) { return std::span(&range, range.memory != none ? 1 : 0); };
-    return {ifAny(move.source), ifAny(move.target), unknown};
-}
-
 Word hostAddressOf(const Trace& trace, const Move& move)
 {
     if (move.map == none)

@@ -55,7 +55,19 @@ struct Footprint {
     bool unknown = false;
     bool passesData = unknown; ///< to later commands, in ways that these ranges may not show
 };
-Footprint footprintOf(const Trace& trace, const Command& command);
+inline Footprint footprintOf(const Trace& trace, const Command& command)
+{
+    const auto process = trace.queues[static_cast<std::size_t>(command.queue)].process;
+    const bool unknown = command.call >= trace.processes[process].unseenFrom;
+    if (!command.moves) {
+        const auto& binding = trace.bindings[command.data];
+        const bool isUnknown = unknown || binding.unknown;
+        return {binding.reads, binding.writes, isUnknown, isUnknown || binding.keepsVariables};
+    }
+    const auto& move = trace.moves[command.data];
+    const auto ifAny = [](const Range& range) { return std::span(&range, range.memory != none ? 1 : 0); };
+    return {ifAny(move.source), ifAny(move.target), unknown};
+}
 /// An unmap has that of its map.
 Word hostAddressOf(const Trace& trace, const Move& move);
 

@@ -62,7 +62,7 @@ public:
         };
         std::vector<Span> iterations;
         reserveLarge(iterations, one.count);
-        std::map<Time, OfThread> threads;
+        std::vector<std::optional<OfThread>> threads(m_trace.threads.size());
         std::vector<bool> wasLast(m_trace.threads.size());
         for (auto i = one.first; i <= one.last; ++i) {
             const auto& call = m_trace.calls[i];
@@ -73,8 +73,8 @@ public:
             wasLast[static_cast<std::size_t>(call.thread)] = isIt;
             if (!isIt)
                 continue;
-            auto& own =
-                threads.try_emplace(Time{call.thread}, OfThread{std::min<Time>(from, call.start)}).first->second;
+            auto& state = threads[static_cast<std::size_t>(call.thread)];
+            auto& own = state ? *state : state.emplace(OfThread{std::min<Time>(from, call.start)});
             if (!goesOn) {
                 own.iteration = iterations.size();
                 iterations.push_back({own.end, own.end});
@@ -152,9 +152,11 @@ void describe(Phase& phase, std::span<const Span> iterations, std::size_t first)
     auto lengths = largeList<Time>(iterations.size());
     std::ranges::transform(iterations, lengths.begin(), &Span::length);
     const auto slowest = static_cast<std::size_t>(std::ranges::max_element(lengths) - lengths.begin());
-    const auto quantile = [&](std::size_t percent) {
-        const auto place = lengths.begin() + static_cast<std::ptrdiff_t>((lengths.size() * percent - 1) / 100);
-        std::ranges::nth_element(lengths, place);
+    auto place = lengths.begin();
+    const auto quantile = [&](std::size_t percent) { // in rising order
+        const auto first =
+            std::exchange(place, lengths.begin() + static_cast<std::ptrdiff_t>((lengths.size() * percent - 1) / 100));
+        std::nth_element(first, place, lengths.end());
         return *place;
     };
     phase.typical = quantile(50);
@@ -179,7 +181,8 @@ Phase loopOf(const Trace& trace, const Commands& commands, const Region& region)
     std::size_t cold = 0;
     while (cold <= iterations.size() / 10 && iterations[cold].length() > 3 * phase.typical)
         phase.steady.from = std::min(phase.steady.to, iterations[cold++].to);
-    describe(phase, std::span(iterations).subspan(cold), cold + 1);
+    if (cold > 0)
+        describe(phase, std::span(iterations).subspan(cold), cold + 1);
     return phase;
 }
 

@@ -1,29 +1,15 @@
 #include "trace/read/distribution.h"
 
-#include <bit>
-
 namespace clscope::trace {
-namespace {
 
-// A float's exponent and the first five bits of its fraction number the bins: 32 to each doubling.
-constexpr int droppedBits = 23 - 5;
-
-std::size_t binOf(Time duration)
-{
-    return std::bit_cast<std::uint32_t>(static_cast<float>(std::max<Time>(duration, 1))) >> droppedBits;
-}
-
-Time middleOf(std::size_t bin)
+Time Distribution::middleOf(std::size_t bin)
 {
     return static_cast<Time>(
         std::bit_cast<float>(static_cast<std::uint32_t>(bin << droppedBits | 1U << (droppedBits - 1))));
 }
 
-} // namespace
-
-void Distribution::add(Time duration)
+void Distribution::widenTo(std::size_t bin)
 {
-    const auto bin = binOf(duration);
     if (m_bins.empty())
         m_firstBin = bin;
     if (bin < m_firstBin) {
@@ -32,11 +18,6 @@ void Distribution::add(Time duration)
     }
     if (bin - m_firstBin >= m_bins.size())
         m_bins.resize(bin - m_firstBin + 1);
-    ++m_bins[bin - m_firstBin];
-    ++m_count;
-    m_total += static_cast<double>(duration);
-    m_least = std::min(m_least, duration);
-    m_most = std::max(m_most, duration);
 }
 
 std::optional<double> Distribution::quantile(double fraction) const

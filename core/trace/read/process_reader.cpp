@@ -106,7 +106,7 @@ void ProcessReader::take(const NoteRecord& note, ThreadNotes& thread)
         return;
     case NoteKind::OwnTime:
         if (auto& codes = m_trace.ownTimeCodes; thread.lastCall != none)
-            codes[thread.lastCall] = ownTimeCodeOf(static_cast<Word>(ownTimeOf(codes[thread.lastCall])) + first);
+            codes[thread.lastCall] = ownTimeCodeOf(static_cast<Word>(ownTimes[codes[thread.lastCall]]) + first);
         return;
     case NoteKind::Freed: m_memories.free(first, thread.lastCall); return;
     case NoteKind::Remark: return addOnce(m_trace.remarks, note.text);

@@ -121,7 +121,7 @@ private:
     std::unordered_map<Word, std::vector<Index>> m_frames;
     std::unordered_map<Word, std::size_t> m_openRanges;
     std::unordered_map<Word, TracedDevice> m_devices;
-    std::unordered_map<Word, Index> m_queues;
+    std::map<Word, Index> m_queues; ///< so few that a search is quicker than a hash
     std::unordered_map<Word, Index> m_programs;
     std::unordered_map<Word, LiveKernel> m_kernels;
     std::unordered_map<Word, LiveEvent> m_events;

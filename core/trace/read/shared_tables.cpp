@@ -107,7 +107,10 @@ Index SharedTables::add(const Site& site)
 
 Index SharedTables::add(const Work& work)
 {
-    return intern(m_works, work, trace.works, work);
+    auto& recent = m_recentWorks[HashOfWork()(work) % m_recentWorks.size()];
+    if (recent >= trace.works.size() || trace.works[recent] != work)
+        recent = intern(m_works, work, trace.works, work);
+    return recent;
 }
 
 Index SharedTables::add(const TracedDevice& device, Index part)

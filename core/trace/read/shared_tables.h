@@ -41,6 +41,7 @@ private:
     std::map<std::pair<std::string, Word>, Index> m_kernels;
     std::map<Binding, Index> m_bindings;
     std::unordered_map<Work, Index, HashOfWork> m_works;
+    std::array<Index, 509> m_recentWorks{}; ///< by hash
 };
 
 } // namespace clscope::trace

@@ -2,6 +2,7 @@
 
 #include "trace/read/steps.h"
 
+#include <future>
 #include <unordered_map>
 
 namespace clscope::trace {
@@ -212,10 +213,11 @@ Summary summarise(const Trace& trace, Scope span, Grouping grouping)
     span.from = std::clamp(span.from, std::min(trace.recorded.from, end), span.to);
     const auto holds = [&](Index call) { return span.holds(trace.calls[call].start, trace.calls[call].thread); };
     Summary summary{.span = span, .peakDeviceMemory = peakWithin(trace, span)};
+    auto counting = std::async(std::launch::async, [&] {
+        summary.callsBySite = callRows(trace, span, Grouping::BySite);
+        summary.calls = grouping == Grouping::BySite ? summary.callsBySite : callRows(trace, span, grouping);
+    });
     Tally tally(trace, grouping);
-    summary.calls = callRows(trace, span, grouping);
-    for (const auto& row : summary.calls)
-        summary.callCount += row.count;
     forEachStep(trace, {trace.recorded.from, span.to}, [&](const Step& step) {
         if (span.isMarked ? !holds(step.command.call) : !span.holds(step.command.start))
             return;
@@ -231,12 +233,10 @@ Summary summarise(const Trace& trace, Scope span, Grouping grouping)
         if (holds(build.call))
             summary.builds.push_back(&build);
     tally.fill(summary);
+    counting.get();
+    for (const auto& row : summary.calls)
+        summary.callCount += row.count;
     return summary;
-}
-
-std::vector<CallRow> callsBySite(const Trace& trace, const Scope& span)
-{
-    return callRows(trace, span, Grouping::BySite);
 }
 
 std::vector<std::pair<Time, Bytes>> liveMemory(const Trace& trace)

@@ -58,6 +58,7 @@ struct Summary {
     Scope span;
     Breakdown breakdown{}; ///< from the critical path, which a Profile adds
     std::vector<CallRow> calls;
+    std::vector<CallRow> callsBySite;
     std::vector<KernelRow> kernels;
     std::vector<TransferRow> transfers;
     std::vector<const Build*> builds;
@@ -70,9 +71,6 @@ struct Summary {
 
 /// The tables count the calls and commands that start within the span. The Summary points into the trace.
 Summary summarise(const Trace& trace, Scope span = {}, Grouping grouping = Grouping::ByName);
-
-/// That table alone, which is quick.
-std::vector<CallRow> callsBySite(const Trace& trace, const Scope& span);
 
 /// The bytes that the program holds on its devices, after each change.
 std::vector<std::pair<Time, Bytes>> liveMemory(const Trace& trace);

@@ -40,28 +40,12 @@ std::string TracedKernel::label() const
     return twin ? formatted("{} (program {})", name, twin) : name;
 }
 
-std::span<const std::pair<Index, Index>> Trace::awaitedBy(Index call) const
-{
-    return std::ranges::equal_range(awaited, call, {}, &std::pair<Index, Index>::first);
-}
-
-Time ownTimeOf(std::uint8_t code)
-{
-    static const auto times = [] {
-        std::array<Time, 256> all{};
-        for (std::size_t i = 1; i < all.size(); ++i)
-            all[i] = std::llround(std::exp2(static_cast<double>(i) / 8));
-        return all;
-    }();
-    return times[code];
-}
-
-Time Trace::ownTimeAfter(Index call) const
-{
-    const auto pause = pauses.find(call);
-    return (call < ownTimeCodes.size() ? ownTimeOf(ownTimeCodes[call]) : 0) +
-           (pause == pauses.end() ? 0 : pause->second);
-}
+const std::array<Time, 256> ownTimes = [] {
+    std::array<Time, 256> all{};
+    for (std::size_t i = 1; i < all.size(); ++i)
+        all[i] = std::llround(std::exp2(static_cast<double>(i) / 8));
+    return all;
+}();
 
 std::optional<Time> Trace::sleptBefore(Index call, Time gap) const
 {

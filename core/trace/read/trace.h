@@ -294,6 +294,9 @@ struct Origin {
     TraceStatus status = TraceStatus::Complete;
 };
 
+/// What each of a trace's `ownTimeCodes` stands for.
+extern const std::array<Time, 256> ownTimes;
+
 struct Trace : Origin {
     Trace() = default;
     Trace(const Trace&) = delete; // it is shared, never copied
@@ -363,9 +366,17 @@ struct Trace : Origin {
     /// The same for the devices that do the same work in several ranks.
     Index roleOf(Index device) const { return std::min(device, devices[device].peer); }
     /// The calls that made the events which this one waits for.
-    std::span<const std::pair<Index, Index>> awaitedBy(Index call) const;
+    std::span<const std::pair<Index, Index>> awaitedBy(Index call) const
+    {
+        return std::ranges::equal_range(awaited, call, {}, &std::pair<Index, Index>::first);
+    }
     /// What the recorder took after the call had ended, with any pause.
-    Time ownTimeAfter(Index call) const;
+    Time ownTimeAfter(Index call) const
+    {
+        const auto pause = pauses.find(call);
+        return (call < ownTimeCodes.size() ? ownTimes[ownTimeCodes[call]] : 0) +
+               (pause == pauses.end() ? 0 : pause->second);
+    }
     /// How much of a gap before the call its thread was asleep; nothing if that was not measured.
     std::optional<Time> sleptBefore(Index call, Time gap) const;
     const Work& workOf(const Command& command) const { return works[command.work]; }
@@ -387,8 +398,6 @@ struct Trace : Origin {
 
 using TracePtr = std::shared_ptr<const Trace>;
 
-/// What one of a trace's `ownTimeCodes` stands for.
-Time ownTimeOf(std::uint8_t code);
 /// Whether the host is held up until the device has done something.
 inline bool isWait(const Trace& trace, const Call& call)
 {

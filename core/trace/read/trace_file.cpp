@@ -203,7 +203,7 @@ bool RecordStream::isWhole(const Word* record, std::size_t room)
         return false;
     m_latest = call.start();
     m_lastEnd = std::max(m_lastEnd, m_latest + std::max<Word>(1, call.outcome().elapsed) - 1);
-    m_busyUntil = m_lastEnd + static_cast<Word>(ownTimeOf(call.ownTimeCode()));
+    m_busyUntil = m_lastEnd + static_cast<Word>(ownTimes[call.ownTimeCode()]);
     if (record != m_repeated.data())
         m_nextStart.reset();
     return true;

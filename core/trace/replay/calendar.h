@@ -13,9 +13,9 @@ public:
     };
 
     /// The first free stretch of this length.
-    Booking book(double earliest, double length, Index command);
+    [[gnu::noinline]] Booking book(double earliest, double length, Index command);
     /// Whatever is free, until that comes to this length. It starts as if it were all in one piece before its end.
-    Booking bookInPieces(double earliest, double length, Index command);
+    [[gnu::noinline]] Booking bookInPieces(double earliest, double length, Index command);
 
 private:
     /// `to` is within a stretch that is taken, or at its start.

@@ -8,6 +8,8 @@ namespace clscope::trace {
 struct Course {
     Time length = 0;
     std::vector<Breakdown> slices;
+    Span latest{0, 0}; ///< the slice that was last added to, which spares two divisions
+    std::size_t latestSlice = 0;
 
     static Course over(Time length)
     {
@@ -17,10 +19,16 @@ struct Course {
     Time sliceLength() const { return length / std::ssize(slices) + 1; }
     void add(Activity activity, const Span& span)
     {
+        if (span.from >= latest.from && span.to <= latest.to && span.to > span.from) {
+            slices[latestSlice][static_cast<std::size_t>(activity)] += span.length();
+            return;
+        }
         const Time each = sliceLength();
-        for (Time slice = std::max<Time>(0, span.from) / each; slice * each < std::min(span.to, length); ++slice)
-            slices[static_cast<std::size_t>(slice)][static_cast<std::size_t>(activity)] +=
-                span.overlap({slice * each, (slice + 1) * each});
+        for (Time slice = std::max<Time>(0, span.from) / each; slice * each < std::min(span.to, length); ++slice) {
+            latest = {slice * each, (slice + 1) * each};
+            latestSlice = static_cast<std::size_t>(slice);
+            slices[latestSlice][static_cast<std::size_t>(activity)] += span.overlap(latest);
+        }
     }
 };
 

@@ -1,7 +1,5 @@
 #include "trace/replay/critical_path.h"
 
-#include "trace/replay/replay.h"
-
 namespace clscope::trace {
 namespace {
 
@@ -62,14 +60,29 @@ private:
 
     void book(const Booking& booking, Time since)
     {
-        for (std::size_t i = 0; i < m_spans.size(); ++i)
-            if (const Time time = m_spans[i].overlap({since, m_now}); time > 0) {
-                m_bySite[i].resize(m_trace.sites.size());
+        if (since >= m_now)
+            return;
+        if (since < m_nextEnd)
+            enterSpans(since);
+        for (const auto i : m_current)
+            if (const Time time = m_spans[i].overlap({since, m_now}); time > 0)
                 add(m_bySite[i][booking.site], booking, time);
+        m_course.add(booking.activity, {since, m_now});
+        m_now = since;
+    }
+
+    /// Those that end after this time, and are not yet behind us.
+    void enterSpans(Time since)
+    {
+        m_current.clear();
+        m_nextEnd = -never;
+        for (std::size_t i = 0; i < m_spans.size(); ++i)
+            if (m_spans[i].to <= since) {
+                m_nextEnd = std::max(m_nextEnd, m_spans[i].to);
+            } else if (m_spans[i].from < m_now) {
+                m_bySite[i].resize(m_trace.sites.size());
+                m_current.push_back(i);
             }
-        if (since < m_now)
-            m_course.add(booking.activity, {since, m_now});
-        m_now = std::min(m_now, since);
     }
 
     void add(Bookings& bookings, const Booking& booking, Time time) const
@@ -106,7 +119,8 @@ private:
         book(delay, end);
         book(own, start);
         delay = activity == Activity::Transfers ? own : waiting;
-        if (after && m_steps++ < m_causes.commands.size()) // lengths of nothing could make a ring
+        if (after.from != Edge::From::Thread &&
+            m_steps++ < m_causes.commands.size()) // lengths of nothing could make a ring
             return after;
         book(delay, call.end);
         book(isWait(m_trace, call) ? delay : bookingOf(call), call.start);
@@ -178,15 +192,15 @@ private:
     std::size_t m_stall;
     std::size_t m_steps = 0;
     std::vector<std::vector<Bookings>> m_bySite; ///< for each span
+    std::vector<std::size_t> m_current;          ///< spans
+    Time m_nextEnd = never + 1;                  ///< of the others
     Course m_course;
 };
 
 } // namespace
 
-std::vector<CriticalPath> criticalPathsOf(const Graph& graph, const std::vector<Scope>& spans)
+std::vector<CriticalPath> criticalPathsOf(const Graph& graph, const Causes& causes, const std::vector<Scope>& spans)
 {
-    Causes causes;
-    replay(graph, {.keepsTurns = true}, {}, &causes);
     std::vector<CriticalPath> paths(spans.size());
     PathWalker walker(graph, causes, spans);
     walker.walk();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "trace/replay/course.h"
-#include "trace/replay/graph.h"
+#include "trace/replay/replay.h"
 
 namespace clscope::trace {
 
@@ -22,6 +22,6 @@ struct CriticalPath {
 };
 
 /// Of the unedited replay, as far as it lies within each span.
-std::vector<CriticalPath> criticalPathsOf(const Graph& graph, const std::vector<Scope>& spans);
+std::vector<CriticalPath> criticalPathsOf(const Graph& graph, const Causes& causes, const std::vector<Scope>& spans);
 
 } // namespace clscope::trace

@@ -275,7 +275,7 @@ private:
 
 } // namespace
 
-void addStalls(Graph& graph, const std::vector<Span>& spans)
+[[gnu::flatten]] void addStalls(Graph& graph, const std::vector<Span>& spans)
 {
     StallFinder finder(graph, spans);
     for (const auto& call : graph.trace.calls)

@@ -7,7 +7,7 @@ namespace clscope::trace {
 namespace {
 
 /// In the order in which they started, for each depends only on earlier ones.
-void takeInTracedOrder(const Graph& graph, Replayer& replayer)
+[[gnu::flatten]] void takeInTracedOrder(const Graph& graph, Replayer& replayer)
 {
     const auto& trace = graph.trace;
     std::size_t node = 0;

@@ -26,7 +26,7 @@ struct Causes {
     struct OfCommand {
         Time start;
         Time end;
-        std::optional<Edge> after; ///< or else after its call
+        Edge after{0, Edge::From::Thread}; ///< one from a thread stands for its own call
     };
 
     std::vector<OfCommand> commands;

@@ -76,9 +76,12 @@ const Stall* Replayer::stallAt(Index call, bool inCall)
     const auto& stalls = m_graph.stalls;
     const auto key = [&](std::size_t place) { return 2 * Word{stalls[place].call} + stalls[place].inCall; };
     const Word wanted = 2 * Word{call} + inCall;
+    if (wanted >= m_free.first && wanted < m_free.second) [[likely]]
+        return nullptr;
     m_stall += m_stall < stalls.size() && key(m_stall) < wanted;
     if ((m_stall < stalls.size() && key(m_stall) < wanted) || (m_stall > 0 && key(m_stall - 1) >= wanted))
         m_stall = *std::ranges::lower_bound(std::views::iota(std::size_t{0}, stalls.size()), wanted, {}, key);
+    m_free = {m_stall > 0 ? key(m_stall - 1) + 1 : 0, m_stall < stalls.size() ? key(m_stall) : ~Word{0}};
     return m_stall < stalls.size() && key(m_stall) == wanted ? &stalls[m_stall] : nullptr;
 }
 
@@ -216,14 +219,15 @@ void Replayer::runCommand(std::size_t place)
                                      static_cast<double>((isRelieved ? usual.timing : 0) +
                                                          (isUntraced(call) ? usual.samplingInLatency : 0)));
     ready = std::max(ready, before > 0 && !change.lane ? before + gap : 0);
-    std::optional<Edge> cause;
+    const Edge* cause = nullptr;
+    Index behind = none;
     for (const auto& edge : m_graph.edgesOf(place)) {
         const double time = timeOf(edge);
         before = std::max(before, time);
         if (const double after = time + unprofiled(steadied(edge.delay, usual.gap)) - event;
             after > ready && !change.lane) {
             ready = after;
-            cause = edge;
+            cause = &edge;
         }
     }
     if (change.removes) {
@@ -252,14 +256,17 @@ void Replayer::runCommand(std::size_t place)
         const auto booking = engine == DeviceEngine::Compute ? calendar.bookInPieces(from, exclusive, node.command)
                                                              : calendar.book(from, exclusive, node.command);
         end = booking.start + exclusive;
-        cause = booking.behind != none ? Edge{booking.behind, Edge::From::Command} : cause;
+        behind = booking.behind;
     }
     if (lane) // whatever follows the lanes waits for them all
         *lane = *order = end;
     m_moments[node.command] = lane ? std::max(end, before) : end;
     reach(end, {node.command, Edge::From::Command});
     if (m_causes)
-        m_causes->commands[node.command] = {std::llround(end - run), std::llround(end), cause};
+        m_causes->commands[node.command] = {std::llround(end - run), std::llround(end),
+                                            behind != none ? Edge{behind, Edge::From::Command}
+                                            : cause        ? *cause
+                                                           : Causes::OfCommand().after};
 }
 
 } // namespace clscope::trace

@@ -88,6 +88,7 @@ private:
         m_lanes; ///< by thread and lane; 0 is for those that keep their order
     std::vector<Calendar> m_calendars;
     std::size_t m_stall = 0;
+    std::pair<Word, Word> m_free; ///< the places between that stall and the one before it
     std::size_t m_setter = 0;
     double m_end = 0;
 };

@@ -2,8 +2,6 @@
 
 #include "trace/read/distribution.h"
 
-#include <future>
-
 namespace clscope::trace {
 namespace {
 
@@ -66,15 +64,15 @@ bool hasRange(const Change& change)
 
 } // namespace
 
-Savings::Savings(const Graph& graph, const Span& span)
-    : m_graph(graph), m_usual{.untraced = span}, m_replayed(replay(graph, {.keepsTurns = true})),
-      m_base(replay(graph, m_usual)), m_steadyLengths(steadyLengthsOf(graph))
+Savings::Savings(const Graph& graph, const Span& span, std::shared_future<double> replayed)
+    : m_graph(graph), m_usual{.untraced = span}, m_replayed(std::move(replayed)), m_base(replay(graph, m_usual)),
+      m_steadyLengths(steadyLengthsOf(graph))
 {
 }
 
 double Savings::replayedSeconds() const
 {
-    return m_replayed - inSeconds(m_graph.trace.duration - m_usual.untraced.length());
+    return m_replayed.get() - inSeconds(m_graph.trace.duration - m_usual.untraced.length());
 }
 
 double Savings::untracedSeconds() const
@@ -110,6 +108,8 @@ Amount Savings::withRange(const std::vector<const Edit*>& edits, double expected
         return std::async(std::launch::async, [this, scenario, some] { return replay(m_graph, scenario, some); });
     };
     const auto admit = [&](double one) { saving = {expected, std::min(saving.low, one), std::max(saving.high, one)}; };
+    const bool isInDoubt =
+        std::ranges::any_of(edits, [](const Edit* edit) { return std::ranges::any_of(edit->changes(), hasRange); });
     // Up to three replays run at once. Each takes memory in proportion to the trace.
     if (!m_steadyLengths.empty()) {
         // At best the edit also clears their way. At worst their way was only blocked in this run.
@@ -117,20 +117,20 @@ Amount Savings::withRange(const std::vector<const Edit*>& edits, double expected
                         .outlook = Most,
                         .steadyLengths = m_steadyLengths,
                         .steadied = spanOf(m_graph.trace, edits)};
-        auto best = later(steady, edits);
+        const auto best = later(steady, edits).share();
         steady.outlook = Least;
-        auto worst = later(steady, edits);
-        admit(replay(m_graph, steady) - worst.get());
+        const auto worst = isInDoubt ? later(steady, edits).share() : best;
+        const double unedited = replay(m_graph, steady);
+        admit(unedited - worst.get());
         admit(m_base - best.get());
     } else {
         auto traced = later({.keepsTurns = true}, edits); // what timing costs a GPU is only an estimate
-        if (std::ranges::any_of(edits,
-                                [](const Edit* edit) { return std::ranges::any_of(edit->changes(), hasRange); })) {
+        if (isInDoubt) {
             auto best = later({.untraced = m_usual.untraced, .outlook = Most}, edits);
             admit(m_base - replay(m_graph, {.untraced = m_usual.untraced, .outlook = Least}, edits));
             admit(m_base - best.get());
         }
-        admit(m_replayed - traced.get());
+        admit(m_replayed.get() - traced.get());
     }
     if (m_graph.hasDoubtfulStalls())
         for (const auto coupling : {Stall::Certainty::Certain, Stall::Certainty::Possible})
@@ -146,7 +146,7 @@ Amount Savings::withRange(const std::vector<const Edit*>& edits, double expected
             admit(std::min(most, expected * usual.unsteadiness / std::min(1.0, usual.drift)));
         }
     }
-    const double unexplained = std::abs(m_replayed - inSeconds(m_graph.trace.duration));
+    const double unexplained = std::abs(m_replayed.get() - inSeconds(m_graph.trace.duration));
     return {expected, bounded(saving.low - unexplained), bounded(saving.high + unexplained)};
 }
 

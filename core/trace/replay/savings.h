@@ -3,11 +3,14 @@
 
 #include "trace/replay/replay.h"
 
+#include <future>
+
 namespace clscope::trace {
 
 class Savings {
 public:
-    Savings(const Graph& graph, const Span& span);
+    /// `replayed` is the duration that the unedited replay gives, with its threads' turns kept.
+    Savings(const Graph& graph, const Span& span, std::shared_future<double> replayed);
 
     /// The span's length as the unedited replay gives it.
     double replayedSeconds() const;
@@ -23,7 +26,7 @@ private:
 
     const Graph& m_graph;
     Scenario m_usual;
-    double m_replayed;
+    std::shared_future<double> m_replayed;
     double m_base;
     std::map<Stall::Certainty, double> m_couplingBases;
     std::vector<float> m_steadyLengths; ///< by work; 0 unless it runs on a CPU

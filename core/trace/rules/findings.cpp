@@ -4,12 +4,16 @@
 #include "trace/rules/bindings.h"
 #include "trace/rules/wording.h"
 
+#include <deque>
 #include <future>
 
 namespace clscope::trace {
 
-// Each is defined in the file of its name. A new rule needs its line here, and its patterns their wording.
+// Each is defined in the file of its name. A new rule needs its line here, and its patterns their wording. The first
+// two find something in most traces, and that is replayed while the others search.
 #define RULES(RULE)                                                                                                    \
+    RULE(slowKernel)                                                                                                   \
+    RULE(hostWork)                                                                                                     \
     RULE(failedCall)                                                                                                   \
     RULE(buildTime)                                                                                                    \
     RULE(unusedBuild)                                                                                                  \
@@ -26,8 +30,6 @@ namespace clscope::trace {
     RULE(launchShape)                                                                                                  \
     RULE(idleDevice)                                                                                                   \
     RULE(noOverlap)                                                                                                    \
-    RULE(slowKernel)                                                                                                   \
-    RULE(hostWork)                                                                                                     \
     RULE(growingMemory)
 
 #define DECLARE(rule) Habits rule(Facts& facts);
@@ -79,13 +81,16 @@ bool changesTheDesign(Pattern pattern)
 }
 
 /// The span's; then for each phase that is no range, its steady part's and its slowest iteration's.
-std::vector<CriticalPath> pathsOf(const Graph& graph, const Scope& span, const std::vector<Phase>& phases)
+std::vector<CriticalPath> pathsOf(const Graph& graph, const Scope& span, const std::vector<Phase>& phases,
+                                  std::promise<double> replayed)
 {
+    Causes causes;
+    replayed.set_value(replay(graph, {.keepsTurns = true}, {}, &causes));
     std::vector<Scope> spans{span};
     for (const auto& phase : phases)
         if (phase.kind != Phase::Kind::Range)
             append(spans, {phase.steady, phase.slowest});
-    return criticalPathsOf(graph, spans);
+    return criticalPathsOf(graph, causes, spans);
 }
 
 class Assessor {
@@ -109,55 +114,77 @@ public:
         for (auto& habit : habits) {
             m_bindings.spare(habit.edit);
             const auto unlisted = &habit == &habits.back() ? further : 0;
-            auto next = std::make_unique<Underway>(Underway{std::move(habit), unlisted});
-            next->worth = std::async(std::launch::async, [this, &its = next->habit] {
-                return its.unpriced ? its.all.seconds : m_savings.expected({&its.edit});
+            if (habit.unpriced) {
+                list(habit, {habit.all.seconds}, unlisted);
+                continue;
+            }
+            const auto before = m_underway.empty() ? std::shared_future<Amount>() : m_underway.back().saving;
+            auto& next = m_underway.emplace_back(Underway{std::move(habit), unlisted});
+            next.saving = std::async(std::launch::async, [this, before, &its = next.habit] {
+                if (before.valid())
+                    before.wait();
+                return savingOf(its);
             });
-            conclude(std::exchange(m_underway, std::move(next)));
         }
     }
 
     /// After the last habit.
     Amount savingOfAll()
     {
-        conclude(std::move(m_underway));
+        for (auto& [habit, further, saving] : m_underway)
+            list(habit, saving.get(), further);
         return m_fixes.size() == 1 ? m_lastSaving : m_savings.withRange(m_fixes, m_savings.expected(m_fixes));
+    }
+
+    ~Assessor()
+    {
+        for (const auto& one : m_underway) // if a rule has thrown
+            if (one.saving.valid())
+                one.saving.wait();
     }
 
     std::vector<Finding> findings;
     std::vector<Finding> slight;
 
 private:
-    /// A habit is replayed while the next is looked for. More at once would take more memory.
+    /// Habits are replayed while further ones are looked for, but one after another, to spare memory.
     struct Underway {
         Habit habit;
         std::size_t further; ///< places of its rule that are not listed
-        std::future<double> worth = {};
+        std::shared_future<Amount> saving = {};
     };
 
-    void conclude(std::unique_ptr<Underway> one)
+    bool isMinor(const Habit& habit, double worth) const
     {
-        if (one && list(one->habit, one->worth.get()) && one->further > 0)
-            findings.back().text +=
-                formatted(" {} like this one, which cost less, are not listed.", many(one->further, "more place"));
+        return habit.unpriced != Finding::Unpriced::HasNoPrice && !m_facts.matters(worth);
     }
 
-    bool list(Habit& habit, double worth)
+    bool isSlight(const Habit& habit, double worth) const
     {
-        const bool hasNoPrice = habit.unpriced == Finding::Unpriced::HasNoPrice;
-        const bool minor = !hasNoPrice && !m_facts.matters(worth);
-        if (changesTheDesign(habit.pattern) && (minor || worth < m_facts.activeSeconds / 12)) {
-            slight.push_back({.code = remedyFor(habit.pattern).code,
-                              .count = habit.all.count,
-                              .saving = Amount{worth},
-                              .minor = true});
-            return false;
-        }
+        return changesTheDesign(habit.pattern) && (isMinor(habit, worth) || worth < m_facts.activeSeconds / 12);
+    }
+
+    Amount savingOf(const Habit& habit)
+    {
+        const double worth = m_savings.expected({&habit.edit});
+        return isSlight(habit, worth) ? Amount{worth} : m_savings.withRange({&habit.edit}, worth);
+    }
+
+    /// For a habit with no price, `saving` is the time that it takes.
+    void list(Habit& habit, const Amount& saving, std::size_t further)
+    {
+        const double worth = saving.seconds;
+        if (isSlight(habit, worth))
+            return slight.push_back(
+                {.code = remedyFor(habit.pattern).code, .count = habit.all.count, .saving = saving, .minor = true});
         auto& finding = findings.emplace_back(findingOf(m_facts, habit));
-        finding.minor = minor;
+        finding.minor = isMinor(habit, worth);
+        if (further > 0)
+            finding.text +=
+                formatted(" {} like this one, which cost less, are not listed.", many(further, "more place"));
         if (habit.unpriced)
-            return true;
-        finding.saving = m_savings.withRange({&habit.edit}, worth);
+            return;
+        finding.saving = saving;
         if (finding.isWhatIf) // making something faster saves at most all of it
             finding.saving->high = std::min(finding.saving->high, std::max(worth, habit.all.seconds));
         finding.edit = std::make_shared<const Edit>(std::move(habit.edit));
@@ -165,7 +192,6 @@ private:
             m_fixes.push_back(finding.edit.get());
             m_lastSaving = *finding.saving;
         }
-        return true;
     }
 
     Facts& m_facts;
@@ -173,7 +199,7 @@ private:
     BindingWork m_bindings;
     std::vector<const Edit*> m_fixes;
     Amount m_lastSaving;
-    std::unique_ptr<Underway> m_underway;
+    std::deque<Underway> m_underway;
 };
 
 } // namespace
@@ -201,10 +227,13 @@ Assessment assess(const Trace& trace, const Summary& summary, Pricing& pricing)
     const auto graph = graphOf(trace, pricing);
     const auto found = alongside.get();
     const auto& [phases, flow] = found;
-    auto walking = std::async(std::launch::async, [&] { return pathsOf(graph, summary.span, found.first); });
+    std::promise<double> replayed;
+    const auto asTraced = replayed.get_future().share();
+    auto walking =
+        std::async(std::launch::async, pathsOf, std::cref(graph), summary.span, std::cref(phases), std::move(replayed));
     Assessment assessment{.phases = phases};
     const Span& whole = summary.span;
-    Savings savings(graph, whole);
+    Savings savings(graph, whole, asTraced);
     const double share =
         static_cast<double>(summary.span.length()) / static_cast<double>(std::max<Time>(1, whole.length()));
     assessment.seconds = share * savings.replayedSeconds();

@@ -13,6 +13,8 @@ struct PagedPlace {
 
 Habits pagedTransfers(Facts& facts)
 {
+    if (!findBy(facts.trace.works, &Work::route, Route::PagedDirect))
+        return {};
     std::map<std::pair<SiteOnDevice, Direction>, PagedPlace> places;
     forEachStep(facts.trace, facts.summary.span, [&](const Step& step) {
         // In the host's memory, a first write mostly waits for fresh pages.

@@ -45,8 +45,7 @@ Amount Facts::sideBySide(Index call, std::size_t launches, double work) const
 
 std::uint64_t Facts::callsLike(const Call& call) const
 {
-    if (bySite.empty())
-        bySite = callsBySite(trace, summary.span);
+    const auto& bySite = summary.callsBySite;
     const auto row = std::ranges::find_if(
         bySite, [&](const CallRow& one) { return one.site == call.site && one.name == call.info().name; });
     return row == bySite.end() ? 0 : row->count;

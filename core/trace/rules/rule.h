@@ -121,8 +121,7 @@ struct Facts {
     Waits waits;
     // Both are less what capturing took.
     double seconds;
-    double activeSeconds;                     ///< from the first command to the last, less builds
-    mutable std::vector<CallRow> bySite = {}; ///< filled when callsLike first needs it
+    double activeSeconds; ///< from the first command to the last, less builds
 
     bool covers(Index call) const;
     std::span<const Call> calls() const;

@@ -25,6 +25,9 @@ public:
             if (command.timed == Timed::ByEvent && m_trace.workOf(command).kind == WorkKind::Kernel)
                 m_lengths[command.work].add(command.span().length());
         m_usual = mapped(m_lengths, [](const Distribution& one) { return one.quantile(0.5).value_or(INFINITY); });
+        for (auto& prices : facts.pricing)
+            m_launchSeconds.push_back(
+                std::min(mostLaunchSeconds, prices.of(Price::RoundTrip).value_or(Amount{leastLaunchSeconds}).seconds));
     }
 
     void take(const Call& call)
@@ -38,10 +41,8 @@ public:
                 series.between.push_back(index);
             return;
         }
-        const bool isShort =
-            m_usual[m_trace.commandOf(call).work] < mostLaunchSeconds &&
-            m_usual[m_trace.commandOf(call).work] <
-                m_facts.pricesAt(index).of(Price::RoundTrip).value_or(Amount{leastLaunchSeconds}).seconds;
+        const auto& command = m_trace.commandOf(call);
+        const bool isShort = m_usual[command.work] < m_launchSeconds[m_trace.deviceIndexOf(command)];
         if (!isShort || !continues(series, index))
             end(series);
         if (!isShort)
@@ -140,7 +141,8 @@ private:
     const Trace& m_trace;
     std::vector<Distribution> m_lengths; ///< by work
     std::vector<double> m_usual;
-    std::vector<LaunchSeries> m_series; ///< by thread
+    std::vector<double> m_launchSeconds; ///< by device
+    std::vector<LaunchSeries> m_series;  ///< by thread
     std::map<std::tuple<Index, Index, Pattern>, Habit> m_places;
 };
 

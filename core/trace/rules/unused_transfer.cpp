@@ -7,6 +7,8 @@ namespace {
 /// CL_MAP_WRITE keeps the old contents, so the driver fetches them.
 void addMapsThatDownload(Facts& facts, Habits& habits)
 {
+    if (!findBy(facts.trace.works, &Work::mapsToWrite, true))
+        return;
     std::map<SiteOnDevice, Habit> places;
     forEachStep(facts.trace, facts.summary.span, [&](const Step& step) {
         if (!step.work.mapsToWrite || facts.trace.deviceOf(step.command).sharesHostMemory)

@@ -149,7 +149,7 @@ std::string summaryJson(const Profile& profile)
 {
     const auto& trace = *profile.trace;
     const auto& summary = profile.summary;
-    const auto bySite = callsBySite(trace, summary.span);
+    const auto& bySite = summary.callsBySite;
     Out out{{"format", "clscope-trace-summary"},
             {"version", 1},
             {"status", nameOf(trace.status)},
