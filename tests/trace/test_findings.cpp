@@ -171,7 +171,7 @@ private Q_SLOTS:
         traced(home, "habits image-in-other-shapes");
         VERIFY_CONTAINS(fixOf("repeated-upload"), "Up to 4 different contents take turns");
         traced(home, "habits const-table");
-        VERIFY_CONTAINS(fixOf("repeated-upload"), "if one writes it all the same, the upload must stay");
+        VERIFY_CONTAINS(fixOf("repeated-upload"), "if one writes it all the same, the transfer must stay");
     }
 
     void aBuildIsARepeatOnlyIfAnEarlierProgramCanStandIn()
@@ -183,7 +183,7 @@ private Q_SLOTS:
         QCOMPARE(repeatsIn("contexts-side-by-side"), QJsonObject());
         const auto inTurn = repeatsIn("contexts-in-turn");
         QCOMPARE(inTurn["count"], 3);
-        VERIFY_CONTAINS(inTurn["fix"].toString().toStdString(), "Keep the first context too");
+        VERIFY_CONTAINS(inTurn["fix"].toString().toStdString(), "Keep the first context and its queues too");
         QCOMPARE(repeatsIn("first-build-unused")["count"], 2);
     }
 

@@ -309,7 +309,7 @@ private Q_SLOTS:
     {
         const auto savingOn = [](bool isCpu, double roundTrip) {
             MadeUpTrace run;
-            run.trace->devices[0].isCpu = isCpu;
+            run.trace->devices[0] = {.name = "GPU", .isCpu = isCpu};
             run.repeat(1000, [](auto& it) { it.launch(100 * us), it.finish(); });
             auto curves = std::make_shared<Run>(*madeUpCurves());
             findBy(curves->series, &Series::variant, "round-trip")->points[0].value = roundTrip;
@@ -320,6 +320,32 @@ private Q_SLOTS:
         VERIFY_NEAR(savingOn(true, 6).high, 1000 * 12e-6);
         VERIFY_NEAR(savingOn(true, 24).high, 1000 * 24e-6);
         VERIFY_NEAR(savingOn(false, 6).low, 1000 * 12e-6);
+    }
+
+    void thePaceOfWakingDoesNotScaleACopy()
+    {
+        MadeUpTrace run;
+        run.trace->devices[0].isCpu = true;
+        const auto table = run.whole(run.buffer(MiB));
+        run.repeat(101, [&](auto& it) { it.transfer(Direction::Upload, table, ms, 7), it.reads(0, ms), it.finish(); });
+        auto quick = std::make_shared<Run>(*madeUpCurves());
+        findBy(quick->series, &Series::variant, "round-trip")->points[0].value = 1;
+        const auto saving = findingIn(run.profile(quick), "repeated-upload").saving.value();
+        QVERIFY(saving.low > 98e-3 && saving.low < saving.seconds);
+    }
+
+    void aCpusWorkersMayShareACoreAfterEachWait()
+    {
+        const auto mostOn = [&](std::uint64_t cores, Time kernel) {
+            MadeUpTrace run;
+            run.trace->devices[0] = {.name = "GPU", .isCpu = true, .computeUnits = cores};
+            run.repeat(101, [&](auto& it) { it.launch(kernel), it.finish(); });
+            const auto saving = findingIn(run.profile(curves), "finish-per-launch").saving.value();
+            return std::round(1e3 * (saving.high - saving.seconds));
+        };
+        QCOMPARE(mostOn(1, ms), 0);
+        QCOMPARE(mostOn(2, ms), 100);
+        QCOMPARE(mostOn(2, 10 * ms), 400);
     }
 
     void aFasterKernelSavesAtMostItsOwnTime()

@@ -43,6 +43,23 @@ private Q_SLOTS:
         }
     }
 
+    void aBuildInANewContextIsPricedWithThatContext()
+    {
+        MadeUpTrace run;
+        run.repeat(5, [](MadeUpTrace& it) {
+            const auto context = it.call(Function::clCreateContext, 100 * ms);
+            it.call(Function::clCreateCommandQueue, ms);
+            const auto program = static_cast<Index>(it.trace->programs.size());
+            it.trace->builds.push_back({it.call(Function::clBuildProgram, 10 * ms, program), program});
+            it.trace->programs.push_back({.source = 7, .context = context, .lastLaunch = it.launch(ms)});
+            it.finish();
+            it.call(Function::clReleaseContext, 50 * ms);
+        });
+        const auto saving = findingIn(run.profile(curves), "build-time").saving.value();
+        VERIFY_NEAR(saving.seconds, 4 * 161e-3);
+        VERIFY_NEAR(saving.low, 4 * 10e-3);
+    }
+
     void aWaitAfterABatchOfLaunchesBoundsTheQueue()
     {
         for (const int batch : {4, 64}) {

@@ -18,8 +18,9 @@ struct Overheads {
     Time profiling = 0;         ///< what a profiling queue adds between two commands, on a driver that waits for each
     Time samplingInLatency = 0; ///< what sampling the host adds, where a thread has to be woken
     Time samplingInWake = 0;
-    double unsteadiness = 1; ///< the factor by which starting and waking stray from their usual times, either way
-    double drift = 1;        ///< how many times as long they take here as when the curves were measured
+    double unsteadiness = 1;  ///< the factor by which starting and waking stray from their usual times, either way
+    double drift = 1;         ///< how many times as long they take here as when the curves were measured
+    double wakingSeconds = 0; ///< the usual latency and wake together
 
     /// The latency is seen on timed commands, and so includes the timing.
     Time latencyOf(const Command& command) const

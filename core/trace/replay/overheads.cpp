@@ -137,7 +137,8 @@ std::vector<Overheads> overheadsOf(const Trace& trace, const std::vector<LaunchC
                        .samplingInLatency = inNanoseconds(samplingInLatency),
                        .samplingInWake = inNanoseconds(samplingInWake),
                        .unsteadiness = std::max(strayingOf(seen.latency), strayingOf(seen.wake)),
-                       .drift = !eventsCost && measured > 0 && traced > 0 ? traced / measured : 1});
+                       .drift = !eventsCost && measured > 0 && traced > 0 ? traced / measured : 1,
+                       .wakingSeconds = std::max(0.0, traced)});
     }
     return all;
 }

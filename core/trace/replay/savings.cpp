@@ -47,6 +47,38 @@ double reachOf(const Trace& trace, const std::vector<const Edit*>& edits)
     return inSeconds(end - start);
 }
 
+/// The changed calls that may have woken a driver's thread, or have been woken by one.
+double wakingsIn(const Trace& trace, const std::vector<const Edit*>& edits)
+{
+    double count = 0;
+    for (const auto* edit : edits)
+        for (const auto& [call, change] : edit->marks())
+            count += trace.calls[call].hasCommand() || isWait(trace, trace.calls[call]);
+    return count;
+}
+
+/// While the host waits, a CPU's workers fall asleep. The system may then wake two on one core, and leave them there
+/// until it next balances its cores. That lasts for seconds and then stops, so a trace may have been spared it.
+double crowdingAfterWaits(const Graph& graph, const std::vector<const Edit*>& edits)
+{
+    constexpr Time balancingPeriod = 4'000'000;
+    const auto& trace = graph.trace;
+    std::vector<bool> goes(trace.calls.size());
+    for (const auto* edit : edits)
+        for (const auto& [call, change] : edit->marks())
+            goes[call] = goes[call] || (edit->changes()[change].removes && !trace.calls[call].hasCommand());
+    Time crowded = 0;
+    for (const auto& stall : graph.stalls)
+        if (stall.inCall && goes[stall.call] && isWait(trace, trace.calls[stall.call])) {
+            const auto& command = trace.commands[graph.edgesOf(stall).back().place];
+            if (const auto& device = trace.deviceOf(command);
+                device.isCpu && trace.workOf(command).kind == WorkKind::Kernel &&
+                occupancyOf(trace.workOf(command), device) * static_cast<double>(device.computeUnits) > 1)
+                crowded += std::min(command.span().length(), balancingPeriod);
+        }
+    return inSeconds(crowded);
+}
+
 bool onlyScales(const Change& change)
 {
     return change.commandScale.seconds != 1 || change.gapScale != 1;
@@ -123,6 +155,7 @@ Amount Savings::withRange(const std::vector<const Edit*>& edits, double expected
         const double unedited = replay(m_graph, steady);
         admit(unedited - worst.get());
         admit(m_base - best.get());
+        admit(expected + crowdingAfterWaits(m_graph, edits));
     } else {
         auto traced = later({.keepsTurns = true}, edits); // what timing costs a GPU is only an estimate
         if (isInDoubt) {
@@ -141,9 +174,12 @@ Amount Savings::withRange(const std::vector<const Edit*>& edits, double expected
     if (!std::ranges::all_of(edits,
                              [](const Edit* edit) { return std::ranges::all_of(edit->changes(), onlyScales); })) {
         const double most = std::max(expected, reachOf(m_graph.trace, edits));
+        const double wakings = wakingsIn(m_graph.trace, edits);
         for (const auto& usual : m_graph.overheads) {
-            admit(expected / usual.unsteadiness / std::max(1.0, usual.drift));
-            admit(std::min(most, expected * usual.unsteadiness / std::min(1.0, usual.drift)));
+            const double waking = std::min(expected, wakings * usual.wakingSeconds);
+            const double atTheCurvesPace = expected - waking + waking / usual.drift;
+            admit(std::min(expected, atTheCurvesPace) / usual.unsteadiness);
+            admit(std::min(most, std::max(expected, atTheCurvesPace) * usual.unsteadiness));
         }
     }
     const double unexplained = std::abs(m_replayed.get() - inSeconds(m_graph.trace.duration));

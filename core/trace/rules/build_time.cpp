@@ -43,6 +43,22 @@ bool canStandIn(const Program& kept, const Program& program, Index build)
     return kept.context == program.context || !kept.launched() || kept.lastLaunch < build;
 }
 
+/// The calls that make a context and its queues, and release them, up to its thread's next context. The program may
+/// load a binary into each context instead.
+void dropContext(const Trace& trace, Edit& edit, Index made)
+{
+    const auto drop = edit.define({.removes = true, .doubtful = true});
+    for (const auto& call : std::span(trace.calls).subspan(made)) {
+        using enum Action;
+        if (call.thread != trace.calls[made].thread)
+            continue;
+        if (call.info().action == CreateContext && trace.indexOf(call) != made)
+            return;
+        if (contains(std::array{CreateContext, CreateQueue, CreateQueueFromList, ReleaseOwner}, call.info().action))
+            edit.apply(drop, trace.indexOf(call));
+    }
+}
+
 } // namespace
 
 Habits buildTime(Facts& facts)
@@ -60,6 +76,7 @@ Habits buildTime(Facts& facts)
         alikeOf(build).anyIsLaunched |= trace.programs[build->program].launched();
     std::map<Index, Habit> repeats;
     std::vector<Index> firsts;
+    std::set<Index> droppedContexts;
     for (const auto* build : builds) {
         const auto& program = trace.programs[build->program];
         auto& [anyIsLaunched, kept] = alikeOf(build);
@@ -73,7 +90,11 @@ Habits buildTime(Facts& facts)
         }
         auto& habit = repeats[trace.calls[build->call].site];
         habit.all.add(build->call, facts.secondsOf(build->call));
-        habit.spansContexts |= !findBy(kept, &Program::context, program.context);
+        if (!findBy(kept, &Program::context, program.context)) {
+            habit.spansContexts = true;
+            if (program.context != none && droppedContexts.insert(program.context).second)
+                dropContext(trace, habit.edit, program.context);
+        }
         habit.edit.remove(build->call);
     }
     auto habits = loadBinaries(facts, firsts);

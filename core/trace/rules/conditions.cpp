@@ -130,7 +130,8 @@ std::string conditionsOf(const Facts& facts, const Habit& habit)
         text += " The program has user events. While one holds a queue back, a call that blocks there never returns.";
     if (habit.spansContexts)
         text += " Each of these builds is in a new context, where no earlier program can run. Keep the first context "
-                "too, or load the first program's binary into the others.";
+                "and its queues "
+                "too, as the saving assumes, or load the first program's binary into the others.";
     if (habit.leavesOrder)
         text += orderToKeep(habit.pattern);
     if (habit.keepsOldBytes)

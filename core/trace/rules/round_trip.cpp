@@ -53,12 +53,12 @@ Habits mapsThatUpload(const Facts& facts)
             continue;
         const auto& command = facts.commandAt(one.call);
         auto& habit = places[facts.trace.calls[one.call].site];
-        if (habit.all.count == 0)
-            habit.edit.define({.onlyEnqueues = true, .commandTakes = Amount()});
         habit.relatedCall = facts.trace.moves[command.data].map;
         habit.relatedCount += one.compared;
-        habit.all.add(one.call, inSeconds(command.span().length()), facts.workAt(one.call).bytes);
-        habit.edit.apply(0, one.call);
+        const double moving = inSeconds(command.span().length());
+        habit.all.add(one.call, moving, facts.workAt(one.call).bytes);
+        habit.edit.apply(Change{.onlyEnqueues = !facts.deviceAt(one.call).sharesHostMemory, .commandLess = {moving}},
+                         one.call);
     }
     return provenAmong(places, Pattern::MapThatUploads);
 }

@@ -179,7 +179,7 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
         return repeats() + " bring what that line brought before. No command has written the buffer since." +
                compared();
     case Pattern::MapThatUploads:
-        return formatted("{} unmap, unchanged, what was mapped for reading and writing at {}.{}", repeats(),
+        return formatted("{} send back, unchanged, what was mapped for reading and writing at {}.{}", repeats(),
                          placeText(trace, habit.relatedCall), compared());
     case Pattern::RoundTrip:
         return formatted(
