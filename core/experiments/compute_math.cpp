@@ -47,11 +47,6 @@ constexpr MathFunction mathFunctions[]{
     {"fp64-pow", "pow on double", [](double x) { return std::pow(x, double{operand}); }},
     {"fp64-convert", "double to float, and back", [](double x) { return x; }}};
 
-bool hasDouble(const DeviceBench& bench)
-{
-    return bench.properties().lists("CL_DEVICE_EXTENSIONS", "cl_khr_fp64");
-}
-
 /// Throws Mismatch. Sums of sines cancel, so the tolerance is of the terms' sizes.
 void checkSum(const MathFunction& function, std::uint64_t loops, std::uint64_t item, float salt, float found)
 {
@@ -70,7 +65,7 @@ void checkSum(const MathFunction& function, std::uint64_t loops, std::uint64_t i
 
 Trial mathTrial(DeviceBench& bench, const MathFunction& function, std::uint64_t amount)
 {
-    const auto* kernel = bench.kernel("functions", "math.cl", formatted("-DDOUBLE={:d}", hasDouble(bench)));
+    const auto* kernel = bench.kernel("functions", "math.cl", mathOptions(bench));
     const auto filling = fillingRange(bench, *kernel);
     const std::uint64_t local = filling.local[0];
     const auto waves = divideUp(amount, mostMathLoops);

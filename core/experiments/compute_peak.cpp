@@ -121,10 +121,22 @@ Trial sustainedSlice(DeviceBench& bench, const Case& point)
     return trial;
 }
 
+/// With a cold cache, these builds would take a quarter of a quick run, one after another. The kernels meanwhile are
+/// timed on the device.
+void buildArithmeticAhead(DeviceBench& bench, const Job& job)
+{
+    for (const auto& type : numberTypes)
+        if (!type.floating || type.bits == 32 || (type.bits == 64 && hasDouble(bench)))
+            bench.buildAhead(programSource("compute.cl"), optionsFor(type, widthsFor(bench, job, type)));
+    bench.buildAhead(programSource("math.cl"), mathOptions(bench));
+}
+
 Variant variant(const NumberType& type, std::function<void(DeviceBench&)> needs = {})
 {
     const auto prepare = [=](DeviceBench& bench, const Case& point) {
         static constexpr std::array<std::uint64_t, 2> chainCounts{12, 6};
+        if (!point.job.dense)
+            buildArithmeticAhead(bench, point.job);
         const auto trialOf = [=, &bench, width = point.x,
                               options = optionsFor(type, widthsFor(bench, point.job, type))](std::size_t shape,
                                                                                              std::uint64_t amount) {
@@ -171,7 +183,7 @@ Notes probeHalf(DeviceBench& bench)
 
 void needsDouble(DeviceBench& bench)
 {
-    if (!bench.properties().lists("CL_DEVICE_EXTENSIONS", "cl_khr_fp64"))
+    if (!hasDouble(bench))
         throw Unsupported("the device has no double precision");
 }
 

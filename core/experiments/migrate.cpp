@@ -163,6 +163,9 @@ Variant variant(const VariantInfo& info, MakeMigration arrange, std::function<vo
 {
     const auto prepare = [=](DeviceBench& bench, const Case& point) {
         const auto probed = probeMigration(bench, arrange, info.name);
+        // On NVIDIA, a small buffer with no other beside it takes 40 µs longer, so the curve would depend on what ran
+        // before it.
+        scribble(bench, bench.freshBuffer(4 * KiB)->mem, 4 * KiB);
         const auto steps = arrange(bench, wholeWords(point.x));
         const bool withUse = !steps.move || probed.behaviour == Behaviour::Deferred;
         auto* pattern = bench.keep<Pattern>();
@@ -210,7 +213,8 @@ Experiments migrateExperiments()
               .reading =
                   "Hold it against the transfers, which are often much faster; where memory is shared, it is a no-op.",
               .counting = bytesOnce,
-              .role = role::migration},
+              .role = role::migration,
+              .method = 2},
          .variants = {variant({"to-host", "to the host", "clEnqueueMigrateMemObjects with CL_MIGRATE_MEM_OBJECT_HOST"},
                               toHost),
                       variant({"to-device", "to the device", "clEnqueueMigrateMemObjects"}, toDevice),

@@ -55,6 +55,16 @@ bool isBrief(const Job& job)
     return job.preset == Preset::Quick && !job.dense;
 }
 
+bool hasDouble(const DeviceBench& bench)
+{
+    return bench.properties().lists("CL_DEVICE_EXTENSIONS", "cl_khr_fp64");
+}
+
+std::string mathOptions(const DeviceBench& bench)
+{
+    return formatted("-DDOUBLE={:d}", hasDouble(bench));
+}
+
 bool hasWideVectors(const DeviceBench& bench)
 {
     return bench.properties().number("CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT") > 1;

@@ -29,6 +29,9 @@ Bytes wholeWords(Bytes size);
 /// A quick run of many experiments, which has time for only a few points of each.
 bool isBrief(const Job& job);
 bool hasWideVectors(const DeviceBench& bench);
+bool hasDouble(const DeviceBench& bench);
+/// For math.cl.
+std::string mathOptions(const DeviceBench& bench);
 
 /// Enough work-items to fill the device, in groups that a CPU's driver spreads over its cores: PoCL hands them out 32
 /// at a time.

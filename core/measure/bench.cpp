@@ -130,6 +130,14 @@ cl_program DeviceBench::program(const std::string& source, const std::string& op
     return built;
 }
 
+void DeviceBench::buildAhead(const std::string& source, const std::string& options)
+{
+    if (m_properties.isCpu() || usableCores() < 8)
+        return;
+    if (auto& program = m_programs[options + '\0' + source]; !program.valid())
+        program = std::async(std::launch::async, cl::buildSource, context(), source, options);
+}
+
 const std::vector<KernelSignature>& DeviceBench::signatures(const std::string& source, const std::string& options,
                                                             const std::string& declared)
 {

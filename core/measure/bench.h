@@ -76,6 +76,8 @@ public:
 
     /// Built once; a build that failed fails again at once. Throws Unsupported without a compiler.
     cl_program program(const std::string& source, const std::string& options = {});
+    /// Starts that build on another thread, if the device has no use for the host's cores and there are many.
+    void buildAhead(const std::string& source, const std::string& options);
     /// What a program declares, found once.
     const std::vector<KernelSignature>& signatures(const std::string& source, const std::string& options,
                                                    const std::string& declared = {});

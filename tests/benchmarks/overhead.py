@@ -18,7 +18,7 @@ WARM_ROUNDS = 2
 def round_of(process: "subprocess.Popen[str]") -> float:
     assert process.stdin and process.stdout
     print(file=process.stdin, flush=True)
-    return float(process.stdout.readline())
+    return float(process.stdout.readline().split()[0])
 
 
 def ratios_of(commands: list[list[str]]) -> list[float]:
