@@ -4,6 +4,7 @@
 #include "model/errors.h"
 #include "trace/flow/data_flow.h"
 #include "trace/read/anonymous.h"
+#include "trace/read/block_writer.h"
 #include "trace/read/device_clock.h"
 #include "trace/read/late_notes.h"
 #include "trace/read/layouts.h"
@@ -37,6 +38,28 @@ class TraceFileTest : public QObject {
         return error.what();
     }
 
+    /// One thread's: a query at 1,000 ns that takes 50, these records, and a query at 2,100 ns.
+    static std::string fileWith(const std::vector<Repeat>& repeats)
+    {
+        BlockWriter out;
+        out.words.resize(page / sizeof(Word));
+        out.begin({});
+        out.note(NoteKind::Functions, {}, "clGetDeviceInfo:oi");
+        out.words.resize(endOfReserve / sizeof(Word));
+        out.begin({.process = 1});
+        const auto query = [&](Word start) {
+            std::ranges::copy(std::array{std::bit_cast<Word>(RecordHead{.words = 5}), start, Word{51}}, out.room(5));
+        };
+        query(1000);
+        for (const auto& repeat : repeats)
+            publish(*out.room(1), repeat);
+        query(2100);
+        FileHead head{.version = formatVersion, .next = out.bytes().size()};
+        fileMagic.copy(head.magic, sizeof head.magic);
+        std::memcpy(out.words.data(), &head, sizeof head);
+        return std::string(out.bytes());
+    }
+
 private Q_SLOTS:
     void versionOneOpensWhole()
     {
@@ -65,6 +88,28 @@ private Q_SLOTS:
         QCOMPARE(summarise(*later, {}, Grouping::BySite).kernels.size(), 0U);
         QCOMPARE(summarise(*later, {}, Grouping::BySite).transfers.size(),
                  summarise(*whole, {}, Grouping::BySite).transfers.size());
+    }
+
+    void aRepeatIsAsLongAsItsOriginalIfThereIsRoom()
+    {
+        const auto trace = opened(fileWith({{.hasReturned = true, .wordsBack = 5},
+                                            {},
+                                            {.hasReturned = true, .wordsBack = 7, .later = 1030},
+                                            {.hasReturned = true, .wordsBack = 8},
+                                            {.hasReturned = true, .wordsBack = 9}}));
+        QCOMPARE(
+            mapped(trace->calls, &Call::span),
+            (std::vector<Span>{{1000, 1050}, {1050, 1100}, {2030, 2080}, {2080, 2100}, {2100, 2100}, {2100, 2150}}));
+        QVERIFY(opened(fileWith({{.wordsBack = 5}}))->calls.at(1).unfinished);
+    }
+
+    void aRepeatOfNoRecordIsDamage()
+    {
+        for (const Word back : {1, 4, 6, 100'000}) {
+            const auto trace = opened(fileWith({{.hasReturned = true, .wordsBack = back}}));
+            QCOMPARE(trace->status, TraceStatus::Truncated);
+            QCOMPARE(trace->calls.size(), 1U);
+        }
     }
 
     void aCutFileKeepsWhatCameBefore()

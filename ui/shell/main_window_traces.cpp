@@ -149,8 +149,9 @@ void MainWindow::openTraces(Strings files)
 
 void MainWindow::measurePrices()
 {
-    if (m_traces.tracing() || m_workspace.running() || m_workspace.discovering())
-        throw InputError("The devices are busy. Try again in a moment.");
+    requireIdleDevices();
+    if (m_workspace.discovering())
+        throw InputError("The devices are still being listed. Try again in a moment.");
     const auto& profile = m_traces.analysis()->profile;
     const auto& inventories = m_workspace.inventories();
     const auto* traced =

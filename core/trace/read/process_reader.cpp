@@ -9,7 +9,6 @@ namespace clscope::trace {
 namespace {
 
 // OpenCL's own values.
-constexpr Word cpuType = 1 << 1;
 constexpr Word outOfOrderBit = 1 << 0;
 constexpr Word profilingBit = 1 << 1;
 constexpr Word programBinaries = 0x1166;

@@ -74,6 +74,9 @@ struct CallRecord {
     std::span<const Word> waits() const { return {words + head().words - head().waits, head().waits}; }
 };
 
+/// OpenCL's own value, among the types in a Device note.
+inline constexpr Word cpuType = 1 << 1;
+
 struct NoteRecord {
     NoteKind note;
     std::array<Word, noteHeadWords - 1> words;

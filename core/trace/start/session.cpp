@@ -143,7 +143,7 @@ private:
         if (hasSamples)
             m_sampler->write(std::bind_front(&OpenTrace::note, &m_trace));
         m_sampler.reset(); // until now, our own new threads would inherit its events
-        if (hasSamples) {
+        if (hasSamples && recorded.usesACpu) {
             const auto [plain, sampled] = measureWaking();
             m_trace.note(NoteKind::Waking, {plain, sampled});
         }

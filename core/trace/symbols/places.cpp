@@ -27,6 +27,8 @@ Recorded recordedIn(const std::string& path, Binaries& binaries)
                 process = {note.words[0], note.words[2] != 0};
             else if (note.note == NoteKind::Module)
                 addOnce(recorded.modules, (modules[{number, note.words[2]}] = note).text);
+            else if (note.note == NoteKind::Device)
+                recorded.usesACpu |= (note.words[1] & cpuType) != 0;
             else if (note.note == NoteKind::Site)
                 for (const Word address : note.as<Word>())
                     if (!(address & pythonFrameBit))

@@ -18,6 +18,7 @@ struct Recorded {
     Strings modules;
     Places places;
     Census census;
+    bool usesACpu = false; ///< as a device
 };
 
 /// Throws InputError.
