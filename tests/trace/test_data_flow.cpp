@@ -351,6 +351,7 @@ private Q_SLOTS:
         };
         QCOMPARE(repeats([](auto& it, Word) { it.reads(0, ms), it.writes(1, ms); }), 9);
         QCOMPARE(repeats([](auto& it, Word) { it.writes(0, ms); }), 0);
+        QCOMPARE(repeats([](auto& it, Word) { it.transfer(down, {1, true, 0, 8}, ms, 9); }), 0); // into the same memory
         QCOMPARE(repeats([](auto& it, Word) { it.launch(ms, 1, {.unknown = true}); }), 0);
         QCOMPARE(repeats([](auto& it, Word round) { it.trace->moves.back().host += round * MiB; }), 0);
         QCOMPARE(repeats([](auto& it, Word round) { it.trace->moves.back().hashes.whole += round > 8; }), 0);

@@ -44,6 +44,31 @@ private Q_SLOTS:
         VERIFY_NEAR(savingOf(profile, "paged-transfers"), 40 * (6e-3 - 335e-6 - 50e-6));
     }
 
+    void nearlyEqualSizesShareABuffer()
+    {
+        MadeUpTrace run;
+        run.repeat(20, [round = 0](auto& it) mutable {
+            const auto scratch = it.buffer(++round % 4 ? MiB : MiB - KiB, ms);
+            it.writes(scratch, us), it.release(scratch, ms);
+        });
+        QCOMPARE(findingIn(run.profile(curves), "buffer-churn").count, 20U);
+    }
+
+    void aRepeatInEachFramesNewBufferNeedsNoFlags()
+    {
+        MadeUpTrace run;
+        run.repeat(20, [round = Word{0}](auto& it) mutable {
+            const auto frame = it.buffer(MiB);
+            it.at(2).transfer(Direction::Upload, it.whole(frame), ms, ++round);
+            it.at(3).transfer(Direction::Upload, it.whole(frame), ms, round);
+            it.at(1).reads(frame, us), it.release(frame, us);
+        });
+        const auto finding = findingIn(run.profile(curves), "repeated-upload");
+        VERIFY_CONTAINS(finding.text,
+                        "at app.cpp:43 send what the buffer already holds, from the upload at app.cpp:42.");
+        QCOMPARE(finding.fix, "Upload it once, and again only when it changes.");
+    }
+
     void aSpanPricesItsPartOfALongerHabit()
     {
         MadeUpTrace run;

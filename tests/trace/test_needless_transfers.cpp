@@ -61,7 +61,7 @@ private:
         case 0: run.finish(), drain(); break;
         case 1:
             if (const Word value = below(2); !m_inUse[block])
-                m_host[block] = {value, value};
+                m_host[block] = {value, value}, m_changedAt[block] = static_cast<Index>(run.trace->calls.size());
             break;
         case 2: launch(); break;
         case 8: copy(); break;
@@ -110,8 +110,9 @@ private:
                 m_kept[call] = m_host[block];
             });
         } else if (needless->second.why == Needless::Why::AlreadyOnHost) {
-            m_queue.emplace_back([=, this] {
-                std::copy_n((m_kept[call] = m_kept[needless->second.origin]).begin(), host.size(), host.begin());
+            m_queue.emplace_back([=, this, origin = needless->second.origin, changedAt = m_changedAt[block]] {
+                std::copy_n((m_kept[call] = m_kept[origin]).begin(), changedAt > origin ? host.size() : 0,
+                            host.begin());
             });
         } else if (const auto origin = needless->second.origin; origin != none) { // the data is on the device
             const auto move = run.trace->moves[run.trace->commandOf(run.trace->calls[origin]).data];
@@ -139,7 +140,8 @@ private:
     std::array<Data, 3> m_device{};
     std::array<Data, 3> m_host{};
     std::array<bool, 3> m_inUse{};
-    std::map<Index, Data> m_kept; ///< the host's second copies, by call
+    std::array<Index, 3> m_changedAt{}; ///< by the host itself, before this call
+    std::map<Index, Data> m_kept;       ///< the host's second copies, by call
     std::vector<std::function<void()>> m_queue;
 };
 

@@ -94,7 +94,7 @@ private Q_SLOTS:
     {
         const auto trace = opened(fileWith({{.hasReturned = true, .wordsBack = 5},
                                             {},
-                                            {.hasReturned = true, .wordsBack = 7, .later = 1030},
+                                            {.hasReturned = true, .wordsBack = 7, .later = 1031},
                                             {.hasReturned = true, .wordsBack = 8},
                                             {.hasReturned = true, .wordsBack = 9}}));
         QCOMPARE(

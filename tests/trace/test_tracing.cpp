@@ -147,6 +147,12 @@ private Q_SLOTS:
         }
     }
 
+    void aCrashInARepeatedCallNamesIt()
+    {
+        for (const std::string pause : {"0", "100000"})
+            VERIFY_CONTAINS(traced(home, "scenes crash-in-a-repeat " + pause).errors, "died in clSetKernelArg");
+    }
+
     void aLimitEndsTheRecordingAndNotTheProgram()
     {
         for (const std::string limited : {"clscope trace --max-size 2M", "ulimit -f 2048; clscope trace"}) {

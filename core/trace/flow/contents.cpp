@@ -200,8 +200,7 @@ void Contents::download(const Crossing& download)
         known != state.versions.end() && known->second.size == download.range.size && download.range.exact &&
         isCurrent(download.range.memory, known->second))
         state.changesUnseen |= known->second.hashes.differFrom(download.hashes);
-    if (!memory.needsNoCommand && !memory.byAddress && !m_waits.isMapped(download.range.memory) &&
-        download.range.size > fewBytes && m_trace.calls[download.call].info().action == Action::Read)
+    if (m_trace.calls[download.call].info().action == Action::Read)
         compareWithLastFetched(download);
     const auto* held = versionAt(download.range, download.hashes);
     bool isALook = false; // at a part of what is known
@@ -219,17 +218,21 @@ void Contents::download(const Crossing& download)
 
 void Contents::compareWithLastFetched(const Crossing& download)
 {
-    auto& state = m_states[download.range.memory];
-    auto& [last, writes] = state.lastFetched[{download.range.offset, Index{m_trace.calls[download.call].site}}];
-    const auto& [sampled, whole] = download.hashes;
-    const bool repeats = sampled && sampled == last.hashes.sampled && download.range.size == last.size &&
-                         download.host == last.host && writes == state.writes &&
-                         isCurrent(download.range.memory, last) &&
-                         confirm(download, last, Needless::Why::AlreadyOnHost, none);
-    last = {download.range.size, {sampled, whole || !repeats ? whole : last.hashes.whole},
-            whole != 0,          true,
-            download.call,       download.host};
-    writes = state.writes;
+    const auto& [call, range, hashes, device, host] = download;
+    const auto& memory = m_trace.memories[range.memory];
+    const auto writes = m_states[range.memory].writes;
+    const auto last = m_fetched.find(host);
+    const bool repeats = last != m_fetched.end() && last->second.range == range && last->second.writes == writes &&
+                         last->second.hashes.sampled == hashes.sampled && isCurrent(range.memory, last->second) &&
+                         m_trace.calls[last->second.call].site == m_trace.calls[call].site &&
+                         confirm(download, last->second, Needless::Why::AlreadyOnHost, none);
+    const Word whole = hashes.whole || !repeats ? hashes.whole : last->second.hashes.whole;
+    // An image's pixels fill no more than the image, and a rectangle's rows may lie anywhere.
+    const Bytes extent = range.exact || hashes.sampled ? range.size : everywhere - host;
+    overlapping(m_fetched, {.offset = host, .size = extent}, [](Word, const Fetched&) { return true; });
+    if (hashes.sampled && range.size > fewBytes && !memory.needsNoCommand && !memory.byAddress &&
+        !m_waits.isMapped(range.memory))
+        m_fetched[host] = {{range.size, {hashes.sampled, whole}, hashes.whole != 0, true, call, host}, range, writes};
 }
 
 void Contents::hold(const Crossing& crossing, bool downloaded)
@@ -281,7 +284,6 @@ void Contents::write(const Range& range, Index call, bool surely)
 void Contents::discard(Index memory)
 {
     m_states[memory].lastSent.clear();
-    m_states[memory].lastFetched.clear();
     for (const auto& [offset, unread] : std::exchange(m_states[memory].unread, {}))
         lose(memory, unread, true);
 }

@@ -31,16 +31,15 @@ private:
         Index call;
         bool isPart = false; ///< the rest of that upload has been overwritten, or lies apart
     };
-    struct Fetched {
-        Version version;
+    struct Fetched : Version {
+        Range range;
         Index writes;
     };
     struct State {
         std::map<Bytes, Version> versions; ///< by offset
         std::map<Bytes, Unread> unread;
-        std::map<std::pair<Bytes, Index>, Word> lastSent;       ///< by offset and site
-        std::map<std::pair<Bytes, Index>, Fetched> lastFetched; ///< the same
-        Index allOverwritten = 0;                               ///< versions from before this call may be gone
+        std::map<std::pair<Bytes, Index>, Word> lastSent; ///< by offset and site
+        Index allOverwritten = 0;                         ///< versions from before this call may be gone
         Index writes = 0;
         bool wasRead = false;
         bool changesUnseen = false; ///< a download has shown other data than it was known to hold
@@ -91,6 +90,7 @@ private:
     const WaitAudit& m_waits;
     std::vector<State> m_states;                 ///< by memory
     std::unordered_map<Word, Crossing> m_byHash; ///< the last crossing of each large piece of data
+    std::map<Word, Fetched> m_fetched;           ///< by address: the downloads that no other has overwritten
     Arrivals m_arrivals;
     std::vector<Index> m_unknown;                  ///< calls that may have touched anything
     std::map<Index, Comparisons> m_comparisons;    ///< by site

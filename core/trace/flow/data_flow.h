@@ -12,7 +12,7 @@ struct Needless {
         InAnotherBuffer, ///< a buffer that nothing writes holds them, or did
         CameFromThere,   ///< they were downloaded, and neither side has changed them
         OnlyRead,        ///< an unmap sends back what its map brought
-        AlreadyOnHost,   ///< a download brings what its line brought the last time, and nothing has written since
+        AlreadyOnHost,   ///< a download brings what its line last brought there, and nothing has written since
         NeverRead,       ///< an upload that is overwritten or released first
         NeverSeen,       ///< a download that another overwrites before any wait
     };

@@ -170,7 +170,7 @@ struct Repeat {
     Word words : 10 = 1;
     Word hasReturned : 1 = 0;
     Word wordsBack : 17 = 0;         ///< to that one's record; 0 if this stands for no call
-    Word later : repeatTimeBits = 0; ///< than that one's start; 0 for right after its thread's last call
+    Word later : repeatTimeBits = 0; ///< than that one's start, plus one; 0 for right after its thread's last call
 };
 static_assert(sizeof(Repeat) == 8 && largestBlock / sizeof(Word) <= 1 << 17);
 

@@ -153,7 +153,7 @@ Word RecordStream::startAfter(const Word* record) const
         length = head.words;
         const Word later = head.kind == repeatKind ? std::bit_cast<Repeat>(*record).later : 0;
         if (const Word* original = later ? originalOf(record) : nullptr)
-            return original[1] + later;
+            return original[1] + later - 1;
         if (head.kind < repeatKind)
             return end - record > 1 ? record[1] : 0;
     }
@@ -170,8 +170,8 @@ bool RecordStream::expand(const Word* repeat)
     if (given.later || !m_nextStart)
         m_nextStart = startAfter(repeat);
     const Word next = *m_nextStart;
-    const Word start = m_repeated[1] =
-        given.later ? original[1] + given.later : std::max(m_latest, std::min(m_busyUntil, next ? next : m_lastEnd));
+    const Word start = m_repeated[1] = given.later ? original[1] + given.later - 1
+                                                   : std::max(m_latest, std::min(m_busyUntil, next ? next : m_lastEnd));
     const Word untilNext = std::max(start, next) - start;
     m_repeated[2] = std::bit_cast<Word>(
         Outcome{given.hasReturned ? std::min<Word>(std::bit_cast<Outcome>(original[2]).elapsed, untilNext + 1) : 0});

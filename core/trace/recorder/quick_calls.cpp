@@ -75,11 +75,20 @@ bool holds(const Word* record, const Call& call, const Payload& payload)
     return same;
 }
 
-/// It stands for no call if the record is too old. A call's start is 0 while the clock has not been read.
+/// A call's start is 0 while the clock has not been read.
+Word laterThan(const Word* record, const Call& call)
+{
+    return call.start ? call.start - record[1] + 1 : 0;
+}
+
+bool isTooOld(const Word* record, const Call& call)
+{
+    return laterThan(record, call) >> repeatTimeBits;
+}
+
 Repeat repeatOf(const Word* record, const Word* place, const Call& call)
 {
-    const Word later = call.start ? std::max<Word>(1, call.start - record[1]) : 0;
-    return later >> repeatTimeBits ? Repeat{} : Repeat{.wordsBack = static_cast<Word>(place - record), .later = later};
+    return {.wordsBack = static_cast<Word>(place - record), .later = laterThan(record, call)};
 }
 
 void forward(Call& call, Payload& payload)
@@ -139,6 +148,8 @@ bool makeAsRepeat(Call& call, Payload& payload)
     // Among threads, the order of calls matters, and another may keep this one out of the driver.
     const bool isAmongOthers = hasThreads() || thread.depth > 1;
     call.start = isAmongOthers || !original.followsClosely ? thread.clock.read() : 0;
+    if (isTooOld(record, call))
+        return false;
     Word* place = thread.output.room(1);
     auto repeat = repeatOf(record, place, call);
     publish(*place, repeat);
@@ -146,7 +157,8 @@ bool makeAsRepeat(Call& call, Payload& payload)
     call.end = isAmongOthers ? thread.clock.read() : call.start;
     if (!holds(record, call, payload)) {
         record = recordOf(originalFor(call, payload), call);
-        repeat = record && holds(record, call, payload) ? repeatOf(record, place, call) : Repeat{};
+        repeat = record && holds(record, call, payload) && !isTooOld(record, call) ? repeatOf(record, place, call)
+                                                                                   : Repeat{};
     }
     if (repeat.wordsBack && call.succeeded() && call.end - call.start <= longestRepeated &&
         thread.output.isLatest(place)) {

@@ -1,8 +1,6 @@
 // Buffers of about one size that are made and released in a loop.
 #include "trace/rules/rule.h"
 
-#include <bit>
-
 namespace clscope::trace {
 namespace {
 
@@ -16,11 +14,27 @@ struct Churn {
     Index lastCreation = 0;
 };
 
-/// Sizes within a quarter of each other could share a buffer.
-Bytes sizeClassOf(Bytes size)
+/// One that stands for the host's own memory cannot be made beforehand.
+bool couldBeKept(const Memory& memory)
 {
-    const auto dropped = std::max<int>(0, static_cast<int>(std::bit_width(size)) - 3);
-    return size >> dropped << dropped;
+    return memory.released != none && memory.bytes > 0 && memory.firstUse != none &&
+           (!memory.needsNoCommand || memory.byAddress);
+}
+
+/// By site and size: the least of the sizes that could share a buffer with it, for they are within a quarter of that.
+std::map<std::pair<Index, Bytes>, Bytes> sizeClassesOf(const Trace& trace)
+{
+    std::map<std::pair<Index, Bytes>, Bytes> classes;
+    for (const auto& memory : trace.memories)
+        if (couldBeKept(memory))
+            classes[{Index{trace.calls[memory.created].site}, memory.bytes}];
+    std::pair<Index, Bytes> first{none, 0};
+    for (auto& [key, least] : classes) {
+        if (key.first != first.first || key.second > first.second + first.second / 4)
+            first = key;
+        least = first.second;
+    }
+    return classes;
 }
 
 /// In the host's memory, a kernel waits for each fresh page that it touches. The curve is of one thread. The cores take
@@ -81,13 +95,13 @@ Habits bufferChurn(Facts& facts)
 {
     const auto& trace = facts.trace;
     std::map<std::pair<SiteOnDevice, Bytes>, Churn> churns;
+    const auto classes = sizeClassesOf(trace);
     for (const auto& memory : trace.memories) {
-        // One that stands for the host's own memory cannot be made beforehand.
-        if (memory.released == none || memory.bytes == 0 || memory.firstUse == none ||
-            (memory.needsNoCommand && !memory.byAddress))
+        if (!couldBeKept(memory))
             continue;
-        auto& churn = churns[{facts.placeOf(trace.calls[memory.created], facts.commandAt(memory.firstUse)),
-                              sizeClassOf(memory.bytes)}];
+        const auto& made = trace.calls[memory.created];
+        auto& churn = churns[{facts.placeOf(made, facts.commandAt(memory.firstUse)),
+                              classes.at({Index{made.site}, memory.bytes})}];
         ++churn.everMade;
         churn.firstRelease = std::min(churn.firstRelease, memory.released);
         churn.lastCreation = memory.created;

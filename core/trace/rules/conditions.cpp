@@ -145,9 +145,9 @@ std::string conditionsOf(const Facts& facts, const Habit& habit)
              call.hasCommand() && facts.workAt(habit.all.call).image)
         text += " For an image, use the matching call, such as clEnqueueCopyImage or clEnqueueWriteImage.";
     if (trace.calls[habit.all.call].info().action == Action::Unmap &&
-        (habit.pattern == Pattern::RepeatedUpload || habit.pattern == Pattern::RoundTrip))
-        text += " The upload is an unmap, which can go only with its map. Where the host just reads, keep both, and "
-                "map with CL_MAP_READ.";
+        contains(std::array{Pattern::RepeatedUpload, Pattern::RepeatInNewBuffer, Pattern::RoundTrip}, habit.pattern))
+        text += " The upload is an unmap, which can go only with its map. The saving assumes that the host's work "
+                "between the two goes as well. Where the host just reads, keep both, and map with CL_MAP_READ.";
     if (habit.mayBeChance)
         text += " The upload is not seen to come from the download's memory. If the bytes are equal only by chance, "
                 "both must stay.";
@@ -157,7 +157,7 @@ std::string conditionsOf(const Facts& facts, const Habit& habit)
     if (habit.besideEdits)
         text += " The host does change a few of these bytes now and then, so the upload cannot leave the loop.";
     if (habit.restsOnConst)
-        text += " The kernels take the buffer as const; if one writes it all the same, the transfer must stay.";
+        text += " Some kernels take the buffer as const; if one writes it all the same, the transfer must stay.";
     if (habit.freesMemory)
         text += " Buffers are released between these launches, and without any wait they can pile up. So reuse them, "
                 "or still wait every few steps.";

@@ -99,11 +99,12 @@ Remedy remedyFor(Pattern pattern)
             "    process(queue, buffer);"};
     case Pattern::RepeatedDownload:
         return {"unused-transfer", "Unchanged data is downloaded again",
-                "Download it once, and again only after a command has written the buffer. If anything else writes to "
-                "the host's copy in between, keep a second copy there, and restore the first from that.",
-                "if (buffer_was_written) {\n"
-                "    clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL);\n"
-                "    buffer_was_written = 0;\n"
+                "Leave out a download only where the last one to that address was of the same buffer, offset and size, "
+                "and no command has written the buffer since. If anything else writes to the host's copy in between, "
+                "keep a second copy there, and restore the first from that.",
+                "if (!copy->is_current) { /* clear it when its buffer is written, or it is to hold other data */\n"
+                "    clEnqueueReadBuffer(queue, buffer, CL_TRUE, offset, size, copy->data, 0, NULL, NULL);\n"
+                "    copy->is_current = 1;\n"
                 "}"};
     case Pattern::MapThatUploads:
         return {"round-trip", "A map for writing sends back unchanged data",

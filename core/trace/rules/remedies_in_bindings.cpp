@@ -45,9 +45,9 @@ const char* inPython(Pattern pattern)
                "for step in range(steps):\n"
                "    process(queue, table_on_device)";
     case Pattern::RepeatedDownload:
-        return "if buffer_was_written:\n"
-               "    cl.enqueue_copy(queue, data, buffer)\n"
-               "    buffer_was_written = False";
+        return "if not copy.is_current:  # clear it when its buffer is written, or it is to hold other data\n"
+               "    cl.enqueue_copy(queue, copy.data, buffer)\n"
+               "    copy.is_current = True";
     case Pattern::MapThatUploads:
         return "data, _ = cl.enqueue_map_buffer(queue, buffer, cl.map_flags.READ, offset, shape, dtype)";
     case Pattern::RoundTrip:
@@ -178,8 +178,9 @@ const char* inCpp(Pattern pattern)
                "for (int step = 0; step < steps; ++step)\n"
                "    process(queue, buffer);";
     case Pattern::RepeatedDownload:
-        return "if (std::exchange(bufferWasWritten, false))\n"
-               "    queue.enqueueReadBuffer(buffer, CL_TRUE, 0, size, data);";
+        return "// clear the flag when its buffer is written, or it is to hold other data\n"
+               "if (!std::exchange(copy.isCurrent, true))\n"
+               "    queue.enqueueReadBuffer(buffer, CL_TRUE, offset, size, copy.data);";
     case Pattern::MapThatUploads:
         return "const void* data = queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ, offset, size);";
     case Pattern::RoundTrip:

@@ -6,15 +6,19 @@ namespace {
 
 /// Of one line.
 struct Repeats {
-    std::set<std::pair<Index, Bytes>> targets; ///< that hold the data already
-    std::vector<Index> inNewBuffers;           ///< calls
+    std::set<std::tuple<Index, Index, Bytes>> targets; ///< that hold the data already: release, memory and offset
+    std::vector<Index> inNewBuffers;                   ///< calls
 };
 
 void addInPlace(const Facts& facts, Habit& habit, Repeats& line, const Needless& one)
 {
     habit.pattern = Pattern::RepeatedUpload;
-    line.targets.emplace(one.memory, facts.trace.moves[facts.commandAt(one.call).data].target.offset);
-    habit.mostAtOnce = line.targets.size();
+    auto& targets = line.targets;
+    targets.erase(targets.begin(), targets.lower_bound({one.call, 0, 0}));
+    targets.emplace(facts.trace.memories[one.memory].released, one.memory,
+                    facts.trace.moves[facts.commandAt(one.call).data].target.offset);
+    habit.mostAtOnce = std::max<std::uint64_t>(habit.mostAtOnce, targets.size());
+    habit.relatedCall = facts.trace.calls[one.origin].site == facts.trace.calls[one.call].site ? none : one.origin;
 }
 
 void addInNewBuffer(const Facts& facts, Habit& habit, Repeats& line, const Needless& one)

@@ -171,12 +171,16 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
     case Pattern::ScalarReads:
         return formatted("{} at {} each stop the queue for {}, to bring one value back.", sized("blocking read"), where,
                          each);
-    case Pattern::RepeatedUpload: return repeats() + " send what the buffer already holds." + compared();
+    case Pattern::RepeatedUpload:
+        return repeats() + " send what the buffer already holds" +
+               (habit.relatedCall == none ? "." : ", from the upload at " + placeText(trace, habit.relatedCall) + ".") +
+               compared();
     case Pattern::RepeatInNewBuffer:
         return formatted("{} fill a new {} with what an earlier one held. No command changes either.{}", repeats(),
                          memory, compared());
     case Pattern::RepeatedDownload:
-        return repeats() + " bring what that line brought before. No command has written the buffer since." +
+        return repeats() +
+               " bring what that line last brought to the same address. No command has written the buffer since." +
                compared();
     case Pattern::MapThatUploads:
         return formatted("{} send back, unchanged, what was mapped for reading and writing at {}.{}", repeats(),

@@ -357,6 +357,15 @@ void arguments()
     clFinish(queue);
 }
 
+/// The same call fails at last, after a pause of `amount` µs.
+void crashInARepeat()
+{
+    for (int round = 0; round <= 100; ++round) {
+        ::usleep(round == 100 ? static_cast<useconds_t>(amount) : 0);
+        clSetKernelArg(kernel, 0, sizeof(cl_mem), round == 100 ? reinterpret_cast<cl_mem*>(8) : &buffer);
+    }
+}
+
 void launchInBatches()
 {
     static long launches = 0;
@@ -387,6 +396,7 @@ int main(int argc, char** argv)
         {"fails-in-a-loop", failsInALoop},
         {"leaked-parts", leakedParts},
         {"bad-build", [] { build("kernel void k() { <b>=typo; }", "-DNAME=<b>|\x1b[1m"); }},
+        {"crash-in-a-repeat", crashInARepeat},
         {"arguments", arguments},
         {"calls", [] { repeat([] { clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer); }); }},
         {"launches", [] { repeat(launchInBatches); }},
