@@ -31,19 +31,20 @@ const Point* headlineIn(const Run& run, const Series& series)
                : headlineOf(run.experimentOf(series), series);
 }
 
-/// The vital's own variant; or else the best at the largest size that any reached, where a cache helps least.
-const Series* leaderOf(const Run& run, const Group& curves, const Vital& vital)
+/// The vital's own variant; or else the best at the largest size that half of them reached, where a cache helps least.
+const Series* leaderOf(const Run& run, Group curves, const Vital& vital)
 {
-    const Series* leader = nullptr;
-    const auto rank = [&](const Series& series) {
-        const auto* point = headlineIn(run, series);
-        return std::pair(point->x, point->value);
-    };
-    for (const auto* series : curves)
-        if (headlineIn(run, *series) && (!vital.variant || series->variant == vital.variant) &&
-            (!leader || rank(*series) > rank(*leader)))
-            leader = series;
-    return leader;
+    std::erase_if(curves, [&](const Series* one) {
+        return !headlineIn(run, *one) || (vital.variant && one->variant != vital.variant);
+    });
+    if (curves.empty())
+        return nullptr;
+    auto ends = mapped(curves, [&](const Series* one) { return headlineIn(run, *one)->x; });
+    std::ranges::sort(ends);
+    return std::ranges::max(curves, {}, [shared = ends[ends.size() / 2]](const Series* one) {
+        const auto* point = findBy(one->points, &Point::x, shared);
+        return point ? point->value : std::nullopt;
+    });
 }
 
 void explainAbsence(Tile& tile, const Run& run, const Group& curves)

@@ -46,22 +46,27 @@ bool clearlyAbove(const Point& a, const Point& b)
 
 std::string onRectangles(const Feature& feature)
 {
-    const auto* packed = feature.with(trait::pinned);
-    if (!packed || !feature.with(trait::baseline))
-        return {};
-    std::string text = "Packing rows by hand is no faster than clEnqueueWriteBufferRect at any width measured.";
-    Strings widths;
-    double most = 0;
-    for (const auto* rectangle : Feature::measured(feature.with(trait::baseline)))
-        if (const auto* byHand = findBy(packed->points, &Point::x, rectangle->x);
-            byHand && byHand->value && clearlyAbove(*byHand, *rectangle)) {
-            widths.push_back(formatBytes(rectangle->x.value_or(0)));
-            most = std::max(most, *byHand->value / *rectangle->value);
-        }
-    return widths.empty() ? text
-                          : formatted("Pack rows of {} by hand before an upload: that is up to {:.1f}× as fast as "
-                                      "clEnqueueWriteBufferRect.",
-                                      sentenceList(widths), most);
+    Strings sentences;
+    for (const auto& [verb, call] :
+         {std::pair{"write", "clEnqueueWriteBufferRect"}, {"read", "clEnqueueReadBufferRect"}}) {
+        const auto* whole = findBy(feature.series, &Series::variant, verb + std::string("-rect"));
+        const auto* packed = findBy(feature.series, &Series::variant, verb + std::string("-packed"));
+        if (!whole || !packed)
+            continue;
+        Strings widths;
+        double most = 0;
+        for (const auto* rectangle : Feature::measured(*whole))
+            if (const auto* byHand = findBy((*packed)->points, &Point::x, rectangle->x);
+                byHand && byHand->value && clearlyAbove(*byHand, *rectangle)) {
+                widths.push_back(formatBytes(rectangle->x.value_or(0)));
+                most = std::max(most, *byHand->value / *rectangle->value);
+            }
+        sentences.push_back(widths.empty()
+                                ? formatted("Packing rows by hand is no faster than {} at any width measured.", call)
+                                : formatted("Pack rows of {} by hand: that is up to {:.1f}× as fast as {}.",
+                                            sentenceList(widths), most, call));
+    }
+    return join(sentences, " ");
 }
 
 std::string onImages(const Feature& feature)

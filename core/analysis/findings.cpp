@@ -38,10 +38,12 @@ std::optional<Bytes> largestShared(const Series& a, const Series& b)
 std::string cacheFinding(const Series& latency)
 {
     Strings parts;
-    for (const auto& level : cacheLevels(latency))
-        parts.push_back(level.isMemory
-                            ? formatValue(level.nanoseconds, "ns") + " from memory"
-                            : formatted("{} up to {}", formatValue(level.nanoseconds, "ns"), formatBytes(level.upTo)));
+    for (const auto& level : cacheLevels(latency)) {
+        const auto time = level.seen.high > 1.2 * level.seen.low // then it is more of a slope
+                              ? formatNumber(level.seen.low) + "–" + formatValue(level.seen.high, "ns")
+                              : formatValue(level.nanoseconds, "ns");
+        parts.push_back(time + (level.isMemory ? " from memory" : " up to " + formatBytes(level.upTo)));
+    }
     return parts.empty() ? "" : "A load takes " + sentenceList(parts) + ".";
 }
 

@@ -124,9 +124,10 @@ std::vector<CacheLevel> cacheLevels(const Series& latency)
     for (const auto& plateau : plateaus) {
         // A lone point is on a slope between two levels, unless it is past all caches.
         const bool isMemory = !hasNote(plateau.back()->notes, note::cached);
+        const auto values = mapped(plateau, [](const Point* point) { return *point->value; });
         if (isMemory || *plateau.back()->x >= 2 * *plateau.front()->x)
-            levels.push_back({*plateau.back()->x,
-                              median(mapped(plateau, [](const Point* point) { return *point->value; })), isMemory});
+            levels.push_back(
+                {*plateau.back()->x, median(values), isMemory, {std::ranges::min(values), std::ranges::max(values)}});
     }
     return levels;
 }

@@ -40,6 +40,7 @@ struct CacheLevel {
     Bytes upTo;
     double nanoseconds;
     bool isMemory;
+    Interval seen = {}; ///< of its points
 };
 
 /// The plateaus of a latency curve.

@@ -136,7 +136,7 @@ Variant variant(const NumberType& type, std::function<void(DeviceBench&)> needs 
     const auto prepare = [=](DeviceBench& bench, const Case& point) {
         static constexpr std::array<std::uint64_t, 2> chainCounts{12, 6};
         if (!point.job.dense)
-            buildArithmeticAhead(bench, point.job);
+            bench.remember("arithmetic builds", [&] { return buildArithmeticAhead(bench, point.job), true; });
         const auto trialOf = [=, &bench, width = point.x,
                               options = optionsFor(type, widthsFor(bench, point.job, type))](std::size_t shape,
                                                                                              std::uint64_t amount) {

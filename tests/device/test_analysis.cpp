@@ -333,6 +333,29 @@ private Q_SLOTS:
         QVERIFY(matchesSearch(row, " COARSE") && matchesSearch(row, "device_svm") && !matchesSearch(row, "fp64"));
     }
 
+    void captionsNameBothDirectionsAndASlope()
+    {
+        auto run = planRun({.selectors = {"transfer.rect", "memory.latency"}}, describe(builtInExperiments()),
+                           {{.id = "0:0"}});
+        const std::map<std::string, Samples> values{{"write-rect", {10}},
+                                                    {"write-packed", {10}},
+                                                    {"read-rect", {1}},
+                                                    {"read-packed", {7}},
+                                                    {"random", {20, 21, 190, 250}}};
+        for (auto& series : run.series) {
+            for (const double value : values.at(series.variant))
+                series.points.push_back({.x = 16 << 2 * series.points.size(),
+                                         .status = Status::Ok,
+                                         .notes = {{note::cached}},
+                                         .value = value});
+            settle(series);
+        }
+        const auto findings = join(mapped(deviceFindings(run, run.devices[0]), &Paragraph::text), " ");
+        VERIFY_CONTAINS(findings, "A load takes 20.5 ns up to 64 B and 190–250 ns up to 1 KiB.");
+        VERIFY_CONTAINS(findings, "no faster than clEnqueueWriteBufferRect");
+        VERIFY_CONTAINS(findings, "up to 7.0× as fast as clEnqueueReadBufferRect");
+    }
+
     void outliersNeedThreeOfAModelAndNameAFailure()
     {
         QCOMPARE(findOutliers({simulate(), simulate(3)}, 5).devices, 0U);

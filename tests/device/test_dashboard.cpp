@@ -49,6 +49,14 @@ private Q_SLOTS:
         QCOMPARE(std::round(*fp32Limit(card)), 66908.0);
     }
 
+    void aRouteDoesNotLeadForHavingGoneFurther()
+    {
+        auto run = *SimulatedLinks()();
+        run.series[1].points.pop_back();
+        run.series.push_back(run.series[1]);
+        QCOMPARE(dashboardOf(run, run.devices[0])[0].detail, "pinned, direct, at 64 MiB");
+    }
+
     void aTileHasItsShareOfTheLinkAndNoneAboveIt()
     {
         auto run = onLink("32.0 GT/s PCIe", 16);

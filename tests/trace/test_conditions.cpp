@@ -258,7 +258,7 @@ private Q_SLOTS:
             if (step % 20 == 0)
                 run.on(0, 1).transfer(down, run.whole(0), 20 * us);
         }
-        VERIFY_CONTAINS(findingIn(run.profile(curves), "finish-per-launch").fix, "Keep the other 20 waits");
+        VERIFY_CONTAINS(findingIn(run.profile(curves), "finish-per-launch").fix, "In this run, 20 waits did");
     }
 
     void anImageNeedsOtherCalls()

@@ -86,6 +86,10 @@ private Q_SLOTS:
                                   "printing-in-a-made-kernel",
                                   "table-that-is-given-up",
                                   "table-behind-an-event",
+                                  "image-with-new-rows",
+                                  "padded-image-that-changes",
+                                  "rectangle-that-changes",
+                                  "rectangle-that-moves",
                                   "status-checked"})
             QTest::newRow(scene) << "";
         QTest::newRow("round-trip") << "round-trip 39";
@@ -99,12 +103,15 @@ private Q_SLOTS:
         QTest::newRow("copied-table") << "repeated-upload 39";
         QTest::newRow("copied-image") << "repeated-upload 39";
         QTest::newRow("image-in-other-shapes") << "repeated-upload 36";
-        for (const char* scene : {"table-that-is-migrated", "table-that-is-looked-at", "table-beside-an-idle-event"})
+        for (const char* scene : {"table-that-is-migrated", "table-that-is-looked-at", "table-beside-an-idle-event",
+                                  "table-with-a-rectangle-looked-at", "rectangle", "padded-image"})
             QTest::newRow(scene) << "repeated-upload 39";
         for (const char* scene : {"beside-an-unused-macro", "waited-by-a-marker"})
             QTest::newRow(scene) << "finish-per-launch 40";
         QTest::newRow("turns-with-constants") << "finish-per-launch 39";
         QTest::newRow("fetched-table") << "unused-transfer 39";
+        QTest::newRow("round-trip-of-a-rectangle") << "round-trip 40";
+        QTest::newRow("unread-image") << "unused-transfer 40";
         QTest::newRow("unread") << "unused-transfer 40";
         QTest::newRow("beside-a-printing-kernel") << "finish-per-launch 40";
         QTest::newRow("beside-fine-grain") << "finish-per-launch 40";

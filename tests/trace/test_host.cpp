@@ -2,6 +2,7 @@
 #include "trace/tracing.h"
 
 #include "trace/read/reader.h"
+#include "trace/symbols/source_lines.h"
 
 using namespace clscope;
 
@@ -29,6 +30,15 @@ private Q_SLOTS:
         QCOMPARE(loop["iterations"], 100);
         QCOMPARE(loop["slowest"]["iteration"], 61);
         VERIFY_CONTAINS(loop["slowest"]["difference"].toString().toStdString(), "the host's work before hosts.cpp:");
+    }
+
+    void aFunctionIsNamedWithoutItsTypes()
+    {
+        QCOMPARE(trace::functionName("_ZN5Scene6uploadEi"), "Scene::upload");
+        QCOMPARE(trace::functionName("_ZN5SceneclEi"), "Scene::operator()");
+        QCOMPARE(trace::functionName("_ZN5ScenelsEi"), "Scene::operator<<");
+        QCOMPARE(trace::functionName("operator()"), "operator()");
+        QCOMPARE(trace::functionName("operator_of"), "operator_of");
     }
 
     void markedRangesFilterFindingsAndTables()

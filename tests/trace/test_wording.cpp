@@ -79,7 +79,7 @@ private Q_SLOTS:
                                                  it.launch(30 * us), it.finish();
                                          })
                                  .profile(curves);
-        VERIFY_CONTAINS(findingIn(profile, "finish-per-launch").fix, "Keep the other 100 waits");
+        VERIFY_CONTAINS(findingIn(profile, "finish-per-launch").fix, "In this run, 100 waits did");
     }
 
     void shortLaunchesOfSeveralLinesAreNotPutOnOne()

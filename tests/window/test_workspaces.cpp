@@ -56,6 +56,10 @@ private Q_SLOTS:
         history->topLevelItem(0)->setSelected(true);
         click("Open");
         QTRY_VERIFY(window->traces().timeline());
+        window->activateWindow();
+        QVERIFY(QTest::qWaitForWindowActive(window.get()));
+        QTest::keyClick(window.get(), Qt::Key_2, Qt::ControlModifier);
+        QCOMPARE(child<QTabWidget>("Views of the trace")->currentIndex(), 1);
         QTimer::singleShot(0, [&] { window->findChild<QMessageBox*>()->button(QMessageBox::Yes)->click(); });
         click("Delete");
         QVERIFY(!window->traces().timeline());

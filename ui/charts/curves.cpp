@@ -116,12 +116,25 @@ void addCurve(Plot& plot, const Figure& figure, const Curve& curve, const QPen& 
     plot.addPoints(failed, Qt::NoPen, theme.failure(), 13, QScatterSeries::MarkerShapeTriangle);
 }
 
-std::vector<Marker> markersInView(const Figure& figure, const Geometry& geometry)
+/// In the text's colour, which no curve has, and over the axes too.
+void paintMarkers(Canvas& canvas, const QRectF& area)
 {
-    auto markers = figure.markers;
-    std::erase_if(markers,
-                  [&](const Marker& one) { return !geometry.plot.contains(geometry.place(one.x, one.value)); });
-    return markers;
+    auto backing = canvas.theme.background;
+    backing.setAlphaF(0.85F);
+    for (const auto& marker : canvas.figure.markers) {
+        const auto at = canvas.geometry.place(marker.x, marker.value);
+        if (!canvas.geometry.plot.contains(at))
+            continue;
+        const double width = textWidth(marker.label);
+        const QRectF box(at.x() + 10 + width > area.right() ? at.x() - 10 - width : at.x() + 10, at.y() - textLine - 4,
+                         width, textLine);
+        if (!marker.label.empty())
+            canvas.painter.fillRect(box, backing);
+        canvas.write(box, marker.label);
+        canvas.painter.setPen(QPen(canvas.theme.text, 2.5));
+        canvas.painter.setBrush(Qt::NoBrush);
+        canvas.painter.drawEllipse(at, 7, 7);
+    }
 }
 
 void paintLegend(Canvas& canvas)
@@ -147,9 +160,6 @@ Geometry chartCurves(QGraphicsScene& scene, const Figure& figure, const Theme& t
     for (const auto& curve : figure.curves)
         if (figure.shows(curve))
             addCurve(plot, figure, curve, penOf(figure, theme, curve), figure.hasBand(curve), theme, geometry);
-    for (const auto& marker : markersInView(figure, geometry))
-        plot.addPoints({{marker.x, marker.value}}, Qt::NoPen, theme.colour(4), 14,
-                       QScatterSeries::MarkerShapeRotatedRectangle);
     return geometry;
 }
 
@@ -178,12 +188,7 @@ void labelCurves(Canvas& canvas, const QRectF& area)
                  Qt::AlignHCenter, muted);
     if (valuesInView(figure, canvas.geometry.x).empty())
         canvas.write(plot, "No figures to draw", Qt::AlignHCenter, muted);
-    for (const auto& marker : markersInView(figure, canvas.geometry)) {
-        const auto at = canvas.geometry.place(marker.x, marker.value);
-        const double width = textWidth(marker.label);
-        const double left = at.x() + 10 + width > area.right() ? at.x() - 10 - width : at.x() + 10;
-        canvas.write({left, at.y() - textLine / 2, width, textLine}, marker.label);
-    }
+    paintMarkers(canvas, area);
     paintLegend(canvas);
 }
 

@@ -167,8 +167,11 @@ void ComparePage::refresh()
     m_verdict->setText(m_workspace.running() ? "The verdict comes when the run ends."
                                              : "There is nothing to compare yet.");
     m_sides->setText(
-        "Open two or more runs together, from the history or with File ▸ Open results. The newest is compared with the "
-        "others. Or use File ▸ Add driver, tick both devices and click Run, so that their passes alternate.");
+        m_workspace.running()
+            ? ""
+            : "Open two or more runs together, from the history or with File ▸ Open results. The newest is compared "
+              "with the "
+              "others. Or use File ▸ Add driver, tick both devices and click Run, so that their passes alternate.");
     const auto pairs = offerPairs();
     if (!isWithin)
         readHistoryOf(runs.back());

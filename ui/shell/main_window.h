@@ -125,6 +125,7 @@ private:
     QAction* m_gap = nullptr;
     QToolBar* m_toolBar = nullptr;
     QActionGroup* m_wings = nullptr;
+    QList<QAction*> m_views; ///< by tab
     QTabWidget* m_sideTabs = nullptr;
     QWidget* m_devicePage = nullptr; ///< that was last on show
     std::optional<Wing> m_entered;

@@ -150,7 +150,7 @@ void MainWindow::makeViewMenu()
 {
     auto* menu = menuBar()->addMenu("&View");
     for (int i = 0; i < m_tabs->count(); ++i)
-        addItem(menu, m_tabs->tabText(i), {QString("Ctrl+%1").arg(i + 1)}, [this, i] { m_tabs->setCurrentIndex(i); });
+        m_views << addItem(menu, m_tabs->tabText(i), {}, [this, i] { m_tabs->setCurrentIndex(i); });
     menu->addSeparator();
     m_showSidebar = addItem(menu, "&Sidebar", {"F9"}, [] {});
     m_showSidebar->setCheckable(true);

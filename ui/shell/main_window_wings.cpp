@@ -63,6 +63,8 @@ void MainWindow::enterWing()
     if (now == Wing::Device) // it is all of that workspace's settings
         m_showSidebar->setChecked(true);
     m_history->keepTo(now);
+    for (int i = 0; i < m_views.size(); ++i) // a trace has views of its own
+        m_views[i]->setShortcut(now == Wing::Program ? QString() : QString("Ctrl+%1").arg(i + 1));
 
     m_run->setIconText(now == Wing::Kernel ? "▶ Profile" : "▶ Run");
     m_toolBar->clear();

@@ -121,7 +121,10 @@ void SourceView::keyPressEvent(QKeyEvent* event)
 
 void SourceView::resizeEvent(QResizeEvent* event)
 {
+    const bool showedItsLine = QRect({}, event->oldSize()).intersects(cursorRect());
     QPlainTextEdit::resizeEvent(event);
+    if (isReadOnly() && (showedItsLine || !event->oldSize().isValid()) && !viewport()->rect().intersects(cursorRect()))
+        centerCursor();
     m_numbers->setGeometry(contentsRect().left(), viewport()->y(), viewportMargins().left(), viewport()->height());
 }
 

@@ -55,6 +55,8 @@ TracePage::TracePage(TraceWorkspace& workspace)
     m_tabs->addTab(new HostPage(workspace), "Host");
     m_tabs->addTab(m_output, "Output");
     m_tabs->addTab(makeDifference(), "Difference");
+    for (int i = 0; i < m_tabs->count(); ++i)
+        addAction(m_tabs->tabText(i), QString("Ctrl+%1").arg(i + 1), this, [this, i] { m_tabs->setCurrentIndex(i); });
 
     for (auto* label : {m_title, m_span})
         label->setWordWrap(false);

@@ -67,7 +67,7 @@ void Contents::takeCommand(const Call& call)
             return range.memory == none ? 0 : m_states[range.memory].writes;
         };
         const bool isUpload = work.direction == Direction::Upload;
-        const auto extent = move.source.exact && move.target.exact ? work.bytes : everywhere;
+        const auto extent = move.source.exact && move.target.exact && !work.image ? work.bytes : everywhere;
         if (const auto origin =
                 action == Action::Write ? m_arrivals.downloadReturnedBy(command, writesTo(move.target)) : none;
             origin != none) {
@@ -167,7 +167,8 @@ void Contents::upload(const Crossing& given, bool mayBeLeftOut)
                      upload.hashes.whole != 0,
                      false,
                      upload.call,
-                     upload.host};
+                     upload.host,
+                     held->isPlain};
             return;
         }
     }
@@ -197,17 +198,18 @@ void Contents::download(const Crossing& download)
     const auto& memory = m_trace.memories[download.range.memory];
     auto& state = m_states[download.range.memory];
     if (const auto known = state.versions.find(download.range.offset);
-        known != state.versions.end() && known->second.size == download.range.size && download.range.exact &&
-        isCurrent(download.range.memory, known->second))
+        known != state.versions.end() && known->second.size == download.range.size && known->second.isPlain &&
+        isPlain(download.range) && isCurrent(download.range.memory, known->second))
         state.changesUnseen |= known->second.hashes.differFrom(download.hashes);
     if (m_trace.calls[download.call].info().action == Action::Read)
         compareWithLastFetched(download);
     const auto* held = versionAt(download.range, download.hashes);
     bool isALook = false; // at a part of what is known
     overlapping(state.versions, download.range, [&](Bytes offset, const Version& version) {
-        isALook |= version.size > download.range.size && offset <= download.range.offset &&
-                   download.range.offset + download.range.size <= offset + version.size &&
-                   isCurrent(download.range.memory, version);
+        const bool liesWithin = version.isPlain && version.size > download.range.size &&
+                                offset <= download.range.offset &&
+                                download.range.offset + download.range.size <= offset + version.size;
+        isALook |= (liesWithin || (!download.range.exact && !held)) && isCurrent(download.range.memory, version);
         return false;
     });
     // What was uploaded and only looked at since is no result of the device's.
@@ -227,12 +229,14 @@ void Contents::compareWithLastFetched(const Crossing& download)
                          m_trace.calls[last->second.call].site == m_trace.calls[call].site &&
                          confirm(download, last->second, Needless::Why::AlreadyOnHost, none);
     const Word whole = hashes.whole || !repeats ? hashes.whole : last->second.hashes.whole;
-    // An image's pixels fill no more than the image, and a rectangle's rows may lie anywhere.
-    const Bytes extent = range.exact || hashes.sampled ? range.size : everywhere - host;
-    overlapping(m_fetched, {.offset = host, .size = extent}, [](Word, const Fetched&) { return true; });
-    if (hashes.sampled && range.size > fewBytes && !memory.needsNoCommand && !memory.byAddress &&
+    // Pixels that were hashed fill no more than their image. Other rows may lie anywhere.
+    const bool isPacked = isPlain(range) || (m_trace.memories[range.memory].image && hashes.sampled);
+    overlapping(m_fetched, {.offset = host, .size = isPacked ? range.size : everywhere - host},
+                [](Word, const Fetched&) { return true; });
+    if (isPacked && hashes.sampled && range.size > fewBytes && !memory.needsNoCommand && !memory.byAddress &&
         !m_waits.isMapped(range.memory))
-        m_fetched[host] = {{range.size, {hashes.sampled, whole}, hashes.whole != 0, true, call, host}, range, writes};
+        m_fetched[host] = {
+            {range.size, {hashes.sampled, whole}, hashes.whole != 0, true, call, host, isPlain(range)}, range, writes};
 }
 
 void Contents::hold(const Crossing& crossing, bool downloaded)
@@ -246,8 +250,8 @@ void Contents::hold(const Crossing& crossing, bool downloaded)
             m_byHash.erase(known);
         return true;
     });
-    versions[crossing.range.offset] = {crossing.range.size, crossing.hashes, crossing.hashes.whole != 0,
-                                       downloaded,          crossing.call,   crossing.host};
+    versions[crossing.range.offset] = {crossing.range.size, crossing.hashes, crossing.hashes.whole != 0, downloaded,
+                                       crossing.call,       crossing.host,   isPlain(crossing.range)};
     if (crossing.range.size > fewBytes)
         m_byHash.insert_or_assign(crossing.hashes.sampled, crossing);
 }
@@ -267,18 +271,10 @@ void Contents::write(const Range& range, Index call, bool surely)
         state.allOverwritten = call;
     else
         overlapping(state.versions, range, [&](Bytes, Version& version) { return version.overwritten = call, false; });
-    std::map<Bytes, Unread> rests;
-    overlapping(state.unread, range, [&](Bytes offset, Unread& unread) {
-        const Bytes end = range.offset + range.size;
-        if (offset < range.offset)
-            rests[offset] = {range.offset - offset, unread.call, true};
-        if (offset + unread.size > end)
-            rests[end] = {offset + unread.size - end, unread.call, true};
-        unread.isPart |= offset < range.offset || offset + unread.size > end;
+    cutOut(state.unread, range, [&](Bytes offset, Unread& unread) {
+        unread.isPart |= offset < range.offset || offset + unread.size > range.offset + range.size;
         lose(range.memory, unread, surely && range.exact);
-        return true;
     });
-    state.unread.merge(rests);
 }
 
 void Contents::discard(Index memory)

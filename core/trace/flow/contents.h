@@ -24,6 +24,7 @@ private:
         bool downloaded;
         Index call;
         Word host;
+        bool isPlain;             ///< its hashes are of all of its range, and do not depend on a shape
         Index overwritten = none; ///< by this call, or perhaps
     };
     struct Unread {
@@ -75,6 +76,7 @@ private:
     /// False if the whole hashes show that the samples misled.
     bool confirm(const Crossing& upload, Version& version, Needless::Why why, Index source);
     Version* versionAt(const Range& range, const Hashes& hashes);
+    bool isPlain(const Range& range) const { return range.exact && !m_trace.memories[range.memory].image; }
     bool isCurrent(Index memory, const Version& version) const;
     void hold(const Crossing& crossing, bool downloaded);
     void read(const Range& range);

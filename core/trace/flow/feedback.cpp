@@ -22,7 +22,7 @@ void FeedbackFinder::take(const Call& call)
         return;
     if (work.direction == Direction::Upload) // an unmap keeps what the host left alone, so it is never only a reset
         return upload(call, host, move.map == none ? move.hashes : Hashes());
-    forget(filledFor(call), host);
+    cutOut(filledFor(call), host, [](Word, const Filled&) {});
     // A map that invalidates brings nothing, and nor does that of a new buffer.
     if (work.crossesTheLink() && !(isMap && command.firstUse))
         filledFor(call)[host.offset] = {host.size, command.call};
@@ -42,20 +42,6 @@ void FeedbackFinder::upload(const Call& call, const Range& host, const Hashes& h
 std::map<Word, FeedbackFinder::Filled>& FeedbackFinder::filledFor(const Call& call)
 {
     return m_filled[m_trace.threads[static_cast<std::size_t>(call.thread)].process];
-}
-
-void FeedbackFinder::forget(std::map<Word, Filled>& filled, const Range& host)
-{
-    const Word end = host.offset + host.size;
-    std::map<Word, Filled> rests;
-    overlapping(filled, host, [&](Word start, const Filled& one) {
-        if (start < host.offset)
-            rests[start] = {host.offset - start, one.call};
-        if (start + one.size > end)
-            rests[end] = {start + one.size - end, one.call};
-        return true;
-    });
-    filled.merge(rests);
 }
 
 bool FeedbackFinder::resetsAFlag(const Call& call, const Hashes& hashes)

@@ -20,7 +20,6 @@ private:
 
     void upload(const Call& call, const Range& host, const Hashes& hashes);
     std::map<Word, Filled>& filledFor(const Call& call);
-    static void forget(std::map<Word, Filled>& filled, const Range& host);
     /// Whether the line sends what it sent the last time, whatever was downloaded in between.
     bool resetsAFlag(const Call& call, const Hashes& hashes);
 

@@ -19,4 +19,21 @@ void overlapping(Map& parts, const Range& range, Visit visit)
         one = visit(one->first, one->second) ? parts.erase(one) : std::next(one);
 }
 
+/// Takes the range out of the entries, and keeps what lies on either side. `visit` sees each before it is cut.
+template <class Map, class Visit>
+void cutOut(Map& parts, const Range& range, Visit visit)
+{
+    const Bytes end = range.offset + range.size;
+    Map rests;
+    overlapping(parts, range, [&](Bytes start, auto& one) {
+        visit(start, one);
+        if (start < range.offset)
+            (rests[start] = one).size = range.offset - start;
+        if (start + one.size > end)
+            (rests[end] = one).size = start + one.size - end;
+        return true;
+    });
+    parts.merge(rests);
+}
+
 } // namespace clscope::trace

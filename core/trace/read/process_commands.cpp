@@ -117,6 +117,8 @@ Move ProcessReader::moveOf(const CallRecord& record, Work& work, Index command)
             m_trace.commands[command].data = touchesAnything;
         if (!live->range.exact) // the same bytes, sent through two such views, may go to two places
             move.hashes = {};
+        if (m_trace.memories[live->index].image && record['p'] == live->range.size) // so the region is all of it
+            return live->range;
         return live->part(record['a'], hasOffset && record.has('a') ? record['z'] : 0);
     };
     for (const char letter : {'s', 'd', 'h'})

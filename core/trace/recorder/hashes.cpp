@@ -77,12 +77,24 @@ Word keyedHash(const char* bytes, Word size, Word seed)
     return (folded(chains[0] ^ key[0], chains[1] ^ key[1]) ^ folded(chains[2] ^ key[2], chains[3] ^ key[3])) | 1;
 }
 
-Word sampledHash(const char* bytes, Word size)
+Word wholeHash(const HostRows& rows)
+{
+    Word hash = 0;
+    for (Word row = 0; row < rows.count(); ++row)
+        hash = keyedHash(rows[row], rows.width, hash);
+    return hash;
+}
+
+/// Along the diagonal.
+Word sampledHash(const HostRows& rows)
 {
     char samples[sampleCount * sampleSize];
-    for (Word i = 0; i < sampleCount; ++i)
-        std::memcpy(samples + i * sampleSize, bytes + (size - sampleSize) * i / (sampleCount - 1), sampleSize);
-    return keyedHash(samples, sizeof samples, size);
+    const Word size = std::min(sampleSize, rows.width);
+    for (Word i = 0; i < sampleCount; ++i) {
+        const auto along = [&](Word last) { return last * i / (sampleCount - 1); };
+        std::memcpy(samples + i * size, rows[along(rows.count() - 1)] + along(rows.width - size), size);
+    }
+    return keyedHash(samples, sampleCount * size, rows.width * rows.count());
 }
 
 /// Chooses the transfers of which every byte is hashed.
@@ -193,21 +205,21 @@ void hashGenerously()
     isGenerous = true;
 }
 
-std::array<Word, 2> hashesOf(Crossing crossing, std::uint32_t site, Word host, Word size, Word buffer)
+std::array<Word, 2> hashesOf(Crossing crossing, std::uint32_t site, const HostRows& rows, Word buffer)
 {
-    if (!host || !size || isDeviceAddress(host))
+    const Word size = rows.width * rows.count();
+    if (!rows.first || !size || isDeviceAddress(rows.first))
         return {};
-    const auto* bytes = reinterpret_cast<const char*>(host);
     if (size <= largestUnsampled) {
-        const Word hash = keyedHash(bytes, size, 0);
+        const Word hash = wholeHash(rows);
         return {hash, hash};
     }
-    const Word sampled = sampledHash(bytes, size);
+    const Word sampled = sampledHash(rows);
     auto& rationing = ofProcess<Rationing>();
     if (!rationing.wantsWhole(crossing, site, sampled, buffer))
         return {sampled, 0};
     const auto start = now();
-    const Word whole = keyedHash(bytes, size, 0);
+    const Word whole = wholeHash(rows);
     rationing.charge(now() - start);
     return {sampled, whole};
 }

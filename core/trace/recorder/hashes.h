@@ -16,8 +16,24 @@ void hashGenerously();
 
 enum class Crossing { Upload, Download };
 
+/// Where the host has a transfer's bytes. All but a rectangle's or an image's are one row.
+struct HostRows {
+    Word first;
+    Word width;
+    Word height = 1;
+    Word depth = 1;
+    Word rowPitch = width;
+    Word slicePitch = rowPitch * height;
+
+    Word count() const { return height * depth; }
+    const char* operator[](Word row) const
+    {
+        return reinterpret_cast<const char*>(first + row / height * slicePitch + row % height * rowPitch);
+    }
+};
+
 /// A hash of samples. And one of every byte for data that seems to have crossed before, or to be about to go back: the
 /// first times, ever more seldom after that, and whenever there is time to spare. Their key is never stored.
-std::array<Word, 2> hashesOf(Crossing crossing, std::uint32_t site, Word host, Word size, Word buffer = 0);
+std::array<Word, 2> hashesOf(Crossing crossing, std::uint32_t site, const HostRows& rows, Word buffer = 0);
 
 } // namespace clscope::recorder

@@ -34,13 +34,13 @@ bool mayBeHeldBack(const Call& call)
 
 void storeHashes(Word* place, Crossing crossing, std::uint32_t site, Word host, Word size, Word buffer = 0)
 {
-    std::ranges::copy(hashesOf(crossing, site, host, size, buffer), place);
+    std::ranges::copy(hashesOf(crossing, site, {host, size}, buffer), place);
 }
 
-/// The record does not say where the pixels go, or in what shape, so `place` goes into the hashes.
-void hashPixelsAt(Call& call, Crossing crossing, Word bytes, Word place)
+/// The record does not say where the rows go, or in what shape, so `place` goes into the hashes.
+void hashRowsAt(Call& call, Crossing crossing, const HostRows& rows, Word place)
 {
-    std::ranges::transform(hashesOf(crossing, call.site, call.get('h'), bytes, call.get('d')), &call.word('H'),
+    std::ranges::transform(hashesOf(crossing, call.site, rows, call.get('d')), &call.word('H'),
                            [&](Word hash) { return hash ? hash ^ place << 1 : 0; });
 }
 
@@ -58,26 +58,60 @@ void hashNewImage(Call& call)
     if (const auto layout = layoutOfImage(call);
         bytes == call.word('Z') && layout.image_slice_pitch == 0 &&
         (layout.image_row_pitch == 0 || layout.image_row_pitch == width * element))
-        hashPixelsAt(call, Crossing::Upload, bytes, hashOf(shape.data(), sizeof shape));
+        hashRowsAt(call, Crossing::Upload, {call.get('h'), bytes}, hashOf(shape.data(), sizeof shape));
 }
 
-/// The same.
+/// A pitch of 0 leaves no gaps.
+HostRows rowsAt(Word first, Word width, const std::size_t* region, Word rowPitch, Word slicePitch)
+{
+    rowPitch = rowPitch ? rowPitch : width;
+    return {first, width, region[1], region[2], rowPitch, slicePitch ? slicePitch : rowPitch * region[1]};
+}
+
 void hashPixels(Call& call, Crossing crossing)
 {
     const auto* origin = call.at<const std::size_t*>(3);
     const auto* region = call.get<const std::size_t*>('p');
     const Word bytes = call.word('p');
-    const auto rowPitch = call.at<std::size_t>(5);
-    if (!origin || !region || (rowPitch && rowPitch * region[1] * region[2] != bytes) || call.at<std::size_t>(6))
+    // The layers of a 1D array lie a slice apart, though its region counts them as rows.
+    if (!origin || !bytes || (call.at<std::size_t>(6) && region[2] == 1))
+        return;
+    const auto rows =
+        rowsAt(call.get('h'), bytes / region[1] / region[2], region, call.at<std::size_t>(5), call.at<std::size_t>(6));
+    const bool isPacked = rows.slicePitch * rows.depth == bytes;
+    if (!isPacked && crossing == Crossing::Download) // the reader takes a hashed image to fill just its size
         return;
     const auto format = ask<Word>(REAL(clGetImageInfo), call.get<cl_mem>(call.get('s') ? 's' : 'd'), CL_IMAGE_FORMAT);
-    hashPixelsAt(call, crossing, bytes, hashOf(origin, 3 * sizeof *origin, hashOf(region, 3 * sizeof *region, format)));
+    hashRowsAt(call, crossing, isPacked ? HostRows{rows.first, bytes} : rows,
+               hashOf(origin, 3 * sizeof *origin, hashOf(region, 3 * sizeof *region, format)));
+}
+
+void hashRectangle(Call& call, Crossing crossing)
+{
+    const auto* inBuffer = call.at<const std::size_t*>(3);
+    const auto* onHost = call.at<const std::size_t*>(4);
+    const auto* region = call.get<const std::size_t*>('r');
+    if (!inBuffer || !onHost)
+        return;
+    auto rows = rowsAt(call.get('h'), region[0], region, call.at<std::size_t>(8), call.at<std::size_t>(9));
+    rows.first += onHost[0] + onHost[1] * rows.rowPitch + onHost[2] * rows.slicePitch;
+    const std::array<Word, 8> place{inBuffer[0],
+                                    inBuffer[1],
+                                    inBuffer[2],
+                                    region[0],
+                                    region[1],
+                                    region[2],
+                                    call.at<std::size_t>(6),
+                                    call.at<std::size_t>(7)};
+    hashRowsAt(call, crossing, rows, hashOf(place.data(), sizeof place));
 }
 
 void hashData(Call& call, Crossing crossing)
 {
     if (call.get('p'))
         hashPixels(call, crossing);
+    else if (call.get('r'))
+        hashRectangle(call, crossing);
     else
         storeHashes(&call.word('H'), crossing, call.site, call.get('h'), call.get('z'), call.get('s') | call.get('d'));
 }
@@ -136,7 +170,7 @@ void hashUnmapped(Call& call)
     if (!mapping || mapping.mapped().buffer != call.get('d') || mayBeHeldBack(call))
         return;
     const auto start = call.thread.clock.read();
-    call.hashesBefore = hashesOf(Crossing::Upload, call.site, mapping.key(), mapping.mapped().size, call.get('d'));
+    call.hashesBefore = hashesOf(Crossing::Upload, call.site, {mapping.key(), mapping.mapped().size}, call.get('d'));
     call.thread.output.note(NoteKind::OwnTime, {call.thread.clock.read() - start});
 }
 

@@ -74,6 +74,13 @@ public:
                        : 0;
     }
 
+    /// Sets the flags, which are by call, of those that it removes.
+    void flagRemoved(std::vector<bool>& flags) const
+    {
+        for (const auto& [call, change] : m_marks)
+            flags[call] = flags[call] || m_changes[change].removes;
+    }
+
     const std::vector<Change>& changes() const { return m_changes; }
     /// Calls, each with its change.
     const std::vector<std::pair<Index, Index>>& marks() const { return m_marks; }

@@ -65,11 +65,11 @@ double crowdingAfterWaits(const Graph& graph, const std::vector<const Edit*>& ed
     const auto& trace = graph.trace;
     std::vector<bool> goes(trace.calls.size());
     for (const auto* edit : edits)
-        for (const auto& [call, change] : edit->marks())
-            goes[call] = goes[call] || (edit->changes()[change].removes && !trace.calls[call].hasCommand());
+        edit->flagRemoved(goes);
     Time crowded = 0;
     for (const auto& stall : graph.stalls)
-        if (stall.inCall && goes[stall.call] && isWait(trace, trace.calls[stall.call])) {
+        if (const auto& call = trace.calls[stall.call];
+            stall.inCall && goes[stall.call] && !call.hasCommand() && isWait(trace, call)) {
             const auto& command = trace.commands[graph.edgesOf(stall).back().place];
             if (const auto& device = trace.deviceOf(command);
                 device.isCpu && trace.workOf(command).kind == WorkKind::Kernel &&

@@ -11,23 +11,15 @@ std::string waitsThatStay(const Habit& habit)
         return {};
     const auto waits = many(habit.waitsThatStay, "wait");
     if (habit.pattern >= WaitAfterLaunch && habit.pattern <= WaitInPlaceOfBarrier)
-        return formatted(" Keep the other {} there. Such a wait brings the host data or a command's outcome, bounds "
-                         "the queue, or comes before "
-                         "work that depends on it on another queue.",
-                         habit.waitsThatStay == 1 ? "wait" : waits);
+        return formatted(
+            " Still wait there whenever that brings the host data or a command's outcome, bounds the queue, "
+            "or comes before work that depends on it on another queue. In this run, {} did, and other input may need "
+            "more.",
+            waits);
     return formatted(" The call also serves as {} for earlier commands, so {}.", waits,
                      habit.pattern >= AdjacentPieces && habit.pattern <= UnplacedPieces
                          ? "call clFinish before you gather the pieces"
                          : "leave a clFinish in its place");
-}
-
-/// By call.
-std::vector<bool> removedBy(const Trace& trace, const Edit& edit)
-{
-    std::vector<bool> goes(trace.calls.size());
-    for (const auto& [call, change] : edit.marks())
-        goes[call] = goes[call] || edit.changes()[change].removes;
-    return goes;
 }
 
 /// Whether an event of a command that goes, or its wait list, orders what its queue would not.
@@ -115,7 +107,8 @@ bool addsAWait(Pattern pattern)
 std::string conditionsOf(const Facts& facts, const Habit& habit)
 {
     const auto& trace = facts.trace;
-    const auto goes = removedBy(trace, habit.edit);
+    std::vector<bool> goes(trace.calls.size());
+    habit.edit.flagRemoved(goes);
     auto text =
         waitsThatStay(habit) + severalAtOnce(habit) + sizesToKeep(facts, habit) + keptBuffers(trace, habit, goes);
     if (habit.relatedWaitsThatStay > 0)
@@ -144,6 +137,10 @@ std::string conditionsOf(const Facts& facts, const Habit& habit)
     else if (habit.pattern >= Pattern::RepeatedUpload && habit.pattern <= Pattern::MapThatDownloads &&
              call.hasCommand() && facts.workAt(habit.all.call).image)
         text += " For an image, use the matching call, such as clEnqueueCopyImage or clEnqueueWriteImage.";
+    else if (habit.pattern >= Pattern::RepeatedUpload && habit.pattern <= Pattern::RoundTrip &&
+             static_cast<Function>(call.function) == Function::clEnqueueWriteBufferRect)
+        text += " These are rectangles, and the rest of the buffer must stay as it is. Use the matching call, such as "
+                "clEnqueueCopyBufferRect, with the same origin, region and pitches.";
     if (trace.calls[habit.all.call].info().action == Action::Unmap &&
         contains(std::array{Pattern::RepeatedUpload, Pattern::RepeatInNewBuffer, Pattern::RoundTrip}, habit.pattern))
         text += " The upload is an unmap, which can go only with its map. The saving assumes that the host's work "

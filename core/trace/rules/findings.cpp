@@ -118,12 +118,10 @@ public:
                 list(habit, {habit.all.seconds}, unlisted);
                 continue;
             }
-            const auto before = m_underway.empty() ? std::shared_future<Amount>() : m_underway.back().saving;
             auto& next = m_underway.emplace_back(Underway{std::move(habit), unlisted});
-            next.saving = std::async(std::launch::async, [this, before, &its = next.habit] {
-                if (before.valid())
-                    before.wait();
-                return savingOf(its);
+            m_pricing = std::async(std::launch::async, [this, &next, before = std::move(m_pricing)]() mutable {
+                before.get();
+                next.saving = savingOf(next.habit);
             });
         }
     }
@@ -131,16 +129,10 @@ public:
     /// After the last habit.
     Amount savingOfAll()
     {
+        m_pricing.get();
         for (auto& [habit, further, saving] : m_underway)
-            list(habit, saving.get(), further);
+            list(habit, saving, further);
         return m_fixes.size() == 1 ? m_lastSaving : m_savings.withRange(m_fixes, m_savings.expected(m_fixes));
-    }
-
-    ~Assessor()
-    {
-        for (const auto& one : m_underway) // if a rule has thrown
-            if (one.saving.valid())
-                one.saving.wait();
     }
 
     std::vector<Finding> findings;
@@ -151,7 +143,7 @@ private:
     struct Underway {
         Habit habit;
         std::size_t further; ///< places of its rule that are not listed
-        std::shared_future<Amount> saving = {};
+        Amount saving = {};
     };
 
     bool isMinor(const Habit& habit, double worth) const
@@ -200,6 +192,7 @@ private:
     std::vector<const Edit*> m_fixes;
     Amount m_lastSaving;
     std::deque<Underway> m_underway;
+    std::future<void> m_pricing = std::async(std::launch::deferred, [] {}); ///< last, for it waits when it goes
 };
 
 } // namespace

@@ -86,9 +86,9 @@ void Facts::leaveOut(Habit& habit, Index index) const
 void Facts::addLaunches(Habit& habit, const Instances& launches) const
 {
     habit.spansLines |= habit.all.count > 0 && trace.calls[habit.all.call].site != trace.calls[launches.call].site;
-    habit.all = {launches.seconds >= habit.relatedSeconds ? launches.call : habit.all.call,
+    habit.all = {launches.seconds >= habit.secondsOfLine ? launches.call : habit.all.call,
                  habit.all.count + launches.count, habit.all.seconds + launches.seconds};
-    habit.relatedSeconds = std::max(habit.relatedSeconds, launches.seconds);
+    habit.secondsOfLine = std::max(habit.secondsOfLine, launches.seconds);
 }
 
 void Facts::reuse(Habit& habit, const Memory& memory) const

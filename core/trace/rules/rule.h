@@ -89,6 +89,7 @@ struct Habit {
     Index relatedCall = none;
     std::uint64_t relatedCount = 0;
     double relatedSeconds = 0;
+    double secondsOfLine = 0; ///< that it points at, if it spans several
     std::uint64_t waitsThatStay = 0;
     std::uint64_t relatedWaitsThatStay = 0;
     std::uint64_t mostAtOnce = 0; ///< of its buffers, contents or places that each need their own fix
@@ -150,7 +151,7 @@ struct Facts {
     Index takeOut(Habit& habit, Index call, bool waitMayStay = true) const;
     /// The same, and counts it.
     void leaveOut(Habit& habit, Index call) const;
-    /// Of one line. The habit points at those that take longest, which `relatedSeconds` holds.
+    /// Of one line. The habit points at those that take longest.
     void addLaunches(Habit& habit, const Instances& launches) const;
     /// Takes out the making and releasing of a buffer, and what its first use pays for.
     void reuse(Habit& habit, const Memory& memory) const;

@@ -66,11 +66,14 @@ std::string countBesideTable(const Facts& facts, const Habit& habit)
         return {}; // their own words tell
     const auto& call = facts.trace.calls[habit.all.call];
     const auto there = facts.callsLike(call);
-    return there == habit.all.count
-               ? ""
-               : formatted(" {} makes {} to {} in all; {}.",
-                           facts.trace.sites[call.site].via.empty() ? "That line" : "Through that place, the line",
-                           many(there, "call"), call.info().name, whyCountsDiffer(habit, there));
+    const auto& site = facts.trace.sites[call.site];
+    const auto line = habit.relatedCall == none ? "line" : "line at " + site.label(); // the text has named another too
+    const auto subject = !site.via.empty()           ? "Through that place, the " + line
+                         : habit.relatedCall == none ? "That line"
+                                                     : "The " + line;
+    return there == habit.all.count ? ""
+                                    : formatted(" {} makes {} to {} in all; {}.", subject, many(there, "call"),
+                                                call.info().name, whyCountsDiffer(habit, there));
 }
 
 } // namespace

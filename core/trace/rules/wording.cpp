@@ -111,8 +111,9 @@ std::string bufferText(const Facts& facts, Index created)
             return one.created <= last && trace.calls[one.created].site == trace.calls[created].site;
         });
     };
-    return (madeUntil(none) > 1 ? formatted("number {} of the {} ", madeUntil(created), madeUntil(none)) : "") +
-           "made at " + placeText(trace, created);
+    const auto all = madeUntil(none);
+    return (all > 1 ? formatted("number {} of the {} ", madeUntil(created), all) : "") + "made at " +
+           placeText(trace, created);
 }
 
 std::string evidenceOf(const Facts& facts, const Habit& habit)
@@ -142,10 +143,9 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
     const auto compared = [&] {
         return comparedAll
                    ? std::string(" Every byte was compared.")
-                   : formatted(
-                         " Every byte was compared in {} of them. In the rest only samples were, which can miss a "
-                         "change of a few bytes.",
-                         countText(habit.relatedCount));
+                   : formatted(" Every byte was compared in {} of them. In the {} only samples were, which can miss a "
+                               "change of a few bytes.",
+                               countText(habit.relatedCount), habit.relatedCount + 1 == all.count ? "other" : "rest");
     };
     switch (habit.pattern) {
     case Pattern::FailedCall: return failureText(trace, habit);

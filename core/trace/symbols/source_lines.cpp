@@ -30,7 +30,11 @@ std::string functionName(const char* symbol)
         std::string_view(symbol).starts_with("_Z") ? abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr) : nullptr);
     std::string name;
     int depth = 0;
-    for (const char c : replaced(demangled ? demangled.get() : symbol, "(anonymous namespace)::", "")) {
+    const auto whole = replaced(demangled ? demangled.get() : symbol, "(anonymous namespace)::", "");
+    for (const char& c : whole) {
+        if (depth == 0 && std::ispunct(static_cast<unsigned char>(c)) && c != '_' && c != ':' &&
+            (name == "operator" || name.ends_with("::operator")))
+            return name + std::string(&c, 1 + std::strcspn(&c + 1, "("));
         if (depth == 0 && (c == '(' || c == '@' || c == '.' || c == '['))
             break;
         depth += c == '<';

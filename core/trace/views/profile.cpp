@@ -132,6 +132,11 @@ std::string headlineOf(const Profile& profile)
             formatted(", or about {} with all {}fixes{}", formatSeconds(profile.withAllFixes.seconds),
                       lacksPrices(profile) ? "known " : "",
                       std::ranges::any_of(profile.findings, &Finding::changesCode) ? " to its calls alone" : "");
+    // What the recorder took must not pass for a gain of the fixes.
+    if (trace.pauses.empty() && std::ranges::any_of(profile.findings, isPricedFix) &&
+        profile.replayedSeconds - profile.untracedSeconds >
+            (profile.untracedSeconds - profile.withAllFixes.seconds) / 10)
+        facts.insert(facts.begin() + 1, formatSeconds(profile.untracedSeconds) + " untraced");
     if (trace.parts.size() > 1)
         facts.push_back(many(trace.parts.size(), trace.parts.front().rank ? "rank" : "file"));
     if (trace.processes.size() > std::max<std::size_t>(1, trace.parts.size()))

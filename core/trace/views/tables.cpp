@@ -137,8 +137,11 @@ std::optional<Figure> transfersFigure(const Profile& profile, Direction directio
         figure = figureOf({run}, curve->experiment, {.logarithmic = false, .asCurves = true});
         std::erase_if(figure.curves,
                       [devices = curve->devices](const Curve& one) { return one.series->devices != devices; });
+        if (const auto* taken = findBy(
+                figure.curves, [](const Curve& one) { return one.series->variant; }, nameOf(clusters.front().route)))
+            figure.options.focus = taken->label;
     }
-    figure.title = formatted("The program's {}s, as diamonds{}", nameOf(direction),
+    figure.title = formatted("The program's {}s, as rings{}", nameOf(direction),
                              figure.curves.empty() ? "" : " over the device's curves");
     for (const auto& cluster : clusters) {
         const double size = cluster.bytes / static_cast<double>(cluster.times.count());

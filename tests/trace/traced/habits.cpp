@@ -112,15 +112,39 @@ void launchOnAddress(void* address, cl_mem table)
     clFinish(queue);
 }
 
+void launchOnImage(cl_mem data, cl_mem image)
+{
+    launch(over("kernel void k(global int* a, read_only image2d_t b) { *a += get_image_width(b); }", {data, image}),
+           nullptr, 1);
+}
+
 void launchOnNewImage(cl_mem data, std::size_t width)
 {
     const cl_image_format format{CL_RGBA, CL_SIGNED_INT32};
     const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, width, 1024 / width};
     auto* image =
         clCreateImage(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, &format, &shape, host.data(), nullptr);
-    launch(over("kernel void k(global int* a, read_only image2d_t b) { *a += get_image_width(b); }", {data, image}),
-           nullptr, 1);
+    launchOnImage(data, image);
     clReleaseMemObject(image);
+}
+
+/// Columns 4 to 131 of rows 2 to 101, where the host's block and the buffer are both 256 numbers wide.
+template <class Enqueue>
+void moveRectangle(Enqueue enqueue, cl_mem buffer, std::size_t rowInBuffer = 2)
+{
+    const std::size_t inBuffer[]{16, rowInBuffer, 0}, onHost[]{16, 2, 0}, region[]{512, 100, 1};
+    enqueue(queue, buffer, CL_TRUE, inBuffer, onHost, region, 1024, 0, 1024, 0, host.data(), 0, nullptr, nullptr);
+}
+
+/// The first rows of an image of 128 by 128 pixels, from rows that are `pitch` bytes apart.
+cl_mem uploadToImage(std::size_t rows, std::size_t pitch = 0)
+{
+    const cl_image_format format{CL_RGBA, CL_UNSIGNED_INT8};
+    const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, 128, 128};
+    static auto* image = clCreateImage(context, CL_MEM_READ_ONLY, &format, &shape, nullptr, nullptr);
+    const std::size_t origin[3]{}, region[]{128, rows, 1};
+    clEnqueueWriteImage(queue, image, CL_TRUE, origin, region, pitch, 0, host.data(), 0, nullptr, nullptr);
+    return image;
 }
 
 void runStages(const std::string& first, cl_mem data)
@@ -455,6 +479,31 @@ void run(const std::string& name, cl_mem data, cl_mem table)
          }},
         {"copied-image", [&](int) { launchOnNewImage(data, 128); }},
         {"image-in-other-shapes", [&](int i) { launchOnNewImage(data, 8 << i % 4); }},
+        {"unread-image",
+         [&](int i) { host[0] = 2 * i, uploadToImage(128), ++host[0], launchOnImage(data, uploadToImage(128)); }},
+        {"image-with-new-rows",
+         [&](int i) { host[0] = 2 * i, uploadToImage(128), ++host[0], launchOnImage(data, uploadToImage(127)); }},
+        {"padded-image", [&](int i) { host[128] = i, launchOnImage(data, uploadToImage(128, 1024)); }},
+        {"padded-image-that-changes",
+         [&](int i) { host[127 * 256 + 127] = i, launchOnImage(data, uploadToImage(128, 1024)); }},
+        {"rectangle",
+         [&](int i) {
+             host[2 * 256 + 3] = host[2 * 256 + 132] = i, moveRectangle(clEnqueueWriteBufferRect, table),
+                            launch(adding(data, table));
+         }},
+        {"rectangle-that-changes",
+         [&](int i) {
+             host[101 * 256 + 131] = i, moveRectangle(clEnqueueWriteBufferRect, table), launch(adding(data, table));
+         }},
+        {"rectangle-that-moves",
+         [&](int i) { moveRectangle(clEnqueueWriteBufferRect, table, i), launch(adding(data, table)); }},
+        {"round-trip-of-a-rectangle",
+         [&](int) {
+             launch(adding(data, table)), moveRectangle(clEnqueueReadBufferRect, data),
+                 moveRectangle(clEnqueueWriteBufferRect, data);
+         }},
+        {"table-with-a-rectangle-looked-at",
+         [&](int) { upload(table), launch(adding(data, table)), moveRectangle(clEnqueueReadBufferRect, table); }},
         {"unread", [&](int i) { host[0] = i, upload(table), launch(adding(data, data)); }},
         {"map-to-write", [&](int i) { host[0] = i, throughAMap(table, CL_MAP_WRITE), launch(adding(data, table)); }},
         {"beside-fine-grain",
