@@ -272,6 +272,17 @@ private Q_SLOTS:
         }
     }
 
+    void anUnreadBufferThatIsMadeFromTheHostLosesItsFlag()
+    {
+        MadeUpTrace run;
+        run.repeat(10, [](auto& it) {
+            const auto made = it.buffer(MiB, ms);
+            it.trace->memories[made].copiesHost = true;
+            it.launch(ms), it.release(made, us);
+        });
+        VERIFY_CONTAINS(findingIn(run.profile(), "unused-transfer").fix, "CL_MEM_COPY_HOST_PTR: leave out that flag");
+    }
+
     void overlappingNeedsQueuesThatAreInOrder()
     {
         for (const bool outOfOrder : {false, true})

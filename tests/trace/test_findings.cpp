@@ -139,6 +139,17 @@ private Q_SLOTS:
         VERIFY_CONTAINS(finding["fix"].toString().toStdString(), "map with CL_MAP_READ alone. Keep every unmap.");
     }
 
+    void aFixSpeaksOfTheRouteThatWasTaken()
+    {
+        const auto fixFor = [&](const std::string& scene) {
+            traced(home, "habits " + scene);
+            return habit(TraceSummary(home), "repeated-upload")["fix"].toString().toStdString();
+        };
+        VERIFY_CONTAINS(fixFor("rectangle"), "Another origin, region or pitch is another place");
+        VERIFY_CONTAINS(fixFor("padded-image"), "Another origin, layer or region is another place");
+        QVERIFY(fixFor("mapped-table").ends_with("between the two goes as well.")); // that map cannot be read
+    }
+
     void aResultThatGoesBackIsSeenOnEveryRoute_data()
     {
         QTest::addColumn<int>("uploads");

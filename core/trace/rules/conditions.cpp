@@ -92,6 +92,37 @@ std::string keptBuffers(const Trace& trace, const Habit& habit, const std::vecto
     return text;
 }
 
+/// Remedies speak of plain reads and writes of buffers.
+std::string routeOf(const Facts& facts, const Habit& habit)
+{
+    using enum Pattern;
+    const auto& trace = facts.trace;
+    const auto& call = trace.calls[habit.all.call];
+    const bool repeats = contains(std::array{RepeatedUpload, RepeatInNewBuffer, RoundTrip}, habit.pattern);
+    if (habit.pattern == UnreadUpload && !call.hasCommand())
+        return " This upload is CL_MEM_COPY_HOST_PTR: leave out that flag, with its pointer and any pitches.";
+    if (call.info().action == Action::CreateImage && habit.pattern != FailedCall && habit.pattern != PilingBuffers)
+        return " These are images: use the matching calls, and reuse one only for the same size and format.";
+    if (habit.pattern < RepeatedUpload || habit.pattern > MapThatDownloads || !call.hasCommand())
+        return {};
+    if (facts.workAt(habit.all.call).image)
+        return std::string(repeats ? " Another origin, layer or region is another place." : "") +
+               " For an image, use the matching call, such as clEnqueueCopyImage or clEnqueueWriteImage.";
+    if (repeats && static_cast<Function>(call.function) == Function::clEnqueueWriteBufferRect)
+        return " These are rectangles. Another origin, region or pitch is another place, and the rest of the buffer "
+               "must "
+               "stay as it is, so use the matching call, such as clEnqueueCopyBufferRect.";
+    if (!repeats || call.info().action != Action::Unmap)
+        return {};
+    const auto& map = facts.workAt(trace.moves[trace.commandOf(call).data].map);
+    return std::string(
+               " The upload is an unmap, which can go only with its map. The saving assumes that the host's work "
+               "between the two goes as well.") +
+           (map.crossesTheLink() && !map.mapsToWrite
+                ? " Where the host just reads, keep both, and map with CL_MAP_READ."
+                : "");
+}
+
 /// Whether its remedy has a call that blocks, where the program may have had none.
 bool addsAWait(Pattern pattern)
 {
@@ -130,21 +161,7 @@ std::string conditionsOf(const Facts& facts, const Habit& habit)
     if (habit.keepsOldBytes)
         text += " The pieces are mapped with their old contents. Unless the host sets every byte of each, map their "
                 "whole range once, and write nothing over it.";
-    if (const auto& call = trace.calls[habit.all.call]; call.info().action == Action::CreateImage &&
-                                                        habit.pattern != Pattern::FailedCall &&
-                                                        habit.pattern != Pattern::PilingBuffers)
-        text += " These are images: use the matching calls, and reuse one only for the same size and format.";
-    else if (habit.pattern >= Pattern::RepeatedUpload && habit.pattern <= Pattern::MapThatDownloads &&
-             call.hasCommand() && facts.workAt(habit.all.call).image)
-        text += " For an image, use the matching call, such as clEnqueueCopyImage or clEnqueueWriteImage.";
-    else if (habit.pattern >= Pattern::RepeatedUpload && habit.pattern <= Pattern::RoundTrip &&
-             static_cast<Function>(call.function) == Function::clEnqueueWriteBufferRect)
-        text += " These are rectangles, and the rest of the buffer must stay as it is. Use the matching call, such as "
-                "clEnqueueCopyBufferRect, with the same origin, region and pitches.";
-    if (trace.calls[habit.all.call].info().action == Action::Unmap &&
-        contains(std::array{Pattern::RepeatedUpload, Pattern::RepeatInNewBuffer, Pattern::RoundTrip}, habit.pattern))
-        text += " The upload is an unmap, which can go only with its map. The saving assumes that the host's work "
-                "between the two goes as well. Where the host just reads, keep both, and map with CL_MAP_READ.";
+    text += routeOf(facts, habit);
     if (habit.mayBeChance)
         text += " The upload is not seen to come from the download's memory. If the bytes are equal only by chance, "
                 "both must stay.";

@@ -14,9 +14,10 @@ Remedy remedyFor(Pattern pattern)
                 "}"};
     case Pattern::RepeatedBuild:
         return {"build-time", "The same source is built again",
-                "Build the program once for each context, and keep it. A build must stay if a header that the source "
+                "Build once for each context, source and set of options, and keep that program. A build must stay if a "
+                "header that the source "
                 "includes has changed, or if it is to reset variables at program scope.",
-                "static cl_program program; /* one for each context */\n"
+                "static cl_program program; /* one for each context, source and set of options */\n"
                 "if (!program) {\n"
                 "    program = clCreateProgramWithSource(context, 1, &source, NULL, &error);\n"
                 "    clBuildProgram(program, 1, &device, options, NULL, NULL);\n"
@@ -85,11 +86,13 @@ Remedy remedyFor(Pattern pattern)
             "If the value decides what the host does next, the read must stay.",
             "clSetKernelArg(next, 0, sizeof(cl_mem), &value_buffer); /* in place of the value */"};
     case Pattern::RepeatedUpload:
-        return {"repeated-upload", "The same data is uploaded again", "Upload it once, and again only when it changes.",
-                "if (table_changed) {\n"
-                "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, table, 0, NULL, NULL);\n"
-                "    table_changed = 0;\n"
-                "}"};
+        return {
+            "repeated-upload", "The same data is uploaded again",
+            "Upload it once, and again only when the bytes that the call sends change, or the place that they go to.",
+            "if (table_changed) { /* or is another part, or goes elsewhere */\n"
+            "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, table, 0, NULL, NULL);\n"
+            "    table_changed = 0;\n"
+            "}"};
     case Pattern::RepeatInNewBuffer:
         return {
             "repeated-upload", "The same data is uploaded to a new buffer",
@@ -114,7 +117,8 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::RoundTrip:
         return {"round-trip", "Data is downloaded, and uploaded again unchanged",
                 "Leave the data on the device: use its buffer again, as CL_MEM_READ_WRITE, or clEnqueueCopyBuffer if "
-                "you need two. Upload only after the host has changed the data. Download only when the host needs it. "
+                "you need two. Upload only after the host has changed the data, or to a place that does not hold it. "
+                "Download only when the host needs it. "
                 "The low end of the range keeps every download, and the high end none.",
                 "if (host_has_changed_it)\n"
                 "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL);\n"

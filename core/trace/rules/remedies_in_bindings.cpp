@@ -14,7 +14,7 @@ const char* inPython(Pattern pattern)
                "    print(error, file=sys.stderr)\n"
                "    raise";
     case Pattern::RepeatedBuild:
-        return "program = cl.Program(context, source).build(options)  # once, outside the loop";
+        return "program = cl.Program(context, source).build(options)  # once for each source and set of options";
     case Pattern::SlowBuilds:
         return "binaries = cl.Program(context, source).build(options).binaries  # first run: save them\n"
                "program = cl.Program(context, context.devices, binaries).build(options)";
@@ -37,7 +37,7 @@ const char* inPython(Pattern pattern)
         return "cl.enqueue_copy(queue, packed, numpy.concatenate(pieces))  # or the other way";
     case Pattern::ScalarReads: return "next_kernel(queue, shape, None, value_buffer)  # in place of the value";
     case Pattern::RepeatedUpload:
-        return "if table_changed:\n"
+        return "if table_changed:  # or is another part, or goes elsewhere\n"
                "    cl.enqueue_copy(queue, buffer, table)\n"
                "    table_changed = False";
     case Pattern::RepeatInNewBuffer:
@@ -142,7 +142,7 @@ const char* inCpp(Pattern pattern)
                "    std::cerr << error.what() << \": \" << error.err() << std::endl;\n"
                "}";
     case Pattern::RepeatedBuild:
-        return "cl::Program program(context, source); // once, outside the loop\n"
+        return "cl::Program program(context, source); // once for each source and set of options\n"
                "program.build(options);";
     case Pattern::SlowBuilds:
         return "auto binaries = program.getInfo<CL_PROGRAM_BINARIES>(); // first run: save them\n"
@@ -171,7 +171,7 @@ const char* inCpp(Pattern pattern)
                "queue.enqueueWriteBuffer(packed, CL_TRUE, 0, pieces * size, block); // or Read";
     case Pattern::ScalarReads: return "next.setArg(0, valueBuffer); // in place of the value";
     case Pattern::RepeatedUpload:
-        return "if (std::exchange(tableChanged, false))\n"
+        return "if (std::exchange(tableChanged, false)) // or is another part, or goes elsewhere\n"
                "    queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, size, table);";
     case Pattern::RepeatInNewBuffer:
         return "cl::Buffer buffer(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, size, table);\n"
@@ -282,10 +282,13 @@ const char* snippetIn(Language language, Pattern pattern)
 
 std::string adviceIn(Language language, std::string advice)
 {
-    constexpr std::array<const char*, 3> names[]{{"clFinish", "queue.finish()", "queue.finish()"},
-                                                 {"clEnqueueCopyBuffer", "enqueueCopyBuffer", "cl.enqueue_copy"},
-                                                 {"CL_MAP_", "CL_MAP_", "cl.map_flags."},
-                                                 {"CL_MEM_", "CL_MEM_", "cl.mem_flags."}};
+    constexpr std::array<const char*, 3> names[]{
+        {"clFinish", "queue.finish()", "queue.finish()"},
+        {"clEnqueueCopyBufferRect", "enqueueCopyBufferRect", "cl.enqueue_copy"},
+        {"clEnqueueCopyImage or clEnqueueWriteImage", "enqueueCopyImage or enqueueWriteImage", "cl.enqueue_copy"},
+        {"clEnqueueCopyBuffer", "enqueueCopyBuffer", "cl.enqueue_copy"},
+        {"CL_MAP_", "CL_MAP_", "cl.map_flags."},
+        {"CL_MEM_", "CL_MEM_", "cl.mem_flags."}};
     for (const auto& name : names)
         advice = replaced(advice, name[0], name[static_cast<std::size_t>(language)]);
     return advice;
