@@ -111,6 +111,7 @@ private Q_SLOTS:
         QTest::newRow("turns-with-constants") << "finish-per-launch 39";
         QTest::newRow("fetched-table") << "unused-transfer 39";
         QTest::newRow("round-trip-of-a-rectangle") << "round-trip 40";
+        QTest::newRow("round-trip-of-a-sparse-result") << "round-trip 40";
         QTest::newRow("unread-image") << "unused-transfer 40";
         QTest::newRow("unread") << "unused-transfer 40";
         QTest::newRow("beside-a-printing-kernel") << "finish-per-launch 40";
@@ -147,7 +148,9 @@ private Q_SLOTS:
         };
         VERIFY_CONTAINS(fixFor("rectangle"), "Another origin, region or pitch is another place");
         VERIFY_CONTAINS(fixFor("padded-image"), "Another origin, layer or region is another place");
-        QVERIFY(fixFor("mapped-table").ends_with("between the two goes as well.")); // that map cannot be read
+        const auto ofAMapToWrite = fixFor("mapped-table");
+        VERIFY_CONTAINS(ofAMapToWrite, "The upload is an unmap");
+        QCOMPARE(ofAMapToWrite.find("CL_MAP_READ"), std::string::npos);
     }
 
     void aResultThatGoesBackIsSeenOnEveryRoute_data()

@@ -142,6 +142,18 @@ bool Contents::confirm(const Crossing& upload, Version& version, Needless::Why w
     return true;
 }
 
+bool Contents::passesOnANewResult(const Crossing& upload)
+{
+    const auto last = m_byHash.find(upload.hashes.sampled);
+    if (last == m_byHash.end() || last->second.host != upload.host || last->second.range.memory == upload.range.memory)
+        return false;
+    const auto source = last->second.range.memory;
+    const auto* result = versionAt(last->second.range, upload.hashes);
+    const auto* held = versionAt(upload.range, upload.hashes);
+    return result && held && result->downloaded && isCurrent(source, *result) &&
+           m_states[source].lastWrite > held->call;
+}
+
 void Contents::upload(const Crossing& given, bool mayBeLeftOut)
 {
     using enum Needless::Why;
@@ -152,9 +164,11 @@ void Contents::upload(const Crossing& given, bool mayBeLeftOut)
     const bool isFollowed = !memory.needsNoCommand && !memory.byAddress && !m_waits.isMapped(range.memory);
     upload.hashes = isFollowed ? upload.hashes : Hashes();
 
-    auto* held = versionAt(range, upload.hashes);
+    const bool isNewResult = passesOnANewResult(upload);
+    auto* held = isNewResult ? nullptr : versionAt(range, upload.hashes);
     const Word data = upload.hashes.sampled;
-    const bool sendsAgain = data && std::exchange(m_states[range.memory].lastSent[{range.offset, site}], data) == data;
+    const bool sendsAgain =
+        data && std::exchange(m_states[range.memory].lastSent[{range.offset, site}], data) == data && !isNewResult;
     if (held ? !isCurrent(range.memory, *held) : sendsAgain) {
         m_restoring.emplace(site, range.memory);
     } else if (held) {
@@ -267,6 +281,7 @@ void Contents::write(const Range& range, Index call, bool surely)
 {
     auto& state = m_states[range.memory];
     ++state.writes;
+    state.lastWrite = call;
     if (range.offset == 0 && range.size >= m_trace.memories[range.memory].bytes)
         state.allOverwritten = call;
     else

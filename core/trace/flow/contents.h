@@ -42,6 +42,7 @@ private:
         std::map<std::pair<Bytes, Index>, Word> lastSent; ///< by offset and site
         Index allOverwritten = 0;                         ///< versions from before this call may be gone
         Index writes = 0;
+        Index lastWrite = 0; ///< its call
         bool wasRead = false;
         bool changesUnseen = false; ///< a download has shown other data than it was known to hold
     };
@@ -71,6 +72,9 @@ private:
     /// Whether some command waits for an event that the program has yet to set.
     bool isHeldBack(Index call);
     void upload(const Crossing& upload, bool mayBeLeftOut);
+    /// Whether it sends on a download of a result that is newer than what the target got last, though the two may look
+    /// alike.
+    bool passesOnANewResult(const Crossing& upload);
     void download(const Crossing& download);
     void compareWithLastFetched(const Crossing& download);
     /// False if the whole hashes show that the samples misled.

@@ -479,6 +479,11 @@ void run(const std::string& name, cl_mem data, cl_mem table)
          }},
         {"copied-image", [&](int) { launchOnNewImage(data, 128); }},
         {"image-in-other-shapes", [&](int i) { launchOnNewImage(data, 8 << i % 4); }},
+        {"round-trip-of-a-sparse-result",
+         [&](int) {
+             launch(over("kernel void k(global int* a) { ++a[1000]; }", {data}), nullptr, 1), download(data),
+                 upload(table), launch(adding(table, table));
+         }},
         {"unread-image",
          [&](int i) { host[0] = 2 * i, uploadToImage(128), ++host[0], launchOnImage(data, uploadToImage(128)); }},
         {"image-with-new-rows",
