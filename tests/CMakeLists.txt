@@ -36,6 +36,8 @@ clscope_tests(base clscope_runs clscope_experiments)
 clscope_tests(device clscope_runs clscope_kernel_launch)
 clscope_tests(kernel clscope_runs clscope_experiments)
 clscope_tests(trace clscope_trace_views clscope_trace_start clscope_experiments)
+target_sources(trace_tests PRIVATE ../core/trace/recorder/read_only_use.cpp) # the recorder shows no symbol of its own
+target_include_directories(trace_tests PRIVATE ../core)
 clscope_tests(window clscope_ui clscope_experiments Qt6::Charts)
 
 # clscope_label(LABEL TESTS...)
@@ -45,7 +47,7 @@ function(clscope_label label)
 endfunction()
 
 set(in_process analysis comparison_power dashboard hardware heats history kernel_ranking model pass_queue request_worker
-    conditions data_flow memory_rules needless_transfers needless_waits overlap explorer phases ranges replay rules single_items
+    conditions data_flow memory_rules needless_transfers needless_waits overlap explorer phases ranges read_only_use replay rules single_items
     timeline trace_file tracing_costs turns verdict wording)
 clscope_label(quick ${in_process} charts layers recorder)
 # The longest go first, so that no core idles at the end.

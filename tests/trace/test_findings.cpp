@@ -87,6 +87,7 @@ private Q_SLOTS:
                                   "table-that-is-given-up",
                                   "table-behind-an-event",
                                   "image-with-new-rows",
+                                  "table-that-an-option-writes",
                                   "padded-image-that-changes",
                                   "rectangle-that-changes",
                                   "rectangle-that-moves",
@@ -103,8 +104,9 @@ private Q_SLOTS:
         QTest::newRow("copied-table") << "repeated-upload 39";
         QTest::newRow("copied-image") << "repeated-upload 39";
         QTest::newRow("image-in-other-shapes") << "repeated-upload 36";
-        for (const char* scene : {"table-that-is-migrated", "table-that-is-looked-at", "table-beside-an-idle-event",
-                                  "table-with-a-rectangle-looked-at", "rectangle", "padded-image"})
+        for (const char* scene :
+             {"table-that-is-only-read", "table-that-is-migrated", "table-that-is-looked-at",
+              "table-beside-an-idle-event", "table-with-a-rectangle-looked-at", "rectangle", "padded-image"})
             QTest::newRow(scene) << "repeated-upload 39";
         for (const char* scene : {"beside-an-unused-macro", "waited-by-a-marker"})
             QTest::newRow(scene) << "finish-per-launch 40";

@@ -1,39 +1,16 @@
 #include "trace/recorder/kernel_source.h"
 
+#include "trace/recorder/source_tokens.h"
+
 #include <algorithm>
 #include <map>
 #include <optional>
 #include <utility>
-#include <vector>
 
 namespace clscope::recorder {
 namespace {
 
 using trace::Word;
-using Words = std::vector<std::string_view>;
-
-bool isInWord(char letter)
-{
-    return letter == '_' || (letter >= '0' && letter <= '9') || ((letter | 32) >= 'a' && (letter | 32) <= 'z');
-}
-
-/// Takes the next word or sign off the text, past comments and strings. Empty at the end.
-std::string_view takeToken(std::string_view& text)
-{
-    const auto skipPast = [&](std::string_view mark) {
-        text.remove_prefix(std::min(text.size() - mark.size(), text.find(mark, mark.size())) + mark.size());
-    };
-    for (;;) {
-        text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r\n")));
-        if (!text.starts_with("//") && !text.starts_with("/*") && !text.starts_with('"'))
-            break;
-        skipPast(text[0] == '"' ? "\"" : text[1] == '/' ? "\n" : "*/");
-    }
-    const auto word = static_cast<std::size_t>(std::ranges::find_if_not(text, isInWord) - text.begin());
-    const auto token = text.substr(0, std::max<std::size_t>(1, word));
-    text.remove_prefix(token.size());
-    return token;
-}
 
 /// Of the parameters that follow an opening bracket.
 Word constParameters(std::string_view& text, std::uint32_t count, const Names& castAway)
@@ -56,11 +33,6 @@ Word constParameters(std::string_view& text, std::uint32_t count, const Names& c
         isPointer |= token == "*" || token == "read_only";
     }
     return 0;
-}
-
-bool isWord(std::string_view token)
-{
-    return !token.empty() && isInWord(token.front());
 }
 
 /// Takes an expression, with the sign that ends it, and returns the names whose addresses it may hold. The operand of a
@@ -134,17 +106,6 @@ struct Definition {
     std::set<std::string_view> words;
     bool isMacro = false;
 };
-
-/// Takes the rest of a preprocessor's line.
-std::string_view takeDirective(std::string_view& text)
-{
-    auto end = text.find('\n');
-    while (end != text.npos && (text.substr(0, end).ends_with('\\') || text.substr(0, end).ends_with("\\\r")))
-        end = text.find('\n', end + 1);
-    const auto line = text.substr(0, end);
-    text.remove_prefix(line.size());
-    return line;
-}
 
 /// Functions and macros, and the words that stand outside them all.
 std::pair<std::vector<Definition>, std::set<std::string_view>> definitionsIn(std::string_view source)

@@ -2,6 +2,7 @@
 
 #include "trace/recorder/kernel_source.h"
 #include "trace/recorder/program_sources.h"
+#include "trace/recorder/read_only_use.h"
 #include "trace/recorder/thread.h"
 
 #include <map>
@@ -14,6 +15,7 @@ namespace {
 struct KnownProgram {
     bool discardsConst = false; ///< the compiler has warned of that
     std::optional<std::string> source;
+    std::string options; ///< of all its devices
     Names castAway;
     Names printing;
     Names cooperating;
@@ -64,6 +66,8 @@ KernelTraits traitsOf(cl_kernel kernel, cl_program program, const std::string& n
         return entry->second;
     if (!known.source) {
         known.source = sourceOf(program);
+        for (auto* device : devicesOf(program))
+            known.options += askText(REAL(clGetProgramBuildInfo), program, device, CL_PROGRAM_BUILD_OPTIONS) + ' ';
         known.castAway = castAwayIn(*known.source);
         known.printing = kernelsUsing(*known.source, {"printf"});
         known.cooperating = kernelsUsing(*known.source, {"barrier", "work_group_", "sub_group_", "atomic_", "atom_"});
@@ -72,10 +76,11 @@ KernelTraits traitsOf(cl_kernel kernel, cl_program program, const std::string& n
     const auto count = ask<cl_uint>(REAL(clGetKernelInfo), kernel, CL_KERNEL_NUM_ARGS);
     const auto told = toldByDriver(kernel, count, known.castAway);
     const auto isAmong = [&](const Names& kernels) { return kernels.contains(name) || kernels.contains(""); };
-    return entry->second = {known.discardsConst ? 0
-                            : told              ? *told
-                                                : declaredIn(*known.source, name, count, known.castAway),
-                            isAmong(known.printing), isAmong(known.cooperating), known.keepsVariables};
+    const Word declared = known.discardsConst ? 0
+                          : told              ? *told
+                                              : declaredIn(*known.source, name, count, known.castAway);
+    return entry->second = {declared | onlyReadIn(*known.source, known.options, name, count), isAmong(known.printing),
+                            isAmong(known.cooperating), known.keepsVariables};
 }
 
 void forgetTraits(Word program, std::string_view log)

@@ -7,7 +7,8 @@ namespace clscope::recorder {
 
 struct KernelTraits {
     /// A bit for each. Most drivers tell only if the program asked for that when it built. Then the kernel's
-    /// declaration is read, and one that the preprocessor has a hand in gives no bits.
+    /// declaration is read, and one that the preprocessor has a hand in gives no bits. An argument that is seen to
+    /// be only read counts too.
     Word constArguments = 0;
     bool prints = false;
     bool cooperates = false;

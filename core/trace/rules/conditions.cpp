@@ -171,7 +171,8 @@ std::string conditionsOf(const Facts& facts, const Habit& habit)
     if (habit.besideEdits)
         text += " The host does change a few of these bytes now and then, so the upload cannot leave the loop.";
     if (habit.restsOnConst)
-        text += " Some kernels take the buffer as const; if one writes it all the same, the transfer must stay.";
+        text += " Some kernels take the buffer as const, or seem only to read it; if one writes it all the same, the "
+                "transfer must stay.";
     if (habit.freesMemory)
         text += " Buffers are released between these launches, and without any wait they can pile up. So reuse them, "
                 "or still wait every few steps.";

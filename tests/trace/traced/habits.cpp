@@ -484,6 +484,17 @@ void run(const std::string& name, cl_mem data, cl_mem table)
              launch(over("kernel void k(global int* a) { ++a[1000]; }", {data}), nullptr, 1), download(data),
                  upload(table), launch(adding(table, table));
          }},
+        {"table-that-is-only-read",
+         [&](int) {
+             upload(table), launch(over("kernel void k(global int* a, global int* b) { a[0] += b[0]; }", {data, table}),
+                                   nullptr, 1);
+         }},
+        {"table-that-an-option-writes",
+         [&](int) {
+             options = "-DSTEP=b[0]++", upload(table),
+             launch(over("kernel void k(global int* a, global int* b) { a[0] += b[0]; STEP; }", {data, table}), nullptr,
+                    1);
+         }},
         {"unread-image",
          [&](int i) { host[0] = 2 * i, uploadToImage(128), ++host[0], launchOnImage(data, uploadToImage(128)); }},
         {"image-with-new-rows",
