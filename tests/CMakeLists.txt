@@ -36,7 +36,8 @@ clscope_tests(base clscope_runs clscope_experiments)
 clscope_tests(device clscope_runs clscope_kernel_launch)
 clscope_tests(kernel clscope_runs clscope_experiments)
 clscope_tests(trace clscope_trace_views clscope_trace_start clscope_experiments)
-target_sources(trace_tests PRIVATE ../core/trace/recorder/read_only_use.cpp) # the recorder shows no symbol of its own
+# The recorder shows no symbol of its own.
+target_sources(trace_tests PRIVATE ../core/trace/recorder/plain_code.cpp ../core/trace/recorder/read_only_use.cpp)
 target_include_directories(trace_tests PRIVATE ../core)
 clscope_tests(window clscope_ui clscope_experiments Qt6::Charts)
 

@@ -87,6 +87,7 @@ private Q_SLOTS:
                                   "table-that-is-given-up",
                                   "table-behind-an-event",
                                   "image-with-new-rows",
+                                  "flag-in-a-rectangle",
                                   "table-that-an-option-writes",
                                   "padded-image-that-changes",
                                   "rectangle-that-changes",

@@ -12,7 +12,7 @@ class ReadOnlyUseTest : public QObject {
     {
         const auto source = before + "\nkernel void k(global int* out, global T* restrict p, int n) {\n" + body +
                             "\n}\nkernel void other(global int* p) { p[0] = 1; }";
-        return recorder::onlyReadIn(source, options, "k", 3) & 2;
+        return recorder::onlyReadIn(source, options)[{"k", 3}] & 2;
     }
 
 private Q_SLOTS:
@@ -21,7 +21,9 @@ private Q_SLOTS:
         for (const char* body :
              {"out[0] = p[0];", "out[0] += sqrt(p[i].x) * p[p[1]];", "if (p[0] == 1 && p[1] <= 2) out[0] = p[2] >> 1;",
               "out[0] = vload4(n, p + 1).x;", "p += n; out[0] = p[0]; /* p[0] = 1; */",
-              "global T *q = (global T *) ((global char *) p + n); out[0] = q[0];", "out[0] = N * p[0];"})
+              "global T *q = (global T *) ((global char *) p + n); out[0] = q[0];", "out[0] = N * p[0];",
+              "out[0] = *p + p->x;", "global T* const q = p + get_global_id(0) * N; out[0] = q[0];",
+              "printf(\"\\\"p[0] = 1\"); out['#'] = p[0];\r\n"})
             QVERIFY2(onlyReads(body, "#define N 3\ntypedef struct { float x; } T;", "-cl-mad-enable -D M=2"), body);
     }
 
@@ -38,6 +40,21 @@ private Q_SLOTS:
                                  "p[0][1] = 1;",
                                  "*p = 1;",
                                  "0[p] = 1;",
+                                 "p->x = 1;",
+                                 "++*p;",
+                                 "(*p).x = 1;",
+                                 "clear(&*p);",
+                                 "clear(&p->x);",
+                                 "if (n == '#') p[0] = 1;",
+                                 "p[n - '[']++;",
+                                 "#if 0\n5\" disk\n#endif\np[0] = 1;",
+                                 "// c\rp[0] = 1;",
+                                 "p[0]\f= 1;",
+                                 "p[0] <:1:> = 1;",
+                                 "++__real__ p[0];",
+                                 "vload_and_clear(0, p);",
+                                 "global T* all[1] = {p += 1};",
+                                 "*({ p += 1; }) = 1;",
                                  "*(p += 1) = 1;",
                                  "out[p[0]++] = 1;",
                                  "atomic_inc(&p[0]);",
@@ -62,6 +79,10 @@ private Q_SLOTS:
     {
         QVERIFY(!onlyReads("SET(p[0]);", "#define SET(x) x = 1"));
         QVERIFY(!onlyReads("AT(0) = 1;", "#define AT(i) \\\n p[i]"));
+        QVERIFY(!onlyReads("W;", "#define W /* a\n b */ p[0] = 1"));
+        QVERIFY(!onlyReads("W;", "#define W \\ \n p[0] = 1"));
+        QVERIFY(!onlyReads("OP(1)(p[0]);", "#define SET(x) x = 1\n#define OP(x) SET"));
+        QVERIFY(!onlyReads("global T* q = KEEP 0 + p; r[0] = 1;", "#define KEEP ALSO\n#define ALSO out, *r ="));
         QVERIFY(!onlyReads("p[0] OP 1;", "", "-DOP=+="));
         QVERIFY(!onlyReads("STEP;", "", "-D \"STEP=n - p[0]++\""));
         QVERIFY(!onlyReads("STEP;", "#include \"step.h\""));

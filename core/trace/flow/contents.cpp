@@ -28,7 +28,7 @@ void Contents::take(const Call& call)
     if (memory.created == index && memory.copiesHost) {
         const auto device =
             memory.firstUse == none ? none : m_trace.deviceIndexOf(m_trace.commandOf(m_trace.calls[memory.firstUse]));
-        upload({index, {call.memory(), true, 0, memory.bytes}, memory.hashes, device, memory.host}, true);
+        upload({index, {call.memory(), true, 0, memory.bytes}, memory.hashes, device, memory.host, memory.bytes}, true);
     }
     for (auto gone = call.memory(); gone != none && m_trace.memories[gone].released == index;
          gone = m_trace.memories[gone].parent)
@@ -80,8 +80,12 @@ void Contents::takeCommand(const Call& call)
             !m_arrivals.isUnsettled(hostAddressOf(m_trace, move), action == Action::Unmap ? work.bytes : extent);
         if (!isSettled)
             m_unsettled.push_back(index);
-        const Crossing crossing{index, isUpload ? move.target : move.source, isSettled ? move.hashes : Hashes(),
-                                m_trace.deviceIndexOf(command), hostAddressOf(m_trace, move)};
+        const Crossing crossing{index,
+                                isUpload ? move.target : move.source,
+                                isSettled ? move.hashes : Hashes(),
+                                m_trace.deviceIndexOf(command),
+                                hostAddressOf(m_trace, move),
+                                work.bytes};
         if (crossing.range.memory != none)
             isUpload ? upload(crossing, action == Action::Write) : download(crossing);
         if (!isUpload && !work.blocking)
@@ -173,7 +177,7 @@ void Contents::upload(const Crossing& given, bool mayBeLeftOut)
         m_restoring.emplace(site, range.memory);
     } else if (held) {
         // What is reset for each step comes back unchanged only for as long as nothing sets it.
-        if (held->downloaded && sendsAgain && (range.size <= fewBytes || held->host != upload.host))
+        if (held->downloaded && sendsAgain && (upload.bytes <= fewBytes || held->host != upload.host))
             m_restoring.emplace(site, range.memory);
         if (confirm(upload, *held, held->downloaded ? CameFromThere : AlreadyThere, none)) {
             *held = {range.size,
@@ -234,7 +238,7 @@ void Contents::download(const Crossing& download)
 
 void Contents::compareWithLastFetched(const Crossing& download)
 {
-    const auto& [call, range, hashes, device, host] = download;
+    const auto& [call, range, hashes, device, host, bytes] = download;
     const auto& memory = m_trace.memories[range.memory];
     const auto writes = m_states[range.memory].writes;
     const auto last = m_fetched.find(host);
@@ -247,7 +251,7 @@ void Contents::compareWithLastFetched(const Crossing& download)
     const bool isPacked = isPlain(range) || (m_trace.memories[range.memory].image && hashes.sampled);
     overlapping(m_fetched, {.offset = host, .size = isPacked ? range.size : everywhere - host},
                 [](Word, const Fetched&) { return true; });
-    if (isPacked && hashes.sampled && range.size > fewBytes && !memory.needsNoCommand && !memory.byAddress &&
+    if (isPacked && hashes.sampled && bytes > fewBytes && !memory.needsNoCommand && !memory.byAddress &&
         !m_waits.isMapped(range.memory))
         m_fetched[host] = {
             {range.size, {hashes.sampled, whole}, hashes.whole != 0, true, call, host, isPlain(range)}, range, writes};
@@ -266,7 +270,7 @@ void Contents::hold(const Crossing& crossing, bool downloaded)
     });
     versions[crossing.range.offset] = {crossing.range.size, crossing.hashes, crossing.hashes.whole != 0, downloaded,
                                        crossing.call,       crossing.host,   isPlain(crossing.range)};
-    if (crossing.range.size > fewBytes)
+    if (crossing.bytes > fewBytes)
         m_byHash.insert_or_assign(crossing.hashes.sampled, crossing);
 }
 

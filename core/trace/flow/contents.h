@@ -52,6 +52,7 @@ private:
         Hashes hashes;
         Index device;
         Word host;
+        Bytes bytes; ///< fewer than its range has, if that is not exact
     };
     /// Of a site's uploads that seemed to repeat.
     struct Comparisons {

@@ -15,7 +15,7 @@ namespace {
 struct KnownProgram {
     bool discardsConst = false; ///< the compiler has warned of that
     std::optional<std::string> source;
-    std::string options; ///< of all its devices
+    ArgumentBits onlyRead;
     Names castAway;
     Names printing;
     Names cooperating;
@@ -66,8 +66,10 @@ KernelTraits traitsOf(cl_kernel kernel, cl_program program, const std::string& n
         return entry->second;
     if (!known.source) {
         known.source = sourceOf(program);
+        std::string options;
         for (auto* device : devicesOf(program))
-            known.options += askText(REAL(clGetProgramBuildInfo), program, device, CL_PROGRAM_BUILD_OPTIONS) + ' ';
+            options += askText(REAL(clGetProgramBuildInfo), program, device, CL_PROGRAM_BUILD_OPTIONS) + ' ';
+        known.onlyRead = onlyReadIn(*known.source, options);
         known.castAway = castAwayIn(*known.source);
         known.printing = kernelsUsing(*known.source, {"printf"});
         known.cooperating = kernelsUsing(*known.source, {"barrier", "work_group_", "sub_group_", "atomic_", "atom_"});
@@ -79,7 +81,7 @@ KernelTraits traitsOf(cl_kernel kernel, cl_program program, const std::string& n
     const Word declared = known.discardsConst ? 0
                           : told              ? *told
                                               : declaredIn(*known.source, name, count, known.castAway);
-    return entry->second = {declared | onlyReadIn(*known.source, known.options, name, count), isAmong(known.printing),
+    return entry->second = {declared | known.onlyRead[{name, count}], isAmong(known.printing),
                             isAmong(known.cooperating), known.keepsVariables};
 }
 

@@ -1,148 +1,113 @@
 #include "trace/recorder/read_only_use.h"
 
-#include "trace/recorder/source_tokens.h"
-
-#include <optional>
-#include <set>
-#include <string>
+#include "trace/recorder/plain_code.h"
 
 namespace clscope::recorder {
 namespace {
 
-/// As lines of source. Other options end up in the macros' bodies, which errs on the safe side.
-std::string macrosAmong(std::string_view options)
-{
-    std::string lines = "#define __options " + std::string(options) + '\n';
-    std::replace_if(
-        lines.begin(), lines.end() - 1,
-        [](char letter) { return letter == '"' || letter == '\'' || letter == '\n' || letter == '/'; }, ' ');
-    for (std::size_t at = 0; (at = lines.find("-D", at)) != lines.npos;)
-        lines.replace(at, 2, "\n#define ");
-    return lines;
-}
+// Past these, a use counts as a write, so that no source can take long.
+constexpr std::size_t mostPointers = 32;
+constexpr std::size_t longestExpression = 256;
 
-class Uses {
+class Uses : PlainCode {
 public:
-    Uses(std::string_view source, std::string_view options) : m_fromOptions(macrosAmong(options))
-    {
-        // C++ has references, and the rest would hide words from us.
-        m_isOpaque = options.find("++") != options.npos || options.find("-include") != options.npos ||
-                     options.find("-imacros") != options.npos || source.find("\\\"") != source.npos ||
-                     source.find("'\"'") != source.npos;
-        take(m_fromOptions);
-        take(source);
-        for (std::size_t i = 0; i < m_tokens.size(); ++i)
-            m_isOpaque |= isAmong(at(i), {"asm", "__asm", "__asm__", "\\"}) ||
-                          (isAmong(at(i), {"typedef", "struct", "union"}) && holdsAnArray(i));
-    }
+    using PlainCode::PlainCode;
 
-    /// Several declarations may stand under #if, and it must be so in all.
-    trace::Word argumentsOf(std::string_view kernel, std::uint32_t count) const
+    ArgumentBits ofKernels() const
     {
-        std::optional<trace::Word> bits;
-        for (std::size_t i = 1; i < m_tokens.size() && !m_isOpaque && !m_inMacros.contains(kernel); ++i)
-            if (at(i) == kernel)
-                bits = bits.value_or(~trace::Word{0}) &
-                       (at(i - 1) == "void" && at(i + 1) == "(" ? parametersAt(i + 2, count) : 0);
-        return bits.value_or(0);
+        ArgumentBits kernels;
+        std::set<std::string_view> otherWords;
+        for (std::size_t place = 0; place < size(); ++place) {
+            if (is(place, {"typedef", "struct", "union"}) && holdsAnArray(place))
+                return {};
+            if (!beginsAFunction(place - 1)) {
+                otherWords.insert(at(place));
+                continue;
+            }
+            const auto [names, body] = parametersAt(place + 2);
+            if (!is(body, {"{", ";"})) {
+                otherWords.insert(at(place));
+                continue;
+            }
+            // Several definitions may stand under #if, and it must be so in all.
+            auto& bits = kernels.try_emplace({std::string(at(place)), names.size()}, ~trace::Word{0}).first->second;
+            const auto end = endOfBody(body);
+            for (std::size_t i = 0; i < 64; ++i)
+                if (i >= names.size() || names[i].empty() || !isOnlyRead(names[i], body, end))
+                    bits &= ~(trace::Word{1} << i);
+        }
+        // A macro may make a kernel of that name too.
+        std::erase_if(kernels, [&](const auto& one) {
+            return otherWords.contains(one.first.first) || isInAMacro(one.first.first);
+        });
+        return kernels;
     }
 
 private:
-    struct Body {
-        std::size_t first;
-        std::size_t end;
-    };
-
-    static bool isAmong(std::string_view token, std::initializer_list<std::string_view> all)
-    {
-        return std::ranges::find(all, token) != all.end();
-    }
-    std::string_view at(std::size_t place) const { return place < m_tokens.size() ? m_tokens[place] : ""; }
-    /// It may stand for anything.
-    bool isHidden(std::size_t place) const { return at(place) == "#" || m_macros.contains(at(place)); }
     bool isPair(std::size_t place, std::string_view sign) const { return at(place) == sign && at(place + 1) == sign; }
     bool steps(std::size_t place) const { return isPair(place, "+") || isPair(place, "-"); }
-
-    /// A directive leaves its first sign.
-    void take(std::string_view text)
+    bool isArrow(std::size_t place) const { return at(place) == "-" && at(place + 1) == ">"; }
+    bool beginsAFunction(std::size_t place) const
     {
-        for (std::string_view token; !(token = takeToken(text)).empty(); m_tokens.push_back(token)) {
-            auto line = token == "#" ? takeDirective(text) : "";
-            const auto kind = takeToken(line);
-            m_isOpaque |= kind.starts_with("include") || kind == "import";
-            if (kind != "define")
-                continue;
-            const auto name = *m_macros.insert(takeToken(line)).first;
-            m_inMacros.insert(name);
-            while (!line.empty()) {
-                const auto word = *m_inMacros.insert(takeToken(line)).first;
-                m_isOpaque |= isAmong(word, {"#", "typedef", "struct", "union", "asm", "__asm", "__asm__"});
-                m_macrosHaveArrays |= word == "[";
-            }
-        }
+        return at(place) == "void" && isWord(at(place + 1)) && at(place + 2) == "(";
     }
 
     /// An element's array would be a pointer into the buffer.
     bool holdsAnArray(std::size_t place) const
     {
-        for (int depth = 0; depth >= 0 && !at(place).empty() && !(depth == 0 && isAmong(at(place), {";", "="}));
-             ++place) {
-            if (at(place) == "[" || (m_macrosHaveArrays && isHidden(place)))
+        for (int depth = 0; depth >= 0 && place < size() && !(depth == 0 && is(place, {";", "="})); ++place) {
+            if (at(place) == "[" || hidesStructure(place))
                 return true;
-            depth += isAmong(at(place), {"{", "("}) - isAmong(at(place), {"}", ")"});
+            depth += is(place, {"{", "("}) - is(place, {"}", ")"});
         }
         return false;
     }
 
-    trace::Word parametersAt(std::size_t place, std::uint32_t count) const
+    /// The place of a pointer's star, given that of its name.
+    std::size_t starBefore(std::size_t name) const
+    {
+        while (is(name - 1, {"const", "restrict", "__restrict", "__restrict__"}))
+            --name;
+        return at(name - 1) == "*" ? name - 1 : size();
+    }
+
+    /// The pointers' names, with an empty one for each other parameter; and the place after them, if they are plain.
+    std::pair<Words, std::size_t> parametersAt(std::size_t place) const
     {
         Words names;
         for (; at(place - 1) != ")"; ++place) {
-            if (isAmong(at(place), {"", "(", "[", "#"}))
-                return 0;
-            if (isAmong(at(place), {",", ")"})) {
-                const bool isPointer =
-                    at(place - 2) == "*" ||
-                    (at(place - 3) == "*" && at(place - 2).find("restrict") != std::string_view::npos);
-                names.push_back(isPointer ? at(place - 1) : "");
-            }
+            if (is(place, {"", "(", "[", "#"}) || hidesStructure(place))
+                return {{}, size()};
+            if (is(place, {",", ")"}))
+                names.push_back(starBefore(place - 1) < size() ? at(place - 1) : "");
         }
-        if (names.size() != count || !isAmong(at(place), {"{", ";"}))
-            return 0;
-        // Under #if, braces need not pair, so the body is taken to last until the next kernel.
-        Body body{place, place};
-        for (int depth = 0; at(place) == "{" && body.end < m_tokens.size() &&
-                            (depth > 0 || !isAmong(at(body.end), {"kernel", "__kernel"}));
-             ++body.end)
-            depth += (at(body.end) == "{") - (at(body.end) == "}");
-        trace::Word bits = 0;
-        for (std::size_t i = 0; i < std::min<std::size_t>(64, names.size()); ++i)
-            bits |= trace::Word{!names[i].empty() && isOnlyRead(names[i], body)} << i;
-        return bits;
+        return {names, place};
     }
 
-    bool isOnlyRead(std::string_view parameter, const Body& body) const
+    /// Under #if, braces need not pair, so it is taken to last until the next kernel could begin.
+    std::size_t endOfBody(std::size_t place) const
+    {
+        if (at(place) == ";")
+            return place;
+        for (int depth = 0; place < size() && (depth > 0 || !beginsAFunction(place)); ++place)
+            depth += (at(place) == "{") - (at(place) == "}");
+        return place;
+    }
+
+    bool isOnlyRead(std::string_view parameter, std::size_t body, std::size_t end) const
     {
         Words pointers{parameter};
         for (std::size_t next = 0; next < pointers.size(); ++next) {
             const auto name = pointers[next];
-            if (m_inMacros.contains(name))
+            if (isInAMacro(name) || next == mostPointers)
                 return false;
-            std::vector<std::size_t> open; // brackets
-            for (auto place = body.first; place < body.end; ++place) {
-                if (at(place) == "(")
-                    open.push_back(place);
-                else if (at(place) == ")" && !open.empty())
-                    open.pop_back();
+            for (auto place = body; place < end; ++place) {
                 if (at(place) != name || isDeclared(place))
                     continue;
-                if (std::ranges::any_of(open, [&](std::size_t bracket) { return isHidden(bracket - 1); }))
-                    return false;
-                const bool isLoaded = at(place - 1) == "," && isAmong(at(place + 1), {")", "+"}) && !open.empty() &&
-                                      at(open.back() - 1).starts_with("vload");
-                const bool isMoved =
-                    isAmong(at(place - 1), {";", "{", "}"}) && at(place + 1) == "+" && at(place + 2) == "=";
-                if (at(place + 1) == "[" ? readsElement(place) : isLoaded || isMoved)
+                for (auto bracket = bracketAround(place); bracket < size(); bracket = bracketAround(bracket))
+                    if (isHidden(bracket - 1))
+                        return false;
+                if (readsElement(place) || isLoadedFrom(place) || isMovedOn(place))
                     continue;
                 const auto pointer = pointerDeclaredFrom(place);
                 if (pointer.empty())
@@ -157,16 +122,38 @@ private:
     /// As in "global float* row =". An assignment through the pointer cannot begin with those two words.
     bool isDeclared(std::size_t place) const
     {
-        return at(place + 1) == "=" && at(place + 2) != "=" && at(place - 1) == "*" && isWord(at(place - 2)) &&
-               isAmong(at(place - 3), {"global", "__global", "const"});
+        const auto star = starBefore(place);
+        return at(place + 1) == "=" && at(place + 2) != "=" && star < size() && isWord(at(star - 1)) &&
+               is(star - 2, {"global", "__global", "const"});
     }
 
-    /// Empty unless the name stands in a declaration's value that has only casts and sums.
+    bool isLoadedFrom(std::size_t place) const
+    {
+        const auto bracket = bracketAround(place);
+        auto function = bracket < size() ? at(bracket - 1) : "";
+        function = function.substr(0, function.find_last_not_of("0123456789") + 1);
+        return at(place - 1) == "," && is(place + 1, {")", "+"}) &&
+               (function == "vload" || function == "vload_half" || function == "vloada_half");
+    }
+
+    /// As in the statement "p += n;".
+    bool isMovedOn(std::size_t place) const
+    {
+        auto end = place;
+        while (end < place + longestExpression && !is(end, {";", "}"}) && !hidesStructure(end))
+            ++end;
+        return is(place - 1, {";", "{", "}"}) && at(place + 1) == "+" && at(place + 2) == "=" && at(end) == ";";
+    }
+
+    /// Empty unless the name stands in a declaration's value that assigns nothing, and is passed to no function.
     std::string_view pointerDeclaredFrom(std::size_t place) const
     {
+        for (auto bracket = bracketAround(place); bracket < size(); bracket = bracketAround(bracket))
+            if (isWord(at(bracket - 1)))
+                return {};
         const auto isArithmetic = [&](std::size_t one) {
-            return !steps(one) &&
-                   (isWord(at(one)) ? at(one + 1) != "(" : isAmong(at(one), {"(", ")", "+", "-", "*", "/", "%"}));
+            return std::max(one, place) - std::min(one, place) < longestExpression && !steps(one) &&
+                   !hidesStructure(one) && (isWord(at(one)) || is(one, {"(", ")", "+", "-", "*", "/", "%"}));
         };
         auto first = place;
         auto last = place;
@@ -180,38 +167,33 @@ private:
 
     bool readsElement(std::size_t place) const
     {
-        auto before = place - 1;
+        const bool isIndexed = at(place + 1) == "[" || isArrow(place + 1);
+        if (!isIndexed && at(place - 1) != "*")
+            return false;
+        auto before = place - (isIndexed ? 1 : 2);
         while (at(before) == "(")
             --before;
-        auto after = place + 1;
-        for (int depth = 0;
-             !at(after).empty() && (depth > 0 || isAmong(at(after), {"[", ")", "."}) || at(after - 1) == ".");
+        auto after = place + (isArrow(place + 1) ? 4 : 1);
+        for (int depth = 0; after < size() && (depth > 0 || is(after, {"[", ")", "."}) || at(after - 1) == ".");
              ++after) {
             depth += (at(after) == "[") - (at(after) == "]");
-            if (at(after) == "#" || (depth == 0 && isHidden(after)))
+            if (at(after) == "#" || (depth == 0 && isHidden(after)) || after > place + longestExpression)
                 return false;
         }
         const bool assigns = at(after) == "=" ? at(after + 1) != "="
                              : isPair(after, "<") || isPair(after, ">")
                                  ? at(after + 2) == "="
-                                 : isAmong(at(after), {"+", "-", "*", "/", "%", "&", "|", "^"}) && at(after + 1) == "=";
+                                 : is(after, {"+", "-", "*", "/", "%", "&", "|", "^"}) && at(after + 1) == "=";
         return !assigns && !steps(after) && !isHidden(after) && !steps(before - 1) && !isHidden(before) &&
-               (at(before) != "&" || isPair(before - 1, "&"));
+               (at(before) != "&" || isPair(before - 1, "&")) && !(isArrow(place + 1) && isHidden(place + 3));
     }
-
-    std::string m_fromOptions;
-    Words m_tokens;
-    std::set<std::string_view> m_macros;
-    std::set<std::string_view> m_inMacros; ///< their names too
-    bool m_macrosHaveArrays = false;
-    bool m_isOpaque = false;
 };
 
 } // namespace
 
-trace::Word onlyReadIn(std::string_view source, std::string_view options, std::string_view kernel, std::uint32_t count)
+ArgumentBits onlyReadIn(std::string_view source, std::string_view options)
 {
-    return Uses(source, options).argumentsOf(kernel, count);
+    return Uses(source, options).ofKernels();
 }
 
 } // namespace clscope::recorder

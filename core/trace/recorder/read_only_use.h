@@ -3,12 +3,16 @@
 
 #include "trace/format/records.h"
 
-#include <string_view>
+#include <map>
+#include <string>
 
 namespace clscope::recorder {
 
-/// A bit for each of the kernel's `count` arguments of which every use is plainly a read: of an element, by vload, or
-/// through a pointer that is declared from it. Whatever a macro, an included file or a function could hide is a write.
-trace::Word onlyReadIn(std::string_view source, std::string_view options, std::string_view kernel, std::uint32_t count);
+/// By a kernel's name and its number of arguments, a bit for each of those.
+using ArgumentBits = std::map<std::pair<std::string, std::size_t>, trace::Word>;
+
+/// Those of which every use is plainly a read: of an element, by vload, or through a pointer that is declared from it.
+/// Whatever a macro, an included file or a function could hide is a write.
+ArgumentBits onlyReadIn(std::string_view source, std::string_view options);
 
 } // namespace clscope::recorder

@@ -495,6 +495,17 @@ void run(const std::string& name, cl_mem data, cl_mem table)
              launch(over("kernel void k(global int* a, global int* b) { a[0] += b[0]; STEP; }", {data, table}), nullptr,
                     1);
          }},
+        {"flag-in-a-rectangle",
+         [&](int) {
+             const std::size_t origin[3]{}, region[]{4, 1, 1};
+             host[0] = 0;
+             clEnqueueWriteBufferRect(queue, table, CL_TRUE, origin, origin, region, 0, 0, 0, 0, host.data(), 0,
+                                      nullptr, nullptr);
+             launch(over("kernel void k(global int* a, global int* b) { if (++*a == 1000) *b = 1; }", {data, table}),
+                    nullptr, 1);
+             clEnqueueReadBufferRect(queue, table, CL_TRUE, origin, origin, region, 0, 0, 0, 0, host.data(), 0, nullptr,
+                                     nullptr);
+         }},
         {"unread-image",
          [&](int i) { host[0] = 2 * i, uploadToImage(128), ++host[0], launchOnImage(data, uploadToImage(128)); }},
         {"image-with-new-rows",
