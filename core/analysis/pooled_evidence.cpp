@@ -134,15 +134,21 @@ struct Judge {
         margin = byHost.widen(std::max(margin, least), direction);
         if (!one.shift->mayDrift)
             return margin;
-        Samples others;
-        for (const auto& other : all)
-            if (!other.isLike(one) && other.devices() == one.devices() &&
-                other.shift->passSpread <= likeSpread * one.shift->passSpread)
-                others.push_back(direction * other.shift->slowdown);
-        // What is too large for drift is a change of the whole run.
-        if (others.size() < enoughToLearnFrom || median(others) > least + unseenRunDrift)
-            return std::max(least + unseenRunDrift, margin);
-        return margin + std::max(median(others), 0.0);
+        const auto driftOfOthers = [&](double leastSpread) -> std::optional<double> {
+            Samples others;
+            for (const auto& other : all)
+                if (!other.isLike(one) && other.devices() == one.devices() && other.shift->passSpread >= leastSpread &&
+                    other.shift->passSpread <= likeSpread * one.shift->passSpread)
+                    others.push_back(direction * other.shift->slowdown);
+            // What is too large for drift is a change of the whole run.
+            if (others.size() < enoughToLearnFrom || median(others) > least + unseenRunDrift)
+                return {};
+            return std::max(median(others), 0.0);
+        };
+        // Far steadier curves may stay where they were while those that waver all move.
+        const double ofPeers = driftOfOthers(one.shift->passSpread / likeSpread).value_or(0);
+        const auto ofAll = driftOfOthers(0);
+        return std::max(margin + ofPeers, ofAll ? margin + *ofAll : least + unseenRunDrift);
     }
 
     /// Only sizes whose noise is below the threshold may speak for their curve.

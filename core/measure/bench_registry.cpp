@@ -50,12 +50,18 @@ cl_device_id BenchRegistry::find(const DeviceAddress& address)
 
 DeviceBench& BenchRegistry::single(const DeviceAddress& address)
 {
-    if (!m_singles.contains(address)) {
+    const bool isNew = !m_singles.contains(address);
+    if (isNew) {
         auto* device = find(address);
-        const auto& bench = m_singles.try_emplace(address, m_resources, device, contextOf({device})).first->second;
-        // A thread that lands on such a processor stays there, and slows some curves of that one run by a third.
-        if (const auto card = bench.properties().text("PCI_ADDRESS"); !card.empty() && !offersACpu(drivers()))
-            keepThreadsOff(interruptProcessors(card));
+        m_singles.try_emplace(address, m_resources, device, contextOf({device}));
+    }
+    // A thread that lands on such a processor stays there, and slows some curves of that one run by a third. On a
+    // machine that has just started, only our own work shows which it is.
+    if ((isNew || secondsSince(m_lookedAtInterrupts) > 0.25) && !offersACpu(drivers())) {
+        for (const auto& [known, bench] : m_singles)
+            if (const auto card = bench.properties().text("PCI_ADDRESS"); !card.empty())
+                keepThreadsOff(interruptProcessors(card));
+        m_lookedAtInterrupts = Clock::now();
     }
     return m_singles.at(address);
 }

@@ -30,6 +30,7 @@ private:
     std::map<DeviceAddress, DeviceBench> m_singles;
     std::map<DeviceAddress, DeviceBench> m_pair; ///< the latest two devices in one context
     DeviceBench* m_current = nullptr;
+    Clock::time_point m_lookedAtInterrupts;
 };
 
 } // namespace clscope

@@ -11,7 +11,8 @@ namespace clscope {
 namespace {
 
 constexpr int mostPasses = 200;
-constexpr int mostRepeats = 6;
+constexpr int mostRounds = 6;
+constexpr int mostVisits = 3;
 /// The share of curves, until their own intervals tell.
 constexpr double usuallyLoose = 0.6;
 
@@ -20,11 +21,12 @@ bool wavers(const Point& point)
     return point.low && *point.high > 1.5 * *point.low;
 }
 
-/// A change of a few percent could not be told in such a curve.
-bool isLoose(const Series& series)
+/// A change of a few percent could not be told in such a curve. A cheap one is held to more, for its few points may
+/// agree by luck.
+bool isLoose(const Series& series, int visits)
 {
     const auto loose = std::ranges::count_if(
-        series.points, [](const Point& point) { return point.low && *point.high > 1.05 * *point.low; });
+        series.points, [&](const Point& point) { return point.low && *point.high > (1 + 0.05 / visits) * *point.low; });
     return 2 * loose > std::ssize(series.points);
 }
 
@@ -66,40 +68,46 @@ std::vector<X> ExtraPasses::pointsWorthAnother(const Run& run, std::size_t serie
     return points;
 }
 
-bool ExtraPasses::wantsRepeats(const Run& run, const Series& series, int passes)
+int ExtraPasses::visitsInARound(double passSeconds, double allowance)
 {
-    // A kernel's configurations are ranked over the same passes.
-    return run.plan.kernels.empty() && passes < presetInfo(run.plan.preset).passes + mostRepeats &&
-           (isLoose(series) || std::ranges::any_of(series.points, wavers));
+    return static_cast<int>(std::clamp<double>(allowance / std::max(passSeconds, 1e-9), 1, mostVisits));
 }
 
-std::vector<X> ExtraPasses::pointsToRepeat(const Run& run, const Series& series, int passes, double passSeconds)
+bool ExtraPasses::wantsRepeats(const Run& run, const Series& series, const Standing& standing)
 {
-    if (!wantsRepeats(run, series, passes))
+    // A kernel's configurations are ranked over the same passes.
+    return run.plan.kernels.empty() &&
+           standing.passes < presetInfo(run.plan.preset).passes + mostRounds * standing.visits &&
+           (isLoose(series, standing.visits) || std::ranges::any_of(series.points, wavers));
+}
+
+std::vector<X> ExtraPasses::pointsToRepeat(const Run& run, const Series& series, const Standing& standing)
+{
+    if (!wantsRepeats(run, series, standing))
         return {};
     if (!m_spareEnd) {
         m_spareEnd = endOfSpareTime(run.plan, secondsSpent());
         m_hasTimeForCurves = *m_spareEnd > 1.2 * secondsSpent();
     }
-    const bool whole = m_hasTimeForCurves && isLoose(series);
+    const bool whole = m_hasTimeForCurves && isLoose(series, standing.visits);
     std::vector<X> points;
     for (const auto& point : series.points)
-        if ((wavers(point) || (whole && point.value)) && secondsSpent() + passSeconds < *m_spareEnd)
+        if ((wavers(point) || (whole && point.value)) && secondsSpent() + standing.passSeconds < *m_spareEnd)
             points.push_back(point.x);
     return points;
 }
 
-double ExtraPasses::repeatsExpected(const Run& run, const Series& series, int passes)
+double ExtraPasses::repeatsExpected(const Run& run, const Series& series, const Standing& standing)
 {
     const int usual = presetInfo(run.plan.preset).passes;
     if (!run.plan.kernels.empty() || series.points.empty())
         return 0;
-    if (passes < usual)
-        return mostRepeats * usuallyLoose;
-    return std::max(0, usual + mostRepeats - passes) *
-           (isLoose(series) ? 1
-                            : static_cast<double>(std::ranges::count_if(series.points, wavers)) /
-                                  static_cast<double>(series.points.size()));
+    if (standing.passes < usual)
+        return mostRounds * standing.visits * usuallyLoose;
+    return std::max(0, usual + mostRounds * standing.visits - standing.passes) *
+           (isLoose(series, standing.visits) ? 1
+                                             : static_cast<double>(std::ranges::count_if(series.points, wavers)) /
+                                                   static_cast<double>(series.points.size()));
 }
 
 double ExtraPasses::spareSecondsAfter(const Plan& plan, double seconds) const

@@ -18,13 +18,20 @@ public:
     double secondsLeft() const { return m_budget - secondsSpent(); }
     /// Those of a series that has had this many passes, as all others have that are still going.
     std::vector<X> pointsWorthAnother(const Run& run, std::size_t series, int passes);
-    /// Whether spare time is for it, after so many passes.
-    static bool wantsRepeats(const Run& run, const Series& series, int passes);
-    /// Its points whose passes disagree, or all of a loose curve's, if the spare time allows for another pass of so
-    /// many seconds.
-    std::vector<X> pointsToRepeat(const Run& run, const Series& series, int passes, double passSeconds);
+    /// How far a series has come, and what one of its passes takes.
+    struct Standing {
+        int passes;
+        double passSeconds;
+        int visits; ///< in each round of repeats
+    };
+    /// A curve that takes a fraction of its allowance has few points, and can afford more passes to make up for that.
+    static int visitsInARound(double passSeconds, double allowance);
+    /// Whether spare time is for it.
+    static bool wantsRepeats(const Run& run, const Series& series, const Standing& standing);
+    /// Its points whose passes disagree, or all of a loose curve's, if the spare time allows for another pass.
+    std::vector<X> pointsToRepeat(const Run& run, const Series& series, const Standing& standing);
     /// How many whole passes its repeats are likely to come to.
-    static double repeatsExpected(const Run& run, const Series& series, int passes);
+    static double repeatsExpected(const Run& run, const Series& series, const Standing& standing);
     /// What will be left for repeats, once the preset's own passes have taken so many more seconds.
     double spareSecondsAfter(const Plan& plan, double seconds) const;
     /// What repeats usually add to a run whose own passes take so long.

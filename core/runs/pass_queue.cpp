@@ -64,6 +64,16 @@ int PassQueue::passesOf(const Series& series) const
     return series.unit.empty() || m_run.experimentOf(series).endures ? 1 : presetInfo(m_run.plan.preset).passes;
 }
 
+double PassQueue::dueOf(const State& state) const
+{
+    const int usual = presetInfo(m_run.plan.preset).passes;
+    if (state.passes < usual || m_extra.wanted() || !m_run.plan.kernels.empty())
+        return state.passes + state.lag;
+    // Passes that follow each other share the host's state, so a curve's visits are spread over the round.
+    const double place = static_cast<double>(&state - m_states.data()) / static_cast<double>(m_states.size());
+    return usual + (state.passes - usual + place) / state.visitsInARound;
+}
+
 Strings PassQueue::librariesOf(const Series& series) const
 {
     Strings libraries;
@@ -113,8 +123,8 @@ std::optional<PassQueue::Step> PassQueue::next()
         return step;
     for (;;) {
         advanceSearches();
-        const auto least = std::ranges::min_element(m_states, {}, [](const State& state) {
-            return std::tuple(state.over, state.passes + state.lag, state.heats, state.turn);
+        const auto least = std::ranges::min_element(m_states, {}, [&](const State& state) {
+            return std::tuple(state.over, dueOf(state), state.heats, state.turn);
         });
         if (least == m_states.end() || least->over) {
             m_extra.conclude(m_run);
@@ -155,7 +165,7 @@ std::vector<X> PassQueue::nextPass()
                            : X())
         return {x};
     if (passes >= passesOf(series) && !m_extra.wanted())
-        return m_extra.pointsToRepeat(m_run, series, passes, m_states[m_current].passSeconds);
+        return m_extra.pointsToRepeat(m_run, series, m_states[m_current].standing());
     if (passes > 0 && isOwn && isOutpaced(m_run, series, passes)) {
         setNote(changeCurrent().notes, {note::outpaced, "It was not among the fastest, and got fewer passes."});
         return {};
@@ -265,7 +275,7 @@ void PassQueue::strikeOff(X x)
     else
         state.over |= ++state.passes >= passesOf(series) && !m_extra.wanted() &&
                       m_run.experimentOf(series).role != role::ownKernel &&
-                      !ExtraPasses::wantsRepeats(m_run, series, state.passes);
+                      !ExtraPasses::wantsRepeats(m_run, series, state.standing());
 }
 
 void PassQueue::endSeries(std::size_t index, Status status, const std::string& reason)

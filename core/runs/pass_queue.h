@@ -73,14 +73,19 @@ private:
         double passSeconds = 0;
         double oneOffSeconds = 0;
         double leastSeconds = 0; ///< that another pass can take, by the first one's points
+        int visitsInARound = 1;  ///< of repeats
         int timedPasses = 0;
         double spent = 0; ///< on the pass under way
         std::uint64_t revision = 0;
         std::map<X, std::vector<event::Visit>> visits; ///< their phases and metrics
+
+        ExtraPasses::Standing standing() const { return {passes, passSeconds, visitsInARound}; }
     };
 
     void addState();
     int passesOf(const Series& series) const;
+    /// When its next pass is due, in passes of the run.
+    double dueOf(const State& state) const;
     Strings librariesOf(const Series& series) const;
     double allowanceOf(const Series& series) const;
     Job jobOf(const Series& series) const;

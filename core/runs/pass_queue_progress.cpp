@@ -41,6 +41,8 @@ void PassQueue::takeDone(const event::Done& done)
 
     if (state.timedPasses++ > 0) {
         state.passSeconds = spent;
+        if (state.passes < presetInfo(m_run.plan.preset).passes) // a repeat may leave points out
+            state.visitsInARound = ExtraPasses::visitsInARound(spent, state.allowance);
         return;
     }
     // Drivers also compile as they first launch, and fault pages in, where the engine cannot tell that from work.
@@ -111,7 +113,7 @@ Progress PassQueue::progress() const
     for (std::size_t i = 0; i < m_states.size(); ++i)
         if (!m_states[i].over)
             repeats +=
-                m_states[i].passSeconds * ExtraPasses::repeatsExpected(m_run, m_run.series[i], m_states[i].passes);
+                m_states[i].passSeconds * ExtraPasses::repeatsExpected(m_run, m_run.series[i], m_states[i].standing());
     const double planned = secondsExpected();
     const double expected = planned + std::min(repeats, m_extra.spareSecondsAfter(m_run.plan, planned));
     const double left =

@@ -75,6 +75,24 @@ private Q_SLOTS:
         }
     }
 
+    void aCheapCurveIsRepeatedMoreOftenAndBetweenTheOthers()
+    {
+        auto queue = queueFor({"transfer.host", "copy.local", "kernel.launch/round-trip"});
+        std::map<std::string, int> passes;
+        std::string order;
+        play(queue, [&](const request::Sweep& sweep) {
+            const int pass = passes[sweep.job.variant]++;
+            const bool isCheap = sweep.job.experiment == "kernel.launch";
+            QTest::qSleep(!isCheap && pass == 1 ? static_cast<int>(600 * sweep.allowanceSeconds) : 0);
+            order += pass < 3 ? "" : isCheap ? "c" : "-";
+            visitAll(queue, sweep, timed_by::host, 1 + 0.05 * (pass % 3));
+            queue.fold(event::Done{});
+        });
+        QCOMPARE(passes["memcpy"], 9);
+        QCOMPARE(passes["round-trip"], 21);
+        QVERIFY2(order.find("ccc") == std::string::npos, order.c_str());
+    }
+
     void aDroppedPointIsNotedAndNotAskedForAgain()
     {
         auto queue = queueFor({"transfer.host"});

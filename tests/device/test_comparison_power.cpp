@@ -301,6 +301,26 @@ private Q_SLOTS:
         QCOMPARE(regressions({0}, 1.3), 1U);
     }
 
+    void curvesThatWaverShowADriftThatSteadyOnesDoNot()
+    {
+        const auto wavering = [&](double drift) {
+            auto run = *withMetric(noisy({.isAll = true}), hostPaceMetric, 5e-6);
+            for (auto& series : run.series)
+                for (auto& point : series.points)
+                    for (std::size_t pass = 0; pass < point.seconds.size() && series.clock == timed_by::host; ++pass)
+                        point.seconds[pass][0] *= drift * (0.97 + 0.03 * static_cast<double>(pass));
+            return std::make_shared<Run>(run);
+        };
+        const auto leastLossWith = [&](double drift) {
+            const auto curves = compareRuns({wavering(1)}, {wavering(drift)}).curves;
+            return -std::log1p(
+                -*findBy(
+                      curves, [](const CurveChange& one) { return selectorOf(*one.series); }, steadyCurve)
+                      ->detectable);
+        };
+        VERIFY_NEAR(leastLossWith(1.04) - leastLossWith(1), std::log(1.04));
+    }
+
     void aMismatchNamesItsCause()
     {
         const auto base = noisy({}, 1, "", "transfer.host");
