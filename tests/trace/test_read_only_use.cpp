@@ -83,6 +83,7 @@ private Q_SLOTS:
         QVERIFY(!onlyReads("W;", "#define W \\ \n p[0] = 1"));
         QVERIFY(!onlyReads("OP(1)(p[0]);", "#define SET(x) x = 1\n#define OP(x) SET"));
         QVERIFY(!onlyReads("global T* q = KEEP 0 + p; r[0] = 1;", "#define KEEP ALSO\n#define ALSO out, *r ="));
+        QVERIFY(!onlyReads("OPEN 1, p[0]);", "#define SET(a, x) x = a\n#define OPEN SET("));
         QVERIFY(!onlyReads("p[0] OP 1;", "", "-DOP=+="));
         QVERIFY(!onlyReads("STEP;", "", "-D \"STEP=n - p[0]++\""));
         QVERIFY(!onlyReads("STEP;", "#include \"step.h\""));

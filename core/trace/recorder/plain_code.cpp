@@ -91,6 +91,8 @@ bool PlainCode::takeTokens()
             return false;
         if (kind != "define")
             continue;
+        if (std::ranges::count(line, '(') != std::ranges::count(line, ')')) // it may begin another's call
+            return false;
         const auto name = takeToken(line);
         m_macros.insert(name);
         for (auto word = name; !word.empty(); word = takeToken(line)) {
