@@ -263,17 +263,24 @@ void repeats()
 /// Waits for each launch by polling, and then sleeps. With an amount, it looks only so often, and launches again.
 void polls()
 {
-    auto* slow =
-        build("kernel void slow(global int* a) { for (int i = 0; i < 999; ++i) a[get_global_id(0)] ^= a[i] * i; }");
+    auto* slow = build("kernel void slow(global int* a, int steps) {"
+                       "    for (int i = 0; i < steps; ++i) a[get_global_id(0)] ^= a[i % 999] * i; }");
     kernel = clCreateKernel(slow, "slow", &error);
     clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer);
-    for (int i = 0; i < 400; ++i) {
+    for (int polled = 0, steps = 999; polled < 64;) {
         cl_event done = nullptr;
+        clSetKernelArg(kernel, 1, sizeof steps, &steps);
         launch(&done);
         clFlush(queue);
-        for (cl_int status = CL_QUEUED, looks = 0; status > CL_COMPLETE && (!amount || looks < amount); ++looks)
+        long looks = 0;
+        for (cl_int status = CL_QUEUED; status > CL_COMPLETE && (!amount || looks < amount); ++looks)
             clGetEventInfo(done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
         clReleaseEvent(done);
+        // A worker that takes this thread's core ends a short kernel before the first look, and nothing has waited.
+        if (looks > 1)
+            ++polled;
+        else
+            steps += steps / 8;
         if (!amount)
             usleep(2000);
     }
