@@ -8,6 +8,8 @@
 #include "model/formatted.h"
 #include "model/selection.h"
 
+#include <set>
+
 namespace clscope {
 namespace {
 
@@ -164,9 +166,12 @@ Plan planToSettle(const Comparison& comparison)
     Plan next;
     Strings experiments;
     Strings selectors;
+    std::set<std::vector<Bytes>> sizes; // that both sides of a curve have
     for (const auto& curve : comparison.curves)
         if (curve.change == Change::Unclear) {
             next = curve.run->plan;
+            if (curve.run->experimentOf(*curve.series).axis == Axis::Size)
+                sizes.insert(mapped(curve.points, [](const PointChange& point) { return point.x.value_or(0); }));
             const auto& id = curve.series->experiment;
             const bool allOfIt = std::ranges::all_of(comparison.curves, [&](const CurveChange& other) {
                 return other.series->experiment != id || other.change == Change::Unclear;
@@ -175,6 +180,9 @@ Plan planToSettle(const Comparison& comparison)
             addOnce(selectors, allOfIt || !next.kernels.empty() ? id : selectorOf(*curve.series));
         }
     next.selectors = selectors;
+    // The next preset has more sizes, which nothing could be held against. But a plan has one list for all its curves.
+    if (sizes.size() == 1 && next.kernels.empty())
+        next.sizes = *sizes.begin();
     next.preset = next.preset == Preset::Quick ? Preset::Standard : Preset::Thorough;
     // A setting for an experiment that is not run would be refused.
     std::erase_if(next.settings, [&](const std::string& setting) {

@@ -88,6 +88,15 @@ private Q_SLOTS:
         VERIFY_CONTAINS(compareRuns({simulate(1, 0.2)}, {simulate(1, 0.2)}).nextStep, "--preset standard");
     }
 
+    void whatIsUnclearIsMeasuredAgainOnlyAtTheSizesOfTheBase()
+    {
+        auto base = std::make_shared<Run>(*simulate(1, 0.2));
+        for (auto& series : base->series)
+            series.points.resize(3);
+        QCOMPARE(planToSettle(compareRuns({base}, {simulate(1, 0.2)})).sizes,
+                 (std::vector<Bytes>{4 * KiB, 16 * KiB, 64 * KiB}));
+    }
+
     void oneOddPointDoesNotSpeakForItsCurve()
     {
         const auto changed = [&](double all, double first) {

@@ -60,7 +60,7 @@ private Q_SLOTS:
 
     void cleanup() { window.reset(); }
 
-    void aBandThatLeavesThePlotKeepsItsSlope()
+    void aBandThatLeavesThePlotKeepsItsSlopeAndIsMarked()
     {
         auto run = std::make_shared<Run>(*simulate(1, 0.001));
         auto& last = run->series[1].points.back();
@@ -73,6 +73,14 @@ private Q_SLOTS:
                 top = drawn->findChildren<QAreaSeries*>().back()->upperSeries()->points();
         QCOMPARE(top.size(), std::ssize(run->series[1].points) + 1);
         QCOMPARE(top[top.size() - 2].y(), top.back().y());
+
+        const auto& geometry = chart->layoutOfFigure();
+        const auto aboveThePlot = [&](const Point& point) {
+            const auto at = geometry.place(static_cast<double>(*point.x), geometry.y.high) - QPointF(0, 5.5);
+            return chart->grab().toImage().pixelColor(at.toPoint());
+        };
+        QCOMPARE(aboveThePlot(run->series[1].points.front()), Theme().background);
+        QVERIFY(aboveThePlot(last) != Theme().background);
     }
 
     void qtChartsDrawsLinesBandsPointsAndBars()

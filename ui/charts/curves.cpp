@@ -116,6 +116,30 @@ void addCurve(Plot& plot, const Figure& figure, const Curve& curve, const QPen& 
     plot.addPoints(failed, Qt::NoPen, theme.failure(), 13, QScatterSeries::MarkerShapeTriangle);
 }
 
+/// The scale fits the figures and not their bands. An arrowhead at the plot's edge shows where a band goes on.
+void paintCutBands(Canvas& canvas)
+{
+    const auto& [figure, geometry] = std::tie(canvas.figure, canvas.geometry);
+    const auto paintAt = [&](const Point& point, double edge, double outwards) {
+        const auto tip = geometry.place(static_cast<double>(*point.x), edge) + QPointF(0, 6 * outwards);
+        canvas.painter.drawPolyline(Places{tip - QPointF(4, 5 * outwards), tip, tip - QPointF(-4, 5 * outwards)});
+    };
+    for (const auto& curve : figure.curves) {
+        if (!figure.shows(curve) || !figure.hasBand(curve))
+            continue;
+        canvas.painter.setPen(QPen(canvas.theme.colour(curve.colour), 2));
+        for (const auto& point : curve.series->points) {
+            const auto reading = figure.readingOf(curve, point);
+            if (!reading || !reading->interval || !isInView(geometry.x, point))
+                continue;
+            if (reading->interval->high > geometry.y.high)
+                paintAt(point, geometry.y.high, -1);
+            if (reading->interval->low < geometry.y.low)
+                paintAt(point, geometry.y.low, 1);
+        }
+    }
+}
+
 /// In the text's colour, which no curve has, and over the axes too.
 void paintMarkers(Canvas& canvas, const QRectF& area)
 {
@@ -188,6 +212,7 @@ void labelCurves(Canvas& canvas, const QRectF& area)
                  Qt::AlignHCenter, muted);
     if (valuesInView(figure, canvas.geometry.x).empty())
         canvas.write(plot, "No figures to draw", Qt::AlignHCenter, muted);
+    paintCutBands(canvas);
     paintMarkers(canvas, area);
     paintLegend(canvas);
 }
