@@ -37,7 +37,9 @@ clscope_tests(device clscope_runs clscope_kernel_launch)
 clscope_tests(kernel clscope_runs clscope_experiments)
 clscope_tests(trace clscope_trace_views clscope_trace_start clscope_experiments)
 # The recorder shows no symbol of its own.
-target_sources(trace_tests PRIVATE ../core/trace/recorder/plain_code.cpp ../core/trace/recorder/read_only_use.cpp)
+foreach(source kernel_source plain_code read_only_use source_tokens)
+    target_sources(trace_tests PRIVATE ../core/trace/recorder/${source}.cpp)
+endforeach()
 target_include_directories(trace_tests PRIVATE ../core)
 clscope_tests(window clscope_ui clscope_experiments Qt6::Charts)
 
@@ -48,12 +50,12 @@ function(clscope_label label)
 endfunction()
 
 set(in_process analysis comparison_power dashboard hardware heats history kernel_ranking model pass_queue request_worker
-    conditions data_flow memory_rules needless_transfers needless_waits overlap explorer phases ranges read_only_use replay rules single_items
-    timeline trace_file tracing_costs turns verdict wording)
+    conditions data_flow memory_rules needless_transfers needless_waits overlap explorer kernel_source phases ranges
+    read_only_use replay rules single_items timeline trace_file tracing_costs turns verdict wording)
 clscope_label(quick ${in_process} charts layers recorder)
 # The longest go first, so that no core idles at the end.
 set_tests_properties(test_install test_jobs test_experiments test_kernel_answers test_own_kernel test_tuning test_simulator
-                     test_findings PROPERTIES COST 60)
+                     test_examples PROPERTIES COST 60)
 # The sanitizer presets build the target of this name, and run the label.
 clscope_label(sanitized ${in_process} recorder)
 add_custom_target(sanitized DEPENDS base_tests device_tests kernel_tests trace_tests clscope_test_layer clscope-engine scenes)
@@ -89,7 +91,8 @@ target_link_libraries(library_example PRIVATE clscope_experiments)
 # Programs to trace.
 add_subdirectory(../examples/trace ${PROJECT_BINARY_DIR}/examples)
 function(clscope_traced name source)
-    add_executable(${name} trace/traced/${source}.cpp)
+    file(GLOB sources CONFIGURE_DEPENDS trace/traced/${source}.cpp trace/traced/${source}/*.cpp)
+    add_executable(${name} ${sources})
     target_compile_options(${name} PRIVATE ${ARGN})
     target_include_directories(${name} PRIVATE ${OpenCL_INCLUDE_DIRS})
     target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS} $<$<NOT:$<STREQUAL:${source},opener>>:OpenCL::OpenCL>)

@@ -12,7 +12,7 @@ class ReadOnlyUseTest : public QObject {
     {
         const auto source = before + "\nkernel void k(global int* out, global T* restrict p, int n) {\n" + body +
                             "\n}\nkernel void other(global int* p) { p[0] = 1; }";
-        return recorder::onlyReadIn(source, options)[{"k", 3}] & 2;
+        return recorder::onlyReadIn({source, options})[{"k", 3}] & 2;
     }
 
 private Q_SLOTS:

@@ -1,4 +1,4 @@
-// What the words of a program's source say of its kernels. Names have no scopes here, which errs on the safe side.
+// What the words of a CleanSource say of its kernels. Names have no scopes here, which errs on the safe side.
 #pragma once
 
 #include "trace/format/records.h"

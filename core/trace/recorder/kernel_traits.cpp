@@ -65,11 +65,12 @@ KernelTraits traitsOf(cl_kernel kernel, cl_program program, const std::string& n
     if (!isNew)
         return entry->second;
     if (!known.source) {
-        known.source = sourceOf(program);
         std::string options;
         for (auto* device : devicesOf(program))
             options += askText(REAL(clGetProgramBuildInfo), program, device, CL_PROGRAM_BUILD_OPTIONS) + ' ';
-        known.onlyRead = onlyReadIn(*known.source, options);
+        const CleanSource source(sourceOf(program), options);
+        known.source = source.text;
+        known.onlyRead = onlyReadIn(source);
         known.castAway = castAwayIn(*known.source);
         known.printing = kernelsUsing(*known.source, {"printf"});
         known.cooperating = kernelsUsing(*known.source, {"barrier", "work_group_", "sub_group_", "atomic_", "atom_"});

@@ -4,15 +4,13 @@
 #include "trace/recorder/source_tokens.h"
 
 #include <set>
-#include <string>
 
 namespace clscope::recorder {
 
 class PlainCode {
 public:
-    /// The build options may define macros too.
-    PlainCode(std::string_view source, std::string_view options);
-    PlainCode(const PlainCode&) = delete; // its tokens are views of its own text
+    /// Its tokens are views of the source.
+    explicit PlainCode(const CleanSource& source);
 
     /// There are none if any could be missing or mean something else, as with an included file, pasting or C++.
     std::size_t size() const { return m_tokens.size(); }
@@ -32,10 +30,9 @@ public:
 
 private:
     // Each is false if it met something that cannot be followed.
-    bool takeTokens();
+    bool takeTokens(std::string_view text);
     bool pairBrackets();
 
-    std::string m_text;
     Words m_tokens;
     std::vector<bool> m_isHidden;
     std::vector<std::size_t> m_brackets;

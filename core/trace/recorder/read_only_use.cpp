@@ -139,10 +139,12 @@ private:
     /// As in the statement "p += n;".
     bool isMovedOn(std::size_t place) const
     {
+        if (!is(place - 1, {";", "{", "}"}) || at(place + 1) != "+" || at(place + 2) != "=")
+            return false;
         auto end = place;
         while (end < place + longestExpression && !is(end, {";", "}"}) && !hidesStructure(end))
             ++end;
-        return is(place - 1, {";", "{", "}"}) && at(place + 1) == "+" && at(place + 2) == "=" && at(end) == ";";
+        return at(end) == ";";
     }
 
     /// Empty unless the name stands in a declaration's value that assigns nothing, and is passed to no function.
@@ -191,9 +193,9 @@ private:
 
 } // namespace
 
-ArgumentBits onlyReadIn(std::string_view source, std::string_view options)
+ArgumentBits onlyReadIn(const CleanSource& source)
 {
-    return Uses(source, options).ofKernels();
+    return Uses(source).ofKernels();
 }
 
 } // namespace clscope::recorder

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "trace/format/records.h"
+#include "trace/recorder/source_tokens.h"
 
 #include <map>
 #include <string>
@@ -13,6 +14,6 @@ using ArgumentBits = std::map<std::pair<std::string, std::size_t>, trace::Word>;
 
 /// Those of which every use is plainly a read: of an element, by vload, or through a pointer that is declared from it.
 /// Whatever a macro, an included file or a function could hide is a write.
-ArgumentBits onlyReadIn(std::string_view source, std::string_view options);
+ArgumentBits onlyReadIn(const CleanSource& source);
 
 } // namespace clscope::recorder

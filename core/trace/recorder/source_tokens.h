@@ -2,10 +2,19 @@
 #pragma once
 
 #include <algorithm>
+#include <string>
 #include <string_view>
 #include <vector>
 
 namespace clscope::recorder {
+
+/// A source after its options' macros, with its lines spliced, a space for each comment, and 0 for each literal.
+struct CleanSource {
+    CleanSource(std::string_view source, std::string_view options);
+
+    std::string text;
+    bool isUsual = true; ///< or else a compiler may see other words in it, as with trigraphs, a stray quote or C++
+};
 
 using Words = std::vector<std::string_view>;
 
@@ -19,18 +28,10 @@ inline bool isWord(std::string_view token)
     return !token.empty() && isInWord(token.front());
 }
 
-/// Takes the next word or sign off the text, past comments and strings. Empty at the end.
+/// Takes the next word or sign off a clean source. Empty at the end.
 inline std::string_view takeToken(std::string_view& text)
 {
-    const auto skipPast = [&](std::string_view mark) {
-        text.remove_prefix(std::min(text.size() - mark.size(), text.find(mark, mark.size())) + mark.size());
-    };
-    for (;;) {
-        text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r\n")));
-        if (!text.starts_with("//") && !text.starts_with("/*") && !text.starts_with('"'))
-            break;
-        skipPast(text[0] == '"' ? "\"" : text[1] == '/' ? "\n" : "*/");
-    }
+    text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\n")));
     const auto word = static_cast<std::size_t>(std::ranges::find_if_not(text, isInWord) - text.begin());
     const auto token = text.substr(0, std::max<std::size_t>(1, word));
     text.remove_prefix(token.size());
@@ -40,10 +41,7 @@ inline std::string_view takeToken(std::string_view& text)
 /// Takes the rest of a preprocessor's line.
 inline std::string_view takeDirective(std::string_view& text)
 {
-    auto end = text.find('\n');
-    while (end != text.npos && (text.substr(0, end).ends_with('\\') || text.substr(0, end).ends_with("\\\r")))
-        end = text.find('\n', end + 1);
-    const auto line = text.substr(0, end);
+    const auto line = text.substr(0, text.find('\n'));
     text.remove_prefix(line.size());
     return line;
 }

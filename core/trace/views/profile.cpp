@@ -127,13 +127,14 @@ std::string headlineOf(const Profile& profile)
             formatted(" from {} of {}", formatSeconds(inSeconds(span.from)), formatSeconds(inSeconds(trace.duration)));
     if (!trace.pauses.empty())
         facts.front() += formatted(", or {} without capturing", formatSeconds(profile.untracedSeconds));
-    if (std::ranges::any_of(profile.findings, isPricedFix))
+    const bool hasFixes = std::ranges::any_of(profile.findings, isPricedFix);
+    if (hasFixes)
         facts.front() +=
             formatted(", or about {} with all {}fixes{}", formatSeconds(profile.withAllFixes.seconds),
                       lacksPrices(profile) ? "known " : "",
                       std::ranges::any_of(profile.findings, &Finding::changesCode) ? " to its calls alone" : "");
     // What the recorder took must not pass for a gain of the fixes.
-    if (trace.pauses.empty() && std::ranges::any_of(profile.findings, isPricedFix) &&
+    if (trace.pauses.empty() && hasFixes &&
         profile.replayedSeconds - profile.untracedSeconds >
             (profile.untracedSeconds - profile.withAllFixes.seconds) / 10)
         facts.insert(facts.begin() + 1, formatSeconds(profile.untracedSeconds) + " untraced");

@@ -1,0 +1,48 @@
+// What a source's words say of its kernels. Nothing that the compiler sees may be taken for a comment or a literal.
+#include "support.h"
+
+#include "trace/recorder/kernel_source.h"
+#include "trace/recorder/source_tokens.h"
+
+using namespace clscope;
+
+class KernelSourceTest : public QObject {
+    Q_OBJECT
+
+    static std::string kernelWith(const std::string& body, const char* options = "")
+    {
+        return recorder::CleanSource("kernel void k(const global char* p) {\n" + body + "\n}", options).text;
+    }
+    static bool prints(const std::string& source) { return recorder::kernelsUsing(source, {"printf"}).contains("k"); }
+    static bool isConst(const std::string& source)
+    {
+        return recorder::declaredIn(source, "k", 1, recorder::castAwayIn(source)) == 1;
+    }
+
+private Q_SLOTS:
+    void noLiteralHidesWhatFollowsIt()
+    {
+        for (const std::string before : {"if (*p == '\"') return;", "if (*p == '}') return;", "f(\"\\\"\");",
+                                         "f('\\'', '\\\\');", "#if 0\n5\" disk\n#endif\n", "// a\r", "f(\"/*\");"}) {
+            QVERIFY2(isConst(kernelWith(before)), before.c_str());
+            QVERIFY2(!isConst(kernelWith(before + " *(global char*)p = 1;")), before.c_str());
+            QVERIFY2(prints(kernelWith(before + " printf(\"\");")), before.c_str());
+            QVERIFY2(recorder::keepsVariables(kernelWith(before + " static int n;")), before.c_str());
+        }
+    }
+
+    void aWordInACommentOrALiteralIsNone()
+    {
+        for (const char* body : {"/* printf */", "// a \\\n printf", "f(\"\\\" printf\");"})
+            QVERIFY2(!prints(kernelWith(body)), body);
+    }
+
+    void aMacroOfTheBuildOptionsCounts()
+    {
+        QVERIFY(prints(kernelWith("SAY(\"\");", "-cl-mad-enable -D SAY=printf")));
+        QVERIFY(!prints(kernelWith("", "-DSAY=printf")));
+    }
+};
+
+REGISTER_TEST(KernelSourceTest)
+#include "test_kernel_source.moc"

@@ -1,0 +1,101 @@
+// Loops that make buffers, programs and contexts, or launch several kernels.
+#include "habits.h"
+
+namespace habits {
+namespace {
+
+void runStages(const std::string& first, cl_mem data)
+{
+    static const std::string source = "kernel void k(global int* a) { " + first + " }";
+    static cl_kernel stages[]{kernelOf(source.c_str()),
+                              kernelOf("kernel void k(global int* a) { ++a[get_global_id(0)]; }")};
+    for (auto* stage : stages)
+        clSetKernelArg(stage, 0, sizeof(cl_mem), &data), launch(stage, nullptr, 1);
+}
+
+void buildWithLongOptions(int step, cl_mem data)
+{
+    options = std::string(1 << 16, ' ') + "-DSTEP=" + std::to_string(step);
+    auto* kernel = kernelOf("kernel void k(global int* a) { *a += STEP; }");
+    clSetKernelArg(kernel, 0, sizeof(cl_mem), &data), launch(kernel, nullptr, 1);
+}
+
+/// Makes a context, and builds the same source there each time.
+std::function<void()> launcherInNewContext()
+{
+    auto* first = std::exchange(context, clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr));
+    auto* kernel = kernelOf("kernel void k() {}");
+    auto* itsQueue = clCreateCommandQueue(std::exchange(context, first), device, 0, nullptr);
+    return [=] { launch(kernel, nullptr, 1, itsQueue), clFinish(itsQueue); };
+}
+
+} // namespace
+
+Scenes scenesOfObjects(cl_mem data, cl_mem table)
+{
+    return {{"contexts-side-by-side",
+             [=](int) {
+                 static const std::function<void()> launchers[]{launcherInNewContext(), launcherInNewContext()};
+                 launchers[0](), launchers[1]();
+             }},
+            {"contexts-in-turn", [=](int i) { i < 4 ? launcherInNewContext()() : void(); }},
+            {"first-build-unused",
+             [=](int i) {
+                 if (auto* kernel = i < 4 ? kernelOf("kernel void k() {}") : nullptr; kernel && i > 0)
+                     launch(kernel, nullptr, 1);
+             }},
+            {"long-options", [=](int i) { i < 4 ? buildWithLongOptions(std::min(i, 2), data) : void(); }},
+            {"filled-scratch",
+             [=](int) {
+                 auto* scratch = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, host.data(), nullptr);
+                 launch(adding(scratch, table)), clFinish(queue), clReleaseMemObject(scratch);
+             }},
+            {"guarded-scratch",
+             [=](int) {
+                 static cl_mem last = zeros();
+                 auto* gate = clCreateUserEvent(context, nullptr);
+                 clEnqueueBarrierWithWaitList(queue, 1, &gate, nullptr);
+                 auto* next =
+                     clCreateBuffer(context, CL_MEM_COPY_HOST_PTR | CL_MEM_HOST_NO_ACCESS, bytes, host.data(), nullptr);
+                 clSetMemObjectDestructorCallback(next, [](cl_mem, void*) {}, nullptr);
+                 launch(adding(next, last)), clSetUserEventStatus(gate, CL_COMPLETE), clReleaseEvent(gate);
+                 clReleaseMemObject(std::exchange(last, next));
+             }},
+            {"kept-for-nothing", [=](int) { launch(adding(zeros(), table)); }},
+            {"kept-mapped",
+             [=](int) {
+                 auto* result = zeros();
+                 launch(adding(result, table));
+                 clEnqueueMapBuffer(queue, result, CL_TRUE, CL_MAP_READ, 0, bytes, 0, nullptr, nullptr, nullptr);
+             }},
+            {"kept-for-its-part",
+             [=](int i) {
+                 static std::vector<cl_mem> parts;
+                 auto* result = zeros();
+                 parts.push_back(partOf(result, 0)), launch(adding(result, table));
+                 for (auto* part : i == rounds - 1 ? parts : std::vector<cl_mem>())
+                     clEnqueueReadBuffer(queue, part, CL_TRUE, 0, 4, host.data(), 0, nullptr, nullptr);
+             }},
+            {"kept-in-fine-grain",
+             [=](int) {
+                 launchOnAddress(clSVMAlloc(context, CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER, bytes, 0),
+                                 table);
+             }},
+            {"kept-in-svm-until-copied",
+             [=](int i) {
+                 static std::vector<void*> results;
+                 launchOnAddress(results.emplace_back(clSVMAlloc(context, CL_MEM_READ_WRITE, bytes, 0)), table);
+                 for (auto* result : i == rounds - 1 ? results : std::vector<void*>())
+                     clEnqueueSVMMemcpy(queue, CL_TRUE, host.data(), result, 4, 0, nullptr, nullptr);
+             }},
+            {"two-stages", [=](int) { runStages("a[get_global_id(0)] *= 3;", data); }},
+            {"two-stages-with-a-sum", [=](int) { runStages("atomic_add(a, 3);", data); }},
+            {"twins", [=](int) {
+                 static cl_kernel twins[]{kernelOf("kernel void k(global int* a) { a[get_global_id(0)] *= 3; }"),
+                                          adding(data, table)};
+                 clSetKernelArg(twins[0], 0, sizeof(cl_mem), &data);
+                 launch(twins[0]), launch(twins[1]);
+             }}};
+}
+
+} // namespace habits
