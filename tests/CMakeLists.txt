@@ -51,7 +51,7 @@ endfunction()
 
 set(in_process analysis comparison_power dashboard hardware heats history kernel_ranking model pass_queue request_worker
     conditions data_flow memory_rules needless_transfers needless_waits overlap explorer kernel_source phases ranges
-    read_only_use replay rules single_items timeline trace_file tracing_costs turns verdict wording)
+    read_only_use replay rules single_items snippets timeline trace_file tracing_costs turns verdict wording)
 clscope_label(quick ${in_process} charts layers recorder)
 # The longest go first, so that no core idles at the end.
 set_tests_properties(test_install test_jobs test_experiments test_kernel_answers test_own_kernel test_tuning test_simulator

@@ -86,7 +86,7 @@ private Q_SLOTS:
     {
         for (const Index queue : {0, 1})
             for (const bool outOfOrder : {false, true})
-                QCOMPARE(says("round-trip", "keep two buffers and copy",
+                QCOMPARE(says("round-trip", "Start the copy after the data is made",
                               [&](MadeUpTrace& it, Word round) {
                                   it.trace->queues[0].outOfOrder = outOfOrder;
                                   it.on(0, 0).writes(0, ms), it.transfer(down, it.whole(0), ms, round);

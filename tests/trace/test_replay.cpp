@@ -118,6 +118,31 @@ private Q_SLOTS:
         QCOMPARE(profile.criticalPath[0].time, 100 * ms);
     }
 
+    void thePathFollowsAThreadThatBeganWhileAnotherWaitedForIt()
+    {
+        MadeUpTrace run;
+        run.call(Function::clBuildProgram, 100 * ms);
+        run.on(1, 0).compute(10 * us);
+        run.on(2, 1).compute(20 * us);
+        run.upload(MiB, ms, Route::PinnedDirect);
+        run.on(1, 0).upload(MiB, ms, Route::PinnedDirect); // its call comes first, and its command second
+        run.interleave();
+        const auto breakdown = run.profile().summary.breakdown;
+        QCOMPARE(breakdown[static_cast<std::size_t>(Activity::Builds)], 100 * ms);
+    }
+
+    void theRecordersWorkIsNotTheHosts()
+    {
+        MadeUpTrace run;
+        run.repeat(50, [](MadeUpTrace& it) {
+            it.trace->ownTimeCodes.resize(it.upload(MiB, ms) + 1, ownTimeCodeOf(2 * ms));
+            it.compute(2500 * us);
+        });
+        const auto profile = run.profile();
+        QCOMPARE(profile.criticalPath.at(0).name, "recorder");
+        VERIFY_CONTAINS(join(verdictOf(profile)), "Transfers bound it");
+    }
+
     void aReleaseThatWaitsForItsKernelSavesOnlyItsOwnPart()
     {
         const auto profile = MadeUpTrace()

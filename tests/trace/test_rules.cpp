@@ -196,6 +196,28 @@ private Q_SLOTS:
         }
     }
 
+    void launchesThatTakeEarlierOutputsOrNewUploadsAreNoPieces()
+    {
+        const auto arePieces = [&](const std::function<void(MadeUpTrace&, Index)>& step) {
+            MadeUpTrace run;
+            for (int i = 0; i < 4; ++i)
+                run.buffer(KiB);
+            run.repeat(4000, [&, round = Index{0}](auto& it) mutable { step(it, round++); });
+            return contains(habitsIn(run.profile(curves)), "tiny-kernels");
+        };
+        const auto map = [](MadeUpTrace& it, Index from, Index to) {
+            it.launch(5 * us, 32, {{it.whole(from), it.whole(to)}, {it.whole(to)}});
+        };
+        QVERIFY(arePieces([&](MadeUpTrace& it, Index round) { map(it, round % 2, 2 + round % 2); }));
+        QVERIFY(!arePieces([&](MadeUpTrace& it, Index round) { map(it, round % 4, (round + 2) % 4); }));
+        QVERIFY(!arePieces([&](MadeUpTrace& it, Index round) { map(it, 3 + round, it.buffer(KiB)); }));
+        QVERIFY(!arePieces([&](MadeUpTrace& it, Index) {
+            const auto input = it.buffer(KiB);
+            it.trace->memories[input].copiesHost = true;
+            map(it, input, 0);
+        }));
+    }
+
     void narrowLaunchesSideBySideLeaveNothingIdle()
     {
         for (const bool together : {false, true}) {

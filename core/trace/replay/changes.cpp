@@ -8,7 +8,8 @@ namespace {
 Alteration resolved(const Change& change, Scenario::Outlook outlook)
 {
     using enum Scenario::Outlook;
-    if (change.unlikely ? outlook != Most : change.doubtful && outlook == Least)
+    if (change.likelihood == Likelihood::Unlikely ? outlook != Most
+                                                  : change.likelihood == Likelihood::Doubtful && outlook == Least)
         return {};
     const auto cost = [&](const Amount& one) {
         return outlook == Least ? one.high : outlook == Most ? one.low : one.seconds;

@@ -9,8 +9,8 @@ public:
     PathWalker(const Graph& graph, const Causes& causes, const std::vector<Scope>& spans)
         : m_graph(graph), m_trace(graph.trace), m_causes(causes), m_spans(spans),
           m_earliest(std::ranges::min(mapped(spans, &Span::from))), m_now(m_trace.duration),
-          m_call(static_cast<Index>(m_trace.calls.size())), m_stall(graph.stalls.size()), m_bySite(spans.size()),
-          m_course(Course::over(m_trace.duration))
+          m_call(static_cast<Index>(m_trace.calls.size())), m_stall(graph.stalls.size()),
+          m_passed(m_trace.commands.size()), m_bySite(spans.size()), m_course(Course::over(m_trace.duration))
     {
     }
 
@@ -24,7 +24,7 @@ public:
             } else if (next->from == Edge::From::Thread) {
                 next = backThroughThread(static_cast<Index>(m_trace.calls[next->place].thread), delay);
             } else {
-                m_call = std::min(m_call, m_graph.eventSetters[next->place] + 1);
+                m_call = m_graph.eventSetters[next->place] + 1;
                 next = Edge{m_graph.eventSetters[next->place], Edge::From::Thread};
             }
         }
@@ -40,6 +40,7 @@ public:
                 path.parts.push_back({booking.activity, site,
                                       work && work->kind == WorkKind::Kernel ? work->kernel : none,
                                       work                                 ? m_trace.titleOf(*work)
+                                      : booking.function == recorder       ? recorderPart
                                       : booking.activity == Activity::Host ? "host"
                                                                            : functions[booking.function].name,
                                       time});
@@ -50,6 +51,8 @@ public:
     }
 
 private:
+    static constexpr Index recorder = none; ///< in place of a function
+
     struct Booking {
         Activity activity;
         Index site = 0;
@@ -119,15 +122,17 @@ private:
         book(delay, end);
         book(own, start);
         delay = activity == Activity::Transfers ? own : waiting;
-        if (after.from != Edge::From::Thread &&
-            m_steps++ < m_causes.commands.size()) // lengths of nothing could make a ring
+        m_passed[index] = true;
+        if (after.from != Edge::From::Thread && isAhead(after))
             return after;
         book(delay, call.end);
         book(isWait(m_trace, call) ? delay : bookingOf(call), call.start);
-        m_call = std::min(m_call + 1, command.call + 1);
+        m_call = command.call + 1; // which may be later than a call of another thread that waited for it
         m_entered = command.call;
         return Edge{command.call, Edge::From::Thread};
     }
+
+    bool isAhead(const Edge& edge) const { return !edge.isFromCommand() || !m_passed[edge.place]; }
 
     /// What held the thread up in a call or before it, if anything did.
     std::optional<Edge> causeAt(Index call, bool inCall)
@@ -138,7 +143,9 @@ private:
             ++m_stall;
         while (m_stall > 0 && key(m_stall - 1) > std::pair(call, inCall))
             --m_stall;
-        return m_stall > 0 && key(m_stall - 1) == std::pair(call, inCall) ? m_causes.stalls[m_stall - 1] : std::nullopt;
+        const auto cause =
+            m_stall > 0 && key(m_stall - 1) == std::pair(call, inCall) ? m_causes.stalls[m_stall - 1] : std::nullopt;
+        return cause && isAhead(*cause) ? cause : std::nullopt;
     }
 
     /// Capturing waits for the program's own commands, and that time is theirs.
@@ -152,7 +159,7 @@ private:
         const auto next = std::ranges::partition_point(commands, [&](const Command& one) { return one.start < m_now; });
         const auto last = static_cast<Index>(next - commands.begin()) - 1;
         return next != commands.begin() && commands[last].call <= call && commands[last].end > from &&
-                       commands[last].end <= m_now
+                       commands[last].end <= m_now && !m_passed[last]
                    ? std::optional(Edge{last, Edge::From::Command})
                    : std::nullopt;
     }
@@ -166,6 +173,10 @@ private:
             if (m_call != m_entered) {
                 if (const auto awaited = awaitedInPauseAfter(m_call))
                     return awaited;
+                if (const Time own = m_trace.ownTimeAfter(m_call); own > 0 && delay.activity == Activity::Host) {
+                    book(delay, m_graph.endOf(call) + own);
+                    delay = {Activity::Host, call.site, recorder};
+                }
                 book(delay, m_graph.endOf(call));
                 const auto cause = causeAt(m_call, true);
                 // A call that ends just after a kernel took that long for the kernel, whatever the call is.
@@ -190,7 +201,7 @@ private:
     Index m_call;           ///< the calls from here on are behind us
     Index m_entered = none; ///< the call by whose command we came back to its thread
     std::size_t m_stall;
-    std::size_t m_steps = 0;
+    std::vector<bool> m_passed;                  ///< by command. Lengths of nothing could make a ring.
     std::vector<std::vector<Bookings>> m_bySite; ///< for each span
     std::vector<std::size_t> m_current;          ///< spans
     Time m_nextEnd = never + 1;                  ///< of the others

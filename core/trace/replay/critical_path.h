@@ -6,6 +6,9 @@
 
 namespace clscope::trace {
 
+/// The name of the host's parts that are the recorder's own work, after a site's calls.
+inline constexpr const char* recorderPart = "recorder";
+
 /// All of the path that one thing at one site takes.
 struct PathPart {
     Activity activity;

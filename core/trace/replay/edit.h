@@ -24,14 +24,16 @@ struct Amount {
     }
 };
 
+/// That the user is free to make a change. The least saving has only the sure ones, and only the most has them all.
+enum class Likelihood : std::uint8_t { Sure, Doubtful, Unlikely };
+
 /// What becomes of one call, and of its command.
 struct Change {
     bool removes = false;
-    bool keepsWait = false;             ///< a blocking call that is removed, or moved to a lane, still waits
-    bool dropsGap = false;              ///< the host's work before it goes too
-    bool onlyEnqueues = false;          ///< the driver no longer allocates or stages anything for it
-    bool doubtful = false;              ///< the user may not be free to make it, so the least saving leaves it out
-    bool unlikely = false;              ///< a doubtful one that only the most saving has
+    bool keepsWait = false;    ///< a blocking call that is removed, or moved to a lane, still waits
+    bool dropsGap = false;     ///< the host's work before it goes too
+    bool onlyEnqueues = false; ///< the driver no longer allocates or stages anything for it
+    Likelihood likelihood = Likelihood::Sure;
     bool keepsOrder = false;            ///< in a lane, it still follows the last such command of its thread
     std::uint8_t lane = 0;              ///< from 1: it moves to a queue of its own, and the host no longer waits for it
     std::optional<Amount> callTakes;    ///< at most
@@ -62,6 +64,13 @@ public:
         auto& change = m_removals[keepingWait];
         change = change == none ? define({.removes = true, .keepsWait = keepingWait}) : change;
         apply(change, call);
+    }
+
+    /// All of its changes so far.
+    void makeDoubtful()
+    {
+        for (auto& change : m_changes)
+            change.likelihood = std::max(change.likelihood, Likelihood::Doubtful);
     }
 
     /// Returns the share of its marks that stay.

@@ -87,7 +87,7 @@ bool onlyScales(const Change& change)
 bool hasRange(const Change& change)
 {
     const auto isWide = [](const Amount& one) { return one.high > one.low; };
-    return change.doubtful ||
+    return change.likelihood != Likelihood::Sure ||
            std::ranges::any_of(std::array{change.callTakes.value_or(Amount()), change.commandTakes.value_or(Amount()),
                                           change.commandScale, change.commandLess, change.hostMore, change.hostLess,
                                           change.hiddenShare},

@@ -57,19 +57,19 @@ void BindingWork::spare(Edit& edit) const
 {
     if (m_perCommand.empty() && m_furtherWaits.empty())
         return;
-    std::map<std::pair<Index, bool>, Index> changes; // by site, and whether it is doubtful
+    std::map<std::pair<Index, Likelihood>, Index> changes; // by site
     for (std::size_t i = 0, count = edit.marks().size(); i < count; ++i) {
         const auto [call, number] = edit.marks()[i];
-        const bool doubtful = edit.changes()[number].doubtful;
+        const auto likelihood = edit.changes()[number].likelihood;
         if (!edit.changes()[number].removes || !m_trace.calls[call].hasCommand())
             continue;
         for (const auto& [made, waiter] :
              std::ranges::equal_range(m_furtherWaits, call, {}, &std::pair<Index, Index>::first))
             edit.remove(waiter);
         if (const auto work = m_perCommand.find(m_trace.calls[call].site); work != m_perCommand.end()) {
-            const auto [entry, isNew] = changes.try_emplace({work->first, doubtful});
+            const auto [entry, isNew] = changes.try_emplace({work->first, likelihood});
             if (isNew)
-                entry->second = edit.define({.doubtful = doubtful, .hostLess = work->second});
+                entry->second = edit.define({.likelihood = likelihood, .hostLess = work->second});
             edit.apply(entry->second, call);
         }
     }

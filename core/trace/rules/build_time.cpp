@@ -9,7 +9,7 @@ Habits loadBinaries(Facts& facts, const std::vector<Index>& builds)
 {
     constexpr Time longestQuery = 1'000'000;
     Habit habit{Pattern::SlowBuilds};
-    const auto spare = habit.edit.define({.removes = true, .doubtful = true});
+    const auto spare = habit.edit.define({.removes = true, .likelihood = Likelihood::Doubtful});
     for (const auto& call : facts.calls()) {
         const bool compilesBinary = call.info().action == Action::ProgramInfo && call.span().length() > longestQuery;
         if (compilesBinary || call.info().action == Action::Link) {
@@ -25,7 +25,7 @@ Habits loadBinaries(Facts& facts, const std::vector<Index>& builds)
     const auto loading = facts.pricing.empty() ? std::nullopt : facts.pricing.front().of(Price::BinaryBuild);
     if (!loading)
         habit.unpriced = Finding::Unpriced::NeedsCurves;
-    const auto load = habit.edit.define({.doubtful = true, .callTakes = loading});
+    const auto load = habit.edit.define({.likelihood = Likelihood::Doubtful, .callTakes = loading});
     for (const auto build : builds)
         habit.edit.apply(load, build);
     return {habit};
@@ -35,6 +35,7 @@ Habits loadBinaries(Facts& facts, const std::vector<Index>& builds)
 struct Alike {
     bool anyIsLaunched = false;
     std::vector<const Program*> kept;
+    std::set<Index> sites; ///< that build it again
 };
 
 /// A program runs only in its own context. One that is no longer used could take the new one's place.
@@ -47,7 +48,7 @@ bool canStandIn(const Program& kept, const Program& program, Index build)
 /// load a binary into each context instead.
 void dropContext(const Trace& trace, Edit& edit, Index made)
 {
-    const auto drop = edit.define({.removes = true, .doubtful = true});
+    const auto drop = edit.define({.removes = true, .likelihood = Likelihood::Doubtful});
     for (const auto& call : std::span(trace.calls).subspan(made)) {
         using enum Action;
         if (call.thread != trace.calls[made].thread)
@@ -79,7 +80,7 @@ Habits buildTime(Facts& facts)
     std::set<Index> droppedContexts;
     for (const auto* build : builds) {
         const auto& program = trace.programs[build->program];
-        auto& [anyIsLaunched, kept] = alikeOf(build);
+        auto& [anyIsLaunched, kept, sites] = alikeOf(build);
         const auto standsIn = [&](const Program* one) { return canStandIn(*one, program, build->call); };
         // Each further device may need a build of its own.
         if (std::ranges::count_if(kept, standsIn) < std::max<std::ptrdiff_t>(1, std::ssize(trace.devices))) {
@@ -90,6 +91,7 @@ Habits buildTime(Facts& facts)
         }
         auto& habit = repeats[trace.calls[build->call].site];
         habit.all.add(build->call, facts.secondsOf(build->call));
+        habit.mostAtOnce += sites.insert(trace.calls[build->call].site).second;
         if (!findBy(kept, &Program::context, program.context)) {
             habit.spansContexts = true;
             if (program.context != none && droppedContexts.insert(program.context).second)

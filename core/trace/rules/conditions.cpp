@@ -1,25 +1,36 @@
 // What else the calls of a habit do for the program, which its fix must keep.
+#include "trace/rules/whereabouts.h"
 #include "trace/rules/wording.h"
 
 namespace clscope::trace {
 namespace {
 
-std::string waitsThatStay(const Habit& habit)
+/// Where their line is in a helper that several others call.
+std::string callersThatStay(const Trace& trace, const Habit& habit)
 {
-    using enum Pattern;
+    Strings callers;
+    for (const auto stack : habit.stacksThatStay)
+        for (const auto& [caller, calls] : trace.stacks.siteOf(stack).callers)
+            addOnce(callers, caller);
+    const auto all = trace.sites[trace.calls[habit.all.call].site].callers.size();
+    return callers.empty() || callers.size() >= all || callers.size() > mostNamed
+               ? ""
+               : " Those all come from " + sentenceList(callers) + ".";
+}
+
+std::string waitsThatStay(const Facts& facts, const Habit& habit)
+{
     if (habit.waitsThatStay == 0)
         return {};
     const auto waits = many(habit.waitsThatStay, "wait");
-    if (habit.pattern >= WaitAfterLaunch && habit.pattern <= WaitInPlaceOfBarrier)
+    if (isOfWaits(habit.pattern))
         return formatted(
-            " Still wait there whenever that brings the host data or a command's outcome, bounds the queue, "
-            "or comes before work that depends on it on another queue. In this run, {} did, and other input may need "
-            "more.",
-            waits);
+            " Still wait there whenever that brings the host data or a command's outcome, bounds the queue, or comes "
+            "before work that depends on it on another queue. In this run, {} did, and other input may need more.{}",
+            waits, callersThatStay(facts.trace, habit));
     return formatted(" The call also serves as {} for earlier commands, so {}.", waits,
-                     habit.pattern >= AdjacentPieces && habit.pattern <= UnplacedPieces
-                         ? "call clFinish before you gather the pieces"
-                         : "leave a clFinish in its place");
+                     isOfPieces(habit.pattern) ? "call clFinish before you gather the pieces"
+                                               : "leave a clFinish in its place");
 }
 
 /// Whether an event of a command that goes, or its wait list, orders what its queue would not.
@@ -39,13 +50,19 @@ bool ordersByEvents(const Facts& facts, const std::vector<bool>& goes)
 std::string severalAtOnce(const Habit& habit)
 {
     const auto count = countText(habit.mostAtOnce);
-    return habit.mostAtOnce < 2 ? ""
-           : habit.pattern == Pattern::RepeatedUpload
-               ? formatted(" The line fills {} places. Each needs every change of its data, so keep a flag for each.",
-                           count)
-           : habit.pattern == Pattern::RepeatInNewBuffer
-               ? formatted(" Up to {} different contents take turns there, so keep one for each.", count)
-               : formatted(" Up to {} are in use at once, so keep that many.", count);
+    if (habit.mostAtOnce < 2)
+        return {};
+    switch (habit.pattern) {
+    case Pattern::RepeatedBuild:
+        return formatted(" The line builds {} different sources or sets of options, so keep a program for each.",
+                         count);
+    case Pattern::RepeatedUpload:
+        return formatted(" The line fills {} places. Each needs every change of its data, so keep a flag for each.",
+                         count);
+    case Pattern::RepeatInNewBuffer:
+        return formatted(" Up to {} different contents take turns there, so keep one for each.", count);
+    default: return formatted(" Up to {} are in use at once, so keep that many.", count);
+    }
 }
 
 std::string sizesToKeep(const Facts& facts, const Habit& habit)
@@ -62,9 +79,11 @@ std::string sizesToKeep(const Facts& facts, const Habit& habit)
 /// Where its commands are not all on one in-order queue.
 const char* orderToKeep(Pattern pattern)
 {
-    return pattern == Pattern::RoundTrip
-               ? " The two transfers are not on the same in-order queue, so keep two buffers and copy. Start the "
-                 "copy after the data is made, and let it end before any command uses either buffer."
+    return pattern == Pattern::RoundTrip ? " The two transfers are not on the same in-order queue. Let the commands "
+                                           "that make the data end before any that uses it starts."
+           : pattern == Pattern::CopyThroughHost
+               ? " The two transfers are not on the same in-order queue. Start the copy after the data is made, and "
+                 "let it end before any command uses either buffer."
            : pattern <= Pattern::UnplacedPieces ? " Another queue moves data of that buffer too. Merge only the pieces "
                                                   "that lie between two of its commands."
            : pattern == Pattern::RepeatInNewBuffer
@@ -98,9 +117,12 @@ std::string routeOf(const Facts& facts, const Habit& habit)
     using enum Pattern;
     const auto& trace = facts.trace;
     const auto& call = trace.calls[habit.all.call];
-    const bool repeats = contains(std::array{RepeatedUpload, RepeatInNewBuffer, RoundTrip}, habit.pattern);
+    const bool repeats =
+        contains(std::array{RepeatedUpload, RepeatInNewBuffer, RoundTrip, CopyThroughHost}, habit.pattern);
     if (habit.pattern == UnreadUpload && !call.hasCommand())
         return " This upload is CL_MEM_COPY_HOST_PTR: leave out that flag, with its pointer and any pitches.";
+    if (habit.pattern == CopyThroughHost && call.info().action == Action::CreateBuffer)
+        return " This upload is CL_MEM_COPY_HOST_PTR: make the buffer without that flag, and then copy into it.";
     if (call.info().action == Action::CreateImage && habit.pattern != FailedCall && habit.pattern != PilingBuffers)
         return " These are images: use the matching calls, and reuse one only for the same size and format.";
     if (habit.pattern < RepeatedUpload || habit.pattern > MapThatDownloads || !call.hasCommand())
@@ -110,8 +132,7 @@ std::string routeOf(const Facts& facts, const Habit& habit)
                " For an image, use the matching call, such as clEnqueueCopyImage or clEnqueueWriteImage.";
     if (repeats && static_cast<Function>(call.function) == Function::clEnqueueWriteBufferRect)
         return " These are rectangles. Another origin, region or pitch is another place, and the rest of the buffer "
-               "must "
-               "stay as it is, so use the matching call, such as clEnqueueCopyBufferRect.";
+               "must stay as it is, so use the matching call, such as clEnqueueCopyBufferRect.";
     if (!repeats || call.info().action != Action::Unmap)
         return {};
     const auto& map = facts.workAt(trace.moves[trace.commandOf(call).data].map);
@@ -128,8 +149,8 @@ bool addsAWait(Pattern pattern)
 {
     using enum Pattern;
     return (pattern >= PagedTransfers && pattern <= UnplacedPieces) ||
-           contains(std::array{RepeatedDownload, RoundTrip, UnseenDownload, FilledBufferChurn, NoOverlap,
-                               NoOverlapInOrder, SingleItems},
+           contains(std::array{RepeatedDownload, RoundTrip, CopyThroughHost, UnseenDownload, FilledBufferChurn,
+                               NoOverlap, NoOverlapInOrder, SingleItems},
                     pattern);
 }
 
@@ -140,8 +161,8 @@ std::string conditionsOf(const Facts& facts, const Habit& habit)
     const auto& trace = facts.trace;
     std::vector<bool> goes(trace.calls.size());
     habit.edit.flagRemoved(goes);
-    auto text =
-        waitsThatStay(habit) + severalAtOnce(habit) + sizesToKeep(facts, habit) + keptBuffers(trace, habit, goes);
+    auto text = waitsThatStay(facts, habit) + severalAtOnce(habit) + sizesToKeep(facts, habit) +
+                keptBuffers(trace, habit, goes);
     if (habit.relatedWaitsThatStay > 0)
         text += formatted(" The download also serves as {} for earlier commands, so leave a clFinish in its place.",
                           many(habit.relatedWaitsThatStay, "wait"));
@@ -154,8 +175,7 @@ std::string conditionsOf(const Facts& facts, const Habit& habit)
         text += " The program has user events. While one holds a queue back, a call that blocks there never returns.";
     if (habit.spansContexts)
         text += " Each of these builds is in a new context, where no earlier program can run. Keep the first context "
-                "and its queues "
-                "too, as the saving assumes, or load the first program's binary into the others.";
+                "and its queues too, as the saving assumes, or load the first program's binary into the others.";
     if (habit.leavesOrder)
         text += orderToKeep(habit.pattern);
     if (habit.keepsOldBytes)
@@ -174,8 +194,14 @@ std::string conditionsOf(const Facts& facts, const Habit& habit)
         text += " Some kernels take the buffer as const, or seem only to read it; if one writes it all the same, the "
                 "transfer must stay.";
     if (habit.freesMemory)
-        text += " Buffers are released between these launches, and without any wait they can pile up. So reuse them, "
-                "or still wait every few steps.";
+        text += isOfWaits(habit.pattern) ? " Buffers are released between these launches, and without any wait they "
+                                           "can pile up. So reuse them, or still wait every few steps."
+                                         : " The buffer that is downloaded is released before the upload. Keep it "
+                                           "until the copy has been enqueued.";
+    if (habit.pattern == Pattern::CopyThroughHost && facts.deviceAt(habit.relatedCall).sharesHostMemory)
+        text += " On this device a copy takes as long as the upload, so the saving is that of the swap.";
+    if (habit.pattern == Pattern::CopyThroughHost && habit.alsoInPlace)
+        text += " Some of the line's uploads do go back to where the data came from. Those need no copy.";
     return text;
 }
 

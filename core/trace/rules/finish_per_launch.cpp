@@ -22,6 +22,12 @@ std::optional<Pattern> patternBetween(const Work& before, const Work& after, con
     return {};
 }
 
+void keep(const Trace& trace, Habit& habit, Index wait)
+{
+    ++habit.waitsThatStay;
+    habit.stacksThatStay.insert(trace.stackOf(wait));
+}
+
 } // namespace
 
 Habits finishPerLaunch(Facts& facts)
@@ -62,7 +68,8 @@ Habits finishPerLaunch(Facts& facts)
             auto& habit = places[facts.placeOf(trace.calls[wait], command)];
             if (const bool stays = facts.flow.isNeededWait[wait] || sinceWait >= commandsOfABatch;
                 stays || before->timed == Timed::No) {
-                habit.waitsThatStay += stays;
+                if (stays)
+                    keep(trace, habit, wait);
                 continue;
             }
             const auto pattern = patternBetween(trace.workOf(*before), trace.workOf(command),
@@ -84,7 +91,8 @@ Habits finishPerLaunch(Facts& facts)
     }
     for (const auto& [lane, last] : lanes)
         for (const auto wait : last.waits)
-            places[facts.placeOf(trace.calls[wait], *last.command)].waitsThatStay += facts.flow.isNeededWait[wait];
+            if (facts.flow.isNeededWait[wait])
+                keep(trace, places[facts.placeOf(trace.calls[wait], *last.command)], wait);
     std::erase_if(places, [](const auto& place) {
         return place.second.relatedCount < 16 || place.second.waitsThatStay > place.second.all.count;
     });

@@ -61,7 +61,7 @@ Habits kernelChurn(Facts& facts)
         habit.pattern = Pattern::KernelChurn;
         habit.relatedCount = made.kernels.size();
         // A binding wraps every one. A pause now and then is something else.
-        if (const auto unwrap = habit.edit.define({.dropsGap = true, .doubtful = true});
+        if (const auto unwrap = habit.edit.define({.dropsGap = true, .likelihood = Likelihood::Doubtful});
             2 * made.wrapped.size() > habit.all.count)
             for (const auto& [from, to] : made.wrapped)
                 for (auto call = from + 1; call <= to; ++call)

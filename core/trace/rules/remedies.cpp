@@ -15,8 +15,7 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::RepeatedBuild:
         return {"build-time", "The same source is built again",
                 "Build once for each context, source and set of options, and keep that program. A build must stay if a "
-                "header that the source "
-                "includes has changed, or if it is to reset variables at program scope.",
+                "header that the source includes has changed, or if it is to reset variables at program scope.",
                 "static cl_program program; /* one for each context, source and set of options */\n"
                 "if (!program) {\n"
                 "    program = clCreateProgramWithSource(context, 1, &source, NULL, &error);\n"
@@ -47,30 +46,23 @@ Remedy remedyFor(Pattern pattern)
                 "                                0, size, 0, NULL, NULL, &error);\n"
                 "/* use data in place of the malloc'ed memory; the transfers stay as they are */"};
     case Pattern::AdjacentPieces:
-        return {
-            "small-transfers", "One block moves in many small transfers",
-            "The pieces lie side by side on the device. Gather them on the host, in that order, and move them with one "
-            "command.",
-            "for (int i = 0; i < pieces; ++i)\n"
-            "    memcpy(block + i * size, piece[i], size);\n"
-            "clEnqueueWriteBuffer(queue, buffer, CL_TRUE, first, pieces * size, block, 0, NULL, NULL); /* or Read */"};
+        return {"small-transfers", "One block moves in many small transfers",
+                "The pieces lie side by side on the device. Lay them out in the same way in one block on the host, and "
+                "move that with one command.",
+                ""};
     case Pattern::Rows:
         return {"small-transfers", "Rows move one at a time",
                 "The pieces are equal rows with gaps between them. Move them with one rectangle transfer, which leaves "
-                "the gaps as they are. On the host they must lie in the same order, evenly spaced and apart; if not, "
-                "gather them first.",
-                "size_t origin[3] = {first, 0, 0}, zero[3] = {0}, region[3] = {row_bytes, rows, 1};\n"
-                "clEnqueueWriteBufferRect(queue, buffer, CL_TRUE, origin, zero, region, device_pitch, 0,\n"
-                "                         host_pitch, 0, data, 0, NULL, NULL); /* or ReadBufferRect */"};
+                "the gaps as they are. Rows that are evenly spaced on the host too, and in the device's order, need no "
+                "block: give their pitch.",
+                ""};
     case Pattern::ScatteredPieces:
         return {
             "small-transfers", "Scattered pieces move one at a time",
             "Unless one piece decides which comes next, pack them into one buffer and move that with one command. "
             "They do not lie side by side on the device, so the kernels must use the packed buffer, or a small "
             "kernel must copy between it and their places. Evenly spaced rows among them can also move as rectangles.",
-            "for (int i = 0; i < pieces; ++i)\n"
-            "    memcpy(block + i * size, piece[i], size);\n"
-            "clEnqueueWriteBuffer(queue, packed, CL_TRUE, 0, pieces * size, block, 0, NULL, NULL); /* or Read */"};
+            ""};
     case Pattern::UnplacedPieces:
         return {"small-transfers", "Small transfers move one at a time",
                 "Unless one piece decides which comes next, move them with one command. They overlap, or the trace "
@@ -103,12 +95,13 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::RepeatedDownload:
         return {"unused-transfer", "Unchanged data is downloaded again",
                 "Leave out a download only where the last one to that address was of the same buffer, offset and size, "
-                "and no command has written the buffer since. If anything else writes to the host's copy in between, "
-                "keep a second copy there, and restore the first from that.",
+                "and no command has written the buffer since. The trace cannot see whether the host writes to that "
+                "memory in between, so the snippet keeps a second copy. The saving is without it.",
                 "if (!copy->is_current) { /* clear it when its buffer is written, or it is to hold other data */\n"
                 "    clEnqueueReadBuffer(queue, buffer, CL_TRUE, offset, size, copy->data, 0, NULL, NULL);\n"
                 "    copy->is_current = 1;\n"
-                "}"};
+                "}\n"
+                "memcpy(data, copy->data, size); /* or use the copy itself, if the host only reads */"};
     case Pattern::MapThatUploads:
         return {"round-trip", "A map for writing sends back unchanged data",
                 "Wherever the host writes nothing to the mapping, map with CL_MAP_READ alone. Keep every unmap.",
@@ -116,15 +109,28 @@ Remedy remedyFor(Pattern pattern)
                 "                                      0, NULL, NULL, &error);"};
     case Pattern::RoundTrip:
         return {"round-trip", "Data is downloaded, and uploaded again unchanged",
-                "Leave the data on the device: use its buffer again, as CL_MEM_READ_WRITE, or clEnqueueCopyBuffer if "
-                "you need two. Upload only after the host has changed the data, or to a place that does not hold it. "
-                "Download only when the host needs it. "
-                "The low end of the range keeps every download, and the high end none.",
-                "if (host_has_changed_it)\n"
+                "Leave the data in its buffer. Upload only after the host has made or changed the data, or to a place "
+                "that does not hold it. Download only when the host needs it. The low end of the range keeps every "
+                "download, and the high end none.",
+                "if (host_has_made_or_changed_it)\n"
                 "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL);\n"
                 "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
                 "if (host_will_read_or_change_it)\n"
                 "    clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL);"};
+    case Pattern::CopyThroughHost:
+        return {
+            "round-trip", "Data goes through the host to another place on the device",
+            "The upload goes to another buffer or offset than the download came from, so it cannot just be left out. "
+            "Put clEnqueueCopyBuffer in its place, unless the host has made or changed the data. Download only when "
+            "the host needs it. Swapping two buffers saves the copy too, but only if the kernel writes every element, "
+            "and reads none of its output. The low end of the range keeps every download, and the high end none.",
+            "if (host_has_made_or_changed_it)\n"
+            "    clEnqueueWriteBuffer(queue, to, CL_TRUE, to_offset, size, data, 0, NULL, NULL);\n"
+            "else\n"
+            "    clEnqueueCopyBuffer(queue, from, to, from_offset, to_offset, size, 0, NULL, NULL);\n"
+            "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
+            "if (host_will_read_or_change_it)\n"
+            "    clEnqueueReadBuffer(queue, from, CL_TRUE, from_offset, size, data, 0, NULL, NULL);"};
     case Pattern::UnreadUpload:
         return {"unused-transfer", "Uploaded data is never read",
                 "Upload the data only when a command is going to read it.",
@@ -165,8 +171,8 @@ Remedy remedyFor(Pattern pattern)
                 "if (step % 32 == 31) clFinish(queue);"};
     case Pattern::BufferChurn:
         return {"buffer-churn", "Buffers are made and released in a loop",
-                "Make them once and reuse them, or take them from a pool. A "
-                "buffer then starts with its old contents. Before another queue, or an out-of-order one, "
+                "Make them once and reuse them, or take them from a pool. A buffer then starts with its old contents. "
+                "Before another queue, or an out-of-order one, "
                 "reuses a buffer, its last command must have ended.",
                 "cl_mem scratch = clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
                 "for (int frame = 0; frame < frames; ++frame)\n"
@@ -185,8 +191,7 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::KernelChurn:
         return {"kernel-churn", "A kernel object is made again for each launch",
                 "Keep each of these kernel objects for the next launch, one for each program and context, and set all "
-                "of its arguments again. Threads must "
-                "not share one. Release it before its program is built again.",
+                "of its arguments again. Threads must not share one. Release it before its program is built again.",
                 "cl_kernel kernel = clCreateKernel(program, name, &error); /* once */\n"
                 "for (int step = 0; step < steps; ++step) {\n"
                 "    clSetKernelArg(kernel, 0, sizeof step, &step);\n"

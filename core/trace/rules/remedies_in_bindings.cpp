@@ -27,14 +27,6 @@ const char* inPython(Pattern pattern)
                "data, _ = cl.enqueue_map_buffer(queue, pinned, cl.map_flags.READ | cl.map_flags.WRITE,\n"
                "                                0, shape, dtype)\n"
                "# fill it in place, with data[...] = values; the copies stay as they are";
-    case Pattern::AdjacentPieces:
-        return "cl.enqueue_copy(queue, buffer, numpy.concatenate(pieces), dst_offset=first)  # or the other way";
-    case Pattern::Rows:
-        return "cl.enqueue_copy(queue, buffer, data, buffer_origin=(first, 0), host_origin=(0, 0),\n"
-               "                region=(row_bytes, rows), buffer_pitches=(device_pitch,),\n"
-               "                host_pitches=(host_pitch,))  # or the other way";
-    case Pattern::ScatteredPieces:
-        return "cl.enqueue_copy(queue, packed, numpy.concatenate(pieces))  # or the other way";
     case Pattern::ScalarReads: return "next_kernel(queue, shape, None, value_buffer)  # in place of the value";
     case Pattern::RepeatedUpload:
         return "if table_changed:  # or is another part, or goes elsewhere\n"
@@ -47,15 +39,25 @@ const char* inPython(Pattern pattern)
     case Pattern::RepeatedDownload:
         return "if not copy.is_current:  # clear it when its buffer is written, or it is to hold other data\n"
                "    cl.enqueue_copy(queue, copy.data, buffer)\n"
-               "    copy.is_current = True";
+               "    copy.is_current = True\n"
+               "data[...] = copy.data  # or use the copy itself, if the host only reads";
     case Pattern::MapThatUploads:
         return "data, _ = cl.enqueue_map_buffer(queue, buffer, cl.map_flags.READ, offset, shape, dtype)";
     case Pattern::RoundTrip:
-        return "if host_has_changed_it:\n"
+        return "if host_has_made_or_changed_it:\n"
                "    cl.enqueue_copy(queue, buffer, data)\n"
                "kernel(queue, shape, None, buffer)\n"
                "if host_will_read_or_change_it:\n"
                "    cl.enqueue_copy(queue, data, buffer)";
+    case Pattern::CopyThroughHost:
+        return "if host_has_made_or_changed_it:\n"
+               "    cl.enqueue_copy(queue, source, data)\n"
+               "else:\n"
+               "    cl.enqueue_copy(queue, source, result, byte_count=data.nbytes)  # with any src_offset and "
+               "dst_offset\n"
+               "kernel(queue, shape, None, source, result)\n"
+               "if host_will_read_or_change_it:\n"
+               "    cl.enqueue_copy(queue, data, result)";
     case Pattern::UnseenDownload:
         return "for step in range(steps):\n"
                "    kernel(queue, shape, None, buffer)\n"
@@ -157,18 +159,6 @@ const char* inCpp(Pattern pattern)
         return "cl::Buffer pinned(context, CL_MEM_ALLOC_HOST_PTR, size);\n"
                "void* data = queue.enqueueMapBuffer(pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size);\n"
                "// use data in place of the vector's memory; the transfers stay as they are";
-    case Pattern::AdjacentPieces:
-        return "for (int i = 0; i < pieces; ++i)\n"
-               "    std::memcpy(block + i * size, piece[i], size);\n"
-               "queue.enqueueWriteBuffer(buffer, CL_TRUE, first, pieces * size, block); // or Read";
-    case Pattern::Rows:
-        return "cl::array<cl::size_type, 3> origin{first, 0, 0}, zero{}, region{rowBytes, rows, 1};\n"
-               "queue.enqueueWriteBufferRect(buffer, CL_TRUE, origin, zero, region, devicePitch, 0,\n"
-               "                             hostPitch, 0, data); // or ReadBufferRect";
-    case Pattern::ScatteredPieces:
-        return "for (int i = 0; i < pieces; ++i)\n"
-               "    std::memcpy(block + i * size, piece[i], size);\n"
-               "queue.enqueueWriteBuffer(packed, CL_TRUE, 0, pieces * size, block); // or Read";
     case Pattern::ScalarReads: return "next.setArg(0, valueBuffer); // in place of the value";
     case Pattern::RepeatedUpload:
         return "if (std::exchange(tableChanged, false)) // or is another part, or goes elsewhere\n"
@@ -180,15 +170,24 @@ const char* inCpp(Pattern pattern)
     case Pattern::RepeatedDownload:
         return "// clear the flag when its buffer is written, or it is to hold other data\n"
                "if (!std::exchange(copy.isCurrent, true))\n"
-               "    queue.enqueueReadBuffer(buffer, CL_TRUE, offset, size, copy.data);";
+               "    queue.enqueueReadBuffer(buffer, CL_TRUE, offset, size, copy.data);\n"
+               "std::memcpy(data, copy.data, size); // or use the copy itself, if the host only reads";
     case Pattern::MapThatUploads:
         return "const void* data = queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ, offset, size);";
     case Pattern::RoundTrip:
-        return "if (hostHasChangedIt)\n"
+        return "if (hostHasMadeOrChangedIt)\n"
                "    queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, size, data);\n"
                "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
                "if (hostWillReadOrChangeIt)\n"
                "    queue.enqueueReadBuffer(buffer, CL_TRUE, 0, size, data);";
+    case Pattern::CopyThroughHost:
+        return "if (hostHasMadeOrChangedIt)\n"
+               "    queue.enqueueWriteBuffer(to, CL_TRUE, toOffset, size, data);\n"
+               "else\n"
+               "    queue.enqueueCopyBuffer(from, to, fromOffset, toOffset, size);\n"
+               "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
+               "if (hostWillReadOrChangeIt)\n"
+               "    queue.enqueueReadBuffer(from, CL_TRUE, fromOffset, size, data);";
     case Pattern::UnseenDownload:
         return "for (int step = 0; step < steps; ++step)\n"
                "    queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"

@@ -15,8 +15,7 @@ void addInPlace(const Facts& facts, Habit& habit, Repeats& line, const Needless&
     habit.pattern = Pattern::RepeatedUpload;
     auto& targets = line.targets;
     targets.erase(targets.begin(), targets.lower_bound({one.call, 0, 0}));
-    targets.emplace(facts.trace.memories[one.memory].released, one.memory,
-                    facts.trace.moves[facts.commandAt(one.call).data].target.offset);
+    targets.emplace(facts.trace.memories[one.memory].released, one.memory, facts.moveAt(one.call).target.offset);
     habit.mostAtOnce = std::max<std::uint64_t>(habit.mostAtOnce, targets.size());
     habit.relatedCall = facts.trace.calls[one.origin].site == facts.trace.calls[one.call].site ? none : one.origin;
 }

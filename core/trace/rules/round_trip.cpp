@@ -40,8 +40,17 @@ void dropDownloads(Habit& habit, const Origins& origins)
 {
     habit.hostReads = 2 * origins.read > origins.downloads.size();
     for (const auto& [call, keepsWait] : origins.downloads)
-        habit.edit.apply(Change{.removes = true, .keepsWait = keepsWait, .doubtful = true, .unlikely = habit.hostReads},
+        habit.edit.apply(Change{.removes = true,
+                                .keepsWait = keepsWait,
+                                .likelihood = habit.hostReads ? Likelihood::Unlikely : Likelihood::Doubtful},
                          call);
+}
+
+/// A rectangle's or an image's hashes are of its place too.
+bool goesBackInPlace(const Facts& facts, const Needless& upload)
+{
+    return facts.trace.calls[upload.call].hasCommand() &&
+           facts.moveAt(upload.call).target == facts.moveAt(upload.origin).source;
 }
 
 /// The map and the unmap both stay, but the unmap no longer moves anything.
@@ -77,7 +86,10 @@ Habits roundTrip(Facts& facts)
         habit.relatedCall = one.origin;
         habit.relatedCount += one.compared;
         habit.besideRestores |= one.besideRestores;
+        const bool isInPlace = goesBackInPlace(facts, one);
         facts.leaveOut(habit, one.call);
+        habit.alsoInPlace |= isInPlace;
+        habit.pattern = std::max(habit.pattern, isInPlace ? Pattern::RoundTrip : Pattern::CopyThroughHost);
         const auto& memory = facts.trace.memories[one.memory];
         const auto arrival = facts.trace.calls[one.call].hasCommand() ? one.call : memory.firstUse;
         const bool leavesOrder = arrival != none && !facts.keepsInOrder(one.origin, arrival);
@@ -87,12 +99,16 @@ Habits roundTrip(Facts& facts)
         auto& [downloads, read] = origins[site];
         downloads.emplace_back(one.origin, leavesOrder || facts.flow.isNeededWait[one.origin]);
         read += seemsToBeRead(facts, one.origin, one.call);
-        if (memory.created > one.origin)
-            facts.reuse(habit, memory);
+        habit.freesMemory |= facts.trace.memories[facts.moveAt(one.origin).source.memory].released < one.call;
     }
-    for (auto& [site, habit] : places)
+    for (auto& [site, habit] : places) {
+        // In memory that the host shares, a copy takes as long as the upload. Only swapping the buffers would save
+        // that.
+        if (habit.pattern == Pattern::CopyThroughHost && facts.deviceAt(habit.relatedCall).sharesHostMemory)
+            habit.edit.makeDoubtful();
         dropDownloads(habit, origins[site]);
-    auto habits = provenAmong(places, Pattern::RoundTrip);
+    }
+    auto habits = provenAmong(places);
     std::ranges::move(mapsThatUpload(facts), std::back_inserter(habits));
     return habits;
 }

@@ -58,7 +58,7 @@ bool Facts::matters(double saving) const
 
 Index Facts::takeOut(Habit& habit, Index call, bool waitMayStay) const
 {
-    const auto map = trace.moves[commandAt(call).data].map;
+    const auto map = moveAt(call).map;
     const auto waiter = map == none ? call : map;
     const bool stays = waitMayStay && flow.isNeededWait[waiter];
     habit.waitsThatStay += stays;
@@ -80,7 +80,8 @@ void Facts::leaveOut(Habit& habit, Index index) const
         index, inSeconds(std::max(command.span().length(), std::min(call.span().length(), call.end - command.start))),
         trace.workOf(command).bytes);
     if (takeOut(habit, index) != none)
-        habit.edit.apply(Change{.dropsGap = true, .doubtful = true}, index); // in which the host filled the mapping
+        habit.edit.apply(Change{.dropsGap = true, .likelihood = Likelihood::Doubtful},
+                         index); // in which the host filled the mapping
 }
 
 void Facts::addLaunches(Habit& habit, const Instances& launches) const

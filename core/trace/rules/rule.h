@@ -27,6 +27,7 @@ enum class Pattern {
     RepeatedDownload,
     MapThatUploads,
     RoundTrip,
+    CopyThroughHost,
     UnreadUpload,
     UnseenDownload,
     MapThatDownloads,
@@ -92,8 +93,10 @@ struct Habit {
     double secondsOfLine = 0; ///< that it points at, if it spans several
     std::uint64_t waitsThatStay = 0;
     std::uint64_t relatedWaitsThatStay = 0;
-    std::uint64_t mostAtOnce = 0; ///< of its buffers, contents or places that each need their own fix
+    std::uint64_t mostAtOnce = 0;   ///< of its buffers, contents or places that each need their own fix
+    std::set<Index> stacksThatStay; ///< of its waits
     bool spansLines = false;
+    bool alsoInPlace = false; ///< some of its data goes back to where it came from
     bool spansContexts = false;
     bool leavesOrder = false;   ///< its commands are not all on one in-order queue
     bool keepsOldBytes = false; ///< its uploads are of maps that the host may have filled only in part
@@ -102,7 +105,7 @@ struct Habit {
     bool besideEdits = false;
     bool besideRestores = false;
     bool restsOnConst = false; ///< it takes a kernel at its word that it only reads
-    bool freesMemory = false;  ///< buffers are released after its waits
+    bool freesMemory = false;  ///< buffers are released after its waits, or its downloads
     int error = 0;
     std::vector<Index> kernels; ///< that it would fuse
     StackTimes samples;
@@ -134,6 +137,7 @@ struct Facts {
     Prices& pricesAt(Index call) { return pricing[trace.deviceIndexOf(commandAt(call))]; }
     Index roleOf(const Command& command) const { return trace.roleOf(trace.deviceIndexOf(command)); }
     SiteOnDevice placeOf(const Call& line, const Command& command) const { return {Index{line.site}, roleOf(command)}; }
+    const Move& moveAt(Index call) const { return trace.moves[commandAt(call).data]; }
     /// Whether the two calls' commands are on one in-order queue.
     bool keepsInOrder(Index one, Index other) const;
     double secondsOf(Index call) const { return inSeconds(trace.calls[call].span().length()); }
@@ -156,6 +160,16 @@ struct Facts {
     /// Takes out the making and releasing of a buffer, and what its first use pays for.
     void reuse(Habit& habit, const Memory& memory) const;
 };
+
+inline bool isOfPieces(Pattern pattern)
+{
+    return pattern >= Pattern::AdjacentPieces && pattern <= Pattern::UnplacedPieces;
+}
+
+inline bool isOfWaits(Pattern pattern)
+{
+    return pattern >= Pattern::WaitAfterLaunch && pattern <= Pattern::WaitInPlaceOfBarrier;
+}
 
 inline bool isSmallTransfer(const Work& work)
 {

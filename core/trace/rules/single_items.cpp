@@ -160,7 +160,7 @@ private:
         const auto last = batch.last();
         auto& habit = m_places[m_facts.placeOf(m_trace.calls[last.front()], m_facts.commandAt(last.front()))];
         if (!std::exchange(habit.dependsOnKernels, true))
-            habit.edit.define({.removes = true, .doubtful = true});
+            habit.edit.define({.removes = true, .likelihood = Likelihood::Doubtful});
         habit.relatedCall = last.back();
         for (auto first = batch.commands.begin(); first != batch.commands.end(); first += std::ssize(last))
             habit.all.add(*first,
@@ -172,7 +172,8 @@ private:
                     habit.edit.apply(0, call);
         for (std::size_t place = 0; place < last.size(); ++place)
             if (const auto length = lengthForAll(batch, place))
-                habit.edit.apply(Change{.doubtful = true, .commandTakes = length, .grows = true}, last[place]);
+                habit.edit.apply(Change{.likelihood = Likelihood::Doubtful, .commandTakes = length, .grows = true},
+                                 last[place]);
             else
                 habit.unpriced = Finding::Unpriced::NeedsCurves;
     }

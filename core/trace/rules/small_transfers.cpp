@@ -16,7 +16,7 @@ struct Piece {
 std::vector<Range> placesOf(const Facts& facts, const std::vector<Piece>& pieces)
 {
     auto ranges = mapped(pieces, [&](const Piece& piece) {
-        const auto& move = facts.trace.moves[facts.commandAt(piece.call).data];
+        const auto& move = facts.moveAt(piece.call);
         return facts.workAt(piece.call).direction == Direction::Upload ? move.target : move.source;
     });
     std::ranges::sort(ranges, {},
@@ -159,7 +159,7 @@ private:
         auto& habit = habitFor(call, Pattern::ScalarReads);
         if (habit.all.count == 0) { // it may steer the program, and then it stays
             for (const bool keepsWait : {false, true})
-                habit.edit.define({.removes = true, .keepsWait = keepsWait, .doubtful = true});
+                habit.edit.define({.removes = true, .keepsWait = keepsWait, .likelihood = Likelihood::Doubtful});
         } else { // the last stays in any case
             const bool isNeeded = m_facts.flow.isNeededWait[habit.relatedCall];
             habit.waitsThatStay += isNeeded;

@@ -14,7 +14,13 @@ struct LaunchSeries {
     std::vector<Index> launches;
     std::vector<Index> between; ///< waits, and the setting of arguments
     std::size_t within = 0;
+    std::map<Range, std::size_t> outputs; ///< what its launches may write, with its place among their buffers
 };
+
+Likelihood likelihoodOf(const Habit& habit)
+{
+    return habit.dependsOnKernels ? Likelihood::Doubtful : Likelihood::Sure;
+}
 
 class ShortLaunchFinder {
 public:
@@ -35,7 +41,8 @@ public:
         const auto index = m_trace.indexOf(call);
         auto& series = m_series[static_cast<std::size_t>(call.thread)];
         if (!call.hasCommand()) {
-            if (m_facts.flow.isNeededWait[index])
+            const auto* memory = call.memory() == none ? nullptr : &m_trace.memories[call.memory()];
+            if (m_facts.flow.isNeededWait[index] || (memory && memory->copiesHost && memory->created == index))
                 end(series);
             else if (!series.launches.empty() && (isWait(m_trace, call) || call.info().action == Action::SetArgument))
                 series.between.push_back(index);
@@ -47,6 +54,7 @@ public:
             end(series);
         if (!isShort)
             return;
+        noteOutputs(series, index);
         series.launches.push_back(index);
         series.within = series.between.size();
     }
@@ -64,12 +72,27 @@ private:
         return m_facts.workAt(series.launches.front()).kernel == m_facts.workAt(series.launches.back()).kernel;
     }
 
-    /// Steps take turns between two buffers because work-items read their neighbours' last results.
-    bool swapsBuffers(Index before, Index call) const
+    const Binding& bindingAt(Index call) const { return m_trace.bindings[m_facts.commandAt(call).data]; }
+
+    /// A step's output is a later one's input, and not the same buffer again, where work-items read their neighbours'.
+    bool takesAnOutput(const LaunchSeries& series, Index call) const
     {
-        const auto& one = m_trace.bindings[m_facts.commandAt(before).data].reads;
-        const auto& other = m_trace.bindings[m_facts.commandAt(call).data].reads;
-        return &one != &other && one != other && std::ranges::is_permutation(one, other);
+        const auto& buffers = bindingAt(call).reads;
+        return std::ranges::any_of(buffers, [&](const Range& one) {
+            const auto output = series.outputs.find(one);
+            return output != series.outputs.end() &&
+                   (output->second >= buffers.size() || buffers[output->second] != one);
+        });
+    }
+
+    void noteOutputs(LaunchSeries& series, Index call) const
+    {
+        const auto& binding = bindingAt(call);
+        if (!series.launches.empty() && &binding == &bindingAt(series.launches.back()))
+            return;
+        for (std::size_t place = 0; place < binding.reads.size(); ++place)
+            if (contains(binding.writes, binding.reads[place]))
+                series.outputs.emplace(binding.reads[place], place);
     }
 
     bool continues(const LaunchSeries& series, Index call) const
@@ -80,7 +103,7 @@ private:
         const auto& work = m_facts.workAt(call);
         const auto isSame = [&](Index other) { return m_facts.workAt(other).kernel == work.kernel; };
         if (isOfOneKernel(series) && (series.launches.size() > 1 || isSame(series.launches.front())))
-            return isSame(series.launches.front()) && !swapsBuffers(series.launches.back(), call);
+            return isSame(series.launches.front()) && !takesAnOutput(series, call);
         // Where work-items share data, the end of a launch may be all that orders one group after another.
         const auto cooperates = [&](Index one) { return m_trace.kernels[m_facts.workAt(one).kernel].cooperates; };
         return std::ranges::none_of(series.launches, isSame) && !cooperates(call) &&
@@ -94,6 +117,7 @@ private:
             merge(series);
         series.launches.clear();
         series.between.clear();
+        series.outputs.clear();
         series.within = 0;
     }
 
@@ -112,7 +136,7 @@ private:
         if (habit.relatedCount++ == 0) {
             habit.dependsOnKernels =
                 pattern == Pattern::ShortNeighbours || (occupancy >= 1 && !m_facts.deviceAt(first).isCpu);
-            habit.edit.define({.removes = true, .doubtful = habit.dependsOnKernels});
+            habit.edit.define({.removes = true, .likelihood = likelihoodOf(habit)});
         }
 
         // An empty kernel's event has a length too. What is beyond that must still be done.
@@ -133,7 +157,7 @@ private:
         const auto merged = pattern == Pattern::ShortNeighbours
                                 ? Amount{work, 0, work}
                                 : m_facts.sideBySide(first, series.launches.size(), work);
-        habit.edit.apply(Change{.doubtful = habit.dependsOnKernels, .commandTakes = merged, .grows = true},
+        habit.edit.apply(Change{.likelihood = likelihoodOf(habit), .commandTakes = merged, .grows = true},
                          series.launches.back());
     }
 

@@ -15,7 +15,7 @@ void addMapsThatDownload(Facts& facts, Habits& habits)
             return;
         auto& habit = places[facts.placeOf(step.call, step.command)];
         if (habit.all.count == 0)
-            habit.edit.define({.doubtful = true, .commandTakes = Amount()});
+            habit.edit.define({.likelihood = Likelihood::Doubtful, .commandTakes = Amount()});
         habit.all.add(step.command.call, facts.costOf(step), step.work.bytes);
         habit.edit.apply(0, step.command.call);
     });

@@ -46,7 +46,7 @@ std::string loopOf(const Trace& trace, const Instances& all)
 
 const char* whyCountsDiffer(const Habit& habit, std::uint64_t there)
 {
-    const bool repeatsData = habit.pattern >= Pattern::RepeatedUpload && habit.pattern <= Pattern::RoundTrip;
+    const bool repeatsData = habit.pattern >= Pattern::RepeatedUpload && habit.pattern <= Pattern::CopyThroughHost;
     if (there < habit.all.count)
         return "the rest are other calls of the same kind";
     if (there > habit.all.count + 1)

@@ -55,24 +55,6 @@ std::string firstErrorIn(const Trace& trace, Index call)
     return formatted(" The log says: \"{}\".", (error ? *error : lines.front()).substr(0, 200));
 }
 
-const char* releaseSnippet(const Call& made)
-{
-    switch (made.info().action) {
-    case Action::AllocateSvm:
-        return "clEnqueueSVMFree(queue, 1, &frame, NULL, NULL, 0, NULL, NULL); /* after its last command */";
-    case Action::AllocateUsm:
-    case Action::AllocateHostUsm: return "clMemBlockingFreeINTEL(context, frame);";
-    case Action::CreateView: return "clReleaseMemObject(part); /* a sub-buffer keeps its whole parent alive */";
-    case Action::CreateBuffer:
-    case Action::CreateImage:
-        return "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, "
-               "NULL);\nclReleaseMemObject(frame);";
-    default:
-        return "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, &done);\n"
-               "clWaitForEvents(1, &done);\nclReleaseEvent(done); /* or pass NULL for the event */";
-    }
-}
-
 std::string failureText(const Trace& trace, const Habit& habit)
 {
     const auto& call = trace.calls[habit.all.call];
@@ -186,11 +168,12 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
         return formatted("{} send back, unchanged, what was mapped for reading and writing at {}.{}", repeats(),
                          placeText(trace, habit.relatedCall), compared());
     case Pattern::RoundTrip:
+    case Pattern::CopyThroughHost:
         return formatted(
-            "{} send back, unchanged, what was downloaded at {}.{}{}", repeats(), placeText(trace, habit.relatedCall),
-            compared(),
+            "{} send {}, unchanged, what was downloaded at {}.{}{}", repeats(),
+            habit.pattern == Pattern::RoundTrip ? "back" : "on", placeText(trace, habit.relatedCall), compared(),
             habit.hostReads
-                ? " The host works after each download, and probably reads the data. The saving keeps those downloads."
+                ? " After most downloads the host has the time to read the data. The saving keeps those downloads."
                 : "");
     case Pattern::UnreadUpload:
     case Pattern::UnseenDownload:
@@ -282,22 +265,6 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
     }
     return formatted("{} from {} are never released, and pile up all through the run.", many(all.count, "event"),
                      where);
-}
-
-std::string snippetFor(const Facts& facts, const Habit& habit, Language language)
-{
-    const auto& trace = facts.trace;
-    const auto& call = trace.calls[habit.all.call];
-    if (habit.pattern == Pattern::SlowKernel)
-        return trace.captures.empty() ? "clscope trace --explain -- " + join(mapped(trace.command, shellQuoted), " ")
-                                      : "";
-    if (const auto* snippet = snippetIn(language, habit.pattern))
-        return snippet;
-    if (habit.pattern == Pattern::FailedCall && isBuilding(call))
-        return "if (clBuildProgram(program, 1, &device, options, NULL, NULL) != CL_SUCCESS) {\n"
-               "    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);\n"
-               "    fprintf(stderr, \"%s\\n\", log);\n}";
-    return habit.pattern >= Pattern::PilingBuffers ? releaseSnippet(call) : remedyFor(habit.pattern).snippet;
 }
 
 } // namespace

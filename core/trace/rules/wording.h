@@ -16,6 +16,8 @@ struct Remedy {
 Remedy remedyFor(Pattern pattern);
 /// In Python or with the C++ bindings. Null where the remedy's own serves.
 const char* snippetIn(Language language, Pattern pattern);
+/// The remedy's code, in the form that keeps what `conditionsOf` asks for, as far as a few lines can.
+std::string snippetFor(const Facts& facts, const Habit& habit, Language language);
 /// With OpenCL's names as that language has them.
 std::string adviceIn(Language language, std::string advice);
 /// What following this habit's remedy must keep, in sentences that each start with a space.

@@ -147,8 +147,8 @@ Document criticalPathDocument(const Profile& profile, std::size_t most)
         const auto place = part.site ? trace.sites[part.site].label() : "";
         table.rows.push_back({part.activity == Activity::Waiting ? "waiting, " + part.name : part.name,
                               part.activity != Activity::Host ? place
-                              : part.site                     ? "before " + place
-                                                              : "at the end",
+                              : part.site ? (part.name == recorderPart ? "after " : "before ") + place
+                                          : "at the end",
                               formatSeconds(inSeconds(part.time)), formatted("{:.0f}%", 100 * share)});
     }
     return trace.calls.empty() || table.rows.empty() ? Document() : Document{Heading{2, "Critical path"}, table};

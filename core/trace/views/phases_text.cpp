@@ -139,7 +139,8 @@ std::string slowestIterationOf(const Profile& profile, std::size_t phase)
     const auto activity = idleActivityOf(*profile.trace, loop.slowest);
     return formatted("{} took {}, where the other iterations spend {}{}",
                      odd->activity == Activity::Host
-                         ? "the host's work before " + place
+                         ? (odd->name == recorderPart ? "the recorder's work after " : "the host's work before ") +
+                               place
                          : (odd->activity == Activity::Waiting ? "waiting for " : "") + odd->name + " at " + place,
                      timeText(odd->time), usual(*odd) ? timeText(usual(*odd)) : "nothing",
                      odd->activity == Activity::Host && !activity.empty() ? "; the host was " + activity : "");

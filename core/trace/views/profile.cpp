@@ -78,14 +78,15 @@ Profile profileOf(std::string file, TracePtr trace, Pricing pricing, const Scope
     return profile;
 }
 
-std::string boundOf(const Profile& profile, const Scope& span, const Breakdown& breakdown,
+namespace {
+
+std::string boundBy(Activity activity, const Profile& profile, const Scope& span, const Breakdown& breakdown,
                     const std::vector<PathPart>& path)
 {
-    const auto most = std::ranges::max_element(breakdown);
-    const auto share =
-        formatted("{:.0f}% of the time", 100 * inSeconds(*most) / inSeconds(std::max<Time>(1, span.length())));
+    const auto share = formatted("{:.0f}% of the time", 100 * inSeconds(breakdown[static_cast<std::size_t>(activity)]) /
+                                                            inSeconds(std::max<Time>(1, span.length())));
     const auto* longest = findBy(path, &PathPart::activity, Activity::Kernels);
-    switch (static_cast<Activity>(most - breakdown.begin())) {
+    switch (activity) {
     case Activity::Kernels:
         return formatted("Kernels bound it, with {}{}.", share, longest ? "; the longest is " + longest->name : "");
     case Activity::Transfers:
@@ -97,15 +98,35 @@ std::string boundOf(const Profile& profile, const Scope& span, const Breakdown& 
     case Activity::Waiting:
         return formatted(
             "Waiting bounds it, with {}{}.", share,
-            profile.summary.untimed > 0
-                ? ", for commands that were not timed"
+            profile.summary.untimed > 0 ? ", for commands that were not timed"
+            : findBy(
+                  profile.phases, [](const Phase& one) { return one.kind == Phase::Kind::Loop ? one.steady.from : -1; },
+                  span.from)
+                ? ", in which commands are started, and their ends reach the host"
                 : ", in which the device ran no kernel or transfer: a driver may compile a kernel at its first launch");
     case Activity::OtherCalls: return formatted("Setting up and other calls bound it, with {}.", share);
     case Activity::Host: break;
     }
-    const auto activity =
+    const auto doing =
         profile.trace->samples.empty() ? "where a CPU profiler can see more" : idleActivityOf(*profile.trace, span);
-    return formatted("The host bounds it: {} is outside OpenCL{}.", share, activity.empty() ? "" : ", " + activity);
+    return formatted("The host bounds it: {} is outside OpenCL{}.", share, doing.empty() ? "" : ", " + doing);
+}
+
+} // namespace
+
+std::string boundOf(const Profile& profile, const Scope& span, const Breakdown& breakdown,
+                    const std::vector<PathPart>& path)
+{
+    const auto largestOf = [](const Breakdown& one) {
+        return static_cast<Activity>(std::ranges::max_element(one) - one.begin());
+    };
+    auto programs = breakdown;
+    for (const auto& part : path)
+        if (part.activity == Activity::Host && part.name == recorderPart)
+            programs[static_cast<std::size_t>(Activity::Host)] -= part.time;
+    return boundBy(largestOf(programs), profile, span, breakdown, path) +
+           (largestOf(programs) == largestOf(breakdown) ? ""
+                                                        : " The host's share is larger only by the recorder's work.");
 }
 
 std::string commandOf(const Origin& origin)

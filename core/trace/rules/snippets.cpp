@@ -1,0 +1,198 @@
+// The code that a finding shows. People paste it without reading on, so it has the form that its habit needs.
+#include "trace/rules/wording.h"
+
+namespace clscope::trace {
+namespace {
+
+/// By Language.
+using Snippet = std::array<const char*, 3>;
+
+const char* releaseSnippet(const Call& made)
+{
+    switch (made.info().action) {
+    case Action::AllocateSvm:
+        return "clEnqueueSVMFree(queue, 1, &frame, NULL, NULL, 0, NULL, NULL); /* after its last command */";
+    case Action::AllocateUsm:
+    case Action::AllocateHostUsm: return "clMemBlockingFreeINTEL(context, frame);";
+    case Action::CreateView: return "clReleaseMemObject(part); /* a sub-buffer keeps its whole parent alive */";
+    case Action::CreateBuffer:
+    case Action::CreateImage:
+        return "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, "
+               "NULL);\nclReleaseMemObject(frame);";
+    default:
+        return "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, &done);\n"
+               "clWaitForEvents(1, &done);\nclReleaseEvent(done); /* or pass NULL for the event */";
+    }
+}
+
+/// The one command that moves all the pieces.
+Snippet transferOfPieces(Pattern pattern, bool isUpload)
+{
+    if (pattern == Pattern::Rows)
+        return {
+            "size_t origin[3] = {first, 0, 0}, zero[3] = {0}, region[3] = {row_bytes, rows, 1};\n"
+            "clEnqueue$BufferRect(queue, buffer, CL_TRUE, origin, zero, region, pitch, 0, 0, 0, block, 0, NULL, NULL);",
+            "cl::array<cl::size_type, 3> origin{first, 0, 0}, zero{}, region{rowBytes, rows, 1};\n"
+            "queue.enqueue$BufferRect(buffer, CL_TRUE, origin, zero, region, pitch, 0, 0, 0, block);",
+            isUpload ? "cl.enqueue_copy(queue, buffer, block, buffer_origin=(first, 0), host_origin=(0, 0),\n"
+                       "                region=(row_bytes, rows), buffer_pitches=(pitch,))"
+                     : "cl.enqueue_copy(queue, block, buffer, buffer_origin=(first, 0), host_origin=(0, 0),\n"
+                       "                region=(row_bytes, rows), buffer_pitches=(pitch,))"};
+    if (pattern == Pattern::AdjacentPieces)
+        return {"clEnqueue$Buffer(queue, buffer, CL_TRUE, first, total, block, 0, NULL, NULL);",
+                "queue.enqueue$Buffer(buffer, CL_TRUE, first, total, block);",
+                isUpload ? "cl.enqueue_copy(queue, buffer, block, dst_offset=first)"
+                         : "cl.enqueue_copy(queue, block, buffer, src_offset=first)"};
+    return {"clEnqueue$Buffer(queue, packed, CL_TRUE, 0, total, block, 0, NULL, NULL);",
+            "queue.enqueue$Buffer(packed, CL_TRUE, 0, total, block);",
+            isUpload ? "cl.enqueue_copy(queue, packed, block)" : "cl.enqueue_copy(queue, block, packed)"};
+}
+
+/// In bytes, within the block. `first` is the lowest offset, for the pieces may come in any order.
+Snippet placeOfAPiece(Pattern pattern)
+{
+    if (pattern == Pattern::Rows)
+        return {"(offset - first) / pitch * row_bytes", "(offset - first) / pitch * rowBytes",
+                "(offset - first) // pitch * row_bytes"};
+    if (pattern == Pattern::AdjacentPieces)
+        return {"offset - first", "offset - first", "offset - first"};
+    return {"place_in_packed", "placeInPacked", "place_in_packed"};
+}
+
+/// Where one flag, buffer or program would not do.
+Snippet snippetForSeveral(Pattern pattern)
+{
+    switch (pattern) {
+    case Pattern::RepeatedBuild:
+        return {"cl_program* kept = &programs[which]; /* one for each context, source and set of options */\n"
+                "if (!*kept) {\n"
+                "    *kept = clCreateProgramWithSource(context, 1, &source, NULL, &error);\n"
+                "    clBuildProgram(*kept, 1, &device, options, NULL, NULL);\n"
+                "}",
+                "auto [kept, isNew] = programs.try_emplace({source, options}, context, source); // a std::map\n"
+                "if (isNew) kept->second.build(options);",
+                "@functools.cache\n"
+                "def program_for(context, source, options):\n"
+                "    return cl.Program(context, source).build(options)"};
+    case Pattern::RepeatedUpload:
+        return {"if (changed[place]) { /* set each place's flag when its data changes */\n"
+                "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, size, table, 0, NULL, NULL);\n"
+                "    changed[place] = 0;\n"
+                "}",
+                "if (std::exchange(changed[place], false)) // set each place's flag when its data changes\n"
+                "    queue.enqueueWriteBuffer(buffer, CL_TRUE, offset, size, table);",
+                "if changed[place]:  # set each place's flag when its data changes\n"
+                "    cl.enqueue_copy(queue, buffer, table, dst_offset=offset)\n"
+                "    changed[place] = False"};
+    case Pattern::RepeatInNewBuffer:
+        return {"if (!kept[which]) /* one for each table; make it anew when that changes */\n"
+                "    kept[which] = upload(table);\n"
+                "process(queue, kept[which]);",
+                "if (!kept[which]()) // one for each table; make it anew when that changes\n"
+                "    kept[which] = upload(table);\n"
+                "process(queue, kept[which]);",
+                "if which not in kept:  # one for each table; make it anew when that changes\n"
+                "    kept[which] = upload(table)\n"
+                "process(queue, kept[which])"};
+    case Pattern::BufferChurn:
+        return {
+            "cl_mem buffer = spare ? pool[--spare] : clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
+            "process(queue, buffer);\n"
+            "pool[spare++] = finished; /* in place of each clReleaseMemObject(finished) */",
+            "auto buffer = spare ? pool[--spare] : cl::Buffer(context, CL_MEM_READ_WRITE, size);\n"
+            "process(queue, buffer);\n"
+            "pool[spare++] = finished; // wherever one was released",
+            "pool = cl.tools.MemoryPool(cl.tools.ImmediateAllocator(queue))  # once\n"
+            "buffer = pool.allocate(size)  # or give arrays allocator=pool"};
+    default:
+        return {
+            "cl_mem buffer = spare ? pool[--spare] : clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
+            "clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL);\n"
+            "process(queue, buffer);\n"
+            "pool[spare++] = finished; /* in place of each clReleaseMemObject(finished) */",
+            "auto buffer = spare ? pool[--spare] : cl::Buffer(context, CL_MEM_READ_WRITE, size);\n"
+            "queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, size, data);\n"
+            "process(queue, buffer);\n"
+            "pool[spare++] = finished; // wherever one was released",
+            "pool = cl.tools.MemoryPool(cl.tools.ImmediateAllocator(queue))  # once\n"
+            "buffer = pool.allocate(data.nbytes)\n"
+            "cl.enqueue_copy(queue, buffer, data)"};
+    }
+}
+
+class Writer {
+public:
+    explicit Writer(Language language) : m_language(language) {}
+
+    std::string operator()(const Snippet& snippet) const { return snippet[static_cast<std::size_t>(m_language)]; }
+
+    std::string comment(std::string_view text) const
+    {
+        return formatted(fmt::runtime((*this)({"/* {} */", "// {}", "# {}"})), text);
+    }
+
+    std::string wait(std::string_view where) const
+    {
+        return comment(where) + '\n' + (*this)({"clFinish(queue);", "queue.finish();", "queue.finish()"});
+    }
+
+    std::string pieces(Pattern pattern, bool isUpload) const
+    {
+        const Snippet gather{"memcpy(block + ($), piece, size);", "std::memcpy(block + ($), piece, size);",
+                             "block[$:][:piece.nbytes] = piece.view(numpy.uint8).ravel()"};
+        const Snippet scatter{"memcpy(piece, block + ($), size);", "std::memcpy(piece, block + ($), size);",
+                              "piece.flat = block[$:][:piece.nbytes].view(piece.dtype)"};
+        const auto each = comment(isUpload ? "in place of each upload" : "in place of each download") + '\n' +
+                          replaced((*this)(isUpload ? gather : scatter), "$", (*this)(placeOfAPiece(pattern)));
+        const auto all =
+            comment(formatted("once, {}; {}", isUpload ? "after the last" : "before the first",
+                              pattern == Pattern::ScatteredPieces
+                                  ? (isUpload ? "then unpack it on the device" : "pack it on the device first")
+                                  : "first is the lowest offset")) +
+            '\n' + replaced((*this)(transferOfPieces(pattern, isUpload)), "$", isUpload ? "Write" : "Read");
+        return isUpload ? each + '\n' + all : all + '\n' + each;
+    }
+
+    std::string remedy(const Facts& facts, const Habit& habit) const
+    {
+        if (isOfPieces(habit.pattern) && habit.pattern != Pattern::UnplacedPieces)
+            return pieces(habit.pattern, facts.workAt(habit.all.call).direction == Direction::Upload);
+        if (habit.mostAtOnce > 1)
+            return (*this)(snippetForSeveral(habit.pattern));
+        if (const auto* snippet = snippetIn(m_language, habit.pattern))
+            return snippet;
+        const auto& call = facts.trace.calls[habit.all.call];
+        if (habit.pattern == Pattern::FailedCall && isBuilding(call))
+            return "if (clBuildProgram(program, 1, &device, options, NULL, NULL) != CL_SUCCESS) {\n"
+                   "    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);\n"
+                   "    fprintf(stderr, \"%s\\n\", log);\n}";
+        return habit.pattern >= Pattern::PilingBuffers ? releaseSnippet(call) : remedyFor(habit.pattern).snippet;
+    }
+
+private:
+    Language m_language;
+};
+
+} // namespace
+
+std::string snippetFor(const Facts& facts, const Habit& habit, Language language)
+{
+    const auto& trace = facts.trace;
+    if (habit.pattern == Pattern::SlowKernel)
+        return trace.captures.empty() ? "clscope trace --explain -- " + join(mapped(trace.command, shellQuoted), " ")
+                                      : "";
+    const Writer write(language);
+    auto code = write.remedy(facts, habit);
+    if (code.empty() || habit.waitsThatStay + habit.relatedWaitsThatStay == 0)
+        return code;
+    if (isOfPieces(habit.pattern))
+        return write.wait("before the first piece, for the uploads also waited for earlier commands") + '\n' + code;
+    if (!isOfWaits(habit.pattern))
+        return code + '\n' + write.wait("in place of each transfer that goes, for it also waited for earlier commands");
+    const auto condition = write({"if (wait_is_needed) clFinish(queue); /* in the cases above */",
+                                  "if (waitIsNeeded) queue.finish(); // in the cases above",
+                                  "if wait_is_needed: queue.finish()  # in the cases above"});
+    return habit.pattern == Pattern::WaitAfterLaunch ? condition : code + '\n' + condition;
+}
+
+} // namespace clscope::trace

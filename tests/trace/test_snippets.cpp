@@ -1,0 +1,125 @@
+// A finding's code must agree with its words, for people paste it without reading them.
+#include "support.h"
+
+#include "trace/made_up_device.h"
+#include "trace/made_up_trace.h"
+
+using namespace clscope;
+using namespace clscope::trace;
+
+class SnippetsTest : public QObject {
+    Q_OBJECT
+
+    /// 200 rounds, over two buffers.
+    static Finding findingOf(const char* code, const std::function<void(MadeUpTrace&, Word round)>& step)
+    {
+        MadeUpTrace run;
+        run.buffer(MiB), run.buffer(MiB);
+        run.repeat(200, [&, round = Word{0}](auto& it) mutable { step(it, ++round); });
+        return findingIn(run.profile(madeUpCurves()), code);
+    }
+
+    static bool has(const std::string& text, const char* words) { return text.find(words) != std::string::npos; }
+
+private Q_SLOTS:
+    void dataThatGoesToAnotherPlaceIsCopiedThere()
+    {
+        for (const Range target :
+             {Range{0, true, 0, 64 * KiB}, {0, true, 64 * KiB, 64 * KiB}, {1, true, 0, 64 * KiB}}) {
+            const auto finding = findingOf("round-trip", [&](MadeUpTrace& it, Word round) {
+                it.writes(0, ms), it.transfer(Direction::Download, {0, true, 0, 64 * KiB}, ms, round);
+                it.transfer(Direction::Upload, target, ms, round), it.reads(target.memory, ms);
+            });
+            QCOMPARE(has(finding.snippet, "clEnqueueCopyBuffer"), target.memory + target.offset > 0);
+            QCOMPARE(has(finding.fix, "cannot just be left out"), target.memory + target.offset > 0);
+        }
+    }
+
+    void aCopyInSharedMemoryIsNoQuickerThanTheUpload()
+    {
+        for (const bool shares : {false, true}) {
+            const auto finding = findingOf("round-trip", [&](MadeUpTrace& it, Word round) {
+                it.trace->devices[0].sharesHostMemory = shares;
+                it.writes(0, ms), it.transfer(Direction::Download, it.whole(0), 3 * ms, round);
+                it.transfer(Direction::Upload, it.whole(1), 2 * ms, round), it.reads(1, ms);
+            });
+            QCOMPARE(std::lround(finding.saving->low / 200e-3), shares ? 0 : 2);
+            QCOMPARE(std::lround(finding.saving->seconds / 200e-3), 5);
+            QCOMPARE(has(finding.fix, "the saving is that of the swap"), shares);
+        }
+    }
+
+    void aSourceThatIsReleasedMustLastUntilTheCopy()
+    {
+        const auto finding = findingOf("round-trip", [&](MadeUpTrace& it, Word round) {
+            const auto result = it.buffer(MiB);
+            it.writes(result, ms), it.transfer(Direction::Download, it.whole(result), ms, round);
+            it.release(result, us), it.transfer(Direction::Upload, it.whole(0), ms, round), it.reads(0, ms);
+        });
+        VERIFY_CONTAINS(finding.fix, "Keep it until the copy has been enqueued");
+    }
+
+    void piecesAreGatheredBeforeAnUploadAndScatteredAfterADownload()
+    {
+        for (const auto direction : {Direction::Upload, Direction::Download})
+            for (const Bytes pitch : {256, 512}) {
+                const auto code = findingOf("small-transfers", [&](MadeUpTrace& it, Word) {
+                                      for (Bytes row = 16; row-- > 0;)
+                                          it.transfer(direction, {0, true, pitch * row, 256}, 18 * us);
+                                      it.writes(0, 100 * us), it.finish();
+                                  }).snippet;
+                const auto transfer = code.find(direction == Direction::Upload ? "clEnqueueWrite" : "clEnqueueRead");
+                QVERIFY(transfer != std::string::npos);
+                QCOMPARE(code.find("memcpy") < transfer, direction == Direction::Upload);
+                QCOMPARE(has(code, "BufferRect"), pitch == 512);
+                VERIFY_CONTAINS(code, "offset - first");
+            }
+    }
+
+    void aTransferThatAlsoWaitsLeavesAWait()
+    {
+        for (const bool guards : {false, true}) {
+            const auto finding = findingOf("repeated-upload", [&](MadeUpTrace& it, Word) {
+                if (guards)
+                    it.readScalar(false);
+                it.transfer(Direction::Upload, it.whole(0), ms, 7), it.reads(0, ms);
+            });
+            QCOMPARE(has(finding.snippet, "clFinish"), guards);
+        }
+    }
+
+    void buffersThatAreInUseTogetherComeFromAPool()
+    {
+        for (const bool overlaps : {false, true}) {
+            const auto finding = findingOf("buffer-churn", [&](MadeUpTrace& it, Word) {
+                const auto fresh = it.buffer(MiB, ms);
+                it.writes(fresh, 20 * us), it.release(fresh - overlaps, ms);
+            });
+            QCOMPARE(has(finding.snippet, "pool["), overlaps);
+        }
+    }
+
+    void theCallerWhoseWaitsMustStayIsNamed()
+    {
+        MadeUpTrace run;
+        auto& stacks = run.trace->stacks;
+        const auto through = [&](std::uint32_t line) {
+            const auto caller = stacks.push(0, stacks.addFrame({"/src/app.cpp", line, "main", "/src/app"}));
+            run.trace->sites[1].callers[stacks.top(caller).label()] = 1;
+            return stacks.push(caller, stacks.addFrame({"/src/app.cpp", 41, "launch", "/src/app"}));
+        };
+        run.repeat(400, [&, step = 0](MadeUpTrace& it) mutable {
+            const bool delivers = ++step % 4 == 0;
+            if (delivers)
+                it.readScalar(false);
+            it.launch(30 * us), it.finish();
+            it.trace->callStacks.resize(it.trace->calls.size(), through(delivers ? 11 : 8));
+        });
+        const auto finding = findingIn(run.profile(madeUpCurves()), "finish-per-launch");
+        VERIFY_CONTAINS(finding.fix, "Those all come from app.cpp:11.");
+        QVERIFY(finding.snippet.starts_with("if (wait_is_needed)"));
+    }
+};
+
+REGISTER_TEST(SnippetsTest)
+#include "test_snippets.moc"
