@@ -30,31 +30,48 @@ RunPtr onNamedDevices(const RunPtr& run, const Strings& named)
     return named.empty() ? run : narrowedTo(run, selectDevices(named, run->devices));
 }
 
-bool answers(const Run& run, const Question& question)
+/// How much of the question a run answers.
+enum class Answer { None, Routes, Frame, Deadlines };
+
+Answer answerOf(const Run& run, const Question& question)
 {
-    return std::ranges::any_of(run.devices, [&](const Device& device) {
-        return question.size ? !rankRoutes(run, device.id, question).empty()
-                             : !seriesInRole(run, device.id, role::upload).empty();
-    });
+    auto best = Answer::None;
+    for (const auto& device : run.devices)
+        if (frameOf(run, device.id, question))
+            best =
+                std::max(best, pacedStreamsFor(run, device.id, question).empty() ? Answer::Frame : Answer::Deadlines);
+        else if (question.size ? !rankRoutes(run, device.id, question).empty()
+                               : !seriesInRole(run, device.id, role::upload).empty())
+            best = std::max(best, Answer::Routes);
+    return best;
 }
 
-/// The newest finished run of the history with a route that covers the question; or null.
+/// Of the history's finished runs that answer most of the question, the newest; or null.
 RunPtr newestThatAnswers(const Question& question, const Plan& where)
 {
     constexpr std::size_t mostRead = 20;
     const auto finishedThere = [&](const Run& head) {
         return head.status == RunStatus::Complete && head.plan.host == where.host;
     };
+    RunPtr best;
+    std::string source;
+    auto most = Answer::None;
     for (const auto& file : findInHistory(finishedThere, mostRead))
         try {
-            if (auto run = onNamedDevices(loadResults(file), where.devices); answers(*run, question)) {
-                complain("This is from the run of " + runLabel(*run) + ", in " + oneLine(file) + ".");
-                return run;
-            }
+            if (most == (question.rate ? Answer::Deadlines : Answer::Routes))
+                break;
+            const auto run = onNamedDevices(loadResults(file), where.devices);
+            // An older run gives way unless it is of the same device, and knows more.
+            if (const auto answer = answerOf(*run, question);
+                answer > most &&
+                (!best || std::ranges::find_first_of(run->devices, best->devices, isSameDevice) != run->devices.end()))
+                std::tie(best, source, most) = std::tie(run, file, answer);
         } catch (const InputError&) {
             // It is of other devices, or damaged.
         }
-    return {};
+    if (best)
+        complain("This is from the run of " + runLabel(*best) + ", in " + oneLine(source) + ".");
+    return best;
 }
 
 /// On the devices of the run that lacks the answer, if there is one.

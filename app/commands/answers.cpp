@@ -63,10 +63,10 @@ int compareTraces(const AnswerOptions& options)
     const auto document = comparisonDocument(sides);
     deliver(options, document, document, comparisonJson(sides));
     const auto change = sides.wholeRun().change;
-    return anyEmpty                                      ? status::failed
-           : change == Change::Slower                    ? status::regression
-           : change == Change::Unclear && options.strict ? status::unclear
-                                                         : status::fine;
+    return anyEmpty                                               ? status::failed
+           : change == Change::Slower || change == Change::Broken ? status::regression
+           : change == Change::Unclear && options.strict          ? status::unclear
+                                                                  : status::fine;
 }
 
 /// Its copies would pass for repeats that agree perfectly.

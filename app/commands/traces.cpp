@@ -158,6 +158,9 @@ int reportOnTrace(TraceOptions& options)
         std::fprintf(stderr, "\n%s\nThe trace is in %s. `clscope FILE` shows its timeline.%s\n",
                      plainText(briefOf(profile)).c_str(), oneLine(file).c_str(),
                      options.ending ? "" : " The program runs on.");
+        if (std::ssize(options.earlierFiles) + 1 < options.repeats)
+            std::fprintf(stderr, "The repeats stopped at run %zu of %d, which failed.\n",
+                         options.earlierFiles.size() + 1, options.repeats);
         if (!options.earlierFiles.empty())
             std::fprintf(stderr,
                          "The runs before it are in %s. `clscope compare --base FILES --new FILES` takes them all.\n",

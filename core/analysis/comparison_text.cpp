@@ -27,7 +27,9 @@ std::string ratioText(const std::optional<double>& ratio)
 /// The typical ratio, and the point behind the verdict where the typical one does not show it.
 std::string speedText(const CurveChange& curve, double threshold)
 {
-    const double sign = curve.change == Change::Slower ? -1 : curve.change == Change::Faster ? 1 : 0;
+    const bool mayHaveLost =
+        curve.change == Change::Unclear && findBy(curve.points, &PointChange::change, Change::Slower);
+    const double sign = curve.change == Change::Slower || mayHaveLost ? -1 : curve.change == Change::Faster ? 1 : 0;
     if (sign == 0 || !curve.ratio || sign * (*curve.ratio - 1) > threshold)
         return ratioText(curve.ratio);
     const auto& extreme = *std::ranges::max_element(
@@ -87,6 +89,18 @@ std::string unsteadinessOf(const Comparison& comparison)
     return {};
 }
 
+/// "The new run was cancelled." Empty if all have finished.
+std::string unfinishedOf(const Comparison& comparison)
+{
+    for (const auto& curve : comparison.curves)
+        for (const bool isNew : {true, false})
+            for (const auto& [run, series] : curve.repeats[isNew])
+                if (run->status == RunStatus::Cancelled || run->status == RunStatus::Interrupted)
+                    return formatted("A run of the {} was {}, so it lacks curves or passes.",
+                                     isNew ? "new side" : "base", nameOf(run->status));
+    return {};
+}
+
 } // namespace
 
 std::string speedIntervalText(const Interval& interval)
@@ -111,8 +125,10 @@ std::string verdictOf(const Comparison& comparison)
         return formatted("Could not tell for {} of {}: they are too noisy to judge.", unclear,
                          counted(comparison.curves.size(), "curve"));
     const auto faster = std::ranges::count(comparison.curves, Change::Faster, &CurveChange::change);
-    return formatted("No regression {}{}{}.", among, faster ? formatted("; {} faster", faster) : "",
-                     unclear ? formatted("; {} too noisy to judge", unclear) : "");
+    const auto left = comparison.unmatched.size();
+    return formatted("No regression {}{}{}{}.", among, faster ? formatted("; {} faster", faster) : "",
+                     unclear ? formatted("; {} too noisy to judge", unclear) : "",
+                     left > comparison.curves.size() ? formatted("; {} could not be compared", left) : "");
 }
 
 std::string reachOf(const Comparison& comparison)
@@ -126,6 +142,8 @@ std::string reachOf(const Comparison& comparison)
     if (!comparison.unmatched.empty())
         tally.push_back(formatted("{} could not be compared", comparison.unmatched.size()));
     Strings sentences{join(tally) + "."};
+    if (const auto unfinished = unfinishedOf(comparison); !unfinished.empty())
+        sentences.push_back(unfinished);
     if (comparison.devicesDiffer)
         sentences.push_back("The sides are different devices.");
     if (comparison.sizesDiffer)
@@ -169,9 +187,10 @@ double weightOf(const CurveChange& curve)
 {
     constexpr double tier = 100; // more than the logarithm of any ratio
     const auto change = curve.change;
-    const int rank = change == Change::Broken   ? 3
-                     : change == Change::Mended ? 2
-                                                : change == Change::Slower || change == Change::Faster;
+    const int rank = change == Change::Broken                               ? 4
+                     : change == Change::Mended                             ? 3
+                     : change == Change::Slower || change == Change::Faster ? 2
+                                                                            : change == Change::Unclear;
     return tier * rank + std::abs(std::log(curve.ratio.value_or(1)));
 }
 

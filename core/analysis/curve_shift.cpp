@@ -121,19 +121,27 @@ void learnFromPasses(Shift& shift, Sizes sizes, std::size_t runs, bool sameRun, 
                            varianceOfMedian(robustVariance(slowdownsAt(sizes)), sizes.size()));
 }
 
-/// The host's state may blur the small sizes of a curve whose large ones are sharp.
-std::shared_ptr<const Shift> steadierHalfOf(Shift shift, Sizes sizes, bool sameRun, double runShare)
+std::shared_ptr<const Shift> shiftWithin(Shift shift, const Sizes& part, bool sameRun, double runShare)
+{
+    shift.slowdown = median(slowdownsAt(part));
+    learnFromPasses(shift, part, 1, sameRun, runShare);
+    shift.error *= 4; // for a few sizes may agree by luck
+    return std::make_shared<Shift>(std::move(shift));
+}
+
+/// The host's state may blur the small sizes of a curve whose large ones are sharp. And a driver takes another path
+/// from some size on, and may have got slower on just that one.
+void addParts(Shift& shift, Sizes sizes, bool sameRun, double runShare)
 {
     std::erase_if(sizes, [](const auto& sides) { return Match(sides, 0).passes() < 3; });
     if (sizes.size() < 3 || shift.isRepeated)
-        return {};
+        return;
+    if (sizes.size() >= 4)
+        shift.ofLargestSizes = shiftWithin(shift, Sizes(sizes.end() - 2, sizes.end()), sameRun, runShare);
     std::ranges::sort(sizes, {},
                       [](const auto& sides) { return variance(sides.first[0]) + variance(sides.second[0]); });
     sizes.resize((sizes.size() + 1) / 2);
-    shift.slowdown = median(slowdownsAt(sizes));
-    learnFromPasses(shift, sizes, 1, sameRun, runShare);
-    shift.error *= 4; // for some were chosen by their luck
-    return std::make_shared<Shift>(std::move(shift));
+    shift.ofSteadierSizes = shiftWithin(shift, sizes, sameRun, runShare);
 }
 
 /// The change in a metric that was taken beside the curve's points, as a logarithm of time.
@@ -244,7 +252,7 @@ std::optional<Shift> shiftOf(const Repeats& base, const Repeats& current, const 
     shift.isOnACpu = run->deviceOf(*series).properties.isCpu();
     shift.isRepeated = base.size() > 1 && current.size() > 1;
     shift.mayDrift = !sameRun && shift.idleShifts.empty();
-    shift.ofSteadierSizes = steadierHalfOf(shift, sizes, sameRun, runShare);
+    addParts(shift, sizes, sameRun, runShare);
     return shift.byPass.empty() && shift.idleShifts.empty() ? std::nullopt : std::optional(shift);
 }
 

@@ -117,7 +117,9 @@ std::string warningAbout(const Run& run, const Device& device, const Group& curv
     if (const auto loaded = loadedLinkLimit(run, device);
         bound == Bound::Link && loaded && loaded < linkLimit(device, true))
         return "The link ran below its best.";
-    return hasNote(tile.series->notes, note::disturbed) ? "Disturbed: it drifted by over a quarter." : "";
+    if (hasNote(tile.series->notes, note::disturbed))
+        return "Disturbed: it drifted by over a quarter.";
+    return isUnsteady(*headlineIn(run, *tile.series)) ? "Unsteady: its passes differ widely." : "";
 }
 
 /// The advice for the largest size that the plain route reached, in a sentence.

@@ -10,12 +10,23 @@ namespace {
 constexpr double sameRate = 1.01;
 constexpr double rareMisses = 0.05;
 
+/// At the question's size, or else the next smaller; or null.
+const Point* pointFor(const Series& stream, const Question& question)
+{
+    const auto above = std::ranges::upper_bound(stream.points, question.size, {}, &Point::x);
+    return above != stream.points.begin() && above[-1].value ? &above[-1] : nullptr;
+}
+
 Misses missesOf(const Run& run, const Series& stream, const Question& question)
 {
-    auto metrics = findBy(stream.points, &Point::x, question.size)->metrics;
+    const auto& point = *pointFor(stream, question);
+    auto metrics = point.metrics;
     const double rate = Numbers(stream.parameters)["rate"];
-    return {run.variantOf(stream).title, metrics["frames_missed"], metrics["frames"],
-            sameRate * rate < *question.rate ? std::optional(rate) : std::nullopt};
+    return {.stream = run.variantOf(stream).title,
+            .missed = metrics["frames_missed"],
+            .frames = metrics["frames"],
+            .lowerRate = sameRate * rate < *question.rate ? std::optional(rate) : std::nullopt,
+            .smallerSize = point.x < question.size ? point.x : std::nullopt};
 }
 
 void addStage(Expectation& sum, const Expectation& stage)
@@ -111,7 +122,7 @@ void heedMisses(Frame& frame, const Run& run, const std::string& deviceId, const
     if (misses.missed == 0)
         return;
     frame.misses = misses;
-    frame.keepsUp = fewest.missed == 0 && !fewest.lowerRate ? fewest.stream : "";
+    frame.keepsUp = fewest.missed == 0 && !fewest.hadLessToDo() ? fewest.stream : "";
     frame.fit = fewest.missed > rareMisses * fewest.frames ? Fit::No : Fit::Doubtful;
 }
 
@@ -129,10 +140,11 @@ std::string verdictOf(const Frame& frame, double period)
 {
     if (const auto& misses = frame.misses)
         return formatted(
-            "It {}: the {} stream{} missed {:g} of {:g} deadlines{}, although a frame's parts add up to {}.{}",
+            "It {}: the {} stream{} missed {:g} of {:g} deadlines{}{}, although a frame's parts add up to {}.{}",
             frame.fit == Fit::No ? "does not fit" : "does not fit reliably", misses->stream,
             misses->hadMoreToDo ? ", with a little more to do," : "", misses->missed, misses->frames,
             misses->lowerRate ? formatted(" at only {:g} a second", *misses->lowerRate) : "",
+            misses->smallerSize ? " with frames of only " + formatBytes(*misses->smallerSize) : "",
             formatSeconds(frame.serial.seconds),
             frame.keepsUp.empty() ? "" : " The " + frame.keepsUp + " stream missed none.");
     if (frame.mostFrames)
@@ -158,14 +170,13 @@ std::vector<const Series*> pacedStreamsFor(const Run& run, const std::string& de
 {
     auto streams = seriesInRole(run, deviceId, role::deadline);
     std::erase_if(streams, [&](const Series* stream) {
-        const auto* point = findBy(stream->points, &Point::x, question.size);
-        return !point || !point->value || Numbers(stream->parameters)["rate"] > sameRate * *question.rate ||
+        return !pointFor(*stream, question) || Numbers(stream->parameters)["rate"] > sameRate * *question.rate ||
                !hasNoMoreWork(*stream, question);
     });
-    // What misses deadlines at a lower rate does so at this one too. Meeting them there says nothing.
+    // What misses deadlines at a lower rate or size does so at this one too. Meeting them there says nothing.
     if (std::ranges::all_of(streams, [&](const Series* stream) {
             const auto misses = missesOf(run, *stream, question);
-            return misses.lowerRate && misses.missed == 0;
+            return misses.hadLessToDo() && misses.missed == 0;
         }))
         streams.clear();
     return streams;

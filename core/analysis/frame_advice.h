@@ -15,6 +15,9 @@ struct Misses {
     double frames = 0;
     std::optional<double> lowerRate; ///< that it ran at, if not at the question's
     bool hadMoreToDo = false;
+    std::optional<Bytes> smallerSize = {}; ///< of its frames, if they were not the question's
+
+    bool hadLessToDo() const { return lowerRate || smallerSize; }
 };
 
 struct Frame {
@@ -31,8 +34,7 @@ struct Frame {
     double needed() const { return fit == Fit::Yes || !overlapped ? serial.seconds : *overlapped; }
 };
 
-/// Those that ran at the question's size with no more work than it has: at its rate, or a lower one if any missed
-/// there.
+/// Those with no more work than the question has: at its size and rate, or at a lower one if any missed there.
 std::vector<const Series*> pacedStreamsFor(const Run& run, const std::string& deviceId, const Question& question);
 /// Nothing without a size, a rate, and the routes' times at that size.
 std::optional<Frame> frameOf(const Run& run, const std::string& deviceId, const Question& question);

@@ -17,6 +17,8 @@ Table pointsTable(const Runs& runs)
             const auto add = [&](const Point& point) {
                 auto codes = mapped(series.notes, &Note::code);
                 append(codes, mapped(point.notes, &Note::code));
+                if (isUnsteady(point))
+                    codes.emplace_back("unsteady");
                 table.rows.push_back({series.experiment, series.variant, point.x ? std::to_string(*point.x) : "",
                                       number(point.value), number(point.low), number(point.high), series.unit,
                                       number(typicalSeconds(point)), number(point.coldSeconds), nameOf(point.status),

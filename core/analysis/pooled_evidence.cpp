@@ -18,6 +18,8 @@ constexpr double likelyErrors = 1.645;
 constexpr double unseenRunDrift = 0.033;
 /// Curves are about as steady if their passes' spreads are within this factor.
 constexpr double likeSpread = 3;
+/// A size or two stray further than the median of many, and must move this many times as far.
+constexpr double loneSizes = 2;
 constexpr std::size_t enoughToLearnFrom = 6;
 constexpr std::size_t plentyToLearnFrom = 24;
 
@@ -152,14 +154,20 @@ struct Judge {
     }
 
     /// Only sizes whose noise is below the threshold may speak for their curve.
-    bool isSlowerWhereSteadier(const Judged& one) const
+    bool provesALoss(const Judged& one, const Shift* part, double factor) const
     {
-        const auto* half = one.shift->ofSteadierSizes.get();
-        if (!half || one.shift->slowdown <= slower)
+        if (!part)
             return false;
         const double margin =
-            std::max(burstOf(*one.shift).margin(), std::ranges::max(mapped(straysOf(*half), &Stray::margin)));
-        return margin < slower && half->slowdown > leastBeyondDrift({one.curve, half}, 1, margin, one.byHost);
+            std::max(burstOf(*one.shift).margin(), std::ranges::max(mapped(straysOf(*part), &Stray::margin)));
+        return margin < factor * slower &&
+               part->slowdown > factor * leastBeyondDrift({one.curve, part}, 1, margin, one.byHost);
+    }
+
+    bool isSlowerInPart(const Judged& one) const
+    {
+        return (one.shift->slowdown > slower && provesALoss(one, one.shift->ofSteadierSizes.get(), 1)) ||
+               provesALoss(one, one.shift->ofLargestSizes.get(), loneSizes);
     }
 
     void judgeCurve(const Judged& one) const
@@ -171,10 +179,9 @@ struct Judge {
         const double error = std::ranges::max(mapped(strays, &Stray::error));
         const double leastLoss = leastBeyondDrift(one, 1, margin, one.byHost);
         const double leastGain = leastBeyondDrift(one, -1, margin, one.byHost);
-        // One size strays further than the median of many.
         const auto anyPoint = [&](double direction, double least) {
             return std::ranges::any_of(curve.points, [&](const PointChange& point) {
-                return point.ratio && -direction * std::log(*point.ratio) > 2 * least;
+                return point.ratio && -direction * std::log(*point.ratio) > loneSizes * least;
             });
         };
         curve.ratio = std::exp(-slowdown);
@@ -188,7 +195,7 @@ struct Judge {
         const bool likelyLoss = slowdown > slower || std::ranges::any_of(curve.points, [&](const PointChange& point) {
                                     return point.interval && point.interval->high < std::exp(-slower);
                                 });
-        if (slowdown > leastLoss || isSlowerWhereSteadier(one))
+        if (slowdown > leastLoss || isSlowerInPart(one))
             curve.change = Change::Slower;
         else if (curve.change == Change::Faster && likelyLoss)
             curve.change = Change::Unclear;

@@ -61,7 +61,8 @@ Runs runsLike(const Run& run)
 RunPtr lastComparableTo(const RunPtr& run)
 {
     const auto isEarlier = [&](const Run& head) {
-        return std::tie(head.started, head.id) < std::tie(run->started, run->id) && overlaps(head, *run);
+        return head.status == RunStatus::Complete &&
+               std::tie(head.started, head.id) < std::tie(run->started, run->id) && overlaps(head, *run);
     };
     // A run of a few curves or sizes, such as one made for advice, gives way to one that has most of them.
     const auto pointsAgainst = [&](const RunPtr& base) {

@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <cstdio>
+#include <span>
 
 using namespace clscope;
 
@@ -46,12 +47,12 @@ double spreadOf(const Runs& runs, const Series& series)
     return std::sqrt(variance(levels));
 }
 
-Runs slowed(const Runs& runs, const Strings& curves, double factor)
+Runs slowed(const Runs& runs, const Strings& curves, double factor, std::size_t lastPoints = SIZE_MAX)
 {
     return mapped(runs, [&](const RunPtr& run) {
         auto copy = *run;
         for (auto& series : copy.series)
-            for (auto& point : series.points)
+            for (auto& point : std::span(series.points).last(std::min(lastPoints, series.points.size())))
                 for (auto& pass : point.seconds)
                     for (auto& seconds : pass)
                         seconds *= contains(curves, selectorOf(series)) ? factor : 1;
@@ -61,7 +62,8 @@ Runs slowed(const Runs& runs, const Strings& curves, double factor)
 
 struct Trial {
     double slowdown;
-    double spread; ///< of the curves that get it, at most
+    double spread;                     ///< of the curves that get it, at most
+    std::size_t lastPoints = SIZE_MAX; ///< that get it, in curves that have twice as many
 };
 
 void tryPair(Rates& rates, const std::string& title, const Runs& all, const Runs& base, const Runs& current,
@@ -78,19 +80,21 @@ void tryPair(Rates& rates, const std::string& title, const Runs& all, const Runs
             rates[title + ": curves that lost a tenth of their speed, and are called the same"].count(curve.change ==
                                                                                                       Change::Same);
     // Curves that are slowed together are of different families, so that none helps another.
-    for (const auto& [slowdown, spread] : trials) {
+    for (const auto& [slowdown, spread, lastPoints] : trials) {
+        const bool isOfAll = lastPoints == SIZE_MAX;
         std::vector<Strings> rounds;
         std::map<std::string, std::size_t> taken;
         for (const auto& curve : unchanged.curves)
-            if (curve.ratio && spreadOf(all, *curve.series) <= spread) {
+            if (curve.ratio && spreadOf(all, *curve.series) <= spread &&
+                (isOfAll || curve.points.size() >= 2 * lastPoints)) {
                 const auto round = taken[familyOf(curve.series->experiment)]++;
                 rounds.resize(std::max(rounds.size(), round + 1));
                 rounds[round].push_back(selectorOf(*curve.series));
             }
         auto& found = rates[title + ": " + std::to_string(std::lround(100 * slowdown)) + "% found within " +
-                            std::to_string(std::lround(100 * spread)) + "%"];
+                            std::to_string(std::lround(100 * spread)) + (isOfAll ? "%" : "%, at the largest sizes")];
         for (const auto& curves : rounds) {
-            const auto changed = slowed(current, curves, 1 + slowdown);
+            const auto changed = slowed(current, curves, 1 + slowdown, lastPoints);
             for (const auto& curve : compareRuns(base, changed, options).curves)
                 if (contains(curves, selectorOf(*curve.series)))
                     found.count(curve.change == Change::Slower);
@@ -117,7 +121,7 @@ void countCoverage(Rate& rate, const Runs& runs, const Run& run)
 int main(int argc, char** argv)
 {
     const auto runs = mapped(Strings(argv + 1, argv + argc), loadResults);
-    const std::vector<Trial> trials{{0.25, 0.03}, {0.1, 0.01}};
+    const std::vector<Trial> trials{{0.25, 0.03}, {0.1, 0.01}, {0.25, 0.01, 2}};
     Rates rates;
     for (std::size_t i = 0; i < runs.size(); ++i) {
         countCoverage(rates["intervals that cover the other runs' median"], runs, *runs[i]);
@@ -131,8 +135,8 @@ int main(int argc, char** argv)
     for (auto first = runs.begin(); runs.end() - first >= 8; ++first) {
         const Runs early(first, first + 4);
         const Runs late(first + 4, first + 8);
-        tryPair(rates, "four a side", runs, early, late, {}, {{0.1, 0.03}});
-        tryPair(rates, "four a side", runs, late, early, {}, {{0.1, 0.03}});
+        tryPair(rates, "four a side", runs, early, late, {}, {{0.1, 0.03}, {0.25, 0.01, 2}});
+        tryPair(rates, "four a side", runs, late, early, {}, {{0.1, 0.03}, {0.25, 0.01, 2}});
     }
     for (const auto& [name, rate] : rates)
         std::printf("%s: %zu of %zu\n", name.c_str(), rate.hits, rate.of);

@@ -97,6 +97,34 @@ private Q_SLOTS:
                  (std::vector<Bytes>{4 * KiB, 16 * KiB, 64 * KiB}));
     }
 
+    void noisySmallSizesDoNotHideALossAtSteadyLargeOnes()
+    {
+        const auto withLoss = [&](double factor) {
+            auto run = std::make_shared<Run>(*simulate(1, 0.002));
+            auto& pinned = run->series[1];
+            for (auto& point : pinned.points) {
+                if (point.x <= MiB)
+                    point.seconds[0][0] *= 1.05, point.seconds[2][0] /= 1.05;
+                for (auto& pass : point.seconds)
+                    pass[0] *= point.x >= 64 * MiB ? factor : 1;
+                summarise(pinned, point);
+            }
+            return run;
+        };
+        QCOMPARE(compareRuns({withLoss(1)}, {withLoss(1)}).regressions(), 0U);
+        const auto comparison = compareRuns({withLoss(1)}, {withLoss(1.3)});
+        QCOMPARE(comparison.regressions(), 1U);
+        VERIFY_CONTAINS(cellsOf(comparison.curves[1], 5)[2], "(0.77× at ");
+    }
+
+    void aCancelledRunIsNamed()
+    {
+        auto cancelled = std::make_shared<Run>(*simulate());
+        cancelled->status = RunStatus::Cancelled;
+        VERIFY_CONTAINS(reachOf(compareRuns({simulate()}, {cancelled})), "A run of the new side was cancelled");
+        VERIFY_CONTAINS(reachOf(compareRuns({cancelled}, {simulate()})), "A run of the base was cancelled");
+    }
+
     void oneOddPointDoesNotSpeakForItsCurve()
     {
         const auto changed = [&](double all, double first) {
@@ -208,6 +236,9 @@ private Q_SLOTS:
         VERIFY_CONTAINS(answer(60), "It does not fit: the serial stream missed 3 of 4 deadlines");
         VERIFY_CONTAINS(answer(90), "It does not fit: the serial stream missed 3 of 4 deadlines at only 60 a second");
         VERIFY_CONTAINS(answer(58), "It does not fit reliably: the serial stream, with a little more to do, missed 3");
+        VERIFY_CONTAINS(plainText(adviceOn(run, {.size = 5 * MiB, .rate = 60})),
+                        "It does not fit: the serial stream missed 3 of 4 deadlines with frames of only 4 MiB");
+        VERIFY_CONTAINS(plainText(adviceOn(run, {.size = 3 * MiB, .rate = 60})), "It fits");
         VERIFY_CONTAINS(answer(10), "It fits");
         QCOMPARE(answer(10).find("deadlines"), std::string::npos);
     }

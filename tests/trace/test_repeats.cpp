@@ -61,6 +61,25 @@ private Q_SLOTS:
         VERIFY_CONTAINS(plainText(comparisonDocument(sides)), "filled the driver's caches is left out");
     }
 
+    void aProgramThatFailsEarlyIsNotFaster()
+    {
+        const auto sideOf = [](trace::Time length, const std::vector<int>& statuses) {
+            return mapped(statuses, [&](int status) {
+                trace::MadeUpTrace run;
+                run.trace->exitStatus = status;
+                return run.repeat(1, [&](auto& it) { it.launch(length++ * trace::ms); }).profile();
+            });
+        };
+        const auto changeOf = [&](const std::vector<int>& base, const std::vector<int>& current) {
+            return trace::RepeatedComparison{sideOf(300, base), sideOf(100, current)}.wholeRun().change;
+        };
+        QCOMPARE(changeOf({0, 0, 0}, {0, 0, 7}), clscope::Change::Broken);
+        QCOMPARE(changeOf({0, 0, 7}, {0, 0, 0}), clscope::Change::Unclear);
+        QCOMPARE(changeOf({1, 1, 1}, {1, 1, 1}), clscope::Change::Faster);
+        VERIFY_CONTAINS(plainText(differenceDocument(sideOf(300, {0})[0], sideOf(100, {7})[0])),
+                        "exit status went from 0 to 7");
+    }
+
     void whatOnlyStandsOutNowIsNotNew()
     {
         const auto besides = [](trace::Time setUp) {
@@ -87,6 +106,11 @@ private Q_SLOTS:
         QCOMPARE(faster.status, 0);
         VERIFY_CONTAINS(faster.out, "\"verdict\": \"faster\"");
         QCOMPARE(Shell(home, "clscope compare --base a.1.cltrace --new b.?.cltrace").status, 2);
+        const Shell broken(home, "for i in 1 2; do clscope trace -o f$i.cltrace -- sh -c 'clinfo -l; exit 7'; done; "
+                                 "clscope compare --base b.?.cltrace --new f?.cltrace");
+        QCOMPARE(broken.status, 3);
+        VERIFY_CONTAINS(broken.out, "The program broke: f1.cltrace ended with exit status 7");
+        VERIFY_CONTAINS(broken.out, "The arguments differ");
 
         QCOMPARE(mapped(trace::seriesOf(home / "a.2.cltrace"), trace::fileName),
                  (Strings{"a.1.cltrace", "a.2.cltrace", "a.3.cltrace"}));
@@ -117,6 +141,7 @@ private Q_SLOTS:
         const Shell run(home, "clscope trace --repeat 3 -o c.cltrace -- sh -c 'echo ran; exit 7'");
         QCOMPARE(run.status, 7);
         QCOMPARE(run.out, "ran\n");
+        VERIFY_CONTAINS(run.errors, "stopped at run 1 of 3");
     }
 };
 

@@ -101,8 +101,11 @@ private Q_SLOTS:
             for (auto& point : std::span(series.points).subspan(1)) // one in common is not enough
                 ++*point.x;
         keep(otherSizes, 3, "1");
-        window->workspace().show({keep(slowedBy(2, 1), 4, "2")});
-        keep(slowedBy(2, 1), 5, "2");
+        auto cancelled = slowedBy(9, 9);
+        cancelled->status = RunStatus::Cancelled;
+        keep(cancelled, 4, "1");
+        window->workspace().show({keep(slowedBy(2, 1), 5, "2")});
+        keep(slowedBy(2, 1), 6, "2");
         trigger("Compare");
         click("Compare with the run before");
         QTRY_COMPARE(column(1), (Strings{"▼ slower", "= same"}));

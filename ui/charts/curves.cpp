@@ -82,14 +82,16 @@ void addCurve(Plot& plot, const Figure& figure, const Curve& curve, const QPen& 
 {
     const double floor = geometry.y.valueAt(8 / geometry.plot.height()); // just above the x axis
     std::vector<Stretch> stretches(1);
-    Places measured, unsteady, failed, absent;
+    Places measured, failed, absent;
     for (const auto& point : curve.series->points) {
         if (!isInView(geometry.x, point))
             continue;
         const auto x = static_cast<double>(*point.x);
         if (const auto reading = figure.readingOf(curve, point)) {
             const auto interval = reading->interval.value_or(Interval{reading->value, reading->value});
-            stretches.back().middle << (reading->unsteady ? unsteady : measured).emplace_back(x, reading->value);
+            stretches.back().middle.emplace_back(x, reading->value);
+            if (!reading->unsteady)
+                measured.emplace_back(x, reading->value);
             stretches.back().lows.emplace_back(x, interval.low);
             stretches.back().highs.emplace_back(x, interval.high);
             continue;
@@ -110,34 +112,21 @@ void addCurve(Plot& plot, const Figure& figure, const Curve& curve, const QPen& 
             plot.addLine(stretch.middle, pen);
         }
     plot.addPoints(measured, Qt::NoPen, pen.color(), 3 * pen.widthF());
-    plot.addPoints(unsteady, QPen(pen.color(), 1.2), theme.background, 4 + 2 * pen.widthF(),
-                   QScatterSeries::MarkerShapeRotatedRectangle);
     plot.addPoints(absent, QPen(pen.color(), 2), theme.background, 8);
     plot.addPoints(failed, Qt::NoPen, theme.failure(), 13, QScatterSeries::MarkerShapeTriangle);
 }
 
-/// The scale fits the figures and not their bands. An arrowhead at the plot's edge shows where a band goes on.
-void paintCutBands(Canvas& canvas)
+/// After all curves, so that none covers these marks.
+void addUnsteadyPoints(Plot& plot, const Figure& figure, const Curve& curve, const QPen& pen, const Theme& theme,
+                       const Geometry& geometry)
 {
-    const auto& [figure, geometry] = std::tie(canvas.figure, canvas.geometry);
-    const auto paintAt = [&](const Point& point, double edge, double outwards) {
-        const auto tip = geometry.place(static_cast<double>(*point.x), edge) + QPointF(0, 6 * outwards);
-        canvas.painter.drawPolyline(Places{tip - QPointF(4, 5 * outwards), tip, tip - QPointF(-4, 5 * outwards)});
-    };
-    for (const auto& curve : figure.curves) {
-        if (!figure.shows(curve) || !figure.hasBand(curve))
-            continue;
-        canvas.painter.setPen(QPen(canvas.theme.colour(curve.colour), 2));
-        for (const auto& point : curve.series->points) {
-            const auto reading = figure.readingOf(curve, point);
-            if (!reading || !reading->interval || !isInView(geometry.x, point))
-                continue;
-            if (reading->interval->high > geometry.y.high)
-                paintAt(point, geometry.y.high, -1);
-            if (reading->interval->low < geometry.y.low)
-                paintAt(point, geometry.y.low, 1);
-        }
-    }
+    Places places;
+    for (const auto& point : curve.series->points)
+        if (const auto reading = figure.readingOf(curve, point);
+            reading && reading->unsteady && isInView(geometry.x, point))
+            places.emplace_back(static_cast<double>(*point.x), reading->value);
+    plot.addPoints(places, QPen(pen.color(), 1.2), theme.background, 4 + 2 * pen.widthF(),
+                   QScatterSeries::MarkerShapeRotatedRectangle);
 }
 
 /// In the text's colour, which no curve has, and over the axes too.
@@ -184,6 +173,9 @@ Geometry chartCurves(QGraphicsScene& scene, const Figure& figure, const Theme& t
     for (const auto& curve : figure.curves)
         if (figure.shows(curve))
             addCurve(plot, figure, curve, penOf(figure, theme, curve), figure.hasBand(curve), theme, geometry);
+    for (const auto& curve : figure.curves)
+        if (figure.shows(curve))
+            addUnsteadyPoints(plot, figure, curve, penOf(figure, theme, curve), theme, geometry);
     return geometry;
 }
 
@@ -196,10 +188,31 @@ Geometry sketchCurves(QGraphicsScene& scene, const Figure& figure, const Series*
     Plot plot(scene, geometry, theme);
     for (const bool leads : {false, true}) // the leader lies on top
         for (const auto& curve : figure.curves)
-            if (figure.shows(curve) && (curve.series == leader) == leads)
-                addCurve(plot, figure, curve, leads ? QPen(theme.colour(curve.colour), 2) : QPen(theme.shade(0.4), 1),
-                         leads, theme, geometry);
+            if (figure.shows(curve) && (curve.series == leader) == leads) {
+                const auto pen = leads ? QPen(theme.colour(curve.colour), 2) : QPen(theme.shade(0.4), 1);
+                addCurve(plot, figure, curve, pen, leads, theme, geometry);
+                addUnsteadyPoints(plot, figure, curve, pen, theme, geometry);
+            }
     return geometry;
+}
+
+void markCutBand(Canvas& canvas, const Curve& curve)
+{
+    const auto& geometry = canvas.geometry;
+    const auto markAt = [&](const Point& point, double edge, double outwards) {
+        const auto tip = geometry.place(static_cast<double>(*point.x), edge) + QPointF(0, 6 * outwards);
+        canvas.painter.drawPolyline(Places{tip - QPointF(4, 5 * outwards), tip, tip - QPointF(-4, 5 * outwards)});
+    };
+    canvas.painter.setPen(QPen(canvas.theme.colour(curve.colour), 2));
+    for (const auto& point : curve.series->points) {
+        const auto reading = canvas.figure.readingOf(curve, point);
+        if (!reading || !reading->interval || !isInView(geometry.x, point))
+            continue;
+        if (reading->interval->high > geometry.y.high)
+            markAt(point, geometry.y.high, -1);
+        if (reading->interval->low < geometry.y.low)
+            markAt(point, geometry.y.low, 1);
+    }
 }
 
 void labelCurves(Canvas& canvas, const QRectF& area)
@@ -212,7 +225,9 @@ void labelCurves(Canvas& canvas, const QRectF& area)
                  Qt::AlignHCenter, muted);
     if (valuesInView(figure, canvas.geometry.x).empty())
         canvas.write(plot, "No figures to draw", Qt::AlignHCenter, muted);
-    paintCutBands(canvas);
+    for (const auto& curve : figure.curves)
+        if (figure.shows(curve) && figure.hasBand(curve))
+            markCutBand(canvas, curve);
     paintMarkers(canvas, area);
     paintLegend(canvas);
 }

@@ -10,6 +10,8 @@ namespace clscope {
 // These add a chart to the scene, and say where its parts lie. Their partners then paint the words around it.
 Geometry chartCurves(QGraphicsScene& scene, const Figure& figure, const Theme& theme, const QRectF& area);
 void labelCurves(Canvas& canvas, const QRectF& area);
+/// The scale fits the figures and not their bands. An arrowhead at the plot's edge shows where a band goes on.
+void markCutBand(Canvas& canvas, const Curve& curve);
 /// With no words but the axes', and all but the `leader` in grey.
 Geometry sketchCurves(QGraphicsScene& scene, const Figure& figure, const Series* leader, const Theme& theme,
                       const QRectF& area);

@@ -23,6 +23,8 @@ void paintSketch(QPainter& painter, const QRectF& area, const Figure& figure, co
     scene.render(&painter, area, area);
     Canvas canvas{painter, figure, theme, geometry};
     canvas.setFont(12);
+    if (const auto* leading = findBy(figure.curves, &Curve::series, leader); leading && curves)
+        markCutBand(canvas, *leading);
     if (!curves)
         labelBars(canvas, area);
     else if (figure.options.asTime) // the headline gives any other unit

@@ -166,12 +166,11 @@ void ComparePage::refresh()
     m_open.reset();
     m_verdict->setText(m_workspace.running() ? "The verdict comes when the run ends."
                                              : "There is nothing to compare yet.");
-    m_sides->setText(
-        m_workspace.running()
-            ? ""
-            : "Open two or more runs together, from the history or with File ▸ Open results. The newest is compared "
-              "with the "
-              "others. Or use File ▸ Add driver, tick both devices and click Run, so that their passes alternate.");
+    m_sides->setText(m_workspace.running()
+                         ? ""
+                         : "Open two or more runs together, from the history or with File ▸ Open results. The newest "
+                           "is compared with the others. Or use File ▸ Add driver, tick both devices and click Run, so "
+                           "that their passes alternate.");
     const auto pairs = offerPairs();
     if (!isWithin)
         readHistoryOf(runs.back());
@@ -285,7 +284,8 @@ void ComparePage::overlayPreviousRun()
             if (before)
                 m_workspace.show({run, before});
             else
-                m_sides->setText("The history has no earlier run of this device with any of these experiments.");
+                m_sides->setText(
+                    "The history has no earlier, finished run of this device with any of these experiments.");
         });
     });
 }

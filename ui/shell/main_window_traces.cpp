@@ -131,6 +131,10 @@ void MainWindow::openTraces(Strings files)
         if (const auto own = trace::readOrigin(files[static_cast<std::size_t>(at)]).series;
             own != 0 && !series.insert(own).second)
             files.erase(files.begin() + at);
+    const auto isOfARank = [](const std::string& file) { return trace::readOrigin(file).rank.has_value(); };
+    if (files.size() > 2 && !series.empty() && !std::ranges::all_of(files, isOfARank))
+        throw InputError("These traces are of more than two recordings. To compare two, open one trace of each: its "
+                         "repeats come with it.");
     // Two are one program only if they are different ranks.
     const auto ranks = mapped(files, [&](const std::string& file) {
         return files.size() == 2 ? trace::readOrigin(file).rank : std::nullopt;

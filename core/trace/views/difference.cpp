@@ -4,6 +4,8 @@
 #include "model/json_mapping.h"
 #include "trace/rules/wording.h"
 
+#include <ranges>
+
 namespace clscope::trace {
 namespace {
 
@@ -123,11 +125,22 @@ Document mismatchesOf(const Profile& base, const Profile& current)
         const auto& command = profile.trace->command;
         return command.empty() ? "" : fileName(command.front());
     };
+    const auto argumentsOf = [](const Profile& profile) { return profile.trace->command | std::views::drop(1); };
     Document document;
     if (programOf(base) != programOf(current))
         document.push_back(Paragraph{
             formatted("The programs differ: the base is {}, and the new one {}.", programOf(base), programOf(current)),
             true});
+    else if (!std::ranges::equal(argumentsOf(base), argumentsOf(current)))
+        document.push_back(Paragraph{formatted("The arguments differ: the base ran {}, and the new one {}.",
+                                               commandOf(*base.trace), commandOf(*current.trace)),
+                                     true});
+    if (const auto [before, after] = std::pair(base.trace->exitStatus, current.trace->exitStatus);
+        before && after && before != after)
+        document.push_back(
+            Paragraph{formatted("The exit status went from {} to {}, so the two may not have done the same work.",
+                                *before, *after),
+                      true});
     if (!std::ranges::equal(base.trace->devices, current.trace->devices, &TracedDevice::isLike))
         document.push_back(Paragraph{"The two ran on different devices or drivers.", true});
     return document;

@@ -53,6 +53,46 @@ RepeatedChange changeWith(const Samples& base, const Samples& current, std::size
     return one;
 }
 
+/// A program that always ends with the same status, as grep may, has not failed.
+const Profile* failureIn(const Profiles& side, const Profiles& other)
+{
+    return findBy(
+        side,
+        [&](const Profile& one) {
+            const auto status = one.trace->exitStatus.value_or(0);
+            return status != 0 &&
+                   !std::ranges::all_of(other, [&](const Profile& its) { return its.trace->exitStatus == status; });
+        },
+        true);
+}
+
+const Profile* cutShortIn(const Profiles& side)
+{
+    return findBy(side, [](const Profile& one) { return one.trace->status; }, TraceStatus::Truncated);
+}
+
+struct Obstacle {
+    clscope::Change change;
+    std::string text;
+};
+
+/// What makes the times mean nothing, if anything does.
+std::optional<Obstacle> obstacleIn(const RepeatedComparison& sides)
+{
+    const auto ending = [](const Profile* one) {
+        return formatted("{} ended with exit status {}", one->file, *one->trace->exitStatus);
+    };
+    if (const auto* failed = failureIn(sides.current, sides.base))
+        return Obstacle{clscope::Change::Broken, "The program broke: " + ending(failed) + "."};
+    if (const auto* failed = failureIn(sides.base, sides.current))
+        return Obstacle{clscope::Change::Unclear, "Could not tell: in the base, " + ending(failed) + "."};
+    for (const auto* side : {&sides.current, &sides.base})
+        if (const auto* cut = cutShortIn(*side))
+            return Obstacle{clscope::Change::Unclear,
+                            "Could not tell: " + cut->file + " holds only a part of its run."};
+    return {};
+}
+
 std::string verdictText(const RepeatedChange& whole, double thresholdPercent)
 {
     const auto* verdict = whole.change == clscope::Change::Slower   ? "The program got slower"
@@ -93,7 +133,8 @@ void RepeatedComparison::leaveOutColdRuns()
     constexpr double coldFactor = 1.5;
     for (auto* side : {&base, &current})
         if (const auto times = mapped(*side, &Profile::ownSeconds);
-            times.size() > 2 && times.front() > coldFactor * std::ranges::max(std::span(times).subspan(1))) {
+            !obstacleIn(*this) && times.size() > 2 &&
+            times.front() > coldFactor * std::ranges::max(std::span(times).subspan(1))) {
             side->erase(side->begin());
             leftOutCold = true;
         }
@@ -101,8 +142,13 @@ void RepeatedComparison::leaveOutColdRuns()
 
 RepeatedChange RepeatedComparison::wholeRun() const
 {
-    return changeBetween("whole run", mapped(base, &Profile::ownSeconds), mapped(current, &Profile::ownSeconds),
-                         thresholdPercent);
+    auto whole = changeBetween("whole run", mapped(base, &Profile::ownSeconds), mapped(current, &Profile::ownSeconds),
+                               thresholdPercent);
+    if (const auto obstacle = obstacleIn(*this)) {
+        whole.change = obstacle->change;
+        whole.runsToSettle = 0;
+    }
+    return whole;
 }
 
 std::vector<RepeatedChange> RepeatedComparison::kernels() const
@@ -125,9 +171,11 @@ std::vector<RepeatedChange> RepeatedComparison::kernels() const
 Document comparisonDocument(const RepeatedComparison& comparison)
 {
     const auto whole = comparison.wholeRun();
+    const auto obstacle = obstacleIn(comparison);
     Document document{
         Heading{1, "Comparison of traces"},
-        Paragraph{verdictText(whole, comparison.thresholdPercent), whole.change == clscope::Change::Slower},
+        obstacle ? Paragraph{obstacle->text + " The times below are no guide.", true}
+                 : Paragraph{verdictText(whole, comparison.thresholdPercent), whole.change == clscope::Change::Slower},
         Paragraph{
             formatted("The base has {}, and the new side {}.{} The interval cannot see a load on the machine that "
                       "lasted for all of one side.",

@@ -37,7 +37,7 @@ struct RepeatedComparison {
 
     /// The first of three or more, if it took far longer than all the rest. It would blur a plain change.
     void leaveOutColdRuns();
-    /// It alone decides the verdict.
+    /// It alone decides the verdict, which is Broken if the program now fails.
     RepeatedChange wholeRun() const;
     /// Those that every trace has timed.
     std::vector<RepeatedChange> kernels() const;
