@@ -24,6 +24,18 @@ private Q_SLOTS:
         QCOMPARE(repeatsIn("first-build-unused")["count"], 2);
     }
 
+    void aBinaryThatIsLoadedAgainIsARepeatToo()
+    {
+        traced(home, "habits binary-again");
+        const TraceSummary summary(home);
+        const QJsonObject repeats{{"title", "The same source is built again"}};
+        auto finding = summary.entry("findings", repeats);
+        if (finding.isEmpty()) // loading may be quick
+            finding = summary.entry("minor_findings", repeats);
+        QCOMPARE(finding["count"], 3);
+        VERIFY_CONTAINS(finding["text"].toString().toStdString(), "of a binary that was already built");
+    }
+
     void buildsDifferByTheEndOfLongOptions()
     {
         QCOMPARE(traced(home, "habits long-options").status, 0);

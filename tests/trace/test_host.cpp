@@ -122,7 +122,7 @@ private Q_SLOTS:
         const TraceSummary summary(home);
         const auto finding = summary.finding("buffer-churn");
         QVERIFY(finding["where"].toString().startsWith("gradients.py:"));
-        VERIFY_CONTAINS(finding["snippet"].toString().toStdString(), "cl.Buffer(");
+        VERIFY_CONTAINS(finding["snippet"].toString().toStdString(), "cl.tools.MemoryPool(");
     }
 
     void aWindowIsSummarisedWhileTheProgramRunsOn()

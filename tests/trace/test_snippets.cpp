@@ -45,7 +45,7 @@ private Q_SLOTS:
             });
             QCOMPARE(std::lround(finding.saving->low / 200e-3), shares ? 0 : 2);
             QCOMPARE(std::lround(finding.saving->seconds / 200e-3), 5);
-            QCOMPARE(has(finding.fix, "the saving is that of the swap"), shares);
+            QCOMPARE(has(finding.fix, "only a swap would save"), shares);
         }
     }
 
@@ -86,6 +86,49 @@ private Q_SLOTS:
             });
             QCOMPARE(has(finding.snippet, "clFinish"), guards);
         }
+    }
+
+    void aTransferWhoseEventOrdersAnotherQueueLeavesABarrier()
+    {
+        for (const Index queue : {0, 1}) {
+            const auto finding = findingOf("repeated-upload", [&](MadeUpTrace& it, Word) {
+                const auto upload = it.on(0, 0).transfer(Direction::Upload, it.whole(0), ms, 7);
+                it.trace->awaited.emplace_back(it.on(0, queue).reads(0, ms), upload);
+            });
+            QCOMPARE(has(finding.snippet, "clEnqueueBarrierWithWaitList"), queue == 1);
+        }
+    }
+
+    void aLineThatAlsoSendsNewDataGetsAFlagForEachPlace()
+    {
+        const auto finding = findingOf("repeated-upload", [](MadeUpTrace& it, Word round) {
+            it.transfer(Direction::Upload, it.whole(0), ms, 7),
+                it.transfer(Direction::Upload, it.whole(1), ms, 100 + round);
+            it.reads(0, ms), it.reads(1, ms);
+        });
+        VERIFY_CONTAINS(finding.snippet, "changed[place]");
+    }
+
+    void aDownloadThatAlsoFeedsAnotherUploadStays()
+    {
+        const auto finding = findingOf("round-trip", [](MadeUpTrace& it, Word round) {
+            it.writes(0, ms), it.transfer(Direction::Download, it.whole(0), 3 * ms, round);
+            it.transfer(Direction::Upload, it.whole(0), 2 * ms, round), it.writes(0, ms);
+            it.at(2).transfer(Direction::Upload, it.whole(1), ms, round), it.at(1).reads(1, ms);
+        });
+        VERIFY_CONTAINS(finding.fix, "Keep 200 downloads");
+        QCOMPARE(std::lround(finding.saving->high / 200e-3), 2);
+    }
+
+    void arraysThatAreFilledInTurnAreEachOneBlock()
+    {
+        const auto finding = findingOf("small-transfers", [](MadeUpTrace& it, Word) {
+            for (Bytes piece = 0; piece < 32; ++piece)
+                it.transfer(Direction::Upload, {static_cast<Index>(piece % 2), true, piece / 2 * 256, 256}, 18 * us);
+            it.reads(0, 20 * us), it.reads(1, 20 * us);
+        });
+        VERIFY_CONTAINS(finding.text, "come 16 in a row");
+        VERIFY_CONTAINS(finding.fix, "They form up to 2 stretches");
     }
 
     void buffersThatAreInUseTogetherComeFromAPool()

@@ -38,10 +38,11 @@ struct Alike {
     std::set<Index> sites; ///< that build it again
 };
 
-/// A program runs only in its own context. One that is no longer used could take the new one's place.
+/// A program runs only in its own context. One that is no longer used could take the new one's place, unless
+/// that loads a binary, which is the other fix for a new context.
 bool canStandIn(const Program& kept, const Program& program, Index build)
 {
-    return kept.context == program.context || !kept.launched() || kept.lastLaunch < build;
+    return kept.context == program.context || (program.source && (!kept.launched() || kept.lastLaunch < build));
 }
 
 /// The calls that make a context and its queues, and release them, up to its thread's next context. The program may
@@ -66,12 +67,11 @@ Habits buildTime(Facts& facts)
 {
     const auto& trace = facts.trace;
     auto builds = facts.summary.builds;
-    std::erase_if(builds, [&](const Build* one) {
-        return one->program == none || !trace.programs[one->program].source || trace.calls[one->call].result != 0;
-    });
+    std::erase_if(builds, [&](const Build* one) { return one->program == none || trace.calls[one->call].result != 0; });
     std::map<std::tuple<Index, Word, std::string>, Alike> all;
     const auto alikeOf = [&](const Build* build) -> Alike& {
-        return all[{trace.programs[build->program].process, trace.programs[build->program].source, build->options}];
+        const auto& program = trace.programs[build->program];
+        return all[{program.process, program.source ? program.source : program.identity, build->options}];
     };
     for (const auto* build : builds)
         alikeOf(build).anyIsLaunched |= trace.programs[build->program].launched();
@@ -84,7 +84,8 @@ Habits buildTime(Facts& facts)
         const auto standsIn = [&](const Program* one) { return canStandIn(*one, program, build->call); };
         // Each further device may need a build of its own.
         if (std::ranges::count_if(kept, standsIn) < std::max<std::ptrdiff_t>(1, std::ssize(trace.devices))) {
-            firsts.push_back(build->call);
+            if (program.source)
+                firsts.push_back(build->call);
             if (program.launched() || !anyIsLaunched) // or else unused-build takes it out
                 kept.push_back(&program);
             continue;

@@ -33,18 +33,12 @@ std::string waitsThatStay(const Facts& facts, const Habit& habit)
                                                : "leave a clFinish in its place");
 }
 
-/// Whether an event of a command that goes, or its wait list, orders what its queue would not.
-bool ordersByEvents(const Facts& facts, const std::vector<bool>& goes)
+/// By call.
+std::vector<bool> removedBy(const Trace& trace, const Habit& habit)
 {
-    const auto& trace = facts.trace;
-    const auto isCommand = [&](Index call) { return call != none && trace.calls[call].hasCommand(); };
-    return std::ranges::any_of(trace.awaited, [&](const auto& awaited) {
-        const auto [waiter, made] = awaited;
-        const bool madeGoes = isCommand(made) && goes[made];
-        if (!isCommand(waiter)) // as PyOpenCL does, a program may wait again for what has blocked
-            return madeGoes && !facts.workAt(made).blocking && facts.flow.isNeededWait[waiter];
-        return (madeGoes || goes[waiter]) && !(isCommand(made) && facts.keepsInOrder(made, waiter));
-    });
+    std::vector<bool> goes(trace.calls.size());
+    habit.edit.flagRemoved(goes);
+    return goes;
 }
 
 std::string severalAtOnce(const Habit& habit)
@@ -56,6 +50,8 @@ std::string severalAtOnce(const Habit& habit)
     case Pattern::RepeatedBuild:
         return formatted(" The line builds {} different sources or sets of options, so keep a program for each.",
                          count);
+    case Pattern::AdjacentPieces:
+        return formatted(" They form up to {} stretches at a time, and each needs its own block and command.", count);
     case Pattern::RepeatedUpload:
         return formatted(" The line fills {} places. Each needs every change of its data, so keep a flag for each.",
                          count);
@@ -79,16 +75,19 @@ std::string sizesToKeep(const Facts& facts, const Habit& habit)
 /// Where its commands are not all on one in-order queue.
 const char* orderToKeep(Pattern pattern)
 {
-    return pattern == Pattern::RoundTrip ? " The two transfers are not on the same in-order queue. Let the commands "
-                                           "that make the data end before any that uses it starts."
-           : pattern == Pattern::CopyThroughHost
-               ? " The two transfers are not on the same in-order queue. Start the copy after the data is made, and "
-                 "let it end before any command uses either buffer."
-           : pattern <= Pattern::UnplacedPieces ? " Another queue moves data of that buffer too. Merge only the pieces "
-                                                  "that lie between two of its commands."
-           : pattern == Pattern::RepeatInNewBuffer
-               ? " Let the first upload end before any other command uses the buffer."
-               : " The snippet needs in-order queues, and this program's is out of order: change that first.";
+    if (isOfPieces(pattern))
+        return " Another queue moves data of that buffer too. Merge only the pieces that lie between two of its "
+               "commands.";
+    switch (pattern) {
+    case Pattern::RoundTrip:
+        return " The two transfers are not on the same in-order queue. Let the commands that make the data end before "
+               "any that uses it starts.";
+    case Pattern::CopyThroughHost:
+        return " The two transfers are not on the same in-order queue. Start the copy after the data is made, and let "
+               "it end before any command uses either buffer.";
+    case Pattern::RepeatInNewBuffer: return " Let the first upload end before any other command uses the buffer.";
+    default: return " The snippet needs in-order queues, and this program's is out of order: change that first.";
+    }
 }
 
 /// Of the buffers that are kept, and no longer made and released each time.
@@ -109,6 +108,21 @@ std::string keptBuffers(const Trace& trace, const Habit& habit, const std::vecto
     if (anyHas(&Memory::callsBack))
         text += " Their destructor callbacks would no longer run, so do that work after each one's last command.";
     return text;
+}
+
+std::string placesOfPieces(const Facts& facts, const Habit& habit)
+{
+    if (!isOfPieces(habit.pattern))
+        return {};
+    const auto& move = facts.moveAt(habit.all.call);
+    const bool isUpload = facts.workAt(habit.all.call).direction == Direction::Upload;
+    const auto memory = (isUpload ? move.target : move.source).memory;
+    if (habit.pattern == Pattern::UnplacedPieces)
+        return isUpload ? " Where uploads overlap, also those of other lines, the last must win." : "";
+    return memory != none && findBy(facts.trace.memories, &Memory::parent, memory)
+               ? " Where a piece goes through a sub-buffer, take the parent buffer, and add the sub-buffer's origin to "
+                 "the offset."
+               : "";
 }
 
 /// Remedies speak of plain reads and writes of buffers.
@@ -156,17 +170,30 @@ bool addsAWait(Pattern pattern)
 
 } // namespace
 
+bool ordersByEvents(const Facts& facts, const Habit& habit)
+{
+    const auto& trace = facts.trace;
+    const auto goes = removedBy(trace, habit);
+    const auto isCommand = [&](Index call) { return call != none && trace.calls[call].hasCommand(); };
+    return std::ranges::any_of(trace.awaited, [&](const auto& awaited) {
+        const auto [waiter, made] = awaited;
+        const bool madeGoes = isCommand(made) && goes[made];
+        if (!isCommand(waiter)) // as PyOpenCL does, a program may wait again for what has blocked
+            return madeGoes && !facts.workAt(made).blocking && facts.flow.isNeededWait[waiter];
+        return (madeGoes || goes[waiter]) && !(isCommand(made) && facts.keepsInOrder(made, waiter));
+    });
+}
+
 std::string conditionsOf(const Facts& facts, const Habit& habit)
 {
     const auto& trace = facts.trace;
-    std::vector<bool> goes(trace.calls.size());
-    habit.edit.flagRemoved(goes);
+    const auto goes = removedBy(trace, habit);
     auto text = waitsThatStay(facts, habit) + severalAtOnce(habit) + sizesToKeep(facts, habit) +
                 keptBuffers(trace, habit, goes);
     if (habit.relatedWaitsThatStay > 0)
         text += formatted(" The download also serves as {} for earlier commands, so leave a clFinish in its place.",
                           many(habit.relatedWaitsThatStay, "wait"));
-    if (ordersByEvents(facts, goes))
+    if (ordersByEvents(facts, habit))
         text += " Events order some of these commands with other work. Keep that order: a barrier with the same wait "
                 "list and event can stand in for a command that goes.";
     if (std::ranges::any_of(trace.calledBack, [&](Index call) { return goes[call]; }))
@@ -181,7 +208,9 @@ std::string conditionsOf(const Facts& facts, const Habit& habit)
     if (habit.keepsOldBytes)
         text += " The pieces are mapped with their old contents. Unless the host sets every byte of each, map their "
                 "whole range once, and write nothing over it.";
-    text += routeOf(facts, habit);
+    text += placesOfPieces(facts, habit) + routeOf(facts, habit);
+    if (habit.downloadsThatStay > 0)
+        text += formatted(" Keep {}, whose data a later upload sends too.", many(habit.downloadsThatStay, "download"));
     if (habit.mayBeChance)
         text += " The upload is not seen to come from the download's memory. If the bytes are equal only by chance, "
                 "both must stay.";
@@ -199,7 +228,7 @@ std::string conditionsOf(const Facts& facts, const Habit& habit)
                                          : " The buffer that is downloaded is released before the upload. Keep it "
                                            "until the copy has been enqueued.";
     if (habit.pattern == Pattern::CopyThroughHost && facts.deviceAt(habit.relatedCall).sharesHostMemory)
-        text += " On this device a copy takes as long as the upload, so the saving is that of the swap.";
+        text += " On this device a copy takes as long as the upload, and only a swap would save that time.";
     if (habit.pattern == Pattern::CopyThroughHost && habit.alsoInPlace)
         text += " Some of the line's uploads do go back to where the data came from. Those need no copy.";
     return text;

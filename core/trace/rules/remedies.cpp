@@ -67,8 +67,7 @@ Remedy remedyFor(Pattern pattern)
         return {"small-transfers", "Small transfers move one at a time",
                 "Unless one piece decides which comes next, move them with one command. They overlap, or the trace "
                 "does not show where they lie. If together they fill a block or a rectangle, move that. If they leave "
-                "gaps, pack them into one buffer, and let a small kernel copy between it and their places. Where "
-                "uploads overlap, also those of other lines, the last must win.",
+                "gaps, pack them into one buffer, and let a small kernel copy between it and their places.",
                 ""};
     case Pattern::ScalarReads:
         return {
@@ -82,7 +81,7 @@ Remedy remedyFor(Pattern pattern)
             "repeated-upload", "The same data is uploaded again",
             "Upload it once, and again only when the bytes that the call sends change, or the place that they go to.",
             "if (table_changed) { /* or is another part, or goes elsewhere */\n"
-            "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, table, 0, NULL, NULL);\n"
+            "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, size, table, 0, NULL, NULL);\n"
             "    table_changed = 0;\n"
             "}"};
     case Pattern::RepeatInNewBuffer:
@@ -96,7 +95,7 @@ Remedy remedyFor(Pattern pattern)
         return {"unused-transfer", "Unchanged data is downloaded again",
                 "Leave out a download only where the last one to that address was of the same buffer, offset and size, "
                 "and no command has written the buffer since. The trace cannot see whether the host writes to that "
-                "memory in between, so the snippet keeps a second copy. The saving is without it.",
+                "memory in between, so the snippet keeps a second copy. The low end of the range allows for that copy.",
                 "if (!copy->is_current) { /* clear it when its buffer is written, or it is to hold other data */\n"
                 "    clEnqueueReadBuffer(queue, buffer, CL_TRUE, offset, size, copy->data, 0, NULL, NULL);\n"
                 "    copy->is_current = 1;\n"
@@ -109,40 +108,40 @@ Remedy remedyFor(Pattern pattern)
                 "                                      0, NULL, NULL, &error);"};
     case Pattern::RoundTrip:
         return {"round-trip", "Data is downloaded, and uploaded again unchanged",
-                "Leave the data in its buffer. Upload only after the host has made or changed the data, or to a place "
-                "that does not hold it. Download only when the host needs it. The low end of the range keeps every "
-                "download, and the high end none.",
-                "if (host_has_made_or_changed_it)\n"
-                "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL);\n"
+                "Leave an upload out where it sends what was last downloaded from that place, and neither side has "
+                "changed it. Download only when the host will use the data, or upload it later. The low end of the "
+                "range keeps every download, and the high end none.",
+                "if (!buffer_holds_this_data) /* at first, after other data, or after the host changed it */\n"
+                "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, size, data, 0, NULL, NULL);\n"
                 "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
-                "if (host_will_read_or_change_it)\n"
-                "    clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL);"};
+                "if (host_will_use_or_upload_it)\n"
+                "    clEnqueueReadBuffer(queue, buffer, CL_TRUE, offset, size, data, 0, NULL, NULL);"};
     case Pattern::CopyThroughHost:
-        return {
-            "round-trip", "Data goes through the host to another place on the device",
-            "The upload goes to another buffer or offset than the download came from, so it cannot just be left out. "
-            "Put clEnqueueCopyBuffer in its place, unless the host has made or changed the data. Download only when "
-            "the host needs it. Swapping two buffers saves the copy too, but only if the kernel writes every element, "
-            "and reads none of its output. The low end of the range keeps every download, and the high end none.",
-            "if (host_has_made_or_changed_it)\n"
-            "    clEnqueueWriteBuffer(queue, to, CL_TRUE, to_offset, size, data, 0, NULL, NULL);\n"
-            "else\n"
-            "    clEnqueueCopyBuffer(queue, from, to, from_offset, to_offset, size, 0, NULL, NULL);\n"
-            "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
-            "if (host_will_read_or_change_it)\n"
-            "    clEnqueueReadBuffer(queue, from, CL_TRUE, from_offset, size, data, 0, NULL, NULL);"};
+        return {"round-trip", "Data goes through the host to another place on the device",
+                "The upload goes to another buffer or offset than the download came from, so it cannot just be left "
+                "out. Put clEnqueueCopyBuffer in its place where it sends what was last downloaded, and neither side "
+                "has changed that. Download only when the host will use the data, or upload it later. Swapping two "
+                "whole buffers saves the copy too, but only if the kernel writes every element, and reads none of its "
+                "output. The low end of the range keeps every download, and the high end none.",
+                "if (from_holds_this_data) /* not at first, after other data, or after the host changed it */\n"
+                "    clEnqueueCopyBuffer(queue, from, to, from_offset, to_offset, size, 0, NULL, NULL);\n"
+                "else\n"
+                "    clEnqueueWriteBuffer(queue, to, CL_TRUE, to_offset, size, data, 0, NULL, NULL);\n"
+                "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
+                "if (host_will_use_or_upload_it)\n"
+                "    clEnqueueReadBuffer(queue, from, CL_TRUE, from_offset, size, data, 0, NULL, NULL);"};
     case Pattern::UnreadUpload:
         return {"unused-transfer", "Uploaded data is never read",
                 "Upload the data only when a command is going to read it.",
                 "if (needed)\n"
-                "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL);"};
+                "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, size, data, 0, NULL, NULL);"};
     case Pattern::UnseenDownload:
         return {"unused-transfer", "Downloaded data is overwritten before any wait",
                 "Leave out each download that a later one, to the same address and of the same size, replaces before "
                 "the next wait. Keep all others.",
                 "for (int step = 0; step < steps; ++step)\n"
                 "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
-                "clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL); /* once */"};
+                "clEnqueueReadBuffer(queue, buffer, CL_TRUE, offset, size, data, 0, NULL, NULL); /* once */"};
     case Pattern::MapThatDownloads:
         return {"unused-transfer", "A map for writing downloads the old contents",
                 "If the host writes every byte that it maps, and reads none, map with CL_MAP_WRITE_INVALIDATE_REGION. "
@@ -172,8 +171,7 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::BufferChurn:
         return {"buffer-churn", "Buffers are made and released in a loop",
                 "Make them once and reuse them, or take them from a pool. A buffer then starts with its old contents. "
-                "Before another queue, or an out-of-order one, "
-                "reuses a buffer, its last command must have ended.",
+                "Before another queue, or an out-of-order one, reuses a buffer, its last command must have ended.",
                 "cl_mem scratch = clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
                 "for (int frame = 0; frame < frames; ++frame)\n"
                 "    process(queue, scratch);\n"
@@ -200,9 +198,11 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::ShortLaunches:
         return {"tiny-kernels", "Kernels are shorter than the cost of a launch",
                 "If the launches work on separate pieces, cover them all with one range. A kernel that uses its global "
-                "offset or size, or the number or ids of its groups, must be changed to match. If they are steps, loop "
-                "inside the kernel, but only if no work-item reads or writes what another one writes.",
-                "size_t global[2] = {items, pieces}; /* get_global_id(1) is the piece */\n"
+                "offset or size, or the number or ids of its groups, must be changed to match, and an argument that "
+                "differs by launch must become a buffer. If they are steps, loop inside the kernel, but only if no "
+                "work-item reads or writes what another one writes.",
+                "/* only for separate pieces; get_global_id(1) is the piece, and picks its arguments */\n"
+                "size_t global[2] = {items, pieces};\n"
                 "clEnqueueNDRangeKernel(queue, kernel, 2, NULL, global, NULL, 0, NULL, NULL);"};
     case Pattern::ShortNeighbours:
         return {

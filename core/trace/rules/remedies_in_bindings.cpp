@@ -30,7 +30,7 @@ const char* inPython(Pattern pattern)
     case Pattern::ScalarReads: return "next_kernel(queue, shape, None, value_buffer)  # in place of the value";
     case Pattern::RepeatedUpload:
         return "if table_changed:  # or is another part, or goes elsewhere\n"
-               "    cl.enqueue_copy(queue, buffer, table)\n"
+               "    cl.enqueue_copy(queue, buffer, table, dst_offset=offset)\n"
                "    table_changed = False";
     case Pattern::RepeatInNewBuffer:
         return "table_on_device = upload(table)  # once, and as the loop does it now\n"
@@ -38,33 +38,33 @@ const char* inPython(Pattern pattern)
                "    process(queue, table_on_device)";
     case Pattern::RepeatedDownload:
         return "if not copy.is_current:  # clear it when its buffer is written, or it is to hold other data\n"
-               "    cl.enqueue_copy(queue, copy.data, buffer)\n"
+               "    cl.enqueue_copy(queue, copy.data, buffer, src_offset=offset)\n"
                "    copy.is_current = True\n"
                "data[...] = copy.data  # or use the copy itself, if the host only reads";
     case Pattern::MapThatUploads:
         return "data, _ = cl.enqueue_map_buffer(queue, buffer, cl.map_flags.READ, offset, shape, dtype)";
     case Pattern::RoundTrip:
-        return "if host_has_made_or_changed_it:\n"
-               "    cl.enqueue_copy(queue, buffer, data)\n"
-               "kernel(queue, shape, None, buffer)\n"
-               "if host_will_read_or_change_it:\n"
-               "    cl.enqueue_copy(queue, data, buffer)";
+        return "if not buffer_holds_this_data:  # at first, after other data, or after the host changed it\n"
+               "    cl.enqueue_copy(queue, buffer, data, dst_offset=offset)\n"
+               "kernel(queue, shape, None, *arguments)\n"
+               "if host_will_use_or_upload_it:\n"
+               "    cl.enqueue_copy(queue, data, buffer, src_offset=offset)";
     case Pattern::CopyThroughHost:
-        return "if host_has_made_or_changed_it:\n"
-               "    cl.enqueue_copy(queue, source, data)\n"
+        return "if source_holds_this_data:  # not at first, after other data, or after the host changed it\n"
+               "    cl.enqueue_copy(queue, target, source, byte_count=data.nbytes,\n"
+               "                    src_offset=source_offset, dst_offset=target_offset)\n"
                "else:\n"
-               "    cl.enqueue_copy(queue, source, result, byte_count=data.nbytes)  # with any src_offset and "
-               "dst_offset\n"
-               "kernel(queue, shape, None, source, result)\n"
-               "if host_will_read_or_change_it:\n"
-               "    cl.enqueue_copy(queue, data, result)";
+               "    cl.enqueue_copy(queue, target, data, dst_offset=target_offset)\n"
+               "kernel(queue, shape, None, *arguments)\n"
+               "if host_will_use_or_upload_it:\n"
+               "    cl.enqueue_copy(queue, data, source, src_offset=source_offset)";
     case Pattern::UnseenDownload:
         return "for step in range(steps):\n"
                "    kernel(queue, shape, None, buffer)\n"
-               "cl.enqueue_copy(queue, data, buffer)  # once";
+               "cl.enqueue_copy(queue, data, buffer, src_offset=offset)  # once";
     case Pattern::UnreadUpload:
         return "if needed:\n"
-               "    cl.enqueue_copy(queue, buffer, data)";
+               "    cl.enqueue_copy(queue, buffer, data, dst_offset=offset)";
     case Pattern::MapThatDownloads:
         return "data, _ = cl.enqueue_map_buffer(queue, buffer, cl.map_flags.WRITE_INVALIDATE_REGION,\n"
                "                                offset, shape, dtype)";
@@ -97,7 +97,9 @@ const char* inPython(Pattern pattern)
         return "cl.enqueue_copy(queue, inputs_buffer, numpy.stack(inputs))\n"
                "kernel(queue, (work_items, len(inputs)), local, *buffers)  # get_global_id(1) is the item\n"
                "cl.enqueue_copy(queue, results, results_buffer)";
-    case Pattern::ShortLaunches: return "kernel(queue, (items, pieces), None, buffer)  # get_global_id(1) is the piece";
+    case Pattern::ShortLaunches:
+        return "# only for separate pieces; get_global_id(1) is the piece, and picks its arguments\n"
+               "kernel(queue, (items, pieces), None, buffer)";
     case Pattern::NarrowLaunches:
         return "kernel(queue, (count,), None, buffer)  # one work-item for each element, in place of a loop";
     case Pattern::SmallGroups: return "kernel(queue, shape, None, buffer)  # None lets the driver choose";
@@ -162,7 +164,7 @@ const char* inCpp(Pattern pattern)
     case Pattern::ScalarReads: return "next.setArg(0, valueBuffer); // in place of the value";
     case Pattern::RepeatedUpload:
         return "if (std::exchange(tableChanged, false)) // or is another part, or goes elsewhere\n"
-               "    queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, size, table);";
+               "    queue.enqueueWriteBuffer(buffer, CL_TRUE, offset, size, table);";
     case Pattern::RepeatInNewBuffer:
         return "cl::Buffer buffer(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, size, table);\n"
                "for (int step = 0; step < steps; ++step)\n"
@@ -175,26 +177,26 @@ const char* inCpp(Pattern pattern)
     case Pattern::MapThatUploads:
         return "const void* data = queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ, offset, size);";
     case Pattern::RoundTrip:
-        return "if (hostHasMadeOrChangedIt)\n"
-               "    queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, size, data);\n"
+        return "if (!bufferHoldsThisData) // at first, after other data, or after the host changed it\n"
+               "    queue.enqueueWriteBuffer(buffer, CL_TRUE, offset, size, data);\n"
                "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
-               "if (hostWillReadOrChangeIt)\n"
-               "    queue.enqueueReadBuffer(buffer, CL_TRUE, 0, size, data);";
+               "if (hostWillUseOrUploadIt)\n"
+               "    queue.enqueueReadBuffer(buffer, CL_TRUE, offset, size, data);";
     case Pattern::CopyThroughHost:
-        return "if (hostHasMadeOrChangedIt)\n"
-               "    queue.enqueueWriteBuffer(to, CL_TRUE, toOffset, size, data);\n"
-               "else\n"
+        return "if (fromHoldsThisData) // not at first, after other data, or after the host changed it\n"
                "    queue.enqueueCopyBuffer(from, to, fromOffset, toOffset, size);\n"
+               "else\n"
+               "    queue.enqueueWriteBuffer(to, CL_TRUE, toOffset, size, data);\n"
                "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
-               "if (hostWillReadOrChangeIt)\n"
+               "if (hostWillUseOrUploadIt)\n"
                "    queue.enqueueReadBuffer(from, CL_TRUE, fromOffset, size, data);";
     case Pattern::UnseenDownload:
         return "for (int step = 0; step < steps; ++step)\n"
                "    queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
-               "queue.enqueueReadBuffer(buffer, CL_TRUE, 0, size, data); // once";
+               "queue.enqueueReadBuffer(buffer, CL_TRUE, offset, size, data); // once";
     case Pattern::UnreadUpload:
         return "if (needed)\n"
-               "    queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, size, data);";
+               "    queue.enqueueWriteBuffer(buffer, CL_TRUE, offset, size, data);";
     case Pattern::MapThatDownloads:
         return "void* data = queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, offset, size);";
     case Pattern::WaitAfterLaunch:
@@ -230,7 +232,7 @@ const char* inCpp(Pattern pattern)
                "queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(workItems, items), local);\n"
                "queue.enqueueReadBuffer(out, CL_TRUE, 0, items * outSize, results);";
     case Pattern::ShortLaunches:
-        return "// get_global_id(1) is the piece\n"
+        return "// only for separate pieces; get_global_id(1) is the piece, and picks its arguments\n"
                "queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(items, pieces));";
     case Pattern::NarrowLaunches:
         return "// one work-item for each element, in place of a loop\n"

@@ -4,26 +4,36 @@
 namespace clscope::trace {
 namespace {
 
-/// Of one line.
-struct Repeats {
-    std::set<std::tuple<Index, Index, Bytes>> targets; ///< that hold the data already: release, memory and offset
-    std::vector<Index> inNewBuffers;                   ///< calls
-};
+using Places = std::map<std::pair<Index, Needless::Why>, Habit>;
 
-void addInPlace(const Facts& facts, Habit& habit, Repeats& line, const Needless& one)
+void addInPlace(const Facts& facts, Habit& habit, const Needless& one)
 {
     habit.pattern = Pattern::RepeatedUpload;
-    auto& targets = line.targets;
-    targets.erase(targets.begin(), targets.lower_bound({one.call, 0, 0}));
-    targets.emplace(facts.trace.memories[one.memory].released, one.memory, facts.moveAt(one.call).target.offset);
-    habit.mostAtOnce = std::max<std::uint64_t>(habit.mostAtOnce, targets.size());
     habit.relatedCall = facts.trace.calls[one.origin].site == facts.trace.calls[one.call].site ? none : one.origin;
 }
 
-void addInNewBuffer(const Facts& facts, Habit& habit, Repeats& line, const Needless& one)
+/// A line in a helper also fills places that never repeat, and one flag would starve those.
+void countTargets(const Facts& facts, Places& places)
+{
+    std::map<Index, std::set<std::tuple<Index, Index, Bytes>>> lines; // by site: release, memory and offset
+    forEachStep(facts.trace, facts.summary.span, [&](const Step& step) {
+        const auto place = places.find({Index{step.call.site}, Needless::Why::AlreadyThere});
+        if (place == places.end() || !step.work.crossesTheLink() || !step.command.moves)
+            return;
+        const auto& target = facts.moveAt(step.command.call).target;
+        if (target.memory == none)
+            return;
+        auto& targets = lines[step.call.site];
+        targets.erase(targets.begin(), targets.lower_bound({step.command.call, 0, 0}));
+        targets.emplace(facts.trace.memories[target.memory].released, target.memory, target.offset);
+        place->second.mostAtOnce = std::max<std::uint64_t>(place->second.mostAtOnce, targets.size());
+    });
+}
+
+/// `calls` are its line's so far.
+void addInNewBuffer(const Facts& facts, Habit& habit, std::vector<Index>& calls, const Needless& one)
 {
     const auto& memory = facts.trace.memories[one.memory];
-    auto& calls = line.inNewBuffers;
     habit.pattern = Pattern::RepeatInNewBuffer;
     facts.reuse(habit, memory);
     calls.push_back(one.call);
@@ -38,8 +48,8 @@ void addInNewBuffer(const Facts& facts, Habit& habit, Repeats& line, const Needl
 Habits repeatedUpload(Facts& facts)
 {
     using enum Needless::Why;
-    std::map<std::pair<Index, Needless::Why>, Habit> places;
-    std::map<Index, Repeats> lines;
+    Places places;
+    std::map<Index, std::vector<Index>> inNewBuffers; // by site
     for (const auto& one : facts.flow.needless) {
         if ((one.why != AlreadyThere && one.why != InAnotherBuffer) || !facts.covers(one.call))
             continue;
@@ -50,8 +60,13 @@ Habits repeatedUpload(Facts& facts)
         habit.besideRestores |= one.besideRestores;
         habit.restsOnConst |= facts.trace.memories[one.memory].restsOnConst;
         facts.leaveOut(habit, one.call);
-        (one.why == AlreadyThere ? addInPlace : addInNewBuffer)(facts, habit, lines[site], one);
+        if (one.why == AlreadyThere)
+            addInPlace(facts, habit, one);
+        else
+            addInNewBuffer(facts, habit, inNewBuffers[site], one);
     }
+    if (!places.empty())
+        countTargets(facts, places);
     return provenAmong(places);
 }
 

@@ -35,15 +35,28 @@ struct Origins {
     std::size_t read = 0;
 };
 
+/// Those whose memory an upload sends that is not just a round trip.
+std::set<Index> downloadsThatFeedOthers(const DataFlow& flow)
+{
+    std::set<Index> downloads;
+    for (const auto& [upload, download] : flow.feedback)
+        if (!flow.needlessAt(upload))
+            downloads.insert(download);
+    return downloads;
+}
+
 /// The host may look at the data in between, and then the download stays.
-void dropDownloads(Habit& habit, const Origins& origins)
+void dropDownloads(Habit& habit, const Origins& origins, const std::set<Index>& needed)
 {
     habit.hostReads = 2 * origins.read > origins.downloads.size();
     for (const auto& [call, keepsWait] : origins.downloads)
-        habit.edit.apply(Change{.removes = true,
-                                .keepsWait = keepsWait,
-                                .likelihood = habit.hostReads ? Likelihood::Unlikely : Likelihood::Doubtful},
-                         call);
+        if (needed.contains(call))
+            ++habit.downloadsThatStay;
+        else
+            habit.edit.apply(Change{.removes = true,
+                                    .keepsWait = keepsWait,
+                                    .likelihood = habit.hostReads ? Likelihood::Unlikely : Likelihood::Doubtful},
+                             call);
 }
 
 /// A rectangle's or an image's hashes are of its place too.
@@ -101,12 +114,12 @@ Habits roundTrip(Facts& facts)
         read += seemsToBeRead(facts, one.origin, one.call);
         habit.freesMemory |= facts.trace.memories[facts.moveAt(one.origin).source.memory].released < one.call;
     }
+    const auto needed = places.empty() ? std::set<Index>() : downloadsThatFeedOthers(facts.flow);
     for (auto& [site, habit] : places) {
-        // In memory that the host shares, a copy takes as long as the upload. Only swapping the buffers would save
-        // that.
+        // In memory that the host shares, a copy takes as long as the upload, and only a swap saves that.
         if (habit.pattern == Pattern::CopyThroughHost && facts.deviceAt(habit.relatedCall).sharesHostMemory)
             habit.edit.makeDoubtful();
-        dropDownloads(habit, origins[site]);
+        dropDownloads(habit, origins[site], needed);
     }
     auto habits = provenAmong(places);
     std::ranges::move(mapsThatUpload(facts), std::back_inserter(habits));

@@ -93,6 +93,7 @@ struct Habit {
     double secondsOfLine = 0; ///< that it points at, if it spans several
     std::uint64_t waitsThatStay = 0;
     std::uint64_t relatedWaitsThatStay = 0;
+    std::uint64_t downloadsThatStay = 0;
     std::uint64_t mostAtOnce = 0;   ///< of its buffers, contents or places that each need their own fix
     std::set<Index> stacksThatStay; ///< of its waits
     bool spansLines = false;

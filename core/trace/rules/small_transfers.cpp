@@ -12,16 +12,42 @@ struct Piece {
     double cost;
 };
 
+const Range& placeOf(const Facts& facts, const Piece& piece)
+{
+    const auto& move = facts.moveAt(piece.call);
+    return facts.workAt(piece.call).direction == Direction::Upload ? move.target : move.source;
+}
+
+std::vector<Piece> byPlace(const Facts& facts, std::vector<Piece> pieces)
+{
+    std::ranges::sort(pieces, {}, [&](const Piece& piece) {
+        const auto& range = placeOf(facts, piece);
+        return std::tuple(range.memory, range.offset, range.size);
+    });
+    return pieces;
+}
+
 /// Where they lie on the device, in order.
 std::vector<Range> placesOf(const Facts& facts, const std::vector<Piece>& pieces)
 {
-    auto ranges = mapped(pieces, [&](const Piece& piece) {
-        const auto& move = facts.moveAt(piece.call);
-        return facts.workAt(piece.call).direction == Direction::Upload ? move.target : move.source;
-    });
-    std::ranges::sort(ranges, {},
-                      [](const Range& range) { return std::tuple(range.memory, range.offset, range.size); });
-    return ranges;
+    return mapped(byPlace(facts, pieces), [&](const Piece& piece) { return placeOf(facts, piece); });
+}
+
+/// Those that lie side by side, each in the order of its calls.
+std::vector<std::vector<Piece>> stretchesOf(const Facts& facts, const std::vector<Piece>& pieces)
+{
+    std::vector<std::vector<Piece>> stretches;
+    Range before;
+    for (const auto& piece : byPlace(facts, pieces)) {
+        const auto& range = placeOf(facts, piece);
+        if (stretches.empty() || range.memory != before.memory || range.offset != before.offset + before.size)
+            stretches.emplace_back();
+        stretches.back().push_back(piece);
+        before = range;
+    }
+    for (auto& stretch : stretches)
+        std::ranges::sort(stretch, {}, &Piece::call);
+    return stretches;
 }
 
 bool anyOverlap(const std::vector<Range>& ranges)
@@ -145,7 +171,7 @@ private:
             const auto& work = m_facts.workAt(call);
             if (pieces.size() >= shortestSeries) {
                 if (const auto places = placesOf(m_facts, pieces); canMerge(pieces, places))
-                    merge(pieces, mustKeepOrder ? Pattern::UnplacedPieces : shapeOf(places)).leavesOrder |= isCutIn;
+                    mergeSeries(pieces, mustKeepOrder ? Pattern::UnplacedPieces : shapeOf(places), isCutIn);
             } else if (pieces.size() == 1 && work.direction == Direction::Download && work.bytes <= scalarTransfer &&
                        work.blocking) {
                 addScalarRead(call, cost);
@@ -167,6 +193,22 @@ private:
         }
         habit.relatedCall = call;
         habit.all.add(call, cost, m_facts.workAt(call).bytes);
+    }
+
+    /// Several whole arrays, or a ring that wraps, are a few blocks and need no kernel to scatter them.
+    void mergeSeries(const std::vector<Piece>& pieces, Pattern shape, bool isCutIn)
+    {
+        const auto stretches =
+            shape == Pattern::ScatteredPieces ? stretchesOf(m_facts, pieces) : std::vector<std::vector<Piece>>();
+        if (stretches.empty() || stretches.size() * shortestSeries > pieces.size()) {
+            merge(pieces, shape).leavesOrder |= isCutIn;
+            return;
+        }
+        for (const auto& stretch : stretches) {
+            auto& habit = merge(stretch, Pattern::AdjacentPieces);
+            habit.leavesOrder |= isCutIn;
+            habit.mostAtOnce = std::max<std::uint64_t>(habit.mostAtOnce, stretches.size());
+        }
     }
 
     Habit& merge(const std::vector<Piece>& pieces, Pattern shape)

@@ -75,13 +75,14 @@ Snippet snippetForSeveral(Pattern pattern)
                 "def program_for(context, source, options):\n"
                 "    return cl.Program(context, source).build(options)"};
     case Pattern::RepeatedUpload:
-        return {"if (changed[place]) { /* set each place's flag when its data changes */\n"
+        return {"if (changed[place]) { /* set at first, and when either side changes that place's data */\n"
                 "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, size, table, 0, NULL, NULL);\n"
                 "    changed[place] = 0;\n"
                 "}",
-                "if (std::exchange(changed[place], false)) // set each place's flag when its data changes\n"
+                "if (std::exchange(changed[place], false)) // set at first, and when either side changes that place's "
+                "data\n"
                 "    queue.enqueueWriteBuffer(buffer, CL_TRUE, offset, size, table);",
-                "if changed[place]:  # set each place's flag when its data changes\n"
+                "if changed[place]:  # set at first, and when either side changes that place's data\n"
                 "    cl.enqueue_copy(queue, buffer, table, dst_offset=offset)\n"
                 "    changed[place] = False"};
     case Pattern::RepeatInNewBuffer:
@@ -144,13 +145,26 @@ public:
                               "piece.flat = block[$:][:piece.nbytes].view(piece.dtype)"};
         const auto each = comment(isUpload ? "in place of each upload" : "in place of each download") + '\n' +
                           replaced((*this)(isUpload ? gather : scatter), "$", (*this)(placeOfAPiece(pattern)));
-        const auto all =
-            comment(formatted("once, {}; {}", isUpload ? "after the last" : "before the first",
-                              pattern == Pattern::ScatteredPieces
-                                  ? (isUpload ? "then unpack it on the device" : "pack it on the device first")
-                                  : "first is the lowest offset")) +
-            '\n' + replaced((*this)(transferOfPieces(pattern, isUpload)), "$", isUpload ? "Write" : "Read");
-        return isUpload ? each + '\n' + all : all + '\n' + each;
+        const auto* when = isUpload ? "after its last piece" : "before its first piece";
+        const auto all = comment(pattern != Pattern::ScatteredPieces
+                                     ? formatted("once for each {}, {}; first is its lowest offset",
+                                                 pattern == Pattern::Rows ? "rectangle" : "stretch without a gap", when)
+                                 : isUpload ? "once, after the last piece; then unpack it on the device"
+                                            : "once, before the first piece; pack it on the device first") +
+                         '\n' +
+                         replaced((*this)(transferOfPieces(pattern, isUpload)), "$", isUpload ? "Write" : "Read");
+        return (*this)({"char* block = malloc(total); /* once */\n",
+                        "std::vector<char> bytes(total);\nchar* block = bytes.data();\n",
+                        "block = numpy.empty(total, numpy.uint8)\n"}) +
+               (isUpload ? each + '\n' + all : all + '\n' + each);
+    }
+
+    std::string barrier() const
+    {
+        return comment("in place of each command that goes, with its wait list and its event") + '\n' +
+               (*this)({"clEnqueueBarrierWithWaitList(queue, wait_count, wait_list, &event);",
+                        "queue.enqueueBarrierWithWaitList(&waitList, &event);",
+                        "event = cl.enqueue_barrier(queue, wait_for=wait_list)"});
     }
 
     std::string remedy(const Facts& facts, const Habit& habit) const
@@ -183,6 +197,8 @@ std::string snippetFor(const Facts& facts, const Habit& habit, Language language
                                       : "";
     const Writer write(language);
     auto code = write.remedy(facts, habit);
+    if (!code.empty() && ordersByEvents(facts, habit))
+        code += '\n' + write.barrier();
     if (code.empty() || habit.waitsThatStay + habit.relatedWaitsThatStay == 0)
         return code;
     if (isOfPieces(habit.pattern))

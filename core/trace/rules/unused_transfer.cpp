@@ -32,6 +32,8 @@ void addRepeatedDownloads(const Facts& facts, Habits& habits)
             habit.restsOnConst |= facts.trace.memories[one.memory].restsOnConst;
             facts.leaveOut(habit, one.call);
         }
+    for (auto& [site, habit] : places) // the host may have to restore its copy, which takes about as long
+        habit.edit.makeDoubtful();
     std::ranges::move(provenAmong(places, Pattern::RepeatedDownload), std::back_inserter(habits));
 }
 

@@ -36,8 +36,8 @@ std::string loopOf(const Trace& trace, const Instances& all)
     if (all.count < 2 || !caller || stacks.top(caller).file.empty())
         return {};
     if (const auto loop = loopPartOf(trace, all.call); loop && loop != own)
-        return formatted(" The loop is in {}, and gets there from {}.", stacks.top(loop).name(),
-                         stacks.top(loop).label());
+        return formatted(" The loop is in {}{}, and gets there from {}.", stacks.top(loop).name(),
+                         stacks.ownPart(stacks.below(loop)) ? " or in a caller of it" : "", stacks.top(loop).label());
     return trace.sites[trace.calls[all.call].site].callers.size() > 1
                ? ""
                : formatted(" That is in {}, which is called from {}.", stacks.top(own).name(),

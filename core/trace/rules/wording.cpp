@@ -132,8 +132,9 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
     switch (habit.pattern) {
     case Pattern::FailedCall: return failureText(trace, habit);
     case Pattern::RepeatedBuild:
-        return formatted("{} at {} compile{} a source that was already built with the same options.",
-                         many(all.count, "build"), where, all.count == 1 ? "s" : "");
+        return formatted("{} at {} {} of a {} that was already built with the same options.", many(all.count, "build"),
+                         where, all.count == 1 ? "is" : "are",
+                         trace.programs[call.program()].source ? "source" : "binary");
     case Pattern::SlowBuilds: return buildsText(facts, habit);
     case Pattern::UnusedBuild:
         return formatted("{} of the {}, as at {}, gave a program that never had a kernel launched.", all.count,

@@ -22,6 +22,8 @@ std::string snippetFor(const Facts& facts, const Habit& habit, Language language
 std::string adviceIn(Language language, std::string advice);
 /// What following this habit's remedy must keep, in sentences that each start with a space.
 std::string conditionsOf(const Facts& facts, const Habit& habit);
+/// Whether an event of a command that goes, or its wait list, orders what its queue would not.
+bool ordersByEvents(const Facts& facts, const Habit& habit);
 /// All of a finding but its saving.
 Finding findingOf(const Facts& facts, const Habit& habit);
 

@@ -29,6 +29,27 @@ std::function<void()> launcherInNewContext()
     return [=] { launch(kernel, nullptr, 1, itsQueue), clFinish(itsQueue); };
 }
 
+void launchFromBinary(cl_mem data)
+{
+    static const auto binary = [] {
+        cl_program program = nullptr;
+        std::size_t size = 0;
+        clGetKernelInfo(kernelOf("kernel void k(global int* a) { ++*a; }"), CL_KERNEL_PROGRAM, sizeof(cl_program),
+                        &program, nullptr);
+        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr);
+        std::vector<unsigned char> made(size);
+        auto* first = made.data();
+        clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof first, &first, nullptr);
+        return made;
+    }();
+    const auto* first = binary.data();
+    const auto size = binary.size();
+    auto* program = clCreateProgramWithBinary(context, 1, &device, &size, &first, nullptr, nullptr);
+    clBuildProgram(program, 1, &device, "", nullptr, nullptr);
+    auto* kernel = clCreateKernel(program, "k", nullptr);
+    clSetKernelArg(kernel, 0, sizeof(cl_mem), &data), launch(kernel, nullptr, 1);
+}
+
 } // namespace
 
 Scenes scenesOfObjects(cl_mem data, cl_mem table)
@@ -44,6 +65,7 @@ Scenes scenesOfObjects(cl_mem data, cl_mem table)
                  if (auto* kernel = i < 4 ? kernelOf("kernel void k() {}") : nullptr; kernel && i > 0)
                      launch(kernel, nullptr, 1);
              }},
+            {"binary-again", [=](int i) { i < 4 ? launchFromBinary(data) : void(); }},
             {"long-options", [=](int i) { i < 4 ? buildWithLongOptions(std::min(i, 2), data) : void(); }},
             {"filled-scratch",
              [=](int) {
