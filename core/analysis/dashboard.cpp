@@ -119,7 +119,8 @@ std::string warningAbout(const Run& run, const Device& device, const Group& curv
         return "The link ran below its best.";
     if (hasNote(tile.series->notes, note::disturbed))
         return "Disturbed: it drifted by over a quarter.";
-    return isUnsteady(*headlineIn(run, *tile.series)) ? "Unsteady: its passes differ widely." : "";
+    const auto unsteady = static_cast<std::size_t>(std::ranges::count_if(tile.series->points, isUnsteady));
+    return unsteady > 0 ? formatted("{} of {} unsteady.", unsteady, counted(tile.series->points.size(), "point")) : "";
 }
 
 /// The advice for the largest size that the plain route reached, in a sentence.

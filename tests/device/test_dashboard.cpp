@@ -70,6 +70,17 @@ private Q_SLOTS:
         QVERIFY(!tiles[0].share && !tiles[0].warning.empty());
     }
 
+    void aTileCountsItsUnsteadyPoints()
+    {
+        auto run = onLink("32.0 GT/s PCIe", 16);
+        QCOMPARE(dashboardOf(run, run.devices[0])[0].warning, "");
+        auto& point = run.series[1].points[2];
+        point.seconds[0][0] *= 4;
+        summarise(run.series[1], point);
+        QCOMPARE(dashboardOf(run, run.devices[0])[0].warning, "1 of 9 points unsteady.");
+        QCOMPARE(pointsTable({std::make_shared<Run>(run)}).rows.at(9 + 2).at(11), "unsteady");
+    }
+
     void aRouteThatFailedGivesAWarningAndNoHeadline()
     {
         auto run = onLink("32.0 GT/s PCIe", 16);

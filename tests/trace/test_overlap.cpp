@@ -41,6 +41,34 @@ private Q_SLOTS:
         VERIFY_NEAR(savingOf(profile, "idle-device"), 49 * 2e-3);
     }
 
+    void aHostThatOnlyAtTimesChangesTheResultStillNeedsIt()
+    {
+        for (const bool edits : {false, true}) {
+            MadeUpTrace run;
+            run.buffer(MiB);
+            run.repeat(50, [&, round = Word{0}](MadeUpTrace& it) mutable {
+                ++round;
+                it.transfer(Direction::Upload, it.whole(0), 100 * us, edits && round % 10 == 0 ? 99 : round);
+                it.writes(0, 2 * ms), it.transfer(Direction::Download, it.whole(0), 100 * us, round + 1);
+                it.compute(2 * ms);
+            });
+            QCOMPARE(contains(habitsIn(run.profile()), "idle-device"), !edits);
+        }
+    }
+
+    void framesBetweenOnesThatSendResultsBackCannotRunAhead()
+    {
+        for (const bool restores : {false, true}) {
+            MadeUpTrace run;
+            run.repeat(200, [&, round = 0](MadeUpTrace& it) mutable {
+                it.upload(16 * MiB, 400 * us, Route::PinnedDirect);
+                it.trace->moves.back().host <<= !restores || ++round % 2;
+                it.launch(300 * us), it.transfer(Direction::Download, {.size = MiB}, 100 * us);
+            });
+            QCOMPARE(contains(habitsIn(run.profile(curves)), "no-overlap"), !restores);
+        }
+    }
+
     void overlapIsAdvisedOnlyWhereItWasMeasured()
     {
         MadeUpTrace run;

@@ -177,7 +177,7 @@ private Q_SLOTS:
 
     void aBindingsWorkGoesWithItsCommand()
     {
-        const auto savingAfter = [](const Frame& callee) {
+        const auto profileWith = [](const Frame& callee) {
             MadeUpTrace run;
             auto& trace = *run.trace;
             const auto stack = stackOf(trace.stacks, {{"app.cpp", 41, "<module>", pythonModule}, callee});
@@ -189,13 +189,16 @@ private Q_SLOTS:
                 it.at(1).waitFor(it.transfer(Direction::Upload, it.whole(0), 2 * ms, 7));
                 it.at(2).reads(0, 10 * us), it.finish();
             });
-            return savingOf(run.profile(), "repeated-upload");
+            return run.profile();
         };
         // Each repeat spares its call and the binding's wait for it. The last has no gap after it to shorten.
         const double calls = 99 * (2.002e-3 + 10e-6);
-        VERIFY_NEAR(savingAfter({"/lib/python3/dist-packages/numpy/core.py", 9, "sum", pythonModule}), calls);
-        VERIFY_NEAR(savingAfter({"/lib/python3/dist-packages/pyopencl/__init__.py", 9, "enqueue_copy", pythonModule}),
-                    calls + 98e-3);
+        const auto inNumpy = profileWith({"/lib/python3/dist-packages/numpy/core.py", 9, "sum", pythonModule});
+        const auto inBinding =
+            profileWith({"/lib/python3/dist-packages/pyopencl/__init__.py", 9, "enqueue_copy", pythonModule});
+        VERIFY_NEAR(savingOf(inNumpy, "repeated-upload"), calls);
+        VERIFY_NEAR(savingOf(inBinding, "repeated-upload"), calls + 98e-3);
+        QVERIFY(contains(habitsIn(inNumpy), "host-work") && !contains(habitsIn(inBinding), "host-work"));
     }
 
     void workThatSeveralThreadsWaitForCountsOnce()

@@ -142,6 +142,18 @@ private Q_SLOTS:
         }
     }
 
+    void aPoolThatThreadsWouldShareNeedsALock()
+    {
+        for (const Index threads : {1, 2}) {
+            const auto finding = findingOf("buffer-churn", [&](MadeUpTrace& it, Word round) {
+                const auto fresh = it.on(round > 100 ? threads - 1 : 0, 0).buffer(MiB, ms);
+                it.writes(fresh, 20 * us), it.release(fresh, ms);
+            });
+            QCOMPARE(has(finding.snippet, "under a lock"), threads == 2);
+            QCOMPARE(has(finding.fix, "Several threads"), threads == 2);
+        }
+    }
+
     void theCallerWhoseWaitsMustStayIsNamed()
     {
         MadeUpTrace run;
@@ -160,6 +172,7 @@ private Q_SLOTS:
         });
         const auto finding = findingIn(run.profile(madeUpCurves()), "finish-per-launch");
         VERIFY_CONTAINS(finding.fix, "Those all come from app.cpp:11.");
+        VERIFY_CONTAINS(finding.text, "These reach app.cpp:41 from app.cpp:8 (300 calls).");
         QVERIFY(finding.snippet.starts_with("if (wait_is_needed)"));
     }
 };

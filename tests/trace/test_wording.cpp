@@ -25,6 +25,17 @@ private Q_SLOTS:
                         "40 launches of blur from several places, above all app.cpp:42, take 40.0 ms");
     }
 
+    void launchesSideBySideCountOnceInTheRun()
+    {
+        MadeUpTrace run;
+        run.repeat(10, [](MadeUpTrace& it) {
+            it.on(0, 0).launch(10 * ms), it.engines.clear(), it.on(0, 1).launch(10 * ms);
+            it.finish(), it.compute(10 * ms);
+        });
+        VERIFY_CONTAINS(findingIn(run.profile(), "slow-kernel").text,
+                        "take 200 ms, partly side by side, and so 50% of the run");
+    }
+
     void aRoundTripBelongsToItsLoop()
     {
         MadeUpTrace run;

@@ -170,6 +170,25 @@ bool addsAWait(Pattern pattern)
 
 } // namespace
 
+bool needsStateForEachThread(const Facts& facts, const Habit& habit)
+{
+    using enum Pattern;
+    const auto& trace = facts.trace;
+    const auto& typical = trace.calls[habit.all.call];
+    const auto processOf = [&](const Call& call) {
+        return trace.threads[static_cast<std::size_t>(call.thread)].process;
+    };
+    const bool keepsState =
+        isOfPieces(habit.pattern) ||
+        contains(std::array{RepeatedBuild, UnusedBuild, RepeatedUpload, RepeatInNewBuffer, RepeatedDownload, RoundTrip,
+                            CopyThroughHost, BufferChurn, FilledBufferChurn},
+                 habit.pattern);
+    return keepsState && std::ranges::any_of(habit.edit.marks(), [&](const auto& mark) {
+               const auto& call = trace.calls[mark.first];
+               return call.thread != typical.thread && processOf(call) == processOf(typical);
+           });
+}
+
 bool ordersByEvents(const Facts& facts, const Habit& habit)
 {
     const auto& trace = facts.trace;
@@ -193,6 +212,9 @@ std::string conditionsOf(const Facts& facts, const Habit& habit)
     if (habit.relatedWaitsThatStay > 0)
         text += formatted(" The download also serves as {} for earlier commands, so leave a clFinish in its place.",
                           many(habit.relatedWaitsThatStay, "wait"));
+    if (needsStateForEachThread(facts, habit))
+        text += " Several threads make these calls. Give each its own of whatever the fix keeps, or guard that with a "
+                "lock.";
     if (ordersByEvents(facts, habit))
         text += " Events order some of these commands with other work. Keep that order: a barrier with the same wait "
                 "list and event can stand in for a command that goes.";

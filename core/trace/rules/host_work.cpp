@@ -75,14 +75,8 @@ public:
     /// Several threads may work at once, or wait for the same work. That time passes only once.
     void measureIdleness()
     {
-        for (std::size_t kind = 0; kind < KindCount; ++kind) {
-            std::ranges::sort(m_idle[kind], {}, &Span::from);
-            Time covered = -never;
-            for (const auto& [from, to] : m_idle[kind]) {
-                habits[kind].relatedSeconds += inSeconds(std::max<Time>(0, to - std::max(from, covered)));
-                covered = std::max(covered, to);
-            }
-        }
+        for (std::size_t kind = 0; kind < KindCount; ++kind)
+            habits[kind].relatedSeconds = inSeconds(lengthOfUnion(std::move(m_idle[kind])));
     }
 
     Span loops{never, 0};
@@ -100,6 +94,8 @@ private:
 
     Kind kindOf(const Sample& sample, const Call& call) const
     {
+        if (m_trace.stacks.isInBinding(sample.stack)) // that goes with its commands, and cannot be made faster
+            return KindCount;
         if (isInLoops(call))
             return sample.state == HostState::Computing     ? InLoops
                    : sample.state == HostState::InputOutput ? Reading

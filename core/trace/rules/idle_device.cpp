@@ -35,9 +35,19 @@ Index deviceAwaited(const Trace& trace, const Call& call)
                                                           : none;
 }
 
+/// Those that at times send back a result which the host has changed. What it does to find that out, it always does.
+std::set<Index> sitesThatEditResults(const Facts& facts)
+{
+    std::set<Index> sites;
+    for (const auto& [upload, download] : facts.flow.feedback)
+        if (!facts.workAt(download).mapsToWrite && !facts.flow.needlessAt(upload))
+            sites.insert(facts.trace.calls[upload].site);
+    return sites;
+}
+
 /// Whether the host has changed what it downloaded after its last launch, and sends it back for the next kernel. That
 /// work cannot begin before the wait.
-bool worksOnTheResult(const Facts& facts, const HostTurn& turn, Index next)
+bool worksOnTheResult(const Facts& facts, const std::set<Index>& editingSites, const HostTurn& turn, Index next)
 {
     const auto& trace = facts.trace;
     const auto& feedback = facts.flow.feedback;
@@ -47,7 +57,7 @@ bool worksOnTheResult(const Facts& facts, const HostTurn& turn, Index next)
             if (trace.calls[next].hasCommand() && facts.workAt(next).kind == WorkKind::Kernel)
                 return false;
         if (one->download >= turn.resultsFrom && one->download <= turn.wait &&
-            !facts.workAt(one->download).mapsToWrite && !facts.flow.needlessAt(one->upload))
+            !facts.workAt(one->download).mapsToWrite && editingSites.contains(trace.calls[one->upload].site))
             return true;
     }
     return false;
@@ -77,6 +87,7 @@ Habits idleDevice(Facts& facts)
     std::vector<Index> lastCalls(trace.threads.size(), none);
     std::vector<Time> busyUntil(trace.devices.size());
     std::map<SiteOnDevice, Habit> places;
+    const auto editingSites = sitesThatEditResults(facts);
     for (const auto& call : facts.calls()) {
         const auto index = trace.indexOf(call);
         if (facts.graph.isNested[index])
@@ -94,7 +105,7 @@ Habits idleDevice(Facts& facts)
             const auto& command = trace.commandOf(call);
             const auto device = trace.deviceIndexOf(command);
             if (auto& turn = own[device]; turn.wait != none) {
-                if (turn.length >= shortestIdleness && !worksOnTheResult(facts, turn, index))
+                if (turn.length >= shortestIdleness && !worksOnTheResult(facts, editingSites, turn, index))
                     hide(facts, places[facts.placeOf(call, command)], turn, index);
                 turn = {turn.resultsFrom};
             }

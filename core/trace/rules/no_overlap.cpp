@@ -23,6 +23,7 @@ struct LoopFrame {
 struct Loop {
     LoopFrame underway;
     std::array<Index, laneCount> starts{}; ///< the first calls of the frames that it would run beside, and its own
+    std::size_t framesThatGoBack = 0;
 };
 
 /// Whether a frame may read, on the device, what a frame of another lane has left there. Any kernel may read what it
@@ -167,6 +168,7 @@ Habits noOverlap(Facts& facts)
     std::vector<Time> busyUntil(trace.devices.size());
     std::vector<double> overlapped(trace.devices.size());
     const auto end = [&](Loop& loop) {
+        loop.framesThatGoBack += loop.underway.goesBack;
         if (auto ended = std::exchange(loop.underway, {});
             ended.transfer != none && ended.seconds[1] > 0 && !ended.goesBack)
             loops[facts.roleOf(facts.commandAt(ended.transfer))].push_back(std::move(ended));
@@ -216,9 +218,15 @@ Habits noOverlap(Facts& facts)
             inSeconds(std::clamp<Time>(busyUntil[device] - command.start, 0, command.span().length()));
         busyUntil[device] = std::max<Time>(busyUntil[device], command.end);
     }
-    for (auto& [device, frames] : loops) // each thread's frames take turns on queues of its own
-        std::ranges::stable_sort(frames, {},
-                                 [&](const LoopFrame& one) { return Time{trace.calls[one.transfer].thread}; });
+    const auto threadOf = [&](const LoopFrame& one) {
+        return static_cast<std::size_t>(trace.calls[one.transfer].thread);
+    };
+    for (auto& [device, frames] : loops) {
+        // Where frames keep uploading earlier results, the ones in between cannot run ahead either.
+        std::erase_if(frames,
+                      [&](const LoopFrame& one) { return threads[threadOf(one)].framesThatGoBack > laneCount; });
+        std::ranges::stable_sort(frames, {}, threadOf); // each thread's frames take turns on queues of its own
+    }
     Habits habits;
     for (const auto& [device, frames] : loops)
         if (overlapped[device] < hideableSeconds(frames) / 4)

@@ -20,7 +20,8 @@ Remedy remedyFor(Pattern pattern)
                 "if (!program) {\n"
                 "    program = clCreateProgramWithSource(context, 1, &source, NULL, &error);\n"
                 "    clBuildProgram(program, 1, &device, options, NULL, NULL);\n"
-                "}"};
+                "}\n"
+                "clRetainProgram(program); /* if each use releases it */"};
     case Pattern::SlowBuilds:
         return {"build-time", "Building from source takes much of the run",
                 "Trace it again, in case a cache was cold. If this stays, save each program's binary, keyed by source, "

@@ -35,13 +35,16 @@ struct Origins {
     std::size_t read = 0;
 };
 
-/// Those whose memory an upload sends that is not just a round trip.
-std::set<Index> downloadsThatFeedOthers(const DataFlow& flow)
+/// Those whose data an upload sends that must stay. Their address alone may have become another array's.
+std::set<Index> downloadsThatFeedOthers(const Facts& facts)
 {
     std::set<Index> downloads;
-    for (const auto& [upload, download] : flow.feedback)
-        if (!flow.needlessAt(upload))
+    for (const auto& [upload, download] : facts.flow.feedback) {
+        const auto& call = facts.trace.calls[upload];
+        const auto& sent = call.hasCommand() ? facts.moveAt(upload).hashes : facts.trace.memories[call.memory()].hashes;
+        if (!facts.flow.needlessAt(upload) && !sent.differFrom(facts.moveAt(download).hashes))
             downloads.insert(download);
+    }
     return downloads;
 }
 
@@ -114,7 +117,7 @@ Habits roundTrip(Facts& facts)
         read += seemsToBeRead(facts, one.origin, one.call);
         habit.freesMemory |= facts.trace.memories[facts.moveAt(one.origin).source.memory].released < one.call;
     }
-    const auto needed = places.empty() ? std::set<Index>() : downloadsThatFeedOthers(facts.flow);
+    const auto needed = places.empty() ? std::set<Index>() : downloadsThatFeedOthers(facts);
     for (auto& [site, habit] : places) {
         // In memory that the host shares, a copy takes as long as the upload, and only a swap saves that.
         if (habit.pattern == Pattern::CopyThroughHost && facts.deviceAt(habit.relatedCall).sharesHostMemory)

@@ -2,6 +2,18 @@
 
 namespace clscope::trace {
 
+Time lengthOfUnion(std::vector<Span> spans)
+{
+    std::ranges::sort(spans, {}, &Span::from);
+    Time length = 0;
+    Time covered = -never;
+    for (const auto& [from, to] : spans) {
+        length += std::max<Time>(0, to - std::max(from, covered));
+        covered = std::max(covered, to);
+    }
+    return length;
+}
+
 bool Facts::covers(Index call) const
 {
     return call != none && trace.calls[call].start >= summary.span.from && trace.calls[call].start < summary.span.to;

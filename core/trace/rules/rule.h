@@ -162,6 +162,9 @@ struct Facts {
     void reuse(Habit& habit, const Memory& memory) const;
 };
 
+/// The time that at least one of them covers.
+Time lengthOfUnion(std::vector<Span> spans);
+
 inline bool isOfPieces(Pattern pattern)
 {
     return pattern >= Pattern::AdjacentPieces && pattern <= Pattern::UnplacedPieces;

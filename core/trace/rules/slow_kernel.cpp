@@ -2,6 +2,18 @@
 #include "trace/rules/rule.h"
 
 namespace clscope::trace {
+namespace {
+
+/// Launches of several queues may run at once, and that time passes only once.
+double secondsCoveredBy(const Facts& facts, const Habit& habit)
+{
+    if (facts.trace.queues.size() == 1 && !facts.trace.queues.front().outOfOrder)
+        return habit.all.seconds;
+    return inSeconds(lengthOfUnion(
+        mapped(habit.edit.marks(), [&](const auto& mark) { return facts.commandAt(mark.first).span(); })));
+}
+
+} // namespace
 
 Habits slowKernel(Facts& facts)
 {
@@ -26,6 +38,8 @@ Habits slowKernel(Facts& facts)
     for (const auto& [key, launches] : lines)
         facts.addLaunches(habits[key.first], launches);
     std::erase_if(habits, [](const Habit& one) { return one.all.count == 0; });
+    for (auto& habit : habits)
+        habit.relatedSeconds = secondsCoveredBy(facts, habit);
     return habits;
 }
 

@@ -68,7 +68,8 @@ Snippet snippetForSeveral(Pattern pattern)
                 "if (!*kept) {\n"
                 "    *kept = clCreateProgramWithSource(context, 1, &source, NULL, &error);\n"
                 "    clBuildProgram(*kept, 1, &device, options, NULL, NULL);\n"
-                "}",
+                "}\n"
+                "clRetainProgram(*kept); /* if each use releases it */",
                 "auto [kept, isNew] = programs.try_emplace({source, options}, context, source); // a std::map\n"
                 "if (isNew) kept->second.build(options);",
                 "@functools.cache\n"
@@ -88,7 +89,7 @@ Snippet snippetForSeveral(Pattern pattern)
     case Pattern::RepeatInNewBuffer:
         return {"if (!kept[which]) /* one for each table; make it anew when that changes */\n"
                 "    kept[which] = upload(table);\n"
-                "process(queue, kept[which]);",
+                "process(queue, kept[which]); /* and no longer release it */",
                 "if (!kept[which]()) // one for each table; make it anew when that changes\n"
                 "    kept[which] = upload(table);\n"
                 "process(queue, kept[which]);",
@@ -197,6 +198,8 @@ std::string snippetFor(const Facts& facts, const Habit& habit, Language language
                                       : "";
     const Writer write(language);
     auto code = write.remedy(facts, habit);
+    if (!code.empty() && needsStateForEachThread(facts, habit))
+        code = write.comment("with variables for each thread, or under a lock") + '\n' + code;
     if (!code.empty() && ordersByEvents(facts, habit))
         code += '\n' + write.barrier();
     if (code.empty() || habit.waitsThatStay + habit.relatedWaitsThatStay == 0)

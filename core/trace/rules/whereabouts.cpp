@@ -5,26 +5,58 @@
 namespace clscope::trace {
 namespace {
 
-/// For a line in a helper that several others call.
-std::string callersOf(const Facts& facts, const Call& call)
+using Callers = std::map<std::string, std::uint64_t>;
+
+/// Those of the calls like its typical one that its edit changes.
+Callers callersOfInstances(const Trace& trace, const Habit& habit)
+{
+    const auto& typical = trace.calls[habit.all.call];
+    std::map<Index, std::uint64_t> byStack;
+    for (const auto& [index, change] : habit.edit.marks())
+        if (const auto& call = trace.calls[index]; call.site == typical.site && call.function == typical.function)
+            ++byStack[trace.stackOf(index)];
+    Callers callers;
+    for (const auto& [stack, calls] : byStack)
+        for (const auto& named : trace.stacks.siteOf(stack).callers)
+            callers[named.first] += calls;
+    return callers;
+}
+
+std::uint64_t callsOf(const Callers& callers)
+{
+    std::uint64_t all = 0;
+    for (const auto& [caller, calls] : callers)
+        all += calls;
+    return all;
+}
+
+std::string busiestOf(const Callers& callers)
 {
     std::multimap<std::uint64_t, std::string, std::greater<>> busiest;
-    const auto& site = facts.trace.sites[call.site];
-    std::uint64_t all = 0;
-    for (const auto& [caller, calls] : site.callers) {
+    for (const auto& [caller, calls] : callers)
         busiest.emplace(calls, caller);
-        all += calls;
-    }
-    if (busiest.size() < 2)
-        return {};
     auto named = mapped(
         busiest, [](const auto& entry) { return formatted("{} ({})", entry.second, many(entry.first, "call")); });
     if (named.size() > mostNamed) {
         named.resize(mostNamed - 1);
         named.push_back(formatted("{} other lines", busiest.size() - named.size()));
     }
-    return formatted(" {} is reached from {}.{}", site.label(), sentenceList(named),
-                     all == facts.callsLike(call) ? "" : " Those count all of its OpenCL calls in the whole trace.");
+    return sentenceList(named);
+}
+
+/// For a line in a helper that several others call.
+std::string callersOf(const Facts& facts, const Habit& habit)
+{
+    const auto& call = facts.trace.calls[habit.all.call];
+    const auto& site = facts.trace.sites[call.site];
+    if (site.callers.size() < 2)
+        return {};
+    if (const auto own = callersOfInstances(facts.trace, habit); callsOf(own) == habit.all.count)
+        return formatted(" These reach {} from {}.", site.label(), busiestOf(own));
+    return formatted(" {} is reached from {}.{}", site.label(), busiestOf(site.callers),
+                     callsOf(site.callers) == facts.callsLike(call)
+                         ? ""
+                         : " Those count all of its OpenCL calls in the whole trace.");
 }
 
 /// For a line in a helper: where the loop is that should change.
@@ -88,8 +120,7 @@ std::string placeText(const Trace& trace, Index call)
 std::string surroundingsOf(const Facts& facts, const Habit& habit, bool withItsLoop)
 {
     const auto& trace = facts.trace;
-    return countBesideTable(facts, habit) + callersOf(facts, trace.calls[habit.all.call]) +
-           (withItsLoop ? loopOf(trace, habit.all) : "");
+    return countBesideTable(facts, habit) + callersOf(facts, habit) + (withItsLoop ? loopOf(trace, habit.all) : "");
 }
 
 std::string ranksOf(const Trace& trace, const Habit& habit)

@@ -255,8 +255,10 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
                          transfers(), placeText(trace, habit.relatedCall), each);
     case Pattern::SlowKernel:
         return formatted(
-            "{} {} {}, or {:.0f}% of the run. The saving is what making the kernel twice as fast would give.",
-            launches(), take, formatSeconds(all.seconds), std::min(100.0, 100 * all.seconds / facts.seconds));
+            "{} {} {}, {} {:.0f}% of the run. The saving is what making the kernel twice as fast would give.",
+            launches(), take, formatSeconds(all.seconds),
+            habit.relatedSeconds < 0.99 * all.seconds ? "partly side by side, and so" : "or",
+            std::min(100.0, 100 * habit.relatedSeconds / facts.seconds));
     case Pattern::HostComputes:
     case Pattern::HostReads: return hostWorkText(trace, habit);
     case Pattern::PilingBuffers:

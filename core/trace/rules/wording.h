@@ -24,6 +24,8 @@ std::string adviceIn(Language language, std::string advice);
 std::string conditionsOf(const Facts& facts, const Habit& habit);
 /// Whether an event of a command that goes, or its wait list, orders what its queue would not.
 bool ordersByEvents(const Facts& facts, const Habit& habit);
+/// Whether its fix keeps a flag, a block or an object, which several threads would share.
+bool needsStateForEachThread(const Facts& facts, const Habit& habit);
 /// All of a finding but its saving.
 Finding findingOf(const Facts& facts, const Habit& habit);
 

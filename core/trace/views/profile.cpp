@@ -125,8 +125,9 @@ std::string boundOf(const Profile& profile, const Scope& span, const Breakdown& 
         if (part.activity == Activity::Host && part.name == recorderPart)
             programs[static_cast<std::size_t>(Activity::Host)] -= part.time;
     return boundBy(largestOf(programs), profile, span, breakdown, path) +
-           (largestOf(programs) == largestOf(breakdown) ? ""
-                                                        : " The host's share is larger only by the recorder's work.");
+           (largestOf(programs) == largestOf(breakdown)
+                ? ""
+                : " The host's share is larger, but only because of the recorder's own work.");
 }
 
 std::string commandOf(const Origin& origin)
