@@ -96,6 +96,9 @@ private Q_SLOTS:
         VERIFY_CONTAINS(measured.out, "300 KiB at 30 frames a second: It");
         QCOMPARE(measured.out.find("has not been measured"), std::string::npos);
         QCOMPARE(Invocation(home, question + " --measure").out, measured.out);
+        // A newer run that timed no frames does not hide the one that did.
+        QCOMPARE(Invocation(home, "run transfer.h2d/paged-direct transfer.d2h/paged-direct --sizes 300KiB").status, 0);
+        QCOMPARE(Invocation(home, question).out, measured.out);
     }
 
     void everyRoutesSnippetCompilesAndMovesTheData()

@@ -152,6 +152,10 @@ private Q_SLOTS:
         }
         window->traces().open(home / "a.2.cltrace", home / "a.1.cltrace");
         QTRY_VERIFY_WITH_TIMEOUT(textOf("Difference").find("between two traces") != std::string::npos, 60000);
+
+        QCOMPARE(Shell(home, "clscope trace -o third.cltrace -- clinfo -l").status, 0);
+        window->open({home / "a.1.cltrace", home / "b.1.cltrace", home / "third.cltrace"});
+        VERIFY_CONTAINS(textOf("Message"), "more than two recordings");
     }
 
     void anUnclearVerdictHasAButtonThatTracesEnoughTimes()
