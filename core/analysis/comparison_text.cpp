@@ -89,7 +89,7 @@ std::string unsteadinessOf(const Comparison& comparison)
     return {};
 }
 
-/// "The new run was cancelled." Empty if all have finished.
+/// Empty if all runs have finished.
 std::string unfinishedOf(const Comparison& comparison)
 {
     for (const auto& curve : comparison.curves)

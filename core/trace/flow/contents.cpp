@@ -25,7 +25,7 @@ void Contents::take(const Call& call)
     if (call.memory() == none)
         return;
     const auto& memory = m_trace.memories[call.memory()];
-    if (memory.created == index && memory.copiesHost) {
+    if (copiedFromHostBy(m_trace, call)) {
         const auto device =
             memory.firstUse == none ? none : m_trace.deviceIndexOf(m_trace.commandOf(m_trace.calls[memory.firstUse]));
         upload({index, {call.memory(), true, 0, memory.bytes}, memory.hashes, device, memory.host, memory.bytes}, true);

@@ -68,6 +68,12 @@ inline Footprint footprintOf(const Trace& trace, const Command& command)
     const auto ifAny = [](const Range& range) { return std::span(&range, range.memory != none ? 1 : 0); };
     return {ifAny(move.source), ifAny(move.target), unknown};
 }
+/// The memory that this call makes from the host's data, which is an upload without a command; or null.
+inline const Memory* copiedFromHostBy(const Trace& trace, const Call& call)
+{
+    const auto* memory = call.memory() == none ? nullptr : &trace.memories[call.memory()];
+    return memory && memory->copiesHost && memory->created == trace.indexOf(call) ? memory : nullptr;
+}
 /// An unmap has that of its map.
 Word hostAddressOf(const Trace& trace, const Move& move);
 

@@ -6,8 +6,7 @@ namespace clscope::trace {
 
 void FeedbackFinder::take(const Call& call)
 {
-    if (const auto* made = call.memory() == none ? nullptr : &m_trace.memories[call.memory()];
-        made && made->copiesHost && made->created == m_trace.indexOf(call))
+    if (const auto* made = copiedFromHostBy(m_trace, call))
         return upload(call, {.offset = made->host, .size = made->bytes}, made->hashes);
     if (!call.hasCommand() || !m_trace.commandOf(call).moves)
         return;

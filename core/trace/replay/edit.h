@@ -83,13 +83,6 @@ public:
                        : 0;
     }
 
-    /// Sets the flags, which are by call, of those that it removes.
-    void flagRemoved(std::vector<bool>& flags) const
-    {
-        for (const auto& [call, change] : m_marks)
-            flags[call] = flags[call] || m_changes[change].removes;
-    }
-
     const std::vector<Change>& changes() const { return m_changes; }
     /// Calls, each with its change.
     const std::vector<std::pair<Index, Index>>& marks() const { return m_marks; }
@@ -99,5 +92,15 @@ private:
     std::vector<std::pair<Index, Index>> m_marks;
     std::array<Index, 2> m_removals{none, none};
 };
+
+/// By call.
+inline std::vector<bool> removedBy(const Trace& trace, const std::vector<const Edit*>& edits)
+{
+    std::vector<bool> goes(trace.calls.size());
+    for (const auto* edit : edits)
+        for (const auto& [call, change] : edit->marks())
+            goes[call] = goes[call] || edit->changes()[change].removes;
+    return goes;
+}
 
 } // namespace clscope::trace

@@ -63,9 +63,7 @@ double crowdingAfterWaits(const Graph& graph, const std::vector<const Edit*>& ed
 {
     constexpr Time balancingPeriod = 4'000'000;
     const auto& trace = graph.trace;
-    std::vector<bool> goes(trace.calls.size());
-    for (const auto* edit : edits)
-        edit->flagRemoved(goes);
+    const auto goes = removedBy(trace, edits);
     Time crowded = 0;
     for (const auto& stall : graph.stalls)
         if (const auto& call = trace.calls[stall.call];

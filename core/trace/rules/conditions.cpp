@@ -33,14 +33,6 @@ std::string waitsThatStay(const Facts& facts, const Habit& habit)
                                                : "leave a clFinish in its place");
 }
 
-/// By call.
-std::vector<bool> removedBy(const Trace& trace, const Habit& habit)
-{
-    std::vector<bool> goes(trace.calls.size());
-    habit.edit.flagRemoved(goes);
-    return goes;
-}
-
 std::string severalAtOnce(const Habit& habit)
 {
     const auto count = countText(habit.mostAtOnce);
@@ -114,9 +106,8 @@ std::string placesOfPieces(const Facts& facts, const Habit& habit)
 {
     if (!isOfPieces(habit.pattern))
         return {};
-    const auto& move = facts.moveAt(habit.all.call);
     const bool isUpload = facts.workAt(habit.all.call).direction == Direction::Upload;
-    const auto memory = (isUpload ? move.target : move.source).memory;
+    const auto memory = facts.deviceSideAt(habit.all.call).memory;
     if (habit.pattern == Pattern::UnplacedPieces)
         return isUpload ? " Where uploads overlap, also those of other lines, the last must win." : "";
     return memory != none && findBy(facts.trace.memories, &Memory::parent, memory)
@@ -168,8 +159,6 @@ bool addsAWait(Pattern pattern)
                     pattern);
 }
 
-} // namespace
-
 bool needsStateForEachThread(const Facts& facts, const Habit& habit)
 {
     using enum Pattern;
@@ -189,10 +178,9 @@ bool needsStateForEachThread(const Facts& facts, const Habit& habit)
            });
 }
 
-bool ordersByEvents(const Facts& facts, const Habit& habit)
+bool ordersByEvents(const Facts& facts, const std::vector<bool>& goes)
 {
     const auto& trace = facts.trace;
-    const auto goes = removedBy(trace, habit);
     const auto isCommand = [&](Index call) { return call != none && trace.calls[call].hasCommand(); };
     return std::ranges::any_of(trace.awaited, [&](const auto& awaited) {
         const auto [waiter, made] = awaited;
@@ -203,19 +191,23 @@ bool ordersByEvents(const Facts& facts, const Habit& habit)
     });
 }
 
-std::string conditionsOf(const Facts& facts, const Habit& habit)
+} // namespace
+
+Conditions conditionsOf(const Facts& facts, const Habit& habit)
 {
     const auto& trace = facts.trace;
-    const auto goes = removedBy(trace, habit);
+    const auto goes = removedBy(trace, {&habit.edit});
+    const bool isOrderedByEvents = ordersByEvents(facts, goes);
+    const bool isSharedByThreads = needsStateForEachThread(facts, habit);
     auto text = waitsThatStay(facts, habit) + severalAtOnce(habit) + sizesToKeep(facts, habit) +
                 keptBuffers(trace, habit, goes);
     if (habit.relatedWaitsThatStay > 0)
         text += formatted(" The download also serves as {} for earlier commands, so leave a clFinish in its place.",
                           many(habit.relatedWaitsThatStay, "wait"));
-    if (needsStateForEachThread(facts, habit))
+    if (isSharedByThreads)
         text += " Several threads make these calls. Give each its own of whatever the fix keeps, or guard that with a "
                 "lock.";
-    if (ordersByEvents(facts, habit))
+    if (isOrderedByEvents)
         text += " Events order some of these commands with other work. Keep that order: a barrier with the same wait "
                 "list and event can stand in for a command that goes.";
     if (std::ranges::any_of(trace.calledBack, [&](Index call) { return goes[call]; }))
@@ -253,7 +245,7 @@ std::string conditionsOf(const Facts& facts, const Habit& habit)
         text += " On this device a copy takes as long as the upload, and only a swap would save that time.";
     if (habit.pattern == Pattern::CopyThroughHost && habit.alsoInPlace)
         text += " Some of the line's uploads do go back to where the data came from. Those need no copy.";
-    return text;
+    return {text, isOrderedByEvents, isSharedByThreads};
 }
 
 } // namespace clscope::trace

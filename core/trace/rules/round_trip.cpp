@@ -62,7 +62,7 @@ void dropDownloads(Habit& habit, const Origins& origins, const std::set<Index>& 
                              call);
 }
 
-/// A rectangle's or an image's hashes are of its place too.
+/// The range is enough for a rectangle or an image too, for their hashes match only at the same place in it.
 bool goesBackInPlace(const Facts& facts, const Needless& upload)
 {
     return facts.trace.calls[upload.call].hasCommand() &&

@@ -139,6 +139,11 @@ struct Facts {
     Index roleOf(const Command& command) const { return trace.roleOf(trace.deviceIndexOf(command)); }
     SiteOnDevice placeOf(const Call& line, const Command& command) const { return {Index{line.site}, roleOf(command)}; }
     const Move& moveAt(Index call) const { return trace.moves[commandAt(call).data]; }
+    /// Of an upload or a download.
+    const Range& deviceSideAt(Index call) const
+    {
+        return workAt(call).direction == Direction::Upload ? moveAt(call).target : moveAt(call).source;
+    }
     /// Whether the two calls' commands are on one in-order queue.
     bool keepsInOrder(Index one, Index other) const;
     double secondsOf(Index call) const { return inSeconds(trace.calls[call].span().length()); }

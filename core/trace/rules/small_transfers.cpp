@@ -12,16 +12,10 @@ struct Piece {
     double cost;
 };
 
-const Range& placeOf(const Facts& facts, const Piece& piece)
-{
-    const auto& move = facts.moveAt(piece.call);
-    return facts.workAt(piece.call).direction == Direction::Upload ? move.target : move.source;
-}
-
 std::vector<Piece> byPlace(const Facts& facts, std::vector<Piece> pieces)
 {
     std::ranges::sort(pieces, {}, [&](const Piece& piece) {
-        const auto& range = placeOf(facts, piece);
+        const auto& range = facts.deviceSideAt(piece.call);
         return std::tuple(range.memory, range.offset, range.size);
     });
     return pieces;
@@ -30,7 +24,7 @@ std::vector<Piece> byPlace(const Facts& facts, std::vector<Piece> pieces)
 /// Where they lie on the device, in order.
 std::vector<Range> placesOf(const Facts& facts, const std::vector<Piece>& pieces)
 {
-    return mapped(byPlace(facts, pieces), [&](const Piece& piece) { return placeOf(facts, piece); });
+    return mapped(byPlace(facts, pieces), [&](const Piece& piece) { return facts.deviceSideAt(piece.call); });
 }
 
 /// Those that lie side by side, each in the order of its calls.
@@ -39,7 +33,7 @@ std::vector<std::vector<Piece>> stretchesOf(const Facts& facts, const std::vecto
     std::vector<std::vector<Piece>> stretches;
     Range before;
     for (const auto& piece : byPlace(facts, pieces)) {
-        const auto& range = placeOf(facts, piece);
+        const auto& range = facts.deviceSideAt(piece.call);
         if (stretches.empty() || range.memory != before.memory || range.offset != before.offset + before.size)
             stretches.emplace_back();
         stretches.back().push_back(piece);

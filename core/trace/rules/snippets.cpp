@@ -190,7 +190,7 @@ private:
 
 } // namespace
 
-std::string snippetFor(const Facts& facts, const Habit& habit, Language language)
+std::string snippetFor(const Facts& facts, const Habit& habit, const Conditions& conditions, Language language)
 {
     const auto& trace = facts.trace;
     if (habit.pattern == Pattern::SlowKernel)
@@ -198,9 +198,9 @@ std::string snippetFor(const Facts& facts, const Habit& habit, Language language
                                       : "";
     const Writer write(language);
     auto code = write.remedy(facts, habit);
-    if (!code.empty() && needsStateForEachThread(facts, habit))
+    if (!code.empty() && conditions.isSharedByThreads)
         code = write.comment("with variables for each thread, or under a lock") + '\n' + code;
-    if (!code.empty() && ordersByEvents(facts, habit))
+    if (!code.empty() && conditions.isOrderedByEvents)
         code += '\n' + write.barrier();
     if (code.empty() || habit.waitsThatStay + habit.relatedWaitsThatStay == 0)
         return code;

@@ -41,8 +41,7 @@ public:
         const auto index = m_trace.indexOf(call);
         auto& series = m_series[static_cast<std::size_t>(call.thread)];
         if (!call.hasCommand()) {
-            const auto* memory = call.memory() == none ? nullptr : &m_trace.memories[call.memory()];
-            if (m_facts.flow.isNeededWait[index] || (memory && memory->copiesHost && memory->created == index))
+            if (m_facts.flow.isNeededWait[index] || copiedFromHostBy(m_trace, call))
                 end(series);
             else if (!series.launches.empty() && (isWait(m_trace, call) || call.info().action == Action::SetArgument))
                 series.between.push_back(index);

@@ -290,6 +290,7 @@ Finding findingOf(const Facts& facts, const Habit& habit)
     const auto& site = trace.sites[call.site];
     const auto language = trace.stacks.languageOf(trace.stackOf(habit.all.call));
     const bool isWhatIf = habit.pattern == Pattern::SlowKernel || !habit.samples.empty();
+    const auto conditions = conditionsOf(facts, habit);
     Finding finding{.code = remedy.code,
                     .title = remedy.title,
                     .text = evidenceOf(facts, habit),
@@ -301,8 +302,8 @@ Finding findingOf(const Facts& facts, const Habit& habit)
                     .stake = habit.all.seconds,
                     .fix = habit.pattern == Pattern::SlowKernel && !trace.captures.empty()
                                ? "See the kernel's own section."
-                               : adviceIn(language, remedy.fix + conditionsOf(facts, habit)),
-                    .snippet = snippetFor(facts, habit, language),
+                               : adviceIn(language, remedy.fix + conditions.text),
+                    .snippet = snippetFor(facts, habit, conditions, language),
                     .where = site.label(),
                     .stack = trace.stackOf(habit.all.call)};
     if (habit.samples.empty()) {

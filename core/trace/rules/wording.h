@@ -16,16 +16,18 @@ struct Remedy {
 Remedy remedyFor(Pattern pattern);
 /// In Python or with the C++ bindings. Null where the remedy's own serves.
 const char* snippetIn(Language language, Pattern pattern);
-/// The remedy's code, in the form that keeps what `conditionsOf` asks for, as far as a few lines can.
-std::string snippetFor(const Facts& facts, const Habit& habit, Language language);
 /// With OpenCL's names as that language has them.
 std::string adviceIn(Language language, std::string advice);
-/// What following this habit's remedy must keep, in sentences that each start with a space.
-std::string conditionsOf(const Facts& facts, const Habit& habit);
-/// Whether an event of a command that goes, or its wait list, orders what its queue would not.
-bool ordersByEvents(const Facts& facts, const Habit& habit);
-/// Whether its fix keeps a flag, a block or an object, which several threads would share.
-bool needsStateForEachThread(const Facts& facts, const Habit& habit);
+
+/// What following a habit's remedy must keep.
+struct Conditions {
+    std::string text;       ///< sentences that each start with a space
+    bool isOrderedByEvents; ///< an event of a command that goes, or its wait list, orders what its queue would not
+    bool isSharedByThreads; ///< the fix keeps a flag, a block or an object, which several threads would use
+};
+Conditions conditionsOf(const Facts& facts, const Habit& habit);
+/// The remedy's code, in the form that keeps its conditions, as far as a few lines can.
+std::string snippetFor(const Facts& facts, const Habit& habit, const Conditions& conditions, Language language);
 /// All of a finding but its saving.
 Finding findingOf(const Facts& facts, const Habit& habit);
 

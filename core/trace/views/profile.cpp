@@ -80,6 +80,13 @@ Profile profileOf(std::string file, TracePtr trace, Pricing pricing, const Scope
 
 namespace {
 
+bool isSteady(const Profile& profile, const Span& span)
+{
+    return std::ranges::any_of(profile.phases, [&](const Phase& one) {
+        return one.kind == Phase::Kind::Loop && one.steady.from == span.from;
+    });
+}
+
 std::string boundBy(Activity activity, const Profile& profile, const Scope& span, const Breakdown& breakdown,
                     const std::vector<PathPart>& path)
 {
@@ -99,9 +106,7 @@ std::string boundBy(Activity activity, const Profile& profile, const Scope& span
         return formatted(
             "Waiting bounds it, with {}{}.", share,
             profile.summary.untimed > 0 ? ", for commands that were not timed"
-            : findBy(
-                  profile.phases, [](const Phase& one) { return one.kind == Phase::Kind::Loop ? one.steady.from : -1; },
-                  span.from)
+            : isSteady(profile, span)
                 ? ", in which commands are started, and their ends reach the host"
                 : ", in which the device ran no kernel or transfer: a driver may compile a kernel at its first launch");
     case Activity::OtherCalls: return formatted("Setting up and other calls bound it, with {}.", share);
