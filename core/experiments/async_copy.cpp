@@ -87,7 +87,8 @@ Experiments asyncCopyExperiments()
                       {{"from-binary", "async, from binary", "the same program, through clCreateProgramWithBinary"},
                        tilesBy(asyncFromBinary)},
                       {{"plain-loads", "plain loads", "each work-item copies its own words", "", {trait::baseline}},
-                       tilesBy(plainLoads)}}}};
+                       tilesBy(plainLoads)}},
+         .programs = always({{"async_copy.cl", tileOptions}})}};
 }
 
 } // namespace clscope

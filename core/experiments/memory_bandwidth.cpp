@@ -25,6 +25,7 @@ struct Shape {
     unsigned steps = 1;
     bool streaming = false;
 
+    std::string options() const { return formatted("-DWIDTH={} -DSTREAMING={:d}", width, streaming); }
     std::string text() const
     {
         if (local == 1)
@@ -84,8 +85,7 @@ void layOutInterleaved(Layout& layout, const DeviceBench& bench, const Shape& sh
 /// Covers a small set again and again until there is `traffic` enough to time.
 Layout layOut(DeviceBench& bench, const Operation& operation, const Shape& shape, Bytes size, Bytes traffic)
 {
-    Layout layout{bench.kernel(formatted("{}_{}", operation.name, shape.accesses), "bandwidth.cl",
-                               formatted("-DWIDTH={} -DSTREAMING={:d}", shape.width, shape.streaming))};
+    Layout layout{bench.kernel(formatted("{}_{}", operation.name, shape.accesses), "bandwidth.cl", shape.options())};
     const Bytes stepSize = Bytes{4} * shape.width * shape.accesses;
     const auto repeats = std::max<Bytes>(1, traffic / size);
     if (shape.local == 1)
@@ -266,7 +266,8 @@ Experiments memoryBandwidthExperiments()
          .variants = {{{"read", "read", "sum += a[i]"}, bandwidth(reading)},
                       {{"write", "write", "a[i] = f(i)"}, bandwidth({Access::Write, "write", 1})},
                       {{"copy", "copy", "b[i] = a[i]"}, bandwidth({Access::Copy, "copy", 2})},
-                      {{"triad", "triad", "c[i] = a[i] + 2 × b[i]"}, bandwidth({Access::Triad, "triad", 3})}}}};
+                      {{"triad", "triad", "c[i] = a[i] + 2 × b[i]"}, bandwidth({Access::Triad, "triad", 3})}},
+         .programs = always({{"bandwidth.cl", interleavedShapes.front().options()}})}};
 }
 
 } // namespace clscope

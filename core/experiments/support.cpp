@@ -60,9 +60,9 @@ bool hasDouble(const DeviceBench& bench)
     return bench.properties().lists("CL_DEVICE_EXTENSIONS", "cl_khr_fp64");
 }
 
-std::string mathOptions(const DeviceBench& bench)
+decltype(Experiment::programs) always(std::vector<ProgramFile> files)
 {
-    return formatted("-DDOUBLE={:d}", hasDouble(bench));
+    return [files = std::move(files)](DeviceBench&, const Job&) { return files; };
 }
 
 bool hasWideVectors(const DeviceBench& bench)

@@ -37,18 +37,29 @@ std::size_t race(DeviceBench& bench, const std::string& key, const std::vector<s
 std::uint64_t calibrate(DeviceBench& bench, const std::string& key, std::uint64_t least, std::uint64_t most,
                         double seconds, const std::function<Timed(std::uint64_t)>& launch)
 {
+    constexpr double longestStall = 0.1;
     return bench.remember("calibration " + key, [&] {
-        const auto timeOf = [&](std::uint64_t amount) {
+        // Other work can stall several launches in a row, and would leave every pass with too little to time. So a
+        // time that ends the search is taken again for a while, unless that of less work explains it.
+        const auto timeOf = [&](std::uint64_t amount, double explained) {
+            const auto timed = launch(amount);
             bench.tick();
-            return steadySeconds(launch(amount));
+            double time = steadySeconds(timed);
+            for (const auto start = Clock::now(); time >= std::max(seconds / 2, 2 * explained);) {
+                bench.tick();
+                time = std::min(time, steadySeconds(timed));
+                if (secondsSince(start) > longestStall)
+                    break;
+            }
+            return time;
         };
         std::uint64_t amount = least;
-        const double first = timeOf(amount);
+        const double first = timeOf(amount, 0);
         double time = first;
         while (time < seconds / 2 && amount < most) {
-            amount = std::min(most,
-                              static_cast<std::uint64_t>(static_cast<double>(amount) * std::min(16.0, seconds / time)));
-            time = timeOf(amount);
+            const double growth = std::min(16.0, seconds / time);
+            amount = std::min(most, static_cast<std::uint64_t>(static_cast<double>(amount) * growth));
+            time = timeOf(amount, growth * time);
         }
         if (amount / least >= 4096 && time < seconds / 2 && time < 2 * first)
             throw Mismatch(

@@ -4,6 +4,7 @@
 #include "experiments/catalogue.h"
 #include "kernel/launch/experiments.h"
 #include "measure/request_worker.h"
+#include "measure/tuning.h"
 #include "system/icd.h"
 
 #include <QLibrary>
@@ -102,6 +103,21 @@ private Q_SLOTS:
         }
         QVERIFY(census().made > 500);
         QCOMPARE(census().alive, 0);
+    }
+
+    void aStallDoesNotCutACalibrationShort()
+    {
+        BenchRegistry benches(library, false, [] {});
+        auto& bench = benches.benchFor({{library[0]}});
+        for (const std::uint64_t stalledAt : {1, 16}) {
+            int stalls = 3;
+            const auto launch = [&](std::uint64_t amount) -> Timed {
+                return [&, amount](Stopwatch& watch) {
+                    watch.reported = {amount == stalledAt && stalls-- > 0 ? 1 : static_cast<double>(amount) / 4096};
+                };
+            };
+            QCOMPARE(calibrate(bench, std::to_string(stalledAt), 1, 1 << 20, 1, launch), 4096U);
+        }
     }
 
     void stagingTunesItselfBeforeTheColdSample()
