@@ -90,14 +90,14 @@ void recordThere(TraceOptions& options)
     options.ending = {traceOn(options.where.plan.host, options.request)};
 }
 
-/// As often as was asked, or until the program fails.
+/// As often as was asked, or until the program fails. That run is one of the repeats, unless the user ended it.
 void recordAll(TraceOptions& options, void (*record)(TraceOptions&))
 {
     auto& earlier = options.earlierFiles;
-    for (record(options); options.repeats > 1 && options.ending->status == 0; record(options)) {
+    for (record(options); options.repeats > 1 && options.ending->signal != SIGINT; record(options)) {
         if (!earlier.empty())
             trace::markAsRepeats(earlier.front(), options.request.file);
-        if (std::ssize(earlier) + 1 == options.repeats)
+        if (options.ending->status != 0 || std::ssize(earlier) + 1 == options.repeats)
             return;
         earlier.push_back(options.request.file);
         Strings file;

@@ -32,6 +32,7 @@ const Point* headlineIn(const Run& run, const Series& series)
 }
 
 /// The vital's own variant; or else the best at the largest size that half of them reached, where a cache helps least.
+/// One that is faster still at that one's end, or beyond it, takes its place.
 const Series* leaderOf(const Run& run, Group curves, const Vital& vital)
 {
     std::erase_if(curves, [&](const Series* one) {
@@ -41,9 +42,13 @@ const Series* leaderOf(const Run& run, Group curves, const Vital& vital)
         return nullptr;
     auto ends = mapped(curves, [&](const Series* one) { return headlineIn(run, *one)->x; });
     std::ranges::sort(ends);
-    return std::ranges::max(curves, {}, [shared = ends[ends.size() / 2]](const Series* one) {
+    const auto* best = std::ranges::max(curves, {}, [shared = ends[ends.size() / 2]](const Series* one) {
         const auto* point = findBy(one->points, &Point::x, shared);
         return point ? point->value : std::nullopt;
+    });
+    return std::ranges::max(curves, {}, [&](const Series* one) {
+        const auto& point = *headlineIn(run, *one);
+        return std::pair(point.x >= headlineIn(run, *best)->x, point.value);
     });
 }
 

@@ -55,6 +55,8 @@ private Q_SLOTS:
         run.series[1].points.pop_back();
         run.series.push_back(run.series[1]);
         QCOMPARE(dashboardOf(run, run.devices[0])[0].detail, "pinned, direct, at 64 MiB");
+        run.series[0].points.back().value = 60;
+        QCOMPARE(dashboardOf(run, run.devices[0])[0].detail, "paged, direct, at 256 MiB");
     }
 
     void aTileHasItsShareOfTheLinkAndNoneAboveIt()

@@ -142,6 +142,8 @@ private Q_SLOTS:
         QCOMPARE(run.status, 7);
         QCOMPARE(run.out, "ran\n");
         VERIFY_CONTAINS(run.errors, "stopped at run 1 of 3");
+        QCOMPARE(Shell(home, "clscope trace --repeat 4 -o d.cltrace -- sh -c 'test ! -e d.2.cltrace'").status, 1);
+        QCOMPARE(trace::seriesOf(home / "d.1.cltrace").size(), 2U);
     }
 };
 

@@ -83,6 +83,9 @@ private Q_SLOTS:
             MadeUpTrace().repeat(1000, [](auto& it) { it.launch(30 * us), it.finish(); }).profile(curves);
         QCOMPARE(habitsIn(waits), Strings{"finish-per-launch"});
         VERIFY_NEAR(savingOf(waits, "finish-per-launch"), 1000 * 12e-6);
+        VERIFY_CONTAINS(findingIn(waits, "finish-per-launch").text, "stands idle for 12.0 µs each time");
+        const auto late = MadeUpTrace().repeat(100, [](auto& it) { it.launch(30 * us), it.compute(ms), it.finish(); });
+        VERIFY_CONTAINS(findingIn(late.profile(curves), "finish-per-launch").text, "idle for 12.0 µs each time");
         const auto reads = MadeUpTrace()
                                .repeat(1000, [](auto& it) { it.launch(30 * us), it.finish(), it.readScalar(); })
                                .profile(curves);

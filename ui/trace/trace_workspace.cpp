@@ -230,10 +230,12 @@ void TraceWorkspace::start(const Launch& launch, const std::string& base)
 bool TraceWorkspace::startNextRun(const Recorded& last, const std::string& base)
 try {
     const auto& file = last.repeats.back();
-    if (last.launch.runs == 1 || !last.standsFor.empty() || m_wasStopped || trace::readOrigin(file).exitStatus != 0)
+    if (last.launch.runs == 1 || !last.standsFor.empty() || m_wasStopped)
         return false;
-    trace::markAsRepeats(last.repeats.front(), file);
-    if (std::ssize(last.repeats) == last.launch.runs || m_growing != Strings{file})
+    const auto status = trace::readOrigin(file).exitStatus;
+    if (status)
+        trace::markAsRepeats(last.repeats.front(), file);
+    if (status != 0 || std::ssize(last.repeats) == last.launch.runs || m_growing != Strings{file})
         return false;
     startRun(last, base);
     return true;

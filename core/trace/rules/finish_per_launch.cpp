@@ -22,6 +22,13 @@ std::optional<Pattern> patternBetween(const Work& before, const Work& after, con
     return {};
 }
 
+/// Until the command starts, and from its end until the wait returns; but not while the host had yet to come and wait.
+Time idleTimeOf(const Facts& facts, const Call& wait, const Command& command)
+{
+    const Time starting = std::max<Time>(0, command.start - facts.trace.calls[command.call].start);
+    return starting + std::max<Time>(0, facts.graph.endOf(wait) - std::max<Time>(command.end, wait.start));
+}
+
 void keep(const Trace& trace, Habit& habit, Index wait)
 {
     ++habit.waitsThatStay;
@@ -77,9 +84,7 @@ Habits finishPerLaunch(Facts& facts)
             // A line that waits after launches and copies alike is named for the launches.
             if (pattern && (habit.relatedCount++ == 0 || *pattern != Pattern::WaitAfterCopy))
                 habit.pattern = *pattern;
-            habit.all.add(wait,
-                          inSeconds(std::max<Time>(0, facts.graph.endOf(trace.calls[wait]) -
-                                                          trace.calls[before->call].start - before->span().length())));
+            habit.all.add(wait, inSeconds(idleTimeOf(facts, trace.calls[wait], *before)));
             habit.freesMemory |= lastRelease[static_cast<std::size_t>(call.thread)] > before->call;
             habit.edit.remove(wait);
             if (!facts.pricesAt(index).of(Price::BackToBack))
