@@ -130,14 +130,20 @@ std::shared_ptr<const Shift> shiftWithin(Shift shift, const Sizes& part, bool sa
 }
 
 /// The host's state may blur the small sizes of a curve whose large ones are sharp. And a driver takes another path
-/// from some size on, and may have got slower on just that one.
+/// from some size on, and may have got slower on just that one. Of only two sizes, one that changed would pass for
+/// their disagreement.
 void addParts(Shift& shift, Sizes sizes, bool sameRun, double runShare)
 {
     std::erase_if(sizes, [](const auto& sides) { return Match(sides, 0).passes() < 3; });
-    if (sizes.size() < 3 || shift.isRepeated)
+    if (shift.isRepeated)
+        return;
+    if (sizes.size() == 2)
+        shift.ofFewSizes =
+            mapped(sizes, [&](const auto& size) { return shiftWithin(shift, {size}, sameRun, runShare); });
+    if (sizes.size() < 3)
         return;
     if (sizes.size() >= 4)
-        shift.ofLargestSizes = shiftWithin(shift, Sizes(sizes.end() - 2, sizes.end()), sameRun, runShare);
+        shift.ofFewSizes = {shiftWithin(shift, Sizes(sizes.end() - 2, sizes.end()), sameRun, runShare)};
     std::ranges::sort(sizes, {},
                       [](const auto& sides) { return variance(sides.first[0]) + variance(sides.second[0]); });
     sizes.resize((sizes.size() + 1) / 2);

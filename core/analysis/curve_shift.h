@@ -35,7 +35,8 @@ struct Shift {
     bool isRepeated = false; ///< each side has several runs
     bool mayDrift = false;   ///< the sides are separate runs, and nothing shows how far such runs lie apart
     std::shared_ptr<const Shift> ofSteadierSizes; ///< the half whose passes agree best; null for few sizes, or repeats
-    std::shared_ptr<const Shift> ofLargestSizes;  ///< the last two, likewise
+    /// The two largest sizes together, or each of a curve's only two; none with repeats.
+    std::vector<std::shared_ptr<const Shift>> ofFewSizes;
 
     Stray stray() const;
 };

@@ -167,7 +167,8 @@ struct Judge {
     bool isSlowerInPart(const Judged& one) const
     {
         return (one.shift->slowdown > slower && provesALoss(one, one.shift->ofSteadierSizes.get(), 1)) ||
-               provesALoss(one, one.shift->ofLargestSizes.get(), loneSizes);
+               std::ranges::any_of(one.shift->ofFewSizes,
+                                   [&](const auto& part) { return provesALoss(one, part.get(), loneSizes); });
     }
 
     void judgeCurve(const Judged& one) const

@@ -101,6 +101,21 @@ private Q_SLOTS:
         QCOMPARE(findBy(comparison.curves, &CurveChange::change, Change::Slower)->series->variant, "pinned-direct");
     }
 
+    void aLossAtOneOfOnlyTwoSizesIsFound()
+    {
+        const auto side = [&](std::size_t slowed, double slowdown) {
+            auto run = *noisy({.passes = 0.002, .isAll = true}, 1, steadyCurve, "transfer.h2d");
+            auto& points = findBy(run.series, selectorOf, steadyCurve)->points;
+            points.resize(2);
+            for (auto& pass : points[slowed].seconds)
+                pass[0] *= slowdown;
+            return RunPtr(std::make_shared<Run>(run));
+        };
+        QCOMPARE(compareRuns({side(0, 1)}, {side(0, 1)}).regressions(), 0U);
+        for (const std::size_t slowed : {0, 1})
+            QCOMPARE(compareRuns({side(0, 1)}, {side(slowed, 1.3)}).regressions(), 1U);
+    }
+
     void blurredSizesDoNotBlindTheSharpOnesOfTheirCurve()
     {
         const auto side = [&](double slowdown) {
