@@ -177,10 +177,12 @@ private Q_SLOTS:
 
     void aBindingsWorkGoesWithItsCommand()
     {
-        const auto profileWith = [](const Frame& callee) {
+        const auto profileWith = [](const Frame& callee, std::optional<Frame> via = {}) {
             MadeUpTrace run;
             auto& trace = *run.trace;
-            const auto stack = stackOf(trace.stacks, {{"app.cpp", 41, "<module>", pythonModule}, callee});
+            const Frame line{"app.cpp", 41, "<module>", pythonModule};
+            const auto stack =
+                via ? stackOf(trace.stacks, {line, *via, callee}) : stackOf(trace.stacks, {line, callee});
             trace.sampledThreads = {{0, 0, 0, 0}};
             run.buffer(MiB);
             run.repeat(100, [&](MadeUpTrace& it) {
@@ -193,9 +195,11 @@ private Q_SLOTS:
         };
         // Each repeat spares its call and the binding's wait for it. The last has no gap after it to shorten.
         const double calls = 99 * (2.002e-3 + 10e-6);
-        const auto inNumpy = profileWith({"/lib/python3/dist-packages/numpy/core.py", 9, "sum", pythonModule});
-        const auto inBinding =
-            profileWith({"/lib/python3/dist-packages/pyopencl/__init__.py", 9, "enqueue_copy", pythonModule});
+        const Frame library{"/lib/python3/dist-packages/numpy/core.py", 9, "sum", pythonModule};
+        const Frame binding{"/lib/python3/dist-packages/pyopencl/__init__.py", 9, "enqueue_copy", pythonModule};
+        const auto inNumpy = profileWith(library);
+        const auto inBinding = profileWith(binding);
+        VERIFY_NEAR(savingOf(profileWith(binding, library), "repeated-upload"), calls); // not for this command
         VERIFY_NEAR(savingOf(inNumpy, "repeated-upload"), calls);
         VERIFY_NEAR(savingOf(inBinding, "repeated-upload"), calls + 98e-3);
         QVERIFY(contains(habitsIn(inNumpy), "host-work") && !contains(habitsIn(inBinding), "host-work"));

@@ -131,6 +131,25 @@ private Q_SLOTS:
         VERIFY_CONTAINS(finding.fix, "They form up to 2 stretches");
     }
 
+    void elementsThatAreEachReadOnANewQueueAreOneBlock()
+    {
+        const auto finding = findingOf("small-transfers", [](MadeUpTrace& it, Word round) {
+            it.on(0, 0).writes(0, 20 * us), it.finish();
+            for (Index element = 0; element < 8; ++element)
+                it.on(0, 8 * round + element).transfer(Direction::Download, {0, true, Bytes{4} * element, 4}, 18 * us);
+        });
+        QCOMPARE(finding.title, "One block moves in many small transfers");
+        VERIFY_CONTAINS(finding.text, "come 8 in a row");
+    }
+
+    void aReadThatMaySteerTheProgramIsNotAmongAllFixes()
+    {
+        const auto profile = MadeUpTrace().repeat(200, [](auto& it) { it.launch(20 * us), it.readScalar(); }).profile();
+        VERIFY_CONTAINS(findingIn(profile, "small-transfers").snippet, "only where the host decides nothing");
+        QVERIFY(savingOf(profile, "small-transfers") > 0);
+        QCOMPARE(profile.withAllFixes.seconds, profile.untracedSeconds);
+    }
+
     void buffersThatAreInUseTogetherComeFromAPool()
     {
         for (const bool overlaps : {false, true}) {

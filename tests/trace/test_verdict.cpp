@@ -47,6 +47,28 @@ private Q_SLOTS:
                  "Nothing to fix in the host's calls. Kernels bound it, with 100% of the time; the longest is blur.");
     }
 
+    void aProgramThatFindsNoDeviceIsToldSo()
+    {
+        MadeUpTrace run;
+        run.trace->devices.clear(), run.trace->queues.clear();
+        run.trace->calls[run.call(Function::clGetDeviceIDs, 3 * ms)].result = -1;
+        run.trace->duration += 7 * ms;
+        QCOMPARE(run.profile().summary.breakdown, (Breakdown{0, 0, 0, 0, 3 * ms, 7 * ms}));
+        VERIFY_CONTAINS(verdictOf(run.profile()).front(), "asked for a device, got none");
+    }
+
+    void buildsInAnEarlyIterationAreNoSteadyState()
+    {
+        MadeUpTrace run;
+        run.repeat(10, [frame = 0](auto& it) mutable {
+            if (++frame == 2)
+                it.trace->builds.push_back({it.call(Function::clBuildProgram, 200 * ms, 0), 0}),
+                    it.trace->programs.resize(1);
+            it.launch(10 * ms), it.finish();
+        });
+        VERIFY_CONTAINS(steadyStateOf(run.profile()), "Kernels bound it, with 100%");
+    }
+
     void copiesAreQuestionedOnlyWhereMemoryIsShared()
     {
         for (const bool shared : {false, true}) {
@@ -56,6 +78,8 @@ private Q_SLOTS:
             const auto verdict = verdictOf(run.profile(link)).front();
             VERIFY_CONTAINS(verdict, "Transfers bound it");
             QCOMPARE(verdict.find("mapped buffer") != std::string::npos, shared);
+            run.repeat(9000, [](auto& it) { it.upload(4, 20 * us, Route::PinnedDirect); });
+            QCOMPARE(join(verdictOf(run.profile(link))).find("mapped buffer"), std::string::npos);
         }
     }
 };

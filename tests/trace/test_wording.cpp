@@ -117,6 +117,8 @@ private Q_SLOTS:
             run.trace->calls[run.call(function, us)].result = -5;
             QCOMPARE(findingIn(run.profile(), "failed-call").text.find("fallen back") != std::string::npos,
                      function == Function::clCreateKernel);
+            // It may be a test for a feature, which the program must survive.
+            QCOMPARE(findingIn(run.profile(), "failed-call").snippet.find("exit"), std::string::npos);
         }
     }
 

@@ -166,6 +166,21 @@ void describe(Phase& phase, std::span<const Span> iterations, std::size_t first)
     phase.steadyIterations = iterations.size();
 }
 
+/// How many of the first iterations are far slower than the rest, or come before the end of the loop's long builds.
+std::size_t coldAmong(const Trace& trace, const std::vector<Span>& iterations, Time typical)
+{
+    std::size_t cold = 0;
+    while (cold <= iterations.size() / 10 && iterations[cold].length() > 3 * typical)
+        ++cold;
+    Time built = 0;
+    for (const auto& build : trace.builds)
+        if (const auto span = trace.calls[build.call].span(); span.length() > typical && span.to < iterations.back().to)
+            built = std::max(built, span.to);
+    const auto building =
+        static_cast<std::size_t>(std::ranges::count_if(iterations, [&](const Span& one) { return one.from < built; }));
+    return 2 * building < iterations.size() ? std::max(cold, building) : cold;
+}
+
 Phase loopOf(const Trace& trace, const Commands& commands, const Region& region)
 {
     const auto body = bodyOf(region);
@@ -178,11 +193,10 @@ Phase loopOf(const Trace& trace, const Commands& commands, const Region& region)
     Phase phase{Phase::Kind::Loop, region.span, loop ? loop : trace.stacks.shownPart(trace.stackOf(last.first)),
                 region.span, iterations.size()};
     describe(phase, iterations, 1);
-    std::size_t cold = 0;
-    while (cold <= iterations.size() / 10 && iterations[cold].length() > 3 * phase.typical)
-        phase.steady.from = std::min(phase.steady.to, iterations[cold++].to);
-    if (cold > 0)
+    if (const auto cold = coldAmong(trace, iterations, phase.typical)) {
+        phase.steady.from = std::min(phase.steady.to, iterations[cold - 1].to);
         describe(phase, std::span(iterations).subspan(cold), cold + 1);
+    }
     return phase;
 }
 

@@ -142,12 +142,12 @@ Index Stacks::shownPart(Index stack) const
     return own ? own : withoutBindings(stack);
 }
 
-bool Stacks::isInBinding(Index stack) const
+Index Stacks::bindingPart(Index stack) const
 {
     for (const auto shown = shownPart(stack); stack != shown; stack = below(stack))
         if (authorOfTop(stack) == Author::Binding && !isInterpreter(top(stack)))
-            return true;
-    return false;
+            return stack;
+    return 0;
 }
 
 Site Stacks::siteOf(Index stack) const

@@ -68,8 +68,8 @@ public:
     Index ownPart(Index stack) const;
     /// Up to the frame that stands for it: the user's, or else the innermost that is no binding.
     Index shownPart(Index stack) const;
-    /// Whether the frame that stands for it has called a binding, other than Python's interpreter.
-    bool isInBinding(Index stack) const;
+    /// Up to its innermost frame of a binding, other than Python's interpreter; 0 if the shown part has called none.
+    Index bindingPart(Index stack) const;
     /// Its `callers` name the one that this stack has.
     Site siteOf(Index stack) const;
     /// Of the code that makes the call.

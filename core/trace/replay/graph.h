@@ -93,7 +93,7 @@ struct Graph {
     std::vector<Edge> commandEdges;
     std::vector<Edge> hostEdges;
     std::vector<Index> eventSetters; ///< the calls that set user events, in order
-    std::vector<bool> takesPart;     ///< by thread. One that neither enqueues, builds nor waits holds nothing up.
+    std::vector<bool> takesPart;     ///< by thread. One that neither enqueues, builds nor waits holds no other up.
     std::vector<bool> isNested;      ///< by call: it lies within another call, or within a run of polls
     std::vector<bool> isShared;      ///< by device: whether its commands can compete for an engine
     Time recordingCost = 0;          ///< part of the gap after each call

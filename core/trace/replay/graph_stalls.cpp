@@ -36,6 +36,9 @@ public:
                                              (call.finishedQueue() != none && call.span().length() >= shortestSleep)))
                 graph.takesPart[thread] = true;
         }
+        if (!contains(graph.takesPart, true))
+            for (const auto& call : m_trace.calls)
+                graph.takesPart[static_cast<std::size_t>(call.thread)] = true;
         // A GPU's driver waits before it frees memory that is in use, unless the trace shows that it does not.
         m_releasesWait = mapped(m_trace.devices, [](const TracedDevice& device) { return !device.isCpu; });
         for (const auto& memory : m_trace.memories)

@@ -141,7 +141,8 @@ Amount Savings::withRange(const std::vector<const Edit*>& edits, double expected
     const bool isInDoubt =
         std::ranges::any_of(edits, [](const Edit* edit) { return std::ranges::any_of(edit->changes(), hasRange); });
     // Up to three replays run at once. Each takes memory in proportion to the trace.
-    if (!m_steadyLengths.empty()) {
+    const double wakings = wakingsIn(m_graph.trace, edits);
+    if (!m_steadyLengths.empty() && wakings > 0) {
         // At best the edit also clears their way. At worst their way was only blocked in this run.
         Scenario steady{.untraced = m_usual.untraced,
                         .outlook = Most,
@@ -172,7 +173,6 @@ Amount Savings::withRange(const std::vector<const Edit*>& edits, double expected
     if (!std::ranges::all_of(edits,
                              [](const Edit* edit) { return std::ranges::all_of(edit->changes(), onlyScales); })) {
         const double most = std::max(expected, reachOf(m_graph.trace, edits));
-        const double wakings = wakingsIn(m_graph.trace, edits);
         for (const auto& usual : m_graph.overheads) {
             const double waking = std::min(expected, wakings * usual.wakingSeconds);
             const double atTheCurvesPace = expected - waking + waking / usual.drift;

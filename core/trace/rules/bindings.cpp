@@ -10,21 +10,28 @@ struct Sampled {
     double count = 0;
 };
 
-/// By the user's file and line.
-std::map<std::pair<std::string, std::uint64_t>, Sampled> samplesInBindings(const Trace& trace)
+/// One line of the user's may have a library do much else with the binding, such as building programs.
+using Place = std::tuple<std::string, std::uint64_t, std::string>;
+
+Place placeOf(const Site& site)
+{
+    return {site.file, site.line, site.via};
+}
+
+std::map<Place, Sampled> samplesInBindings(const Trace& trace)
 {
     std::unordered_map<Index, Sampled> byStack;
     for (const auto& sample : trace.samples)
         if (auto& one = byStack[sample.stack]; sample.state == HostState::Computing)
             one = {one.time + sample.length, one.count + 1};
-    std::map<std::pair<std::string, std::uint64_t>, Sampled> byLine;
+    std::map<Place, Sampled> byPlace;
     for (const auto& [stack, sampled] : byStack)
-        if (const auto& line = trace.stacks.top(trace.stacks.shownPart(stack));
-            sampled.count > 0 && !line.file.empty() && trace.stacks.isInBinding(stack)) {
-            auto& one = byLine[{line.file, line.line}];
+        if (const auto site = trace.stacks.siteOf(trace.stacks.bindingPart(stack));
+            sampled.count > 0 && !site.file.empty()) {
+            auto& one = byPlace[placeOf(site)];
             one = {one.time + sampled.time, one.count + sampled.count};
         }
-    return byLine;
+    return byPlace;
 }
 
 } // namespace
@@ -38,15 +45,14 @@ BindingWork::BindingWork(const Trace& trace) : m_trace(trace)
             m_furtherWaits.emplace_back(made, waiter);
     std::ranges::sort(m_furtherWaits);
 
-    const auto byLine = samplesInBindings(trace);
-    if (byLine.empty())
+    const auto byPlace = samplesInBindings(trace);
+    if (byPlace.empty())
         return;
     std::vector<double> commands(trace.sites.size());
     for (const auto& command : trace.commands)
         ++commands[trace.calls[command.call].site];
     for (Index site = 0; site < commands.size(); ++site)
-        if (const auto found = byLine.find({trace.sites[site].file, trace.sites[site].line});
-            found != byLine.end() && commands[site] > 0) {
+        if (const auto found = byPlace.find(placeOf(trace.sites[site])); found != byPlace.end() && commands[site] > 0) {
             const double error = 2 / std::sqrt(found->second.count); // of a count of chance events
             m_perCommand[site] =
                 Amount{1, std::max(0.0, 1 - error), 1 + error} * (inSeconds(found->second.time) / commands[site]);

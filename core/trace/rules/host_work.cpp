@@ -94,7 +94,7 @@ private:
 
     Kind kindOf(const Sample& sample, const Call& call) const
     {
-        if (m_trace.stacks.isInBinding(sample.stack)) // that goes with its commands, and cannot be made faster
+        if (m_trace.stacks.bindingPart(sample.stack)) // that goes with its commands, and cannot be made faster
             return KindCount;
         if (isInLoops(call))
             return sample.state == HostState::Computing     ? InLoops

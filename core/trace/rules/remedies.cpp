@@ -7,11 +7,11 @@ Remedy remedyFor(Pattern pattern)
 {
     switch (pattern) {
     case Pattern::FailedCall:
-        return {"failed-call", "A call fails", "Find out why it fails, and have the program say so when it does.",
-                "if (error != CL_SUCCESS) { /* after each call */\n"
-                "    fprintf(stderr, \"%s:%d: OpenCL error %d\\n\", __FILE__, __LINE__, error);\n"
-                "    exit(1);\n"
-                "}"};
+        return {"failed-call", "A call fails",
+                "If the program tests for a feature here, or has another way to fall back on, nothing need change. "
+                "Otherwise find out why it fails, and have the program say so when it does.",
+                "if (error != CL_SUCCESS)\n"
+                "    fprintf(stderr, \"%s:%d: OpenCL error %d\\n\", __FILE__, __LINE__, error);"};
     case Pattern::RepeatedBuild:
         return {"build-time", "The same source is built again",
                 "Build once for each context, source and set of options, and keep that program. A build must stay if a "
@@ -76,7 +76,8 @@ Remedy remedyFor(Pattern pattern)
             "If the host only passes the value on to a kernel of the same in-order queue, leave it in a buffer that "
             "nothing overwrites first. If it only logs it, collect the values on the device and read them once. "
             "If the value decides what the host does next, the read must stay.",
-            "clSetKernelArg(next, 0, sizeof(cl_mem), &value_buffer); /* in place of the value */"};
+            "/* only where the host decides nothing by the value */\n"
+            "clSetKernelArg(next, 0, sizeof(cl_mem), &value_buffer); /* in its place */"};
     case Pattern::RepeatedUpload:
         return {
             "repeated-upload", "The same data is uploaded again",
@@ -204,7 +205,8 @@ Remedy remedyFor(Pattern pattern)
                 "work-item reads or writes what another one writes.",
                 "/* only for separate pieces; get_global_id(1) is the piece, and picks its arguments */\n"
                 "size_t global[2] = {items, pieces};\n"
-                "clEnqueueNDRangeKernel(queue, kernel, 2, NULL, global, NULL, 0, NULL, NULL);"};
+                "clEnqueueNDRangeKernel(queue, kernel, 2, NULL, global, NULL, 0, NULL, NULL);\n"
+                "/* steps on the same data keep their range, and loop inside the kernel */"};
     case Pattern::ShortNeighbours:
         return {
             "tiny-kernels", "Several short kernels run over one range",

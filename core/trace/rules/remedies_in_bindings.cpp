@@ -8,11 +8,8 @@ const char* inPython(Pattern pattern)
 {
     switch (pattern) {
     case Pattern::FailedCall:
-        return "try:\n"
-               "    ...\n"
-               "except cl.Error as error:  # do not pass over it in silence\n"
-               "    print(error, file=sys.stderr)\n"
-               "    raise";
+        return "except cl.Error as error:  # where it is caught now\n"
+               "    print(error, file=sys.stderr)  # and then go on as before";
     case Pattern::RepeatedBuild:
         return "program = cl.Program(context, source).build(options)  # once for each source and set of options";
     case Pattern::SlowBuilds:
@@ -21,13 +18,15 @@ const char* inPython(Pattern pattern)
     case Pattern::UnusedBuild:
         return "@functools.cache\n"
                "def program_for(source):\n"
-               "    return cl.Program(context, source).build()";
+               "    return cl.Program(context, source).build(options)";
     case Pattern::PagedTransfers:
         return "pinned = cl.Buffer(context, cl.mem_flags.ALLOC_HOST_PTR, size)\n"
                "data, _ = cl.enqueue_map_buffer(queue, pinned, cl.map_flags.READ | cl.map_flags.WRITE,\n"
                "                                0, shape, dtype)\n"
                "# fill it in place, with data[...] = values; the copies stay as they are";
-    case Pattern::ScalarReads: return "next_kernel(queue, shape, None, value_buffer)  # in place of the value";
+    case Pattern::ScalarReads:
+        return "# only where the host decides nothing by the value\n"
+               "next_kernel(queue, shape, None, value_buffer)  # in its place";
     case Pattern::RepeatedUpload:
         return "if table_changed:  # or is another part, or goes elsewhere\n"
                "    cl.enqueue_copy(queue, buffer, table, dst_offset=offset)\n"
@@ -99,7 +98,8 @@ const char* inPython(Pattern pattern)
                "cl.enqueue_copy(queue, results, results_buffer)";
     case Pattern::ShortLaunches:
         return "# only for separate pieces; get_global_id(1) is the piece, and picks its arguments\n"
-               "kernel(queue, (items, pieces), None, buffer)";
+               "kernel(queue, (items, pieces), None, buffer)\n"
+               "# steps on the same data keep their range, and loop inside the kernel";
     case Pattern::NarrowLaunches:
         return "kernel(queue, (count,), None, buffer)  # one work-item for each element, in place of a loop";
     case Pattern::SmallGroups: return "kernel(queue, shape, None, buffer)  # None lets the driver choose";
@@ -141,10 +141,8 @@ const char* inCpp(Pattern pattern)
 {
     switch (pattern) {
     case Pattern::FailedCall:
-        return "#define CL_HPP_ENABLE_EXCEPTIONS // before opencl.hpp\n"
-               "try { run(); } catch (const cl::Error& error) {\n"
-               "    std::cerr << error.what() << \": \" << error.err() << std::endl;\n"
-               "}";
+        return "std::cerr << \"OpenCL error \" << error << std::endl; // where it is returned or caught; then go on as "
+               "before";
     case Pattern::RepeatedBuild:
         return "cl::Program program(context, source); // once for each source and set of options\n"
                "program.build(options);";
@@ -161,7 +159,9 @@ const char* inCpp(Pattern pattern)
         return "cl::Buffer pinned(context, CL_MEM_ALLOC_HOST_PTR, size);\n"
                "void* data = queue.enqueueMapBuffer(pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size);\n"
                "// use data in place of the vector's memory; the transfers stay as they are";
-    case Pattern::ScalarReads: return "next.setArg(0, valueBuffer); // in place of the value";
+    case Pattern::ScalarReads:
+        return "// only where the host decides nothing by the value\n"
+               "next.setArg(0, valueBuffer); // in its place";
     case Pattern::RepeatedUpload:
         return "if (std::exchange(tableChanged, false)) // or is another part, or goes elsewhere\n"
                "    queue.enqueueWriteBuffer(buffer, CL_TRUE, offset, size, table);";
@@ -233,7 +233,8 @@ const char* inCpp(Pattern pattern)
                "queue.enqueueReadBuffer(out, CL_TRUE, 0, items * outSize, results);";
     case Pattern::ShortLaunches:
         return "// only for separate pieces; get_global_id(1) is the piece, and picks its arguments\n"
-               "queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(items, pieces));";
+               "queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(items, pieces));\n"
+               "// steps on the same data keep their range, and loop inside the kernel";
     case Pattern::NarrowLaunches:
         return "// one work-item for each element, in place of a loop\n"
                "queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(count));";

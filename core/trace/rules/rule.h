@@ -84,7 +84,7 @@ struct Habit {
     Instances all;
     Edit edit;
     std::optional<Finding::Unpriced> unpriced;
-    bool dependsOnKernels = false; ///< only their source shows whether it can be fixed, so "all fixes" leaves it out
+    bool dependsOnSource = false; ///< only that shows whether it can be fixed, so "all fixes" leaves it out
     double shareInRange = 1;
     // Further evidence. wording.cpp says what each means for a pattern.
     Index relatedCall = none;

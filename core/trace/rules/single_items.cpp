@@ -159,7 +159,7 @@ private:
     {
         const auto last = batch.last();
         auto& habit = m_places[m_facts.placeOf(m_trace.calls[last.front()], m_facts.commandAt(last.front()))];
-        if (!std::exchange(habit.dependsOnKernels, true))
+        if (!std::exchange(habit.dependsOnSource, true))
             habit.edit.define({.removes = true, .likelihood = Likelihood::Doubtful});
         habit.relatedCall = last.back();
         for (auto first = batch.commands.begin(); first != batch.commands.end(); first += std::ssize(last))

@@ -66,18 +66,38 @@ Pattern shapeOf(const std::vector<Range>& ranges)
     return adjacent ? Pattern::AdjacentPieces : regular ? Pattern::Rows : Pattern::ScatteredPieces;
 }
 
+/// By queue: the one that it counts as. Some libraries make a queue for each blocking transfer, and a thread's such
+/// queues of one device keep their order as a single one would.
+std::vector<Index> mergedQueuesOf(const Trace& trace)
+{
+    std::vector<std::size_t> commands(trace.queues.size());
+    for (const auto& command : trace.commands)
+        ++commands[static_cast<std::size_t>(command.queue)];
+    std::vector<Index> merged(commands.size());
+    std::map<std::pair<Time, Index>, Index> firsts; // by thread and device
+    for (const auto& command : trace.commands) {
+        const auto queue = static_cast<Index>(command.queue);
+        merged[queue] =
+            commands[queue] == 1 && trace.workOf(command).blocking
+                ? firsts.try_emplace({Time{trace.calls[command.call].thread}, trace.deviceIndexOf(command)}, queue)
+                      .first->second
+                : queue;
+    }
+    return merged;
+}
+
 class PieceFinder {
 public:
     explicit PieceFinder(Facts& facts)
-        : m_facts(facts), m_queues(facts.trace.queues.size()), m_launches(facts.trace.devices.size()),
-          m_pieceQueues(facts.trace.memories.size())
+        : m_facts(facts), m_mergedQueues(mergedQueuesOf(facts.trace)), m_queues(facts.trace.queues.size()),
+          m_launches(facts.trace.devices.size()), m_pieceQueues(facts.trace.memories.size())
     {
     }
 
     void take(const Step& step)
     {
         const auto& trace = m_facts.trace;
-        auto& queue = m_queues[static_cast<std::size_t>(step.command.queue)];
+        auto& queue = m_queues[m_mergedQueues[static_cast<std::size_t>(step.command.queue)]];
         auto& launches = m_launches[trace.deviceIndexOf(step.command)];
         const bool isLaunch = step.call.info().action <= Action::Replay;
         launches += isLaunch;
@@ -178,6 +198,7 @@ private:
     {
         auto& habit = habitFor(call, Pattern::ScalarReads);
         if (habit.all.count == 0) { // it may steer the program, and then it stays
+            habit.dependsOnSource = true;
             for (const bool keepsWait : {false, true})
                 habit.edit.define({.removes = true, .keepsWait = keepsWait, .likelihood = Likelihood::Doubtful});
         } else { // the last stays in any case
@@ -234,6 +255,7 @@ private:
     }
 
     Facts& m_facts;
+    std::vector<Index> m_mergedQueues;
     std::vector<QueueState> m_queues;
     std::vector<std::uint64_t> m_launches;  ///< by device
     std::vector<QueueState*> m_pieceQueues; ///< by memory: the last that moved a piece of it

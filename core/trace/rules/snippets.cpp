@@ -72,9 +72,9 @@ Snippet snippetForSeveral(Pattern pattern)
                 "clRetainProgram(*kept); /* if each use releases it */",
                 "auto [kept, isNew] = programs.try_emplace({source, options}, context, source); // a std::map\n"
                 "if (isNew) kept->second.build(options);",
-                "@functools.cache\n"
-                "def program_for(context, source, options):\n"
-                "    return cl.Program(context, source).build(options)"};
+                "key = context, source, repr(options)\n"
+                "if key not in programs:  # a dict that is made once\n"
+                "    programs[key] = cl.Program(context, source).build(options)"};
     case Pattern::RepeatedUpload:
         return {"if (changed[place]) { /* set at first, and when either side changes that place's data */\n"
                 "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, size, table, 0, NULL, NULL);\n"

@@ -19,7 +19,7 @@ struct LaunchSeries {
 
 Likelihood likelihoodOf(const Habit& habit)
 {
-    return habit.dependsOnKernels ? Likelihood::Doubtful : Likelihood::Sure;
+    return habit.dependsOnSource ? Likelihood::Doubtful : Likelihood::Sure;
 }
 
 class ShortLaunchFinder {
@@ -133,7 +133,7 @@ private:
         // Launches that each fill the device are steps, not pieces. Only their source tells whether they can be fused.
         const double occupancy = occupancyOf(m_facts.workAt(first), m_facts.deviceAt(first));
         if (habit.relatedCount++ == 0) {
-            habit.dependsOnKernels =
+            habit.dependsOnSource =
                 pattern == Pattern::ShortNeighbours || (occupancy >= 1 && !m_facts.deviceAt(first).isCpu);
             habit.edit.define({.removes = true, .likelihood = likelihoodOf(habit)});
         }

@@ -298,7 +298,7 @@ Finding findingOf(const Facts& facts, const Habit& habit)
                     .call = habit.all.call,
                     .unpriced = habit.unpriced.value_or(Finding::Unpriced::NeedsCurves),
                     .isWhatIf = isWhatIf,
-                    .changesCode = isWhatIf || habit.dependsOnKernels,
+                    .changesCode = isWhatIf || habit.dependsOnSource,
                     .stake = habit.all.seconds,
                     .fix = habit.pattern == Pattern::SlowKernel && !trace.captures.empty()
                                ? "See the kernel's own section."

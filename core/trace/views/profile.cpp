@@ -15,10 +15,33 @@ bool copiesInSharedMemory(const Profile& profile)
     const auto& trace = *profile.trace;
     return std::ranges::all_of(trace.queues,
                                [&](const Queue& queue) { return trace.devices[queue.device].sharesHostMemory; }) &&
-           std::ranges::any_of(trace.works, [](const Work& work) {
-               return work.crossesTheLink() && work.bytes >= 32 * KiB &&
-                      (work.route == Route::PagedDirect || work.route == Route::PinnedDirect);
+           std::ranges::any_of(profile.summary.transfers, [](const TransferRow& row) {
+               return row.bytes >= 32 * KiB * row.count &&
+                      (row.route == Route::PagedDirect || row.route == Route::PinnedDirect);
            });
+}
+
+/// Of a whole run that used no device.
+std::string whyNothingRan(const Trace& trace)
+{
+    const bool foundNone =
+        trace.devices.empty() && std::ranges::any_of(trace.calls, [](const Call& call) {
+            return call.result != 0 && contains(std::array{Function::clGetPlatformIDs, Function::clGetDeviceIDs,
+                                                           Function::clCreateContextFromType},
+                                                static_cast<Function>(call.function));
+        });
+    return foundNone ? "The program asked for a device, got none, and ran nothing on one."
+                     : "The program ran nothing on a device.";
+}
+
+/// What to measure, for the savings that are unknown.
+std::string lackingCurves(const Profile& profile)
+{
+    Strings curves;
+    for (const auto& prices : profile.pricing)
+        for (const auto& selector : prices.used().empty() ? Strings() : prices.planForLacking().selectors)
+            addOnce(curves, selector);
+    return curves.empty() ? "this device's curves" : "further curves or sizes (" + join(curves) + ")";
 }
 
 /// Empty if there are none.
@@ -249,11 +272,13 @@ Strings verdictOf(const Profile& profile)
                            : steady;
     if (profile.findings.empty()) {
         const bool sawAll = trace.status == TraceStatus::Complete && trace.timing != Timing::None;
-        lines = {sawAll ? "Nothing to fix. " + bound : "No finding in what was recorded."};
+        const bool ranNothing = trace.commands.empty() && profile.isWhole() && trace.window == Window::Open;
+        lines = {!sawAll ? "No finding in what was recorded."
+                         : (ranNothing ? whyNothingRan(trace) + " " : "Nothing to fix. ") + bound};
     } else if (std::ranges::all_of(profile.findings, &Finding::isWhatIf)) {
         lines = {"Nothing to fix in the host's calls. " + bound};
-    } else if (!steady.empty()) {
-        lines.insert(lines.begin(), steady);
+    } else {
+        lines.insert(lines.begin(), bound);
     }
     if (std::ranges::count_if(profile.findings, [](const Finding& one) { return one.saving.has_value(); }) > 1)
         lines.insert(lines.begin(), "Savings overlap, so do not add them up.");
@@ -261,9 +286,9 @@ Strings verdictOf(const Profile& profile)
     if (const auto habits = minorHabits(profile); !habits.empty())
         lines.push_back(habits);
     if (lacksPrices(profile))
-        lines.push_back(formatted(
-            "The unknown savings need this device's curves, which take a few seconds: clscope summary {} --measure",
-            trace.parts.size() > 1 ? "FILES" : shellQuoted(profile.file)));
+        lines.push_back(formatted("The unknown savings need {}, which take a few seconds: clscope summary {} --measure",
+                                  lackingCurves(profile),
+                                  trace.parts.size() > 1 ? "FILES" : shellQuoted(profile.file)));
     return lines;
 }
 
