@@ -161,6 +161,18 @@ private Q_SLOTS:
         }
     }
 
+    void aPoolOnACpuMayMoveTheBuffersToWorsePlaces()
+    {
+        for (const bool isCpu : {false, true}) {
+            const auto finding = findingOf("buffer-churn", [&](MadeUpTrace& it, Word) {
+                it.trace->devices[0].isCpu = isCpu;
+                const auto scratch = it.buffer(MiB, 50 * us);
+                it.writes(scratch, 20 * us), it.finish(), it.release(scratch, 50 * us);
+            });
+            QCOMPARE(has(finding.fix, "compare afterwards"), isCpu);
+        }
+    }
+
     void aPoolThatThreadsWouldShareNeedsALock()
     {
         for (const Index threads : {1, 2}) {

@@ -99,6 +99,9 @@ std::string keptBuffers(const Trace& trace, const Habit& habit, const std::vecto
         text += " The host, too, must not refill one before its last command has ended.";
     if (anyHas(&Memory::callsBack))
         text += " Their destructor callbacks would no longer run, so do that work after each one's last command.";
+    if (!kept.empty() && std::ranges::all_of(trace.devices, &TracedDevice::isCpu))
+        text +=
+            " On a CPU, where buffers lie can change a kernel's speed by more than this saves, so compare afterwards.";
     return text;
 }
 
