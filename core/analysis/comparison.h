@@ -80,7 +80,7 @@ std::string reachOf(const Comparison& comparison);
 /// The curve's name, verdict, speed, the least change that it could see, and its device; and the titles of those.
 Strings cellsOf(const CurveChange& curve, double thresholdPercent);
 const Strings& comparisonColumns();
-/// For sorting: what broke or was mended, the changes that are proven, the unclear curves and the rest; each by size.
+/// For sorting: regressions, other changes, the unclear curves and the rest; each by size.
 double weightOf(const CurveChange& curve);
 /// The base's curve and the new one.
 Figure figureOf(const CurveChange& curve);

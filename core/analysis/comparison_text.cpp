@@ -186,11 +186,7 @@ Strings cellsOf(const CurveChange& curve, double thresholdPercent)
 double weightOf(const CurveChange& curve)
 {
     constexpr double tier = 100; // more than the logarithm of any ratio
-    const auto change = curve.change;
-    const int rank = change == Change::Broken                               ? 4
-                     : change == Change::Mended                             ? 3
-                     : change == Change::Slower || change == Change::Faster ? 2
-                                                                            : change == Change::Unclear;
+    const auto rank = static_cast<double>(worstFirst.end() - std::ranges::find(worstFirst, curve.change));
     return tier * rank + std::abs(std::log(curve.ratio.value_or(1)));
 }
 
@@ -214,9 +210,7 @@ Document comparisonDocument(const Comparison& comparison, bool everyPoint)
         document.push_back(Paragraph{reachOf(comparison)});
     Table curves{comparisonColumns()};
     auto sorted = mapped(comparison.curves, [](const CurveChange& curve) { return &curve; });
-    std::ranges::stable_sort(sorted, {}, [](const CurveChange* curve) {
-        return std::pair(std::ranges::find(worstFirst, curve->change), -weightOf(*curve));
-    });
+    std::ranges::stable_sort(sorted, std::greater(), [](const CurveChange* curve) { return weightOf(*curve); });
     for (const auto* curve : sorted)
         curves.rows.push_back(cellsOf(*curve, comparison.thresholdPercent));
     if (!comparison.differences.rows.empty())

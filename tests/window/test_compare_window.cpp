@@ -68,8 +68,8 @@ private Q_SLOTS:
     {
         window->workspace().show({slowedBy(1.25, 0.5), slowedBy(1, 1)});
         trigger("Compare");
-        QCOMPARE(column(0), (Strings{"transfer.h2d/pinned-direct", "transfer.h2d/paged-direct"}));
-        QCOMPARE(column(1), (Strings{"▲ faster", "▼ slower"}));
+        QCOMPARE(column(0), (Strings{"transfer.h2d/paged-direct", "transfer.h2d/pinned-direct"}));
+        QCOMPARE(column(1), (Strings{"▼ slower", "▲ faster"}));
         const auto* rows = child<QTableView>("Comparison")->model();
         QVERIFY(rows->index(0, 0).data(Qt::BackgroundRole) != rows->index(1, 0).data(Qt::BackgroundRole));
         const auto speedDrawn = [&] {
@@ -81,9 +81,10 @@ private Q_SLOTS:
                        ? std::round(10 * reading(1).value / reading(0).value) / 10
                        : 0;
         };
-        QCOMPARE(speedDrawn(), 2.0);
-        QTest::keyClick(child<QTableView>("Comparison"), Qt::Key_Down);
         QCOMPARE(speedDrawn(), 0.8);
+        QTest::keyClick(child<QTableView>("Comparison"), Qt::Key_Down);
+        QCOMPARE(speedDrawn(), 2.0);
+        QTest::keyClick(child<QTableView>("Comparison"), Qt::Key_Up);
         type("Filter the comparison", " Pinned");
         QCOMPARE(column(1), Strings{"▲ faster"});
         QCOMPARE(speedDrawn(), 2.0);

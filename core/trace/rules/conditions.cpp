@@ -5,19 +5,6 @@
 namespace clscope::trace {
 namespace {
 
-/// Where their line is in a helper that several others call.
-std::string callersThatStay(const Trace& trace, const Habit& habit)
-{
-    Strings callers;
-    for (const auto stack : habit.stacksThatStay)
-        for (const auto& [caller, calls] : trace.stacks.siteOf(stack).callers)
-            addOnce(callers, caller);
-    const auto all = trace.sites[trace.calls[habit.all.call].site].callers.size();
-    return callers.empty() || callers.size() >= all || callers.size() > mostNamed
-               ? ""
-               : " Those all come from " + sentenceList(callers) + ".";
-}
-
 std::string waitsThatStay(const Facts& facts, const Habit& habit)
 {
     if (habit.waitsThatStay == 0)
@@ -240,10 +227,11 @@ Conditions conditionsOf(const Facts& facts, const Habit& habit)
         text += " Some kernels take the buffer as const, or seem only to read it; if one writes it all the same, the "
                 "transfer must stay.";
     if (habit.freesMemory)
-        text += isOfWaits(habit.pattern) ? " Buffers are released between these launches, and without any wait they "
-                                           "can pile up. So reuse them, or still wait every few steps."
-                                         : " The buffer that is downloaded is released before the upload. Keep it "
-                                           "until the copy has been enqueued.";
+        text += " Buffers are released between these launches, and without any wait they can pile up. So reuse them, "
+                "or still wait every few steps.";
+    if (habit.losesItsSource)
+        text +=
+            " The buffer that is downloaded is released before the upload. Keep it until the copy has been enqueued.";
     if (habit.pattern == Pattern::CopyThroughHost && facts.deviceAt(habit.relatedCall).sharesHostMemory)
         text += " On this device a copy takes as long as the upload, and only a swap would save that time.";
     if (habit.pattern == Pattern::CopyThroughHost && habit.alsoInPlace)

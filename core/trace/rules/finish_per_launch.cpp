@@ -32,7 +32,7 @@ Time idleTimeOf(const Facts& facts, const Call& wait, const Command& command)
 void keep(const Trace& trace, Habit& habit, Index wait)
 {
     ++habit.waitsThatStay;
-    habit.stacksThatStay.insert(trace.stackOf(wait));
+    ++habit.stacksThatStay[trace.stackOf(wait)];
 }
 
 } // namespace

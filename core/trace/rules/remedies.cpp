@@ -9,251 +9,147 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::FailedCall:
         return {"failed-call", "A call fails",
                 "If the program tests for a feature here, or has another way to fall back on, nothing need change. "
-                "Otherwise find out why it fails, and have the program say so when it does.",
-                "if (error != CL_SUCCESS)\n"
-                "    fprintf(stderr, \"%s:%d: OpenCL error %d\\n\", __FILE__, __LINE__, error);"};
+                "Otherwise find out why it fails, and have the program say so when it does."};
     case Pattern::RepeatedBuild:
         return {"build-time", "The same source is built again",
                 "Build once for each context, source and set of options, and keep that program. A build must stay if a "
-                "header that the source includes has changed, or if it is to reset variables at program scope.",
-                "static cl_program program; /* one for each context, source and set of options */\n"
-                "if (!program) {\n"
-                "    program = clCreateProgramWithSource(context, 1, &source, NULL, &error);\n"
-                "    clBuildProgram(program, 1, &device, options, NULL, NULL);\n"
-                "}\n"
-                "clRetainProgram(program); /* if each use releases it */"};
+                "header that the source includes has changed, or if it is to reset variables at program scope."};
     case Pattern::SlowBuilds:
         return {"build-time", "Building from source takes much of the run",
                 "Trace it again, in case a cache was cold. If this stays, save each program's binary, keyed by source, "
-                "included files, options, device and driver version, and load it on later runs.",
-                "clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL); /* first run */\n"
-                "program = clCreateProgramWithBinary(context, 1, &device, &size, &binary, NULL, &error);\n"
-                "clBuildProgram(program, 1, &device, options, NULL, NULL);"};
+                "included files, options, device and driver version, and load it on later runs."};
     case Pattern::UnusedBuild:
         return {"unused-build", "Programs are built and never used",
                 "Build each program when it is first needed. Asking one of its kernels for a limit is such a need. A "
-                "build whose success or log decides anything, as in a test for a feature, must stay.",
-                "cl_kernel kernel_for(int which) {\n"
-                "    if (!kernels[which]) kernels[which] = build_kernel(which);\n"
-                "    return kernels[which];\n"
-                "}"};
+                "build whose success or log decides anything, as in a test for a feature, must stay."};
     case Pattern::PagedTransfers:
         return {"paged-transfers", "Transfers use paged memory",
                 "Keep the data in pinned memory: one block, made once, for each of the host's blocks that are in use "
                 "at the same time. Do not refill one before its transfer has ended. Memory that maps a file, or that "
-                "another process shares, must be copied from or to it.",
-                "cl_mem pinned = clCreateBuffer(context, CL_MEM_ALLOC_HOST_PTR, size, NULL, &error);\n"
-                "void* data = clEnqueueMapBuffer(queue, pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,\n"
-                "                                0, size, 0, NULL, NULL, &error);\n"
-                "/* use data in place of the malloc'ed memory; the transfers stay as they are */"};
+                "another process shares, must be copied from or to it."};
     case Pattern::AdjacentPieces:
         return {"small-transfers", "One block moves in many small transfers",
                 "The pieces lie side by side on the device. Lay them out in the same way in one block on the host, and "
-                "move that with one command.",
-                ""};
+                "move that with one command."};
     case Pattern::Rows:
         return {"small-transfers", "Rows move one at a time",
                 "The pieces are equal rows with gaps between them. Move them with one rectangle transfer, which leaves "
                 "the gaps as they are. Rows that are evenly spaced on the host too, and in the device's order, need no "
-                "block: give their pitch.",
-                ""};
+                "block: give their pitch."};
     case Pattern::ScatteredPieces:
         return {
             "small-transfers", "Scattered pieces move one at a time",
             "Unless one piece decides which comes next, pack them into one buffer and move that with one command. "
             "They do not lie side by side on the device, so the kernels must use the packed buffer, or a small "
-            "kernel must copy between it and their places. Evenly spaced rows among them can also move as rectangles.",
-            ""};
+            "kernel must copy between it and their places. Evenly spaced rows among them can also move as rectangles."};
     case Pattern::UnplacedPieces:
         return {"small-transfers", "Small transfers move one at a time",
                 "Unless one piece decides which comes next, move them with one command. They overlap, or the trace "
                 "does not show where they lie. If together they fill a block or a rectangle, move that. If they leave "
-                "gaps, pack them into one buffer, and let a small kernel copy between it and their places.",
-                ""};
+                "gaps, pack them into one buffer, and let a small kernel copy between it and their places."};
     case Pattern::ScalarReads:
         return {
             "small-transfers", "A single value is read back again and again",
             "If the host only passes the value on to a kernel of the same in-order queue, leave it in a buffer that "
             "nothing overwrites first. If it only logs it, collect the values on the device and read them once. "
-            "If the value decides what the host does next, the read must stay.",
-            "/* only where the host decides nothing by the value */\n"
-            "clSetKernelArg(next, 0, sizeof(cl_mem), &value_buffer); /* in its place */"};
+            "If the value decides what the host does next, the read must stay."};
     case Pattern::RepeatedUpload:
         return {
             "repeated-upload", "The same data is uploaded again",
-            "Upload it once, and again only when the bytes that the call sends change, or the place that they go to.",
-            "if (table_changed) { /* or is another part, or goes elsewhere */\n"
-            "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, size, table, 0, NULL, NULL);\n"
-            "    table_changed = 0;\n"
-            "}"};
+            "Upload it once, and again only when the bytes that the call sends change, or the place that they go to."};
     case Pattern::RepeatInNewBuffer:
-        return {
-            "repeated-upload", "The same data is uploaded to a new buffer",
-            "Keep the first buffer and use it again. Upload again only when the data changes.",
-            "cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, size, table, &error);\n"
-            "for (int step = 0; step < steps; ++step)\n"
-            "    process(queue, buffer);"};
+        return {"repeated-upload", "The same data is uploaded to a new buffer",
+                "Keep the first buffer and use it again. Upload again only when the data changes."};
     case Pattern::RepeatedDownload:
-        return {"unused-transfer", "Unchanged data is downloaded again",
-                "Leave out a download only where the last one to that address was of the same buffer, offset and size, "
-                "and no command has written the buffer since. The trace cannot see whether the host writes to that "
-                "memory in between, so the snippet keeps a second copy. The low end of the range allows for that copy.",
-                "if (!copy->is_current) { /* clear it when its buffer is written, or it is to hold other data */\n"
-                "    clEnqueueReadBuffer(queue, buffer, CL_TRUE, offset, size, copy->data, 0, NULL, NULL);\n"
-                "    copy->is_current = 1;\n"
-                "}\n"
-                "memcpy(data, copy->data, size); /* or use the copy itself, if the host only reads */"};
+        return {
+            "unused-transfer", "Unchanged data is downloaded again",
+            "Leave out a download only where the last one to that address was of the same buffer, offset and size, "
+            "and no command has written the buffer since. The trace cannot see whether the host writes to that "
+            "memory in between, so the snippet keeps a second copy. The low end of the range allows for that copy."};
     case Pattern::MapThatUploads:
         return {"round-trip", "A map for writing sends back unchanged data",
-                "Wherever the host writes nothing to the mapping, map with CL_MAP_READ alone. Keep every unmap.",
-                "const void* data = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ, offset, size,\n"
-                "                                      0, NULL, NULL, &error);"};
+                "Wherever the host writes nothing to the mapping, map with CL_MAP_READ alone. Keep every unmap."};
     case Pattern::RoundTrip:
         return {"round-trip", "Data is downloaded, and uploaded again unchanged",
                 "Leave an upload out where it sends what was last downloaded from that place, and neither side has "
                 "changed it. Download only when the host will use the data, or upload it later. The low end of the "
-                "range keeps every download, and the high end none.",
-                "if (!buffer_holds_this_data) /* at first, after other data, or after the host changed it */\n"
-                "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, size, data, 0, NULL, NULL);\n"
-                "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
-                "if (host_will_use_or_upload_it)\n"
-                "    clEnqueueReadBuffer(queue, buffer, CL_TRUE, offset, size, data, 0, NULL, NULL);"};
+                "range keeps every download, and the high end none."};
     case Pattern::CopyThroughHost:
         return {"round-trip", "Data goes through the host to another place on the device",
                 "The upload goes to another buffer or offset than the download came from, so it cannot just be left "
                 "out. Put clEnqueueCopyBuffer in its place where it sends what was last downloaded, and neither side "
                 "has changed that. Download only when the host will use the data, or upload it later. Swapping two "
                 "whole buffers saves the copy too, but only if the kernel writes every element, and reads none of its "
-                "output. The low end of the range keeps every download, and the high end none.",
-                "if (from_holds_this_data) /* not at first, after other data, or after the host changed it */\n"
-                "    clEnqueueCopyBuffer(queue, from, to, from_offset, to_offset, size, 0, NULL, NULL);\n"
-                "else\n"
-                "    clEnqueueWriteBuffer(queue, to, CL_TRUE, to_offset, size, data, 0, NULL, NULL);\n"
-                "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
-                "if (host_will_use_or_upload_it)\n"
-                "    clEnqueueReadBuffer(queue, from, CL_TRUE, from_offset, size, data, 0, NULL, NULL);"};
+                "output. The low end of the range keeps every download, and the high end none."};
     case Pattern::UnreadUpload:
         return {"unused-transfer", "Uploaded data is never read",
-                "Upload the data only when a command is going to read it.",
-                "if (needed)\n"
-                "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, size, data, 0, NULL, NULL);"};
+                "Upload the data only when a command is going to read it."};
     case Pattern::UnseenDownload:
         return {"unused-transfer", "Downloaded data is overwritten before any wait",
                 "Leave out each download that a later one, to the same address and of the same size, replaces before "
-                "the next wait. Keep all others.",
-                "for (int step = 0; step < steps; ++step)\n"
-                "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
-                "clEnqueueReadBuffer(queue, buffer, CL_TRUE, offset, size, data, 0, NULL, NULL); /* once */"};
+                "the next wait. Keep all others."};
     case Pattern::MapThatDownloads:
         return {"unused-transfer", "A map for writing downloads the old contents",
                 "If the host writes every byte that it maps, and reads none, map with CL_MAP_WRITE_INVALIDATE_REGION. "
-                "If it writes only a part, map just that part: invalidating would lose the rest.",
-                "void* data = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION,\n"
-                "                                offset, size, 0, NULL, NULL, &error);"};
+                "If it writes only a part, map just that part: invalidating would lose the rest."};
     case Pattern::WaitAfterLaunch:
         return {"finish-per-launch", "Unnecessary wait after each launch",
                 "An in-order queue keeps commands in order by itself. Wait only when the host needs a result or a "
-                "kernel's printed lines, or is timing the kernel.",
-                "for (int step = 0; step < steps; ++step)\n"
-                "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
-                "clFinish(queue); /* once */"};
+                "kernel's printed lines, or is timing the kernel."};
     case Pattern::WaitAfterCopy:
         return {"finish-per-launch", "Unnecessary wait before each launch",
                 "An in-order queue starts the kernel only after the copy or fill has ended. Wait only when the host "
-                "needs a result.",
-                "clEnqueueCopyBuffer(queue, from, to, 0, 0, size, 0, NULL, NULL); /* no wait after it */\n"
-                "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);"};
+                "needs a result."};
     case Pattern::WaitInPlaceOfBarrier:
         return {"finish-per-launch", "Unnecessary wait after each launch",
                 "This queue is out of order, so keep the kernels in order by a barrier, and not by waiting for them. "
-                "Still wait every few dozen steps, for some drivers slow down badly as barriers pile up.",
-                "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
-                "clEnqueueBarrierWithWaitList(queue, 0, NULL, NULL); /* in place of the wait */\n"
-                "if (step % 32 == 31) clFinish(queue);"};
+                "Still wait every few dozen steps, for some drivers slow down badly as barriers pile up."};
     case Pattern::BufferChurn:
         return {"buffer-churn", "Buffers are made and released in a loop",
                 "Make them once and reuse them, or take them from a pool. A buffer then starts with its old contents. "
-                "Before another queue, or an out-of-order one, reuses a buffer, its last command must have ended.",
-                "cl_mem scratch = clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
-                "for (int frame = 0; frame < frames; ++frame)\n"
-                "    process(queue, scratch);\n"
-                "clReleaseMemObject(scratch);"};
+                "Before another queue, or an out-of-order one, reuses a buffer, its last command must have ended."};
     case Pattern::FilledBufferChurn:
         return {"buffer-churn", "Buffers are made and released in a loop",
                 "Make them once. Wherever CL_MEM_COPY_HOST_PTR also fills one, write the same data "
                 "in its place. Before another queue, or an out-of-order one, reuses a buffer, its last command "
-                "must have ended.",
-                "cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
-                "for (int frame = 0; frame < frames; ++frame) {\n"
-                "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL);\n"
-                "    process(queue, buffer);\n"
-                "}"};
+                "must have ended."};
     case Pattern::KernelChurn:
         return {"kernel-churn", "A kernel object is made again for each launch",
                 "Keep each of these kernel objects for the next launch, one for each program and context, and set all "
-                "of its arguments again. Threads must not share one. Release it before its program is built again.",
-                "cl_kernel kernel = clCreateKernel(program, name, &error); /* once */\n"
-                "for (int step = 0; step < steps; ++step) {\n"
-                "    clSetKernelArg(kernel, 0, sizeof step, &step);\n"
-                "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
-                "}"};
+                "of its arguments again. Threads must not share one. Release it before its program is built again."};
     case Pattern::ShortLaunches:
         return {"tiny-kernels", "Kernels are shorter than the cost of a launch",
                 "If the launches work on separate pieces, cover them all with one range. A kernel that uses its global "
                 "offset or size, or the number or ids of its groups, must be changed to match, and an argument that "
                 "differs by launch must become a buffer. If they are steps, loop inside the kernel, but only if no "
-                "work-item reads or writes what another one writes.",
-                "/* only for separate pieces; get_global_id(1) is the piece, and picks its arguments */\n"
-                "size_t global[2] = {items, pieces};\n"
-                "clEnqueueNDRangeKernel(queue, kernel, 2, NULL, global, NULL, 0, NULL, NULL);\n"
-                "/* steps on the same data keep their range, and loop inside the kernel */"};
+                "work-item reads or writes what another one writes."};
     case Pattern::ShortNeighbours:
         return {
             "tiny-kernels", "Several short kernels run over one range",
             "If no work-item reads or writes what another work-item writes, in any of these kernels, fuse them into "
-            "one.",
-            "kernel void fused(global float* data) {\n"
-            "    size_t i = get_global_id(0);\n"
-            "    data[i] = second(first(data[i]));\n"
-            "}"};
+            "one."};
     case Pattern::NarrowLaunches:
         return {"tiny-kernels", "A launch is too narrow for the device",
-                "Rewrite the kernel to split the work among more work-groups, several for each compute unit.",
-                "size_t global = count; /* one work-item for each element, in place of a loop */\n"
-                "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);"};
+                "Rewrite the kernel to split the work among more work-groups, several for each compute unit."};
     case Pattern::SmallGroups:
         return {"tiny-kernels", "Work-groups are very small",
                 "Unless the kernel depends on its groups' size, let the driver choose it, or capture a launch and tune "
-                "it (option --capture).",
-                "clEnqueueNDRangeKernel(queue, kernel, dimensions, NULL, global, NULL /* local */, 0, NULL, NULL);"};
+                "it (option --capture)."};
     case Pattern::AwkwardGlobalSize:
         return {"tiny-kernels", "The global size forces tiny work-groups",
                 "Round the global size up, keep any global offset, and make the extra work-items return at once. A "
                 "kernel must be changed to match if it has barriers, or uses the global size, or the size, number or "
-                "ids of its groups.",
-                "size_t global = (count + 255) / 256 * 256;\n"
-                "/* first in the kernel: if (get_global_id(0) - get_global_offset(0) >= count) return; */\n"
-                "clEnqueueNDRangeKernel(queue, kernel, 1, offset, &global, NULL, 0, NULL, NULL);"};
+                "ids of its groups."};
     case Pattern::IdleDevice:
         return {"idle-device", "The device is idle while the host works",
                 "Unless the next piece of work needs this one's result, or the program is pacing itself, do the host's "
-                "work while the device works. Use other memory for it than the device's commands are using.",
-                "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
-                "clFlush(queue);\n"
-                "prepare(next); /* before the wait, into other memory */\n"
-                "clFinish(queue);"};
+                "work while the device works. Use other memory for it than the device's commands are using."};
     case Pattern::NoOverlap:
         return {
             "no-overlap", "Transfers and kernels take turns",
             "If no frame uses what another frame uploaded or computed, on the host or on the device, let frames take "
             "turns on three queues. Each needs its own buffers and pinned host memory. A buffer that they share may "
-            "change only after all three have finished. Within a frame, keep any wait for a value that the host uses.",
-            "int lane = frame % 3;\n"
-            "clFinish(queue[lane]); /* only now use its last result, and refill its memory */\n"
-            "clEnqueueWriteBuffer(queue[lane], in[lane], CL_FALSE, 0, size, host[lane], 0, NULL, NULL);\n"
-            "clEnqueueNDRangeKernel(queue[lane], kernel[lane], 1, NULL, &global, NULL, 0, NULL, NULL);\n"
-            "clEnqueueReadBuffer(queue[lane], out[lane], CL_FALSE, 0, size, result[lane], 0, NULL, NULL);\n"
-            "clFlush(queue[lane]);"};
+            "change only after all three have finished. Within a frame, keep any wait for a value that the host uses."};
     case Pattern::NoOverlapInOrder:
         return {"no-overlap", "Transfers and kernels take turns",
                 "The kernels may keep data on the device from frame to frame, so leave them and their buffers on their "
@@ -261,49 +157,44 @@ Remedy remedyFor(Pattern pattern)
                 "further queues, each with its own staging buffers and pinned host memory. A buffer that carries "
                 "nothing to the next frame needs no copy: give the kernels the staging buffer. An upload that stays "
                 "must block, or have host memory for each lane. Within a frame, keep "
-                "any wait for a value that the host uses.",
-                "int lane = frame % 3;\n"
-                "clFinish(moves[lane]); /* only now use its last result, and refill its memory */\n"
-                "clEnqueueWriteBuffer(moves[lane], stage_in[lane], CL_FALSE, 0, size, host[lane], 0, NULL, &sent);\n"
-                "clFlush(moves[lane]);\n"
-                "clEnqueueCopyBuffer(queue, stage_in[lane], in, 0, 0, size, 1, &sent, NULL);\n"
-                "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL); /* as before */\n"
-                "clEnqueueCopyBuffer(queue, out, stage_out[lane], 0, 0, size, 0, NULL, NULL);\n"
-                "clEnqueueMarkerWithWaitList(queue, 0, NULL, &done);\n"
-                "clFlush(queue);\n"
-                "clEnqueueBarrierWithWaitList(moves[lane], 1, &done, NULL);\n"
-                "clEnqueueReadBuffer(moves[lane], stage_out[lane], CL_FALSE, 0, size, result[lane], 0, NULL, NULL);\n"
-                "clFlush(moves[lane]);\n"
-                "clReleaseEvent(sent), clReleaseEvent(done);"};
+                "any wait for a value that the host uses."};
     case Pattern::SingleItems:
         return {"small-transfers", "Small items go to the device one at a time",
                 "If the items are known beforehand, and none uses what an earlier one computed, on the host or on the "
                 "device, send many at once. Make the buffers that large, and have the kernels add the item's offset to "
-                "each index, also for a sum. An argument that differs by item must become a buffer.",
-                "size_t global[2] = {work_items, items}; /* get_global_id(1) is the item */\n"
-                "clEnqueueWriteBuffer(queue, in, CL_TRUE, 0, items * in_size, inputs, 0, NULL, NULL);\n"
-                "clEnqueueNDRangeKernel(queue, kernel, 2, NULL, global, local /* {as before, 1} */, 0, NULL, NULL);\n"
-                "clEnqueueReadBuffer(queue, out, CL_TRUE, 0, items * out_size, results, 0, NULL, NULL);"};
+                "each index, also for a sum. An argument that differs by item must become a buffer."};
     case Pattern::SlowKernel:
         return {"slow-kernel", "One kernel takes much of the time",
-                "Have a typical launch captured, and explained line by line.", ""};
+                "Have a typical launch captured, and explained line by line."};
     case Pattern::HostComputes:
         return {"host-work", "The device waits for the host's own work",
-                "Make those functions faster, share them among threads, or move their work into a kernel.", ""};
+                "Make those functions faster, share them among threads, or move their work into a kernel."};
     case Pattern::HostReads:
         return {"host-work", "The device waits for input or output",
                 "Unless the program is waiting for work to arrive, read and write in larger pieces, or on a thread of "
-                "their own.",
-                ""};
+                "their own."};
     case Pattern::PilingBuffers:
-        return {"growing-memory", "Buffers pile up", "Release each one once its last command has been enqueued.", ""};
+        return {"growing-memory", "Buffers pile up", "Release each one once its last command has been enqueued."};
     case Pattern::PilingEvents:
         return {"growing-memory", "Events pile up",
                 "Release each one after its last use: in a wait list, a wait, a query of its status or times, or "
-                "clSetUserEventStatus.",
-                ""};
+                "clSetUserEventStatus."};
     }
     return {};
+}
+
+std::string adviceIn(Language language, std::string advice)
+{
+    constexpr std::array<const char*, 3> names[]{
+        {"clFinish", "queue.finish()", "queue.finish()"},
+        {"clEnqueueCopyBufferRect", "enqueueCopyBufferRect", "cl.enqueue_copy"},
+        {"clEnqueueCopyImage or clEnqueueWriteImage", "enqueueCopyImage or enqueueWriteImage", "cl.enqueue_copy"},
+        {"clEnqueueCopyBuffer", "enqueueCopyBuffer", "cl.enqueue_copy"},
+        {"CL_MAP_", "CL_MAP_", "cl.map_flags."},
+        {"CL_MEM_", "CL_MEM_", "cl.mem_flags."}};
+    for (const auto& name : names)
+        advice = replaced(advice, name[0], name[static_cast<std::size_t>(language)]);
+    return advice;
 }
 
 } // namespace clscope::trace

@@ -65,7 +65,7 @@ Habits repeatedUpload(Facts& facts)
         else
             addInNewBuffer(facts, habit, inNewBuffers[site], one);
     }
-    if (!places.empty())
+    if (std::ranges::any_of(places, [](const auto& place) { return place.first.second == AlreadyThere; }))
         countTargets(facts, places);
     return provenAmong(places);
 }

@@ -115,7 +115,7 @@ Habits roundTrip(Facts& facts)
         auto& [downloads, read] = origins[site];
         downloads.emplace_back(one.origin, leavesOrder || facts.flow.isNeededWait[one.origin]);
         read += seemsToBeRead(facts, one.origin, one.call);
-        habit.freesMemory |= facts.trace.memories[facts.moveAt(one.origin).source.memory].released < one.call;
+        habit.losesItsSource |= facts.trace.memories[facts.moveAt(one.origin).source.memory].released < one.call;
     }
     const auto needed = places.empty() ? std::set<Index>() : downloadsThatFeedOthers(facts);
     for (auto& [site, habit] : places) {

@@ -94,8 +94,8 @@ struct Habit {
     std::uint64_t waitsThatStay = 0;
     std::uint64_t relatedWaitsThatStay = 0;
     std::uint64_t downloadsThatStay = 0;
-    std::uint64_t mostAtOnce = 0;   ///< of its buffers, contents or places that each need their own fix
-    std::set<Index> stacksThatStay; ///< of its waits
+    std::uint64_t mostAtOnce = 0;                  ///< of its buffers, contents or places that each need their own fix
+    std::map<Index, std::uint64_t> stacksThatStay; ///< with their waits
     bool spansLines = false;
     bool alsoInPlace = false; ///< some of its data goes back to where it came from
     bool spansContexts = false;
@@ -105,8 +105,9 @@ struct Habit {
     bool hostReads = false;     ///< or seems to, after most of its downloads
     bool besideEdits = false;
     bool besideRestores = false;
-    bool restsOnConst = false; ///< it takes a kernel at its word that it only reads
-    bool freesMemory = false;  ///< buffers are released after its waits, or its downloads
+    bool restsOnConst = false;   ///< it takes a kernel at its word that it only reads
+    bool freesMemory = false;    ///< buffers are released between its launches
+    bool losesItsSource = false; ///< the buffer that it downloads is released before the upload
     int error = 0;
     std::vector<Index> kernels; ///< that it would fuse
     StackTimes samples;

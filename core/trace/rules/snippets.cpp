@@ -1,11 +1,9 @@
 // The code that a finding shows. People paste it without reading on, so it has the form that its habit needs.
+#include "trace/rules/snippet_texts.h"
 #include "trace/rules/wording.h"
 
 namespace clscope::trace {
 namespace {
-
-/// By Language.
-using Snippet = std::array<const char*, 3>;
 
 const char* releaseSnippet(const Call& made)
 {
@@ -57,69 +55,6 @@ Snippet placeOfAPiece(Pattern pattern)
     if (pattern == Pattern::AdjacentPieces)
         return {"offset - first", "offset - first", "offset - first"};
     return {"place_in_packed", "placeInPacked", "place_in_packed"};
-}
-
-/// Where one flag, buffer or program would not do.
-Snippet snippetForSeveral(Pattern pattern)
-{
-    switch (pattern) {
-    case Pattern::RepeatedBuild:
-        return {"cl_program* kept = &programs[which]; /* one for each context, source and set of options */\n"
-                "if (!*kept) {\n"
-                "    *kept = clCreateProgramWithSource(context, 1, &source, NULL, &error);\n"
-                "    clBuildProgram(*kept, 1, &device, options, NULL, NULL);\n"
-                "}\n"
-                "clRetainProgram(*kept); /* if each use releases it */",
-                "auto [kept, isNew] = programs.try_emplace({source, options}, context, source); // a std::map\n"
-                "if (isNew) kept->second.build(options);",
-                "key = context, source, repr(options)\n"
-                "if key not in programs:  # a dict that is made once\n"
-                "    programs[key] = cl.Program(context, source).build(options)"};
-    case Pattern::RepeatedUpload:
-        return {"if (changed[place]) { /* set at first, and when either side changes that place's data */\n"
-                "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, size, table, 0, NULL, NULL);\n"
-                "    changed[place] = 0;\n"
-                "}",
-                "if (std::exchange(changed[place], false)) // set at first, and when either side changes that place's "
-                "data\n"
-                "    queue.enqueueWriteBuffer(buffer, CL_TRUE, offset, size, table);",
-                "if changed[place]:  # set at first, and when either side changes that place's data\n"
-                "    cl.enqueue_copy(queue, buffer, table, dst_offset=offset)\n"
-                "    changed[place] = False"};
-    case Pattern::RepeatInNewBuffer:
-        return {"if (!kept[which]) /* one for each table; make it anew when that changes */\n"
-                "    kept[which] = upload(table);\n"
-                "process(queue, kept[which]); /* and no longer release it */",
-                "if (!kept[which]()) // one for each table; make it anew when that changes\n"
-                "    kept[which] = upload(table);\n"
-                "process(queue, kept[which]);",
-                "if which not in kept:  # one for each table; make it anew when that changes\n"
-                "    kept[which] = upload(table)\n"
-                "process(queue, kept[which])"};
-    case Pattern::BufferChurn:
-        return {
-            "cl_mem buffer = spare ? pool[--spare] : clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
-            "process(queue, buffer);\n"
-            "pool[spare++] = finished; /* in place of each clReleaseMemObject(finished) */",
-            "auto buffer = spare ? pool[--spare] : cl::Buffer(context, CL_MEM_READ_WRITE, size);\n"
-            "process(queue, buffer);\n"
-            "pool[spare++] = finished; // wherever one was released",
-            "pool = cl.tools.MemoryPool(cl.tools.ImmediateAllocator(queue))  # once\n"
-            "buffer = pool.allocate(size)  # or give arrays allocator=pool"};
-    default:
-        return {
-            "cl_mem buffer = spare ? pool[--spare] : clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
-            "clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL);\n"
-            "process(queue, buffer);\n"
-            "pool[spare++] = finished; /* in place of each clReleaseMemObject(finished) */",
-            "auto buffer = spare ? pool[--spare] : cl::Buffer(context, CL_MEM_READ_WRITE, size);\n"
-            "queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, size, data);\n"
-            "process(queue, buffer);\n"
-            "pool[spare++] = finished; // wherever one was released",
-            "pool = cl.tools.MemoryPool(cl.tools.ImmediateAllocator(queue))  # once\n"
-            "buffer = pool.allocate(data.nbytes)\n"
-            "cl.enqueue_copy(queue, buffer, data)"};
-    }
 }
 
 class Writer {
@@ -174,14 +109,15 @@ public:
             return pieces(habit.pattern, facts.workAt(habit.all.call).direction == Direction::Upload);
         if (habit.mostAtOnce > 1)
             return (*this)(snippetForSeveral(habit.pattern));
-        if (const auto* snippet = snippetIn(m_language, habit.pattern))
-            return snippet;
+        const auto plain = plainSnippetOf(habit.pattern);
+        if (const auto* own = plain[static_cast<std::size_t>(m_language)]; own && m_language != Language::C)
+            return own;
         const auto& call = facts.trace.calls[habit.all.call];
         if (habit.pattern == Pattern::FailedCall && isBuilding(call))
             return "if (clBuildProgram(program, 1, &device, options, NULL, NULL) != CL_SUCCESS) {\n"
                    "    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);\n"
                    "    fprintf(stderr, \"%s\\n\", log);\n}";
-        return habit.pattern >= Pattern::PilingBuffers ? releaseSnippet(call) : remedyFor(habit.pattern).snippet;
+        return habit.pattern >= Pattern::PilingBuffers ? releaseSnippet(call) : plain.front();
     }
 
 private:

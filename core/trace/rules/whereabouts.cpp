@@ -7,6 +7,15 @@ namespace {
 
 using Callers = std::map<std::string, std::uint64_t>;
 
+Callers callersAmong(const Stacks& stacks, const std::map<Index, std::uint64_t>& callsByStack)
+{
+    Callers callers;
+    for (const auto& [stack, calls] : callsByStack)
+        for (const auto& named : stacks.siteOf(stack).callers)
+            callers[named.first] += calls;
+    return callers;
+}
+
 /// Those of the calls like its typical one that its edit changes.
 Callers callersOfInstances(const Trace& trace, const Habit& habit)
 {
@@ -15,11 +24,7 @@ Callers callersOfInstances(const Trace& trace, const Habit& habit)
     for (const auto& [index, change] : habit.edit.marks())
         if (const auto& call = trace.calls[index]; call.site == typical.site && call.function == typical.function)
             ++byStack[trace.stackOf(index)];
-    Callers callers;
-    for (const auto& [stack, calls] : byStack)
-        for (const auto& named : trace.stacks.siteOf(stack).callers)
-            callers[named.first] += calls;
-    return callers;
+    return callersAmong(trace.stacks, byStack);
 }
 
 std::uint64_t callsOf(const Callers& callers)
@@ -121,6 +126,16 @@ std::string surroundingsOf(const Facts& facts, const Habit& habit, bool withItsL
 {
     const auto& trace = facts.trace;
     return countBesideTable(facts, habit) + callersOf(facts, habit) + (withItsLoop ? loopOf(trace, habit.all) : "");
+}
+
+std::string callersThatStay(const Trace& trace, const Habit& habit)
+{
+    const auto callers = callersAmong(trace.stacks, habit.stacksThatStay);
+    const auto all = trace.sites[trace.calls[habit.all.call].site].callers.size();
+    return callers.empty() || callers.size() >= all || callers.size() > mostNamed
+               ? ""
+               : " Those all come from " + sentenceList(mapped(callers, [](const auto& one) { return one.first; })) +
+                     ".";
 }
 
 std::string ranksOf(const Trace& trace, const Habit& habit)

@@ -10,12 +10,9 @@ struct Remedy {
     const char* code;
     const char* title;
     const char* fix; ///< with whatever condition the trace cannot check
-    const char* snippet;
 };
 
 Remedy remedyFor(Pattern pattern);
-/// In Python or with the C++ bindings. Null where the remedy's own serves.
-const char* snippetIn(Language language, Pattern pattern);
 /// With OpenCL's names as that language has them.
 std::string adviceIn(Language language, std::string advice);
 

@@ -1,0 +1,425 @@
+#include "trace/rules/snippet_texts.h"
+
+namespace clscope::trace {
+
+Snippet plainSnippetOf(Pattern pattern)
+{
+    switch (pattern) {
+    case Pattern::FailedCall:
+        return {
+            "if (error != CL_SUCCESS)\n"
+            "    fprintf(stderr, \"%s:%d: OpenCL error %d\\n\", __FILE__, __LINE__, error);",
+            "std::cerr << \"OpenCL error \" << error << std::endl; // where it is returned or caught; then go on as "
+            "before",
+            "except cl.Error as error:  # where it is caught now\n"
+            "    print(error, file=sys.stderr)  # and then go on as before"};
+    case Pattern::RepeatedBuild:
+        return {"static cl_program program; /* one for each context, source and set of options */\n"
+                "if (!program) {\n"
+                "    program = clCreateProgramWithSource(context, 1, &source, NULL, &error);\n"
+                "    clBuildProgram(program, 1, &device, options, NULL, NULL);\n"
+                "}\n"
+                "clRetainProgram(program); /* if each use releases it */",
+                "cl::Program program(context, source); // once for each source and set of options\n"
+                "program.build(options);",
+                "program = cl.Program(context, source).build(options)  # once for each source and set of options"};
+    case Pattern::SlowBuilds:
+        return {"clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL); /* first run */\n"
+                "program = clCreateProgramWithBinary(context, 1, &device, &size, &binary, NULL, &error);\n"
+                "clBuildProgram(program, 1, &device, options, NULL, NULL);",
+                "auto binaries = program.getInfo<CL_PROGRAM_BINARIES>(); // first run: save them\n"
+                "cl::Program loaded(context, devices, binaries);\n"
+                "loaded.build(options);",
+                "binaries = cl.Program(context, source).build(options).binaries  # first run: save them\n"
+                "program = cl.Program(context, context.devices, binaries).build(options)"};
+    case Pattern::UnusedBuild:
+        return {"cl_kernel kernel_for(int which) {\n"
+                "    if (!kernels[which]) kernels[which] = build_kernel(which);\n"
+                "    return kernels[which];\n"
+                "}",
+                "cl::Kernel& kernelFor(int which) {\n"
+                "    if (!kernels[which]()) kernels[which] = buildKernel(which);\n"
+                "    return kernels[which];\n"
+                "}",
+                "@functools.cache\n"
+                "def program_for(source):\n"
+                "    return cl.Program(context, source).build(options)"};
+    case Pattern::PagedTransfers:
+        return {"cl_mem pinned = clCreateBuffer(context, CL_MEM_ALLOC_HOST_PTR, size, NULL, &error);\n"
+                "void* data = clEnqueueMapBuffer(queue, pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,\n"
+                "                                0, size, 0, NULL, NULL, &error);\n"
+                "/* use data in place of the malloc'ed memory; the transfers stay as they are */",
+                "cl::Buffer pinned(context, CL_MEM_ALLOC_HOST_PTR, size);\n"
+                "void* data = queue.enqueueMapBuffer(pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size);\n"
+                "// use data in place of the vector's memory; the transfers stay as they are",
+                "pinned = cl.Buffer(context, cl.mem_flags.ALLOC_HOST_PTR, size)\n"
+                "data, _ = cl.enqueue_map_buffer(queue, pinned, cl.map_flags.READ | cl.map_flags.WRITE,\n"
+                "                                0, shape, dtype)\n"
+                "# fill it in place, with data[...] = values; the copies stay as they are"};
+    case Pattern::ScalarReads:
+        return {"/* only where the host decides nothing by the value */\n"
+                "clSetKernelArg(next, 0, sizeof(cl_mem), &value_buffer); /* in its place */",
+                "// only where the host decides nothing by the value\n"
+                "next.setArg(0, valueBuffer); // in its place",
+                "# only where the host decides nothing by the value\n"
+                "next_kernel(queue, shape, None, value_buffer)  # in its place"};
+    case Pattern::RepeatedUpload:
+        return {"if (table_changed) { /* or is another part, or goes elsewhere */\n"
+                "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, size, table, 0, NULL, NULL);\n"
+                "    table_changed = 0;\n"
+                "}",
+                "if (std::exchange(tableChanged, false)) // or is another part, or goes elsewhere\n"
+                "    queue.enqueueWriteBuffer(buffer, CL_TRUE, offset, size, table);",
+                "if table_changed:  # or is another part, or goes elsewhere\n"
+                "    cl.enqueue_copy(queue, buffer, table, dst_offset=offset)\n"
+                "    table_changed = False"};
+    case Pattern::RepeatInNewBuffer:
+        return {
+            "cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, size, table, &error);\n"
+            "for (int step = 0; step < steps; ++step)\n"
+            "    process(queue, buffer);",
+            "cl::Buffer buffer(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, size, table);\n"
+            "for (int step = 0; step < steps; ++step)\n"
+            "    process(queue, buffer);",
+            "table_on_device = upload(table)  # once, and as the loop does it now\n"
+            "for step in range(steps):\n"
+            "    process(queue, table_on_device)"};
+    case Pattern::RepeatedDownload:
+        return {"if (!copy->is_current) { /* clear it when its buffer is written, or it is to hold other data */\n"
+                "    clEnqueueReadBuffer(queue, buffer, CL_TRUE, offset, size, copy->data, 0, NULL, NULL);\n"
+                "    copy->is_current = 1;\n"
+                "}\n"
+                "memcpy(data, copy->data, size); /* or use the copy itself, if the host only reads */",
+                "// clear the flag when its buffer is written, or it is to hold other data\n"
+                "if (!std::exchange(copy.isCurrent, true))\n"
+                "    queue.enqueueReadBuffer(buffer, CL_TRUE, offset, size, copy.data);\n"
+                "std::memcpy(data, copy.data, size); // or use the copy itself, if the host only reads",
+                "if not copy.is_current:  # clear it when its buffer is written, or it is to hold other data\n"
+                "    cl.enqueue_copy(queue, copy.data, buffer, src_offset=offset)\n"
+                "    copy.is_current = True\n"
+                "data[...] = copy.data  # or use the copy itself, if the host only reads"};
+    case Pattern::MapThatUploads:
+        return {"const void* data = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ, offset, size,\n"
+                "                                      0, NULL, NULL, &error);",
+                "const void* data = queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ, offset, size);",
+                "data, _ = cl.enqueue_map_buffer(queue, buffer, cl.map_flags.READ, offset, shape, dtype)"};
+    case Pattern::RoundTrip:
+        return {"if (!buffer_holds_this_data) /* at first, after other data, or after the host changed it */\n"
+                "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, size, data, 0, NULL, NULL);\n"
+                "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
+                "if (host_will_use_or_upload_it)\n"
+                "    clEnqueueReadBuffer(queue, buffer, CL_TRUE, offset, size, data, 0, NULL, NULL);",
+                "if (!bufferHoldsThisData) // at first, after other data, or after the host changed it\n"
+                "    queue.enqueueWriteBuffer(buffer, CL_TRUE, offset, size, data);\n"
+                "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
+                "if (hostWillUseOrUploadIt)\n"
+                "    queue.enqueueReadBuffer(buffer, CL_TRUE, offset, size, data);",
+                "if not buffer_holds_this_data:  # at first, after other data, or after the host changed it\n"
+                "    cl.enqueue_copy(queue, buffer, data, dst_offset=offset)\n"
+                "kernel(queue, shape, None, *arguments)\n"
+                "if host_will_use_or_upload_it:\n"
+                "    cl.enqueue_copy(queue, data, buffer, src_offset=offset)"};
+    case Pattern::CopyThroughHost:
+        return {"if (from_holds_this_data) /* not at first, after other data, or after the host changed it */\n"
+                "    clEnqueueCopyBuffer(queue, from, to, from_offset, to_offset, size, 0, NULL, NULL);\n"
+                "else\n"
+                "    clEnqueueWriteBuffer(queue, to, CL_TRUE, to_offset, size, data, 0, NULL, NULL);\n"
+                "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
+                "if (host_will_use_or_upload_it)\n"
+                "    clEnqueueReadBuffer(queue, from, CL_TRUE, from_offset, size, data, 0, NULL, NULL);",
+                "if (fromHoldsThisData) // not at first, after other data, or after the host changed it\n"
+                "    queue.enqueueCopyBuffer(from, to, fromOffset, toOffset, size);\n"
+                "else\n"
+                "    queue.enqueueWriteBuffer(to, CL_TRUE, toOffset, size, data);\n"
+                "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
+                "if (hostWillUseOrUploadIt)\n"
+                "    queue.enqueueReadBuffer(from, CL_TRUE, fromOffset, size, data);",
+                "if source_holds_this_data:  # not at first, after other data, or after the host changed it\n"
+                "    cl.enqueue_copy(queue, target, source, byte_count=data.nbytes,\n"
+                "                    src_offset=source_offset, dst_offset=target_offset)\n"
+                "else:\n"
+                "    cl.enqueue_copy(queue, target, data, dst_offset=target_offset)\n"
+                "kernel(queue, shape, None, *arguments)\n"
+                "if host_will_use_or_upload_it:\n"
+                "    cl.enqueue_copy(queue, data, source, src_offset=source_offset)"};
+    case Pattern::UnreadUpload:
+        return {"if (needed)\n"
+                "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, size, data, 0, NULL, NULL);",
+                "if (needed)\n"
+                "    queue.enqueueWriteBuffer(buffer, CL_TRUE, offset, size, data);",
+                "if needed:\n"
+                "    cl.enqueue_copy(queue, buffer, data, dst_offset=offset)"};
+    case Pattern::UnseenDownload:
+        return {"for (int step = 0; step < steps; ++step)\n"
+                "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
+                "clEnqueueReadBuffer(queue, buffer, CL_TRUE, offset, size, data, 0, NULL, NULL); /* once */",
+                "for (int step = 0; step < steps; ++step)\n"
+                "    queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
+                "queue.enqueueReadBuffer(buffer, CL_TRUE, offset, size, data); // once",
+                "for step in range(steps):\n"
+                "    kernel(queue, shape, None, buffer)\n"
+                "cl.enqueue_copy(queue, data, buffer, src_offset=offset)  # once"};
+    case Pattern::MapThatDownloads:
+        return {"void* data = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION,\n"
+                "                                offset, size, 0, NULL, NULL, &error);",
+                "void* data = queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, offset, size);",
+                "data, _ = cl.enqueue_map_buffer(queue, buffer, cl.map_flags.WRITE_INVALIDATE_REGION,\n"
+                "                                offset, shape, dtype)"};
+    case Pattern::WaitAfterLaunch:
+        return {"for (int step = 0; step < steps; ++step)\n"
+                "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
+                "clFinish(queue); /* once */",
+                "for (int step = 0; step < steps; ++step)\n"
+                "    queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
+                "queue.finish(); // once",
+                "for step in range(steps):\n"
+                "    kernel(queue, shape, None, buffer)\n"
+                "queue.finish()  # once"};
+    case Pattern::WaitAfterCopy:
+        return {"clEnqueueCopyBuffer(queue, from, to, 0, 0, size, 0, NULL, NULL); /* no wait after it */\n"
+                "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);",
+                "queue.enqueueCopyBuffer(from, to, 0, 0, size); // no wait after it\n"
+                "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);",
+                "cl.enqueue_copy(queue, target, source)  # no wait after it\n"
+                "kernel(queue, shape, None, target)"};
+    case Pattern::WaitInPlaceOfBarrier:
+        return {"clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
+                "clEnqueueBarrierWithWaitList(queue, 0, NULL, NULL); /* in place of the wait */\n"
+                "if (step % 32 == 31) clFinish(queue);",
+                "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
+                "queue.enqueueBarrierWithWaitList(); // in place of the wait\n"
+                "if (step % 32 == 31) queue.finish();",
+                "kernel(queue, shape, None, buffer)\n"
+                "cl.enqueue_barrier(queue)  # in place of the wait\n"
+                "if step % 32 == 31: queue.finish()"};
+    case Pattern::BufferChurn:
+        return {"cl_mem scratch = clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
+                "for (int frame = 0; frame < frames; ++frame)\n"
+                "    process(queue, scratch);\n"
+                "clReleaseMemObject(scratch);",
+                "cl::Buffer scratch(context, CL_MEM_READ_WRITE, size); // outside the loop\n"
+                "for (int frame = 0; frame < frames; ++frame)\n"
+                "    process(queue, scratch);",
+                "scratch = cl.Buffer(context, cl.mem_flags.READ_WRITE, size)  # once\n"
+                "for frame in range(frames):\n"
+                "    process(queue, scratch)\n"
+                "# or give arrays allocator=cl.tools.MemoryPool(cl.tools.ImmediateAllocator(queue))"};
+    case Pattern::FilledBufferChurn:
+        return {"cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
+                "for (int frame = 0; frame < frames; ++frame) {\n"
+                "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL);\n"
+                "    process(queue, buffer);\n"
+                "}",
+                "cl::Buffer buffer(context, CL_MEM_READ_WRITE, size); // outside the loop\n"
+                "for (int frame = 0; frame < frames; ++frame) {\n"
+                "    queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, size, data);\n"
+                "    process(queue, buffer);\n"
+                "}",
+                "buffer = cl.Buffer(context, cl.mem_flags.READ_WRITE, data.nbytes)  # once\n"
+                "for frame in range(frames):\n"
+                "    cl.enqueue_copy(queue, buffer, data)\n"
+                "    process(queue, buffer)"};
+    case Pattern::KernelChurn:
+        return {"cl_kernel kernel = clCreateKernel(program, name, &error); /* once */\n"
+                "for (int step = 0; step < steps; ++step) {\n"
+                "    clSetKernelArg(kernel, 0, sizeof step, &step);\n"
+                "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
+                "}",
+                "cl::Kernel kernel(program, name); // once\n"
+                "for (int step = 0; step < steps; ++step) {\n"
+                "    kernel.setArg(0, step);\n"
+                "    queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
+                "}",
+                "kernel = cl.Kernel(program, name)  # once: every program.name makes a new one\n"
+                "for step in range(steps):\n"
+                "    kernel(queue, shape, None, buffer)"};
+    case Pattern::ShortLaunches:
+        return {"/* only for separate pieces; get_global_id(1) is the piece, and picks its arguments */\n"
+                "size_t global[2] = {items, pieces};\n"
+                "clEnqueueNDRangeKernel(queue, kernel, 2, NULL, global, NULL, 0, NULL, NULL);\n"
+                "/* steps on the same data keep their range, and loop inside the kernel */",
+                "// only for separate pieces; get_global_id(1) is the piece, and picks its arguments\n"
+                "queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(items, pieces));\n"
+                "// steps on the same data keep their range, and loop inside the kernel",
+                "# only for separate pieces; get_global_id(1) is the piece, and picks its arguments\n"
+                "kernel(queue, (items, pieces), None, buffer)\n"
+                "# steps on the same data keep their range, and loop inside the kernel"};
+    case Pattern::ShortNeighbours:
+        return {"kernel void fused(global float* data) {\n"
+                "    size_t i = get_global_id(0);\n"
+                "    data[i] = second(first(data[i]));\n"
+                "}"};
+    case Pattern::NarrowLaunches:
+        return {"size_t global = count; /* one work-item for each element, in place of a loop */\n"
+                "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);",
+                "// one work-item for each element, in place of a loop\n"
+                "queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(count));",
+                "kernel(queue, (count,), None, buffer)  # one work-item for each element, in place of a loop"};
+    case Pattern::SmallGroups:
+        return {"clEnqueueNDRangeKernel(queue, kernel, dimensions, NULL, global, NULL /* local */, 0, NULL, NULL);",
+                "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global, cl::NullRange /* local */);",
+                "kernel(queue, shape, None, buffer)  # None lets the driver choose"};
+    case Pattern::AwkwardGlobalSize:
+        return {"size_t global = (count + 255) / 256 * 256;\n"
+                "/* first in the kernel: if (get_global_id(0) - get_global_offset(0) >= count) return; */\n"
+                "clEnqueueNDRangeKernel(queue, kernel, 1, offset, &global, NULL, 0, NULL, NULL);",
+                "// first in the kernel: if (get_global_id(0) - get_global_offset(0) >= count) return;\n"
+                "queue.enqueueNDRangeKernel(kernel, offset, cl::NDRange((count + 255) / 256 * 256));",
+                "# first in the kernel: if (get_global_id(0) - get_global_offset(0) >= count) return;\n"
+                "kernel(queue, ((count + 255) // 256 * 256,), None, buffer, numpy.uint64(count))"};
+    case Pattern::IdleDevice:
+        return {"clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
+                "clFlush(queue);\n"
+                "prepare(next); /* before the wait, into other memory */\n"
+                "clFinish(queue);",
+                "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
+                "queue.flush();\n"
+                "prepare(next); // before the wait, into other memory\n"
+                "queue.finish();",
+                "kernel(queue, shape, None, buffer)\n"
+                "queue.flush()\n"
+                "upcoming = prepare()  # before the wait, into another array\n"
+                "queue.finish()"};
+    case Pattern::NoOverlap:
+        return {"int lane = frame % 3;\n"
+                "clFinish(queue[lane]); /* only now use its last result, and refill its memory */\n"
+                "clEnqueueWriteBuffer(queue[lane], in[lane], CL_FALSE, 0, size, host[lane], 0, NULL, NULL);\n"
+                "clEnqueueNDRangeKernel(queue[lane], kernel[lane], 1, NULL, &global, NULL, 0, NULL, NULL);\n"
+                "clEnqueueReadBuffer(queue[lane], out[lane], CL_FALSE, 0, size, result[lane], 0, NULL, NULL);\n"
+                "clFlush(queue[lane]);",
+                "const int lane = frame % 3;\n"
+                "queues[lane].finish(); // only now use its last result, and refill its memory\n"
+                "queues[lane].enqueueWriteBuffer(in[lane], CL_FALSE, 0, size, host[lane]);\n"
+                "queues[lane].enqueueNDRangeKernel(kernels[lane], cl::NullRange, global);\n"
+                "queues[lane].enqueueReadBuffer(out[lane], CL_FALSE, 0, size, result[lane]);\n"
+                "queues[lane].flush();",
+                "lane = frame % 3\n"
+                "queues[lane].finish()  # only now use its last result, and refill its memory\n"
+                "sent[lane] = cl.enqueue_copy(queues[lane], inputs[lane], host[lane], is_blocking=False)\n"
+                "kernel(queues[lane], shape, None, inputs[lane], outputs[lane])\n"
+                "got[lane] = cl.enqueue_copy(queues[lane], results[lane], outputs[lane], is_blocking=False)\n"
+                "queues[lane].flush()"};
+    case Pattern::NoOverlapInOrder:
+        return {"int lane = frame % 3;\n"
+                "clFinish(moves[lane]); /* only now use its last result, and refill its memory */\n"
+                "clEnqueueWriteBuffer(moves[lane], stage_in[lane], CL_FALSE, 0, size, host[lane], 0, NULL, &sent);\n"
+                "clFlush(moves[lane]);\n"
+                "clEnqueueCopyBuffer(queue, stage_in[lane], in, 0, 0, size, 1, &sent, NULL);\n"
+                "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL); /* as before */\n"
+                "clEnqueueCopyBuffer(queue, out, stage_out[lane], 0, 0, size, 0, NULL, NULL);\n"
+                "clEnqueueMarkerWithWaitList(queue, 0, NULL, &done);\n"
+                "clFlush(queue);\n"
+                "clEnqueueBarrierWithWaitList(moves[lane], 1, &done, NULL);\n"
+                "clEnqueueReadBuffer(moves[lane], stage_out[lane], CL_FALSE, 0, size, result[lane], 0, NULL, NULL);\n"
+                "clFlush(moves[lane]);\n"
+                "clReleaseEvent(sent), clReleaseEvent(done);",
+                "const int lane = frame % 3;\n"
+                "std::vector<cl::Event> sent(1), done(1);\n"
+                "moves[lane].finish(); // only now use its last result, and refill its memory\n"
+                "moves[lane].enqueueWriteBuffer(stageIn[lane], CL_FALSE, 0, size, host[lane], nullptr, &sent[0]);\n"
+                "moves[lane].flush();\n"
+                "queue.enqueueCopyBuffer(stageIn[lane], in, 0, 0, size, &sent);\n"
+                "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global); // as before\n"
+                "queue.enqueueCopyBuffer(out, stageOut[lane], 0, 0, size);\n"
+                "queue.enqueueMarkerWithWaitList(nullptr, &done[0]);\n"
+                "queue.flush();\n"
+                "moves[lane].enqueueBarrierWithWaitList(&done);\n"
+                "moves[lane].enqueueReadBuffer(stageOut[lane], CL_FALSE, 0, size, result[lane]);\n"
+                "moves[lane].flush();",
+                "lane = frame % 3\n"
+                "moves[lane].finish()  # only now use its last result, and refill its memory\n"
+                "sent[lane] = cl.enqueue_copy(moves[lane], stage_in[lane], host[lane], is_blocking=False)\n"
+                "moves[lane].flush()\n"
+                "cl.enqueue_copy(queue, source, stage_in[lane], wait_for=[sent[lane]])\n"
+                "kernel(queue, shape, None, source, target)  # as before\n"
+                "cl.enqueue_copy(queue, stage_out[lane], target)\n"
+                "done = cl.enqueue_marker(queue)\n"
+                "queue.flush()\n"
+                "cl.enqueue_barrier(moves[lane], wait_for=[done])\n"
+                "got[lane] = cl.enqueue_copy(moves[lane], results[lane], stage_out[lane], is_blocking=False)\n"
+                "moves[lane].flush()"};
+    case Pattern::SingleItems:
+        return {"size_t global[2] = {work_items, items}; /* get_global_id(1) is the item */\n"
+                "clEnqueueWriteBuffer(queue, in, CL_TRUE, 0, items * in_size, inputs, 0, NULL, NULL);\n"
+                "clEnqueueNDRangeKernel(queue, kernel, 2, NULL, global, local /* {as before, 1} */, 0, NULL, NULL);\n"
+                "clEnqueueReadBuffer(queue, out, CL_TRUE, 0, items * out_size, results, 0, NULL, NULL);",
+                "queue.enqueueWriteBuffer(in, CL_TRUE, 0, items * inSize, inputs);\n"
+                "// get_global_id(1) is the item\n"
+                "queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(workItems, items), local);\n"
+                "queue.enqueueReadBuffer(out, CL_TRUE, 0, items * outSize, results);",
+                "cl.enqueue_copy(queue, inputs_buffer, numpy.stack(inputs))\n"
+                "kernel(queue, (work_items, len(inputs)), local, *buffers)  # get_global_id(1) is the item\n"
+                "cl.enqueue_copy(queue, results, results_buffer)"};
+    case Pattern::PilingBuffers:
+        return {"", "frames.pop_front(); // a cl::Buffer is released with its last copy",
+                "del frame  # keep it in no list; or call frame.release()"};
+    case Pattern::PilingEvents:
+        return {"", "events.clear(); // a cl::Event is released with its last copy",
+                "events.clear()  # each is released with the last reference to it"};
+    default: return {""};
+    }
+}
+
+Snippet snippetForSeveral(Pattern pattern)
+{
+    switch (pattern) {
+    case Pattern::RepeatedBuild:
+        return {"cl_program* kept = &programs[which]; /* one for each context, source and set of options */\n"
+                "if (!*kept) {\n"
+                "    *kept = clCreateProgramWithSource(context, 1, &source, NULL, &error);\n"
+                "    clBuildProgram(*kept, 1, &device, options, NULL, NULL);\n"
+                "}\n"
+                "clRetainProgram(*kept); /* if each use releases it */",
+                "auto [kept, isNew] = programs.try_emplace({source, options}, context, source); // a std::map\n"
+                "if (isNew) kept->second.build(options);",
+                "key = context, source, repr(options)\n"
+                "if key not in programs:  # a dict that is made once\n"
+                "    programs[key] = cl.Program(context, source).build(options)"};
+    case Pattern::RepeatedUpload:
+        return {"if (changed[place]) { /* set at first, and when either side changes that place's data */\n"
+                "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, size, table, 0, NULL, NULL);\n"
+                "    changed[place] = 0;\n"
+                "}",
+                "if (std::exchange(changed[place], false)) // set at first, and when either side changes that place's "
+                "data\n"
+                "    queue.enqueueWriteBuffer(buffer, CL_TRUE, offset, size, table);",
+                "if changed[place]:  # set at first, and when either side changes that place's data\n"
+                "    cl.enqueue_copy(queue, buffer, table, dst_offset=offset)\n"
+                "    changed[place] = False"};
+    case Pattern::RepeatInNewBuffer:
+        return {"if (!kept[which]) /* one for each table; make it anew when that changes */\n"
+                "    kept[which] = upload(table);\n"
+                "process(queue, kept[which]); /* and no longer release it */",
+                "if (!kept[which]()) // one for each table; make it anew when that changes\n"
+                "    kept[which] = upload(table);\n"
+                "process(queue, kept[which]);",
+                "if which not in kept:  # one for each table; make it anew when that changes\n"
+                "    kept[which] = upload(table)\n"
+                "process(queue, kept[which])"};
+    case Pattern::BufferChurn:
+        return {
+            "cl_mem buffer = spare ? pool[--spare] : clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
+            "process(queue, buffer);\n"
+            "pool[spare++] = finished; /* in place of each clReleaseMemObject(finished) */",
+            "auto buffer = spare ? pool[--spare] : cl::Buffer(context, CL_MEM_READ_WRITE, size);\n"
+            "process(queue, buffer);\n"
+            "pool[spare++] = finished; // wherever one was released",
+            "pool = cl.tools.MemoryPool(cl.tools.ImmediateAllocator(queue))  # once\n"
+            "buffer = pool.allocate(size)  # or give arrays allocator=pool"};
+    default:
+        return {
+            "cl_mem buffer = spare ? pool[--spare] : clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
+            "clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL);\n"
+            "process(queue, buffer);\n"
+            "pool[spare++] = finished; /* in place of each clReleaseMemObject(finished) */",
+            "auto buffer = spare ? pool[--spare] : cl::Buffer(context, CL_MEM_READ_WRITE, size);\n"
+            "queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, size, data);\n"
+            "process(queue, buffer);\n"
+            "pool[spare++] = finished; // wherever one was released",
+            "pool = cl.tools.MemoryPool(cl.tools.ImmediateAllocator(queue))  # once\n"
+            "buffer = pool.allocate(data.nbytes)\n"
+            "cl.enqueue_copy(queue, buffer, data)"};
+    }
+}
+
+} // namespace clscope::trace

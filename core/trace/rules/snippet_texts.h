@@ -1,0 +1,16 @@
+// The code of the remedies that need no more than their pattern, in each language.
+#pragma once
+
+#include "trace/rules/rule.h"
+
+namespace clscope::trace {
+
+/// By Language.
+using Snippet = std::array<const char*, 3>;
+
+/// Null where C's serves another language too.
+Snippet plainSnippetOf(Pattern pattern);
+/// Where one flag, buffer or program would not do.
+Snippet snippetForSeveral(Pattern pattern);
+
+} // namespace clscope::trace
