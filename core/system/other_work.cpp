@@ -1,13 +1,13 @@
 #include "system/other_work.h"
 
 #include <algorithm>
-#include <chrono>
 #include <ctime>
 #include <fstream>
 #include <mutex>
 #include <sstream>
 
 #include <sched.h>
+#include <sys/times.h>
 #include <unistd.h>
 
 namespace clscope {
@@ -15,15 +15,10 @@ namespace {
 
 constexpr std::chrono::milliseconds shortestStretch{250};
 
-struct ProcessorReading {
-    std::chrono::steady_clock::time_point time = std::chrono::steady_clock::now();
-    double othersSeconds = -static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
-    int processors = 0;
-};
+} // namespace
 
-ProcessorReading readProcessors()
+OtherWork::OtherWork()
 {
-    ProcessorReading reading;
     cpu_set_t allowed{};
     ::sched_getaffinity(::getpid(), sizeof allowed, &allowed);
     std::ifstream in("/proc/stat");
@@ -35,26 +30,36 @@ ProcessorReading readProcessors()
         std::istringstream(line.substr(3)) >> number >> user >> nice >> system >> idle >> waiting >> hard >> soft >>
             stolen;
         if (CPU_ISSET(number, &allowed)) {
-            reading.othersSeconds += (user + nice + system + stolen) / static_cast<double>(::sysconf(_SC_CLK_TCK));
-            ++reading.processors;
+            m_ticks += user + nice + system + stolen;
+            ++m_processors;
         }
     }
-    return reading;
+    tms all{};
+    ::times(&all);
+    const auto ownSeconds = static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
+    m_ticks -=
+        ownSeconds * static_cast<double>(::sysconf(_SC_CLK_TCK)) + static_cast<double>(all.tms_cutime + all.tms_cstime);
 }
 
-} // namespace
+std::optional<double> OtherWork::share() const
+{
+    if (m_processors == 0 || std::chrono::steady_clock::now() - m_time < shortestStretch)
+        return {};
+    const OtherWork now;
+    const std::chrono::duration<double> stretch = now.m_time - m_time;
+    const double ticks = stretch.count() * m_processors * static_cast<double>(::sysconf(_SC_CLK_TCK));
+    return std::clamp((now.m_ticks - m_ticks) / ticks, 0.0, 1.0);
+}
 
 std::optional<double> otherWorkShare()
 {
     static std::mutex mutex;
-    static auto last = readProcessors();
+    static OtherWork stretch;
     static std::optional<double> share;
     const std::lock_guard lock(mutex);
-    if (last.processors > 0 && std::chrono::steady_clock::now() - last.time >= shortestStretch) {
-        const auto next = readProcessors();
-        const std::chrono::duration<double> stretch = next.time - last.time;
-        share = std::clamp((next.othersSeconds - last.othersSeconds) / (stretch.count() * last.processors), 0.0, 1.0);
-        last = next;
+    if (const auto latest = stretch.share()) {
+        share = latest;
+        stretch = {};
     }
     return share;
 }

@@ -85,6 +85,16 @@ private Q_SLOTS:
         QCOMPARE(trace::readTrace(home / "a.cltrace")->parts.at(0).sampledWaking, part.sampledWaking);
     }
 
+    void aTraceAndItsAnonymousCopyKnowThatOtherProgramsWereBusy()
+    {
+        QCOMPARE(Shell(home, "for i in $(seq $(nproc)); do timeout 60 sh -c 'while :; do :; done' & done; "
+                             "clscope trace -o t.cltrace -- sh -c 'clinfo -l; sleep 1'; kill $(jobs -p); "
+                             "clscope report t.cltrace --anonymous -o a.cltrace")
+                     .status,
+                 0);
+        QVERIFY(trace::readTrace(home / "a.cltrace")->parts.at(0).otherWork > 0);
+    }
+
     void withoutSamplesNothingElseIsLost()
     {
         const Shell unasked(home, "clscope trace --no-host-samples -o t.cltrace -- hosts computes");

@@ -37,6 +37,16 @@ private Q_SLOTS:
             QVERIFY2(!prints(kernelWith(body)), body);
     }
 
+    void aKernelWithSeveralIndicesMayTouchItsNeighbours()
+    {
+        for (const auto& [body, does] : {std::pair{"b[i] = a[ i ] * 2;", false},
+                                         {"b[i] = a[i - 1] + a[i + 1];", true},
+                                         {"b[edges[i]] = 1;", true},
+                                         {"#define AT(x) (a[x] + a[x + 1])\nb[i] = AT(i);", true},
+                                         {"atomic_inc(b);", true}})
+            QVERIFY2(recorder::kernelsThatCooperate(kernelWith(body)).contains("k") == does, body);
+    }
+
     void aMacroOfTheBuildOptionsCounts()
     {
         QVERIFY(prints(kernelWith("SAY(\"\");", "-cl-mad-enable -D SAY=printf")));

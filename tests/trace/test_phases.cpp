@@ -83,6 +83,18 @@ private Q_SLOTS:
         QCOMPARE(loopsOf(solves), "start-up, 150, end");
     }
 
+    void twoInnerLoopsInTurnAreCountedByTheirRounds()
+    {
+        MadeUpTrace run;
+        run.repeat(5, [](MadeUpTrace& it) {
+            it.at(1).repeat(101, [](auto& inner) { inner.launch(100 * us); });
+            it.at(2).repeat(100, [](auto& inner) { inner.launch(100 * us); });
+        });
+        const auto loop = phasesOf(*run.trace).at(1);
+        QCOMPARE(loop.iterations, 5U);
+        QCOMPARE(loop.steady.from, loop.span.from);
+    }
+
     void aFewLongUploadsAreStartUpToo()
     {
         MadeUpTrace run;
@@ -234,6 +246,9 @@ private Q_SLOTS:
             stacks, {script, library, generated, {.function = "_PyEval", .module = "/venv/bin/python3.12"}, binding});
         QCOMPARE(stacks.siteOf(python).labelWithVia(), "run.py:7 (through csr.py:400)");
         QCOMPARE(stacks.languageOf(python), Language::Python);
+        const Frame pybind{.module = "/venv/lib/python3.12/site-packages/scipy/_distance_pybind.so+0x2ef5c"};
+        const auto destructor = stackOf(stacks, {script, library, {.module = "/venv/bin/python3.12"}, pybind, binding});
+        QCOMPARE(stacks.siteOf(destructor).labelWithVia(), "run.py:7 (through csr.py:400)");
 
         const Frame main{"/usr/src/app/main.cpp", 30, "main", "/usr/src/app/app"};
         const auto native = stackOf(stacks, {{.function = "_start", .module = main.module},

@@ -131,6 +131,17 @@ private Q_SLOTS:
         QCOMPARE(breakdown[static_cast<std::size_t>(Activity::Builds)], 100 * ms);
     }
 
+    void aLoopIsBoundByItsOwnThreadThoughAnotherOutsleepsIt()
+    {
+        MadeUpTrace run;
+        run.call(Function::clBuildProgram, ms);
+        run.on(1, 0).repeat(20, [](MadeUpTrace& it) { it.launch(ms), it.finish(); });
+        run.on(0, 0).compute(900 * ms);
+        run.call(Function::clReleaseContext, us);
+        VERIFY_CONTAINS(steadyStateOf(run.profile()), "Kernels bound it");
+        QCOMPARE(run.profile().summary.breakdown[static_cast<std::size_t>(Activity::Kernels)], 0);
+    }
+
     void theRecordersWorkIsNotTheHosts()
     {
         MadeUpTrace run;

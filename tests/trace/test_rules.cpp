@@ -170,6 +170,20 @@ private Q_SLOTS:
         QCOMPARE(habitsIn(MadeUpTrace().repeat(5000, [](auto& it) { it.launch(50 * us); }).profile(curves)), Strings());
     }
 
+    void launchesWithOtherArgumentsMayBeStepsThatGainNothing()
+    {
+        for (const bool setsArguments : {false, true}) {
+            MadeUpTrace run;
+            run.trace->devices[0].isCpu = true;
+            run.repeat(1000, [&](MadeUpTrace& it) {
+                if (setsArguments)
+                    it.call(Function::clSetKernelArg, 0, 0);
+                it.launch(us, 1024);
+            });
+            QCOMPARE(findingIn(run.profile(curves), "tiny-kernels").saving->low == 0, setsArguments);
+        }
+    }
+
     void kernelsThatShareDataAreNotToBeFused()
     {
         MadeUpTrace stages;

@@ -142,7 +142,7 @@ private Q_SLOTS:
         traced(home, "habits filled-scratch");
         VERIFY_CONTAINS(fixOf("buffer-churn"), "write the same data in its place");
         VERIFY_CONTAINS(fixOf("finish-per-launch"), "they can pile up");
-        QVERIFY(fixOf("buffer-churn").ends_with("its last command must have ended."));
+        VERIFY_CONTAINS(fixOf("buffer-churn"), "its last command must have ended. On a CPU,");
         traced(home, "habits guarded-scratch");
         for (const char* words : {"Up to 2 are in use at once", "without CL_MEM_HOST_NO_ACCESS", "destructor callbacks",
                                   "a call that blocks there never returns"})

@@ -47,6 +47,17 @@ private Q_SLOTS:
                  "Nothing to fix in the host's calls. Kernels bound it, with 100% of the time; the longest is blur.");
     }
 
+    void savingsOnABusyCpuComeWithAWarning()
+    {
+        for (const Word share : {5, 60}) {
+            MadeUpTrace run;
+            run.trace->devices[0].isCpu = true;
+            run.trace->parts = {{.otherWork = share}};
+            run.repeat(10, [](auto& it) { it.launch(10 * ms); });
+            QCOMPARE(join(verdictOf(run.profile())).find("Other programs took") != std::string::npos, share == 60);
+        }
+    }
+
     void aProgramThatFindsNoDeviceIsToldSo()
     {
         MadeUpTrace run;

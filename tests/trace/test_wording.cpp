@@ -109,6 +109,30 @@ private Q_SLOTS:
         QCOMPARE(findingIn(run.profile(), "slow-kernel").phase, "loop 1");
     }
 
+    void aByteThatForcesAnAllocationIsNoUnusedUpload()
+    {
+        for (const Bytes size : {Bytes{1}, KiB}) {
+            MadeUpTrace run;
+            run.repeat(20, [&](MadeUpTrace& it) {
+                const auto buffer = it.buffer(MiB);
+                it.at(1).transfer(Direction::Upload, {buffer, true, 0, size}, ms);
+                it.at(2).transfer(Direction::Upload, it.whole(buffer), ms), it.reads(buffer, ms);
+            });
+            QCOMPARE(contains(habitsIn(run.profile()), "unused-transfer"), size > 1);
+        }
+    }
+
+    void everyEventThatALineLeaksIsCounted()
+    {
+        MadeUpTrace run;
+        run.repeat(200, [](MadeUpTrace& it) {
+            it.at(1).launch(us);
+            it.trace->unreleasedEvents.push_back(it.at(2).readScalar());
+        });
+        QCOMPARE(findingIn(run.profile(), "growing-memory").text,
+                 "200 events from app.cpp:42 are never released, and pile up all through the run.");
+    }
+
     void aFailureAfterAllKernelsIsNoFallback()
     {
         for (const auto function : {Function::clSetKernelArg, Function::clCreateKernel}) {
@@ -117,6 +141,8 @@ private Q_SLOTS:
             run.trace->calls[run.call(function, us)].result = -5;
             QCOMPARE(findingIn(run.profile(), "failed-call").text.find("fallen back") != std::string::npos,
                      function == Function::clCreateKernel);
+            run.call(function, us);
+            VERIFY_CONTAINS(findingIn(run.profile(), "failed-call").text, "in all; the rest do not fail so.");
             // It may be a test for a feature, which the program must survive.
             QCOMPARE(findingIn(run.profile(), "failed-call").snippet.find("exit"), std::string::npos);
         }

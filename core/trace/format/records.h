@@ -210,6 +210,7 @@ enum class NoteKind : std::uint16_t {
     RangeEnd,    ///< its time and number
     OwnTime,     ///< the nanoseconds that the recorder took before the call that follows
     Waking,      ///< by the tracer: the nanoseconds that it takes to wake a thread, and one that is sampled
+    OtherWork,   ///< by the tracer: the percentage of the processors that other programs took meanwhile
 };
 
 inline constexpr Word kernelPrints = 1;

@@ -186,8 +186,12 @@ Phase loopOf(const Trace& trace, const Commands& commands, const Region& region)
     const auto body = bodyOf(region);
     const auto& last = *std::ranges::max(body, {}, &Recurring::last);
     // Each of a body's commands may be in a short loop of its own, as over the planes of a picture.
-    auto iterations = commands.iterationsOf(last, region.span.from, body.size() > 1);
-    if (iterations.size() < fewestOuterIterations)
+    // A loop that is only one of several in turn stands for no more than itself, however few their rounds are.
+    const bool takesTurns = std::ranges::any_of(region.commands, [&](const Recurring* one) {
+        return !contains(body, one) && 2 * one->count > last.count && last.count >= fewestOuterIterations;
+    });
+    auto iterations = commands.iterationsOf(last, region.span.from, body.size() > 1 || takesTurns);
+    if (iterations.size() < (takesTurns ? fewestIterations : fewestOuterIterations))
         iterations = commands.iterationsOf(last, region.span.from, false);
     const auto loop = loopPartOf(trace, last.first);
     Phase phase{Phase::Kind::Loop, region.span, loop ? loop : trace.stacks.shownPart(trace.stackOf(last.first)),

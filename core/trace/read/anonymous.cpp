@@ -119,7 +119,8 @@ private:
         case Remark: return note.text.find('/') == std::string::npos;
         default:
             return contains(std::array{Exit, Site, Queue, Kernel, Untraced, Freed, HostWork, StillAlive, Functions,
-                                       Pause, Stacks, Samples, Spawns, RangeBegin, RangeEnd, OwnTime, Waking},
+                                       Pause, Stacks, Samples, Spawns, RangeBegin, RangeEnd, OwnTime, Waking,
+                                       OtherWork},
                             note.note);
         }
     }

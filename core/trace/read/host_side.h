@@ -38,6 +38,7 @@ struct Part {
     Span span{0, 0};
     Time waking = 0; ///< from one thread's signal until another runs; 0 if it was not measured
     Time sampledWaking = 0;
+    Word otherWork = 0; ///< the percentage of the processors that other programs took
 
     /// "rank 2", or its file's name.
     std::string name() const;

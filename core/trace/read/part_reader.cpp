@@ -108,6 +108,7 @@ void PartReader::takeTracersNotes(RecordStream& stream, Trace& trace)
             waking = static_cast<Time>(std::min<Word>(first, never));
             sampledWaking = static_cast<Time>(std::min<Word>(second, never));
             break;
+        case NoteKind::OtherWork: otherWork = std::min<Word>(first, 100); break;
         case NoteKind::Spawns: spawns = note.as<SpawnRecord>(); break;
         default: break; // a later version's
         }

@@ -31,6 +31,7 @@ struct PartReader {
     std::string folder;
     Time waking = 0;
     Time sampledWaking = 0;
+    Word otherWork = 0;
     Places places;
     std::map<std::pair<Word, Word>, Site> sourceLines; ///< in place of those, by process and site
     std::vector<Word> stillAlive;

@@ -84,7 +84,8 @@ void settleTimes(Trace& trace, const std::deque<PartReader>& parts)
                                part.origin.rank,
                                {part.offset, std::max(part.offset, part.end())},
                                part.waking,
-                               part.sampledWaking});
+                               part.sampledWaking,
+                               part.otherWork});
         trace.duration = std::max(trace.duration, trace.parts.back().span.to);
     }
     for (const auto& call : trace.calls)

@@ -126,12 +126,14 @@ Index Stacks::ownPart(Index stack) const
 
 Index Stacks::withoutBindings(Index stack) const
 {
-    // The C++ bindings and the standard library call each other.
+    // The C++ bindings and the standard library call each other. PyOpenCL's objects are destroyed by the code of
+    // whichever module first brought pybind11.
     Index last = 0;
     for (Index at = stack; at != 0; at = below(at))
         if (authorOfTop(at) == Author::Binding)
             last = at;
-        else if (!hasPart(top(at).file, {"/include/c++/"}))
+        else if (!hasPart(top(at).file, {"/include/c++/"}) &&
+                 !(top(at).module != pythonModule && hasPart(top(last).module, {"-packages/pyopencl/"})))
             break;
     return last != 0 && below(last) != 0 && !startsThreads(top(below(last))) ? below(last) : stack;
 }

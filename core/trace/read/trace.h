@@ -238,7 +238,7 @@ struct Program {
 struct TracedKernel {
     std::string name;
     Index twin = 0;          ///< from 1 among those of its name, or 0 if it is alone
-    bool cooperates = false; ///< its work-items share data, by barriers or atomics
+    bool cooperates = false; ///< its work-items may touch each other's data
 
     /// "blur", or "fft (program 2)"
     std::string label() const;

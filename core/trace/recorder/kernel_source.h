@@ -19,6 +19,9 @@ trace::Word declaredIn(std::string_view source, std::string_view name, std::uint
 /// The functions and macros that have a word which begins like one of these, or that use such a function or macro.
 /// "" stands for every kernel, where such a macro may make kernels.
 Names kernelsUsing(std::string_view source, std::initializer_list<std::string_view> beginnings);
+/// The same for those whose work-items may touch each other's data: by barriers, atomics or images, or by more than
+/// one index.
+Names kernelsThatCooperate(std::string_view source);
 /// Whether it may have variables that outlast a launch: at program scope, or static in a function.
 bool keepsVariables(std::string_view source);
 

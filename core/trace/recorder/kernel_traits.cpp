@@ -73,7 +73,7 @@ KernelTraits traitsOf(cl_kernel kernel, cl_program program, const std::string& n
         known.onlyRead = onlyReadIn(source);
         known.castAway = castAwayIn(*known.source);
         known.printing = kernelsUsing(*known.source, {"printf"});
-        known.cooperating = kernelsUsing(*known.source, {"barrier", "work_group_", "sub_group_", "atomic_", "atom_"});
+        known.cooperating = kernelsThatCooperate(*known.source);
         known.keepsVariables = keepsVariables(*known.source) || hasStorageForVariables(program);
     }
     const auto count = ask<cl_uint>(REAL(clGetKernelInfo), kernel, CL_KERNEL_NUM_ARGS);

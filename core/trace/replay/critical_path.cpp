@@ -14,9 +14,8 @@ public:
     {
     }
 
-    void walk()
+    void walk(std::optional<Edge> next)
     {
-        std::optional<Edge> next = m_causes.end;
         Booking delay{Activity::Host};
         while (next && m_now > m_earliest) {
             if (next->isFromCommand()) {
@@ -208,15 +207,38 @@ private:
     Course m_course;
 };
 
+bool isAllHost(const CriticalPath& path)
+{
+    return std::ranges::all_of(path.parts, [](const PathPart& part) { return part.activity == Activity::Host; });
+}
+
+/// Of those that start in the span.
+std::optional<Edge> lastCommandIn(const Trace& trace, const Span& span)
+{
+    const auto next =
+        std::ranges::partition_point(trace.commands, [&](const Command& one) { return one.start < span.to; });
+    return next != trace.commands.begin() && next[-1].start >= span.from
+               ? std::optional(Edge{static_cast<Index>(next - trace.commands.begin()) - 1, Edge::From::Command})
+               : std::nullopt;
+}
+
 } // namespace
 
 std::vector<CriticalPath> criticalPathsOf(const Graph& graph, const Causes& causes, const std::vector<Scope>& spans)
 {
     std::vector<CriticalPath> paths(spans.size());
     PathWalker walker(graph, causes, spans);
-    walker.walk();
-    for (std::size_t i = 0; i < paths.size(); ++i)
+    walker.walk(causes.end);
+    for (std::size_t i = 0; i < paths.size(); ++i) {
         walker.fill(paths[i], i);
+        // The run may end with a thread that slept all through a part. That part then has a path of its own.
+        if (const auto last = lastCommandIn(graph.trace, spans[i]); last && isAllHost(paths[i])) {
+            const std::vector own{spans[i]};
+            PathWalker within(graph, causes, own);
+            within.walk(last);
+            within.fill(paths[i] = {}, 0);
+        }
+    }
     return paths;
 }
 

@@ -24,7 +24,8 @@ struct CriticalPath {
     Course course;               ///< of the first span only
 };
 
-/// Of the unedited replay, as far as it lies within each span.
+/// Of the unedited replay, as far as it lies within each span. Where it passes all of a span's commands by, it is the
+/// path to the last of those.
 std::vector<CriticalPath> criticalPathsOf(const Graph& graph, const Causes& causes, const std::vector<Scope>& spans);
 
 } // namespace clscope::trace

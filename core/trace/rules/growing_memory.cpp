@@ -42,11 +42,13 @@ Habits growingMemory(Facts& facts)
         }
     std::map<std::pair<Index, bool>, Pile> piles; // by site, and whether they are events
     const auto add = [&](Index call, bool isEvent, Bytes bytes) {
-        if (call < first || call > last)
+        const bool isAmongLaunches = call >= first && call <= last;
+        if (isEvent ? !facts.covers(call) : !isAmongLaunches)
             return;
         auto& pile = piles[{Index{trace.calls[call].site}, isEvent}];
         pile.all.add(call, 0, bytes);
-        pile.grewIn[std::uint64_t{call - first} * stages / (last - first + 1)] = true;
+        if (isAmongLaunches)
+            pile.grewIn[std::uint64_t{call - first} * stages / (last - first + 1)] = true;
     };
     std::set<Index> parents;
     const bool followsPointers = findBy(trace.bindings, &Binding::reachesHost, true);

@@ -80,7 +80,9 @@ Remedy remedyFor(Pattern pattern)
                 "out. Put clEnqueueCopyBuffer in its place where it sends what was last downloaded, and neither side "
                 "has changed that. Download only when the host will use the data, or upload it later. Swapping two "
                 "whole buffers saves the copy too, but only if the kernel writes every element, and reads none of its "
-                "output. The low end of the range keeps every download, and the high end none."};
+                "output; both must then be CL_MEM_READ_WRITE. The low end of the range keeps every download, and the "
+                "high end "
+                "none."};
     case Pattern::UnreadUpload:
         return {"unused-transfer", "Uploaded data is never read",
                 "Upload the data only when a command is going to read it."};
@@ -118,11 +120,13 @@ Remedy remedyFor(Pattern pattern)
                 "Keep each of these kernel objects for the next launch, one for each program and context, and set all "
                 "of its arguments again. Threads must not share one. Release it before its program is built again."};
     case Pattern::ShortLaunches:
-        return {"tiny-kernels", "Kernels are shorter than the cost of a launch",
-                "If the launches work on separate pieces, cover them all with one range. A kernel that uses its global "
-                "offset or size, or the number or ids of its groups, must be changed to match, and an argument that "
-                "differs by launch must become a buffer. If they are steps, loop inside the kernel, but only if no "
-                "work-item reads or writes what another one writes."};
+        return {
+            "tiny-kernels", "Kernels are shorter than the cost of a launch",
+            "If the launches work on separate pieces, cover them all with one range. A kernel that uses its global "
+            "offset or size, or the number or ids of its groups, must be changed to match, and an argument that "
+            "differs by launch must become a buffer. If they are steps, loop inside the kernel, but only if no "
+            "work-item reads or writes what another one writes. The saving assumes that the work takes no longer then, "
+            "and it can, where each work-item walks through memory in strides."};
     case Pattern::ShortNeighbours:
         return {
             "tiny-kernels", "Several short kernels run over one range",
@@ -130,7 +134,9 @@ Remedy remedyFor(Pattern pattern)
             "one."};
     case Pattern::NarrowLaunches:
         return {"tiny-kernels", "A launch is too narrow for the device",
-                "Rewrite the kernel to split the work among more work-groups, several for each compute unit."};
+                "Split the work among more work-groups, several for each compute unit: by smaller groups, if the "
+                "kernel does not "
+                "depend on their size, or by rewriting it for more work-items."};
     case Pattern::SmallGroups:
         return {"tiny-kernels", "Work-groups are very small",
                 "Unless the kernel depends on its groups' size, let the driver choose it, or capture a launch and tune "

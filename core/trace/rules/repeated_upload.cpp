@@ -37,8 +37,9 @@ void addInNewBuffer(const Facts& facts, Habit& habit, std::vector<Index>& calls,
     habit.pattern = Pattern::RepeatInNewBuffer;
     facts.reuse(habit, memory);
     calls.push_back(one.call);
-    habit.mostAtOnce =
-        std::max<std::uint64_t>(habit.mostAtOnce, calls.end() - std::ranges::upper_bound(calls, one.origin));
+    if (one.compared) // samples may match those of any earlier upload
+        habit.mostAtOnce =
+            std::max<std::uint64_t>(habit.mostAtOnce, calls.end() - std::ranges::upper_bound(calls, one.origin));
     habit.leavesOrder |= facts.trace.calls[one.origin].hasCommand() && !facts.workAt(one.origin).blocking &&
                          memory.firstUse != none && !facts.keepsInOrder(one.origin, memory.firstUse);
 }

@@ -181,6 +181,8 @@ inline bool isOfWaits(Pattern pattern)
     return pattern >= Pattern::WaitAfterLaunch && pattern <= Pattern::WaitInPlaceOfBarrier;
 }
 
+inline constexpr Bytes scalarTransfer = 64;
+
 inline bool isSmallTransfer(const Work& work)
 {
     return work.crossesTheLink() && work.bytes <= 128 * KiB;

@@ -4,7 +4,6 @@
 namespace clscope::trace {
 namespace {
 
-constexpr Bytes scalarTransfer = 64;
 constexpr std::size_t shortestSeries = 4;
 
 struct Piece {

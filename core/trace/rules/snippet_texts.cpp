@@ -245,7 +245,8 @@ Snippet plainSnippetOf(Pattern pattern)
                 "kernel(queue, (items, pieces), None, buffer)\n"
                 "# steps on the same data keep their range, and loop inside the kernel"};
     case Pattern::ShortNeighbours:
-        return {"kernel void fused(global float* data) {\n"
+        return {"/* only if each work-item keeps to its own elements, in all of them */\n"
+                "kernel void fused(global float* data) {\n"
                 "    size_t i = get_global_id(0);\n"
                 "    data[i] = second(first(data[i]));\n"
                 "}"};

@@ -19,7 +19,7 @@ const char* releaseSnippet(const Call& made)
                "NULL);\nclReleaseMemObject(frame);";
     default:
         return "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, &done);\n"
-               "clWaitForEvents(1, &done);\nclReleaseEvent(done); /* or pass NULL for the event */";
+               "clWaitForEvents(1, &done);\nclReleaseEvent(done); /* after its last use */";
     }
 }
 

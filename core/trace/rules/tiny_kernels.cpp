@@ -17,11 +17,6 @@ struct LaunchSeries {
     std::map<Range, std::size_t> outputs; ///< what its launches may write, with its place among their buffers
 };
 
-Likelihood likelihoodOf(const Habit& habit)
-{
-    return habit.dependsOnSource ? Likelihood::Doubtful : Likelihood::Sure;
-}
-
 class ShortLaunchFinder {
 public:
     explicit ShortLaunchFinder(Facts& facts)
@@ -69,6 +64,13 @@ private:
     bool isOfOneKernel(const LaunchSeries& series) const
     {
         return m_facts.workAt(series.launches.front()).kernel == m_facts.workAt(series.launches.back()).kernel;
+    }
+
+    bool setsArguments(const LaunchSeries& series) const
+    {
+        return std::ranges::any_of(std::span(series.between).first(series.within), [&](Index call) {
+            return m_trace.calls[call].info().action == Action::SetArgument;
+        });
     }
 
     const Binding& bindingAt(Index call) const { return m_trace.bindings[m_facts.commandAt(call).data]; }
@@ -135,7 +137,9 @@ private:
         if (habit.relatedCount++ == 0) {
             habit.dependsOnSource =
                 pattern == Pattern::ShortNeighbours || (occupancy >= 1 && !m_facts.deviceAt(first).isCpu);
-            habit.edit.define({.removes = true, .likelihood = likelihoodOf(habit)});
+            // Any launch fills a CPU. There, those with other arguments may be either.
+            const bool mayBeSteps = habit.dependsOnSource || (occupancy >= 1 && setsArguments(series));
+            habit.edit.define({.removes = true, .likelihood = mayBeSteps ? Likelihood::Doubtful : Likelihood::Sure});
         }
 
         // An empty kernel's event has a length too. What is beyond that must still be done.
@@ -156,8 +160,9 @@ private:
         const auto merged = pattern == Pattern::ShortNeighbours
                                 ? Amount{work, 0, work}
                                 : m_facts.sideBySide(first, series.launches.size(), work);
-        habit.edit.apply(Change{.likelihood = likelihoodOf(habit), .commandTakes = merged, .grows = true},
-                         series.launches.back());
+        habit.edit.apply(
+            Change{.likelihood = habit.edit.changes().front().likelihood, .commandTakes = merged, .grows = true},
+            series.launches.back());
     }
 
     Facts& m_facts;

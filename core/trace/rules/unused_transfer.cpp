@@ -37,6 +37,16 @@ void addRepeatedDownloads(const Facts& facts, Habits& habits)
     std::ranges::move(provenAmong(places, Pattern::RepeatedDownload), std::back_inserter(habits));
 }
 
+/// Drivers allocate at a buffer's first use, so programs write a few bytes to learn at once whether there is room.
+bool forcesAllocation(const Facts& facts, const Needless& one)
+{
+    if (one.why != Needless::Why::NeverRead || !facts.trace.calls[one.call].hasCommand())
+        return false;
+    const auto bytes = facts.workAt(one.call).bytes;
+    return facts.commandAt(one.call).firstUse && bytes <= scalarTransfer &&
+           bytes < facts.trace.memories[one.memory].bytes;
+}
+
 /// A line, and one buffer that it fills; or none for all its transfers.
 using Target = std::pair<Index, Index>;
 struct Share {
@@ -73,7 +83,7 @@ Habits unusedTransfer(Facts& facts)
     using enum Needless::Why;
     std::vector<const Needless*> unused;
     for (const auto& one : facts.flow.needless)
-        if ((one.why == NeverRead || one.why == NeverSeen) && facts.covers(one.call))
+        if ((one.why == NeverRead || one.why == NeverSeen) && facts.covers(one.call) && !forcesAllocation(facts, one))
             unused.push_back(&one);
     auto shares = sharesOf(facts, unused);
     std::map<Target, Habit> places;

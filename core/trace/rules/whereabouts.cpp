@@ -86,7 +86,11 @@ const char* whyCountsDiffer(const Habit& habit, std::uint64_t there)
     const bool repeatsData = habit.pattern >= Pattern::RepeatedUpload && habit.pattern <= Pattern::CopyThroughHost;
     if (there < habit.all.count)
         return "the rest are other calls of the same kind";
-    if (there > habit.all.count + 1)
+    if (habit.pattern == Pattern::FailedCall)
+        return "the rest do not fail so";
+    if (habit.pattern == Pattern::ShortLaunches || isOfPieces(habit.pattern))
+        return "the rest are in no such series";
+    if (there > habit.all.count + 1 || habit.edit.marks().empty() || habit.pattern == Pattern::SlowKernel)
         return repeatsData ? "the others are needed, or could not be compared" : "this does not apply to the others";
     const bool restsOnSamples = repeatsData && habit.relatedCount < habit.all.count;
     return restsOnSamples ? "at least the other one must stay" : "the other one must stay";
@@ -98,7 +102,7 @@ std::string countBesideTable(const Facts& facts, const Habit& habit)
     using enum Pattern;
     if (habit.waitsThatStay > 0 || habit.spansLines ||
         contains(std::array{SlowBuilds, UnusedBuild, UnreadUpload, UnseenDownload, ShortNeighbours, IdleDevice,
-                            NoOverlap, NoOverlapInOrder},
+                            NoOverlap, NoOverlapInOrder, PilingBuffers},
                  habit.pattern))
         return {}; // their own words tell
     const auto& call = facts.trace.calls[habit.all.call];

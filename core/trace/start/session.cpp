@@ -3,6 +3,7 @@
 #include "model/errors.h"
 #include "model/formatted.h"
 #include "system/host.h"
+#include "system/other_work.h"
 #include "trace/format/capture.h"
 #include "trace/read/layouts.h"
 #include "trace/sampling/sampler.h"
@@ -49,6 +50,7 @@ public:
     Ending run(const std::function<void()>& completed)
     {
         auto& head = m_trace.head();
+        const OtherWork otherWork;
         head.start = now();
         head.startOnWallClock = static_cast<Word>(std::chrono::system_clock::now().time_since_epoch() / 1ns);
         RunningProgram program({m_request.command, m_injection.variables, -1, [&](int pid) {
@@ -63,6 +65,9 @@ public:
             sigfillset(&all);
             ::pthread_sigmask(SIG_BLOCK, &all, nullptr);
             watch(programHasEnded);
+            // The program's own work is known only once it has ended.
+            if (const auto share = head.closed ? std::nullopt : otherWork.share())
+                m_trace.note(NoteKind::OtherWork, {static_cast<Word>(100 * *share)});
             complete();
             if (head.closed)
                 completed();

@@ -34,6 +34,20 @@ std::string whyNothingRan(const Trace& trace)
                      : "The program ran nothing on a device.";
 }
 
+/// Empty unless they took much of a CPU device from a program that has savings.
+std::string otherWorkOf(const Profile& profile)
+{
+    const auto& trace = *profile.trace;
+    if (trace.parts.size() != 1 || trace.parts.front().otherWork < 25 ||
+        !findBy(trace.devices, &TracedDevice::isCpu, true) ||
+        std::ranges::none_of(profile.findings, [](const Finding& one) { return one.saving.has_value(); }))
+        return {};
+    return formatted(
+        "Other programs took {}% of the processors meanwhile, so the savings may be far too large. Trace it "
+        "again when the machine is quiet.",
+        trace.parts.front().otherWork);
+}
+
 /// What to measure, for the savings that are unknown.
 std::string lackingCurves(const Profile& profile)
 {
@@ -282,6 +296,8 @@ Strings verdictOf(const Profile& profile)
     }
     if (std::ranges::count_if(profile.findings, [](const Finding& one) { return one.saving.has_value(); }) > 1)
         lines.insert(lines.begin(), "Savings overlap, so do not add them up.");
+    if (const auto otherWork = otherWorkOf(profile); !otherWork.empty())
+        lines.push_back(otherWork);
     append(lines, overviewOf(profile));
     if (const auto habits = minorHabits(profile); !habits.empty())
         lines.push_back(habits);
