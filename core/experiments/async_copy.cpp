@@ -87,8 +87,7 @@ Experiments asyncCopyExperiments()
                       {{"from-binary", "async, from binary", "the same program, through clCreateProgramWithBinary"},
                        tilesBy(asyncFromBinary)},
                       {{"plain-loads", "plain loads", "each work-item copies its own words", "", {trait::baseline}},
-                       tilesBy(plainLoads)}},
-         .programs = always({{"async_copy.cl", tileOptions}})}};
+                       tilesBy(plainLoads)}}}};
 }
 
 } // namespace clscope

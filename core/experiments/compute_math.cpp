@@ -63,11 +63,6 @@ void checkSum(const MathFunction& function, std::uint64_t loops, std::uint64_t i
         throw Mismatch(formatted("work-item {} gives the sum {}, and not {}", item, found / salt, sum));
 }
 
-std::string mathOptions(const DeviceBench& bench)
-{
-    return formatted("-DDOUBLE={:d}", hasDouble(bench));
-}
-
 Trial mathTrial(DeviceBench& bench, const MathFunction& function, std::uint64_t amount)
 {
     const auto* kernel = bench.kernel("functions", "math.cl", mathOptions(bench));
@@ -123,10 +118,7 @@ Experiments computeMathExperiments()
                       .picture = Picture::Bars,
                       .listsVariants = true},
              .effort = 0.25,
-             .variants = mapped(mathFunctions, mathVariant),
-             .programs = [](DeviceBench& bench, const Job&) {
-                 return std::vector<ProgramFile>{{"math.cl", mathOptions(bench)}};
-             }}};
+             .variants = mapped(mathFunctions, mathVariant)}};
 }
 
 } // namespace clscope

@@ -121,19 +121,22 @@ Trial sustainedSlice(DeviceBench& bench, const Case& point)
     return trial;
 }
 
-std::vector<ProgramFile> peakPrograms(DeviceBench& bench, const Job& job)
+/// With a cold cache, these builds would take a quarter of a quick run, one after another. The kernels meanwhile are
+/// timed on the device.
+void buildArithmeticAhead(DeviceBench& bench, const Job& job)
 {
-    std::vector<ProgramFile> files;
     for (const auto& type : numberTypes)
         if (!type.floating || type.bits == 32 || (type.bits == 64 && hasDouble(bench)))
-            files.push_back({"compute.cl", optionsFor(type, widthsFor(bench, job, type))});
-    return files;
+            bench.buildAhead(programSource("compute.cl"), optionsFor(type, widthsFor(bench, job, type)));
+    bench.buildAhead(programSource("math.cl"), mathOptions(bench));
 }
 
 Variant variant(const NumberType& type, std::function<void(DeviceBench&)> needs = {})
 {
     const auto prepare = [=](DeviceBench& bench, const Case& point) {
         static constexpr std::array<std::uint64_t, 2> chainCounts{12, 6};
+        if (!point.job.dense)
+            bench.remember("arithmetic builds", [&] { return buildArithmeticAhead(bench, point.job), true; });
         const auto trialOf = [=, &bench, width = point.x,
                               options = optionsFor(type, widthsFor(bench, point.job, type))](std::size_t shape,
                                                                                              std::uint64_t amount) {
@@ -217,8 +220,7 @@ Experiments computePeakExperiments()
                  return widthsFor(bench, job, *findBy(numberTypes, &NumberType::variant, job.variant));
              },
          .grows = false,
-         .variants = variants,
-         .programs = peakPrograms},
+         .variants = variants},
         {.info =
              {.id = "compute.sustained",
               .title = "Sustained arithmetic",

@@ -25,7 +25,6 @@ struct Shape {
     unsigned steps = 1;
     bool streaming = false;
 
-    std::string options() const { return formatted("-DWIDTH={} -DSTREAMING={:d}", width, streaming); }
     std::string text() const
     {
         if (local == 1)
@@ -85,7 +84,8 @@ void layOutInterleaved(Layout& layout, const DeviceBench& bench, const Shape& sh
 /// Covers a small set again and again until there is `traffic` enough to time.
 Layout layOut(DeviceBench& bench, const Operation& operation, const Shape& shape, Bytes size, Bytes traffic)
 {
-    Layout layout{bench.kernel(formatted("{}_{}", operation.name, shape.accesses), "bandwidth.cl", shape.options())};
+    Layout layout{bench.kernel(formatted("{}_{}", operation.name, shape.accesses), "bandwidth.cl",
+                               formatted("-DWIDTH={} -DSTREAMING={:d}", shape.width, shape.streaming))};
     const Bytes stepSize = Bytes{4} * shape.width * shape.accesses;
     const auto repeats = std::max<Bytes>(1, traffic / size);
     if (shape.local == 1)
@@ -266,8 +266,7 @@ Experiments memoryBandwidthExperiments()
          .variants = {{{"read", "read", "sum += a[i]"}, bandwidth(reading)},
                       {{"write", "write", "a[i] = f(i)"}, bandwidth({Access::Write, "write", 1})},
                       {{"copy", "copy", "b[i] = a[i]"}, bandwidth({Access::Copy, "copy", 2})},
-                      {{"triad", "triad", "c[i] = a[i] + 2 × b[i]"}, bandwidth({Access::Triad, "triad", 3})}},
-         .programs = always({{"bandwidth.cl", interleavedShapes.front().options()}})}};
+                      {{"triad", "triad", "c[i] = a[i] + 2 × b[i]"}, bandwidth({Access::Triad, "triad", 3})}}}};
 }
 
 } // namespace clscope

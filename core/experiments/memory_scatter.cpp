@@ -157,8 +157,7 @@ Experiments memoryScatterExperiments()
              .effort = 0.5,
              .variants = {{{"load", "load", "sum += a[scattered(i)]"}, scatteredLoads},
                           {{"store", "store", "a[scattered(i)] = x"}, scatteredStores},
-                          {{"atomic", "atomic", "atomic_add(&a[scattered(i)], x)"}, scatteredAtomics}},
-             .programs = always({{"scatter.cl"}})}};
+                          {{"atomic", "atomic", "atomic_add(&a[scattered(i)], x)"}, scatteredAtomics}}}};
 }
 
 } // namespace clscope

@@ -16,11 +16,6 @@ constexpr Bytes rooflineTile = 4 * 16 * vectorsPerItem * largestLocal;
 
 using Operands = std::array<DeviceBuffer*, 3>;
 
-std::string optionsFor(std::uint64_t width)
-{
-    return formatted("-DVector=float{}", width);
-}
-
 Trial sumWithWork(DeviceBench& bench, const Operands& whole, std::uint64_t width, std::uint64_t intensity,
                   std::uint64_t tiles)
 {
@@ -28,7 +23,7 @@ Trial sumWithWork(DeviceBench& bench, const Operands& whole, std::uint64_t width
     const auto part = mapped(whole, [&](const DeviceBuffer* buffer) {
         return bench.keep<DeviceBuffer>(bench, size, buffer->mem)->checkedOnDevice();
     });
-    const auto* kernel = bench.kernel("roofline", "roofline.cl", optionsFor(width));
+    const auto* kernel = bench.kernel("roofline", "roofline.cl", formatted("-DVector=float{}", width));
     kernel->with(*part[0], *part[1], *part[2], static_cast<cl_uint>(intensity), 1.0F, 0.0F);
     return {.work = 3.0 * static_cast<double>(size * intensity),
             .checks = {flows({part[0], part[1]}, part[2], {.scale = 1})},
@@ -89,8 +84,7 @@ Experiments rooflineExperiments()
               .parameters = {tuneParameter()}},
          .points = [](DeviceBench& bench, const Job& job) { return doubling(job, 1, crawls(bench) ? 4 : 256); },
          .grows = false,
-         .variants = {{.info = {"fp32", "fp32", "c[i] = f(a[i]) + b[i]"}, .prepare = roofline, .probe = probeGrowth}},
-         .programs = always({{"roofline.cl", optionsFor(vectorWidths[0])}})}};
+         .variants = {{.info = {"fp32", "fp32", "c[i] = f(a[i]) + b[i]"}, .prepare = roofline, .probe = probeGrowth}}}};
 }
 
 } // namespace clscope

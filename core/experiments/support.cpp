@@ -60,9 +60,9 @@ bool hasDouble(const DeviceBench& bench)
     return bench.properties().lists("CL_DEVICE_EXTENSIONS", "cl_khr_fp64");
 }
 
-decltype(Experiment::programs) always(std::vector<ProgramFile> files)
+std::string mathOptions(const DeviceBench& bench)
 {
-    return [files = std::move(files)](DeviceBench&, const Job&) { return files; };
+    return formatted("-DDOUBLE={:d}", hasDouble(bench));
 }
 
 bool hasWideVectors(const DeviceBench& bench)

@@ -30,8 +30,8 @@ Bytes wholeWords(Bytes size);
 bool isBrief(const Job& job);
 bool hasWideVectors(const DeviceBench& bench);
 bool hasDouble(const DeviceBench& bench);
-/// For an experiment whose programs are the same on every device.
-decltype(Experiment::programs) always(std::vector<ProgramFile> files);
+/// For math.cl.
+std::string mathOptions(const DeviceBench& bench);
 
 /// Enough work-items to fill the device, in groups that a CPU's driver spreads over its cores: PoCL hands them out 32
 /// at a time.

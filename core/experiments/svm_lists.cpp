@@ -219,18 +219,13 @@ Experiments svmListsExperiments()
                  return job.preset == Preset::Thorough &&
                         static_cast<double>(lists) * job.parameters.at("length") <= 3 * 1024;
              },
-         .variants =
-             {{{"per-node", "SVM, per node", "clSVMAlloc for each node, declared with CL_KERNEL_EXEC_INFO_SVM_PTRS"},
-               listsBy(inSvm<true>),
-               needsCoarseSvm},
-              {{"pooled", "SVM, pooled", "one clSVMAlloc for all nodes"}, listsBy(inSvm<false>), needsCoarseSvm},
-              {{"flattened",
-                "flattened buffer",
-                "pointers become indices in an ordinary buffer",
-                "",
-                {trait::baseline}},
-               listsBy(flattened)}},
-         .programs = always({{"lists.cl"}})}};
+         .variants = {
+             {{"per-node", "SVM, per node", "clSVMAlloc for each node, declared with CL_KERNEL_EXEC_INFO_SVM_PTRS"},
+              listsBy(inSvm<true>),
+              needsCoarseSvm},
+             {{"pooled", "SVM, pooled", "one clSVMAlloc for all nodes"}, listsBy(inSvm<false>), needsCoarseSvm},
+             {{"flattened", "flattened buffer", "pointers become indices in an ordinary buffer", "", {trait::baseline}},
+              listsBy(flattened)}}}};
 }
 
 } // namespace clscope

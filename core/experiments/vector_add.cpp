@@ -6,11 +6,10 @@ namespace {
 
 /// Relaxed math may round differently. Sums are below 4, where this is two units in the last place.
 constexpr float relaxedTolerance = 0x1p-21F;
-constexpr const char* relaxedMath = "-cl-fast-relaxed-math";
 
 const cl::Kernel* addKernel(DeviceBench& bench, bool relaxed = false)
 {
-    return bench.kernel("vector_add", "vector_add.cl", relaxed ? relaxedMath : "");
+    return bench.kernel("vector_add", "vector_add.cl", relaxed ? "-cl-fast-relaxed-math" : "");
 }
 
 /// A work-group size of 0 leaves the choice to the driver.
@@ -52,8 +51,7 @@ Experiments vectorAddExperiments()
                   {{"fixed", "fixed work-group", "clEnqueueNDRangeKernel with a local size"},
                    [](DeviceBench& bench, const Case& point) { return add(bench, point.x, point.count("local")); }},
                   {{"fast-math", "relaxed math", "built with -cl-fast-relaxed-math, and checked to within 2^-21"},
-                   [](DeviceBench& bench, const Case& point) { return add(bench, point.x, 0, true); }}},
-             .programs = always({{"vector_add.cl"}, {"vector_add.cl", relaxedMath}})},
+                   [](DeviceBench& bench, const Case& point) { return add(bench, point.x, 0, true); }}}},
             {.info = {.id = "kernel.work-group",
                       .title = "Work-group size",
                       .measures = "The vector add with each work-group size, from 1 to the kernel's limit.",

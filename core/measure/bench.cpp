@@ -130,22 +130,12 @@ cl_program DeviceBench::program(const std::string& source, const std::string& op
     return built;
 }
 
-void DeviceBench::buildSideBySide(const std::vector<ProgramFile>& files)
+void DeviceBench::buildAhead(const std::string& source, const std::string& options)
 {
-    if (m_properties.isCpu() || usableCores() < 8 || m_properties.at("CL_DEVICE_COMPILER_AVAILABLE") == Property(false))
+    if (m_properties.isCpu() || usableCores() < 8)
         return;
-    const auto builds = mapped(files, [&](const ProgramFile& file) {
-        const auto source = programSource(file.name);
-        auto& program = m_programs[file.options + '\0' + source];
-        if (!program.valid())
-            program = std::async(std::launch::async, cl::buildSource, context(), source, file.options);
-        return program;
-    });
-    // Nothing is timed meanwhile, for a build holds up the driver's other calls.
-    for (const auto& build : builds) {
-        build.wait();
-        tick();
-    }
+    if (auto& program = m_programs[options + '\0' + source]; !program.valid())
+        program = std::async(std::launch::async, cl::buildSource, context(), source, options);
 }
 
 const std::vector<KernelSignature>& DeviceBench::signatures(const std::string& source, const std::string& options,

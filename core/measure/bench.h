@@ -16,12 +16,6 @@ namespace clscope {
 /// The text of a file in resources/kernels.
 const std::string& kernelSource(const std::string& name);
 
-/// A file in resources/kernels, with its build options.
-struct ProgramFile {
-    std::string name;
-    std::string options;
-};
-
 /// What trials take and give back. All the benches of an engine share it, for they share the host's memory.
 struct TrialResources {
     Pool pool;
@@ -82,8 +76,8 @@ public:
 
     /// Built once; a build that failed fails again at once. Throws Unsupported without a compiler.
     cl_program program(const std::string& source, const std::string& options = {});
-    /// Builds them all at once, for a GPU whose host has many cores. A failure is left for the trial that needs it.
-    void buildSideBySide(const std::vector<ProgramFile>& files);
+    /// Starts that build on another thread, if the device has no use for the host's cores and there are many.
+    void buildAhead(const std::string& source, const std::string& options);
     /// What a program declares, found once.
     const std::vector<KernelSignature>& signatures(const std::string& source, const std::string& options,
                                                    const std::string& declared = {});

@@ -56,8 +56,6 @@ struct Experiment {
     std::function<bool(const Job&, std::uint64_t x)> essential;
     double effort = 1; ///< its share of the preset's time
     std::vector<Variant> variants;
-    /// Those that it is sure to build. A run of many experiments builds them side by side.
-    std::function<std::vector<ProgramFile>(DeviceBench&, const Job&)> programs;
 };
 
 using Experiments = std::vector<Experiment>;

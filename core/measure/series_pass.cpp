@@ -68,23 +68,12 @@ event::Verdict SeriesPass::attempt(const std::function<void(DeviceBench&)>& work
     return verdict;
 }
 
-std::vector<ProgramFile> SeriesPass::programsOfAll(DeviceBench& bench) const
-{
-    std::vector<ProgramFile> files;
-    for (const auto& experiment : m_experiments)
-        if (experiment.programs)
-            append(files, experiment.programs(bench, m_job));
-    return files;
-}
-
 void SeriesPass::outline()
 {
     std::vector<X> points;
     const auto verdict = attempt([&](DeviceBench& bench) {
         if (m_variant->needs)
             m_variant->needs(bench);
-        if (m_experiment->programs && !m_job.dense)
-            bench.remember("side by side", [&] { return bench.buildSideBySide(programsOfAll(bench)), true; });
         const auto axis = m_experiment->info.axis;
         if (axis == Axis::None) {
             points = {X()};

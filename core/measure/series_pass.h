@@ -21,7 +21,6 @@ public:
 private:
     /// Runs the work as one trial, and turns whatever goes wrong into a status and a reason.
     event::Verdict attempt(const std::function<void(DeviceBench&)>& work);
-    std::vector<ProgramFile> programsOfAll(DeviceBench& bench) const;
     event::Visit visit(X x, double allowanceSeconds, bool firstPass);
     event::Visit measure(DeviceBench& bench, X x, double allowanceSeconds, bool firstPass);
 
