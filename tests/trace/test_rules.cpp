@@ -184,6 +184,16 @@ private Q_SLOTS:
         }
     }
 
+    void onACpuEachShortLaunchMayHaveToWakeAWorker()
+    {
+        MadeUpTrace run;
+        run.trace->devices[0].isCpu = true;
+        run.repeat(
+            10, [](MadeUpTrace& it) { it.repeat(100, [](auto& inner) { inner.launch(us, 1024); }), it.readScalar(); });
+        const auto saving = *findingIn(run.profile(curves), "tiny-kernels").saving;
+        QVERIFY(saving.high >= 990 * 2e-6);
+    }
+
     void kernelsThatShareDataAreNotToBeFused()
     {
         MadeUpTrace stages;

@@ -77,6 +77,19 @@ double crowdingAfterWaits(const Graph& graph, const std::vector<const Edit*>& ed
     return inSeconds(crowded);
 }
 
+/// A CPU's worker that keeps up with the launches falls asleep between them, and each must then wake it. Timing slows
+/// the worker, so in a trace it may never have caught up.
+double wakingForEachLaunch(const Graph& graph, const std::vector<const Edit*>& edits)
+{
+    const auto& trace = graph.trace;
+    const auto goes = removedBy(trace, edits);
+    Time waking = 0;
+    for (const auto& command : trace.commands)
+        if (goes[command.call] && trace.deviceOf(command).isCpu && trace.workOf(command).kind == WorkKind::Kernel)
+            waking += graph.overheads[trace.deviceIndexOf(command)].latency;
+    return inSeconds(waking);
+}
+
 bool onlyScales(const Change& change)
 {
     return change.commandScale.seconds != 1 || change.gapScale != 1;
@@ -155,6 +168,7 @@ Amount Savings::withRange(const std::vector<const Edit*>& edits, double expected
         admit(unedited - worst.get());
         admit(m_base - best.get());
         admit(expected + crowdingAfterWaits(m_graph, edits));
+        admit(std::max(expected, wakingForEachLaunch(m_graph, edits)));
     } else {
         auto traced = later({.keepsTurns = true}, edits); // what timing costs a GPU is only an estimate
         if (isInDoubt) {
