@@ -55,6 +55,20 @@ private Q_SLOTS:
         }
     }
 
+    void aLaunchTellsWhetherItHasTheLastOnesValues()
+    {
+        for (const auto& [scene, repeats, feeds] : {std::tuple{"equal-steps", 639, false},
+                                                    {"counted-steps", 0, false},
+                                                    {"pieces-by-offset", 0, false},
+                                                    {"steps-of-a-sort", 0, true}}) {
+            traced(home, "habits "s + scene);
+            const auto recorded = trace::readTrace(home / "t.cltrace");
+            QCOMPARE(std::ranges::count_if(recorded->commands, [](const auto& one) { return one.repeatsValues; }),
+                     repeats);
+            QCOMPARE(recorded->kernels.at(0).feedsItself, feeds);
+        }
+    }
+
     void hashingAMappingIsNotTheProgramsWork()
     {
         traced(home, "habits edited-in-a-map");

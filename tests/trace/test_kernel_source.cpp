@@ -1,8 +1,8 @@
 // What a source's words say of its kernels. Nothing that the compiler sees may be taken for a comment or a literal.
 #include "support.h"
 
+#include "trace/recorder/kernel_effects.h"
 #include "trace/recorder/kernel_source.h"
-#include "trace/recorder/source_tokens.h"
 
 using namespace clscope;
 
@@ -45,6 +45,23 @@ private Q_SLOTS:
                                          {"#define AT(x) (a[x] + a[x + 1])\nb[i] = AT(i);", true},
                                          {"atomic_inc(b);", true}})
             QVERIFY2(recorder::kernelsThatCooperate(kernelWith(body)).contains("k") == does, body);
+    }
+
+    void aKernelFeedsItselfIfItReadsWhatItWritesByAnotherIndex()
+    {
+        const auto feeds = [](const char* body) {
+            return recorder::kernelsThatFeedThemselves(kernelWith(body)).contains("k");
+        };
+        for (const char* body :
+             {"d[i * n + j] = min(d[i * n + k], 1);", "if (a[i] > a[i ^ j]) a[i] = 0;", "a[i] += a[i - n];",
+              "++a[i]; b[i] = a[0];", "a[i]--; return a[0];", "p[i].v[1].x *= p[j].mass;",
+              "atomic_min(&label[edges[e]], label[i]);", "a[i] <<= a[j];", "#define STEP(x) a[x] = a[x + 1]\nSTEP(i);"})
+            QVERIFY2(feeds(body), body);
+        for (const char* body :
+             {"b[i] = a[i - 1] + a[i + 1];", "a[i] = a[ i ] * w[j];", "a[2 * i] = 0; a[2 * i + 1] = 1;",
+              "b[i] = a[i] == a[j] || a[i] <= a[j] || a[j] != 0;", "b[i] = 1 & a[i] && a[j];",
+              "local int t[64]; t[i] = a[i]; b[i] = t[63 - i];", "b[edges[i]] = edges[0];", "a["})
+            QVERIFY2(!feeds(body), body);
     }
 
     void aMacroOfTheBuildOptionsCounts()

@@ -184,6 +184,43 @@ private Q_SLOTS:
         }
     }
 
+    void stepsAreNeverShownAsOneRange()
+    {
+        const auto profileOf = [&](bool repeatsValues, bool setsArguments, const TracedKernel& kernel, Index uses = 1) {
+            MadeUpTrace run;
+            run.trace->kernels = {kernel};
+            const auto data = run.whole(run.buffer(KiB));
+            run.repeat(5000, [&](MadeUpTrace& it) {
+                if (setsArguments)
+                    it.call(Function::clSetKernelArg, 0, 0);
+                it.launch(5 * us, 32, {std::vector(uses, data), {data}});
+                it.trace->commands.back().repeatsValues = repeatsValues;
+                it.finish();
+            });
+            return run.profile(curves);
+        };
+        const auto pieces = findingIn(profileOf(false, false, {"add"}), "tiny-kernels");
+        VERIFY_CONTAINS(pieces.snippet, "{items, pieces}");
+
+        // Each round takes 17 µs. In a loop, the 5 µs of each step remain.
+        const auto steps = findingIn(profileOf(true, true, {"add"}), "tiny-kernels");
+        VERIFY_CONTAINS(steps.text, "They are steps");
+        VERIFY_CONTAINS(steps.snippet, "++step");
+        VERIFY_NEAR(steps.saving->seconds, 5000 * 12e-6);
+        QVERIFY(steps.changesCode && !pieces.changesCode);
+
+        for (const bool cooperates : {false, true}) {
+            const auto either = findingIn(profileOf(false, true, {"add", 0, cooperates}), "tiny-kernels");
+            VERIFY_CONTAINS(either.snippet, "++launch");
+            QCOMPARE(either.changesCode, cooperates);
+        }
+        for (const bool repeatsValues : {false, true}) {
+            const Strings onlyWaits{"finish-per-launch"};
+            QCOMPARE(habitsIn(profileOf(repeatsValues, true, {"sort", 0, true, true})), onlyWaits);
+            QCOMPARE(habitsIn(profileOf(repeatsValues, true, {"blur", 0, true}, 2)), onlyWaits);
+        }
+    }
+
     void onACpuEachShortLaunchMayHaveToWakeAWorker()
     {
         MadeUpTrace run;

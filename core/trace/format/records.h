@@ -119,8 +119,9 @@ struct RecordHead {
     Word words : 10; ///< this one included
     Word dimensions : 2;
     Word blocking : 1;
-    Word waits : 6; ///< the record ends with this many events
-    Word spare : 3;
+    Word waits : 6;         ///< the record ends with this many events
+    Word repeatsValues : 1; ///< a launch is known to have the offset and scalars of its thread's last
+    Word spare : 2;
     Word site : 32; ///< for a call, its Site's number and its own time; for a note, the bytes of its text
 };
 static_assert(sizeof(RecordHead) == 8);
@@ -214,8 +215,9 @@ enum class NoteKind : std::uint16_t {
 };
 
 inline constexpr Word kernelPrints = 1;
-inline constexpr Word kernelCooperates = 2;     ///< its source may have barriers or atomics
+inline constexpr Word kernelCooperates = 2;     ///< its work-items may touch each other's data
 inline constexpr Word kernelKeepsVariables = 4; ///< its program may have variables that outlast a launch
+inline constexpr Word kernelFeedsItself = 8;    ///< it writes an array, and reads it by another index
 
 /// Of each language, a site has at most so many frames.
 inline constexpr std::size_t siteFrames = 32;

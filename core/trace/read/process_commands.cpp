@@ -157,6 +157,7 @@ void ProcessReader::launch(const CallRecord& record, Work& work, Index command)
     if (kernel.binding == none)
         kernel.binding = bindingOf(kernel);
     m_trace.commands[command].data = kernel.binding;
+    m_trace.commands[command].repeatsValues = record.head().repeatsValues;
 }
 
 Index ProcessReader::bindingOf(const LiveKernel& kernel)

@@ -272,6 +272,7 @@ void ProcessReader::addKernel(const NoteRecord& note, ThreadNotes& thread)
     LiveKernel kernel{m_tables.addKernel(note.text, program == none ? 0 : m_trace.programs[program].identity), program,
                       note.words[2], note.words[3]};
     m_trace.kernels[kernel.index].cooperates |= (note.words[3] & kernelCooperates) != 0;
+    m_trace.kernels[kernel.index].feedsItself |= (note.words[3] & kernelFeedsItself) != 0;
     if (const auto original = std::exchange(thread.clonedKernel, 0))
         kernel = kernelFor(original);
     if (thread.lastCall != none && m_trace.calls[thread.lastCall].info().action == Action::CreateKernel)

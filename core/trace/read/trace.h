@@ -60,8 +60,9 @@ struct Command {
     Time queue : 16;
     Time end : 48;
     Timed timed : 8;
-    bool firstUse : 1; ///< of a buffer
-    bool moves : 1;    ///< `data` is a place among the moves, and not among the bindings
+    bool firstUse : 1;      ///< of a buffer
+    bool moves : 1;         ///< `data` is a place among the moves, and not among the bindings
+    bool repeatsValues : 1; ///< a launch is known to have the offset and scalars of its thread's last
     Index call;
     Index work;
     Index data = 0;
@@ -237,8 +238,9 @@ struct Program {
 /// Kernels of one name are one only if their programs have the same code.
 struct TracedKernel {
     std::string name;
-    Index twin = 0;          ///< from 1 among those of its name, or 0 if it is alone
-    bool cooperates = false; ///< its work-items may touch each other's data
+    Index twin = 0;           ///< from 1 among those of its name, or 0 if it is alone
+    bool cooperates = false;  ///< its work-items may touch each other's data
+    bool feedsItself = false; ///< it writes an array, and reads it by another index
 
     /// "blur", or "fft (program 2)"
     std::string label() const;

@@ -1,7 +1,5 @@
 #include "trace/recorder/kernel_source.h"
 
-#include "trace/recorder/source_tokens.h"
-
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -101,83 +99,6 @@ std::map<std::string_view, Words> originsIn(std::string_view source)
     return origins;
 }
 
-struct Definition {
-    Words names; ///< several, where #if or an attribute leaves that open
-    std::set<std::string_view> words;
-    bool isMacro = false;
-    std::set<std::string> indices; ///< what stands in its square brackets
-
-    /// `rest` is what follows the token.
-    void take(std::string_view token, std::string_view rest)
-    {
-        words.insert(token);
-        if (token != "[" || indices.size() > 1)
-            return;
-        std::string index(rest.substr(0, rest.find(']')));
-        std::erase_if(index, [](char letter) { return letter <= ' '; });
-        indices.insert(index);
-    }
-};
-
-/// Functions and macros, and the words that stand outside them all.
-std::pair<std::vector<Definition>, std::set<std::string_view>> definitionsIn(std::string_view source)
-{
-    std::vector<Definition> all;
-    std::set<std::string_view> outermost;
-    Definition function;
-    int depth = 0;
-    for (std::string_view before, token; !(token = takeToken(source)).empty(); before = token) {
-        if (token == "#") {
-            auto line = takeDirective(source);
-            if (takeToken(line) != "define")
-                continue;
-            auto& macro = all.emplace_back(Definition{.names = {takeToken(line)}, .isMacro = true});
-            while (!(token = takeToken(line)).empty())
-                macro.take(token, line);
-            continue;
-        }
-        if (depth > 0)
-            function.take(token, source);
-        else
-            outermost.insert(token);
-        if (depth == 0 && token == "(" && isWord(before))
-            function.names.push_back(before);
-        else if (before == "void" && isWord(token))
-            function.names.push_back(token);
-        depth = std::max(0, depth + (token == "{") - (token == "}"));
-        if (depth == 0 && (token == "}" || token == ";"))
-            all.push_back(std::exchange(function, {}));
-    }
-    all.push_back(function);
-    return {all, outermost};
-}
-
-bool hasAWordLike(const Definition& definition, std::initializer_list<std::string_view> beginnings)
-{
-    return std::ranges::any_of(definition.words, [&](std::string_view word) {
-        return std::ranges::any_of(beginnings, [&](std::string_view one) { return word.starts_with(one); });
-    });
-}
-
-template <class Holds>
-Names kernelsWhere(std::string_view source, Holds holds)
-{
-    Names found;
-    auto [pending, outermost] = definitionsIn(source);
-    const auto uses = [&](const Definition& one) {
-        const bool does =
-            holds(one) || std::ranges::any_of(one.words, [&](std::string_view word) { return found.contains(word); });
-        for (const auto name : does ? one.names : Words())
-            found.emplace(name);
-        if (does && one.isMacro && outermost.contains(one.names.front()))
-            found.emplace();
-        return does;
-    };
-    while (std::erase_if(pending, uses) > 0) {
-    }
-    return found;
-}
-
 } // namespace
 
 Names castAwayIn(std::string_view source)
@@ -201,21 +122,6 @@ Word declaredIn(std::string_view source, std::string_view name, std::uint32_t co
         if (token == name && (before == "void" || before == ")") && takeToken(source) == "(")
             bits = bits.value_or(~Word{0}) & constParameters(source, count, castAway);
     return bits.value_or(0);
-}
-
-Names kernelsUsing(std::string_view source, std::initializer_list<std::string_view> beginnings)
-{
-    if (std::ranges::none_of(beginnings, [&](std::string_view one) { return source.find(one) != source.npos; }))
-        return {};
-    return kernelsWhere(source, [&](const Definition& one) { return hasAWordLike(one, beginnings); });
-}
-
-Names kernelsThatCooperate(std::string_view source)
-{
-    return kernelsWhere(source, [](const Definition& one) {
-        return one.indices.size() > 1 ||
-               hasAWordLike(one, {"barrier", "work_group_", "sub_group_", "atomic_", "atom_", "read_image"});
-    });
 }
 
 bool keepsVariables(std::string_view source)

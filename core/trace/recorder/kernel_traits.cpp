@@ -1,5 +1,6 @@
 #include "trace/recorder/kernel_traits.h"
 
+#include "trace/recorder/kernel_effects.h"
 #include "trace/recorder/kernel_source.h"
 #include "trace/recorder/program_sources.h"
 #include "trace/recorder/read_only_use.h"
@@ -19,6 +20,7 @@ struct KnownProgram {
     Names castAway;
     Names printing;
     Names cooperating;
+    Names feeding;
     bool keepsVariables = false;
     std::map<std::string, KernelTraits> kernels;
 };
@@ -74,6 +76,7 @@ KernelTraits traitsOf(cl_kernel kernel, cl_program program, const std::string& n
         known.castAway = castAwayIn(*known.source);
         known.printing = kernelsUsing(*known.source, {"printf"});
         known.cooperating = kernelsThatCooperate(*known.source);
+        known.feeding = kernelsThatFeedThemselves(*known.source);
         known.keepsVariables = keepsVariables(*known.source) || hasStorageForVariables(program);
     }
     const auto count = ask<cl_uint>(REAL(clGetKernelInfo), kernel, CL_KERNEL_NUM_ARGS);
@@ -82,8 +85,11 @@ KernelTraits traitsOf(cl_kernel kernel, cl_program program, const std::string& n
     const Word declared = known.discardsConst ? 0
                           : told              ? *told
                                               : declaredIn(*known.source, name, count, known.castAway);
-    return entry->second = {declared | known.onlyRead[{name, count}], isAmong(known.printing),
-                            isAmong(known.cooperating), known.keepsVariables};
+    const bool isUnseen = known.source->find(name) == std::string::npos;
+    return entry->second = {
+               declared | known.onlyRead[{name, count}],
+               isAmong(known.printing) * kernelPrints | (isUnseen || isAmong(known.cooperating)) * kernelCooperates |
+                   isAmong(known.feeding) * kernelFeedsItself | known.keepsVariables * kernelKeepsVariables};
 }
 
 void forgetTraits(Word program, std::string_view log)

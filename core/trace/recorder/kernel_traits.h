@@ -10,9 +10,7 @@ struct KernelTraits {
     /// declaration is read, and one that the preprocessor has a hand in gives no bits. An argument that is seen to
     /// be only read counts too.
     Word constArguments = 0;
-    bool prints = false;
-    bool cooperates = false;
-    bool keepsVariables = false; ///< its program does
+    Word flags = 0; ///< those of its note
 };
 
 KernelTraits traitsOf(cl_kernel kernel, cl_program program, const std::string& name);

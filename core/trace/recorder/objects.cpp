@@ -41,11 +41,7 @@ void noteKernel(Output& output, cl_kernel kernel)
     const auto handle = reinterpret_cast<Word>(kernel);
     auto* program = ask<cl_program>(REAL(clGetKernelInfo), kernel, CL_KERNEL_PROGRAM);
     const auto traits = traitsOf(kernel, program, name);
-    output.note(NoteKind::Kernel,
-                {handle, reinterpret_cast<Word>(program), traits.constArguments,
-                 traits.prints * kernelPrints | traits.cooperates * kernelCooperates |
-                     traits.keepsVariables * kernelKeepsVariables},
-                name);
+    output.note(NoteKind::Kernel, {handle, reinterpret_cast<Word>(program), traits.constArguments, traits.flags}, name);
     auto& names = ofProcess<KernelNames>();
     const std::lock_guard lock(names.mutex);
     names.hashes[handle] = {hashOf(name.data(), name.size()),
@@ -127,8 +123,11 @@ void keepRegion(Call& call, char letter)
     call.word(letter) = region[0] * region[1] * region[2] * element;
 }
 
-void keepWorkSizes(Call& call, unsigned dimensions)
+void keepRange(Call& call, RecordHead& head)
 {
+    const unsigned dimensions = head.dimensions;
+    const auto* offset = call.get<const std::size_t*>('G');
+    head.repeatsValues = call.thread.launchValues.repeatsIn(call.get('o'), {offset, offset ? dimensions : 0});
     const auto* global = call.get<const std::size_t*>('g');
     const auto* local = call.get<const std::size_t*>('l');
     for (unsigned i = 0; i < dimensions; ++i)
@@ -169,6 +168,15 @@ Word memoryArgumentOf(const Call& call)
                : 0;
 }
 
+void keepArgument(const Call& call, Word* payload)
+{
+    const auto place = call.get<cl_uint>('i');
+    if (const int word = call.info.wordOf('v'); word < 0)
+        call.thread.launchValues.set(place, &call.arguments[2], sizeof(Word)); // an address
+    else if (payload[word] = memoryArgumentOf(call); payload[word] == 0)
+        call.thread.launchValues.set(place, call.get<const void*>('v'), call.arguments[2]);
+}
+
 void noteOptions(Call& call)
 {
     const auto* given = call.get<const char*>('t');
@@ -181,15 +189,12 @@ void noteOptions(Call& call)
     call.thread.output.note(NoteKind::Options, {}, options);
 }
 
-void completeRecord(Call& call, RecordHead head)
+void completeRecord(Call& call, RecordHead& head)
 {
     const auto made = [&] { return reinterpret_cast<cl_mem>(call.returned); };
     switch (call.info.action) {
-    case Action::SetArgument:
-        if (call.info.wordOf('v') >= 0)
-            call.word('v') = memoryArgumentOf(call);
-        return;
-    case Action::Launch: return keepWorkSizes(call, head.dimensions);
+    case Action::SetArgument: return keepArgument(call, call.payload());
+    case Action::Launch: return keepRange(call, head);
     case Action::CreateProgramFromSource: call.word('S') = hashOfSource(call); return;
     case Action::CreateProgram: call.word('S') = hashOfBinary(call); return;
     case Action::CreateCommandBuffer:

@@ -10,7 +10,7 @@ cl_image_desc layoutOfImage(const Call& call);
 /// Before a build, so that a crash in it leaves its options.
 void noteOptions(Call& call);
 /// Fills in what lies behind the pointers of a call that succeeded.
-void completeRecord(Call& call, RecordHead head);
+void completeRecord(Call& call, RecordHead& head);
 /// After the record: the kernels that were made, a build's log, addresses that were freed.
 void noteObjects(Call& call);
 /// The same for kernels of one name and program.
@@ -22,5 +22,7 @@ Word kernelNameHash(Word kernel);
 bool isKernelNamed(Word kernel, std::string_view name);
 /// What clSetKernelArg is given, if that may be a memory object. Any other value is the program's secret, and gives 0.
 Word memoryArgumentOf(const Call& call);
+/// Of a call that has set a kernel's argument: puts that in its record's words, or else among its thread's values.
+void keepArgument(const Call& call, Word* payload);
 
 } // namespace clscope::recorder

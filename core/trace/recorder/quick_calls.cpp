@@ -95,8 +95,8 @@ void forward(Call& call, Payload& payload)
 {
     call.returned = invoke(call.real, call.arguments, call.info.arity);
     call.status = static_cast<cl_int>(call.returned);
-    if (const int word = call.info.wordOf('v'); word >= 0 && call.succeeded())
-        payload.words[static_cast<std::size_t>(word)] = memoryArgumentOf(call);
+    if (call.info.action == Action::SetArgument && call.succeeded())
+        keepArgument(call, payload.words.data());
 }
 
 Word* beginWhole(const Call& call, const Payload& payload)

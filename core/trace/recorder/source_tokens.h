@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,7 @@ struct CleanSource {
 };
 
 using Words = std::vector<std::string_view>;
+using Names = std::set<std::string, std::less<>>;
 
 inline bool isInWord(char letter)
 {

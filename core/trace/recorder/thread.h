@@ -3,6 +3,7 @@
 
 #include "trace/format/call_clock.h"
 #include "trace/recorder/call_sites.h"
+#include "trace/recorder/launch_values.h"
 #include "trace/recorder/output.h"
 
 #include <cerrno>
@@ -32,6 +33,7 @@ struct Thread {
     Output output;
     CallSites sites;
     CallClock clock;
+    LaunchValues launchValues;
     std::vector<AwaitedDownload> downloads;
     std::vector<std::pair<const void*, Word>> ranges; ///< that are open: each one's domain and number
     unsigned depth = 0;                               ///< of OpenCL calls under way

@@ -119,7 +119,8 @@ Remedy remedyFor(Pattern pattern)
         return {"kernel-churn", "A kernel object is made again for each launch",
                 "Keep each of these kernel objects for the next launch, one for each program and context, and set all "
                 "of its arguments again. Threads must not share one. Release it before its program is built again."};
-    case Pattern::ShortLaunches:
+    case Pattern::ShortPieces:
+    case Pattern::ShortStepsOrPieces:
         return {
             "tiny-kernels", "Kernels are shorter than the cost of a launch",
             "If the launches work on separate pieces, cover them all with one range. A kernel that uses its global "
@@ -127,6 +128,13 @@ Remedy remedyFor(Pattern pattern)
             "differs by launch must become a buffer. If they are steps, loop inside the kernel, but only if no "
             "work-item reads or writes what another one writes. The saving assumes that the work takes no longer then, "
             "and it can, where each work-item walks through memory in strides."};
+    case Pattern::ShortSteps:
+        return {"tiny-kernels", "Kernels are shorter than the cost of a launch",
+                "If no work-item reads or writes what another one writes, loop over the steps inside the kernel, and "
+                "keep its range. Inputs that differ by step must then lie in one buffer. A display's driver ends a "
+                "kernel that runs for seconds, so keep each launch well below that. The saving assumes that the work "
+                "takes no longer in a loop, "
+                "and it can, where each work-item walks through memory in strides."};
     case Pattern::ShortNeighbours:
         return {
             "tiny-kernels", "Several short kernels run over one range",

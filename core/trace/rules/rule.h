@@ -37,7 +37,9 @@ enum class Pattern {
     BufferChurn,
     FilledBufferChurn,
     KernelChurn,
-    ShortLaunches,
+    ShortPieces,
+    ShortStepsOrPieces,
+    ShortSteps,
     ShortNeighbours,
     NarrowLaunches,
     SmallGroups,
@@ -174,6 +176,11 @@ Time lengthOfUnion(std::vector<Span> spans);
 inline bool isOfPieces(Pattern pattern)
 {
     return pattern >= Pattern::AdjacentPieces && pattern <= Pattern::UnplacedPieces;
+}
+
+inline bool isOfOneShortKernel(Pattern pattern)
+{
+    return pattern >= Pattern::ShortPieces && pattern <= Pattern::ShortSteps;
 }
 
 inline bool isOfWaits(Pattern pattern)

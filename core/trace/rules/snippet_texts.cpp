@@ -233,7 +233,7 @@ Snippet plainSnippetOf(Pattern pattern)
                 "kernel = cl.Kernel(program, name)  # once: every program.name makes a new one\n"
                 "for step in range(steps):\n"
                 "    kernel(queue, shape, None, buffer)"};
-    case Pattern::ShortLaunches:
+    case Pattern::ShortPieces:
         return {"/* only for separate pieces; get_global_id(1) is the piece, and picks its arguments */\n"
                 "size_t global[2] = {items, pieces};\n"
                 "clEnqueueNDRangeKernel(queue, kernel, 2, NULL, global, NULL, 0, NULL, NULL);\n"
@@ -244,6 +244,15 @@ Snippet plainSnippetOf(Pattern pattern)
                 "# only for separate pieces; get_global_id(1) is the piece, and picks its arguments\n"
                 "kernel(queue, (items, pieces), None, buffer)\n"
                 "# steps on the same data keep their range, and loop inside the kernel"};
+    case Pattern::ShortStepsOrPieces:
+        return {"/* in the kernel, and only if each work-item keeps to its own elements */\n"
+                "for (int launch = 0; launch < launches; ++launch)\n"
+                "    old_body(data, scalars[launch]); /* a function, so that a return ends only this turn */\n"
+                "/* for separate pieces, and never for steps, get_global_id(1) can take the loop's place */"};
+    case Pattern::ShortSteps:
+        return {"/* in the kernel, and only if each work-item keeps to its own elements */\n"
+                "for (int step = 0; step < steps; ++step)\n"
+                "    old_body(data); /* a function, so that a return ends only this step */"};
     case Pattern::ShortNeighbours:
         return {"/* only if each work-item keeps to its own elements, in all of them */\n"
                 "kernel void fused(global float* data) {\n"

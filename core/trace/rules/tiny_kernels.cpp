@@ -96,6 +96,56 @@ private:
                 series.outputs.emplace(binding.reads[place], place);
     }
 
+    /// It covers the same range as the launch before it, with the same scalars, and writes the same memory.
+    bool repeats(Index before, Index call) const
+    {
+        const auto& [last, next] = std::tie(m_facts.commandAt(before), m_facts.commandAt(call));
+        return next.repeatsValues && next.work == last.work &&
+               (next.data == last.data || bindingAt(call).writes == bindingAt(before).writes);
+    }
+
+    bool isOfSteps(const LaunchSeries& series) const { return repeats(series.launches[0], series.launches[1]); }
+
+    Pattern patternOf(const LaunchSeries& series) const
+    {
+        if (!isOfOneKernel(series))
+            return Pattern::ShortNeighbours;
+        if (isOfSteps(series))
+            return Pattern::ShortSteps;
+        // A scalar may pick a piece of one buffer, or count the steps over it.
+        return setsArguments(series) && bindingAt(series.launches[0]).writes == bindingAt(series.launches[1]).writes
+                   ? Pattern::ShortStepsOrPieces
+                   : Pattern::ShortPieces;
+    }
+
+    /// Sets whether "all fixes" leaves it out, and returns how sure its saving is.
+    Likelihood judge(Habit& habit, Index first) const
+    {
+        const bool cooperates = m_trace.kernels[m_facts.workAt(first).kernel].cooperates;
+        const bool mayBeSteps = habit.pattern == Pattern::ShortStepsOrPieces;
+        // Launches that each fill a GPU are seldom pieces. Any launch fills a CPU.
+        const bool fills = occupancyOf(m_facts.workAt(first), m_facts.deviceAt(first)) >= 1;
+        habit.dependsOnSource = habit.pattern == Pattern::ShortNeighbours || habit.pattern == Pattern::ShortSteps ||
+                                (mayBeSteps && cooperates) || (fills && !m_facts.deviceAt(first).isCpu);
+        const bool isDoubtful =
+            habit.pattern == Pattern::ShortSteps ? cooperates : habit.dependsOnSource || (mayBeSteps && fills);
+        return isDoubtful ? Likelihood::Doubtful : Likelihood::Sure;
+    }
+
+    /// Whether one kernel's launch can share a range with those before it, or a loop inside the kernel.
+    bool canJoin(const LaunchSeries& series, Index call) const
+    {
+        const auto& kernel = m_trace.kernels[m_facts.workAt(call).kernel];
+        const auto& binding = bindingAt(call);
+        const bool isStep = repeats(series.launches.back(), call);
+        const bool readsItsNeighbours = std::ranges::any_of(binding.writes, [&](const Range& one) {
+            return series.outputs.contains(one) &&
+                   (kernel.feedsItself || (kernel.cooperates && std::ranges::count(binding.reads, one) > 1));
+        });
+        return !readsItsNeighbours && !takesAnOutput(series, call) &&
+               (series.launches.size() < 2 || isStep == isOfSteps(series));
+    }
+
     bool continues(const LaunchSeries& series, Index call) const
     {
         if (series.launches.empty() ||
@@ -104,7 +154,7 @@ private:
         const auto& work = m_facts.workAt(call);
         const auto isSame = [&](Index other) { return m_facts.workAt(other).kernel == work.kernel; };
         if (isOfOneKernel(series) && (series.launches.size() > 1 || isSame(series.launches.front())))
-            return isSame(series.launches.front()) && !takesAnOutput(series, call);
+            return isSame(series.launches.front()) && canJoin(series, call);
         // Where work-items share data, the end of a launch may be all that orders one group after another.
         const auto cooperates = [&](Index one) { return m_trace.kernels[m_facts.workAt(one).kernel].cooperates; };
         return std::ranges::none_of(series.launches, isSame) && !cooperates(call) &&
@@ -125,22 +175,15 @@ private:
     void merge(const LaunchSeries& series)
     {
         const auto first = series.launches.front();
-        const auto pattern = isOfOneKernel(series) ? Pattern::ShortLaunches : Pattern::ShortNeighbours;
+        const auto pattern = patternOf(series);
         auto& habit = m_places[{m_facts.workAt(first).kernel, m_facts.roleOf(m_facts.commandAt(first)), pattern}];
         auto& prices = m_facts.pricesAt(first);
         habit.pattern = pattern;
         habit.relatedSeconds = prices.of(Price::RoundTrip).value_or(Amount()).seconds;
         if (habit.relatedSeconds == 0)
             habit.unpriced = Finding::Unpriced::NeedsCurves;
-        // Launches that each fill the device are steps, not pieces. Only their source tells whether they can be fused.
-        const double occupancy = occupancyOf(m_facts.workAt(first), m_facts.deviceAt(first));
-        if (habit.relatedCount++ == 0) {
-            habit.dependsOnSource =
-                pattern == Pattern::ShortNeighbours || (occupancy >= 1 && !m_facts.deviceAt(first).isCpu);
-            // Any launch fills a CPU. There, those with other arguments may be either.
-            const bool mayBeSteps = habit.dependsOnSource || (occupancy >= 1 && setsArguments(series));
-            habit.edit.define({.removes = true, .likelihood = mayBeSteps ? Likelihood::Doubtful : Likelihood::Sure});
-        }
+        if (habit.relatedCount++ == 0)
+            habit.edit.define({.removes = true, .likelihood = judge(habit, first)});
 
         // An empty kernel's event has a length too. What is beyond that must still be done.
         const double empty = prices.of(Price::EmptyEvent).value_or(Amount()).seconds;
@@ -157,7 +200,7 @@ private:
         }
         for (const auto call : std::span(series.between).first(series.within))
             habit.edit.apply(0, call);
-        const auto merged = pattern == Pattern::ShortNeighbours
+        const auto merged = pattern == Pattern::ShortNeighbours || pattern == Pattern::ShortSteps
                                 ? Amount{work, 0, work}
                                 : m_facts.sideBySide(first, series.launches.size(), work);
         habit.edit.apply(

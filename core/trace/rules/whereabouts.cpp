@@ -88,7 +88,7 @@ const char* whyCountsDiffer(const Habit& habit, std::uint64_t there)
         return "the rest are other calls of the same kind";
     if (habit.pattern == Pattern::FailedCall)
         return "the rest do not fail so";
-    if (habit.pattern == Pattern::ShortLaunches || isOfPieces(habit.pattern))
+    if (isOfOneShortKernel(habit.pattern) || isOfPieces(habit.pattern))
         return "the rest are in no such series";
     if (there > habit.all.count + 1 || habit.edit.marks().empty() || habit.pattern == Pattern::SlowKernel)
         return repeatsData ? "the others are needed, or could not be compared" : "this does not apply to the others";

@@ -208,17 +208,21 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
                          habit.relatedCount == 1 ? trace.kernels[call.kernel()].label() + ", a kernel"
                                                  : many(habit.relatedCount, "kernel"),
                          each);
-    case Pattern::ShortLaunches:
+    case Pattern::ShortPieces:
+    case Pattern::ShortStepsOrPieces:
+    case Pattern::ShortSteps:
     case Pattern::ShortNeighbours:
         return formatted(
             "{} come {} in a row, and run for only {} each{}.{}",
-            habit.pattern == Pattern::ShortLaunches && !habit.spansLines
+            isOfOneShortKernel(habit.pattern) && !habit.spansLines
                 ? launches()
                 : formatted("{}, such as that of {} at {},", many(all.count, "launch"), trace.titleOf(*work), where),
             countText(all.count / habit.relatedCount), each,
             habit.relatedSeconds > 0 ? ", where launching and waiting takes " + formatSeconds(habit.relatedSeconds)
                                      : "",
-            habit.kernels.empty()
+            habit.pattern == Pattern::ShortSteps
+                ? " They are steps, and no pieces: each has the range, the scalars and the outputs of the one before."
+            : habit.kernels.empty()
                 ? ""
                 : " The kernels are " +
                       sentenceList(mapped(habit.kernels, [&](Index kernel) { return trace.kernels[kernel].label(); })) +

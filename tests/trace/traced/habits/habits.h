@@ -30,6 +30,7 @@ using Scenes = std::map<std::string, std::function<void(int round)>>;
 Scenes scenesOfWaits(cl_mem data, cl_mem table);
 Scenes scenesOfTransfers(cl_mem data, cl_mem table);
 Scenes scenesOfShapes(cl_mem data, cl_mem table);
+Scenes scenesOfLaunches(cl_mem data, cl_mem table);
 Scenes scenesOfObjects(cl_mem data, cl_mem table);
 
 inline cl_kernel kernelOf(const char* source)

@@ -19,7 +19,7 @@ int main(int, char** argv)
     auto* table = zeros();
     auto* data = zeros();
     Scenes scenes;
-    for (const auto kind : {scenesOfWaits, scenesOfTransfers, scenesOfShapes, scenesOfObjects})
+    for (const auto kind : {scenesOfWaits, scenesOfTransfers, scenesOfShapes, scenesOfLaunches, scenesOfObjects})
         scenes.merge(kind(data, table));
     for (int round = 0; round < rounds; ++round)
         scenes.at(argv[1])(round);
