@@ -106,9 +106,11 @@ void Replayer::approach(Index index)
     auto& thread = settled(static_cast<Index>(call.thread));
     const auto* stall = stallAt(index, false);
     const bool waits = stall && stall->certainty <= m_scenario.coupling;
-    double gap = waits ? stall->own : static_cast<double>(call.start - thread.traceEnd);
+    // In whole numbers this takes no branch, which would go either way by chance.
+    Time own = waits ? static_cast<Time>(stall->own) : call.start - thread.traceEnd;
     if (isUntraced(call) && thread.lastCall != none)
-        gap = std::max(0.0, gap - static_cast<double>(m_graph.recordingTimeAfter(thread.lastCall)));
+        own = std::max<Time>(0, own - m_graph.recordingTimeAfter(thread.lastCall));
+    auto gap = static_cast<double>(own);
     if (change.hiddenShare > 0 && thread.lastEnqueued != none) {
         const double hidden = std::clamp(std::min(m_moments[thread.lastEnqueued], thread.now) - thread.enqueuedAt, 0.0,
                                          gap * change.hiddenShare);

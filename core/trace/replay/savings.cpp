@@ -2,6 +2,8 @@
 
 #include "trace/read/distribution.h"
 
+#include <ranges>
+
 namespace clscope::trace {
 namespace {
 
@@ -20,19 +22,16 @@ std::vector<float> steadyLengthsOf(const Graph& graph)
                   [](const Distribution& one) { return static_cast<float>(1e9 * one.quantile(0.1).value_or(0)); });
 }
 
-Span spanOf(const Trace& trace, const std::vector<const Edit*>& edits)
-{
-    Span span{never, 0};
-    for (const auto* edit : edits)
-        for (const auto& [call, change] : edit->marks())
-            span = {std::min<Time>(span.from, trace.calls[call].start),
-                    std::max<Time>(span.to, trace.calls[call].start + 1)};
-    return span;
-}
+/// The calls that edits change.
+struct Reach {
+    Span starts{never, 0};
+    double seconds = 0; ///< from the gap before the first until the last has ended, and its command too
+    double wakings = 0; ///< those that may have woken a driver's thread, or have been woken by one
+};
 
-/// From the gap before the first changed call until the last has ended, and its command too.
-double reachOf(const Trace& trace, const std::vector<const Edit*>& edits)
+Reach reachOf(const Trace& trace, const std::vector<const Edit*>& edits)
 {
+    Reach reach;
     Index first = none;
     Time end = 0;
     for (const auto* edit : edits)
@@ -40,30 +39,23 @@ double reachOf(const Trace& trace, const std::vector<const Edit*>& edits)
             const auto& call = trace.calls[index];
             first = std::min(first, index);
             end = std::max<Time>({end, call.end, call.hasCommand() ? trace.commandOf(call).end : 0});
+            reach.starts = {std::min<Time>(reach.starts.from, call.start),
+                            std::max<Time>(reach.starts.to, call.start + 1)};
+            reach.wakings += call.hasCommand() || isWait(trace, call);
         }
     Time start = 0;
     for (auto before = first == none ? 0 : first; before-- > 0 && start == 0;)
         start = trace.calls[before].thread == trace.calls[first].thread ? trace.calls[before].end : 0;
-    return inSeconds(end - start);
-}
-
-/// The changed calls that may have woken a driver's thread, or have been woken by one.
-double wakingsIn(const Trace& trace, const std::vector<const Edit*>& edits)
-{
-    double count = 0;
-    for (const auto* edit : edits)
-        for (const auto& [call, change] : edit->marks())
-            count += trace.calls[call].hasCommand() || isWait(trace, trace.calls[call]);
-    return count;
+    reach.seconds = inSeconds(end - start);
+    return reach;
 }
 
 /// While the host waits, a CPU's workers fall asleep. The system may then wake two on one core, and leave them there
 /// until it next balances its cores. That lasts for seconds and then stops, so a trace may have been spared it.
-double crowdingAfterWaits(const Graph& graph, const std::vector<const Edit*>& edits)
+double crowdingAfterWaits(const Graph& graph, const std::vector<bool>& goes)
 {
     constexpr Time balancingPeriod = 4'000'000;
     const auto& trace = graph.trace;
-    const auto goes = removedBy(trace, edits);
     Time crowded = 0;
     for (const auto& stall : graph.stalls)
         if (const auto& call = trace.calls[stall.call];
@@ -79,10 +71,9 @@ double crowdingAfterWaits(const Graph& graph, const std::vector<const Edit*>& ed
 
 /// A CPU's worker that keeps up with the launches falls asleep between them, and each must then wake it. Timing slows
 /// the worker, so in a trace it may never have caught up.
-double wakingForEachLaunch(const Graph& graph, const std::vector<const Edit*>& edits)
+double wakingForEachLaunch(const Graph& graph, const std::vector<bool>& goes)
 {
     const auto& trace = graph.trace;
-    const auto goes = removedBy(trace, edits);
     Time waking = 0;
     for (const auto& command : trace.commands)
         if (goes[command.call] && trace.deviceOf(command).isCpu && trace.workOf(command).kind == WorkKind::Kernel)
@@ -107,10 +98,18 @@ bool hasRange(const Change& change)
 
 } // namespace
 
-Savings::Savings(const Graph& graph, const Span& span, std::shared_future<double> replayed)
-    : m_graph(graph), m_usual{.untraced = span}, m_replayed(std::move(replayed)), m_base(replay(graph, m_usual)),
+Savings::Savings(const Graph& graph, const Span& span, Seconds replayed)
+    : m_graph(graph), m_usual{.untraced = span}, m_replayed(std::move(replayed)), m_base(onDemand(m_usual)),
       m_steadyLengths(steadyLengthsOf(graph))
 {
+    if (graph.hasDoubtfulStalls())
+        for (const auto coupling : {Stall::Certainty::Certain, Stall::Certainty::Possible})
+            m_couplingBases[coupling] = onDemand({.untraced = span, .coupling = coupling});
+}
+
+Savings::Seconds Savings::onDemand(const Scenario& scenario, const std::vector<const Edit*>& edits) const
+{
+    return std::async(std::launch::deferred, [this, scenario, edits] { return replay(m_graph, scenario, edits); });
 }
 
 double Savings::replayedSeconds() const
@@ -120,7 +119,7 @@ double Savings::replayedSeconds() const
 
 double Savings::untracedSeconds() const
 {
-    return std::max(0.0, m_base - inSeconds(m_graph.trace.duration - m_usual.untraced.length()));
+    return std::max(0.0, m_base.get() - inSeconds(m_graph.trace.duration - m_usual.untraced.length()));
 }
 
 double Savings::bounded(double saving) const
@@ -130,72 +129,73 @@ double Savings::bounded(double saving) const
 
 double Savings::expected(const std::vector<const Edit*>& edits) const
 {
-    return edits.empty() ? 0 : bounded(m_base - replay(m_graph, m_usual, edits));
+    return edits.empty() ? 0 : bounded(m_base.get() - replay(m_graph, m_usual, edits));
 }
 
-double Savings::couplingBase(Stall::Certainty coupling)
-{
-    const auto [base, isNew] = m_couplingBases.try_emplace(coupling);
-    if (isNew)
-        base->second = replay(m_graph, {.untraced = m_usual.untraced, .coupling = coupling});
-    return base->second;
-}
-
-Amount Savings::withRange(const std::vector<const Edit*>& edits, double expected)
+std::vector<Savings::Alternative> Savings::alternativesFor(const std::vector<const Edit*>& edits,
+                                                           const std::optional<Span>& steadied) const
 {
     using enum Scenario::Outlook;
-    Amount saving{expected};
-    if (edits.empty())
-        return saving;
-    const auto later = [&](const Scenario& scenario, const std::vector<const Edit*>& some) {
-        return std::async(std::launch::async, [this, scenario, some] { return replay(m_graph, scenario, some); });
-    };
-    const auto admit = [&](double one) { saving = {expected, std::min(saving.low, one), std::max(saving.high, one)}; };
     const bool isInDoubt =
         std::ranges::any_of(edits, [](const Edit* edit) { return std::ranges::any_of(edit->changes(), hasRange); });
-    // Up to three replays run at once. Each takes memory in proportion to the trace.
-    const double wakings = wakingsIn(m_graph.trace, edits);
-    if (!m_steadyLengths.empty() && wakings > 0) {
+    std::vector<Alternative> all;
+    if (steadied) {
         // At best the edit also clears their way. At worst their way was only blocked in this run.
-        Scenario steady{.untraced = m_usual.untraced,
-                        .outlook = Most,
-                        .steadyLengths = m_steadyLengths,
-                        .steadied = spanOf(m_graph.trace, edits)};
-        const auto best = later(steady, edits).share();
+        Scenario steady{
+            .untraced = m_usual.untraced, .outlook = Most, .steadyLengths = m_steadyLengths, .steadied = *steadied};
+        const auto best = onDemand(steady, edits);
         steady.outlook = Least;
-        const auto worst = isInDoubt ? later(steady, edits).share() : best;
-        const double unedited = replay(m_graph, steady);
-        admit(unedited - worst.get());
-        admit(m_base - best.get());
-        admit(expected + crowdingAfterWaits(m_graph, edits));
-        admit(std::max(expected, wakingForEachLaunch(m_graph, edits)));
+        all = {{onDemand(steady), isInDoubt ? onDemand(steady, edits) : best}, {m_base, best}};
     } else {
-        auto traced = later({.keepsTurns = true}, edits); // what timing costs a GPU is only an estimate
-        if (isInDoubt) {
-            auto best = later({.untraced = m_usual.untraced, .outlook = Most}, edits);
-            admit(m_base - replay(m_graph, {.untraced = m_usual.untraced, .outlook = Least}, edits));
-            admit(m_base - best.get());
-        }
-        admit(m_replayed.get() - traced.get());
+        all = {{m_replayed, onDemand({.keepsTurns = true}, edits)}}; // what timing costs a GPU is only an estimate
+        if (isInDoubt)
+            for (const auto outlook : {Least, Most})
+                all.push_back({m_base, onDemand({.untraced = m_usual.untraced, .outlook = outlook}, edits)});
     }
-    if (m_graph.hasDoubtfulStalls())
-        for (const auto coupling : {Stall::Certainty::Certain, Stall::Certainty::Possible})
-            admit(couplingBase(coupling) -
-                  replay(m_graph, {.untraced = m_usual.untraced, .coupling = coupling}, edits));
+    for (const auto& [coupling, base] : m_couplingBases)
+        all.push_back({base, onDemand({.untraced = m_usual.untraced, .coupling = coupling}, edits)});
+    return all;
+}
+
+Amount Savings::withRange(const std::vector<const Edit*>& edits, std::optional<double> known) const
+{
+    if (edits.empty())
+        return {};
+    const auto reach = reachOf(m_graph.trace, edits);
+    const bool sharesCores = !m_steadyLengths.empty() && reach.wakings > 0;
+    const auto alternatives = alternativesFor(edits, sharesCores ? std::optional(reach.starts) : std::nullopt);
+    // A second thread works from the other end. More would not fit, for a replay's memory grows with the trace.
+    const auto helper = std::async(std::launch::async, [alternatives] {
+        for (const auto& [before, after] : alternatives | std::views::reverse)
+            after.wait(), before.wait();
+    });
+
+    const double likely = known ? *known : expected(edits);
+    Amount saving{likely};
+    const auto admit = [&](double one) { saving = {likely, std::min(saving.low, one), std::max(saving.high, one)}; };
+    if (sharesCores) {
+        const auto goes = removedBy(m_graph.trace, edits);
+        admit(likely + crowdingAfterWaits(m_graph, goes));
+        admit(std::max(likely, wakingForEachLaunch(m_graph, goes)));
+    }
+    for (const auto& [before, after] : alternatives) {
+        before.wait(); // first, for the helper takes it last
+        admit(before.get() - after.get());
+    }
     // The host's state sets what launching and waiting take. Another run may get either end of what this one saw, at
     // this one's pace or at that of the curves.
     if (!std::ranges::all_of(edits,
                              [](const Edit* edit) { return std::ranges::all_of(edit->changes(), onlyScales); })) {
-        const double most = std::max(expected, reachOf(m_graph.trace, edits));
+        const double most = std::max(likely, reach.seconds);
         for (const auto& usual : m_graph.overheads) {
-            const double waking = std::min(expected, wakings * usual.wakingSeconds);
-            const double atTheCurvesPace = expected - waking + waking / usual.drift;
-            admit(std::min(expected, atTheCurvesPace) / usual.unsteadiness);
-            admit(std::min(most, std::max(expected, atTheCurvesPace) * usual.unsteadiness));
+            const double waking = std::min(likely, reach.wakings * usual.wakingSeconds);
+            const double atTheCurvesPace = likely - waking + waking / usual.drift;
+            admit(std::min(likely, atTheCurvesPace) / usual.unsteadiness);
+            admit(std::min(most, std::max(likely, atTheCurvesPace) * usual.unsteadiness));
         }
     }
     const double unexplained = std::abs(m_replayed.get() - inSeconds(m_graph.trace.duration));
-    return {expected, bounded(saving.low - unexplained), bounded(saving.high + unexplained)};
+    return {likely, bounded(saving.low - unexplained), bounded(saving.high + unexplained)};
 }
 
 } // namespace clscope::trace

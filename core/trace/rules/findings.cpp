@@ -95,7 +95,7 @@ std::vector<CriticalPath> pathsOf(const Graph& graph, const Scope& span, const s
 
 class Assessor {
 public:
-    Assessor(Facts& facts, Savings& savings) : m_facts(facts), m_savings(savings), m_bindings(facts.trace) {}
+    Assessor(Facts& facts, const Savings& savings) : m_facts(facts), m_savings(savings), m_bindings(facts.trace) {}
 
     void take(Habits habits)
     {
@@ -132,7 +132,7 @@ public:
         m_pricing.get();
         for (auto& [habit, further, saving] : m_underway)
             list(habit, saving, further);
-        return m_fixes.size() == 1 ? m_lastSaving : m_savings.withRange(m_fixes, m_savings.expected(m_fixes));
+        return m_fixes.size() == 1 ? m_lastSaving : m_savings.withRange(m_fixes);
     }
 
     std::vector<Finding> findings;
@@ -158,6 +158,8 @@ private:
 
     Amount savingOf(const Habit& habit)
     {
+        if (!changesTheDesign(habit.pattern))
+            return m_savings.withRange({&habit.edit});
         const double worth = m_savings.expected({&habit.edit});
         return isSlight(habit, worth) ? Amount{worth} : m_savings.withRange({&habit.edit}, worth);
     }
@@ -187,7 +189,7 @@ private:
     }
 
     Facts& m_facts;
-    Savings& m_savings;
+    const Savings& m_savings;
     BindingWork m_bindings;
     std::vector<const Edit*> m_fixes;
     Amount m_lastSaving;
@@ -226,11 +228,11 @@ Assessment assess(const Trace& trace, const Summary& summary, Pricing& pricing)
         std::async(std::launch::async, pathsOf, std::cref(graph), summary.span, std::cref(phases), std::move(replayed));
     Assessment assessment{.phases = phases};
     const Span& whole = summary.span;
-    Savings savings(graph, whole, asTraced);
+    const Savings savings(graph, whole, asTraced);
     const double share =
         static_cast<double>(summary.span.length()) / static_cast<double>(std::max<Time>(1, whole.length()));
+    assessment.untracedSeconds = share * savings.untracedSeconds(); // while the other is under way
     assessment.seconds = share * savings.replayedSeconds();
-    assessment.untracedSeconds = share * savings.untracedSeconds();
     for (const auto& queue : trace.queues)
         assessment.profilingCost = std::max(assessment.profilingCost, inSeconds(graph.profilingCostOf(queue)));
 
