@@ -256,6 +256,11 @@ private Q_SLOTS:
                                              {.function = "Gemm", .module = "/opt/blas/libblas.so"}});
         QCOMPARE(stacks.siteOf(native).labelWithVia(), "main.cpp:30 (through Gemm in libblas.so)");
         QCOMPARE(stacks.linesOf(native), Strings({"Gemm in libblas.so", "main main.cpp:30"}));
+
+        const auto namesake =
+            stackOf(stacks, {main, {"/usr/include/algebra/opencl.hpp", 137, "algebra::read", main.module}});
+        QCOMPARE(stacks.siteOf(namesake).labelWithVia(), "main.cpp:30 (through opencl.hpp:137)");
+        QCOMPARE(stacks.languageOf(namesake), Language::C);
     }
 };
 

@@ -74,6 +74,11 @@ private Q_SLOTS:
         QTest::newRow("fetched-table") << "unused-transfer 39";
         QTest::newRow("round-trip-of-a-rectangle") << "round-trip 40";
         QTest::newRow("round-trip-of-a-sparse-result") << "round-trip 40";
+        for (const char* scene : {"planes-through-the-host", "padded-planes-through-the-host"})
+            QTest::newRow(scene) << "round-trip 80";
+        for (const char* scene :
+             {"planes-edited-on-the-host", "padded-planes-edited-on-the-host", "table-fetched-between-padded-rows"})
+            QTest::newRow(scene) << "";
         QTest::newRow("unread-image") << "unused-transfer 40";
         QTest::newRow("unread") << "unused-transfer 40";
         QTest::newRow("beside-a-printing-kernel") << "finish-per-launch 40";
@@ -145,7 +150,7 @@ private Q_SLOTS:
         VERIFY_CONTAINS(fixOf("buffer-churn"), "its last command must have ended. On a CPU,");
         traced(home, "habits guarded-scratch");
         for (const char* words : {"Up to 2 are in use at once", "without CL_MEM_HOST_NO_ACCESS", "destructor callbacks",
-                                  "a call that blocks there never returns"})
+                                  "count their references", "a call that blocks there never returns"})
             VERIFY_CONTAINS(fixOf("buffer-churn"), words);
         traced(home, "habits fields-in-maps");
         VERIFY_CONTAINS(fixOf("small-transfers"), "map their whole range once");

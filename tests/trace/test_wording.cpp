@@ -14,6 +14,34 @@ class WordingTest : public QObject {
     RunPtr curves = madeUpCurves();
 
 private Q_SLOTS:
+    void aLookAtTheHostsOwnDataBringsNoValueBack()
+    {
+        for (const bool isResult : {false, true}) {
+            MadeUpTrace run;
+            const auto small = run.buffer(8);
+            run.repeat(200, [&](MadeUpTrace& it) {
+                isResult ? it.writes(small, 20 * us) : it.reads(small, 20 * us);
+                it.transfer(Direction::Download, it.whole(small), 20 * us);
+            });
+            QCOMPARE(contains(habitsIn(run.profile(madeUpCurves())), "small-transfers"), isResult);
+        }
+    }
+
+    void waitsAreSaidToFollowALaunchOnlyIfAllDo()
+    {
+        for (const bool fills : {false, true}) {
+            MadeUpTrace run;
+            run.repeat(100, [&](MadeUpTrace& it) {
+                it.launch(30 * us), it.finish();
+                if (fills)
+                    it.enqueue({.kind = WorkKind::Fill, .function = Function::clEnqueueFillBuffer}, 30 * us),
+                        it.finish();
+            });
+            VERIFY_CONTAINS(findingIn(run.profile(madeUpCurves()), "finish-per-launch").text,
+                            fills ? "follow a launch or another command," : "follow a launch,");
+        }
+    }
+
     void aKernelOfSeveralLinesIsPutAtItsBusiest()
     {
         const auto profile =

@@ -247,8 +247,9 @@ void Contents::compareWithLastFetched(const Crossing& download)
                          m_trace.calls[last->second.call].site == m_trace.calls[call].site &&
                          confirm(download, last->second, Needless::Why::AlreadyOnHost, none);
     const Word whole = hashes.whole || !repeats ? hashes.whole : last->second.hashes.whole;
-    // Pixels that were hashed fill no more than their image. Other rows may lie anywhere.
-    const bool isPacked = isPlain(range) || (m_trace.memories[range.memory].image && hashes.sampled);
+    // Pixels that were hashed, and leave no gaps, fill no more than their image. Other rows may lie anywhere.
+    const bool isPacked = isPlain(range) || (memory.image && hashes.sampled &&
+                                             !m_trace.moves[m_trace.commandOf(m_trace.calls[call]).data].leavesGaps);
     overlapping(m_fetched, {.offset = host, .size = isPacked ? range.size : everywhere - host},
                 [](Word, const Fetched&) { return true; });
     if (isPacked && hashes.sampled && bytes > fewBytes && !memory.needsNoCommand && !memory.byAddress &&

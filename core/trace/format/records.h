@@ -121,7 +121,8 @@ struct RecordHead {
     Word blocking : 1;
     Word waits : 6;         ///< the record ends with this many events
     Word repeatsValues : 1; ///< a launch is known to have the offset and scalars of its thread's last
-    Word spare : 2;
+    Word leavesGaps : 1;    ///< a download's rows may lie apart on the host
+    Word spare : 1;
     Word site : 32; ///< for a call, its Site's number and its own time; for a note, the bytes of its text
 };
 static_assert(sizeof(RecordHead) == 8);

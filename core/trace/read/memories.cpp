@@ -106,6 +106,7 @@ Index Memories::retain(Word handle)
     if (!memory)
         return none;
     ++memory->references;
+    m_trace.memories[memory->index].wasRetained = true;
     return memory->index;
 }
 

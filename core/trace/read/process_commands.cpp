@@ -107,7 +107,7 @@ Work ProcessReader::workOf(const CallRecord& record, Index command)
 Move ProcessReader::moveOf(const CallRecord& record, Work& work, Index command)
 {
     const auto action = record.info().action;
-    Move move{.host = record['h'], .hashes = {record['H'], record['W']}};
+    Move move{.host = record['h'], .hashes = {record['H'], record['W']}, .leavesGaps = record.head().leavesGaps != 0};
     const auto rangeOf = [&](Word handle, bool hasOffset) {
         const auto* live = handle ? m_memories.find(handle) : nullptr;
         if (!live) // an address; the host may see it

@@ -21,8 +21,10 @@ bool isInstalled(std::string_view path)
 
 bool isCppBinding(const Frame& frame)
 {
+    // Other libraries have headers of these names too. A function's name may lack its namespace.
     return frame.function.starts_with("cl::") ||
-           contains(std::array{"opencl.hpp", "cl.hpp", "cl2.hpp"}, fileName(frame.file));
+           (contains(std::array{"opencl.hpp", "cl.hpp", "cl2.hpp"}, fileName(frame.file)) &&
+            !hasPart(frame.function, {"::"}));
 }
 
 bool isInterpreter(const Frame& frame)

@@ -102,7 +102,8 @@ struct Move {
     Range target;
     Word host = 0; ///< an address, if the host is one side
     Hashes hashes;
-    Index map = none; ///< for an unmap, the call that it undoes
+    Index map = none;        ///< for an unmap, the call that it undoes
+    bool leavesGaps = false; ///< between a download's rows on the host
 };
 
 /// What any other command can touch.
@@ -212,6 +213,7 @@ struct Memory {
     bool copiesHost = false;        ///< making it was an upload
     bool outlivesItsHandle = false; ///< the program has released it, but not a sub-buffer of it
     bool refusesWrites = false;     ///< from the host, once it is made
+    bool wasRetained = false;       ///< so that not every release is its last
     bool callsBack = false;         ///< when it is destroyed
     bool restsOnConst = false;      ///< only a declaration kept some kernel from writing it
     Index context = none;           ///< the call that made it

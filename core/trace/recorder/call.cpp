@@ -70,7 +70,7 @@ void finish(Call& call, RecordHead head, bool isEarly)
         std::copy_n(call.get<const Word*>('w'), call.get('w') ? head.waits : 0, call.record + head.words - head.waits);
         completeRecord(call, head);
         if (!isEarly) // what happens to the data next is not seen
-            hashTransferred(call);
+            hashTransferred(call, head);
     }
     publish(call.record[2], outcomeOf(call.end - call.start, call.status));
     noteObjects(call);

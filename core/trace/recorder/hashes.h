@@ -30,6 +30,13 @@ struct HostRows {
     {
         return reinterpret_cast<const char*>(first + row / height * slicePitch + row % height * rowPitch);
     }
+    Word end() const { return first + (depth - 1) * slicePitch + (height - 1) * rowPitch + width; }
+};
+
+struct HostData {
+    HostRows rows;
+    /// A record does not say where rows go on the device, or in what shape, so this hash of that goes into theirs.
+    Word place = 0;
 };
 
 /// A hash of samples. And one of every byte for data that seems to have crossed before, or to be about to go back: the

@@ -3,6 +3,7 @@
 
 #include "trace/format/call_clock.h"
 #include "trace/recorder/call_sites.h"
+#include "trace/recorder/hashes.h"
 #include "trace/recorder/launch_values.h"
 #include "trace/recorder/output.h"
 
@@ -17,7 +18,8 @@ struct AwaitedDownload {
     Word* hashes;
     std::shared_ptr<void> block; ///< keeps them mapped
     std::uint32_t site;
-    Word queue, event, host, size;
+    Word queue, event;
+    HostData data;
     Word looksBefore;
 };
 

@@ -5,6 +5,7 @@
 #include "trace/recorder/queues.h"
 
 #include <map>
+#include <optional>
 #include <span>
 
 namespace clscope::recorder {
@@ -32,16 +33,16 @@ bool mayBeHeldBack(const Call& call)
     return call.get<cl_uint>('n') > 0 && hasUserEvents;
 }
 
-void storeHashes(Word* place, Crossing crossing, std::uint32_t site, Word host, Word size, Word buffer = 0)
+void storeHashes(Word* hashes, Crossing crossing, std::uint32_t site, const HostData& data, Word buffer = 0)
 {
-    std::ranges::copy(hashesOf(crossing, site, {host, size}, buffer), place);
+    std::ranges::transform(hashesOf(crossing, site, data.rows, buffer), hashes,
+                           [&](Word hash) { return hash ? hash ^ data.place << 1 : 0; });
 }
 
-/// The record does not say where the rows go, or in what shape, so `place` goes into the hashes.
-void hashRowsAt(Call& call, Crossing crossing, const HostRows& rows, Word place)
+void hashData(Call& call, Crossing crossing, const std::optional<HostData>& data)
 {
-    std::ranges::transform(hashesOf(crossing, call.site, rows, call.get('d')), &call.word('H'),
-                           [&](Word hash) { return hash ? hash ^ place << 1 : 0; });
+    if (data)
+        storeHashes(&call.word('H'), crossing, call.site, *data, call.get('s') | call.get('d'));
 }
 
 /// Only of pixels that lie in one piece.
@@ -58,7 +59,7 @@ void hashNewImage(Call& call)
     if (const auto layout = layoutOfImage(call);
         bytes == call.word('Z') && layout.image_slice_pitch == 0 &&
         (layout.image_row_pitch == 0 || layout.image_row_pitch == width * element))
-        hashRowsAt(call, Crossing::Upload, {call.get('h'), bytes}, hashOf(shape.data(), sizeof shape));
+        hashData(call, Crossing::Upload, HostData{{call.get('h'), bytes}, hashOf(shape.data(), sizeof shape)});
 }
 
 /// A pitch of 0 leaves no gaps.
@@ -68,31 +69,29 @@ HostRows rowsAt(Word first, Word width, const std::size_t* region, Word rowPitch
     return {first, width, region[1], region[2], rowPitch, slicePitch ? slicePitch : rowPitch * region[1]};
 }
 
-void hashPixels(Call& call, Crossing crossing)
+std::optional<HostData> pixelsOf(const Call& call)
 {
     const auto* origin = call.at<const std::size_t*>(3);
     const auto* region = call.get<const std::size_t*>('p');
     const Word bytes = call.word('p');
     // The layers of a 1D array lie a slice apart, though its region counts them as rows.
     if (!origin || !bytes || (call.at<std::size_t>(6) && region[2] == 1))
-        return;
+        return {};
     const auto rows =
         rowsAt(call.get('h'), bytes / region[1] / region[2], region, call.at<std::size_t>(5), call.at<std::size_t>(6));
     const bool isPacked = rows.slicePitch * rows.depth == bytes;
-    if (!isPacked && crossing == Crossing::Download) // the reader takes a hashed image to fill just its size
-        return;
     const auto format = ask<Word>(REAL(clGetImageInfo), call.get<cl_mem>(call.get('s') ? 's' : 'd'), CL_IMAGE_FORMAT);
-    hashRowsAt(call, crossing, isPacked ? HostRows{rows.first, bytes} : rows,
-               hashOf(origin, 3 * sizeof *origin, hashOf(region, 3 * sizeof *region, format)));
+    return HostData{isPacked ? HostRows{rows.first, bytes} : rows,
+                    hashOf(origin, 3 * sizeof *origin, hashOf(region, 3 * sizeof *region, format))};
 }
 
-void hashRectangle(Call& call, Crossing crossing)
+std::optional<HostData> rectangleOf(const Call& call)
 {
     const auto* inBuffer = call.at<const std::size_t*>(3);
     const auto* onHost = call.at<const std::size_t*>(4);
     const auto* region = call.get<const std::size_t*>('r');
     if (!inBuffer || !onHost)
-        return;
+        return {};
     auto rows = rowsAt(call.get('h'), region[0], region, call.at<std::size_t>(8), call.at<std::size_t>(9));
     rows.first += onHost[0] + onHost[1] * rows.rowPitch + onHost[2] * rows.slicePitch;
     const std::array<Word, 8> place{inBuffer[0],
@@ -103,17 +102,15 @@ void hashRectangle(Call& call, Crossing crossing)
                                     region[2],
                                     call.at<std::size_t>(6),
                                     call.at<std::size_t>(7)};
-    hashRowsAt(call, crossing, rows, hashOf(place.data(), sizeof place));
+    return HostData{rows, hashOf(place.data(), sizeof place)};
 }
 
-void hashData(Call& call, Crossing crossing)
+/// Nothing where its extent is not known.
+std::optional<HostData> dataOf(const Call& call)
 {
     if (call.get('p'))
-        hashPixels(call, crossing);
-    else if (call.get('r'))
-        hashRectangle(call, crossing);
-    else
-        storeHashes(&call.word('H'), crossing, call.site, call.get('h'), call.get('z'), call.get('s') | call.get('d'));
+        return pixelsOf(call);
+    return call.get('r') ? rectangleOf(call) : HostData{{call.get('h'), call.get('z')}};
 }
 
 void hashMapped(Call& call)
@@ -127,21 +124,23 @@ void hashMapped(Call& call)
         mappings.byAddress[call.returned] = {call.get('s'), call.get('z')};
     }
     if (flags & CL_MAP_READ && call.get<cl_bool>('b'))
-        storeHashes(&call.word('H'), Crossing::Download, call.site, call.returned, call.get('z'));
+        storeHashes(&call.word('H'), Crossing::Download, call.site, {{call.returned, call.get('z')}});
 }
 
-void awaitDownload(Call& call)
+void hashOrAwaitDownload(Call& call, RecordHead& head)
 {
     auto& awaited = call.thread.downloads;
-    const Word host = call.get('h');
-    const Word size = call.get('z');
-    // Of two into the same memory, only the later will be there. A rectangle's extent is not known.
+    const auto data = dataOf(call);
+    head.leavesGaps = data && data->rows.count() > 1;
+    // Of two into the same memory, only the later will be there.
     std::erase_if(awaited, [&](const AwaitedDownload& one) {
-        return !size || (one.host < host + size && host < one.host + one.size);
+        return !data || (one.data.rows.first < data->rows.end() && data->rows.first < one.data.rows.end());
     });
-    if (size && !call.get<cl_bool>('b') && awaited.size() < mostAwaitedDownloads)
+    if (call.get<cl_bool>('b'))
+        hashData(call, Crossing::Download, data);
+    else if (data && awaited.size() < mostAwaitedDownloads)
         awaited.push_back({&call.word('H'), call.thread.output.block(), call.site, call.get('q'),
-                           call.get('e') ? *call.get<const Word*>('e') : 0, host, size, lookCount});
+                           call.get('e') ? *call.get<const Word*>('e') : 0, *data, lookCount});
 }
 
 /// A download that did not block is hashed at the wait that delivers it, if that is the program's first look at it.
@@ -155,7 +154,7 @@ void hashDelivered(Call& call, Word looksBefore)
     for (const auto& one : call.thread.downloads)
         if (one.looksBefore == looksBefore && !hasCallbacks &&
             (drains ? one.queue == call.get('q') : std::ranges::find(events, one.event) != events.end()))
-            storeHashes(one.hashes, Crossing::Download, one.site, one.host, one.size);
+            storeHashes(one.hashes, Crossing::Download, one.site, one.data);
     call.thread.downloads.clear();
 }
 
@@ -174,13 +173,13 @@ void hashUnmapped(Call& call)
     call.thread.output.note(NoteKind::OwnTime, {call.thread.clock.read() - start});
 }
 
-void hashTransferred(Call& call)
+void hashTransferred(Call& call, RecordHead& head)
 {
     const bool blocks = call.get<cl_bool>('b');
     switch (call.info.action) {
     case Action::CreateBuffer:
         if (call.get('f') & CL_MEM_COPY_HOST_PTR)
-            hashData(call, Crossing::Upload);
+            hashData(call, Crossing::Upload, dataOf(call));
         return;
     case Action::CreateImage:
         if (call.get('f') & CL_MEM_COPY_HOST_PTR)
@@ -188,13 +187,9 @@ void hashTransferred(Call& call)
         return;
     case Action::Write:
         if (blocks || !mayBeHeldBack(call))
-            hashData(call, Crossing::Upload);
+            hashData(call, Crossing::Upload, dataOf(call));
         break;
-    case Action::Read:
-        awaitDownload(call);
-        if (blocks)
-            hashData(call, Crossing::Download);
-        break;
+    case Action::Read: hashOrAwaitDownload(call, head); break;
     case Action::Map: hashMapped(call); break;
     case Action::Unmap: std::ranges::copy(call.hashesBefore, &call.word('H')); return;
     case Action::CreateEvent: hasUserEvents = true; return;

@@ -8,6 +8,6 @@ namespace clscope::recorder {
 /// Before the driver sees an unmap, after which the memory is gone.
 void hashUnmapped(Call& call);
 /// After any call that succeeded.
-void hashTransferred(Call& call);
+void hashTransferred(Call& call, RecordHead& head);
 
 } // namespace clscope::recorder

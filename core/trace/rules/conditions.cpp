@@ -84,6 +84,8 @@ std::string keptBuffers(const Trace& trace, const Habit& habit, const std::vecto
         text += " They belong to several contexts, and each needs its own.";
     if (anyHas(&Memory::needsNoCommand) || anyHas(&Memory::onHost))
         text += " The host, too, must not refill one before its last command has ended.";
+    if (habit.pattern != Pattern::RepeatInNewBuffer && anyHas(&Memory::wasRetained))
+        text += " They are also retained, so count their references: one is free only at its last release.";
     if (anyHas(&Memory::callsBack))
         text += " Their destructor callbacks would no longer run, so do that work after each one's last command.";
     if (!kept.empty() && std::ranges::all_of(trace.devices, &TracedDevice::isCpu))

@@ -46,7 +46,11 @@ Habits finishPerLaunch(Facts& facts)
         std::size_t sinceWait = 0; ///< commands
     };
     std::map<std::pair<Time, Time>, SinceCommand> lanes; // by thread and queue
-    std::map<SiteOnDevice, Habit> places;
+    std::map<std::pair<SiteOnDevice, Index>, Habit>
+        places; // and by function, for a library's place may wait in two ways
+    const auto habitOf = [&](Index wait, const Command& command) -> Habit& {
+        return places[{facts.placeOf(trace.calls[wait], command), Index{trace.calls[wait].function}}];
+    };
     std::vector<Index> lastRelease(trace.threads.size());
     for (const auto& call : facts.calls()) {
         const auto index = trace.indexOf(call);
@@ -72,7 +76,7 @@ Habits finishPerLaunch(Facts& facts)
             continue;
         auto& [before, waits, sinceWait] = lanes[{Time{call.thread}, Time{command.queue}}];
         for (const auto wait : waits) {
-            auto& habit = places[facts.placeOf(trace.calls[wait], command)];
+            auto& habit = habitOf(wait, command);
             if (const bool stays = facts.flow.isNeededWait[wait] || sinceWait >= commandsOfABatch;
                 stays || before->timed == Timed::No) {
                 if (stays)
@@ -85,6 +89,7 @@ Habits finishPerLaunch(Facts& facts)
             if (pattern && (habit.relatedCount++ == 0 || *pattern != Pattern::WaitAfterCopy))
                 habit.pattern = *pattern;
             habit.all.add(wait, inSeconds(idleTimeOf(facts, trace.calls[wait], *before)));
+            habit.followsOthers |= trace.workOf(*before).kind != WorkKind::Kernel;
             habit.freesMemory |= lastRelease[static_cast<std::size_t>(call.thread)] > before->call;
             habit.edit.remove(wait);
             if (!facts.pricesAt(index).of(Price::BackToBack))
@@ -97,7 +102,7 @@ Habits finishPerLaunch(Facts& facts)
     for (const auto& [lane, last] : lanes)
         for (const auto wait : last.waits)
             if (facts.flow.isNeededWait[wait])
-                keep(trace, places[facts.placeOf(trace.calls[wait], *last.command)], wait);
+                keep(trace, habitOf(wait, *last.command), wait);
     std::erase_if(places, [](const auto& place) {
         return place.second.relatedCount < 16 || place.second.waitsThatStay > place.second.all.count;
     });

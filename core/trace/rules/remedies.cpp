@@ -17,7 +17,8 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::SlowBuilds:
         return {"build-time", "Building from source takes much of the run",
                 "Trace it again, in case a cache was cold. If this stays, save each program's binary, keyed by source, "
-                "included files, options, device and driver version, and load it on later runs."};
+                "included files, options, device and driver version, and load it on later runs. The run that saves "
+                "them can take far longer, for some drivers compile further when asked for a binary."};
     case Pattern::UnusedBuild:
         return {"unused-build", "Programs are built and never used",
                 "Build each program when it is first needed. Asking one of its kernels for a limit is such a need. A "

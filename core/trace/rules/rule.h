@@ -109,6 +109,7 @@ struct Habit {
     bool besideRestores = false;
     bool restsOnConst = false;   ///< it takes a kernel at its word that it only reads
     bool freesMemory = false;    ///< buffers are released between its launches
+    bool followsOthers = false;  ///< some of its waits follow other commands than launches
     bool losesItsSource = false; ///< the buffer that it downloads is released before the upload
     int error = 0;
     std::vector<Index> kernels; ///< that it would fuse

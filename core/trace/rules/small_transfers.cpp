@@ -89,7 +89,8 @@ class PieceFinder {
 public:
     explicit PieceFinder(Facts& facts)
         : m_facts(facts), m_mergedQueues(mergedQueuesOf(facts.trace)), m_queues(facts.trace.queues.size()),
-          m_launches(facts.trace.devices.size()), m_pieceQueues(facts.trace.memories.size())
+          m_launches(facts.trace.devices.size()), m_pieceQueues(facts.trace.memories.size()),
+          m_holdsResults(facts.trace.memories.size())
     {
     }
 
@@ -105,6 +106,10 @@ public:
         if (footprint.unknown && !step.command.moves)
             for (auto& one : m_queues)
                 end(one);
+        m_anyHoldsResults |= footprint.unknown;
+        if (!step.work.crossesTheLink())
+            for (const auto& range : footprint.writes)
+                m_holdsResults[range.memory] = true;
         // Of a map and its unmap, the one that moves the data stands for both.
         if (step.work.kind == WorkKind::Other || step.work.mapsToWrite)
             return;
@@ -186,11 +191,18 @@ private:
                 if (const auto places = placesOf(m_facts, pieces); canMerge(pieces, places))
                     mergeSeries(pieces, mustKeepOrder ? Pattern::UnplacedPieces : shapeOf(places), isCutIn);
             } else if (pieces.size() == 1 && work.direction == Direction::Download && work.bytes <= scalarTransfer &&
-                       work.blocking) {
+                       work.blocking && mayBringAResult(call)) {
                 addScalarRead(call, cost);
             }
         }
         queue.bySite.clear();
+    }
+
+    /// Or else the host only looks at its own data, which is no value to leave on the device.
+    bool mayBringAResult(Index call) const
+    {
+        const auto memory = m_facts.moveAt(call).source.memory;
+        return memory == none || m_anyHoldsResults || m_holdsResults[memory];
     }
 
     void addScalarRead(Index call, double cost)
@@ -258,6 +270,8 @@ private:
     std::vector<QueueState> m_queues;
     std::vector<std::uint64_t> m_launches;  ///< by device
     std::vector<QueueState*> m_pieceQueues; ///< by memory: the last that moved a piece of it
+    std::vector<bool> m_holdsResults;       ///< by memory: the device may have written it
+    bool m_anyHoldsResults = false;
     std::map<std::pair<SiteOnDevice, Pattern>, Habit> m_places;
 };
 

@@ -410,10 +410,10 @@ Snippet snippetForSeveral(Pattern pattern)
         return {
             "cl_mem buffer = spare ? pool[--spare] : clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
             "process(queue, buffer);\n"
-            "pool[spare++] = finished; /* in place of each clReleaseMemObject(finished) */",
+            "pool[spare++] = finished; /* in place of its last release, and of no earlier one */",
             "auto buffer = spare ? pool[--spare] : cl::Buffer(context, CL_MEM_READ_WRITE, size);\n"
             "process(queue, buffer);\n"
-            "pool[spare++] = finished; // wherever one was released",
+            "pool[spare++] = finished; // where its last handle went",
             "pool = cl.tools.MemoryPool(cl.tools.ImmediateAllocator(queue))  # once\n"
             "buffer = pool.allocate(size)  # or give arrays allocator=pool"};
     default:
@@ -421,11 +421,11 @@ Snippet snippetForSeveral(Pattern pattern)
             "cl_mem buffer = spare ? pool[--spare] : clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
             "clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL);\n"
             "process(queue, buffer);\n"
-            "pool[spare++] = finished; /* in place of each clReleaseMemObject(finished) */",
+            "pool[spare++] = finished; /* in place of its last release, and of no earlier one */",
             "auto buffer = spare ? pool[--spare] : cl::Buffer(context, CL_MEM_READ_WRITE, size);\n"
             "queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, size, data);\n"
             "process(queue, buffer);\n"
-            "pool[spare++] = finished; // wherever one was released",
+            "pool[spare++] = finished; // where its last handle went",
             "pool = cl.tools.MemoryPool(cl.tools.ImmediateAllocator(queue))  # once\n"
             "buffer = pool.allocate(data.nbytes)\n"
             "cl.enqueue_copy(queue, buffer, data)"};

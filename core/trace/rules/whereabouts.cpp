@@ -90,6 +90,8 @@ const char* whyCountsDiffer(const Habit& habit, std::uint64_t there)
         return "the rest do not fail so";
     if (isOfOneShortKernel(habit.pattern) || isOfPieces(habit.pattern))
         return "the rest are in no such series";
+    if (habit.pattern == Pattern::BufferChurn || habit.pattern == Pattern::FilledBufferChurn)
+        return "the rest are of other sizes, unused or never released";
     if (there > habit.all.count + 1 || habit.edit.marks().empty() || habit.pattern == Pattern::SlowKernel)
         return repeatsData ? "the others are needed, or could not be compared" : "this does not apply to the others";
     const bool restsOnSamples = repeatsData && habit.relatedCount < habit.all.count;

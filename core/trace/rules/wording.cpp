@@ -194,7 +194,10 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
         return formatted(
             "{} at {} follow {}, and deliver nothing to the host. The device stands idle for {} each time.",
             many(all.count, "wait"), where,
-            habit.pattern == Pattern::WaitAfterCopy ? "a copy or fill on the device" : "a launch", each);
+            habit.pattern == Pattern::WaitAfterCopy ? "a copy or fill on the device"
+            : habit.followsOthers                   ? "a launch or another command"
+                                                    : "a launch",
+            each);
     case Pattern::BufferChurn:
     case Pattern::FilledBufferChurn:
         return formatted(

@@ -79,6 +79,7 @@ Scenes scenesOfObjects(cl_mem data, cl_mem table)
                  clEnqueueBarrierWithWaitList(queue, 1, &gate, nullptr);
                  auto* next =
                      clCreateBuffer(context, CL_MEM_COPY_HOST_PTR | CL_MEM_HOST_NO_ACCESS, bytes, host.data(), nullptr);
+                 clRetainMemObject(next), clReleaseMemObject(next);
                  clSetMemObjectDestructorCallback(next, [](cl_mem, void*) {}, nullptr);
                  launch(adding(next, last)), clSetUserEventStatus(gate, CL_COMPLETE), clReleaseEvent(gate);
                  clReleaseMemObject(std::exchange(last, next));

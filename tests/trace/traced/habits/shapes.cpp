@@ -47,6 +47,32 @@ cl_mem uploadToImage(std::size_t rows, std::size_t pitch = 0)
     return image;
 }
 
+/// Two images go to the host without blocking, and after one wait into two others, as a video's planes do.
+void relayPlanes(cl_mem data, int round, bool edits, std::size_t pitch = 0)
+{
+    const cl_image_format format{CL_RGBA, CL_UNSIGNED_INT8};
+    const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, 32, 32};
+    const std::size_t origin[3]{}, region[]{32, 32, 1};
+    static std::vector<cl_mem> images;
+    while (images.size() < 4)
+        images.push_back(clCreateImage(context, CL_MEM_READ_WRITE, &format, &shape, nullptr, nullptr));
+    for (std::size_t plane = 0; plane < 2; ++plane) {
+        const cl_uint colour[4]{static_cast<cl_uint>(round), static_cast<cl_uint>(plane)};
+        clEnqueueFillImage(queue, images[plane], colour, origin, region, 0, nullptr, nullptr);
+        clEnqueueReadImage(queue, images[plane], CL_FALSE, origin, region, pitch, 0, &host[2048 * plane], 0, nullptr,
+                           &events[plane]);
+    }
+    clWaitForEvents(2, events);
+    for (std::size_t plane = 0; plane < 2; ++plane) {
+        clReleaseEvent(events[plane]);
+        host[2048 * plane + 77] += edits;
+        clEnqueueWriteImage(queue, images[2 + plane], CL_FALSE, origin, region, pitch, 0, &host[2048 * plane], 0,
+                            nullptr, nullptr);
+        launchOnImage(data, images[2 + plane]);
+    }
+    clFinish(queue);
+}
+
 } // namespace
 
 Scenes scenesOfShapes(cl_mem data, cl_mem table)
@@ -97,6 +123,19 @@ Scenes scenesOfShapes(cl_mem data, cl_mem table)
                  launch(adding(data, table)), moveRectangle(clEnqueueReadBufferRect, data),
                      moveRectangle(clEnqueueWriteBufferRect, data);
              }},
+            {"planes-through-the-host", [=](int i) { relayPlanes(data, i, false); }},
+            {"padded-planes-through-the-host", [=](int i) { relayPlanes(data, i, false, 256); }},
+            {"padded-planes-edited-on-the-host", [=](int i) { relayPlanes(data, i, true, 256); }},
+            {"table-fetched-between-padded-rows",
+             [=](int i) {
+                 static auto* image = uploadToImage(128);
+                 const std::size_t origin[3]{}, region[]{128, 128, 1};
+                 const cl_uint colour[4]{static_cast<cl_uint>(i)};
+                 clEnqueueReadBuffer(queue, table, CL_TRUE, 0, 4096, &host[items / 4], 0, nullptr, nullptr);
+                 clEnqueueFillImage(queue, image, colour, origin, region, 0, nullptr, nullptr);
+                 clEnqueueReadImage(queue, image, CL_TRUE, origin, region, 1024, 0, host.data(), 0, nullptr, nullptr);
+             }},
+            {"planes-edited-on-the-host", [=](int i) { relayPlanes(data, i, true); }},
             {"table-with-a-rectangle-looked-at",
              [=](int) { upload(table), launch(adding(data, table)), moveRectangle(clEnqueueReadBufferRect, table); }}};
 }
