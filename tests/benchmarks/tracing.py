@@ -60,7 +60,8 @@ def program_costs(names: list[str]) -> None:
 
 
 def reading_costs() -> None:
-    for scene, count in [("calls", 1_000_000), ("calls", 10_000_000), ("launches", 5_000_000)]:
+    for scene, count in [("calls", 1_000_000), ("calls", 10_000_000), ("launches", 5_000_000),
+                         ("round-trips", 3_333_334)]:
         subprocess.run([*tracer(), SCENES, scene, str(count)], capture_output=True, check=True)
         start = time.monotonic()
         reader = subprocess.Popen([CLSCOPE, "summary", TRACE, "--json"], stdout=subprocess.DEVNULL)

@@ -146,14 +146,14 @@ private Q_SLOTS:
 
     void aHelperIsToldByItsCallers()
     {
-        VERIFY_CONTAINS(traced(home, "scenes leaks").errors, "is reached from scenes.cpp:");
+        VERIFY_CONTAINS(traced(home, "scenes leaks").errors, "is reached from findings.cpp:");
     }
 
     void whatPilesUpIsNamed()
     {
         const auto errors = traced(home, "scenes leaks").errors;
-        VERIFY_CONTAINS(errors, "200 events from scenes.cpp");
-        VERIFY_CONTAINS(errors, "199 buffers made at scenes.cpp");
+        VERIFY_CONTAINS(errors, "200 events from scenes.h");
+        VERIFY_CONTAINS(errors, "199 buffers made at findings.cpp");
     }
 
     void aFailedBuildWithNoKernelAfterItIsAFallback()

@@ -46,8 +46,8 @@ Habits finishPerLaunch(Facts& facts)
         std::size_t sinceWait = 0; ///< commands
     };
     std::map<std::pair<Time, Time>, SinceCommand> lanes; // by thread and queue
-    std::map<std::pair<SiteOnDevice, Index>, Habit>
-        places; // and by function, for a library's place may wait in two ways
+    // By function too, for a library's place may wait in two ways.
+    std::map<std::pair<SiteOnDevice, Index>, Habit> places;
     const auto habitOf = [&](Index wait, const Command& command) -> Habit& {
         return places[{facts.placeOf(trace.calls[wait], command), Index{trace.calls[wait].function}}];
     };

@@ -134,8 +134,7 @@ Remedy remedyFor(Pattern pattern)
                 "If no work-item reads or writes what another one writes, loop over the steps inside the kernel, and "
                 "keep its range. Inputs that differ by step must then lie in one buffer. A display's driver ends a "
                 "kernel that runs for seconds, so keep each launch well below that. The saving assumes that the work "
-                "takes no longer in a loop, "
-                "and it can, where each work-item walks through memory in strides."};
+                "takes no longer in a loop, and it can, where each work-item walks through memory in strides."};
     case Pattern::ShortNeighbours:
         return {
             "tiny-kernels", "Several short kernels run over one range",
@@ -144,8 +143,7 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::NarrowLaunches:
         return {"tiny-kernels", "A launch is too narrow for the device",
                 "Split the work among more work-groups, several for each compute unit: by smaller groups, if the "
-                "kernel does not "
-                "depend on their size, or by rewriting it for more work-items."};
+                "kernel does not depend on their size, or by rewriting it for more work-items."};
     case Pattern::SmallGroups:
         return {"tiny-kernels", "Work-groups are very small",
                 "Unless the kernel depends on its groups' size, let the driver choose it, or capture a launch and tune "

@@ -224,7 +224,7 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
             habit.relatedSeconds > 0 ? ", where launching and waiting takes " + formatSeconds(habit.relatedSeconds)
                                      : "",
             habit.pattern == Pattern::ShortSteps
-                ? " They are steps, and no pieces: each has the range, the scalars and the outputs of the one before."
+                ? " They are steps, not pieces: each has the range, the scalars and the outputs of the one before."
             : habit.kernels.empty()
                 ? ""
                 : " The kernels are " +
