@@ -239,7 +239,7 @@ void Contents::download(const Crossing& download)
 void Contents::compareWithLastFetched(const Crossing& download)
 {
     const auto& [call, range, hashes, device, host, bytes] = download;
-    const auto& memory = m_trace.memories[range.memory];
+    const auto& source = m_trace.memories[range.memory];
     const auto writes = m_states[range.memory].writes;
     const auto last = m_fetched.find(host);
     const bool repeats = last != m_fetched.end() && last->second.range == range && last->second.writes == writes &&
@@ -248,11 +248,11 @@ void Contents::compareWithLastFetched(const Crossing& download)
                          confirm(download, last->second, Needless::Why::AlreadyOnHost, none);
     const Word whole = hashes.whole || !repeats ? hashes.whole : last->second.hashes.whole;
     // Pixels that were hashed, and leave no gaps, fill no more than their image. Other rows may lie anywhere.
-    const bool isPacked = isPlain(range) || (memory.image && hashes.sampled &&
+    const bool isPacked = isPlain(range) || (source.image && hashes.sampled &&
                                              !m_trace.moves[m_trace.commandOf(m_trace.calls[call]).data].leavesGaps);
     overlapping(m_fetched, {.offset = host, .size = isPacked ? range.size : everywhere - host},
                 [](Word, const Fetched&) { return true; });
-    if (isPacked && hashes.sampled && bytes > fewBytes && !memory.needsNoCommand && !memory.byAddress &&
+    if (isPacked && hashes.sampled && bytes > fewBytes && !source.needsNoCommand && !source.byAddress &&
         !m_waits.isMapped(range.memory))
         m_fetched[host] = {
             {range.size, {hashes.sampled, whole}, hashes.whole != 0, true, call, host, isPlain(range)}, range, writes};
