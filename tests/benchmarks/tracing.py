@@ -63,6 +63,8 @@ def reading_costs() -> None:
     for scene, count in [("calls", 1_000_000), ("calls", 10_000_000), ("launches", 5_000_000),
                          ("round-trips", 3_333_334)]:
         subprocess.run([*tracer(), SCENES, scene, str(count)], capture_output=True, check=True)
+        # With no curves, a finding that needs them would not be priced.
+        subprocess.run([CLSCOPE, "summary", TRACE, "--measure"], capture_output=True, check=True)
         start = time.monotonic()
         reader = subprocess.Popen([CLSCOPE, "summary", TRACE, "--json"], stdout=subprocess.DEVNULL)
         peak = os.wait4(reader.pid, 0)[2].ru_maxrss * 1024

@@ -61,7 +61,7 @@ private Q_SLOTS:
                                                     {"counted-steps", 0, false},
                                                     {"pieces-by-offset", 0, false},
                                                     {"steps-of-a-sort", 0, true}}) {
-            traced(home, "habits "s + scene);
+            traced(home, std::string("habits ") + scene);
             const auto recorded = trace::readTrace(home / "t.cltrace");
             QCOMPARE(std::ranges::count_if(recorded->commands, [](const auto& one) { return one.repeatsValues; }),
                      repeats);
