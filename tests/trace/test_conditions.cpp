@@ -122,19 +122,74 @@ private Q_SLOTS:
         }));
     }
 
-    void piecesThatAnotherQueuePatchesMergeOnlyInBetween()
+    void piecesMergeOnlyBetweenOtherCommandsOnTheirBuffer()
     {
-        for (const bool patches : {false, true})
-            QCOMPARE(says("small-transfers", "between two of its commands",
+        const Step nothing = [](auto&, Word) {};
+        const std::pair<Direction, Step> cases[]{
+            {up, nothing},
+            {down, nothing},
+            {up, [](auto& it, Word data) { it.on(0, 1).transfer(up, {0, true, 7 * KiB, 4}, 20 * us, data); }},
+            {up, [](auto& it, Word) { it.transfer(down, {0, true, 7 * KiB, 4}, 20 * us); }},
+            {down, [](auto& it, Word data) { it.transfer(up, {0, true, 8 * KiB, 4}, 20 * us, data); }},
+            {down, [](auto& it, Word) { it.writes(0, 20 * us); }}};
+        for (const auto& one : cases)
+            QCOMPARE(says("small-transfers", "Merge none across a command that uses their buffer",
                           [&, data = Word{0}](MadeUpTrace& it, Word) mutable {
                               for (Bytes at = 0; at < 16 * KiB; at += KiB) {
-                                  it.on(0, 0).transfer(up, {0, true, at, KiB}, 20 * us, ++data);
-                                  if (patches && at == 7 * KiB)
-                                      it.on(0, 1).transfer(up, {0, true, at, 4}, 20 * us, ++data);
+                                  it.on(0, 0).at(1).transfer(one.first, {0, true, at, KiB}, 20 * us, ++data);
+                                  if (at == 7 * KiB)
+                                      one.second(it.at(2), ++data);
                               }
-                              it.reads(0, 20 * us);
+                              it.writes(0, 20 * us);
                           }),
-                     patches);
+                     &one >= &cases[2]);
+    }
+
+    void downloadsThatBlockMayEachChooseTheNext()
+    {
+        for (const bool blocking : {false, true})
+            QCOMPARE(says("small-transfers", "If one piece decides which comes next",
+                          [&](MadeUpTrace& it, Word round) {
+                              for (Bytes at = 0; at < 16 * KiB; at += KiB) {
+                                  it.transfer(down, {0, true, at, 8}, 20 * us, 0, blocking);
+                                  it.trace->moves.back().host += round * MiB + at;
+                              }
+                              it.finish(), it.writes(0, 20 * us);
+                          }),
+                     blocking);
+    }
+
+    void kernelsOfTwoRoundsAreFusedAcrossTheLoopsEnd()
+    {
+        for (const auto& [order, wraps] :
+             {std::pair{std::array<Index, 3>{0, 1, 2}, false}, {{2, 0, 1}, false}, {{0, 2, 1}, true}}) {
+            MadeUpTrace run;
+            run.trace->kernels = {{"source"}, {"relax"}, {.name = "blur", .cooperates = true}};
+            run.repeat(2000, [kernels = order](MadeUpTrace& it) {
+                for (const auto kernel : kernels)
+                    it.at(1 + kernel).launch(us, 32, {}, kernel), it.finish();
+            });
+            const auto profile = run.profile(curves);
+            const auto* finding = findBy(profile.findings, &Finding::title, "Several short kernels run over one range");
+            QVERIFY(finding);
+            VERIFY_CONTAINS(finding->text, wraps ? "are relax and source" : "are source and relax");
+            QCOMPARE(finding->fix.find("end of one round") != std::string::npos, wraps);
+            QCOMPARE(finding->snippet.find("one runs alone") != std::string::npos, wraps);
+        }
+    }
+
+    void theWaitThatFreesAnUploadsMemoryIsToldFromTheNeedlessOne()
+    {
+        const auto profile = profileOf([](MadeUpTrace& it, Word) {
+            sendWithoutWaiting(it.at(1));
+            it.launch(30 * us), it.at(2).finish();
+            it.at(1).launch(30 * us), it.at(3).finish();
+        });
+        const auto& finding = findingIn(profile, "finish-per-launch");
+        QCOMPARE(finding.where, "app.cpp:43");
+        VERIFY_NEAR(finding.saving->seconds, 199 * 12e-6);
+        VERIFY_CONTAINS(finding.fix, "such as that at app.cpp:42, are needed");
+        VERIFY_CONTAINS(finding.snippet, "keep the waits of other lines");
     }
 
     void aPoolKeepsContextsApartAndWaitsForTheDevice()

@@ -43,6 +43,8 @@ private Q_SLOTS:
                                          {"b[i] = a[i - 1] + a[i + 1];", true},
                                          {"b[edges[i]] = 1;", true},
                                          {"#define AT(x) (a[x] + a[x + 1])\nb[i] = AT(i);", true},
+                                         {"global int* p = &a[i]; *p = b[i];", false},
+                                         {"global int* p = &a[i]; global int* q = &b[i + 1]; *p = *q;", true},
                                          {"atomic_inc(b);", true}})
             QVERIFY2(recorder::kernelsThatCooperate(kernelWith(body)).contains("k") == does, body);
     }
@@ -55,12 +57,16 @@ private Q_SLOTS:
         for (const char* body :
              {"d[i * n + j] = min(d[i * n + k], 1);", "if (a[i] > a[i ^ j]) a[i] = 0;", "a[i] += a[i - n];",
               "++a[i]; b[i] = a[0];", "a[i]--; return a[0];", "p[i].v[1].x *= p[j].mass;",
-              "atomic_min(&label[edges[e]], label[i]);", "a[i] <<= a[j];", "#define STEP(x) a[x] = a[x + 1]\nSTEP(i);"})
+              "atomic_min(&label[edges[e]], label[i]);", "a[i] <<= a[j];", "#define STEP(x) a[x] = a[x + 1]\nSTEP(i);",
+              "global int* c = t + i; *c = c[-1];", "global int* row = &t[i * n]; row[j] = t[j];",
+              "global int *row = (global int *)t + i * n, x; global int* up = (t + k); row[j] = up[j];"})
             QVERIFY2(feeds(body), body);
         for (const char* body :
              {"b[i] = a[i - 1] + a[i + 1];", "a[i] = a[ i ] * w[j];", "a[2 * i] = 0; a[2 * i + 1] = 1;",
               "b[i] = a[i] == a[j] || a[i] <= a[j] || a[j] != 0;", "b[i] = 1 & a[i] && a[j];",
-              "local int t[64]; t[i] = a[i]; b[i] = t[63 - i];", "b[edges[i]] = edges[0];", "a["})
+              "local int t[64]; t[i] = a[i]; b[i] = t[63 - i];", "b[edges[i]] = edges[0];", "a[",
+              "const global int* row = &a[i * n]; b[i] = row[0] + row[1];", "global int* p = &a[i]; *p = 2 * *p;",
+              "global int* p = a + i; p[0] += 1;", "int* p = ("})
             QVERIFY2(!feeds(body), body);
     }
 

@@ -18,10 +18,10 @@ std::pair<bool, bool> assignmentIn(std::string_view text)
     return {sign == "<<=" || sign == ">>=" || (sign.size() == 2 && sign.find_first_of("+-*/%&|^") == 0), true};
 }
 
-/// What follows an element, past the further indices and members of it.
-std::string_view afterElement(std::string_view text)
+/// What follows an element, past the further indices and members of it. The text starts within `depth` brackets.
+std::string_view afterElement(std::string_view text, int depth)
 {
-    for (int depth = 1;;) {
+    for (;;) {
         text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\n")));
         if (text.empty() || (depth == 0 && text[0] != '[' && text[0] != '.'))
             return text;
@@ -32,11 +32,40 @@ std::string_view afterElement(std::string_view text)
     }
 }
 
+/// The array that a pointer's first value lies in: the first word, past any cast.
+std::string_view baseIn(std::string_view value)
+{
+    for (std::string_view token; !(token = takeToken(value)).empty() && token != ";";) {
+        const auto inBrackets = value.substr(0, value.find(')'));
+        if (token == "(" && inBrackets.substr(0, inBrackets.find_last_not_of(' ') + 1).ends_with('*'))
+            value.remove_prefix(inBrackets.size());
+        else if (isWord(token))
+            return token;
+    }
+    return {};
+}
+
+/// The index of `*pointer`, which is whatever the pointer was given.
+constexpr auto bare = "*";
+
 struct ArrayUse {
     std::set<std::string> indices; ///< what stands in its square brackets; two tell enough
     bool isRead = false;
     bool isWritten = false;
     bool isDeclared = false; ///< with a length, so that it is private or local
+
+    /// `after` is what follows the element.
+    void take(std::string_view at, std::string_view after)
+    {
+        if (indices.size() < 2) {
+            std::string index(at);
+            std::erase_if(index, [](char letter) { return letter <= ' '; });
+            indices.insert(index);
+        }
+        const auto [isAssigned, keepsTheOld] = assignmentIn(after.substr(0, 3));
+        isWritten |= isAssigned;
+        isRead |= !isAssigned || keepsTheOld;
+    }
 };
 
 struct Definition {
@@ -44,31 +73,46 @@ struct Definition {
     std::set<std::string_view> words;
     bool isMacro = false;
     std::map<std::string_view, ArrayUse> arrays;
-    std::array<std::string_view, 3> recent; ///< tokens, the last first
+    std::map<std::string_view, std::string_view> bases; ///< by pointer: the array that it was declared to point into
+    std::array<std::string_view, 3> recent;             ///< tokens, the last first
 
     /// `rest` is what follows the token.
     void take(std::string_view token, std::string_view rest)
     {
         words.insert(token);
-        if (token == "[")
-            takeElement(arrays[recent[0]], rest);
-        recent = {token, recent[0], recent[1]};
+        const auto& [last, before, earlier] = recent;
+        const auto isOperand = [](std::string_view one) { return isWord(one) && one != "return" && one != "else"; };
+        const auto isABase = [&](const auto& pointer) { return pointer.second.data() == last.data(); };
+        if (token == "=" && !rest.starts_with('=') && isWord(last) && before == "*" && isOperand(earlier)) {
+            bases[last] = baseIn(rest);
+        } else if (token == "[") {
+            // Where a pointer starts is an index, but no use of its array.
+            auto& array = arrays[before == "&" && std::ranges::any_of(bases, isABase) ? "" : last];
+            array.take(rest.substr(0, rest.find(']')), afterElement(rest, 1));
+            const bool isCounted = before == earlier && (before == "+" || before == "-");
+            const bool isHandedOn = before == "&" && (earlier == "(" || earlier == "," || earlier == "=");
+            array.isWritten |= isCounted || isHandedOn;
+            array.isDeclared |= isWord(last) && isOperand(before);
+        } else if (last == "*" && bases.contains(token) && !isOperand(before)) {
+            arrays[token].take(bare, afterElement(rest, 0));
+        }
+        recent = std::array{token, last, before};
     }
 
-    void takeElement(ArrayUse& array, std::string_view rest) const
+    /// With what is done through the pointers into each.
+    std::map<std::string_view, ArrayUse> wholeArrays() const
     {
-        if (array.indices.size() < 2) {
-            std::string index(rest.substr(0, rest.find(']')));
-            std::erase_if(index, [](char letter) { return letter <= ' '; });
-            array.indices.insert(index);
+        std::map<std::string_view, ArrayUse> whole;
+        for (const auto& [name, use] : arrays) {
+            const auto base = bases.find(name);
+            auto& array = whole[base == bases.end() ? name : base->second];
+            for (const auto& index : use.indices)
+                array.indices.insert(std::string(name) + ' ' + index);
+            array.isRead |= use.isRead;
+            array.isWritten |= use.isWritten;
+            array.isDeclared |= use.isDeclared;
         }
-        const auto& [name, before, earlier] = recent;
-        const auto [isAssigned, keepsTheOld] = assignmentIn(afterElement(rest).substr(0, 3));
-        const bool isCounted = before == earlier && (before == "+" || before == "-");
-        const bool isHandedOn = before == "&" && (earlier == "(" || earlier == "," || earlier == "=");
-        array.isWritten |= isAssigned || isCounted || isHandedOn;
-        array.isRead |= !isAssigned || keepsTheOld;
-        array.isDeclared |= isWord(name) && isWord(before) && before != "return" && before != "else";
+        return whole;
     }
 };
 
@@ -146,7 +190,7 @@ Names kernelsThatCooperate(std::string_view source)
         std::set<std::string> indices;
         for (const auto& [name, array] : one.arrays)
             indices.insert(array.indices.begin(), array.indices.end());
-        return indices.size() > 1 ||
+        return indices.size() - indices.count(bare) > 1 ||
                hasAWordLike(one, {"barrier", "work_group_", "sub_group_", "atomic_", "atom_", "read_image"});
     });
 }
@@ -154,7 +198,7 @@ Names kernelsThatCooperate(std::string_view source)
 Names kernelsThatFeedThemselves(std::string_view source)
 {
     return kernelsWhere(source, [](const Definition& one) {
-        return std::ranges::any_of(one.arrays, [](const auto& entry) {
+        return std::ranges::any_of(one.wholeArrays(), [](const auto& entry) {
             const auto& [name, array] = entry;
             return isWord(name) && array.indices.size() > 1 && array.isRead && array.isWritten && !array.isDeclared;
         });

@@ -54,9 +54,6 @@ std::string sizesToKeep(const Facts& facts, const Habit& habit)
 /// Where its commands are not all on one in-order queue.
 const char* orderToKeep(Pattern pattern)
 {
-    if (isOfPieces(pattern))
-        return " Another queue moves data of that buffer too. Merge only the pieces that lie between two of its "
-               "commands.";
     switch (pattern) {
     case Pattern::RoundTrip:
         return " The two transfers are not on the same in-order queue. Let the commands that make the data end before "
@@ -92,6 +89,28 @@ std::string keptBuffers(const Trace& trace, const Habit& habit, const std::vecto
         text +=
             " On a CPU, where buffers lie can change a kernel's speed by more than this saves, so compare afterwards.";
     return text;
+}
+
+std::string endsOfSeries(const Habit& habit)
+{
+    if (!habit.isCutIn)
+        return "";
+    return isOfPieces(habit.pattern)
+               ? " Other commands can come between the pieces. Merge none across a command that uses their buffer, on "
+                 "any queue."
+               : " They reach from the end of one round of the loop into the next, and another launch may lie between "
+                 "them in its body. So launch the first round's start by itself before the loop, and the last round's "
+                 "end after it. Each part keeps the arguments of its own round.";
+}
+
+/// The trace has the places of one input.
+const char* choiceOfPieces(const Facts& facts, const Habit& habit)
+{
+    const bool isOneBlock = habit.pattern == Pattern::AdjacentPieces || habit.pattern == Pattern::Rows;
+    return isOneBlock && facts.workAt(habit.all.call).direction == Direction::Download &&
+                   facts.workAt(habit.all.call).blocking
+               ? " If one piece decides which comes next, download every place that it can lead to."
+               : "";
 }
 
 std::string placesOfPieces(const Facts& facts, const Habit& habit)
@@ -193,6 +212,9 @@ Conditions conditionsOf(const Facts& facts, const Habit& habit)
     const bool isSharedByThreads = needsStateForEachThread(facts, habit);
     auto text = waitsThatStay(facts, habit) + severalAtOnce(habit) + sizesToKeep(facts, habit) +
                 keptBuffers(trace, habit, goes);
+    if (habit.waitBeside != none)
+        text += formatted(" This is about that line alone. Other waits, such as that at {}, are needed.",
+                          placeText(trace, habit.waitBeside));
     if (habit.relatedWaitsThatStay > 0)
         text += formatted(" The download also serves as {} for earlier commands, so leave a clFinish in its place.",
                           many(habit.relatedWaitsThatStay, "wait"));
@@ -214,7 +236,7 @@ Conditions conditionsOf(const Facts& facts, const Habit& habit)
     if (habit.keepsOldBytes)
         text += " The pieces are mapped with their old contents. Unless the host sets every byte of each, map their "
                 "whole range once, and write nothing over it.";
-    text += placesOfPieces(facts, habit) + routeOf(facts, habit);
+    text += endsOfSeries(habit) + choiceOfPieces(facts, habit) + placesOfPieces(facts, habit) + routeOf(facts, habit);
     if (habit.downloadsThatStay > 0)
         text += formatted(" Keep {}, whose data a later upload sends too.", many(habit.downloadsThatStay, "download"));
     if (habit.mayBeChance)
@@ -235,7 +257,8 @@ Conditions conditionsOf(const Facts& facts, const Habit& habit)
         text +=
             " The buffer that is downloaded is released before the upload. Keep it until the copy has been enqueued.";
     if (habit.pattern == Pattern::CopyThroughHost && facts.deviceAt(habit.relatedCall).sharesHostMemory)
-        text += " On this device a copy takes as long as the upload, and only a swap would save that time.";
+        text += " On this device a copy takes as long as the upload, and only a swap would save that time. The saving "
+                "assumes a swap, and the low end of its range a copy.";
     if (habit.pattern == Pattern::CopyThroughHost && habit.alsoInPlace)
         text += " Some of the line's uploads do go back to where the data came from. Those need no copy.";
     return {text, isOrderedByEvents, isSharedByThreads};

@@ -15,7 +15,10 @@ bool copiesOnTheDevice(const Work& work)
 /// None if the wait between the two is no habit of its own, as before a read that would wait anyway.
 std::optional<Pattern> patternBetween(const Work& before, const Work& after, const Queue& queue)
 {
-    if (before.kind == WorkKind::Kernel && (after.kind == WorkKind::Kernel || copiesOnTheDevice(after)))
+    const bool sendsAndGoesOn =
+        after.function == Function::clEnqueueWriteBuffer && !after.blocking && !queue.outOfOrder;
+    if (before.kind == WorkKind::Kernel &&
+        (after.kind == WorkKind::Kernel || copiesOnTheDevice(after) || sendsAndGoesOn))
         return queue.outOfOrder ? Pattern::WaitInPlaceOfBarrier : Pattern::WaitAfterLaunch;
     if (copiesOnTheDevice(before) && after.kind == WorkKind::Kernel && !queue.outOfOrder)
         return Pattern::WaitAfterCopy;
@@ -44,6 +47,7 @@ Habits finishPerLaunch(Facts& facts)
         const Command* command = nullptr;
         std::vector<Index> waits;
         std::size_t sinceWait = 0; ///< commands
+        Index lastKept = none;
     };
     std::map<std::pair<Time, Time>, SinceCommand> lanes; // by thread and queue
     // By function too, for a library's place may wait in two ways.
@@ -74,13 +78,13 @@ Habits finishPerLaunch(Facts& facts)
         const auto& command = trace.commandOf(call);
         if (call.info().action == Action::Marker && trace.awaitedBy(index).empty() && facts.keepsInOrder(index, index))
             continue;
-        auto& [before, waits, sinceWait] = lanes[{Time{call.thread}, Time{command.queue}}];
+        auto& [before, waits, sinceWait, lastKept] = lanes[{Time{call.thread}, Time{command.queue}}];
         for (const auto wait : waits) {
             auto& habit = habitOf(wait, command);
             if (const bool stays = facts.flow.isNeededWait[wait] || sinceWait >= commandsOfABatch;
                 stays || before->timed == Timed::No) {
                 if (stays)
-                    keep(trace, habit, wait);
+                    keep(trace, habit, lastKept = wait);
                 continue;
             }
             const auto pattern = patternBetween(trace.workOf(*before), trace.workOf(command),
@@ -88,6 +92,8 @@ Habits finishPerLaunch(Facts& facts)
             // A line that waits after launches and copies alike is named for the launches.
             if (pattern && (habit.relatedCount++ == 0 || *pattern != Pattern::WaitAfterCopy))
                 habit.pattern = *pattern;
+            if (lastKept != none && lastKept > habit.all.call && trace.calls[lastKept].site != trace.calls[wait].site)
+                habit.waitBeside = lastKept;
             habit.all.add(wait, inSeconds(idleTimeOf(facts, trace.calls[wait], *before)));
             habit.followsOthers |= trace.workOf(*before).kind != WorkKind::Kernel;
             habit.freesMemory |= lastRelease[static_cast<std::size_t>(call.thread)] > before->call;

@@ -52,7 +52,8 @@ Remedy remedyFor(Pattern pattern)
         return {
             "small-transfers", "A single value is read back again and again",
             "If the host only passes the value on to a kernel of the same in-order queue, leave it in a buffer that "
-            "nothing overwrites first. If it only logs it, collect the values on the device and read them once. "
+            "nothing overwrites first, and move any arithmetic on it into that kernel. If it only logs it, collect the "
+            "values on the device and read them once. "
             "If the value decides what the host does next, the read must stay."};
     case Pattern::RepeatedUpload:
         return {
@@ -82,8 +83,7 @@ Remedy remedyFor(Pattern pattern)
                 "has changed that. Download only when the host will use the data, or upload it later. Swapping two "
                 "whole buffers saves the copy too, but only if the kernel writes every element, and reads none of its "
                 "output; both must then be CL_MEM_READ_WRITE. The low end of the range keeps every download, and the "
-                "high end "
-                "none."};
+                "high end none."};
     case Pattern::UnreadUpload:
         return {"unused-transfer", "Uploaded data is never read",
                 "Upload the data only when a command is going to read it."};
@@ -98,11 +98,12 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::WaitAfterLaunch:
         return {"finish-per-launch", "Unnecessary wait after each launch",
                 "An in-order queue keeps commands in order by itself. Wait only when the host needs a result or a "
-                "kernel's printed lines, or is timing the kernel."};
+                "kernel's printed lines, is to reuse the memory of a transfer that does not block, or is timing the "
+                "kernel."};
     case Pattern::WaitAfterCopy:
         return {"finish-per-launch", "Unnecessary wait before each launch",
                 "An in-order queue starts the kernel only after the copy or fill has ended. Wait only when the host "
-                "needs a result."};
+                "needs a result, or is to reuse the memory of a transfer that does not block."};
     case Pattern::WaitInPlaceOfBarrier:
         return {"finish-per-launch", "Unnecessary wait after each launch",
                 "This queue is out of order, so keep the kernels in order by a barrier, and not by waiting for them. "
@@ -124,7 +125,8 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::ShortStepsOrPieces:
         return {
             "tiny-kernels", "Kernels are shorter than the cost of a launch",
-            "If the launches work on separate pieces, cover them all with one range. A kernel that uses its global "
+            "If no launch reads or writes what another one writes, they are separate pieces: cover them all with one "
+            "range. A kernel that uses its global "
             "offset or size, or the number or ids of its groups, must be changed to match, and an argument that "
             "differs by launch must become a buffer. If they are steps, loop inside the kernel, but only if no "
             "work-item reads or writes what another one writes. The saving assumes that the work takes no longer then, "
@@ -139,7 +141,7 @@ Remedy remedyFor(Pattern pattern)
         return {
             "tiny-kernels", "Several short kernels run over one range",
             "If no work-item reads or writes what another work-item writes, in any of these kernels, fuse them into "
-            "one."};
+            "one, in that order."};
     case Pattern::NarrowLaunches:
         return {"tiny-kernels", "A launch is too narrow for the device",
                 "Split the work among more work-groups, several for each compute unit: by smaller groups, if the "

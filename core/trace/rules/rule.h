@@ -93,6 +93,7 @@ struct Habit {
     std::uint64_t relatedCount = 0;
     double relatedSeconds = 0;
     double secondsOfLine = 0; ///< that it points at, if it spans several
+    Index waitBeside = none;  ///< a needed one of another line, which its fix must leave alone
     std::uint64_t waitsThatStay = 0;
     std::uint64_t relatedWaitsThatStay = 0;
     std::uint64_t downloadsThatStay = 0;
@@ -102,6 +103,7 @@ struct Habit {
     bool alsoInPlace = false; ///< some of its data goes back to where it came from
     bool spansContexts = false;
     bool leavesOrder = false;   ///< its commands are not all on one in-order queue
+    bool isCutIn = false;       ///< its series of pieces, or of kernels, are not the rounds of the program's loop
     bool keepsOldBytes = false; ///< its uploads are of maps that the host may have filled only in part
     bool mayBeChance = false;   ///< only equal bytes tie an upload to a download
     bool hostReads = false;     ///< or seems to, after most of its downloads

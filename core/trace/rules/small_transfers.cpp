@@ -123,7 +123,7 @@ public:
                 if (auto* other = std::exchange(m_pieceQueues[range.memory], isSmall ? &queue : nullptr);
                     other && (!isSmall || (other != &queue && (other->direction == Direction::Upload ||
                                                                step.work.direction == Direction::Upload))))
-                    end(*other, other != &queue && step.work.kind != WorkKind::Kernel);
+                    end(*other);
         if (!isSmall)
             return;
         queue.direction = step.work.direction;
@@ -138,10 +138,18 @@ public:
             return place.second.pattern == Pattern::ScalarReads ? place.second.all.count < 100
                                                                 : !m_facts.matters(4 * place.second.all.seconds);
         });
+        for (auto& [place, habit] : m_places)
+            habit.isCutIn = isOfPieces(habit.pattern) &&
+                            (habit.pattern == Pattern::UnplacedPieces || m_lines.at(place.first.first).isCutIn);
         return habitsAmong(m_places, 32);
     }
 
 private:
+    struct Line {
+        Bytes start;          ///< of its first series
+        bool isCutIn = false; ///< a series began elsewhere, as where another command came in the midst of its loop
+    };
+
     struct QueueState {
         std::map<Index, std::vector<Piece>> bySite;
         Direction direction{};
@@ -179,17 +187,19 @@ private:
             pieces, [&](const Piece& piece) { return std::ranges::binary_search(m_facts.flow.unsettled, piece.call); });
     }
 
-    /// `isCutIn` where another queue's transfer of the same memory ends the series, and more pieces may follow that.
-    void end(QueueState& queue, bool isCutIn = false)
+    void end(QueueState& queue)
     {
         const auto isSeries = [](const auto& ofASite) { return ofASite.second.size() >= shortestSeries; };
         const bool mustKeepOrder = std::ranges::any_of(queue.bySite, isSeries) && linesOverlap(queue);
         for (const auto& [site, pieces] : queue.bySite) {
             const auto [call, cost] = pieces.front();
             const auto& work = m_facts.workAt(call);
+            const auto start = m_facts.deviceSideAt(call).offset;
+            auto& line = m_lines.try_emplace(site, Line{start}).first->second;
+            line.isCutIn |= line.start != start;
             if (pieces.size() >= shortestSeries) {
                 if (const auto places = placesOf(m_facts, pieces); canMerge(pieces, places))
-                    mergeSeries(pieces, mustKeepOrder ? Pattern::UnplacedPieces : shapeOf(places), isCutIn);
+                    mergeSeries(pieces, mustKeepOrder ? Pattern::UnplacedPieces : shapeOf(places));
             } else if (pieces.size() == 1 && work.direction == Direction::Download && work.bytes <= scalarTransfer &&
                        work.blocking && mayBringAResult(call)) {
                 addScalarRead(call, cost);
@@ -222,17 +232,16 @@ private:
     }
 
     /// Several whole arrays, or a ring that wraps, are a few blocks and need no kernel to scatter them.
-    void mergeSeries(const std::vector<Piece>& pieces, Pattern shape, bool isCutIn)
+    void mergeSeries(const std::vector<Piece>& pieces, Pattern shape)
     {
         const auto stretches =
             shape == Pattern::ScatteredPieces ? stretchesOf(m_facts, pieces) : std::vector<std::vector<Piece>>();
         if (stretches.empty() || stretches.size() * shortestSeries > pieces.size()) {
-            merge(pieces, shape).leavesOrder |= isCutIn;
+            merge(pieces, shape);
             return;
         }
         for (const auto& stretch : stretches) {
             auto& habit = merge(stretch, Pattern::AdjacentPieces);
-            habit.leavesOrder |= isCutIn;
             habit.mostAtOnce = std::max<std::uint64_t>(habit.mostAtOnce, stretches.size());
         }
     }
@@ -272,6 +281,7 @@ private:
     std::vector<QueueState*> m_pieceQueues; ///< by memory: the last that moved a piece of it
     std::vector<bool> m_holdsResults;       ///< by memory: the device may have written it
     bool m_anyHoldsResults = false;
+    std::map<Index, Line> m_lines; ///< by site
     std::map<std::pair<SiteOnDevice, Pattern>, Habit> m_places;
 };
 

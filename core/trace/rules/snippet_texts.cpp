@@ -57,11 +57,11 @@ Snippet plainSnippetOf(Pattern pattern)
                 "                                0, shape, dtype)\n"
                 "# fill it in place, with data[...] = values; the copies stay as they are"};
     case Pattern::ScalarReads:
-        return {"/* only where the host decides nothing by the value */\n"
+        return {"/* only where the host decides nothing by the value; the kernel takes over any arithmetic on it */\n"
                 "clSetKernelArg(next, 0, sizeof(cl_mem), &value_buffer); /* in its place */",
-                "// only where the host decides nothing by the value\n"
+                "// only where the host decides nothing by the value; the kernel takes over any arithmetic on it\n"
                 "next.setArg(0, valueBuffer); // in its place",
-                "# only where the host decides nothing by the value\n"
+                "# only where the host decides nothing by the value; the kernel takes over any arithmetic on it\n"
                 "next_kernel(queue, shape, None, value_buffer)  # in its place"};
     case Pattern::RepeatedUpload:
         return {"if (table_changed) { /* or is another part, or goes elsewhere */\n"
@@ -234,21 +234,24 @@ Snippet plainSnippetOf(Pattern pattern)
                 "for step in range(steps):\n"
                 "    kernel(queue, shape, None, buffer)"};
     case Pattern::ShortPieces:
-        return {"/* only for separate pieces; get_global_id(1) is the piece, and picks its arguments */\n"
+        return {"/* only if no launch reads or writes what another one writes */\n"
+                "/* get_global_id(1) is the piece, and picks its arguments */\n"
                 "size_t global[2] = {items, pieces};\n"
                 "clEnqueueNDRangeKernel(queue, kernel, 2, NULL, global, NULL, 0, NULL, NULL);\n"
                 "/* steps on the same data keep their range, and loop inside the kernel */",
-                "// only for separate pieces; get_global_id(1) is the piece, and picks its arguments\n"
+                "// only if no launch reads or writes what another one writes\n"
+                "// get_global_id(1) is the piece, and picks its arguments\n"
                 "queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(items, pieces));\n"
                 "// steps on the same data keep their range, and loop inside the kernel",
-                "# only for separate pieces; get_global_id(1) is the piece, and picks its arguments\n"
+                "# only if no launch reads or writes what another one writes\n"
+                "# get_global_id(1) is the piece, and picks its arguments\n"
                 "kernel(queue, (items, pieces), None, buffer)\n"
                 "# steps on the same data keep their range, and loop inside the kernel"};
     case Pattern::ShortStepsOrPieces:
         return {"/* in the kernel, and only if each work-item keeps to its own elements */\n"
                 "for (int launch = 0; launch < launches; ++launch)\n"
                 "    old_body(data, scalars[launch]); /* a function, so that a return ends only this turn */\n"
-                "/* for separate pieces, and never for steps, get_global_id(1) can take the loop's place */"};
+                "/* only if no launch touches another one's output can get_global_id(1) take the loop's place */"};
     case Pattern::ShortSteps:
         return {"/* in the kernel, and only if each work-item keeps to its own elements */\n"
                 "for (int step = 0; step < steps; ++step)\n"

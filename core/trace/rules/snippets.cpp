@@ -89,7 +89,8 @@ public:
                                             : "once, before the first piece; pack it on the device first") +
                          '\n' +
                          replaced((*this)(transferOfPieces(pattern, isUpload)), "$", isUpload ? "Write" : "Read");
-        return (*this)({"char* block = malloc(total); /* once */\n",
+        return comment("only for pieces with no other command on their buffer between them") + '\n' +
+               (*this)({"char* block = malloc(total); /* once */\n",
                         "std::vector<char> bytes(total);\nchar* block = bytes.data();\n",
                         "block = numpy.empty(total, numpy.uint8)\n"}) +
                (isUpload ? each + '\n' + all : all + '\n' + each);
@@ -136,6 +137,10 @@ std::string snippetFor(const Facts& facts, const Habit& habit, const Conditions&
     auto code = write.remedy(facts, habit);
     if (!code.empty() && conditions.isSharedByThreads)
         code = write.comment("with variables for each thread, or under a lock") + '\n' + code;
+    if (habit.waitBeside != none && habit.waitsThatStay == 0)
+        code = write.comment("keep the waits of other lines") + '\n' + code;
+    if (habit.isCutIn && habit.pattern == Pattern::ShortNeighbours)
+        code = "/* first is of one round, and second of the next; at each end of the loop, one runs alone */\n" + code;
     if (!code.empty() && conditions.isOrderedByEvents)
         code += '\n' + write.barrier();
     if (code.empty() || habit.waitsThatStay + habit.relatedWaitsThatStay == 0)

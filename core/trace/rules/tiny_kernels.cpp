@@ -43,6 +43,8 @@ public:
             return;
         }
         const auto& command = m_trace.commandOf(call);
+        if (const auto& work = m_trace.workOf(command); work.kind == WorkKind::Kernel)
+            m_firstLaunches.try_emplace({Index{call.site}, work.kernel}, index);
         const bool isShort = m_usual[command.work] < m_launchSeconds[m_trace.deviceIndexOf(command)];
         if (!isShort || !continues(series, index))
             end(series);
@@ -66,10 +68,21 @@ private:
         return m_facts.workAt(series.launches.front()).kernel == m_facts.workAt(series.launches.back()).kernel;
     }
 
-    bool setsArguments(const LaunchSeries& series) const
+    /// Whether arguments are set between its launches; or else, whether they are waited for.
+    bool hasBetween(const LaunchSeries& series, bool arguments) const
     {
         return std::ranges::any_of(std::span(series.between).first(series.within), [&](Index call) {
-            return m_trace.calls[call].info().action == Action::SetArgument;
+            return (m_trace.calls[call].info().action == Action::SetArgument) == arguments;
+        });
+    }
+    bool setsArguments(const LaunchSeries& series) const { return hasBetween(series, true); }
+    bool waits(const LaunchSeries& series) const { return hasBetween(series, false); }
+
+    /// A loop's body has its launches in the order in which each was first made.
+    bool spansRounds(const LaunchSeries& series) const
+    {
+        return !std::ranges::is_sorted(series.launches, {}, [&](Index call) {
+            return m_firstLaunches.at({Index{m_trace.calls[call].site}, m_facts.workAt(call).kernel});
         });
     }
 
@@ -179,8 +192,10 @@ private:
         auto& habit = m_places[{m_facts.workAt(first).kernel, m_facts.roleOf(m_facts.commandAt(first)), pattern}];
         auto& prices = m_facts.pricesAt(first);
         habit.pattern = pattern;
-        habit.relatedSeconds = prices.of(Price::RoundTrip).value_or(Amount()).seconds;
-        if (habit.relatedSeconds == 0)
+        habit.isCutIn |= pattern == Pattern::ShortNeighbours && spansRounds(series);
+        habit.relatedSeconds =
+            prices.of(waits(series) ? Price::RoundTrip : Price::BackToBack).value_or(Amount()).seconds;
+        if (!prices.of(Price::RoundTrip))
             habit.unpriced = Finding::Unpriced::NeedsCurves;
         if (habit.relatedCount++ == 0)
             habit.edit.define({.removes = true, .likelihood = judge(habit, first)});
@@ -212,8 +227,9 @@ private:
     const Trace& m_trace;
     std::vector<Distribution> m_lengths; ///< by work
     std::vector<double> m_usual;
-    std::vector<double> m_launchSeconds; ///< by device
-    std::vector<LaunchSeries> m_series;  ///< by thread
+    std::vector<double> m_launchSeconds;                      ///< by device
+    std::vector<LaunchSeries> m_series;                       ///< by thread
+    std::map<std::pair<Index, Index>, Index> m_firstLaunches; ///< by site and kernel
     std::map<std::tuple<Index, Index, Pattern>, Habit> m_places;
 };
 

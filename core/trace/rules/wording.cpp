@@ -221,8 +221,9 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
                 ? launches()
                 : formatted("{}, such as that of {} at {},", many(all.count, "launch"), trace.titleOf(*work), where),
             countText(all.count / habit.relatedCount), each,
-            habit.relatedSeconds > 0 ? ", where launching and waiting takes " + formatSeconds(habit.relatedSeconds)
-                                     : "",
+            habit.relatedSeconds * static_cast<double>(all.count) > all.seconds
+                ? ", where each launch costs " + formatSeconds(habit.relatedSeconds)
+                : "",
             habit.pattern == Pattern::ShortSteps
                 ? " They are steps, not pieces: each has the range, the scalars and the outputs of the one before."
             : habit.kernels.empty()
