@@ -126,17 +126,16 @@ Remedy remedyFor(Pattern pattern)
         return {
             "tiny-kernels", "Kernels are shorter than the cost of a launch",
             "If no launch reads or writes what another one writes, they are separate pieces: cover them all with one "
-            "range. A kernel that uses its global "
-            "offset or size, or the number or ids of its groups, must be changed to match, and an argument that "
-            "differs by launch must become a buffer. If they are steps, loop inside the kernel, but only if no "
-            "work-item reads or writes what another one writes. The saving assumes that the work takes no longer then, "
-            "and it can, where each work-item walks through memory in strides."};
+            "range. A kernel that uses its global offset or size, or the number or ids of its groups, must be changed "
+            "to match, and an argument that differs by launch must become a buffer. If they are steps, loop inside the "
+            "kernel, but only if no work-item reads or writes what another one writes. The saving assumes that the "
+            "work then takes no longer. It can take longer where each work-item walks through memory in strides."};
     case Pattern::ShortSteps:
         return {"tiny-kernels", "Kernels are shorter than the cost of a launch",
                 "If no work-item reads or writes what another one writes, loop over the steps inside the kernel, and "
                 "keep its range. Inputs that differ by step must then lie in one buffer. A display's driver ends a "
                 "kernel that runs for seconds, so keep each launch well below that. The saving assumes that the work "
-                "takes no longer in a loop, and it can, where each work-item walks through memory in strides."};
+                "takes no longer in a loop. It can take longer where each work-item walks through memory in strides."};
     case Pattern::ShortNeighbours:
         return {
             "tiny-kernels", "Several short kernels run over one range",
