@@ -292,6 +292,31 @@ private Q_SLOTS:
                      ofTheUpload);
     }
 
+    void aWaitMayBeThereForACallback()
+    {
+        for (const bool callsBack : {false, true})
+            QCOMPARE(says("finish-per-launch", "have callbacks",
+                          [&](MadeUpTrace& it, Word) {
+                              if (const auto launch = it.launch(30 * us); callsBack)
+                                  it.trace->calledBack.push_back(launch);
+                              it.finish();
+                          }),
+                     callsBack);
+    }
+
+    void aLineThatAlsoMakesAccumulatorsMustGoOnFillingThose()
+    {
+        for (const bool accumulates : {false, true})
+            QCOMPARE(says("repeated-upload", "or copies it for them to write",
+                          [&](MadeUpTrace& it, Word) {
+                              const auto table = it.buffer(MiB), sums = it.buffer(MiB);
+                              it.transfer(up, it.whole(table), ms, 7), it.transfer(up, it.whole(sums), ms, 8);
+                              it.reads(table, ms), accumulates ? it.writes(sums, ms) : it.reads(sums, ms);
+                              it.release(table, us), it.release(sums, us);
+                          }),
+                     accumulates);
+    }
+
     void launchesBetweenWhichTheHostMayUseTheirMemoryAreNoSeries()
     {
         for (const auto look : {Function::clSetEventCallback, Function::clGetEventInfo})

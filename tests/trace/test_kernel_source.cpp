@@ -45,6 +45,8 @@ private Q_SLOTS:
                                          {"#define AT(x) (a[x] + a[x + 1])\nb[i] = AT(i);", true},
                                          {"global int* p = &a[i]; *p = b[i];", false},
                                          {"global int* p = &a[i]; global int* q = &b[i + 1]; *p = *q;", true},
+                                         {"a[i] = a[i] / *a;", true},
+                                         {"b[i] = (x + 1) * y + a[i] * z * 2.f * w;", false},
                                          {"atomic_inc(b);", true}})
             QVERIFY2(recorder::kernelsThatCooperate(kernelWith(body)).contains("k") == does, body);
     }

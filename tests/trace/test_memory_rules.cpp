@@ -66,9 +66,8 @@ private Q_SLOTS:
         const auto finding = findingIn(run.profile(curves), "repeated-upload");
         VERIFY_CONTAINS(finding.text,
                         "at app.cpp:43 send what the buffer already holds, from the upload at app.cpp:42.");
-        QCOMPARE(
-            finding.fix,
-            "Upload it once, and again only when the bytes that the call sends change, or the place that they go to.");
+        QCOMPARE(finding.fix, "Upload it once, and again only when the bytes that the call sends change, they go to "
+                              "another place, or another command has written there.");
     }
 
     void aSpanPricesItsPartOfALongerHabit()

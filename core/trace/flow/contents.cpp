@@ -378,9 +378,12 @@ std::vector<Needless> Contents::finish()
         if (holds(candidate)) {
             needless.push_back(candidate.needless);
             const Index site = m_trace.calls[candidate.needless.call].site;
-            const auto restores = m_restoring.lower_bound({site, 0});
+            const auto hasSite = [&](const auto& pairs) {
+                const auto first = pairs.lower_bound({site, 0});
+                return first != pairs.end() && first->first == site;
+            };
             needless.back().besideEdits = m_comparisons[site].misled;
-            needless.back().besideRestores = restores != m_restoring.end() && restores->first == site;
+            needless.back().besideRestores = hasSite(m_restoring) || hasSite(m_copied);
             if (candidate.needless.why == Needless::Why::InAnotherBuffer)
                 standIns.insert(candidate.source);
         }

@@ -95,6 +95,8 @@ struct Definition {
             array.isDeclared |= isWord(last) && isOperand(before);
         } else if (last == "*" && bases.contains(token) && !isOperand(before)) {
             arrays[token].take(bare, afterElement(rest, 0));
+        } else if (last == "*" && isWord(token) && !isOperand(before) && before != ")" && before != "]") {
+            arrays[token].take("0", afterElement(rest, 0));
         }
         recent = std::array{token, last, before};
     }

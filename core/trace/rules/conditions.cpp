@@ -202,6 +202,17 @@ bool ordersByEvents(const Facts& facts, const std::vector<bool>& goes)
     });
 }
 
+/// Whether a call that goes comes between a command with a callback and the next command.
+bool followsACallback(const Trace& trace, const std::vector<bool>& goes)
+{
+    return std::ranges::any_of(trace.calledBack, [&](Index call) {
+        while (++call < trace.calls.size() && !trace.calls[call].hasCommand())
+            if (goes[call])
+                return true;
+        return false;
+    });
+}
+
 } // namespace
 
 Conditions conditionsOf(const Facts& facts, const Habit& habit)
@@ -226,6 +237,8 @@ Conditions conditionsOf(const Facts& facts, const Habit& habit)
                 "list and event can stand in for a command that goes.";
     if (std::ranges::any_of(trace.calledBack, [&](Index call) { return goes[call]; }))
         text += " Some of these commands run a callback when they end. Its work must still be done.";
+    if (isOfWaits(habit.pattern) && followsACallback(trace, goes))
+        text += " These commands have callbacks. Where the host counts on one's having run, the wait must stay.";
     if (addsAWait(habit.pattern) && !trace.userEvents.empty())
         text += " The program has user events. While one holds a queue back, a call that blocks there never returns.";
     if (habit.spansContexts)
@@ -243,7 +256,8 @@ Conditions conditionsOf(const Facts& facts, const Habit& habit)
         text += " The upload is not seen to come from the download's memory. If the bytes are equal only by chance, "
                 "both must stay.";
     if (habit.besideRestores)
-        text += " In other buffers, that line puts back data that commands have overwritten. Those uploads must stay, "
+        text += " In other buffers, that line puts back data that commands have overwritten, or copies it for them to "
+                "write. Those uploads must stay, "
                 "although the host's bytes are the same.";
     if (habit.besideEdits)
         text += " The host does change a few of these bytes now and then, so the upload cannot leave the loop.";

@@ -22,7 +22,8 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::UnusedBuild:
         return {"unused-build", "Programs are built and never used",
                 "Build each program when it is first needed. Asking one of its kernels for a limit is such a need. A "
-                "build whose success or log decides anything, as in a test for a feature, must stay."};
+                "build whose success or log decides anything, as in a test for a feature, must stay, and so must one "
+                "that is there for its binary."};
     case Pattern::PagedTransfers:
         return {"paged-transfers", "Transfers use paged memory",
                 "Keep the data in pinned memory: one block, made once, for each of the host's blocks that are in use "
@@ -56,12 +57,13 @@ Remedy remedyFor(Pattern pattern)
             "values on the device and read them once. "
             "If the value decides what the host does next, the read must stay."};
     case Pattern::RepeatedUpload:
-        return {
-            "repeated-upload", "The same data is uploaded again",
-            "Upload it once, and again only when the bytes that the call sends change, or the place that they go to."};
+        return {"repeated-upload", "The same data is uploaded again",
+                "Upload it once, and again only when the bytes that the call sends change, they go to another place, "
+                "or another command has written there."};
     case Pattern::RepeatInNewBuffer:
         return {"repeated-upload", "The same data is uploaded to a new buffer",
-                "Keep the first buffer and use it again. Upload again only when the data changes."};
+                "Keep the first buffer and use it again. Upload again only when the data changes, or a command has "
+                "written the buffer."};
     case Pattern::RepeatedDownload:
         return {
             "unused-transfer", "Unchanged data is downloaded again",
@@ -85,8 +87,10 @@ Remedy remedyFor(Pattern pattern)
                 "output; both must then be CL_MEM_READ_WRITE. The low end of the range keeps every download, and the "
                 "high end none."};
     case Pattern::UnreadUpload:
-        return {"unused-transfer", "Uploaded data is never read",
-                "Upload the data only when a command is going to read it."};
+        return {
+            "unused-transfer", "Uploaded data is never read",
+            "Leave an upload out only where no command can read its data, also on a rare path. The last one before a "
+            "command that reads must stay. It can be put off until then only if the host still has those very bytes."};
     case Pattern::UnseenDownload:
         return {"unused-transfer", "Downloaded data is overwritten before any wait",
                 "Leave out each download that a later one, to the same address and of the same size, replaces before "
@@ -97,13 +101,14 @@ Remedy remedyFor(Pattern pattern)
                 "If it writes only a part, map just that part: invalidating would lose the rest."};
     case Pattern::WaitAfterLaunch:
         return {"finish-per-launch", "Unnecessary wait after each launch",
-                "An in-order queue keeps commands in order by itself. Wait only when the host needs a result or a "
-                "kernel's printed lines, is to reuse the memory of a transfer that does not block, or is timing the "
-                "kernel."};
+                "An in-order queue keeps commands in order by itself. Wait only for a result that the host or another "
+                "queue needs, for a kernel's printed lines or its time, or before reusing the memory of a transfer "
+                "that does not block."};
     case Pattern::WaitAfterCopy:
-        return {"finish-per-launch", "Unnecessary wait before each launch",
-                "An in-order queue starts the kernel only after the copy or fill has ended. Wait only when the host "
-                "needs a result, or is to reuse the memory of a transfer that does not block."};
+        return {
+            "finish-per-launch", "Unnecessary wait before each launch",
+            "An in-order queue starts the kernel only after the copy or fill has ended. Wait only for a result that "
+            "the host or another queue needs, or before reusing the memory of a transfer that does not block."};
     case Pattern::WaitInPlaceOfBarrier:
         return {"finish-per-launch", "Unnecessary wait after each launch",
                 "This queue is out of order, so keep the kernels in order by a barrier, and not by waiting for them. "

@@ -64,26 +64,30 @@ Snippet plainSnippetOf(Pattern pattern)
                 "# only where the host decides nothing by the value; the kernel takes over any arithmetic on it\n"
                 "next_kernel(queue, shape, None, value_buffer)  # in its place"};
     case Pattern::RepeatedUpload:
-        return {"if (table_changed) { /* or is another part, or goes elsewhere */\n"
-                "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, size, table, 0, NULL, NULL);\n"
-                "    table_changed = 0;\n"
-                "}",
-                "if (std::exchange(tableChanged, false)) // or is another part, or goes elsewhere\n"
-                "    queue.enqueueWriteBuffer(buffer, CL_TRUE, offset, size, table);",
-                "if table_changed:  # or is another part, or goes elsewhere\n"
-                "    cl.enqueue_copy(queue, buffer, table, dst_offset=offset)\n"
-                "    table_changed = False"};
+        return {
+            "if (table_changed) { /* or is another part, goes elsewhere, or was overwritten there */\n"
+            "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, size, table, 0, NULL, NULL);\n"
+            "    table_changed = 0;\n"
+            "}",
+            "if (std::exchange(tableChanged, false)) // or is another part, goes elsewhere, or was overwritten there\n"
+            "    queue.enqueueWriteBuffer(buffer, CL_TRUE, offset, size, table);",
+            "if table_changed:  # or is another part, goes elsewhere, or was overwritten there\n"
+            "    cl.enqueue_copy(queue, buffer, table, dst_offset=offset)\n"
+            "    table_changed = False"};
     case Pattern::RepeatInNewBuffer:
         return {
-            "cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, size, table, &error);\n"
-            "for (int step = 0; step < steps; ++step)\n"
-            "    process(queue, buffer);",
-            "cl::Buffer buffer(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, size, table);\n"
-            "for (int step = 0; step < steps; ++step)\n"
-            "    process(queue, buffer);",
-            "table_on_device = upload(table)  # once, and as the loop does it now\n"
-            "for step in range(steps):\n"
-            "    process(queue, table_on_device)"};
+            "if (changed) { /* set at first, and when the host or a command changes either copy */\n"
+            "    if (kept) clReleaseMemObject(kept);\n"
+            "    kept = upload(table); /* as the loop does it now */\n"
+            "    changed = 0;\n"
+            "}\n"
+            "process(queue, kept); /* and no longer release it */",
+            "if (std::exchange(changed, false)) // set at first, and when the host or a command changes either copy\n"
+            "    kept = upload(table); // as the loop does it now\n"
+            "process(queue, kept);",
+            "if changed:  # set at first, and when the host or a command changes either copy\n"
+            "    kept, changed = upload(table), False  # as the loop does it now\n"
+            "process(queue, kept)"};
     case Pattern::RepeatedDownload:
         return {"if (!copy->is_current) { /* clear it when its buffer is written, or it is to hold other data */\n"
                 "    clEnqueueReadBuffer(queue, buffer, CL_TRUE, offset, size, copy->data, 0, NULL, NULL);\n"
@@ -143,11 +147,11 @@ Snippet plainSnippetOf(Pattern pattern)
                 "if host_will_use_or_upload_it:\n"
                 "    cl.enqueue_copy(queue, data, source, src_offset=source_offset)"};
     case Pattern::UnreadUpload:
-        return {"if (needed)\n"
+        return {"if (may_be_read) /* by any command, on any path, before the next upload there */\n"
                 "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, size, data, 0, NULL, NULL);",
-                "if (needed)\n"
+                "if (mayBeRead) // by any command, on any path, before the next upload there\n"
                 "    queue.enqueueWriteBuffer(buffer, CL_TRUE, offset, size, data);",
-                "if needed:\n"
+                "if may_be_read:  # by any command, on any path, before the next upload there\n"
                 "    cl.enqueue_copy(queue, buffer, data, dst_offset=offset)"};
     case Pattern::UnseenDownload:
         return {"for (int step = 0; step < steps; ++step)\n"
@@ -168,13 +172,13 @@ Snippet plainSnippetOf(Pattern pattern)
     case Pattern::WaitAfterLaunch:
         return {"for (int step = 0; step < steps; ++step)\n"
                 "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
-                "clFinish(queue); /* once */",
+                "clFinish(queue); /* once, and on any path where the host or another queue needs their work */",
                 "for (int step = 0; step < steps; ++step)\n"
                 "    queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
-                "queue.finish(); // once",
+                "queue.finish(); // once, and on any path where the host or another queue needs their work",
                 "for step in range(steps):\n"
                 "    kernel(queue, shape, None, buffer)\n"
-                "queue.finish()  # once"};
+                "queue.finish()  # once, and on any path where the host or another queue needs their work"};
     case Pattern::WaitAfterCopy:
         return {"clEnqueueCopyBuffer(queue, from, to, 0, 0, size, 0, NULL, NULL); /* no wait after it */\n"
                 "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);",
@@ -400,15 +404,16 @@ Snippet snippetForSeveral(Pattern pattern)
                 "    cl.enqueue_copy(queue, buffer, table, dst_offset=offset)\n"
                 "    changed[place] = False"};
     case Pattern::RepeatInNewBuffer:
-        return {"if (!kept[which]) /* one for each table; make it anew when that changes */\n"
-                "    kept[which] = upload(table);\n"
-                "process(queue, kept[which]); /* and no longer release it */",
-                "if (!kept[which]()) // one for each table; make it anew when that changes\n"
-                "    kept[which] = upload(table);\n"
-                "process(queue, kept[which]);",
-                "if which not in kept:  # one for each table; make it anew when that changes\n"
-                "    kept[which] = upload(table)\n"
-                "process(queue, kept[which])"};
+        return {
+            "if (!kept[which]) /* one for each table; make it anew when the host or a command changes either copy */\n"
+            "    kept[which] = upload(table);\n"
+            "process(queue, kept[which]); /* and no longer release it */",
+            "if (!kept[which]()) // one for each table; make it anew when the host or a command changes either copy\n"
+            "    kept[which] = upload(table);\n"
+            "process(queue, kept[which]);",
+            "if which not in kept:  # one for each table; make it anew when the host or a command changes either copy\n"
+            "    kept[which] = upload(table)\n"
+            "process(queue, kept[which])"};
     case Pattern::BufferChurn:
         return {
             "cl_mem buffer = spare ? pool[--spare] : clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"

@@ -89,7 +89,7 @@ const char* whyCountsDiffer(const Habit& habit, std::uint64_t there)
     if (habit.pattern == Pattern::FailedCall)
         return "the rest do not fail so";
     if (isOfOneShortKernel(habit.pattern) || isOfPieces(habit.pattern))
-        return "the rest are in no such series";
+        return "the rest are in no series, or in one of another kind";
     if (habit.pattern == Pattern::BufferChurn || habit.pattern == Pattern::FilledBufferChurn)
         return "the rest are of other sizes, unused or never released";
     if (there > habit.all.count + 1 || habit.edit.marks().empty() || habit.pattern == Pattern::SlowKernel)
