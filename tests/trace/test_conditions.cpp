@@ -145,6 +145,20 @@ private Q_SLOTS:
                      &one >= &cases[2]);
     }
 
+    void readsThatGoThroughAnArrayAreToldToMoveItWhole()
+    {
+        for (const Bytes stride : {0, 8})
+            QCOMPARE(says("small-transfers", "Where the host goes through an array",
+                          [&](MadeUpTrace& it, Word round) {
+                              const Range element{0, true, stride * round, 8};
+                              if (round == 1)
+                                  it.writes(0, 20 * us);
+                              it.at(1).transfer(down, element, 20 * us, round);
+                              it.at(2).transfer(up, element, 20 * us, 1000 + round);
+                          }),
+                     stride > 0);
+    }
+
     void downloadsThatBlockMayEachChooseTheNext()
     {
         for (const bool blocking : {false, true})

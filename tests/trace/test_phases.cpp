@@ -187,6 +187,26 @@ private Q_SLOTS:
                         "100% in decode (app.c:12 with 60%, app.c:14 with 40%).");
     }
 
+    void aLibraryInHeadersIsNamedBesideTheLineThatCallsIt()
+    {
+        const auto textWith = [](const std::vector<Frame>& callees) {
+            MadeUpTrace run;
+            auto stack = stackOf(run.trace->stacks, {{"/src/app.cpp", 41, "main", "/src/app"}});
+            for (const auto& callee : callees)
+                stack = run.trace->stacks.push(stack, run.trace->stacks.addFrame(callee));
+            run.trace->sampledThreads = {{0, 0, 0, 0}};
+            run.repeat(50, [&](MadeUpTrace& it) {
+                it.trace->samples.push_back({it.clock + ms / 2, ms, stack, 0, HostState::Computing, true});
+                it.compute(ms), it.launch(100 * us), it.finish();
+            });
+            return findingIn(run.profile(), "host-work").text;
+        };
+        const Frame standard{"/usr/include/c++/12/cmath", 9, "abs", "/src/app"};
+        VERIFY_CONTAINS(textWith({{"/usr/include/algebra/ilu.hpp", 7, "solve", "/src/app"}, standard}),
+                        "By the innermost function, it is 100% in solve (ilu.hpp:7).");
+        VERIFY_CONTAINS(textWith({standard}), "100% in main (app.cpp:41). The saving");
+    }
+
     void aBindingsWorkGoesWithItsCommand()
     {
         const auto profileWith = [](const Frame& callee, std::optional<Frame> via = {}) {

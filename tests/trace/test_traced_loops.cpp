@@ -72,6 +72,7 @@ private Q_SLOTS:
             QTest::newRow(scene) << "finish-per-launch 40";
         QTest::newRow("turns-with-constants") << "finish-per-launch 39";
         QTest::newRow("fetched-table") << "unused-transfer 39";
+        QTest::newRow("every-other-download-goes-back") << "round-trip 20";
         QTest::newRow("round-trip-of-a-rectangle") << "round-trip 40";
         QTest::newRow("round-trip-of-a-sparse-result") << "round-trip 40";
         for (const char* scene : {"planes-through-the-host", "padded-planes-through-the-host"})

@@ -76,6 +76,11 @@ std::string Frame::fullLabel() const
     return file.empty() || function.empty() ? label() : function + " " + label();
 }
 
+bool isOfTheCompiler(const Frame& frame)
+{
+    return hasPart(frame.file, {"/include/c++/", "/lib/gcc/"});
+}
+
 Author authorOf(const Frame& frame)
 {
     if (hasPart(frame.module, {recorderFolderMark}))
@@ -134,7 +139,7 @@ Index Stacks::withoutBindings(Index stack) const
     for (Index at = stack; at != 0; at = below(at))
         if (authorOfTop(at) == Author::Binding)
             last = at;
-        else if (!hasPart(top(at).file, {"/include/c++/"}) &&
+        else if (!isOfTheCompiler(top(at)) &&
                  !(top(at).module != pythonModule && hasPart(top(last).module, {"-packages/pyopencl/"})))
             break;
     return last != 0 && below(last) != 0 && !startsThreads(top(below(last))) ? below(last) : stack;
@@ -159,7 +164,7 @@ Site Stacks::siteOf(Index stack) const
     const auto shown = shownPart(stack);
     Site site{top(shown)};
     // The standard library makes no such call. It seems to where the user's function ends with a jump to one.
-    if (const auto maker = withoutBindings(stack); maker != shown && !hasPart(top(maker).file, {"/include/c++/"}))
+    if (const auto maker = withoutBindings(stack); maker != shown && !isOfTheCompiler(top(maker)))
         site.via = top(maker).label();
     if (const auto caller = ownPart(below(shown)); caller && !top(caller).file.empty())
         site.callers[top(caller).label()];

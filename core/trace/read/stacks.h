@@ -38,6 +38,8 @@ enum class Author : std::uint8_t {
 };
 /// By where its source and its module lie.
 Author authorOf(const Frame& frame);
+/// In a header of the standard library, or of intrinsics.
+bool isOfTheCompiler(const Frame& frame);
 
 enum class Language : std::uint8_t { C, Cpp, Python };
 

@@ -15,6 +15,8 @@ constexpr Word sampleSize = 32;
 /// Up to here, hashing every byte is quicker than taking samples and deciding about the rest.
 constexpr Word largestUnsampled = 4096;
 constexpr Word mostBuffersInTurn = 4;
+/// A helper's line makes downloads that stay on the host, between those that go back.
+constexpr Word mostDownloadsInTurn = 8;
 /// The processor's own prefetching stops at the end of each page.
 constexpr Word prefetchedAhead = 2048;
 
@@ -107,7 +109,8 @@ public:
         auto& seen = m_seen[sampled / 2 % m_seen.size()];
         if (crossing == Crossing::Download) {
             // Many a program computes the same result each time, so no spare time goes into those.
-            const bool whole = (std::exchange(site.cameBack, false) && (isDue(site.returns) || hasTime())) ||
+            const bool mayGoBack = countDown(site.mayGoBack);
+            const bool whole = countDown(site.owed) || (mayGoBack && hasTime()) ||
                                (seen.sampled == sampled && seen.download == &site && isDueAsRepeat(site, buffer));
             seen = {sampled, &site, whole};
             return whole;
@@ -117,8 +120,9 @@ public:
             return isGenerous && site.uploads++ == 0 && m_credit >= 0; // for a first repeat to be held against
         }
         if (auto* download = std::exchange(seen.download, nullptr)) {
-            download->cameBack = true;
-            ++download->returns;
+            const Word returns = ++download->returns;
+            download->mayGoBack = std::min(returns, mostDownloadsInTurn);
+            download->owed = isDue(returns) ? download->mayGoBack : seen.whole ? 0 : download->owed;
             return seen.whole;
         }
         return isDueAsRepeat(site, buffer) || hasTime();
@@ -136,7 +140,8 @@ private:
         Word repeats = 0;
         Word returns = 0;
         Word firstBuffer = 0;
-        bool cameBack = false;
+        Word mayGoBack = 0; ///< of its next downloads
+        Word owed = 0;      ///< of those, to be hashed whole however short time is, until one has gone back
         bool hasPair = false;
     };
     struct Seen {
@@ -147,6 +152,8 @@ private:
 
     /// However short time is: the first, the 16th, the 256th and so on.
     static bool isDue(Word count) { return std::has_single_bit(count) && std::countr_zero(count) % 4 == 0; }
+
+    static bool countDown(Word& count) { return count > 0 && count-- > 0; }
 
     static bool isDueAsRepeat(AtSite& site, Word buffer)
     {

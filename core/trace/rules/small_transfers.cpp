@@ -139,8 +139,7 @@ public:
                                                                 : !m_facts.matters(4 * place.second.all.seconds);
         });
         for (auto& [place, habit] : m_places)
-            habit.isCutIn = isOfPieces(habit.pattern) &&
-                            (habit.pattern == Pattern::UnplacedPieces || m_lines.at(place.first.first).isCutIn);
+            habit.isCutIn = habit.pattern == Pattern::UnplacedPieces || m_lines.at(place.first.first).isCutIn;
         return habitsAmong(m_places, 32);
     }
 

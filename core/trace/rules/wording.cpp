@@ -33,10 +33,14 @@ std::string busiestText(const Stacks& stacks, const Habit& habit,
 std::string hostWorkText(const Trace& trace, const Habit& habit)
 {
     const auto own = busiestText(trace.stacks, habit, &Stacks::shownPart);
-    // Under Python, a library's native code says more than the line that calls it.
+    // A library's native code under Python, or in its headers, says more than the line that calls it.
     const auto leaves = busiestText(trace.stacks, habit, [](const Stacks& stacks, Index stack) {
         const auto leaf = leafOf(stacks, stack);
-        return stacks.top(leaf).module == pythonModule && stacks.authorOfTop(stack) != Author::Binding ? stack : leaf;
+        if (stacks.authorOfTop(stack) == Author::Binding)
+            return leaf;
+        while (stack != leaf && stacks.top(leaf).module != pythonModule && isOfTheCompiler(stacks.top(stack)))
+            stack = stacks.below(stack);
+        return stack;
     });
     return formatted("While the device waits, the host {} for {}: {}.{} The saving is what halving that would give.",
                      habit.pattern == Pattern::HostComputes ? "computes" : "is held up by input or output",
@@ -325,7 +329,8 @@ Finding findingOf(const Facts& facts, const Habit& habit)
         finding.text += formatted(" About {:.0f}% of that lies in the range, and the saving is for that part.",
                                   100 * habit.shareInRange);
     if (!site.via.empty() && !finding.isWhatIf)
-        finding.fix += formatted(" A library makes these calls, at {}. Change the library, or how {} uses it.",
+        finding.fix += formatted(" A library makes these calls, at {}. Change the library, or how {} uses it. Its "
+                                 "function may do more than these calls, and the rest must still be done.",
                                  site.via, site.label());
     finding.phase = phaseOf(facts, habit);
     return finding;

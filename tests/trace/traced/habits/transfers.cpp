@@ -184,6 +184,12 @@ Scenes scenesOfTransfers(cl_mem data, cl_mem table)
              auto* fresh = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, host.data(), nullptr);
              launch(adding(data, fresh)), clReleaseMemObject(fresh);
          }},
+        {"every-other-download-goes-back",
+         [=](int i) {
+             launch(adding(data, table)), download(data);
+             if (i % 2 == 0)
+                 upload(data);
+         }},
         {"round-trip-of-a-sparse-result",
          [=](int) {
              launch(over("kernel void k(global int* a) { ++a[1000]; }", {data}), nullptr, 1), download(data),
