@@ -133,7 +133,7 @@ private Q_SLOTS:
             {down, [](auto& it, Word data) { it.transfer(up, {0, true, 8 * KiB, 4}, 20 * us, data); }},
             {down, [](auto& it, Word) { it.writes(0, 20 * us); }}};
         for (const auto& one : cases)
-            QCOMPARE(says("small-transfers", "Merge none across a command that uses their buffer",
+            QCOMPARE(says("small-transfers", "Merge no pieces across another command",
                           [&, data = Word{0}](MadeUpTrace& it, Word) mutable {
                               for (Bytes at = 0; at < 16 * KiB; at += KiB) {
                                   it.on(0, 0).at(1).transfer(one.first, {0, true, at, KiB}, 20 * us, ++data);

@@ -70,6 +70,18 @@ private Q_SLOTS:
                               "another place, or another command has written there.");
     }
 
+    void aShortLoopChurnsOnlyLargeBuffers()
+    {
+        for (const Bytes size : {KiB, 8 * MiB}) {
+            MadeUpTrace run;
+            run.repeat(6, [&](MadeUpTrace& it) {
+                const auto scratch = it.buffer(size, ms);
+                it.writes(scratch, 20 * us), it.finish(), it.release(scratch, ms);
+            });
+            QCOMPARE(contains(habitsIn(run.profile(curves)), "buffer-churn"), size > KiB);
+        }
+    }
+
     void aSpanPricesItsPartOfALongerHabit()
     {
         MadeUpTrace run;

@@ -76,6 +76,30 @@ private Q_SLOTS:
             }
     }
 
+    void pythonMovesAPieceInTheOrderOfItsMemory()
+    {
+        const Sandbox home;
+        std::string script = "import numpy\noffset = first = 0\nblock = numpy.zeros(48, numpy.uint8)\n"
+                             "piece = sent = numpy.arange(6.).reshape(2, 3).T\n";
+        for (const auto direction : {Direction::Upload, Direction::Download}) {
+            MadeUpTrace run;
+            run.buffer(MiB);
+            run.repeat(200, [&](MadeUpTrace& it) {
+                for (Bytes at = 0; at < 16 * 48; at += 48)
+                    it.transfer(direction, {0, true, at, 48}, 18 * us);
+                it.writes(0, 100 * us), it.finish();
+            });
+            auto& stacks = run.trace->stacks;
+            run.trace->callStacks.resize(run.trace->calls.size(),
+                                         stacks.push(0, stacks.addFrame({"/src/app.py", 41, "main", pythonModule})));
+            for (const auto& line : split(findingIn(run.profile(madeUpCurves()), "small-transfers").snippet, '\n'))
+                script += has(line, "piece.nbytes") ? line + '\n' : "";
+            script += "assert block.tobytes() == sent.tobytes('A') and (piece == sent).all()\npiece = "
+                      "numpy.zeros_like(sent)\n";
+        }
+        QCOMPARE(Shell(home, "/usr/bin/python3 -c " + shellQuoted(script)).status, 0);
+    }
+
     void aTransferThatAlsoWaitsLeavesAWait()
     {
         for (const bool guards : {false, true}) {

@@ -71,6 +71,7 @@ private Q_SLOTS:
         for (const char* scene : {"beside-an-unused-macro", "waited-by-a-marker"})
             QTest::newRow(scene) << "finish-per-launch 40";
         QTest::newRow("turns-with-constants") << "finish-per-launch 39";
+        QTest::newRow("new-data-twice") << "repeated-upload 39";
         QTest::newRow("fetched-table") << "unused-transfer 39";
         QTest::newRow("every-other-download-goes-back") << "round-trip 20";
         QTest::newRow("round-trip-of-a-rectangle") << "round-trip 40";

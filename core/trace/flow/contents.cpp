@@ -383,7 +383,8 @@ std::vector<Needless> Contents::finish()
                 return first != pairs.end() && first->first == site;
             };
             needless.back().besideEdits = m_comparisons[site].misled;
-            needless.back().besideRestores = hasSite(m_restoring) || hasSite(m_copied);
+            needless.back().besideRestores =
+                hasSite(m_restoring) || (candidate.needless.why == Needless::Why::InAnotherBuffer && hasSite(m_copied));
             if (candidate.needless.why == Needless::Why::InAnotherBuffer)
                 standIns.insert(candidate.source);
         }

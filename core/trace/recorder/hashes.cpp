@@ -15,8 +15,8 @@ constexpr Word sampleSize = 32;
 /// Up to here, hashing every byte is quicker than taking samples and deciding about the rest.
 constexpr Word largestUnsampled = 4096;
 constexpr Word mostBuffersInTurn = 4;
-/// A helper's line makes downloads that stay on the host, between those that go back.
-constexpr Word mostDownloadsInTurn = 8;
+/// A helper's line moves data that crosses only once, between that which crosses again.
+constexpr Word mostCrossingsInTurn = 8;
 /// The processor's own prefetching stops at the end of each page.
 constexpr Word prefetchedAhead = 2048;
 
@@ -109,23 +109,25 @@ public:
         auto& seen = m_seen[sampled / 2 % m_seen.size()];
         if (crossing == Crossing::Download) {
             // Many a program computes the same result each time, so no spare time goes into those.
-            const bool mayGoBack = countDown(site.mayGoBack);
-            const bool whole = countDown(site.owed) || (mayGoBack && hasTime()) ||
-                               (seen.sampled == sampled && seen.download == &site && isDueAsRepeat(site, buffer));
-            seen = {sampled, &site, whole};
+            const bool whole =
+                mayCrossAgain(site) || (seen.sampled == sampled && seen.origin == &site && isDueAsRepeat(site, buffer));
+            seen = {sampled, &site, crossing, whole};
             return whole;
         }
         if (seen.sampled != sampled) {
-            seen = {sampled};
-            return isGenerous && site.uploads++ == 0 && m_credit >= 0; // for a first repeat to be held against
-        }
-        if (auto* download = std::exchange(seen.download, nullptr)) {
-            const Word returns = ++download->returns;
-            download->mayGoBack = std::min(returns, mostDownloadsInTurn);
-            download->owed = isDue(returns) ? download->mayGoBack : seen.whole ? 0 : download->owed;
+            const bool isFirst = isGenerous && site.uploads++ == 0 && m_credit >= 0; // for a repeat to be held against
+            seen = {sampled, &site, crossing, mayCrossAgain(site) || isFirst};
             return seen.whole;
         }
-        return isDueAsRepeat(site, buffer) || hasTime();
+        auto* origin = std::exchange(seen.origin, nullptr);
+        if (origin) {
+            const Word returns = ++origin->returns;
+            origin->likely = std::min(returns, mostCrossingsInTurn);
+            origin->owed = isDue(returns) ? origin->likely : seen.whole ? 0 : origin->owed;
+        }
+        if (origin && seen.crossing == Crossing::Download)
+            return seen.whole;
+        return isDueAsRepeat(site, buffer) || (origin && seen.whole) || hasTime();
     }
 
     void charge(std::uint64_t nanoseconds)
@@ -140,13 +142,14 @@ private:
         Word repeats = 0;
         Word returns = 0;
         Word firstBuffer = 0;
-        Word mayGoBack = 0; ///< of its next downloads
-        Word owed = 0;      ///< of those, to be hashed whole however short time is, until one has gone back
+        Word likely = 0; ///< of its next crossings, so many may have data that is uploaded later
+        Word owed = 0;   ///< of those, to be hashed whole however short time is, until one has been
         bool hasPair = false;
     };
     struct Seen {
         Word sampled = 0;
-        AtSite* download = nullptr; ///< if that is how it last crossed
+        AtSite* origin = nullptr; ///< of its last download or first upload, until it is uploaded after that
+        Crossing crossing{};
         bool whole = false;
     };
 
@@ -163,6 +166,12 @@ private:
         else if ((buffer == site.firstBuffer || site.repeats > mostBuffersInTurn) && !std::exchange(site.hasPair, true))
             return true;
         return isDue(site.repeats);
+    }
+
+    bool mayCrossAgain(AtSite& site)
+    {
+        const bool isLikely = countDown(site.likely);
+        return countDown(site.owed) || (isLikely && hasTime());
     }
 
     bool hasTime()

@@ -39,8 +39,8 @@ struct HostData {
     Word place = 0;
 };
 
-/// A hash of samples. And one of every byte for data that seems to have crossed before, or to be about to go back: the
-/// first times, ever more seldom after that, and whenever there is time to spare. Their key is never stored.
+/// A hash of samples. And one of every byte for data that seems to have crossed before, or to be about to cross again:
+/// the first times, ever more seldom after that, and whenever there is time to spare. Their key is never stored.
 std::array<Word, 2> hashesOf(Crossing crossing, std::uint32_t site, const HostRows& rows, Word buffer = 0);
 
 } // namespace clscope::recorder

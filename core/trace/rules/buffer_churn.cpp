@@ -112,8 +112,10 @@ Habits bufferChurn(Facts& facts)
     std::map<SiteOnDevice, Habit> places;
     std::map<SiteOnDevice, std::vector<const Memory*>> members;
     for (const auto& [key, churn] : churns) {
+        // A few small buffers are a program's set-up, but large ones are dear in the shortest loop.
+        const std::uint64_t leastRounds = key.second < MiB ? 16 : 4;
         // Without a release in between, they were all needed at once.
-        if (churn.covered.size() < 2 || churn.everMade < 16 || churn.firstRelease > churn.lastCreation)
+        if (churn.covered.size() < 2 || churn.everMade < leastRounds || churn.firstRelease > churn.lastCreation)
             continue;
         auto& habit = places[key.first];
         ++habit.relatedCount;

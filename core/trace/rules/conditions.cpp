@@ -103,9 +103,7 @@ std::string endsOfSeries(const Habit& habit)
         return " They reach from the end of one round of the loop into the next, and another launch may lie between "
                "them in its body. So launch the first round's start by itself before the loop, and the last round's "
                "end after it. Each part keeps the arguments of its own round.";
-    default:
-        return " Other commands can come between the pieces. Merge none across a command that uses their buffer, on "
-               "any queue.";
+    default: return " Merge no pieces across another command that uses their buffer, on any queue.";
     }
 }
 
@@ -278,7 +276,7 @@ Conditions conditionsOf(const Facts& facts, const Habit& habit)
             " The buffer that is downloaded is released before the upload. Keep it until the copy has been enqueued.";
     if (habit.pattern == Pattern::CopyThroughHost && facts.deviceAt(habit.relatedCall).sharesHostMemory)
         text += " On this device a copy takes as long as the upload, and only a swap would save that time. The saving "
-                "assumes a swap, and the low end of its range a copy.";
+                "assumes a swap, or one buffer for both; the low end of its range assumes a copy.";
     if (habit.pattern == Pattern::CopyThroughHost && habit.alsoInPlace)
         text += " Some of the line's uploads do go back to where the data came from. Those need no copy.";
     return {text, isOrderedByEvents, isSharedByThreads};

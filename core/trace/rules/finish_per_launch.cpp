@@ -4,9 +4,6 @@
 namespace clscope::trace {
 namespace {
 
-/// A wait after so many commands keeps the queue from growing, and costs each of them little.
-constexpr std::size_t commandsOfABatch = 16;
-
 bool copiesOnTheDevice(const Work& work)
 {
     return work.kind == WorkKind::Fill || (work.kind == WorkKind::Transfer && !work.crossesTheLink());

@@ -132,7 +132,8 @@ Remedy remedyFor(Pattern pattern)
             "tiny-kernels", "Kernels are shorter than the cost of a launch",
             "If no launch reads or writes what another one writes, they are separate pieces: cover them all with one "
             "range. A kernel that uses its global offset or size, or the number or ids of its groups, must be changed "
-            "to match, and an argument that differs by launch must become a buffer. If they are steps, loop inside the "
+            "to match, and an argument that differs by launch must become a buffer. If they are steps over one range, "
+            "loop inside the "
             "kernel, but only if no work-item reads or writes what another one writes. The saving assumes that the "
             "work then takes no longer. It can take longer where each work-item walks through memory in strides."};
     case Pattern::ShortSteps:
@@ -193,7 +194,9 @@ Remedy remedyFor(Pattern pattern)
                 "Unless the program is waiting for work to arrive, read and write in larger pieces, or on a thread of "
                 "their own."};
     case Pattern::PilingBuffers:
-        return {"growing-memory", "Buffers pile up", "Release each one once its last command has been enqueued."};
+        return {"growing-memory", "Buffers pile up",
+                "Release each one once its last command has been enqueued. One that other input may still use, such as "
+                "a checkpoint, must stay."};
     case Pattern::PilingEvents:
         return {"growing-memory", "Events pile up",
                 "Release each one after its last use: in a wait list, a wait, a query of its status or times, or "

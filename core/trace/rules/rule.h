@@ -191,6 +191,9 @@ inline bool isOfWaits(Pattern pattern)
     return pattern >= Pattern::WaitAfterLaunch && pattern <= Pattern::WaitInPlaceOfBarrier;
 }
 
+/// A wait after so many commands keeps the queue from growing, and costs each of them little.
+inline constexpr std::size_t commandsOfABatch = 16;
+
 inline constexpr Bytes scalarTransfer = 64;
 
 inline bool isSmallTransfer(const Work& work)

@@ -57,11 +57,8 @@ Snippet plainSnippetOf(Pattern pattern)
                 "                                0, shape, dtype)\n"
                 "# fill it in place, with data[...] = values; the copies stay as they are"};
     case Pattern::ScalarReads:
-        return {"/* only where the host decides nothing by the value; the kernel takes over any arithmetic on it */\n"
-                "clSetKernelArg(next, 0, sizeof(cl_mem), &value_buffer); /* in its place */",
-                "// only where the host decides nothing by the value; the kernel takes over any arithmetic on it\n"
+        return {"clSetKernelArg(next, 0, sizeof(cl_mem), &value_buffer); /* in its place */",
                 "next.setArg(0, valueBuffer); // in its place",
-                "# only where the host decides nothing by the value; the kernel takes over any arithmetic on it\n"
                 "next_kernel(queue, shape, None, value_buffer)  # in its place"};
     case Pattern::RepeatedUpload:
         return {
@@ -130,14 +127,14 @@ Snippet plainSnippetOf(Pattern pattern)
                 "    clEnqueueWriteBuffer(queue, to, CL_TRUE, to_offset, size, data, 0, NULL, NULL);\n"
                 "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
                 "if (host_will_use_or_upload_it)\n"
-                "    clEnqueueReadBuffer(queue, from, CL_TRUE, from_offset, size, data, 0, NULL, NULL);",
+                "    clEnqueueReadBuffer(queue, result, CL_TRUE, offset, size, data, 0, NULL, NULL); /* as before */",
                 "if (fromHoldsThisData) // not at first, after other data, or after the host changed it\n"
                 "    queue.enqueueCopyBuffer(from, to, fromOffset, toOffset, size);\n"
                 "else\n"
                 "    queue.enqueueWriteBuffer(to, CL_TRUE, toOffset, size, data);\n"
                 "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
                 "if (hostWillUseOrUploadIt)\n"
-                "    queue.enqueueReadBuffer(from, CL_TRUE, fromOffset, size, data);",
+                "    queue.enqueueReadBuffer(result, CL_TRUE, offset, size, data); // as before",
                 "if source_holds_this_data:  # not at first, after other data, or after the host changed it\n"
                 "    cl.enqueue_copy(queue, target, source, byte_count=data.nbytes,\n"
                 "                    src_offset=source_offset, dst_offset=target_offset)\n"
@@ -145,7 +142,7 @@ Snippet plainSnippetOf(Pattern pattern)
                 "    cl.enqueue_copy(queue, target, data, dst_offset=target_offset)\n"
                 "kernel(queue, shape, None, *arguments)\n"
                 "if host_will_use_or_upload_it:\n"
-                "    cl.enqueue_copy(queue, data, source, src_offset=source_offset)"};
+                "    cl.enqueue_copy(queue, data, result, src_offset=offset)  # as before"};
     case Pattern::UnreadUpload:
         return {"if (may_be_read) /* by any command, on any path, before the next upload there */\n"
                 "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, size, data, 0, NULL, NULL);",
@@ -238,21 +235,19 @@ Snippet plainSnippetOf(Pattern pattern)
                 "for step in range(steps):\n"
                 "    kernel(queue, shape, None, buffer)"};
     case Pattern::ShortPieces:
-        return {"/* only if no launch reads or writes what another one writes */\n"
-                "/* get_global_id(1) is the piece, and picks its arguments */\n"
+        return {"/* get_global_id(1) is the piece, and picks its arguments */\n"
                 "size_t global[2] = {items, pieces};\n"
                 "clEnqueueNDRangeKernel(queue, kernel, 2, NULL, global, NULL, 0, NULL, NULL);\n"
                 "/* steps on the same data keep their range, and loop inside the kernel */",
-                "// only if no launch reads or writes what another one writes\n"
                 "// get_global_id(1) is the piece, and picks its arguments\n"
                 "queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(items, pieces));\n"
                 "// steps on the same data keep their range, and loop inside the kernel",
-                "# only if no launch reads or writes what another one writes\n"
                 "# get_global_id(1) is the piece, and picks its arguments\n"
                 "kernel(queue, (items, pieces), None, buffer)\n"
                 "# steps on the same data keep their range, and loop inside the kernel"};
     case Pattern::ShortStepsOrPieces:
         return {"/* in the kernel, and only if each work-item keeps to its own elements */\n"
+                "/* and every launch has the same range and global offset */\n"
                 "for (int launch = 0; launch < launches; ++launch)\n"
                 "    old_body(data, scalars[launch]); /* a function, so that a return ends only this turn */\n"
                 "/* only if no launch touches another one's output can get_global_id(1) take the loop's place */"};
@@ -364,7 +359,7 @@ Snippet plainSnippetOf(Pattern pattern)
                 "// get_global_id(1) is the item\n"
                 "queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(workItems, items), local);\n"
                 "queue.enqueueReadBuffer(out, CL_TRUE, 0, items * outSize, results);",
-                "cl.enqueue_copy(queue, inputs_buffer, numpy.stack(inputs))\n"
+                "cl.enqueue_copy(queue, inputs_buffer, numpy.concatenate([item.ravel('K') for item in inputs]))\n"
                 "kernel(queue, (work_items, len(inputs)), local, *buffers)  # get_global_id(1) is the item\n"
                 "cl.enqueue_copy(queue, results, results_buffer)"};
     case Pattern::PilingBuffers:
@@ -374,6 +369,32 @@ Snippet plainSnippetOf(Pattern pattern)
         return {"", "events.clear(); // a cl::Event is released with its last copy",
                 "events.clear()  # each is released with the last reference to it"};
     default: return {""};
+    }
+}
+
+const char* provisoOf(Pattern pattern)
+{
+    if (isOfPieces(pattern))
+        return "only for pieces with no other command on their buffer between them";
+    switch (pattern) {
+    case Pattern::ScalarReads:
+        return "only where the host decides nothing by the value; the kernel takes over any arithmetic on it";
+    case Pattern::MapThatUploads: return "only where the host writes nothing to the mapping";
+    case Pattern::CopyThroughHost: return "the copy's source is the buffer of the last download";
+    case Pattern::UnseenDownload: return "only for downloads that a later one replaces before any wait";
+    case Pattern::MapThatDownloads: return "only if the host writes every byte that it maps, and reads none";
+    case Pattern::BufferChurn: return "a buffer now starts with its old contents";
+    case Pattern::ShortPieces: return "only if no launch reads or writes what another one writes";
+    case Pattern::NarrowLaunches: return "with the kernel rewritten to match";
+    case Pattern::SmallGroups:
+    case Pattern::AwkwardGlobalSize:
+        return "only if the kernel has no barrier, and uses no group's size, id or number, nor the global size";
+    case Pattern::IdleDevice: return "only if preparing the next does not need this one's result";
+    case Pattern::NoOverlap: return "only if no frame uses what another uploaded or computed";
+    case Pattern::NoOverlapInOrder: return "only if the host does not need a frame's result for the next";
+    case Pattern::SingleItems: return "only if no item uses what an earlier one computed, on the host or on the device";
+    case Pattern::PilingBuffers: return "only for one that nothing can use later, whatever the input";
+    default: return nullptr;
     }
 }
 

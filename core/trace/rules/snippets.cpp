@@ -76,9 +76,9 @@ public:
     std::string pieces(Pattern pattern, bool isUpload) const
     {
         const Snippet gather{"memcpy(block + ($), piece, size);", "std::memcpy(block + ($), piece, size);",
-                             "block[$:][:piece.nbytes] = piece.view(numpy.uint8).ravel()"};
+                             "block[$:][:piece.nbytes] = piece.ravel('K').view(numpy.uint8)"};
         const Snippet scatter{"memcpy(piece, block + ($), size);", "std::memcpy(piece, block + ($), size);",
-                              "piece.flat = block[$:][:piece.nbytes].view(piece.dtype)"};
+                              "piece.ravel('K').view(numpy.uint8)[:] = block[$:][:piece.nbytes]"};
         const auto each = comment(isUpload ? "in place of each upload" : "in place of each download") + '\n' +
                           replaced((*this)(isUpload ? gather : scatter), "$", (*this)(placeOfAPiece(pattern)));
         const auto* when = isUpload ? "after its last piece" : "before its first piece";
@@ -89,8 +89,7 @@ public:
                                             : "once, before the first piece; pack it on the device first") +
                          '\n' +
                          replaced((*this)(transferOfPieces(pattern, isUpload)), "$", isUpload ? "Write" : "Read");
-        return comment("only for pieces with no other command on their buffer between them") + '\n' +
-               (*this)({"char* block = malloc(total); /* once */\n",
+        return (*this)({"char* block = malloc(total); /* once */\n",
                         "std::vector<char> bytes(total);\nchar* block = bytes.data();\n",
                         "block = numpy.empty(total, numpy.uint8)\n"}) +
                (isUpload ? each + '\n' + all : all + '\n' + each);
@@ -135,6 +134,8 @@ std::string snippetFor(const Facts& facts, const Habit& habit, const Conditions&
                                       : "";
     const Writer write(language);
     auto code = write.remedy(facts, habit);
+    if (const auto* proviso = provisoOf(habit.pattern); proviso && !code.empty())
+        code = write.comment(proviso) + '\n' + code;
     if (!code.empty() && conditions.isSharedByThreads)
         code = write.comment("with variables for each thread, or under a lock") + '\n' + code;
     if (habit.waitBeside != none && habit.waitsThatStay == 0)

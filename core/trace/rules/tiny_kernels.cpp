@@ -14,6 +14,7 @@ struct LaunchSeries {
     std::vector<Index> launches;
     std::vector<Index> between; ///< waits, and the setting of arguments
     std::size_t within = 0;
+    std::size_t sinceWait = 0;            ///< launches
     std::map<Range, std::size_t> outputs; ///< what its launches may write, with its place among their buffers
 };
 
@@ -36,9 +37,11 @@ public:
         const auto index = m_trace.indexOf(call);
         auto& series = m_series[static_cast<std::size_t>(call.thread)];
         if (!call.hasCommand()) {
-            if (m_facts.flow.isNeededWait[index] || copiedFromHostBy(m_trace, call))
+            const bool waits = isWait(m_trace, call);
+            const bool endsABatch = waits && std::exchange(series.sinceWait, 0) >= commandsOfABatch;
+            if (endsABatch || m_facts.flow.isNeededWait[index] || copiedFromHostBy(m_trace, call))
                 end(series);
-            else if (!series.launches.empty() && (isWait(m_trace, call) || call.info().action == Action::SetArgument))
+            else if (!series.launches.empty() && (waits || call.info().action == Action::SetArgument))
                 series.between.push_back(index);
             return;
         }
@@ -53,6 +56,7 @@ public:
         noteOutputs(series, index);
         series.launches.push_back(index);
         series.within = series.between.size();
+        ++series.sinceWait;
     }
 
     Habits finish()
@@ -68,15 +72,13 @@ private:
         return m_facts.workAt(series.launches.front()).kernel == m_facts.workAt(series.launches.back()).kernel;
     }
 
-    /// Whether arguments are set between its launches; or else, whether they are waited for.
-    bool hasBetween(const LaunchSeries& series, bool arguments) const
+    std::size_t argumentsSetIn(const LaunchSeries& series) const
     {
-        return std::ranges::any_of(std::span(series.between).first(series.within), [&](Index call) {
-            return (m_trace.calls[call].info().action == Action::SetArgument) == arguments;
-        });
+        return static_cast<std::size_t>(
+            std::ranges::count_if(std::span(series.between).first(series.within), [&](Index call) {
+                return m_trace.calls[call].info().action == Action::SetArgument;
+            }));
     }
-    bool setsArguments(const LaunchSeries& series) const { return hasBetween(series, true); }
-    bool waits(const LaunchSeries& series) const { return hasBetween(series, false); }
 
     /// A loop's body has its launches in the order in which each was first made.
     bool spansRounds(const LaunchSeries& series) const
@@ -126,7 +128,8 @@ private:
         if (isOfSteps(series))
             return Pattern::ShortSteps;
         // A scalar may pick a piece of one buffer, or count the steps over it.
-        return setsArguments(series) && bindingAt(series.launches[0]).writes == bindingAt(series.launches[1]).writes
+        return argumentsSetIn(series) > 0 &&
+                       bindingAt(series.launches[0]).writes == bindingAt(series.launches[1]).writes
                    ? Pattern::ShortStepsOrPieces
                    : Pattern::ShortPieces;
     }
@@ -182,7 +185,7 @@ private:
         series.launches.clear();
         series.between.clear();
         series.outputs.clear();
-        series.within = 0;
+        series.within = series.sinceWait = 0;
     }
 
     void merge(const LaunchSeries& series)
@@ -193,8 +196,9 @@ private:
         auto& prices = m_facts.pricesAt(first);
         habit.pattern = pattern;
         habit.isCutIn |= pattern == Pattern::ShortNeighbours && spansRounds(series);
+        const bool waitsForMost = 2 * (series.within - argumentsSetIn(series)) >= series.launches.size();
         habit.relatedSeconds =
-            prices.of(waits(series) ? Price::RoundTrip : Price::BackToBack).value_or(Amount()).seconds;
+            prices.of(waitsForMost ? Price::RoundTrip : Price::BackToBack).value_or(Amount()).seconds;
         if (!prices.of(Price::RoundTrip))
             habit.unpriced = Finding::Unpriced::NeedsCurves;
         if (habit.relatedCount++ == 0)

@@ -144,7 +144,7 @@ std::string boundBy(Activity activity, const Profile& profile, const Scope& span
             "Waiting bounds it, with {}{}.", share,
             profile.summary.untimed > 0 ? ", for commands that were not timed"
             : isSteady(profile, span)
-                ? ", in which commands are started, and their ends reach the host"
+                ? ": the driver starts commands, and tells the host of their ends"
                 : ", in which the device ran no kernel or transfer: a driver may compile a kernel at its first launch");
     case Activity::OtherCalls: return formatted("Setting up and other calls bound it, with {}.", share);
     case Activity::Host: break;

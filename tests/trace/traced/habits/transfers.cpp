@@ -184,6 +184,13 @@ Scenes scenesOfTransfers(cl_mem data, cl_mem table)
              auto* fresh = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, host.data(), nullptr);
              launch(adding(data, fresh)), clReleaseMemObject(fresh);
          }},
+        {"new-data-twice",
+         [=](int i) {
+             host[0] = i + 1;
+             if (i > 0)
+                 upload(table);
+             upload(table), launch(adding(data, table));
+         }},
         {"every-other-download-goes-back",
          [=](int i) {
              launch(adding(data, table)), download(data);
