@@ -261,8 +261,7 @@ Conditions conditionsOf(const Facts& facts, const Habit& habit)
                 "both must stay.";
     if (habit.besideRestores)
         text += " In other buffers, that line puts back data that commands have overwritten, or copies it for them to "
-                "write. Those uploads must stay, "
-                "although the host's bytes are the same.";
+                "write. Those uploads must stay, although the host's bytes are the same.";
     if (habit.besideEdits)
         text += " The host does change a few of these bytes now and then, so the upload cannot leave the loop.";
     if (habit.restsOnConst)

@@ -128,14 +128,13 @@ Remedy remedyFor(Pattern pattern)
                 "of its arguments again. Threads must not share one. Release it before its program is built again."};
     case Pattern::ShortPieces:
     case Pattern::ShortStepsOrPieces:
-        return {
-            "tiny-kernels", "Kernels are shorter than the cost of a launch",
-            "If no launch reads or writes what another one writes, they are separate pieces: cover them all with one "
-            "range. A kernel that uses its global offset or size, or the number or ids of its groups, must be changed "
-            "to match, and an argument that differs by launch must become a buffer. If they are steps over one range, "
-            "loop inside the "
-            "kernel, but only if no work-item reads or writes what another one writes. The saving assumes that the "
-            "work then takes no longer. It can take longer where each work-item walks through memory in strides."};
+        return {"tiny-kernels", "Kernels are shorter than the cost of a launch",
+                "If no launch reads or writes what another one writes, they are separate pieces: cover them all with "
+                "one range. A kernel that uses its global offset or size, or the number or ids of its groups, must be "
+                "changed to match, and an argument that differs by launch must become a buffer. If they are steps over "
+                "one range, loop inside the kernel, but only if no work-item reads or writes what another one writes. "
+                "The saving assumes that the work then takes no longer. It can take longer where each work-item walks "
+                "through memory in strides."};
     case Pattern::ShortSteps:
         return {"tiny-kernels", "Kernels are shorter than the cost of a launch",
                 "If no work-item reads or writes what another one writes, loop over the steps inside the kernel, and "
