@@ -189,11 +189,10 @@ private Q_SLOTS:
 
     void aLibraryInHeadersIsNamedBesideTheLineThatCallsIt()
     {
-        const auto textWith = [](const std::vector<Frame>& callees) {
+        const auto textWith = [](std::vector<Frame> frames) {
             MadeUpTrace run;
-            auto stack = stackOf(run.trace->stacks, {{"/src/app.cpp", 41, "main", "/src/app"}});
-            for (const auto& callee : callees)
-                stack = run.trace->stacks.push(stack, run.trace->stacks.addFrame(callee));
+            frames.insert(frames.begin(), Frame{"/src/app.cpp", 41, "main", "/src/app"});
+            const auto stack = stackOf(run.trace->stacks, frames);
             run.trace->sampledThreads = {{0, 0, 0, 0}};
             run.repeat(50, [&](MadeUpTrace& it) {
                 it.trace->samples.push_back({it.clock + ms / 2, ms, stack, 0, HostState::Computing, true});

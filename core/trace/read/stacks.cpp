@@ -11,9 +11,14 @@ bool hasPart(std::string_view text, std::initializer_list<const char*> parts)
     return std::ranges::any_of(parts, [&](const char* part) { return text.find(part) != std::string::npos; });
 }
 
+bool isTheCompilers(std::string_view path)
+{
+    return hasPart(path, {"/include/c++/", "/lib/gcc/"});
+}
+
 bool isInstalled(std::string_view path)
 {
-    return hasPart(path, {"/site-packages/", "/dist-packages/", "/lib/python3", "/include/c++/", "/lib/gcc/"}) ||
+    return isTheCompilers(path) || hasPart(path, {"/site-packages/", "/dist-packages/", "/lib/python3"}) ||
            std::ranges::any_of(std::array{"/usr/lib", "/usr/local/lib", "/lib/", "/lib64/", "/usr/bin/",
                                           "/usr/include/", "/usr/local/include/", "[vdso]"},
                                [&](const char* start) { return path.starts_with(start); });
@@ -78,7 +83,7 @@ std::string Frame::fullLabel() const
 
 bool isOfTheCompiler(const Frame& frame)
 {
-    return hasPart(frame.file, {"/include/c++/", "/lib/gcc/"});
+    return isTheCompilers(frame.file);
 }
 
 Author authorOf(const Frame& frame)

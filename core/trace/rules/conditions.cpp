@@ -93,18 +93,16 @@ std::string keptBuffers(const Trace& trace, const Habit& habit, const std::vecto
 
 std::string endsOfSeries(const Habit& habit)
 {
-    if (!habit.isCutIn)
-        return {};
-    switch (habit.pattern) {
-    case Pattern::ScalarReads:
-        return " The reads are of several places. Where the host goes through an array that no other command uses "
-               "meanwhile, download it once, and upload it once if the host changes it.";
-    case Pattern::ShortNeighbours:
+    if (habit.spansRounds)
         return " They reach from the end of one round of the loop into the next, and another launch may lie between "
                "them in its body. So launch the first round's start by itself before the loop, and the last round's "
                "end after it. Each part keeps the arguments of its own round.";
-    default: return " Merge no pieces across another command that uses their buffer, on any queue.";
-    }
+    if (!habit.startsVary)
+        return {};
+    if (habit.pattern == Pattern::ScalarReads)
+        return " The reads are of several places. Where the host goes through an array that no other command uses "
+               "meanwhile, download it once, and upload it once if the host changes it.";
+    return " Merge no pieces across another command that uses their buffer, on any queue.";
 }
 
 /// The trace has the places of one input.

@@ -103,7 +103,8 @@ struct Habit {
     bool alsoInPlace = false; ///< some of its data goes back to where it came from
     bool spansContexts = false;
     bool leavesOrder = false;   ///< its commands are not all on one in-order queue
-    bool isCutIn = false;       ///< its series of pieces, or of kernels, are not the rounds of the program's loop
+    bool startsVary = false;    ///< its line's series of transfers do not all begin at one offset, or may not
+    bool spansRounds = false;   ///< its kernels reach from one round of a loop into the next
     bool keepsOldBytes = false; ///< its uploads are of maps that the host may have filled only in part
     bool mayBeChance = false;   ///< only equal bytes tie an upload to a download
     bool hostReads = false;     ///< or seems to, after most of its downloads

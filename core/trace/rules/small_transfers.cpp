@@ -139,14 +139,14 @@ public:
                                                                 : !m_facts.matters(4 * place.second.all.seconds);
         });
         for (auto& [place, habit] : m_places)
-            habit.isCutIn = habit.pattern == Pattern::UnplacedPieces || m_lines.at(place.first.first).isCutIn;
+            habit.startsVary = habit.pattern == Pattern::UnplacedPieces || m_lines.at(place.first.first).startsVary;
         return habitsAmong(m_places, 32);
     }
 
 private:
     struct Line {
-        Bytes start;          ///< of its first series
-        bool isCutIn = false; ///< a series began elsewhere, as where another command came in the midst of its loop
+        Bytes start;             ///< of its first series
+        bool startsVary = false; ///< as where another command came in the midst of its loop
     };
 
     struct QueueState {
@@ -195,7 +195,7 @@ private:
             const auto& work = m_facts.workAt(call);
             const auto start = m_facts.deviceSideAt(call).offset;
             auto& line = m_lines.try_emplace(site, Line{start}).first->second;
-            line.isCutIn |= line.start != start;
+            line.startsVary |= line.start != start;
             if (pieces.size() >= shortestSeries) {
                 if (const auto places = placesOf(m_facts, pieces); canMerge(pieces, places))
                     mergeSeries(pieces, mustKeepOrder ? Pattern::UnplacedPieces : shapeOf(places));

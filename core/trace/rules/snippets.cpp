@@ -140,7 +140,7 @@ std::string snippetFor(const Facts& facts, const Habit& habit, const Conditions&
         code = write.comment("with variables for each thread, or under a lock") + '\n' + code;
     if (habit.waitBeside != none && habit.waitsThatStay == 0)
         code = write.comment("keep the waits of other lines") + '\n' + code;
-    if (habit.isCutIn && habit.pattern == Pattern::ShortNeighbours)
+    if (habit.spansRounds)
         code = "/* first is of one round, and second of the next; at each end of the loop, one runs alone */\n" + code;
     if (!code.empty() && conditions.isOrderedByEvents)
         code += '\n' + write.barrier();

@@ -195,7 +195,7 @@ private:
         auto& habit = m_places[{m_facts.workAt(first).kernel, m_facts.roleOf(m_facts.commandAt(first)), pattern}];
         auto& prices = m_facts.pricesAt(first);
         habit.pattern = pattern;
-        habit.isCutIn |= pattern == Pattern::ShortNeighbours && spansRounds(series);
+        habit.spansRounds |= pattern == Pattern::ShortNeighbours && spansRounds(series);
         const bool waitsForMost = 2 * (series.within - argumentsSetIn(series)) >= series.launches.size();
         habit.relatedSeconds =
             prices.of(waitsForMost ? Price::RoundTrip : Price::BackToBack).value_or(Amount()).seconds;
