@@ -166,9 +166,23 @@ struct Judge {
 
     bool isSlowerInPart(const Judged& one) const
     {
-        return (one.shift->slowdown > slower && provesALoss(one, one.shift->ofSteadierSizes.get(), 1)) ||
-               std::ranges::any_of(one.shift->ofFewSizes,
-                                   [&](const auto& part) { return provesALoss(one, part.get(), loneSizes); });
+        const bool restAgrees = one.shift->slowdown > slower;
+        return (restAgrees && provesALoss(one, one.shift->ofSteadierSizes.get(), 1)) ||
+               std::ranges::any_of(one.shift->ofFewSizes, [&](const auto& part) {
+                   return (restAgrees && provesALoss(one, part.get(), 1)) || provesALoss(one, part.get(), loneSizes);
+               });
+    }
+
+    bool isLikelyALoss(const Judged& one) const
+    {
+        const auto atAPoint = [&](const PointChange& point) {
+            return point.interval && point.interval->high < std::exp(-slower);
+        };
+        const auto inAPart = [&](const auto& part) {
+            return part->slowdown > std::max(loneSizes * slower, likelyErrors * part->stray().error);
+        };
+        return one.shift->slowdown > slower || std::ranges::any_of(one.curve->points, atAPoint) ||
+               std::ranges::any_of(one.shift->ofFewSizes, inAPart);
     }
 
     void judgeCurve(const Judged& one) const
@@ -193,9 +207,7 @@ struct Judge {
             (curve.change == Change::Faster && !anyPoint(-1, leastGain)))
             curve.change = Change::Unclear;
         // A gain at some sizes does not make up for a likely loss at others.
-        const bool likelyLoss = slowdown > slower || std::ranges::any_of(curve.points, [&](const PointChange& point) {
-                                    return point.interval && point.interval->high < std::exp(-slower);
-                                });
+        const bool likelyLoss = isLikelyALoss(one);
         if (slowdown > leastLoss || isSlowerInPart(one))
             curve.change = Change::Slower;
         else if (curve.change == Change::Faster && likelyLoss)

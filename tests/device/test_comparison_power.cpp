@@ -135,6 +135,29 @@ private Q_SLOTS:
         QVERIFY2(found >= 38 && alarms <= 2, (std::to_string(found) + " " + std::to_string(alarms)).c_str());
     }
 
+    void theLargestSizesSpeakForABlurredCurve()
+    {
+        // The passes of all but the two largest sizes differ by a tenth.
+        const auto side = [&](double ofAll, double ofTheLargest, double theirNoise) {
+            auto run = *noisy({.isAll = true}, ofAll, steadyCurve, "transfer.h2d");
+            auto& points = findBy(run.series, selectorOf, steadyCurve)->points;
+            for (std::size_t i = 0; i < points.size(); ++i)
+                for (std::size_t pass = 0; pass < 3; ++pass) {
+                    const bool isLarge = i + 2 >= points.size();
+                    points[i].seconds[pass][0] *=
+                        (isLarge ? ofTheLargest : 1) * std::pow(1 + (isLarge ? theirNoise : 0.1), (pass + i) % 3 - 1.0);
+                }
+            return RunPtr(std::make_shared<Run>(run));
+        };
+        const auto verdict = [&](double ofAll, double ofTheLargest, double theirNoise) {
+            const auto curves = compareRuns({side(1, 1, theirNoise)}, {side(ofAll, ofTheLargest, theirNoise)}).curves;
+            return findBy(curves, [](const CurveChange& one) { return selectorOf(*one.series); }, steadyCurve)->change;
+        };
+        QCOMPARE(verdict(1.1, 1, 0.002), Change::Slower);
+        QVERIFY(verdict(1, 1.1, 0.002) != Change::Slower);
+        QCOMPARE(verdict(1, 1.25, 0.05), Change::Unclear);
+    }
+
     void driftingNoisyCurvesDoNotBlindSteadyOnesOfAnotherKind()
     {
         const auto side = [&](double drift, double slowdown) {
