@@ -183,7 +183,7 @@ private Q_SLOTS:
         QVERIFY(!summary.transfers.at(0).seconds());
     }
 
-    void smallBlocksShareTheCostOfPinning()
+    void pinningIsPaidByTheLargePage()
     {
         auto priced = *curves;
         auto& pinning = priced.series.emplace_back(*findBy(curves->series, &Series::variant, "device-buffer"));
@@ -191,13 +191,19 @@ private Q_SLOTS:
         pinning.points = {{.x = MiB, .value = 10}, {.x = 4 * MiB, .value = 20}};
         for (auto& point : pinning.points)
             point.status = Status::Ok;
-        MadeUpTrace run;
-        run.repeat(400, [frame = Word{0}](MadeUpTrace& it) mutable {
-            it.upload(MiB, 215 * us);
-            it.trace->moves.back().host += frame++ % 4 * 2 * MiB;
-        });
-        VERIFY_NEAR(savingOf(run.profile(std::make_shared<Run>(priced)), "paged-transfers"),
-                    400 * (215e-6 - 21e-6) - 20e-3);
+        const auto pinningOf = [&](Word blocks, Bytes size) {
+            MadeUpTrace run;
+            run.repeat(400, [&, frame = Word{0}](MadeUpTrace& it) mutable {
+                it.upload(size, 900 * us);
+                it.trace->moves.back().host += frame++ % blocks * 8 * MiB;
+            });
+            return savingOf(run.profile(curves), "paged-transfers") -
+                   savingOf(run.profile(std::make_shared<Run>(priced)), "paged-transfers");
+        };
+        VERIFY_NEAR(pinningOf(4, MiB), 20e-3);
+        // Neither of these fits beside another in a large page.
+        VERIFY_NEAR(pinningOf(2, MiB + 4 * KiB), 20e-3);
+        VERIFY_NEAR(pinningOf(1, 2 * MiB + 4 * KiB), 20e-3);
     }
 
     void pagedUploadsArePricedByTheCurves()

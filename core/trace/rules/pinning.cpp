@@ -36,13 +36,21 @@ std::vector<HostBlock> hostBlocksOf(const Facts& facts, const std::vector<Index>
     return blocks;
 }
 
-/// Pinning takes the place of touching the pages for the first time, unless they were in use anyway. At best one block
-/// is refilled, and does for all.
-Change pinningOf(Prices& prices, Bytes size, Bytes ofAll)
+/// A card's driver pins whole large pages, and carves as many small blocks from one as fit.
+Bytes pinnedFor(const TracedDevice& device, Bytes size)
 {
-    // A driver carves small blocks from larger ones, so they share the cost of pinning those.
+    constexpr Bytes largePage = 2 * MiB;
+    if (device.sharesHostMemory || size == 0)
+        return size;
+    return size < largePage ? largePage / (largePage / size) : (size + largePage - 1) / largePage * largePage;
+}
+
+/// Pinning takes the place of touching the pages for the first time, unless they were in use anyway. At best one block
+/// is refilled, and does for all. `pinned` is this block's part of all that is pinned.
+Change pinningOf(Prices& prices, Bytes size, Bytes pinned, Bytes ofAll)
+{
     const auto all = prices.of(Price::Pinning, ofAll);
-    const auto whole = all ? *all * (static_cast<double>(size) / static_cast<double>(ofAll))
+    const auto whole = all ? *all * (static_cast<double>(pinned) / static_cast<double>(ofAll))
                            : prices.of(Price::Pinning, size).value_or(Amount());
     const auto beyondTouching = whole - prices.of(Price::FirstTouch, size).value_or(Amount());
     return {.hostMore = {beyondTouching.seconds, 0, whole.high}, .inDriver = whole.seconds};
@@ -86,10 +94,11 @@ void pin(Facts& facts, Habit& habit, const std::vector<Index>& calls)
     if (std::ranges::all_of(changes, [](const auto& one) { return one.second == none; }))
         return;
     const auto blocks = hostBlocksOf(facts, calls);
-    const auto sizes = mapped(blocks, &HostBlock::size);
+    const auto& device = facts.deviceAt(habit.all.call);
+    const auto sizes = mapped(blocks, [&](const HostBlock& block) { return pinnedFor(device, block.size); });
     const Bytes ofAll = std::reduce(sizes.begin(), sizes.end());
     for (const auto& [size, firstUse] : blocks)
-        habit.edit.apply(pinningOf(facts.pricesAt(habit.all.call), size, ofAll), firstUse);
+        habit.edit.apply(pinningOf(facts.pricesAt(habit.all.call), size, pinnedFor(device, size), ofAll), firstUse);
 }
 
 } // namespace clscope::trace
