@@ -23,6 +23,8 @@ PROGRAM = shutil.which("generated") or str(BUILD / "traced" / "generated")
 FOLDER = Path(sys.argv[3] if len(sys.argv) > 3 else SCRATCH.name)
 CURVES = FOLDER / "curves.json"
 LEAST_ROUNDS = 4
+# A process that goes on for long gets the same pages again and again, and copies them faster than the traced one could.
+RUNS_IN_A_PROCESS = 8
 WANTED_DOUBT = 0.04
 SECONDS_EACH = 18
 COUNTS_FROM = 0.05
@@ -85,23 +87,22 @@ def real_runs(seed: int, savings: list[Saving], seconds: float) -> dict[str, Any
             return max(one.high, gain) > least / 2
         return max(one.predicted, gain + 2 * doubt) > least and doubt > WANTED_DOUBT * max(gain, least)
 
-    with subprocess.Popen([PROGRAM, str(seed), "none", "-"], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                          text=True) as program:
-        assert program.stdin and program.stdout
-        program.stdout.readline()  # the first run is cold
-        end = time.monotonic() + seconds
-        while names := sorted({one.name for one in savings if is_open(one)}):
-            plain = ["none"] * math.isqrt(len(names))
-            # In a new order each time, so that no variant always follows the same other.
-            for name in random.sample(names + plain, len(names + plain)):
-                print(name, file=program.stdin, flush=True)
-                took, checksum, known = program.stdout.readline().split()
+    end = time.monotonic() + seconds
+    while names := sorted({one.name for one in savings if is_open(one)}):
+        plain = ["none"] * math.isqrt(len(names))
+        # In a new order each time, so that no variant always follows the same other.
+        rounds = [random.sample(names + plain, len(names + plain))
+                  for _ in range(math.ceil(RUNS_IN_A_PROCESS / len(names + plain)))]
+        lines = iter(output(PROGRAM, seed, "none", *sum(rounds, [])).splitlines()[1:])  # the first run is cold
+        for order in rounds:
+            for name in order:
+                took, checksum, known = next(lines).split()
                 runs[name]["seconds"].append(float(took))
                 runs[name].update(known=int(known), checksums=sorted({checksum, *runs[name]["checksums"]}))
             for name in names:
                 runs[name]["plain"].append(statistics.mean(runs["none"]["seconds"][-len(plain):]))
-            if time.monotonic() > end and max(len(run["plain"]) for run in runs.values()) >= LEAST_ROUNDS:
-                break
+        if time.monotonic() > end and max(len(run["plain"]) for run in runs.values()) >= LEAST_ROUNDS:
+            break
     kept.write_text(json.dumps(runs))
     return runs
 
