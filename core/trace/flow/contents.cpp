@@ -73,7 +73,8 @@ void Contents::takeCommand(const Call& call)
             origin != none) {
             m_arrivals.isUnsettled(move.host, extent);
             m_unsettled.push_back(index);
-            return m_found.push_back({{Needless::Why::CameFromThere, true, index, move.target.memory, origin}});
+            return m_suspects.found.push_back(
+                {{Needless::Why::CameFromThere, true, index, move.target.memory, origin}});
         }
         const bool isSettled =
             !isUpload || work.blocking ||
@@ -132,17 +133,17 @@ bool Contents::confirm(const Crossing& upload, Version& version, Needless::Why w
 {
     const bool compared = upload.hashes.whole && version.hashes.whole;
     if (compared) {
-        auto& site = m_comparisons[m_trace.calls[upload.call].site];
+        auto& site = m_suspects.comparisons[m_trace.calls[upload.call].site];
         const bool differs = upload.hashes.whole != version.hashes.whole;
         site.misled |= differs;
         (differs ? site.different : site.equal) += version.lastWasWhole;
         if (differs)
             return false;
     }
-    m_found.push_back({{why, compared, upload.call, upload.range.memory, version.call},
-                       compared && version.lastWasWhole,
-                       source,
-                       upload.hashes.sampled});
+    m_suspects.found.push_back({{why, compared, upload.call, upload.range.memory, version.call},
+                                compared && version.lastWasWhole,
+                                source,
+                                upload.hashes.sampled});
     return true;
 }
 
@@ -174,11 +175,11 @@ void Contents::upload(const Crossing& given, bool mayBeLeftOut)
     const bool sendsAgain =
         data && std::exchange(m_states[range.memory].lastSent[{range.offset, site}], data) == data && !isNewResult;
     if (held ? !isCurrent(range.memory, *held) : sendsAgain) {
-        m_restoring.emplace(site, range.memory);
+        m_suspects.restoring.emplace(site, range.memory);
     } else if (held) {
         // What is reset for each step comes back unchanged only for as long as nothing sets it.
         if (held->downloaded && sendsAgain && (upload.bytes <= fewBytes || held->host != upload.host))
-            m_restoring.emplace(site, range.memory);
+            m_suspects.restoring.emplace(site, range.memory);
         if (confirm(upload, *held, held->downloaded ? CameFromThere : AlreadyThere, none)) {
             *held = {range.size,
                      {upload.hashes.sampled, upload.hashes.whole ? upload.hashes.whole : held->hashes.whole},
@@ -198,7 +199,7 @@ void Contents::upload(const Crossing& given, bool mayBeLeftOut)
         auto* version = versionAt(other->second.range, upload.hashes);
         const bool isNew = m_states[range.memory].writes == 0 && range.offset == 0 && other->second.range.offset == 0;
         if (version && isNew && !isCurrent(source, *version) && m_trace.calls[version->call].site == site)
-            m_copied.emplace(site, data);
+            m_suspects.copied.emplace(site, data);
         if (version && isCurrent(source, *version) && (version->downloaded || isNew) &&
             confirm(upload, *version, version->downloaded ? CameFromThere : InAnotherBuffer, source))
             inherited = version->hashes.whole;
@@ -307,9 +308,9 @@ void Contents::discard(Index memory)
 void Contents::lose(Index memory, const Unread& unread, bool surely)
 {
     if (surely && (m_unknown.empty() || unread.call > m_unknown.back()))
-        m_found.push_back({{Needless::Why::NeverRead, true, unread.call, memory}});
+        m_suspects.found.push_back({{Needless::Why::NeverRead, true, unread.call, memory}});
     else if (unread.isPart)
-        m_partlyRead.insert(unread.call);
+        m_suspects.partlyRead.insert(unread.call);
 }
 
 bool Contents::isNeverWritten(Index memory) const
@@ -318,84 +319,19 @@ bool Contents::isNeverWritten(Index memory) const
     return m_states[memory].writes == 1 && (unknown == m_unknown.end() || *unknown > m_trace.memories[memory].released);
 }
 
-bool Contents::holds(const Candidate& candidate) const
-{
-    using enum Needless::Why;
-    const auto why = candidate.needless.why;
-    const auto memory = candidate.needless.memory;
-    const Index site = m_trace.calls[candidate.needless.call].site;
-    if (why == NeverRead)
-        return !m_partlyRead.contains(candidate.needless.call);
-    if (m_states[memory].changesUnseen || (candidate.source != none && m_states[candidate.source].changesUnseen))
-        return false;
-    // A buffer that only lends its pinned memory is unmapped with whatever last passed through it.
-    if (candidate.source != none && !m_states[memory].wasRead)
-        return false;
-    if (m_restoring.contains({site, memory}))
-        return false;
-    // Where edits are rare, the next whole hash finds each, and that upload stands for it.
-    if (const auto seen = m_comparisons.find(site);
-        seen != m_comparisons.end() && seen->second.misled &&
-        (why != AlreadyThere || !(candidate.followsWhole || seen->second.areMostlyEqual())))
-        return false;
-    return why != InAnotherBuffer || (isNeverWritten(candidate.source) && !m_copied.contains({site, candidate.data}));
-}
-
-void Contents::tellMapsThatOnlyRead(std::vector<Needless>& needless) const
-{
-    using enum Needless::Why;
-    const auto siteOf = [&](Index call) { return Index{m_trace.calls[call].site}; };
-    std::set<Index> repeating; // such a line may well fill the mapping, with the same data each time
-    for (const auto& one : needless)
-        if (one.why == AlreadyThere && siteOf(one.origin) == siteOf(one.call))
-            repeating.insert(siteOf(one.call));
-    for (auto& one : needless) {
-        if (m_trace.calls[one.call].info().action != Action::Unmap)
-            continue;
-        const auto map = m_trace.moves[m_trace.commandOf(m_trace.calls[one.call]).data].map;
-        const auto& work = m_trace.workOf(m_trace.commandOf(m_trace.calls[map]));
-        if (work.crossesTheLink() && !work.mapsToWrite &&
-            (one.origin == map || (one.why == AlreadyThere && !repeating.contains(siteOf(one.call)))))
-            one.why = OnlyRead;
-    }
-}
-
 std::vector<Needless> Contents::finish()
 {
-    // What is missing from a trace may have read the rest.
-    for (Index memory = 0; memory < m_states.size(); ++memory)
-        for (const auto& [offset, unread] : m_states[memory].unread)
+    std::vector<Fate> fates;
+    for (Index memory = 0; memory < m_states.size(); ++memory) {
+        const auto& state = m_states[memory];
+        // What is missing from a trace may have read the rest.
+        for (const auto& [offset, unread] : state.unread)
             lose(memory, unread, m_trace.status == TraceStatus::Complete);
-    for (const auto& [one, followsWhole, source, data] : m_found)
-        if (const Index site = m_trace.calls[one.call].site;
-            one.why == Needless::Why::InAnotherBuffer &&
-            (!isNeverWritten(one.memory) || (!isNeverWritten(source) && m_trace.calls[one.origin].site == site)))
-            m_copied.emplace(site, data);
-    auto needless =
-        mapped(m_arrivals.neverSeen, [](Index call) { return Needless{Needless::Why::NeverSeen, true, call, none}; });
-    std::set<Index> standIns; // they must get their data, even if nothing reads it today
-    for (const auto& candidate : m_found)
-        if (holds(candidate)) {
-            needless.push_back(candidate.needless);
-            const Index site = m_trace.calls[candidate.needless.call].site;
-            const auto hasSite = [&](const auto& pairs) {
-                const auto first = pairs.lower_bound({site, 0});
-                return first != pairs.end() && first->first == site;
-            };
-            needless.back().besideEdits = m_comparisons[site].misled;
-            needless.back().besideRestores =
-                hasSite(m_restoring) || (candidate.needless.why == Needless::Why::InAnotherBuffer && hasSite(m_copied));
-            if (candidate.needless.why == Needless::Why::InAnotherBuffer)
-                standIns.insert(candidate.source);
-        }
-    std::erase_if(needless, [&](const Needless& one) {
-        return one.why == Needless::Why::NeverRead && standIns.contains(one.memory);
-    });
-    std::ranges::stable_sort(needless, {}, &Needless::call);
-    const auto callAndWhy = [](const Needless& one) { return std::pair(one.call, one.why); };
-    needless.erase(std::ranges::unique(needless, {}, callAndWhy).begin(), needless.end()); // each part was found
-    tellMapsThatOnlyRead(needless);
-    return needless;
+        fates.push_back({state.wasRead, state.changesUnseen, isNeverWritten(memory)});
+    }
+    for (const auto call : m_arrivals.neverSeen)
+        m_suspects.found.push_back({{Needless::Why::NeverSeen, true, call, none}});
+    return needlessAmong(std::move(m_suspects), m_trace, fates);
 }
 
 } // namespace clscope::trace

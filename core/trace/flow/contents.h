@@ -2,6 +2,7 @@
 #pragma once
 
 #include "trace/flow/arrivals.h"
+#include "trace/flow/suspects.h"
 
 #include <unordered_map>
 
@@ -54,20 +55,6 @@ private:
         Word host;
         Bytes bytes; ///< fewer than its range has, if that is not exact
     };
-    /// Of a site's uploads that seemed to repeat.
-    struct Comparisons {
-        bool misled = false; ///< their data changed where the samples do not look
-        Index equal = 0;     ///< in every byte to the very crossing before
-        Index different = 0;
-
-        bool areMostlyEqual() const { return equal >= 3 * (different + 1); }
-    };
-    struct Candidate {
-        Needless needless;
-        bool followsWhole = false; ///< compared in every byte with the very crossing before it
-        Index source = none;       ///< the buffer that has the data elsewhere
-        Word data = 0;
-    };
 
     void takeCommand(const Call& call);
     /// Whether some command waits for an event that the program has yet to set.
@@ -89,9 +76,7 @@ private:
     void discard(Index memory);
     /// It is gone from the device, unread if `surely`.
     void lose(Index memory, const Unread& unread, bool surely);
-    void tellMapsThatOnlyRead(std::vector<Needless>& needless) const;
     bool isNeverWritten(Index memory) const;
-    bool holds(const Candidate& candidate) const;
 
     const Trace& m_trace;
     const WaitAudit& m_waits;
@@ -99,13 +84,9 @@ private:
     std::unordered_map<Word, Crossing> m_byHash; ///< the last crossing of each large piece of data
     std::map<Word, Fetched> m_fetched;           ///< by address: the downloads that no other has overwritten
     Arrivals m_arrivals;
-    std::vector<Index> m_unknown;                  ///< calls that may have touched anything
-    std::map<Index, Comparisons> m_comparisons;    ///< by site
-    std::set<std::pair<Index, Index>> m_restoring; ///< sites that put back what was overwritten, with the memory
-    std::set<std::pair<Index, Word>> m_copied; ///< sites, with data that they put in new buffers for those to change it
-    std::set<Index> m_partlyRead;              ///< uploads, or perhaps
+    std::vector<Index> m_unknown; ///< calls that may have touched anything
+    Suspects m_suspects;
     std::vector<Index> m_unsettled;
-    std::vector<Candidate> m_found;
     Index m_heldUntil = 0;
     std::int64_t m_openEvents = 0;
 };

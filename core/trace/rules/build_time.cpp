@@ -94,7 +94,7 @@ Habits buildTime(Facts& facts)
         habit.all.add(build->call, facts.secondsOf(build->call));
         habit.mostAtOnce += sites.insert(trace.calls[build->call].site).second;
         if (!findBy(kept, &Program::context, program.context)) {
-            habit.spansContexts = true;
+            habit.warn(Caveat::NewContexts);
             if (program.context != none && droppedContexts.insert(program.context).second)
                 dropContext(trace, habit.edit, program.context);
         }

@@ -66,6 +66,36 @@ const char* orderToKeep(Pattern pattern)
     }
 }
 
+const char* sentenceOf(Caveat caveat)
+{
+    switch (caveat) {
+    case Caveat::NewContexts:
+        return " Each of these builds is in a new context, where no earlier program can run. Keep the first context "
+               "and its queues too, as the saving assumes, or load the first program's binary into the others.";
+    case Caveat::OldBytesInMaps:
+        return " The pieces are mapped with their old contents. Unless the host sets every byte of each, map their "
+               "whole range once, and write nothing over it.";
+    case Caveat::EqualByChance:
+        return " The upload is not seen to come from the download's memory. If the bytes are equal only by chance, "
+               "both must stay.";
+    case Caveat::BesideRestores:
+        return " In other buffers, that line puts back data that commands have overwritten, or copies it for them to "
+               "write. Those uploads must stay, although the host's bytes are the same.";
+    case Caveat::BesideEdits:
+        return " The host does change a few of these bytes now and then, so the upload cannot leave the loop.";
+    case Caveat::RestsOnConst:
+        return " Some kernels take the buffer as const, or seem only to read it; if one writes it all the same, the "
+               "transfer must stay.";
+    case Caveat::FreesMemory:
+        return " Buffers are released between these launches, and without any wait they can pile up. So reuse them, "
+               "or still wait every few steps.";
+    case Caveat::SourceIsReleased:
+        return " The buffer that is downloaded is released before the upload. Keep it until the copy has been "
+               "enqueued.";
+    }
+    return "";
+}
+
 /// Of the buffers that are kept, and no longer made and released each time.
 std::string keptBuffers(const Trace& trace, const Habit& habit, const std::vector<bool>& goes)
 {
@@ -243,34 +273,13 @@ Conditions conditionsOf(const Facts& facts, const Habit& habit)
         text += " These commands have callbacks. Where the host counts on one's having run, the wait must stay.";
     if (addsAWait(habit.pattern) && !trace.userEvents.empty())
         text += " The program has user events. While one holds a queue back, a call that blocks there never returns.";
-    if (habit.spansContexts)
-        text += " Each of these builds is in a new context, where no earlier program can run. Keep the first context "
-                "and its queues too, as the saving assumes, or load the first program's binary into the others.";
     if (habit.leavesOrder)
         text += orderToKeep(habit.pattern);
-    if (habit.keepsOldBytes)
-        text += " The pieces are mapped with their old contents. Unless the host sets every byte of each, map their "
-                "whole range once, and write nothing over it.";
     text += endsOfSeries(habit) + choiceOfPieces(facts, habit) + placesOfPieces(facts, habit) + routeOf(facts, habit);
     if (habit.downloadsThatStay > 0)
         text += formatted(" Keep {}, whose data a later upload sends too.", many(habit.downloadsThatStay, "download"));
-    if (habit.mayBeChance)
-        text += " The upload is not seen to come from the download's memory. If the bytes are equal only by chance, "
-                "both must stay.";
-    if (habit.besideRestores)
-        text += " In other buffers, that line puts back data that commands have overwritten, or copies it for them to "
-                "write. Those uploads must stay, although the host's bytes are the same.";
-    if (habit.besideEdits)
-        text += " The host does change a few of these bytes now and then, so the upload cannot leave the loop.";
-    if (habit.restsOnConst)
-        text += " Some kernels take the buffer as const, or seem only to read it; if one writes it all the same, the "
-                "transfer must stay.";
-    if (habit.freesMemory)
-        text += " Buffers are released between these launches, and without any wait they can pile up. So reuse them, "
-                "or still wait every few steps.";
-    if (habit.losesItsSource)
-        text +=
-            " The buffer that is downloaded is released before the upload. Keep it until the copy has been enqueued.";
+    for (const auto caveat : habit.caveats)
+        text += sentenceOf(caveat);
     if (habit.pattern == Pattern::CopyThroughHost && facts.deviceAt(habit.relatedCall).sharesHostMemory)
         text += " On this device a copy takes as long as the upload, and only a swap would save that time. The saving "
                 "assumes a swap, or one buffer for both; the low end of its range assumes a copy.";

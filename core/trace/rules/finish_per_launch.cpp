@@ -93,7 +93,7 @@ Habits finishPerLaunch(Facts& facts)
                 habit.waitBeside = lastKept;
             habit.all.add(wait, inSeconds(idleTimeOf(facts, trace.calls[wait], *before)));
             habit.followsOthers |= trace.workOf(*before).kind != WorkKind::Kernel;
-            habit.freesMemory |= lastRelease[static_cast<std::size_t>(call.thread)] > before->call;
+            habit.warn(Caveat::FreesMemory, lastRelease[static_cast<std::size_t>(call.thread)] > before->call);
             habit.edit.remove(wait);
             if (!facts.pricesAt(index).of(Price::BackToBack))
                 habit.unpriced = Finding::Unpriced::NeedsCurves;

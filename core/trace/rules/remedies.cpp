@@ -5,6 +5,9 @@ namespace clscope::trace {
 
 Remedy remedyFor(Pattern pattern)
 {
+    const auto* piecesFollowEachOther = "only for pieces with no other command on their buffer between them";
+    const auto* ignoresItsGroups =
+        "only if the kernel has no barrier, and uses no group's size, id or number, nor the global size";
     switch (pattern) {
     case Pattern::FailedCall:
         return {"failed-call", "A call fails",
@@ -32,30 +35,35 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::AdjacentPieces:
         return {"small-transfers", "One block moves in many small transfers",
                 "The pieces lie side by side on the device. Lay them out in the same way in one block on the host, and "
-                "move that with one command."};
+                "move that with one command.",
+                piecesFollowEachOther};
     case Pattern::Rows:
         return {"small-transfers", "Rows move one at a time",
                 "The pieces are equal rows with gaps between them. Move them with one rectangle transfer, which leaves "
                 "the gaps as they are. Rows that are evenly spaced on the host too, and in the device's order, need no "
-                "block: give their pitch."};
+                "block: give their pitch.",
+                piecesFollowEachOther};
     case Pattern::ScatteredPieces:
         return {
             "small-transfers", "Scattered pieces move one at a time",
             "Unless one piece decides which comes next, pack them into one buffer and move that with one command. "
             "They do not lie side by side on the device, so the kernels must use the packed buffer, or a small "
-            "kernel must copy between it and their places. Evenly spaced rows among them can also move as rectangles."};
+            "kernel must copy between it and their places. Evenly spaced rows among them can also move as rectangles.",
+            piecesFollowEachOther};
     case Pattern::UnplacedPieces:
         return {"small-transfers", "Small transfers move one at a time",
                 "Unless one piece decides which comes next, move them with one command. They overlap, or the trace "
                 "does not show where they lie. If together they fill a block or a rectangle, move that. If they leave "
-                "gaps, pack them into one buffer, and let a small kernel copy between it and their places."};
+                "gaps, pack them into one buffer, and let a small kernel copy between it and their places.",
+                piecesFollowEachOther};
     case Pattern::ScalarReads:
         return {
             "small-transfers", "A single value is read back again and again",
             "If the host only passes the value on to a kernel of the same in-order queue, leave it in a buffer that "
             "nothing overwrites first, and move any arithmetic on it into that kernel. If it only logs it, collect the "
             "values on the device and read them once. "
-            "If the value decides what the host does next, the read must stay."};
+            "If the value decides what the host does next, the read must stay.",
+            "only where the host decides nothing by the value; the kernel takes over any arithmetic on it"};
     case Pattern::RepeatedUpload:
         return {"repeated-upload", "The same data is uploaded again",
                 "Upload it once, and again only when the bytes that the call sends change, they go to another place, "
@@ -72,7 +80,8 @@ Remedy remedyFor(Pattern pattern)
             "memory in between, so the snippet keeps a second copy. The low end of the range allows for that copy."};
     case Pattern::MapThatUploads:
         return {"round-trip", "A map for writing sends back unchanged data",
-                "Wherever the host writes nothing to the mapping, map with CL_MAP_READ alone. Keep every unmap."};
+                "Wherever the host writes nothing to the mapping, map with CL_MAP_READ alone. Keep every unmap.",
+                "only where the host writes nothing to the mapping"};
     case Pattern::RoundTrip:
         return {"round-trip", "Data is downloaded, and uploaded again unchanged",
                 "Leave an upload out where it sends what was last downloaded from that place, and neither side has "
@@ -85,7 +94,8 @@ Remedy remedyFor(Pattern pattern)
                 "has changed that. Download only when the host will use the data, or upload it later. Swapping two "
                 "whole buffers saves the copy too, but only if the kernel writes every element, and reads none of its "
                 "output; both must then be CL_MEM_READ_WRITE. The low end of the range keeps every download, and the "
-                "high end none."};
+                "high end none.",
+                "the copy's source is the buffer of the last download"};
     case Pattern::UnreadUpload:
         return {
             "unused-transfer", "Uploaded data is never read",
@@ -94,11 +104,13 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::UnseenDownload:
         return {"unused-transfer", "Downloaded data is overwritten before any wait",
                 "Leave out each download that a later one, to the same address and of the same size, replaces before "
-                "the next wait. Keep all others."};
+                "the next wait. Keep all others.",
+                "only for downloads that a later one replaces before any wait"};
     case Pattern::MapThatDownloads:
         return {"unused-transfer", "A map for writing downloads the old contents",
                 "If the host writes every byte that it maps, and reads none, map with CL_MAP_WRITE_INVALIDATE_REGION. "
-                "If it writes only a part, map just that part: invalidating would lose the rest."};
+                "If it writes only a part, map just that part: invalidating would lose the rest.",
+                "only if the host writes every byte that it maps, and reads none"};
     case Pattern::WaitAfterLaunch:
         return {"finish-per-launch", "Unnecessary wait after each launch",
                 "An in-order queue keeps commands in order by itself. Wait only for a result that the host or another "
@@ -116,7 +128,8 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::BufferChurn:
         return {"buffer-churn", "Buffers are made and released in a loop",
                 "Make them once and reuse them, or take them from a pool. A buffer then starts with its old contents. "
-                "Before another queue, or an out-of-order one, reuses a buffer, its last command must have ended."};
+                "Before another queue, or an out-of-order one, reuses a buffer, its last command must have ended.",
+                "a buffer now starts with its old contents"};
     case Pattern::FilledBufferChurn:
         return {"buffer-churn", "Buffers are made and released in a loop",
                 "Make them once. Wherever CL_MEM_COPY_HOST_PTR also fills one, write the same data "
@@ -126,15 +139,17 @@ Remedy remedyFor(Pattern pattern)
         return {"kernel-churn", "A kernel object is made again for each launch",
                 "Keep each of these kernel objects for the next launch, one for each program and context, and set all "
                 "of its arguments again. Threads must not share one. Release it before its program is built again."};
-    case Pattern::ShortPieces:
     case Pattern::ShortStepsOrPieces:
+    case Pattern::ShortPieces:
         return {"tiny-kernels", "Kernels are shorter than the cost of a launch",
                 "If no launch reads or writes what another one writes, they are separate pieces: cover them all with "
                 "one range. A kernel that uses its global offset or size, or the number or ids of its groups, must be "
                 "changed to match, and an argument that differs by launch must become a buffer. If they are steps over "
                 "one range, loop inside the kernel, but only if no work-item reads or writes what another one writes. "
                 "The saving assumes that the work then takes no longer. It can take longer where each work-item walks "
-                "through memory in strides."};
+                "through memory in strides.",
+                pattern == Pattern::ShortPieces ? "only if no launch reads or writes what another one writes"
+                                                : nullptr};
     case Pattern::ShortSteps:
         return {"tiny-kernels", "Kernels are shorter than the cost of a launch",
                 "If no work-item reads or writes what another one writes, loop over the steps inside the kernel, and "
@@ -149,26 +164,31 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::NarrowLaunches:
         return {"tiny-kernels", "A launch is too narrow for the device",
                 "Split the work among more work-groups, several for each compute unit: by smaller groups, if the "
-                "kernel does not depend on their size, or by rewriting it for more work-items."};
+                "kernel does not depend on their size, or by rewriting it for more work-items.",
+                "with the kernel rewritten to match"};
     case Pattern::SmallGroups:
         return {"tiny-kernels", "Work-groups are very small",
                 "Unless the kernel depends on its groups' size, let the driver choose it, or capture a launch and tune "
-                "it (option --capture)."};
+                "it (option --capture).",
+                ignoresItsGroups};
     case Pattern::AwkwardGlobalSize:
         return {"tiny-kernels", "The global size forces tiny work-groups",
                 "Round the global size up, keep any global offset, and make the extra work-items return at once. A "
                 "kernel must be changed to match if it has barriers, or uses the global size, or the size, number or "
-                "ids of its groups."};
+                "ids of its groups.",
+                ignoresItsGroups};
     case Pattern::IdleDevice:
         return {"idle-device", "The device is idle while the host works",
                 "Unless the next piece of work needs this one's result, or the program is pacing itself, do the host's "
-                "work while the device works. Use other memory for it than the device's commands are using."};
+                "work while the device works. Use other memory for it than the device's commands are using.",
+                "only if preparing the next does not need this one's result"};
     case Pattern::NoOverlap:
         return {
             "no-overlap", "Transfers and kernels take turns",
             "If no frame uses what another frame uploaded or computed, on the host or on the device, let frames take "
             "turns on three queues. Each needs its own buffers and pinned host memory. A buffer that they share may "
-            "change only after all three have finished. Within a frame, keep any wait for a value that the host uses."};
+            "change only after all three have finished. Within a frame, keep any wait for a value that the host uses.",
+            "only if no frame uses what another uploaded or computed"};
     case Pattern::NoOverlapInOrder:
         return {"no-overlap", "Transfers and kernels take turns",
                 "The kernels may keep data on the device from frame to frame, so leave them and their buffers on their "
@@ -176,12 +196,14 @@ Remedy remedyFor(Pattern pattern)
                 "further queues, each with its own staging buffers and pinned host memory. A buffer that carries "
                 "nothing to the next frame needs no copy: give the kernels the staging buffer. An upload that stays "
                 "must block, or have host memory for each lane. Within a frame, keep "
-                "any wait for a value that the host uses."};
+                "any wait for a value that the host uses.",
+                "only if the host does not need a frame's result for the next"};
     case Pattern::SingleItems:
         return {"small-transfers", "Small items go to the device one at a time",
                 "If the items are known beforehand, and none uses what an earlier one computed, on the host or on the "
                 "device, send many at once. Make the buffers that large, and have the kernels add the item's offset to "
-                "each index, also for a sum. An argument that differs by item must become a buffer."};
+                "each index, also for a sum. An argument that differs by item must become a buffer.",
+                "only if no item uses what an earlier one computed, on the host or on the device"};
     case Pattern::SlowKernel:
         return {"slow-kernel", "One kernel takes much of the time",
                 "Have a typical launch captured, and explained line by line."};
@@ -195,7 +217,8 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::PilingBuffers:
         return {"growing-memory", "Buffers pile up",
                 "Release each one once its last command has been enqueued. One that other input may still use, such as "
-                "a checkpoint, must stay."};
+                "a checkpoint, must stay.",
+                "only for one that nothing can use later, whatever the input"};
     case Pattern::PilingEvents:
         return {"growing-memory", "Events pile up",
                 "Release each one after its last use: in a wait list, a wait, a query of its status or times, or "

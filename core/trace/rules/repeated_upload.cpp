@@ -57,9 +57,9 @@ Habits repeatedUpload(Facts& facts)
         const Index site = facts.trace.calls[one.call].site;
         auto& habit = places[{site, one.why}];
         habit.relatedCount += one.compared;
-        habit.besideEdits |= one.besideEdits;
-        habit.besideRestores |= one.besideRestores;
-        habit.restsOnConst |= facts.trace.memories[one.memory].restsOnConst;
+        habit.warn(Caveat::BesideEdits, one.besideEdits);
+        habit.warn(Caveat::BesideRestores, one.besideRestores);
+        habit.warn(Caveat::RestsOnConst, facts.trace.memories[one.memory].restsOnConst);
         facts.leaveOut(habit, one.call);
         if (one.why == AlreadyThere)
             addInPlace(facts, habit, one);

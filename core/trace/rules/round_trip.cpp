@@ -101,7 +101,7 @@ Habits roundTrip(Facts& facts)
         auto& habit = places[site];
         habit.relatedCall = one.origin;
         habit.relatedCount += one.compared;
-        habit.besideRestores |= one.besideRestores;
+        habit.warn(Caveat::BesideRestores, one.besideRestores);
         const bool isInPlace = goesBackInPlace(facts, one);
         facts.leaveOut(habit, one.call);
         habit.alsoInPlace |= isInPlace;
@@ -111,11 +111,12 @@ Habits roundTrip(Facts& facts)
         const bool leavesOrder = arrival != none && !facts.keepsInOrder(one.origin, arrival);
         habit.leavesOrder |= leavesOrder;
         habit.relatedWaitsThatStay += facts.flow.isNeededWait[one.origin];
-        habit.mayBeChance |= facts.flow.downloadBehind(one.call) != one.origin;
+        habit.warn(Caveat::EqualByChance, facts.flow.downloadBehind(one.call) != one.origin);
         auto& [downloads, read] = origins[site];
         downloads.emplace_back(one.origin, leavesOrder || facts.flow.isNeededWait[one.origin]);
         read += seemsToBeRead(facts, one.origin, one.call);
-        habit.losesItsSource |= facts.trace.memories[facts.moveAt(one.origin).source.memory].released < one.call;
+        habit.warn(Caveat::SourceIsReleased,
+                   facts.trace.memories[facts.moveAt(one.origin).source.memory].released < one.call);
     }
     const auto needed = places.empty() ? std::set<Index>() : downloadsThatFeedOthers(facts);
     for (auto& [site, habit] : places) {

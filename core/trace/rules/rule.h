@@ -81,13 +81,32 @@ struct Instances {
     }
 };
 
+/// What a rule saw that adds a fixed sentence to the fix. conditions.cpp has those.
+enum class Caveat {
+    NewContexts,
+    OldBytesInMaps,
+    EqualByChance,
+    BesideRestores,
+    BesideEdits,
+    RestsOnConst,
+    FreesMemory,
+    SourceIsReleased,
+};
+
 struct Habit {
+    void warn(Caveat caveat, bool applies = true)
+    {
+        if (applies)
+            caveats.insert(caveat);
+    }
+
     Pattern pattern{};
     Instances all;
     Edit edit;
     std::optional<Finding::Unpriced> unpriced;
     bool dependsOnSource = false; ///< only that shows whether it can be fixed, so "all fixes" leaves it out
     double shareInRange = 1;
+    std::set<Caveat> caveats;
     // Further evidence. wording.cpp says what each means for a pattern.
     Index relatedCall = none;
     std::uint64_t relatedCount = 0;
@@ -100,20 +119,12 @@ struct Habit {
     std::uint64_t mostAtOnce = 0;                  ///< of its buffers, contents or places that each need their own fix
     std::map<Index, std::uint64_t> stacksThatStay; ///< with their waits
     bool spansLines = false;
-    bool alsoInPlace = false; ///< some of its data goes back to where it came from
-    bool spansContexts = false;
+    bool alsoInPlace = false;   ///< some of its data goes back to where it came from
     bool leavesOrder = false;   ///< its commands are not all on one in-order queue
     bool startsVary = false;    ///< its line's series of transfers do not all begin at one offset, or may not
     bool spansRounds = false;   ///< its kernels reach from one round of a loop into the next
-    bool keepsOldBytes = false; ///< its uploads are of maps that the host may have filled only in part
-    bool mayBeChance = false;   ///< only equal bytes tie an upload to a download
     bool hostReads = false;     ///< or seems to, after most of its downloads
-    bool besideEdits = false;
-    bool besideRestores = false;
-    bool restsOnConst = false;   ///< it takes a kernel at its word that it only reads
-    bool freesMemory = false;    ///< buffers are released between its launches
-    bool followsOthers = false;  ///< some of its waits follow other commands than launches
-    bool losesItsSource = false; ///< the buffer that it downloads is released before the upload
+    bool followsOthers = false; ///< some of its waits follow other commands than launches
     int error = 0;
     std::vector<Index> kernels; ///< that it would fuse
     StackTimes samples;

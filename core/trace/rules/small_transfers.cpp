@@ -257,7 +257,7 @@ private:
                 break;
             // The later pieces of an upload may be made from what an earlier one waited for.
             const auto map = m_facts.takeOut(habit, call, m_facts.workAt(call).direction == Direction::Upload);
-            habit.keepsOldBytes |= map != none && m_facts.workAt(map).crossesTheLink();
+            habit.warn(Caveat::OldBytesInMaps, map != none && m_facts.workAt(map).crossesTheLink());
         }
         ++habit.relatedCount;
         const auto& work = m_facts.workAt(last);

@@ -372,32 +372,6 @@ Snippet plainSnippetOf(Pattern pattern)
     }
 }
 
-const char* provisoOf(Pattern pattern)
-{
-    if (isOfPieces(pattern))
-        return "only for pieces with no other command on their buffer between them";
-    switch (pattern) {
-    case Pattern::ScalarReads:
-        return "only where the host decides nothing by the value; the kernel takes over any arithmetic on it";
-    case Pattern::MapThatUploads: return "only where the host writes nothing to the mapping";
-    case Pattern::CopyThroughHost: return "the copy's source is the buffer of the last download";
-    case Pattern::UnseenDownload: return "only for downloads that a later one replaces before any wait";
-    case Pattern::MapThatDownloads: return "only if the host writes every byte that it maps, and reads none";
-    case Pattern::BufferChurn: return "a buffer now starts with its old contents";
-    case Pattern::ShortPieces: return "only if no launch reads or writes what another one writes";
-    case Pattern::NarrowLaunches: return "with the kernel rewritten to match";
-    case Pattern::SmallGroups:
-    case Pattern::AwkwardGlobalSize:
-        return "only if the kernel has no barrier, and uses no group's size, id or number, nor the global size";
-    case Pattern::IdleDevice: return "only if preparing the next does not need this one's result";
-    case Pattern::NoOverlap: return "only if no frame uses what another uploaded or computed";
-    case Pattern::NoOverlapInOrder: return "only if the host does not need a frame's result for the next";
-    case Pattern::SingleItems: return "only if no item uses what an earlier one computed, on the host or on the device";
-    case Pattern::PilingBuffers: return "only for one that nothing can use later, whatever the input";
-    default: return nullptr;
-    }
-}
-
 Snippet snippetForSeveral(Pattern pattern)
 {
     switch (pattern) {

@@ -10,8 +10,6 @@ using Snippet = std::array<const char*, 3>;
 
 /// Null where C's serves another language too.
 Snippet plainSnippetOf(Pattern pattern);
-/// What must hold for the host's code to be right, as its first comment. Null if nothing, or if the code says it.
-const char* provisoOf(Pattern pattern);
 /// Where one flag, buffer or program would not do.
 Snippet snippetForSeveral(Pattern pattern);
 

@@ -134,7 +134,7 @@ std::string snippetFor(const Facts& facts, const Habit& habit, const Conditions&
                                       : "";
     const Writer write(language);
     auto code = write.remedy(facts, habit);
-    if (const auto* proviso = provisoOf(habit.pattern); proviso && !code.empty())
+    if (const auto* proviso = remedyFor(habit.pattern).proviso; proviso && !code.empty())
         code = write.comment(proviso) + '\n' + code;
     if (!code.empty() && conditions.isSharedByThreads)
         code = write.comment("with variables for each thread, or under a lock") + '\n' + code;

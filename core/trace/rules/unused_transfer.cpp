@@ -29,7 +29,7 @@ void addRepeatedDownloads(const Facts& facts, Habits& habits)
         if (one.why == Needless::Why::AlreadyOnHost && facts.covers(one.call)) {
             auto& habit = places[facts.trace.calls[one.call].site];
             habit.relatedCount += one.compared;
-            habit.restsOnConst |= facts.trace.memories[one.memory].restsOnConst;
+            habit.warn(Caveat::RestsOnConst, facts.trace.memories[one.memory].restsOnConst);
             facts.leaveOut(habit, one.call);
         }
     for (auto& [site, habit] : places) // the host may have to restore its copy, which takes about as long
