@@ -37,7 +37,7 @@ clscope_tests(device clscope_runs clscope_kernel_launch)
 clscope_tests(kernel clscope_runs clscope_experiments)
 clscope_tests(trace clscope_trace_views clscope_trace_start clscope_experiments)
 # The recorder shows no symbol of its own.
-foreach(source kernel_effects kernel_source plain_code read_only_use source_tokens)
+foreach(source dead_branches kernel_effects kernel_source plain_code read_only_use source_tokens)
     target_sources(trace_tests PRIVATE ../core/trace/recorder/${source}.cpp)
 endforeach()
 target_include_directories(trace_tests PRIVATE ../core)

@@ -13,7 +13,7 @@ class KernelSourceTest : public QObject {
     {
         return recorder::CleanSource("kernel void k(const global char* p) {\n" + body + "\n}", options).text;
     }
-    static bool prints(const std::string& source) { return recorder::kernelsUsing(source, {"printf"}).contains("k"); }
+    static bool prints(const std::string& source) { return recorder::kernelsThatPrint(source).contains("k"); }
     static bool isConst(const std::string& source)
     {
         return recorder::declaredIn(source, "k", 1, recorder::castAwayIn(source)) == 1;
@@ -70,6 +70,21 @@ private Q_SLOTS:
               "const global int* row = &a[i * n]; b[i] = row[0] + row[1];", "global int* p = &a[i]; *p = 2 * *p;",
               "global int* p = a + i; p[0] += 1;", "int* p = ("})
             QVERIFY2(!feeds(body), body);
+    }
+
+    void printingThatIsSwitchedOffIsNone()
+    {
+        const auto printsUnder = [](const std::string& condition, const char* options = "") {
+            return prints(kernelWith(condition + "\nprintf(\"\");\n#endif", options));
+        };
+        for (const char* off : {"#ifdef DEBUG", "#if 0", "# if defined(DEBUG)", "#if VERBOSE",
+                                "#if 0\n#if 1\n#else\n#endif", "#if 1\n#endif\n#ifdef DEBUG"})
+            QVERIFY2(!printsUnder(off), off);
+        for (const char* on : {"#ifndef DEBUG", "#if 1", "#if !DEBUG", "#if DEBUG || 1", "#ifdef DEBUG\n#else",
+                               "#if 0\n#elif 1", "#define DEBUG\n#ifdef DEBUG", "#ifdef cl_amd_printf", "#if true",
+                               "#ifdef __OPENCL_VERSION__", "#include <a.h>\n#ifdef DEBUG", "#if 0\n#endif\n#if 1"})
+            QVERIFY2(printsUnder(on), on);
+        QVERIFY(printsUnder("#ifdef DEBUG", "-DDEBUG") && printsUnder("#if VERBOSE", "-w -D VERBOSE=2"));
     }
 
     void aMacroOfTheBuildOptionsCounts()

@@ -122,7 +122,8 @@ private Q_SLOTS:
         });
         const auto profile = run.profile();
         VERIFY_CONTAINS(findingIn(profile, "unused-transfer").text,
-                        "20 uploads of 1 MiB at app.cpp:42, of 60 there, are overwritten or released before anything "
+                        "20 uploads of 1 MiB at app.cpp:42, of 60 there, are overwritten or released, or the program "
+                        "ends, before anything "
                         "can read them. They are all those to one buffer, number 3 of the 3 made at app.cpp:41.");
         VERIFY_NEAR(savingOf(profile, "unused-transfer"), 20 * 1002e-6);
     }

@@ -32,6 +32,17 @@ private Q_SLOTS:
         QCOMPARE(codes(false, 0, 1'000'000), Strings());
     }
 
+    void theDriverIsOfNoHelpWhereOnlyTinyGroupsDivideTheRange()
+    {
+        for (const auto& [items, fix] :
+             {std::pair{2 * 500'009, "Round the global size up"}, {1 << 20, "let the driver"}}) {
+            MadeUpTrace run;
+            run.repeat(10, [&](MadeUpTrace& it) { it.launch(10 * ms, items); });
+            run.trace->works[0].local = {2};
+            VERIFY_CONTAINS(findingIn(run.profile(), "tiny-kernels").fix, fix);
+        }
+    }
+
     void aPictureOfPrimeWidthForcesNarrowGroups()
     {
         for (const auto& [width, isFound] : {std::pair(4099U, true), {4096, false}, {3, false}}) {

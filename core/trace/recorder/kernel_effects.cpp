@@ -1,5 +1,7 @@
 #include "trace/recorder/kernel_effects.h"
 
+#include "trace/recorder/dead_branches.h"
+
 #include <array>
 #include <map>
 #include <utility>
@@ -179,11 +181,12 @@ Names kernelsWhere(std::string_view source, Holds holds)
 
 } // namespace
 
-Names kernelsUsing(std::string_view source, std::initializer_list<std::string_view> beginnings)
+Names kernelsThatPrint(std::string_view source)
 {
-    if (std::ranges::none_of(beginnings, [&](std::string_view one) { return source.find(one) != source.npos; }))
+    if (source.find("printf") == source.npos)
         return {};
-    return kernelsWhere(source, [&](const Definition& one) { return hasAWordLike(one, beginnings); });
+    return kernelsWhere(withoutDeadBranches(source),
+                        [](const Definition& one) { return hasAWordLike(one, {"printf"}); });
 }
 
 Names kernelsThatCooperate(std::string_view source)

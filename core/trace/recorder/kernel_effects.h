@@ -5,9 +5,9 @@
 
 namespace clscope::recorder {
 
-/// The functions and macros that have a word which begins like one of these, or that use such a function or macro.
-/// "" stands for every kernel, where such a macro may make kernels.
-Names kernelsUsing(std::string_view source, std::initializer_list<std::string_view> beginnings);
+/// The functions and macros that call printf, or that use such a function or macro. "" stands for every kernel, where
+/// such a macro may make kernels.
+Names kernelsThatPrint(std::string_view source);
 /// The same for those whose work-items may touch each other's data: by barriers, atomics or images, or by more than
 /// one index.
 Names kernelsThatCooperate(std::string_view source);

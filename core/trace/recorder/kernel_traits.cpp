@@ -74,7 +74,7 @@ KernelTraits traitsOf(cl_kernel kernel, cl_program program, const std::string& n
         known.source = source.text;
         known.onlyRead = onlyReadIn(source);
         known.castAway = castAwayIn(*known.source);
-        known.printing = kernelsUsing(*known.source, {"printf"});
+        known.printing = kernelsThatPrint(*known.source);
         known.cooperating = kernelsThatCooperate(*known.source);
         known.feeding = kernelsThatFeedThemselves(*known.source);
         known.keepsVariables = keepsVariables(*known.source) || hasStorageForVariables(program);

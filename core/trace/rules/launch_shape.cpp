@@ -7,7 +7,7 @@ namespace {
 /// Shorter launches are about their overhead, and another rule speaks of that.
 constexpr double shortestSeconds = 200e-6;
 
-/// A driver must choose a work-group that divides the range.
+/// A work-group must divide the range.
 bool forcesTinyGroups(const Work& work)
 {
     constexpr std::uint64_t mostItems = 1024; // no driver goes beyond that unasked
@@ -31,9 +31,12 @@ std::optional<Pattern> faultOf(const Work& work, const TracedDevice& device, dou
     const auto units = static_cast<double>(device.computeUnits);
     if (work.items() < 256 * units || (device.isCpu && seconds * units / work.items() >= 100e-9))
         return {};
-    if (work.local[0] == 0)
-        return forcesTinyGroups(work) ? std::optional(Pattern::AwkwardGlobalSize) : std::nullopt;
-    return groupSizeOf(work) <= (device.isCpu ? 2 : 4) ? std::optional(Pattern::SmallGroups) : std::nullopt;
+    if (work.local[0] != 0 && groupSizeOf(work) > (device.isCpu ? 2 : 4))
+        return {};
+    // Where no better group divides the range, leaving the choice to the driver would not help.
+    if (forcesTinyGroups(work))
+        return Pattern::AwkwardGlobalSize;
+    return work.local[0] != 0 ? std::optional(Pattern::SmallGroups) : std::nullopt;
 }
 
 /// By work: the time in which its launches ran beside another kernel on their device.

@@ -185,7 +185,7 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
         return formatted(
             "{}{} are overwritten{} before anything can read them.{}", transfers(),
             habit.relatedCount > all.count ? formatted(", of {} there,", countText(habit.relatedCount)) : "",
-            habit.pattern == Pattern::UnreadUpload ? " or released" : "",
+            habit.pattern == Pattern::UnreadUpload ? " or released, or the program ends," : "",
             habit.relatedCall == none
                 ? ""
                 : formatted(" They are all those to one buffer, {}.", bufferText(facts, habit.relatedCall)));
@@ -244,7 +244,7 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
             "{} {} {}, for a range of {}. Such small work-groups leave most of the device's vector lanes idle.",
             launches(), take, formatSeconds(all.seconds), trace.detailsOf(*work));
     case Pattern::AwkwardGlobalSize:
-        return formatted("{} {} {}. The driver must choose a work-group that divides the global size, {}, and {}",
+        return formatted("{} {} {}. A work-group must divide the global size. In a typical launch that is {}, and {}",
                          launches(), take, formatSeconds(all.seconds), trace.detailsOf(*work),
                          work->dimensions > 1
                              ? "no group that is 8 to 1,024 work-items wide does. In narrow groups, neighbouring lanes "
@@ -252,11 +252,11 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
                              : "no group of 8 to 1,024 work-items does. Tiny groups leave most of the device's vector "
                                "lanes idle.");
     case Pattern::IdleDevice:
-        return formatted("{} stands idle {}, for {} each, from {} until {}, while the host {}.",
-                         trace.devices.size() > 1 ? trace.deviceName(trace.deviceIndexOf(trace.commandOf(call)))
-                                                  : "The device",
-                         many(all.count, "time"), each, placeText(trace, habit.relatedCall), where,
-                         2 * habit.relatedSeconds < all.seconds ? "computes" : "sleeps or waits for input");
+        return formatted(
+            "{} stands idle {}, for {} each, from {} until {}, while the host {}.",
+            trace.devices.size() > 1 ? trace.deviceName(trace.deviceIndexOf(trace.commandOf(call))) : "The device",
+            many(all.count, "time"), each, placeText(trace, habit.relatedCall), where,
+            2 * habit.relatedSeconds < all.seconds ? "computes" : "sleeps, or waits for input or for a processor");
     case Pattern::NoOverlap:
     case Pattern::NoOverlapInOrder:
         return formatted("Transfers, as at {}, take {} and kernels {}, in {} that never overlap.", where,
