@@ -8,6 +8,7 @@
 #include "model/errors.h"
 #include "model/selection.h"
 #include "model/sizes.h"
+#include "runs/earlier_runs.h"
 #include "runs/history.h"
 
 #include <CLI/CLI.hpp>
@@ -49,14 +50,13 @@ Answer answerOf(const Run& run, const Question& question)
 /// Of the history's finished runs that answer most of the question, the newest; or null.
 RunPtr newestThatAnswers(const Question& question, const Plan& where)
 {
-    constexpr std::size_t mostRead = 20;
     const auto finishedThere = [&](const Run& head) {
         return head.status == RunStatus::Complete && head.plan.host == where.host;
     };
     RunPtr best;
     std::string source;
     auto most = Answer::None;
-    for (const auto& file : findInHistory(finishedThere, mostRead))
+    for (const auto& file : findInHistory(finishedThere, mostReadForAdvice))
         try {
             if (most == (question.rate ? Answer::Deadlines : Answer::Routes))
                 break;
@@ -70,7 +70,7 @@ RunPtr newestThatAnswers(const Question& question, const Plan& where)
             // It is of other devices, or damaged.
         }
     if (best)
-        complain("This is from the run of " + runLabel(*best) + ", in " + oneLine(source) + ".");
+        complain("This is from the run of " + runLabel({.started = best->started}) + ", in " + oneLine(source) + ".");
     return best;
 }
 
@@ -109,6 +109,8 @@ int advise(AdviseOptions options)
         run = measured(options, run);
     if (!run)
         throw InputError("No recent run in the history can answer that. Name a results file, or add --measure.");
+    if (options.file.empty())
+        run = withEarlierDeadlines(run, question);
     print(options.json ? adviceJson(*run, question) : plainText(adviceOn(*run, question)));
     return status::fine;
 }

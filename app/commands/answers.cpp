@@ -47,17 +47,18 @@ void deliver(const AnswerOptions& options, const Document& brief, const Document
 
 int compareTraces(const AnswerOptions& options)
 {
-    if ((options.base.size() == 1) != (options.current.size() == 1))
-        throw InputError("Give one trace on each side, or at least two: one alone does not show how much runs vary.");
     const auto open = [&](const std::string& file) { return options.reading.open({file}); };
     trace::RepeatedComparison sides{mapped(options.base, open), mapped(options.current, open),
                                     options.compare.thresholdPercent};
     const auto isEmpty = [](const trace::Profile& one) { return one.trace->calls.empty(); };
     const bool anyEmpty = std::ranges::any_of(sides.base, isEmpty) || std::ranges::any_of(sides.current, isEmpty);
-    if (sides.base.size() == 1) { // two single traces prove no regression
+    // Recording repeats stops at a run that fails, so a broken program may have left only one.
+    if ((sides.base.size() == 1) != (sides.current.size() == 1) && sides.wholeRun().change != Change::Broken)
+        throw InputError("Give one trace on each side, or at least two: one alone does not show how much runs vary.");
+    if (sides.base.size() == 1 && sides.current.size() == 1) { // two single traces prove no regression
         const auto document = differenceDocument(sides.base[0], sides.current[0]);
         deliver(options, document, document, differenceJson(sides.base[0], sides.current[0]));
-        return anyEmpty ? status::failed : status::fine;
+        return anyEmpty ? status::failed : options.strict ? status::unclear : status::fine;
     }
     sides.leaveOutColdRuns();
     const auto document = comparisonDocument(sides);

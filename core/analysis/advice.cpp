@@ -11,6 +11,8 @@
 #include "model/json_fields.h"
 #include "model/selection.h"
 
+#include <ranges>
+
 namespace clscope {
 namespace {
 
@@ -33,6 +35,23 @@ bool stagesNothingAt(const Series& series, X size)
 {
     const auto& metrics = std::ranges::lower_bound(series.points, size, {}, &Point::x)->metrics;
     return metrics.contains(stagingThreadsMetric) && metrics.at(stagingThreadsMetric) == 0;
+}
+
+/// The simplest comes first. After the plain way, a run lists buffers before SVM, paged memory before pinned, and
+/// staging, which needs our library, last.
+auto complexityOf(const Run& run, const RouteChoice& choice)
+{
+    const auto& experiment = run.experimentOf(*choice.series);
+    return std::tuple(!contains(run.variantOf(*choice.series).traits, trait::baseline),
+                      experiment.id != firstInRole(experiment.role), choice.series);
+}
+
+/// Whatever is faster than a route that ties does so too.
+void tieUpTo(std::vector<RouteChoice>& ranking, const std::function<bool(const RouteChoice&)>& ties)
+{
+    bool isReached = false;
+    for (auto& choice : ranking | std::views::reverse)
+        choice.tiesWithBest |= isReached |= ties(choice);
 }
 
 /// The device's routes that cannot be trusted, with why.
@@ -65,6 +84,21 @@ Paragraph lack(const Run& run, const Device& device, const Question& question)
             true};
 }
 
+/// A warning, if any route has no figure at the question's size.
+Document unreachedRoutes(const Run& run, const Device& device, const Question& question)
+{
+    Strings unreached;
+    for (const auto* route : seriesInRole(run, device.id, isWholeJob(question) ? role::endToEnd : role::upload))
+        if (!expectAt(*route, *question.size))
+            unreached.push_back('"' + run.variantOf(*route).title + '"');
+    if (unreached.empty())
+        return {};
+    return {Paragraph{formatted("This run has no figure at this size for {}, which may be faster. Measure this size to "
+                                "find out (option --measure).",
+                                sentenceList(unreached)),
+                      true}};
+}
+
 Document answerFor(const Run& run, const Device& device, const Question& question)
 {
     const auto ranking = rankRoutes(run, device.id, question);
@@ -88,12 +122,12 @@ Document answerFor(const Run& run, const Device& device, const Question& questio
                                   : formatNumber(choice.time.seconds / ranking.front().time.seconds) + "× as long"});
     }
     auto document = question.rate ? frameAdvice(run, device.id, question) : Document();
-    append(document,
-           {Paragraph{formatted(
-                "For {} {}, use \"{}\": {}.{}", isWholeJob(question) ? "two inputs and a result of" : "an upload of",
-                formatBytes(*question.size), run.variantOf(*best.series).title, timeOf(best),
-                ties.empty() ? "" : " It ties with \"" + join(ties, "\", \"") + "\", and is the simplest.")},
-            Paragraph{"Calls: " + run.variantOf(*best.series).calls + "."}});
+    document.push_back(Paragraph{
+        formatted("For {} {}, use \"{}\": {}.{}", isWholeJob(question) ? "two inputs and a result of" : "an upload of",
+                  formatBytes(*question.size), run.variantOf(*best.series).title, timeOf(best),
+                  ties.empty() ? "" : " It ties with \"" + join(ties, "\", \"") + "\", and is the simplest.")});
+    append(document, unreachedRoutes(run, device, question));
+    document.push_back(Paragraph{"Calls: " + run.variantOf(*best.series).calls + "."});
     append(document, snippetsOf(run, {best.series}));
     if (const auto back = rankRoutes(run, device.id, question, role::download);
         question.rate && question.readBack && !back.empty())
@@ -113,15 +147,6 @@ Document answerFor(const Run& run, const Device& device, const Question& questio
                 Paragraph{verdict + (std::string_view(role) == role::deadline && question.kernelSeconds == 0
                                          ? " Those frames include a sample kernel, since you gave no time for yours."
                                          : "")});
-    Strings unreached;
-    for (const auto* route : seriesInRole(run, device.id, isWholeJob(question) ? role::endToEnd : role::upload))
-        if (!expectAt(*route, *question.size))
-            unreached.push_back('"' + run.variantOf(*route).title + '"');
-    if (!unreached.empty())
-        document.push_back(Paragraph{formatted("This run has no figure at this size for {}, which may be faster. "
-                                               "Measure this size to find out (option --measure).",
-                                               sentenceList(unreached)),
-                                     true});
     if (!best.time.measured)
         append(document,
                {Paragraph{"An estimate lies between two measured sizes. Measure this size (option --measure), or run:"},
@@ -204,20 +229,20 @@ std::vector<RouteChoice> rankRoutes(const Run& run, const std::string& deviceId,
         std::erase_if(ranking,
                       [&](const RouteChoice& choice) { return stagesNothingAt(*choice.series, question.size); });
     std::ranges::stable_sort(ranking, {}, [](const RouteChoice& choice) { return choice.time.seconds; });
-    for (auto& choice : ranking)
-        choice.tiesWithBest = tied(ranking.front().time, choice.time);
+    if (ranking.empty())
+        return ranking;
+    tieUpTo(ranking, [&](const RouteChoice& one) { return tied(ranking.front().time, one.time); });
+    // Nor is a route worth its trouble if it only ties with a simpler one.
+    tieUpTo(ranking, [&, chosen = recommendedOf(run, ranking)](const RouteChoice& one) {
+        return complexityOf(run, one) < complexityOf(run, chosen) && tied(chosen.time, one.time);
+    });
     return ranking;
 }
 
 const RouteChoice& recommendedOf(const Run& run, const std::vector<RouteChoice>& ranking)
 {
-    // After that, a run lists buffers before SVM, paged memory before pinned, and staging, which needs our library,
-    // last.
     return *std::ranges::min_element(ranking, {}, [&](const RouteChoice& choice) {
-        const auto& traits = run.variantOf(*choice.series).traits;
-        return std::tuple(!choice.tiesWithBest, !contains(traits, trait::baseline),
-                          run.experimentOf(*choice.series).id != firstInRole(run.experimentOf(*choice.series).role),
-                          choice.series);
+        return std::pair(!choice.tiesWithBest, complexityOf(run, choice));
     });
 }
 

@@ -83,8 +83,9 @@ std::string unsteadinessOf(const Comparison& comparison)
             all += std::ssize(points);
         }
         if (2 * unsteady > all)
-            return formatted("{} of the {} {} points are unsteady, so other work may have slowed that run.", unsteady,
-                             all, isNew ? "new" : "base");
+            return formatted("{} of the {} {} points are unsteady, so other work may have slowed that run.{}", unsteady,
+                             all, isNew ? "new" : "base",
+                             isNew ? "" : " Measuring the new side again cannot mend that; repeat the base.");
     }
     return {};
 }

@@ -1,5 +1,6 @@
 #include "analysis/figure.h"
 
+#include "analysis/routes.h"
 #include "display/labels.h"
 #include "kernel/answers/findings.h"
 #include "model/errors.h"
@@ -93,6 +94,18 @@ void keepRunners(Figure& figure)
     });
 }
 
+/// The one that the caption ends with. They all have a headline.
+const Series* winnerAmong(const ExperimentInfo& experiment, const std::vector<const Series*>& series)
+{
+    if (const auto leads = isARace(experiment) ? leadsAmong(contendersAmong(series)) : std::vector<Lead>();
+        !leads.empty())
+        return leads.back().winners.front();
+    return std::ranges::max(series, {}, [&](const Series* one) {
+        const double value = *headlineOf(experiment, *one)->value;
+        return isRate(one->unit) ? value : -value;
+    });
+}
+
 } // namespace
 
 bool isUnsteady(const Point& point)
@@ -128,21 +141,14 @@ std::optional<Reading> Figure::readingOf(const Curve& curve, const Point& point)
 
 bool Figure::hasBand(const Curve& curve) const
 {
-    const Curve* focus = nullptr;
-    std::size_t shown = 0;
-    double best = -INFINITY;
+    std::vector<const Series*> shown;
+    const Series* focus = nullptr;
     for (const auto& one : curves)
-        if (const auto* point = shows(one) ? headlineOf(experiment, *one.series) : nullptr) {
-            ++shown;
-            if (const double merit = one.label == options.focus ? INFINITY
-                                     : isRate(one.series->unit) ? *point->value
-                                                                : -*point->value;
-                merit > best) {
-                best = merit;
-                focus = &one;
-            }
+        if (shows(one) && headlineOf(experiment, *one.series)) {
+            shown.push_back(one.series);
+            focus = one.label == options.focus ? one.series : focus;
         }
-    return shown <= 2 || &curve == focus;
+    return shown.size() <= 2 || curve.series == (focus ? focus : winnerAmong(experiment, shown));
 }
 
 std::string Figure::noiseWarning() const

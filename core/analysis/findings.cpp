@@ -116,11 +116,7 @@ std::string findingFor(const Run& run, const ExperimentInfo& experiment, const G
         return cacheFinding(*group.front());
     if (experiment.role == role::setup)
         return pinningFinding(run, group.front()->devices.front());
-    if (group.size() > 1 &&
-        (experiment.role == role::upload || experiment.role == role::download || experiment.role == role::endToEnd))
-        return leadsFinding(run, group);
-    return experiment.headline == Headline::Last && group.size() > 1 ? leadsFinding(run, group)
-                                                                     : bestFinding(run, experiment, group);
+    return isARace(experiment) && group.size() > 1 ? leadsFinding(run, group) : bestFinding(run, experiment, group);
 }
 
 /// For a picture of one size, which says nothing of the others.
@@ -136,13 +132,12 @@ std::string leadAt(const Run& run, const Group& group, X x)
 
 std::string leadsFinding(const Run& run, const Group& all)
 {
-    auto routes = all;
-    std::erase_if(routes,
-                  [](const Series* one) { return isUnreliable(*one) || hasNote(one->notes, note::hostResident); });
+    const auto routes = contendersAmong(all);
     const auto leads = leadsAmong(routes);
     if (leads.empty())
         return routes.empty() ? "" : bestFinding(run, run.experimentOf(*routes.front()), routes);
-    const auto place = [&](std::uint64_t x) { return formatX(run.experimentOf(*routes.front()).axis, x); };
+    const auto& experiment = run.experimentOf(*routes.front());
+    const auto place = [&](std::uint64_t x) { return formatX(experiment.axis, x); };
     const auto describe = [&](const Lead& lead) {
         const auto range = lead.from == lead.to ? "at " + place(lead.from)
                                                 : formatted("from {} to {}", place(lead.from), place(lead.to));
@@ -152,9 +147,11 @@ std::string leadsFinding(const Run& run, const Group& all)
                          lead.ties ? formatted(" (tied with others at {} of {} sizes)", lead.ties, lead.sizes) : "");
     };
     const bool onlyTies = leads.size() == 1 && leads[0].winners.size() == 1 && leads[0].ties == leads[0].sizes;
-    auto text = onlyTies ? formatted("No route leads alone: {} ties for fastest at every size.",
-                                     titlesOf(run, leads[0].winners))
-                         : "Fastest: " + join(mapped(leads, describe), "; ") + ".";
+    auto text =
+        onlyTies
+            ? formatted("No route leads alone: {} ties for fastest at every size.", titlesOf(run, leads[0].winners))
+            : formatted("Fastest{}: {}.", experiment.axis == Axis::Size ? "" : ", by " + lowered(experiment.axisLabel),
+                        join(mapped(leads, describe), "; "));
     const auto* winner = leads.back().winners.front();
     if (const auto* baseline = seriesWithTrait(run, routes, trait::baseline))
         if (const auto size = largestShared(*winner, *baseline); size && *size >= leads.back().from)

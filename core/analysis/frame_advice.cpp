@@ -22,11 +22,13 @@ Misses missesOf(const Run& run, const Series& stream, const Question& question)
     const auto& point = *pointFor(stream, question);
     auto metrics = point.metrics;
     const double rate = Numbers(stream.parameters)["rate"];
+    const auto* borrowed = findBy(stream.notes, &Note::code, note::borrowed);
     return {.stream = run.variantOf(stream).title,
             .missed = metrics["frames_missed"],
             .frames = metrics["frames"],
             .lowerRate = sameRate * rate < *question.rate ? std::optional(rate) : std::nullopt,
-            .smallerSize = point.x < question.size ? point.x : std::nullopt};
+            .smallerSize = point.x < question.size ? point.x : std::nullopt,
+            .source = borrowed ? " " + borrowed->text : ""};
 }
 
 void addStage(Expectation& sum, const Expectation& stage)
@@ -140,13 +142,13 @@ std::string verdictOf(const Frame& frame, double period)
 {
     if (const auto& misses = frame.misses)
         return formatted(
-            "It {}: the {} stream{} missed {:g} of {:g} deadlines{}{}, although a frame's parts add up to {}.{}",
+            "It {}: the {} stream{} missed {:g} of {:g} deadlines{}{}, although a frame's parts add up to {}.{}{}",
             frame.fit == Fit::No ? "does not fit" : "does not fit reliably", misses->stream,
             misses->hadMoreToDo ? ", with a little more to do," : "", misses->missed, misses->frames,
             misses->lowerRate ? formatted(" at only {:g} a second", *misses->lowerRate) : "",
             misses->smallerSize ? " with frames of only " + formatBytes(*misses->smallerSize) : "",
             formatSeconds(frame.serial.seconds),
-            frame.keepsUp.empty() ? "" : " The " + frame.keepsUp + " stream missed none.");
+            frame.keepsUp.empty() ? "" : " The " + frame.keepsUp + " stream missed none.", misses->source);
     if (frame.mostFrames)
         return formatted("It does not fit reliably: a stream managed only {} frames a second, although a frame's parts "
                          "add up to {}.",

@@ -17,6 +17,8 @@ struct Misses {
     bool hadMoreToDo = false;
     std::optional<Bytes> smallerSize = {}; ///< of its frames, if they were not the question's
 
+    std::string source = {}; ///< a sentence, if it is of another run
+
     bool hadLessToDo() const { return lowerRate || smallerSize; }
 };
 

@@ -248,6 +248,18 @@ struct Judge {
     }
 };
 
+/// A curve's only point is that curve, whose margin a disturbed pass does not blow up.
+void speakForALonePoint(CurveChange& curve)
+{
+    auto& point = curve.points.front();
+    if (curve.points.size() > 1 || !point.interval)
+        return;
+    const double reach = std::pow(1 - *curve.detectable, 1.96 / sureErrors);
+    point.change = curve.change;
+    point.interval = {std::max(point.interval->low, *point.ratio * reach),
+                      std::min(point.interval->high, *point.ratio / reach)};
+}
+
 } // namespace
 
 void judgeTogether(Comparison& comparison, const std::vector<std::optional<Shift>>& shifts)
@@ -283,6 +295,8 @@ void judgeTogether(Comparison& comparison, const std::vector<std::optional<Shift
         if (group.size() > std::exchange(largest, std::max(largest, group.size())))
             comparison.detectableInAFamily = std::min(-std::expm1(-seen), *comparison.detectableInACurve);
     }
+    for (const auto& one : judge.all)
+        speakForALonePoint(*one.curve);
 }
 
 } // namespace clscope

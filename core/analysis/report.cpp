@@ -145,7 +145,10 @@ Document tablesOf(const Figure& figure, bool withIntervals)
                : point->status != Status::Ok ? nameOf(point->status)
                : !reading                    ? (hasNote(point->notes, note::noRate) ? "no rate" : note::noOp)
                : withIntervals               ? replaced(formatReading(*reading, ""), "  ", " ")
-                                             : formatNumber(reading->value);
+               : reading->unsteady
+                   ? formatted("{} [{}–{}]", formatNumber(reading->value), formatNumber(reading->interval->low),
+                               formatNumber(reading->interval->high))
+                   : formatNumber(reading->value);
     };
     const auto places = mapped(figure.xs, [&](auto x) { return formatX(figure.experiment.axis, x); });
     // Many curves over few places read better with a row for each curve.
@@ -167,6 +170,8 @@ Document tablesOf(const Figure& figure, bool withIntervals)
         }
         document.push_back(table);
     }
+    if (const auto noise = figure.noiseWarning(); !withIntervals && !noise.empty() && !figure.xs.empty())
+        document.push_back(Paragraph{noise + "; brackets hold the range that was seen.", true});
     append(document, remarksOn(figure));
     return document;
 }

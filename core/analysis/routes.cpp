@@ -78,6 +78,19 @@ bool tied(const Expectation& a, const Expectation& b)
            (reaches(a, b.seconds) && reaches(b, a.seconds));
 }
 
+bool isARace(const ExperimentInfo& experiment)
+{
+    return contains(Strings{role::upload, role::download, role::endToEnd}, experiment.role) ||
+           (experiment.headline == Headline::Last && !isUsersOwn(experiment));
+}
+
+std::vector<const Series*> contendersAmong(std::vector<const Series*> series)
+{
+    std::erase_if(series,
+                  [](const Series* one) { return isUnreliable(*one) || hasNote(one->notes, note::hostResident); });
+    return series;
+}
+
 std::vector<Lead> leadsAmong(const std::vector<const Series*>& series)
 {
     std::set<std::uint64_t> sizes;

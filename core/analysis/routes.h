@@ -33,6 +33,10 @@ struct Lead {
     std::size_t ties = 0; ///< at how many of those sizes there was no sole winner
 };
 
+/// Whether its curves are told by who leads where, and not by their headlines.
+bool isARace(const ExperimentInfo& experiment);
+/// Those whose figures may win one.
+std::vector<const Series*> contendersAmong(std::vector<const Series*> series);
 /// Over the sizes at which at least two of the series were measured.
 std::vector<Lead> leadsAmong(const std::vector<const Series*>& series);
 

@@ -1,6 +1,7 @@
 #include "runs/earlier_runs.h"
 
 #include "analysis/comparison.h"
+#include "analysis/frame_advice.h"
 #include "analysis/pairing.h"
 #include "kernel/answers/ranking.h"
 #include "model/errors.h"
@@ -27,6 +28,29 @@ try {
     return loadResults(file);
 } catch (const InputError&) {
     return {};
+}
+
+/// In place of the device's own. False if the other run has none that bear on the question.
+bool borrowDeadlines(Run& run, const Device& device, const Run& other, const Question& question)
+{
+    const auto isIt = [&](const Device& one) { return isSameDevice(one, device) && one.driver == device.driver; };
+    const auto* same = findBy(other.devices, isIt, true);
+    const auto streams = same ? pacedStreamsFor(other, same->id, question) : std::vector<const Series*>();
+    if (streams.empty())
+        return false;
+    const auto& experiment = other.experimentOf(*streams.front());
+    std::erase_if(run.series, [&](const Series& own) {
+        return own.experiment == experiment.id && own.devices == Strings{device.id};
+    });
+    if (!findBy(run.catalogue, &ExperimentInfo::id, experiment.id))
+        run.catalogue.push_back(experiment);
+    for (const auto* stream : streams) {
+        auto& borrowed = run.series.emplace_back(*stream);
+        borrowed.devices = {device.id};
+        setNote(borrowed.notes, {note::borrowed, "The deadlines were timed in the run of " +
+                                                     runLabel({.started = other.started}) + "."});
+    }
+    return true;
 }
 
 } // namespace
@@ -84,6 +108,24 @@ RunPtr lastComparableTo(const RunPtr& run)
             break;
     }
     return best;
+}
+
+RunPtr withEarlierDeadlines(const RunPtr& run, const Question& question)
+{
+    if (!question.rate)
+        return run;
+    const auto timesFrames = [&](const Run& head) {
+        return head.status == RunStatus::Complete && head.plan.host == run->plan.host &&
+               findBy(head.catalogue, &ExperimentInfo::role, role::deadline);
+    };
+    auto completed = std::make_shared<Run>(*run);
+    for (const auto& device : run->devices)
+        if (pacedStreamsFor(*run, device.id, question).empty())
+            for (const auto& file : findInHistory(timesFrames, mostReadForAdvice))
+                if (const auto other = loadIfWhole(file);
+                    other && borrowDeadlines(*completed, device, *other, question))
+                    break;
+    return completed;
 }
 
 void borrowYardsticks(Run& run)

@@ -1,6 +1,8 @@
-// What is taken from the history: a comparison's noise, and what lets an edit to a kernel be answered quickly.
+// What is taken from the history: a comparison's noise, missed deadlines, and what lets an edit to a kernel be answered
+// quickly.
 #pragma once
 
+#include "analysis/advice.h"
 #include "kernel/explain/rates.h"
 
 namespace clscope {
@@ -14,6 +16,10 @@ Runs runsLike(const Run& run);
 /// The last run before this one that has most of its points, or else the one that has the most, even if that is none.
 /// Null if none has any of its experiments.
 RunPtr lastComparableTo(const RunPtr& run);
+
+inline constexpr std::size_t mostReadForAdvice = 20;
+/// Where the run has no paced streams that bear on the question, it gets the newest of its device's that do.
+RunPtr withEarlierDeadlines(const RunPtr& run, const Question& question);
 
 /// Puts the best of the latest curves in place of those that the kernels are only held against.
 void borrowYardsticks(Run& run);

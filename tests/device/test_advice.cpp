@@ -8,6 +8,8 @@
 #include "device/simulated_links.h"
 #include "experiments/roles/roles.h"
 #include "model/errors.h"
+#include "runs/earlier_runs.h"
+#include "runs/history.h"
 
 using namespace clscope;
 
@@ -132,6 +134,17 @@ private Q_SLOTS:
         VERIFY_CONTAINS(plainText(adviceOn(run, {.size = 3 * MiB, .rate = 60})), "It fits");
         VERIFY_CONTAINS(answer(10), "It fits");
         QCOMPARE(answer(10).find("deadlines"), std::string::npos);
+
+        // They do so too where another run has the routes' times.
+        const Sandbox home;
+        run.id = "20260101";
+        run.started = "2026-01-01T12:00:00Z";
+        makeHistoryFolder();
+        saveFile(historyPath(run.id), resultsText(run));
+        const Question more{.size = 8 * MiB, .rate = 60};
+        VERIFY_CONTAINS(plainText(adviceOn(*withEarlierDeadlines(simulate(), more), more)),
+                        "The deadlines were timed in the run of 2026-01-01");
+        VERIFY_CONTAINS(plainText(adviceOn(*withEarlierDeadlines(simulate(1, 0, "Other"), more), more)), "It fits");
     }
 
     void aStreamThatCannotReachTheRateOverrulesTheSum()
@@ -159,6 +172,24 @@ private Q_SLOTS:
         std::erase_if(run.series[1].points, [](const Point& point) { return point.x > MiB; });
         VERIFY_CONTAINS(plainText(adviceOn(run, {.size = 4 * MiB})), "no figure at this size for \"pinned, direct\"");
         QCOMPARE(plainText(adviceOn(run, {.size = MiB})).find("no figure"), std::string::npos);
+    }
+
+    void aRouteThatOnlyTiesWithASimplerOneGivesWay()
+    {
+        auto run = *simulate();
+        run.catalogue = planRun({.selectors = {"transfer.h2d"}}, describe(builtInExperiments()), run.devices).catalogue;
+        run.series.resize(3, run.series[0]);
+        run.series[2].variant = "paged-staged";
+        const auto adviceWith = [&](const Samples& milliseconds) {
+            for (std::size_t i = 0; i < 3; ++i) {
+                auto& point = *findBy(run.series[i].points, &Point::x, MiB);
+                point.seconds = {{milliseconds[i] / 1e3}};
+                summarise(run.series[i], point);
+            }
+            return recommendedOf(run, rankRoutes(run, "0:0", {MiB})).series->variant;
+        };
+        QCOMPARE(adviceWith({1.04, 1.02, 1}), "paged-direct");
+        QCOMPARE(adviceWith({1.1, 1.02, 1}), "pinned-direct");
     }
 
     void theSimplestOfTiedRoutesIsRecommended()

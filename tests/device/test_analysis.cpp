@@ -89,6 +89,33 @@ private Q_SLOTS:
         QCOMPARE(banded(figureOf(runs, "transfer.h2d", {.focus = figure.curves[0].label})), (std::vector{1, 0, 0, 0}));
     }
 
+    void theBandGoesToTheCurveThatTheCaptionEndsWith()
+    {
+        // The third curve ends early, at a rate that the others never reach.
+        auto run = *simulate(1, 0.01);
+        run.catalogue = planRun({.selectors = {"transfer.h2d"}}, describe(builtInExperiments()), run.devices).catalogue;
+        auto& early = run.series.emplace_back(Series(run.series[0]));
+        early.variant = "paged-mapped";
+        early.points.resize(1);
+        early.points[0].seconds = {{1e-9}, {1e-9}, {1e-9}};
+        summarise(early, early.points[0]);
+        const auto figure = figureOf({std::make_shared<Run>(run)}, "transfer.h2d");
+        VERIFY_CONTAINS(split(captionOf(figure), ';').back(), "\"pinned, direct\" from");
+        QCOMPARE(mapped(figure.curves, [&](const Curve& curve) { return int{figure.hasBand(curve)}; }),
+                 (std::vector{0, 1, 0}));
+    }
+
+    void theTerminalMarksAnUnsteadyPoint()
+    {
+        auto run = *simulate();
+        auto& point = run.series[0].points[0];
+        point.seconds = {{point.work / 1e9}, {point.work / 2e9}, {point.work / 8e9}};
+        summarise(run.series[0], point);
+        const auto text = plainText(terminalReport(std::make_shared<Run>(run)));
+        VERIFY_CONTAINS(text, "2.00 [1.00–8.00]");
+        VERIFY_CONTAINS(text, "unsteady; brackets hold the range that was seen");
+    }
+
     void aPointsFactsAndAPropertysSearch()
     {
         const auto figure = figureOf({simulate()}, "transfer.h2d");

@@ -116,6 +116,23 @@ private Q_SLOTS:
             QCOMPARE(compareRuns({side(0, 1)}, {side(slowed, 1.3)}).regressions(), 1U);
     }
 
+    void aCurvesOnlyPointHasItsVerdict()
+    {
+        const auto side = [&](double slowdown) {
+            auto run = *noisy({.isAll = true}, 1, steadyCurve, steadyCurve);
+            auto& series = run.series.front();
+            series.points.resize(1);
+            series.points[0].seconds = {{1}, {1.01}, {0.99}, {3}, {1}, {1.01}, {0.99}};
+            for (auto& pass : series.points[0].seconds)
+                pass[0] *= slowdown;
+            return RunPtr(std::make_shared<Run>(run));
+        };
+        const auto curve = compareRuns({side(1)}, {side(1.2)}).curves.at(0);
+        QCOMPARE(curve.change, Change::Slower);
+        QCOMPARE(curve.points[0].change, Change::Slower);
+        QVERIFY(curve.points[0].interval->high < 1);
+    }
+
     void blurredSizesDoNotBlindTheSharpOnesOfTheirCurve()
     {
         const auto side = [&](double slowdown) {

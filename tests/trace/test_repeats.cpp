@@ -111,6 +111,8 @@ private Q_SLOTS:
         QCOMPARE(broken.status, 3);
         VERIFY_CONTAINS(broken.out, "The program broke: f1.cltrace ended with exit status 7");
         VERIFY_CONTAINS(broken.out, "The arguments differ");
+        QCOMPARE(Shell(home, "clscope compare --base b.?.cltrace --new f1.cltrace").status, 3);
+        QCOMPARE(Shell(home, "clscope compare --strict a.1.cltrace b.1.cltrace").status, 4);
 
         QCOMPARE(mapped(trace::seriesOf(home / "a.2.cltrace"), trace::fileName),
                  (Strings{"a.1.cltrace", "a.2.cltrace", "a.3.cltrace"}));

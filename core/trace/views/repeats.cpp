@@ -38,7 +38,7 @@ RepeatedChange changeWith(const Samples& base, const Samples& current, std::size
     for (const auto& [side, count] : {std::pair{&base, base.size()}, {&current, runs}}) {
         const double part = variance(logsOf(*side)) / static_cast<double>(count);
         error += part;
-        perFreedom += part * part / static_cast<double>(count - 1);
+        perFreedom += part * part / std::max(1.0, static_cast<double>(count) - 1);
     }
     const double reach = studentT(error * error / perFreedom) * std::sqrt(error);
     RepeatedChange one{{}, std::exp(mean(logsOf(base))), std::exp(mean(logsOf(current)))};

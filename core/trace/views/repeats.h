@@ -26,7 +26,7 @@ struct RepeatedChange {
     double speed() const { return baseSeconds / newSeconds; }
 };
 
-/// Each side needs two times at least.
+/// The interval means something only with two times a side at least.
 RepeatedChange changeBetween(std::string name, const Samples& base, const Samples& current, double thresholdPercent);
 
 struct RepeatedComparison {
