@@ -11,8 +11,6 @@
 #include "model/json_fields.h"
 #include "model/selection.h"
 
-#include <ranges>
-
 namespace clscope {
 namespace {
 
@@ -22,36 +20,6 @@ constexpr std::array<std::pair<const char*, const char*>, 3> routeRoles{
 std::string readBackSetting(const Question& question)
 {
     return question.readBack ? "read-back=yes" : "read-back=no";
-}
-
-/// A frame's two directions are chosen apart, and at its own size.
-bool isWholeJob(const Question& question)
-{
-    return question.readBack && !question.rate;
-}
-
-/// Then it is a plain transfer under another name, and only noise can put it ahead.
-bool stagesNothingAt(const Series& series, X size)
-{
-    const auto& metrics = std::ranges::lower_bound(series.points, size, {}, &Point::x)->metrics;
-    return metrics.contains(stagingThreadsMetric) && metrics.at(stagingThreadsMetric) == 0;
-}
-
-/// The simplest comes first. After the plain way, a run lists buffers before SVM, paged memory before pinned, and
-/// staging, which needs our library, last.
-auto complexityOf(const Run& run, const RouteChoice& choice)
-{
-    const auto& experiment = run.experimentOf(*choice.series);
-    return std::tuple(!contains(run.variantOf(*choice.series).traits, trait::baseline),
-                      experiment.id != firstInRole(experiment.role), choice.series);
-}
-
-/// Whatever is faster than a route that ties does so too.
-void tieUpTo(std::vector<RouteChoice>& ranking, const std::function<bool(const RouteChoice&)>& ties)
-{
-    bool isReached = false;
-    for (auto& choice : ranking | std::views::reverse)
-        choice.tiesWithBest |= isReached |= ties(choice);
 }
 
 /// The device's routes that cannot be trusted, with why.
@@ -78,7 +46,7 @@ Strings passedOver(const Run& run, const Device& device)
 Paragraph lack(const Run& run, const Device& device, const Question& question)
 {
     return {formatted("This run has no {} {}. To get an answer: {}",
-                      isWholeJob(question) ? "end-to-end figure" : "upload figure",
+                      question.isWholeJob() ? "end-to-end figure" : "upload figure",
                       question.size ? "at or around " + formatBytes(*question.size) : "over three or more sizes",
                       commandLine(planToAnswer(run, device.id, question))),
             true};
@@ -88,7 +56,7 @@ Paragraph lack(const Run& run, const Device& device, const Question& question)
 Document unreachedRoutes(const Run& run, const Device& device, const Question& question)
 {
     Strings unreached;
-    for (const auto* route : seriesInRole(run, device.id, isWholeJob(question) ? role::endToEnd : role::upload))
+    for (const auto* route : seriesInRole(run, device.id, question.isWholeJob() ? role::endToEnd : role::upload))
         if (!expectAt(*route, *question.size))
             unreached.push_back('"' + run.variantOf(*route).title + '"');
     if (unreached.empty())
@@ -123,7 +91,7 @@ Document answerFor(const Run& run, const Device& device, const Question& questio
     }
     auto document = question.rate ? frameAdvice(run, device.id, question) : Document();
     document.push_back(Paragraph{
-        formatted("For {} {}, use \"{}\": {}.{}", isWholeJob(question) ? "two inputs and a result of" : "an upload of",
+        formatted("For {} {}, use \"{}\": {}.{}", question.isWholeJob() ? "two inputs and a result of" : "an upload of",
                   formatBytes(*question.size), run.variantOf(*best.series).title, timeOf(best),
                   ties.empty() ? "" : " It ties with \"" + join(ties, "\", \"") + "\", and is the simplest.")});
     append(document, unreachedRoutes(run, device, question));
@@ -194,61 +162,9 @@ Document overviewFor(const Run& run, const Device& device)
 
 } // namespace
 
-std::vector<const Series*> seriesInRole(const Run& run, const std::string& deviceId, std::string_view role)
-{
-    std::vector<const Series*> found;
-    for (const auto& series : run.series)
-        if (series.devices == Strings{deviceId} && run.experimentOf(series).role == role && !isUnreliable(series) &&
-            !hasNote(series.notes, note::hostResident) &&
-            std::ranges::any_of(series.points, [](const Point& point) { return point.value && point.x; }))
-            found.push_back(&series);
-    return found;
-}
-
-const Series* seriesWithTrait(const Run& run, const std::vector<const Series*>& series, std::string_view trait)
-{
-    const auto found =
-        std::ranges::find_if(series, [&](const Series* one) { return contains(run.variantOf(*one).traits, trait); });
-    return found == series.end() ? nullptr : *found;
-}
-
-std::vector<RouteChoice> rankRoutes(const Run& run, const std::string& deviceId, const Question& question)
-{
-    return rankRoutes(run, deviceId, question, isWholeJob(question) ? role::endToEnd : role::upload);
-}
-
-std::vector<RouteChoice> rankRoutes(const Run& run, const std::string& deviceId, const Question& question,
-                                    std::string_view role)
-{
-    std::vector<RouteChoice> ranking;
-    for (const auto* series : seriesInRole(run, deviceId, role))
-        if (const auto time = expectAt(*series, question.size.value_or(0));
-            time && (question.ownAllocation || !contains(run.variantOf(*series).traits, trait::ownAllocation)))
-            ranking.push_back({series, *time, false});
-    if (ranking.size() > 1)
-        std::erase_if(ranking,
-                      [&](const RouteChoice& choice) { return stagesNothingAt(*choice.series, question.size); });
-    std::ranges::stable_sort(ranking, {}, [](const RouteChoice& choice) { return choice.time.seconds; });
-    if (ranking.empty())
-        return ranking;
-    tieUpTo(ranking, [&](const RouteChoice& one) { return tied(ranking.front().time, one.time); });
-    // Nor is a route worth its trouble if it only ties with a simpler one.
-    tieUpTo(ranking, [&, chosen = recommendedOf(run, ranking)](const RouteChoice& one) {
-        return complexityOf(run, one) < complexityOf(run, chosen) && tied(chosen.time, one.time);
-    });
-    return ranking;
-}
-
-const RouteChoice& recommendedOf(const Run& run, const std::vector<RouteChoice>& ranking)
-{
-    return *std::ranges::min_element(ranking, {}, [&](const RouteChoice& choice) {
-        return std::pair(!choice.tiesWithBest, complexityOf(run, choice));
-    });
-}
-
 Plan planToAnswer(const Run& run, const std::string& deviceId, const Question& question)
 {
-    Plan plan{.selectors = experimentsInRoles({isWholeJob(question) ? role::endToEnd : role::upload, role::setup,
+    Plan plan{.selectors = experimentsInRoles({question.isWholeJob() ? role::endToEnd : role::upload, role::setup,
                                                question.rate && question.readBack ? role::download : ""}),
               .devices = {deviceId},
               .drivers = run.plan.drivers,

@@ -12,6 +12,9 @@ struct Question {
     bool readBack = false;      ///< results are needed on the host
     std::optional<double> rate; ///< frames a second
     double kernelSeconds = 0;   ///< for each frame
+
+    /// A frame's two directions are chosen apart, and at its own size.
+    bool isWholeJob() const { return readBack && !rate; }
 };
 
 struct RouteChoice {
