@@ -23,7 +23,7 @@ PROGRAM = shutil.which("generated") or str(BUILD / "traced" / "generated")
 FOLDER = Path(sys.argv[3] if len(sys.argv) > 3 else SCRATCH.name)
 CURVES = FOLDER / "curves.json"
 LEAST_ROUNDS = 4
-# A process that goes on for long gets the same pages again and again, and copies them faster than the traced one could.
+# Programs with paged transfers speed up by as much as a fifth as their process ages, and the traced one is young.
 RUNS_IN_A_PROCESS = 8
 WANTED_DOUBT = 0.04
 SECONDS_EACH = 18
