@@ -56,7 +56,7 @@ Paragraph lack(const Run& run, const Device& device, const Question& question)
 Document unreachedRoutes(const Run& run, const Device& device, const Question& question)
 {
     Strings unreached;
-    for (const auto* route : seriesInRole(run, device.id, question.isWholeJob() ? role::endToEnd : role::upload))
+    for (const auto* route : seriesInRole(run, device.id, question.routeRole()))
         if (!expectAt(*route, *question.size))
             unreached.push_back('"' + run.variantOf(*route).title + '"');
     if (unreached.empty())
@@ -164,8 +164,8 @@ Document overviewFor(const Run& run, const Device& device)
 
 Plan planToAnswer(const Run& run, const std::string& deviceId, const Question& question)
 {
-    Plan plan{.selectors = experimentsInRoles({question.isWholeJob() ? role::endToEnd : role::upload, role::setup,
-                                               question.rate && question.readBack ? role::download : ""}),
+    Plan plan{.selectors = experimentsInRoles(
+                  {question.routeRole(), role::setup, question.rate && question.readBack ? role::download : ""}),
               .devices = {deviceId},
               .drivers = run.plan.drivers,
               .host = run.plan.host};

@@ -15,6 +15,7 @@ struct Question {
 
     /// A frame's two directions are chosen apart, and at its own size.
     bool isWholeJob() const { return readBack && !rate; }
+    const char* routeRole() const { return isWholeJob() ? role::endToEnd : role::upload; }
 };
 
 struct RouteChoice {

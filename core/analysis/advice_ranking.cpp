@@ -38,8 +38,7 @@ std::vector<const Series*> seriesInRole(const Run& run, const std::string& devic
 {
     std::vector<const Series*> found;
     for (const auto& series : run.series)
-        if (series.devices == Strings{deviceId} && run.experimentOf(series).role == role && !isUnreliable(series) &&
-            !hasNote(series.notes, note::hostResident) &&
+        if (series.devices == Strings{deviceId} && run.experimentOf(series).role == role && isContender(series) &&
             std::ranges::any_of(series.points, [](const Point& point) { return point.value && point.x; }))
             found.push_back(&series);
     return found;
@@ -54,7 +53,7 @@ const Series* seriesWithTrait(const Run& run, const std::vector<const Series*>& 
 
 std::vector<RouteChoice> rankRoutes(const Run& run, const std::string& deviceId, const Question& question)
 {
-    return rankRoutes(run, deviceId, question, question.isWholeJob() ? role::endToEnd : role::upload);
+    return rankRoutes(run, deviceId, question, question.routeRole());
 }
 
 std::vector<RouteChoice> rankRoutes(const Run& run, const std::string& deviceId, const Question& question,

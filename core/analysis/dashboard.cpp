@@ -26,9 +26,7 @@ Group curvesOf(const Run& run, const Device& device, std::string_view experiment
 
 const Point* headlineIn(const Run& run, const Series& series)
 {
-    return isUnreliable(series) || hasNote(series.notes, note::hostResident)
-               ? nullptr
-               : headlineOf(run.experimentOf(series), series);
+    return isContender(series) ? headlineOf(run.experimentOf(series), series) : nullptr;
 }
 
 /// The vital's own variant; or else the best at the largest size that half of them reached, where a cache helps least.

@@ -139,7 +139,7 @@ std::optional<Reading> Figure::readingOf(const Curve& curve, const Point& point)
     return reading;
 }
 
-bool Figure::hasBand(const Curve& curve) const
+std::vector<const Curve*> Figure::bandedCurves() const
 {
     std::vector<const Series*> shown;
     const Series* focus = nullptr;
@@ -148,7 +148,9 @@ bool Figure::hasBand(const Curve& curve) const
             shown.push_back(one.series);
             focus = one.label == options.focus ? one.series : focus;
         }
-    return shown.size() <= 2 || curve.series == (focus ? focus : winnerAmong(experiment, shown));
+    if (shown.size() <= 2)
+        return mapped(curves, [](const Curve& one) { return &one; });
+    return {findBy(curves, &Curve::series, focus ? focus : winnerAmong(experiment, shown))};
 }
 
 std::string Figure::noiseWarning() const

@@ -60,8 +60,9 @@ struct Figure {
     std::optional<Reading> readingOf(const Curve& curve, const Point& point) const;
     /// The curve's point at the figure's x, or null.
     const Point* pointOf(const Curve& curve) const;
-    /// One or two curves have one each. Among more, only the one in focus has; by default, that is the best.
-    bool hasBand(const Curve& curve) const;
+    /// One or two curves have one each. Among more, only the one in focus has; by default, the caption's winner.
+    std::vector<const Curve*> bandedCurves() const;
+    bool hasBand(const Curve& curve) const { return contains(bandedCurves(), &curve); }
     /// How many of the points on show are unsteady; or empty.
     std::string noiseWarning() const;
     /// What the legend says after a curve's label: its headline figure, or why it has none.

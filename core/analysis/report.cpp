@@ -59,9 +59,8 @@ Table headlinesOf(const Run& run, const Device& device)
         for (const auto& series : run.series)
             if (series.experiment == experiment.id && series.devices.front() == device.id) {
                 noOp |= hasNote(series.notes, note::noOp);
-                if (const auto* point = headlineOf(experiment, series); point && !isUnreliable(series) &&
-                                                                        !hasNote(series.notes, note::hostResident) &&
-                                                                        !hasNote(series.notes, note::eliminated))
+                if (const auto* point = headlineOf(experiment, series);
+                    point && isContender(series) && !hasNote(series.notes, note::eliminated))
                     tops.emplace_back(&series, point);
             }
         // Where the variants are alternatives, the best speaks for them. Where curves end at different places, none

@@ -84,10 +84,14 @@ bool isARace(const ExperimentInfo& experiment)
            (experiment.headline == Headline::Last && !isUsersOwn(experiment));
 }
 
+bool isContender(const Series& series)
+{
+    return !isUnreliable(series) && !hasNote(series.notes, note::hostResident);
+}
+
 std::vector<const Series*> contendersAmong(std::vector<const Series*> series)
 {
-    std::erase_if(series,
-                  [](const Series* one) { return isUnreliable(*one) || hasNote(one->notes, note::hostResident); });
+    std::erase_if(series, [](const Series* one) { return !isContender(*one); });
     return series;
 }
 

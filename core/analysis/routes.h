@@ -35,7 +35,8 @@ struct Lead {
 
 /// Whether its curves are told by who leads where, and not by their headlines.
 bool isARace(const ExperimentInfo& experiment);
-/// Those whose figures may win one.
+/// Its figures can be trusted, and are of data that moved, so it may be named as the best.
+bool isContender(const Series& series);
 std::vector<const Series*> contendersAmong(std::vector<const Series*> series);
 /// Over the sizes at which at least two of the series were measured.
 std::vector<Lead> leadsAmong(const std::vector<const Series*>& series);

@@ -30,10 +30,15 @@ try {
     return {};
 }
 
+bool hasTheSameDriverVersion(const Device& a, const Device& b)
+{
+    return isSameDevice(a, b) && a.driver == b.driver;
+}
+
 /// In place of the device's own. False if the other run has none that bear on the question.
 bool borrowDeadlines(Run& run, const Device& device, const Run& other, const Question& question)
 {
-    const auto isIt = [&](const Device& one) { return isSameDevice(one, device) && one.driver == device.driver; };
+    const auto isIt = [&](const Device& one) { return hasTheSameDriverVersion(one, device); };
     const auto* same = findBy(other.devices, isIt, true);
     const auto streams = same ? pacedStreamsFor(other, same->id, question) : std::vector<const Series*>();
     if (streams.empty())
@@ -72,10 +77,9 @@ std::vector<explain::Rates::Source> earlierRunsOf(const std::string& host, const
 
 Runs runsLike(const Run& run)
 {
-    const auto sameDriver = [](const Device& a, const Device& b) { return isSameDevice(a, b) && a.driver == b.driver; };
     const auto isLike = [&](const Run& head) {
         return head.status == RunStatus::Complete && head.plan.preset == run.plan.preset && overlaps(head, run) &&
-               std::ranges::find_first_of(head.devices, run.devices, sameDriver) != head.devices.end();
+               std::ranges::find_first_of(head.devices, run.devices, hasTheSameDriverVersion) != head.devices.end();
     };
     auto runs = mapped(findInHistory(isLike, mostComparisonsRead), loadIfWhole);
     std::erase(runs, nullptr);
@@ -112,19 +116,20 @@ RunPtr lastComparableTo(const RunPtr& run)
 
 RunPtr withEarlierDeadlines(const RunPtr& run, const Question& question)
 {
-    if (!question.rate)
+    auto lacking = run->devices;
+    std::erase_if(
+        lacking, [&](const Device& one) { return !question.rate || !pacedStreamsFor(*run, one.id, question).empty(); });
+    if (lacking.empty())
         return run;
     const auto timesFrames = [&](const Run& head) {
         return head.status == RunStatus::Complete && head.plan.host == run->plan.host &&
                findBy(head.catalogue, &ExperimentInfo::role, role::deadline);
     };
     auto completed = std::make_shared<Run>(*run);
-    for (const auto& device : run->devices)
-        if (pacedStreamsFor(*run, device.id, question).empty())
-            for (const auto& file : findInHistory(timesFrames, mostReadForAdvice))
-                if (const auto other = loadIfWhole(file);
-                    other && borrowDeadlines(*completed, device, *other, question))
-                    break;
+    for (const auto& file : findInHistory(timesFrames, mostReadForAdvice))
+        if (const auto other = lacking.empty() ? nullptr : loadIfWhole(file))
+            std::erase_if(lacking,
+                          [&](const Device& one) { return borrowDeadlines(*completed, one, *other, question); });
     return completed;
 }
 

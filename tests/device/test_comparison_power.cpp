@@ -1,52 +1,16 @@
 // How often a comparison finds a slowdown, and how often it finds one that is not there: a real run, with seeded noise.
+#include "device/noisy_runs.h"
 #include "device/simulated_links.h"
 #include "support.h"
 
 #include "analysis/comparison.h"
-#include "analysis/outliers.h"
 #include "model/selection.h"
-
-#include <random>
 
 using namespace clscope;
 
-class ComparisonPowerTest : public QObject {
+class ComparisonPowerTest : public QObject, NoisyRuns {
     Q_OBJECT
-    std::mt19937_64 random{1};
-    const Run real = parseResults(readFile(SOURCE_DIR "/resources/example-gpu.json", GiB));
-
     static constexpr const char* steadyCurve = "transfer.h2d/pinned-direct";
-
-    struct Noise {
-        double passes = 0;
-        double curves = 0;  ///< moves each curve as a whole
-        double run = 0;     ///< moves everything
-        bool isAll = false; ///< the real run's own noise between passes is taken out
-    };
-
-    double drawn(double spread) { return std::exp(spread * std::normal_distribution<double>()(random)); }
-
-    /// Cut down to a quick run's three passes and every other size.
-    RunPtr noisy(const Noise& noise, double slowdown = 1, const std::string& slowed = "transfer.",
-                 const std::string& kept = "")
-    {
-        auto run = real;
-        std::erase_if(run.series, [&](const Series& series) { return !selectorOf(series).starts_with(kept); });
-        const double drift = drawn(noise.run);
-        for (auto& series : run.series) {
-            const double shift = drift * drawn(noise.curves) * (selectorOf(series).starts_with(slowed) ? slowdown : 1);
-            std::erase_if(series.points, [odd = true](const Point&) mutable { return odd = !odd; });
-            for (auto& point : series.points) {
-                point.seconds.resize(std::min<std::size_t>(3, point.seconds.size()));
-                if (noise.isAll && !point.seconds.empty())
-                    std::ranges::fill(point.seconds, Samples(point.seconds.front()));
-                for (auto& pass : point.seconds)
-                    pass = {median(pass) * shift * drawn(noise.passes)};
-                summarise(series, point);
-            }
-        }
-        return std::make_shared<Run>(run);
-    }
 
     static RunPtr withMetric(const RunPtr& given, const char* name, double value)
     {
@@ -374,66 +338,6 @@ private Q_SLOTS:
                       ->detectable);
         };
         VERIFY_NEAR(leastLossWith(1.04) - leastLossWith(1), std::log(1.04));
-    }
-
-    void aMismatchNamesItsCause()
-    {
-        const auto base = noisy({}, 1, "", "transfer.host");
-        auto other = *base;
-        other.series[0].points.resize(1);
-        other.series[0].points[0].x = 3 * MiB + 1;
-        VERIFY_CONTAINS(verdictOf(compareRuns({base}, {std::make_shared<Run>(other)})), "the sizes differ");
-        VERIFY_CONTAINS(verdictOf(compareRuns({base}, {noisy({}, 1, "", "memory.")})), "no experiment in common");
-        other = *base;
-        for (auto& series : other.series)
-            series.parameters["depth"] = 4;
-        QVERIFY(verdictOf(compareRuns({base}, {std::make_shared<Run>(other)})).ends_with("with other settings."));
-        other = *base;
-        other.plan.sizes = {4 * KiB};
-        VERIFY_CONTAINS(reachOf(compareRuns({base}, {std::make_shared<Run>(other)})),
-                        "only those on both are compared");
-    }
-
-    void theVerdictLeadsWithWhatItCouldNotTell()
-    {
-        const auto rough = compareRuns({noisy({0.15})}, {noisy({0.15})});
-        QVERIFY(verdictOf(rough).starts_with("Could not tell for"));
-        QVERIFY(rough.detectableInACurve > 0.2);
-        auto mostlyClear = rough;
-        for (auto& curve : std::span(mostlyClear.curves).subspan(1))
-            curve.change = Change::Same;
-        mostlyClear.curves[0].change = Change::Unclear;
-        QVERIFY(verdictOf(mostlyClear).ends_with("; 1 too noisy to judge."));
-        QVERIFY(compareRuns({noisy({0.002})}, {noisy({0.002})}).detectableInACurve < 0.09);
-    }
-
-    void eventTimesAreNotHeldAgainstTheHosts()
-    {
-        auto slow = *noisy({}, 2, "memory.bandwidth", "memory.bandwidth");
-        for (auto& series : slow.series)
-            series.clock = timed_by::host;
-        const auto usual = noisy({}, 1, "", "memory.bandwidth");
-        const auto comparison = compareRuns({usual}, {std::make_shared<Run>(slow)});
-        QCOMPARE(comparison.regressions(), 0U);
-        VERIFY_CONTAINS(comparison.unmatched.at(0), "not comparable");
-        QVERIFY(!findOutliers({usual, usual, usual, std::make_shared<Run>(slow)}, 5).anySlow());
-    }
-
-    void devicesPairAcrossAnUpdateThatRenamesThem()
-    {
-        const auto machine = [&](const std::string& gpu, const std::string& cpu) {
-            auto run = *noisy({}, 1, "", "transfer.host");
-            run.devices = {{.id = "0:0", .key = gpu, .name = gpu}, {.id = "1:0", .key = cpu, .name = cpu}};
-            run.series.push_back(run.series.front());
-            run.series[0].devices = {"0:0"};
-            run.series[1].devices = {"1:0"};
-            return std::make_shared<Run>(run);
-        };
-        const auto comparison =
-            compareRuns({machine("Radeon RX 7900 (navi31, LLVM 15.0.6, DRM 3.49)", "pthread-znver3-EPYC")},
-                        {machine("Radeon RX 7900 (radeonsi, navi31, LLVM 19.1.7, DRM 3.61)", "cpu-znver3-EPYC")});
-        QCOMPARE(comparison.curves.size(), 2U);
-        QCOMPARE(comparison.curves[1].newDevice, "cpu-znver3-EPYC");
     }
 };
 

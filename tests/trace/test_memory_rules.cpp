@@ -123,8 +123,8 @@ private Q_SLOTS:
         const auto profile = run.profile();
         VERIFY_CONTAINS(findingIn(profile, "unused-transfer").text,
                         "20 uploads of 1 MiB at app.cpp:42, of 60 there, are overwritten or released, or the program "
-                        "ends, before anything "
-                        "can read them. They are all those to one buffer, number 3 of the 3 made at app.cpp:41.");
+                        "ends, before anything can read them. They are all those to one buffer, number 3 of the 3 made "
+                        "at app.cpp:41.");
         VERIFY_NEAR(savingOf(profile, "unused-transfer"), 20 * 1002e-6);
     }
 
@@ -192,15 +192,18 @@ private Q_SLOTS:
         pinning.points = {{.x = MiB, .value = 10}, {.x = 4 * MiB, .value = 20}};
         for (auto& point : pinning.points)
             point.status = Status::Ok;
-        const auto pinningOf = [&](Word blocks, Bytes size) {
+        const auto savingWith = [](const Run& prices, Word blocks, Bytes size, Time each) {
             MadeUpTrace run;
             run.repeat(400, [&, frame = Word{0}](MadeUpTrace& it) mutable {
-                it.upload(size, 900 * us);
+                it.upload(size, each);
                 it.trace->moves.back().host += frame++ % blocks * 8 * MiB;
             });
-            return savingOf(run.profile(curves), "paged-transfers") -
-                   savingOf(run.profile(std::make_shared<Run>(priced)), "paged-transfers");
+            return savingOf(run.profile(std::make_shared<Run>(prices)), "paged-transfers");
         };
+        const auto pinningOf = [&](Word blocks, Bytes size) {
+            return savingWith(*curves, blocks, size, 900 * us) - savingWith(priced, blocks, size, 900 * us);
+        };
+        VERIFY_NEAR(savingWith(priced, 4, MiB, 215 * us), 400 * (215e-6 - 21e-6) - 20e-3);
         VERIFY_NEAR(pinningOf(4, MiB), 20e-3);
         // Neither of these fits beside another in a large page.
         VERIFY_NEAR(pinningOf(2, MiB + 4 * KiB), 20e-3);

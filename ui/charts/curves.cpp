@@ -8,11 +8,11 @@ namespace {
 
 using Places = QList<QPointF>;
 
-QPen penOf(const Figure& figure, const Theme& theme, const Curve& curve)
+QPen penOf(const Figure& figure, const Theme& theme, const Curve& curve, bool hasBand)
 {
     static constexpr Qt::PenStyle styles[]{Qt::SolidLine, Qt::DashLine, Qt::DotLine, Qt::DashDotLine,
                                            Qt::DashDotDotLine};
-    return {figure.shows(curve) ? theme.colour(curve.colour) : theme.shade(0.25), figure.hasBand(curve) ? 2.4 : 1.4,
+    return {figure.shows(curve) ? theme.colour(curve.colour) : theme.shade(0.25), hasBand ? 2.4 : 1.4,
             styles[curve.style % std::size(styles)], Qt::FlatCap, Qt::RoundJoin};
 }
 
@@ -150,12 +150,12 @@ void paintMarkers(Canvas& canvas, const QRectF& area)
     }
 }
 
-void paintLegend(Canvas& canvas)
+void paintLegend(Canvas& canvas, const std::vector<const Curve*>& banded)
 {
     const auto& figure = canvas.figure;
     for (const auto& [box, index] : canvas.geometry.legend) {
         const auto& curve = figure.curves[index];
-        canvas.painter.setPen(penOf(figure, canvas.theme, curve));
+        canvas.painter.setPen(penOf(figure, canvas.theme, curve, contains(banded, &curve)));
         canvas.painter.drawLine(QPointF(box.left(), box.center().y()), QPointF(box.left() + 24, box.center().y()));
         canvas.write(box.adjusted(30, 0, 0, 0), curve.label, Qt::AlignLeft,
                      canvas.theme.shade(figure.shows(curve) ? 1 : 0.45));
@@ -170,12 +170,15 @@ Geometry chartCurves(QGraphicsScene& scene, const Figure& figure, const Theme& t
 {
     const auto geometry = layOutCurves(figure, area);
     Plot plot(scene, geometry, theme);
+    const auto banded = figure.bandedCurves();
     for (const auto& curve : figure.curves)
         if (figure.shows(curve))
-            addCurve(plot, figure, curve, penOf(figure, theme, curve), figure.hasBand(curve), theme, geometry);
+            addCurve(plot, figure, curve, penOf(figure, theme, curve, contains(banded, &curve)),
+                     contains(banded, &curve), theme, geometry);
     for (const auto& curve : figure.curves)
         if (figure.shows(curve))
-            addUnsteadyPoints(plot, figure, curve, penOf(figure, theme, curve), theme, geometry);
+            addUnsteadyPoints(plot, figure, curve, penOf(figure, theme, curve, contains(banded, &curve)), theme,
+                              geometry);
     return geometry;
 }
 
@@ -186,6 +189,7 @@ Geometry sketchCurves(QGraphicsScene& scene, const Figure& figure, const Series*
     geometry.y = valueScale(valuesInView(figure, geometry.x), figure.logarithmic, static_cast<int>(area.height() / 36));
     geometry.plot = area.adjusted(widestLabel(geometry.y) + 8, 8, -24, -textLine - 6);
     Plot plot(scene, geometry, theme);
+    const auto banded = figure.bandedCurves();
     for (const bool leads : {false, true}) // the leader lies on top
         for (const auto& curve : figure.curves)
             if (figure.shows(curve) && (curve.series == leader) == leads) {
@@ -225,11 +229,12 @@ void labelCurves(Canvas& canvas, const QRectF& area)
                  Qt::AlignHCenter, muted);
     if (valuesInView(figure, canvas.geometry.x).empty())
         canvas.write(plot, "No figures to draw", Qt::AlignHCenter, muted);
-    for (const auto& curve : figure.curves)
-        if (figure.shows(curve) && figure.hasBand(curve))
-            markCutBand(canvas, curve);
+    const auto banded = figure.bandedCurves();
+    for (const auto* curve : banded)
+        if (figure.shows(*curve))
+            markCutBand(canvas, *curve);
     paintMarkers(canvas, area);
-    paintLegend(canvas);
+    paintLegend(canvas, banded);
 }
 
 } // namespace clscope

@@ -329,8 +329,7 @@ std::vector<Needless> Contents::finish()
             lose(memory, unread, m_trace.status == TraceStatus::Complete);
         fates.push_back({state.wasRead, state.changesUnseen, isNeverWritten(memory)});
     }
-    for (const auto call : m_arrivals.neverSeen)
-        m_suspects.found.push_back({{Needless::Why::NeverSeen, true, call, none}});
+    m_suspects.neverSeen = std::move(m_arrivals.neverSeen);
     return needlessAmong(std::move(m_suspects), m_trace, fates);
 }
 

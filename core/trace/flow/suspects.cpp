@@ -3,13 +3,12 @@
 namespace clscope::trace {
 namespace {
 
-using enum Needless::Why;
-
 bool isBorneOut(const Suspects& all, const Suspects::One& suspect, Index site, const std::vector<Fate>& fates)
 {
+    using enum Needless::Why;
     const auto why = suspect.needless.why;
     const auto memory = suspect.needless.memory;
-    if (why == NeverSeen || why == NeverRead)
+    if (why == NeverRead)
         return !all.partlyRead.contains(suspect.needless.call);
     if (fates[memory].changesUnseen || (suspect.source != none && fates[suspect.source].changesUnseen))
         return false;
@@ -29,6 +28,7 @@ bool isBorneOut(const Suspects& all, const Suspects::One& suspect, Index site, c
 
 void tellMapsThatOnlyRead(const Trace& trace, std::vector<Needless>& needless)
 {
+    using enum Needless::Why;
     const auto siteOf = [&](Index call) { return Index{trace.calls[call].site}; };
     std::set<Index> repeating; // such a line may well fill the mapping, with the same data each time
     for (const auto& one : needless)
@@ -49,12 +49,13 @@ void tellMapsThatOnlyRead(const Trace& trace, std::vector<Needless>& needless)
 
 std::vector<Needless> needlessAmong(Suspects suspects, const Trace& trace, const std::vector<Fate>& fates)
 {
+    using enum Needless::Why;
     for (const auto& [one, followsWhole, source, data] : suspects.found)
         if (const Index site = trace.calls[one.call].site;
             one.why == InAnotherBuffer && (!fates[one.memory].isNeverWritten ||
                                            (!fates[source].isNeverWritten && trace.calls[one.origin].site == site)))
             suspects.copied.emplace(site, data);
-    std::vector<Needless> needless;
+    auto needless = mapped(suspects.neverSeen, [](Index call) { return Needless{NeverSeen, true, call, none}; });
     std::set<Index> standIns; // they must get their data, even if nothing reads it today
     for (const auto& suspect : suspects.found) {
         const Index site = trace.calls[suspect.needless.call].site;

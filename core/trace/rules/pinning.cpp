@@ -97,8 +97,9 @@ void pin(Facts& facts, Habit& habit, const std::vector<Index>& calls)
     const auto& device = facts.deviceAt(habit.all.call);
     const auto sizes = mapped(blocks, [&](const HostBlock& block) { return pinnedFor(device, block.size); });
     const Bytes ofAll = std::reduce(sizes.begin(), sizes.end());
-    for (const auto& [size, firstUse] : blocks)
-        habit.edit.apply(pinningOf(facts.pricesAt(habit.all.call), size, pinnedFor(device, size), ofAll), firstUse);
+    for (std::size_t i = 0; i < blocks.size(); ++i)
+        habit.edit.apply(pinningOf(facts.pricesAt(habit.all.call), blocks[i].size, sizes[i], ofAll),
+                         blocks[i].firstUse);
 }
 
 } // namespace clscope::trace

@@ -2,13 +2,12 @@
 //
 //     generated SEED [FIX,FIX,...]...
 //
-// Each further argument is one timed run, with the fixes that it names as CODE@LINE; a - stands for the input's lines.
+// Each further argument is one timed run, with the fixes that it names as CODE@LINE.
 // A fix does what the finding says, at that line, right or not: some lines only look like a habit, and following such
 // advice changes the checksum. Each run prints its seconds, its checksum, and how many of its fixes it knew.
 #include "../../../examples/trace/example.h"
 
 #include <algorithm>
-#include <iostream>
 #include <memory>
 #include <mutex>
 #include <random>
@@ -417,9 +416,5 @@ int main(int argc, char** argv)
         std::fflush(stdout);
     };
     for (int run = 2; run < std::max(argc, 3); ++run)
-        if (std::string names = run < argc ? argv[run] : ""; names != "-")
-            timeWith(names);
-        else
-            while (std::getline(std::cin, names))
-                timeWith(names);
+        timeWith(run < argc ? argv[run] : "");
 }
