@@ -6,10 +6,11 @@
 int main(int argc, char** argv)
 {
     Example cl(argc, argv);
-    const std::size_t items = cl.onCpu ? 1 << 16 : 1 << 22;
+    const std::size_t items = cl.onCpu ? cl.computeUnits << 15 : 1 << 22;
     auto* frame = cl.buffer(items);
-    Example::bind(cl.kernel, frame, frame, cl.onCpu ? 40 : 10000);
-    const auto readNext = [] { std::this_thread::sleep_for(std::chrono::milliseconds(3)); };
+    // A CPU's kernel may keep the host off its core for some milliseconds, so there a frame has to be longer.
+    Example::bind(cl.kernel, frame, frame, cl.onCpu ? 300 : 10000);
+    const auto readNext = [&] { std::this_thread::sleep_for(std::chrono::milliseconds(cl.onCpu ? 15 : 3)); };
     return cl.run(frame, [&] {
         for (cl_uint number = 0; number < 60; ++number) {
             check(clEnqueueWriteBuffer(cl.queue, frame, CL_TRUE, 0, sizeof number, &number, 0, nullptr, nullptr));

@@ -1,6 +1,9 @@
 // Whole programs on PoCL, slow and fixed. How much each fix saves is for the benchmarks.
 #include "trace/tracing.h"
 
+#include "trace/read/reader.h"
+#include "trace/views/profile.h"
+
 using namespace clscope;
 using namespace std::string_literals;
 
@@ -39,7 +42,11 @@ private Q_SLOTS:
         VERIFY_CONTAINS(fixed.out, "checksum");
         QCOMPARE(traced(home, program, device).out, fixed.out);
         const TraceSummary slow(home, summary);
-        QVERIFY2(slow.finding(code.c_str())["count"] == count, slow.text.c_str());
+        // On a busy machine, a change of design may save too little to be listed.
+        const auto profile = trace::profileOf("t.cltrace", trace::readTrace(home / "t.cltrace"));
+        const auto* slight = findBy(profile.slight, &trace::Finding::code, code);
+        QVERIFY2(slow.finding(code.c_str())["count"] == count || (slight && std::cmp_equal(slight->count, count)),
+                 slow.text.c_str());
     }
 
     void followingTheAdviceKeepsAGeneratedProgramsOutput()

@@ -24,6 +24,21 @@ private Q_SLOTS:
         VERIFY_NEAR(savingOf(turns, "idle-device"), 49 * 2.02e-3);
     }
 
+    void theHostCannotWorkWhileItsLaunchIsHeldUp()
+    {
+        // On a CPU, the driver's thread may take the caller's core until the kernel has ended.
+        MadeUpTrace run;
+        run.repeat(50, [round = 0](MadeUpTrace& it) mutable {
+            auto& launch = it.trace->calls[it.launch(2 * ms)];
+            if (++round % 5 != 0)
+                launch.end = it.clock = it.busyUntil[0] + 10 * us;
+            it.finish(), it.readScalar(), it.compute(2 * ms);
+        });
+        const auto profile = run.profile();
+        QCOMPARE(habitsIn(profile), Strings());
+        VERIFY_NEAR(findBy(profile.slight, &Finding::code, "idle-device")->saving->seconds, 9 * 2e-3 + 40 * 10e-6);
+    }
+
     void neitherASmallUploadNorABusyTwinHidesAnIdleDevice()
     {
         MadeUpTrace run;

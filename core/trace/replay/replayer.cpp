@@ -66,8 +66,12 @@ void Replayer::holdUp(ThreadState& thread, const Stall& stall)
 Replayer::ThreadState& Replayer::settled(Index number)
 {
     auto& thread = m_threads[number];
-    if (const auto* stall = std::exchange(thread.waiting, nullptr))
+    if (const auto* stall = std::exchange(thread.waiting, nullptr)) {
         holdUp(thread, *stall);
+        // The host cannot work while the enqueuing call itself is held up.
+        if (thread.lastEnqueued != none && m_trace.commands[thread.lastEnqueued].call == stall->call)
+            thread.enqueuedAt = thread.now;
+    }
     return thread;
 }
 

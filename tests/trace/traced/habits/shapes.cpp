@@ -36,12 +36,18 @@ void moveRectangle(Enqueue enqueue, cl_mem buffer, std::size_t rowInBuffer = 2)
     enqueue(queue, buffer, CL_TRUE, inBuffer, onHost, region, 1024, 0, 1024, 0, host.data(), 0, nullptr, nullptr);
 }
 
-/// The first rows of an image of 128 by 128 pixels, from rows that are `pitch` bytes apart.
-cl_mem uploadToImage(std::size_t rows, std::size_t pitch = 0)
+/// Of 128 by 128 pixels.
+cl_mem newImage()
 {
     const cl_image_format format{CL_RGBA, CL_UNSIGNED_INT8};
     const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, 128, 128};
-    static auto* image = clCreateImage(context, CL_MEM_READ_ONLY, &format, &shape, nullptr, nullptr);
+    return clCreateImage(context, CL_MEM_READ_ONLY, &format, &shape, nullptr, nullptr);
+}
+
+/// The first rows of an image, from rows that are `pitch` bytes apart.
+cl_mem uploadToImage(std::size_t rows, std::size_t pitch = 0)
+{
+    static auto* image = newImage();
     const std::size_t origin[3]{}, region[]{128, rows, 1};
     clEnqueueWriteImage(queue, image, CL_TRUE, origin, region, pitch, 0, host.data(), 0, nullptr, nullptr);
     return image;
@@ -128,7 +134,7 @@ Scenes scenesOfShapes(cl_mem data, cl_mem table)
             {"padded-planes-edited-on-the-host", [=](int i) { relayPlanes(data, i, true, 256); }},
             {"table-fetched-between-padded-rows",
              [=](int i) {
-                 static auto* image = uploadToImage(128);
+                 static auto* image = newImage();
                  const std::size_t origin[3]{}, region[]{128, 128, 1};
                  const cl_uint colour[4]{static_cast<cl_uint>(i)};
                  clEnqueueReadBuffer(queue, table, CL_TRUE, 0, 4096, &host[items / 4], 0, nullptr, nullptr);
