@@ -32,15 +32,14 @@ RunPtr onNamedDevices(const RunPtr& run, const Strings& named)
 }
 
 /// How much of the question a run answers.
-enum class Answer { None, Routes, Frame, Deadlines };
+enum class Answer { None, Routes, Frame };
 
 Answer answerOf(const Run& run, const Question& question)
 {
     auto best = Answer::None;
     for (const auto& device : run.devices)
         if (frameOf(run, device.id, question))
-            best =
-                std::max(best, pacedStreamsFor(run, device.id, question).empty() ? Answer::Frame : Answer::Deadlines);
+            best = Answer::Frame;
         else if (question.size ? !rankRoutes(run, device.id, question).empty()
                                : !seriesInRole(run, device.id, role::upload).empty())
             best = std::max(best, Answer::Routes);
@@ -58,7 +57,7 @@ RunPtr newestThatAnswers(const Question& question, const Plan& where)
     auto most = Answer::None;
     for (const auto& file : findInHistory(finishedThere, mostReadForAdvice))
         try {
-            if (most == (question.rate ? Answer::Deadlines : Answer::Routes))
+            if (most == (question.rate ? Answer::Frame : Answer::Routes))
                 break;
             const auto run = onNamedDevices(loadResults(file), where.devices);
             // An older run gives way unless it is of the same device, and knows more.
@@ -109,8 +108,8 @@ int advise(AdviseOptions options)
         run = measured(options, run);
     if (!run)
         throw InputError("No recent run in the history can answer that. Name a results file, or add --measure.");
-    if (options.file.empty())
-        run = withEarlierDeadlines(run, question);
+    if (options.file.empty() && question.rate)
+        run = withDeadlinesOf(runsWithDeadlines(*run), run, question);
     print(options.json ? adviceJson(*run, question) : plainText(adviceOn(*run, question)));
     return status::fine;
 }

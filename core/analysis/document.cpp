@@ -9,7 +9,7 @@ namespace clscope {
 namespace {
 
 /// A longer cell runs on, and does not widen its column.
-constexpr std::size_t widestColumn = 60;
+constexpr std::size_t widestColumn = 72;
 
 std::size_t columnsOf(std::string_view text)
 {

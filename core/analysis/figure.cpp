@@ -100,10 +100,7 @@ const Series* winnerAmong(const ExperimentInfo& experiment, const std::vector<co
     if (const auto leads = isARace(experiment) ? leadsAmong(contendersAmong(series)) : std::vector<Lead>();
         !leads.empty())
         return leads.back().winners.front();
-    return std::ranges::max(series, {}, [&](const Series* one) {
-        const double value = *headlineOf(experiment, *one)->value;
-        return isRate(one->unit) ? value : -value;
-    });
+    return bestHeadlineAmong(experiment, series);
 }
 
 } // namespace
@@ -303,6 +300,17 @@ const Point* headlineOf(const ExperimentInfo& experiment, const Series& series)
             chosen = &point;
     return chosen && experiment.headline == Headline::Uncached && hasNote(chosen->notes, note::cached) ? nullptr
                                                                                                        : chosen;
+}
+
+const Series* bestHeadlineAmong(const ExperimentInfo& experiment, const std::vector<const Series*>& series)
+{
+    const Series* best = nullptr;
+    std::optional<double> top;
+    for (const auto* one : series)
+        if (const auto* point = headlineOf(experiment, *one);
+            point && (!best || (point->value > top) == isRate(one->unit)))
+            std::tie(best, top) = std::pair(one, point->value);
+    return best;
 }
 
 std::string runLabel(const Run& run)

@@ -83,6 +83,8 @@ Figure figureOf(const Runs& runs, const std::string& experimentId, const FigureO
 bool endsTheCurve(const ExperimentInfo& experiment, const Series& series);
 /// The point that stands for the whole series, or null.
 const Point* headlineOf(const ExperimentInfo& experiment, const Series& series);
+/// Null if none has a headline.
+const Series* bestHeadlineAmong(const ExperimentInfo& experiment, const std::vector<const Series*>& series);
 /// Its title, or else when it began.
 std::string runLabel(const Run& run);
 /// The device's name, with its id where another of the run has the same; or "source → destination".

@@ -81,16 +81,10 @@ std::string deadlineFinding(const Run& run, const Group& streams, std::optional<
 
 std::string bestFinding(const Run& run, const ExperimentInfo& experiment, const Group& group)
 {
-    const Series* best = nullptr;
-    const Point* top = nullptr;
-    for (const auto* series : group)
-        if (const auto* point = headlineOf(experiment, *series);
-            point && (!top || (point->value > top->value) == isRate(series->unit))) {
-            best = series;
-            top = point;
-        }
+    const auto* best = bestHeadlineAmong(experiment, group);
     if (!best)
         return {};
+    const auto* top = headlineOf(experiment, *best);
     return formatted("The best figure{} is {}{}{}.",
                      experiment.headline == Headline::Uncached ? " past the caches"
                      : endsTheCurve(experiment, *best)         ? " at the largest size"

@@ -30,6 +30,13 @@ try {
     return {};
 }
 
+Runs loadFromHistory(const std::function<bool(const Run&)>& wanted, std::size_t most)
+{
+    auto runs = mapped(findInHistory(wanted, most), loadIfWhole);
+    std::erase(runs, nullptr);
+    return runs;
+}
+
 bool hasTheSameDriverVersion(const Device& a, const Device& b)
 {
     return isSameDevice(a, b) && a.driver == b.driver;
@@ -81,9 +88,7 @@ Runs runsLike(const Run& run)
         return head.status == RunStatus::Complete && head.plan.preset == run.plan.preset && overlaps(head, run) &&
                std::ranges::find_first_of(head.devices, run.devices, hasTheSameDriverVersion) != head.devices.end();
     };
-    auto runs = mapped(findInHistory(isLike, mostComparisonsRead), loadIfWhole);
-    std::erase(runs, nullptr);
-    return runs;
+    return loadFromHistory(isLike, mostComparisonsRead);
 }
 
 RunPtr lastComparableTo(const RunPtr& run)
@@ -114,22 +119,26 @@ RunPtr lastComparableTo(const RunPtr& run)
     return best;
 }
 
-RunPtr withEarlierDeadlines(const RunPtr& run, const Question& question)
+Runs runsWithDeadlines(const Run& run)
+{
+    const auto timesFrames = [&](const Run& head) {
+        return head.status == RunStatus::Complete && head.host.name == run.host.name &&
+               findBy(head.catalogue, &ExperimentInfo::role, role::deadline) &&
+               std::ranges::find_first_of(head.devices, run.devices, hasTheSameDriverVersion) != head.devices.end();
+    };
+    return loadFromHistory(timesFrames, mostReadForAdvice);
+}
+
+RunPtr withDeadlinesOf(const Runs& others, const RunPtr& run, const Question& question)
 {
     auto lacking = run->devices;
     std::erase_if(
         lacking, [&](const Device& one) { return !question.rate || !pacedStreamsFor(*run, one.id, question).empty(); });
-    if (lacking.empty())
+    if (lacking.empty() || others.empty())
         return run;
-    const auto timesFrames = [&](const Run& head) {
-        return head.status == RunStatus::Complete && head.plan.host == run->plan.host &&
-               findBy(head.catalogue, &ExperimentInfo::role, role::deadline);
-    };
     auto completed = std::make_shared<Run>(*run);
-    for (const auto& file : findInHistory(timesFrames, mostReadForAdvice))
-        if (const auto other = lacking.empty() ? nullptr : loadIfWhole(file))
-            std::erase_if(lacking,
-                          [&](const Device& one) { return borrowDeadlines(*completed, one, *other, question); });
+    for (const auto& other : others)
+        std::erase_if(lacking, [&](const Device& one) { return borrowDeadlines(*completed, one, *other, question); });
     return completed;
 }
 

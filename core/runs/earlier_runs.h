@@ -18,8 +18,10 @@ Runs runsLike(const Run& run);
 RunPtr lastComparableTo(const RunPtr& run);
 
 inline constexpr std::size_t mostReadForAdvice = 20;
-/// Where the run has no paced streams that bear on the question, it gets the newest of its device's that do.
-RunPtr withEarlierDeadlines(const RunPtr& run, const Question& question);
+/// Finished runs with paced streams, on this one's devices and with its drivers. The newest comes first.
+Runs runsWithDeadlines(const Run& run);
+/// Where the run has no paced streams that bear on the question, it gets the first of its device's that do.
+RunPtr withDeadlinesOf(const Runs& others, const RunPtr& run, const Question& question);
 
 /// Puts the best of the latest curves in place of those that the kernels are only held against.
 void borrowYardsticks(Run& run);

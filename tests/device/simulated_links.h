@@ -2,6 +2,7 @@
 #pragma once
 
 #include "experiments/catalogue.h"
+#include "experiments/roles/roles.h"
 #include "model/selection.h"
 #include "model/sizes.h"
 
@@ -37,5 +38,20 @@ struct SimulatedLinks {
 
     std::mt19937_64 random{1};
 };
+
+/// Its serial stream misses 3 of 4 deadlines, with frames of 4 MiB at 60 a second.
+inline Run withMissedDeadlines(Run run)
+{
+    auto paced = planRun({.selectors = {"stream.paced/serial"}, .settings = {"read-back=no"}},
+                         describe(builtInExperiments()), run.devices);
+    auto& stream = paced.series.front();
+    summarise(stream, stream.points.emplace_back(Point{.x = 4 * MiB,
+                                                       .status = Status::Ok,
+                                                       .seconds = {{1e-3, 0.02, 0.03, 0.04}},
+                                                       .metrics = {{deadlineMetric, 1.0 / 60}}}));
+    append(run.catalogue, paced.catalogue);
+    run.series.push_back(stream);
+    return run;
+}
 
 } // namespace clscope

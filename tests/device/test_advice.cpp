@@ -115,16 +115,7 @@ private Q_SLOTS:
 
     void aMeasuredMissDecidesWhetherAFrameFits()
     {
-        auto run = *simulate();
-        auto paced = planRun({.selectors = {"stream.paced/serial"}, .settings = {"read-back=no"}},
-                             describe(builtInExperiments()), run.devices);
-        auto& stream = paced.series.front();
-        summarise(stream, stream.points.emplace_back(Point{.x = 4 * MiB,
-                                                           .status = Status::Ok,
-                                                           .seconds = {{1e-3, 0.02, 0.03, 0.04}},
-                                                           .metrics = {{deadlineMetric, 1.0 / 60}}}));
-        append(run.catalogue, paced.catalogue);
-        run.series.push_back(stream);
+        auto run = withMissedDeadlines(*simulate());
         const auto answer = [&](double rate) { return plainText(adviceOn(run, {.size = 4 * MiB, .rate = rate})); };
         VERIFY_CONTAINS(answer(60), "It does not fit: the serial stream missed 3 of 4 deadlines");
         VERIFY_CONTAINS(answer(90), "It does not fit: the serial stream missed 3 of 4 deadlines at only 60 a second");
@@ -142,9 +133,14 @@ private Q_SLOTS:
         makeHistoryFolder();
         saveFile(historyPath(run.id), resultsText(run));
         const Question more{.size = 8 * MiB, .rate = 60};
-        VERIFY_CONTAINS(plainText(adviceOn(*withEarlierDeadlines(simulate(), more), more)),
-                        "The deadlines were timed in the run of 2026-01-01");
-        VERIFY_CONTAINS(plainText(adviceOn(*withEarlierDeadlines(simulate(1, 0, "Other"), more), more)), "It fits");
+        const auto answerOn = [&](const RunPtr& later) {
+            return plainText(adviceOn(*withDeadlinesOf(runsWithDeadlines(*later), later, more), more));
+        };
+        VERIFY_CONTAINS(answerOn(simulate()), "The deadlines were timed in the run of 2026-01-01");
+        VERIFY_CONTAINS(answerOn(simulate(1, 0, "Other")), "It fits");
+        auto elsewhere = *simulate();
+        elsewhere.host.name = "another node";
+        VERIFY_CONTAINS(answerOn(std::make_shared<Run>(elsewhere)), "It fits");
     }
 
     void aStreamThatCannotReachTheRateOverrulesTheSum()

@@ -1,6 +1,7 @@
 // The three workspaces, and what each puts beside the user's source.
 #include "window/driving.h"
 
+#include "device/simulated_links.h"
 #include "runs/history.h"
 #include "ui/shell/source_view.h"
 
@@ -249,6 +250,22 @@ private Q_SLOTS:
         VERIFY_CONTAINS(descriptionOf("Budget of a frame"), "It fits");
         VERIFY_CONTAINS(textOf("Advice"), "give its time to count it in.");
         type("Milliseconds of your kernel", "20");
+        VERIFY_CONTAINS(descriptionOf("Budget of a frame"), "It does not fit");
+    }
+
+    void adviceHeedsDeadlinesThatAnotherRunMissed()
+    {
+        auto later = *SimulatedLinks()();
+        auto earlier = withMissedDeadlines(later);
+        earlier.id = "20260101";
+        later.id = "20260102";
+        makeHistoryFolder();
+        saveFile(historyPath(earlier.id), resultsText(earlier));
+        window->workspace().show({std::make_shared<Run>(later)});
+        trigger("Advice");
+        type("Size of your data", "4 MiB");
+        type("Frames a second", "60");
+        QTRY_VERIFY(textOf("Advice").find("The deadlines were timed in the run of") != std::string::npos);
         VERIFY_CONTAINS(descriptionOf("Budget of a frame"), "It does not fit");
     }
 };

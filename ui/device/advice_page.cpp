@@ -4,10 +4,12 @@
 #include "analysis/views.h"
 #include "model/errors.h"
 #include "model/sizes.h"
+#include "runs/earlier_runs.h"
 
 namespace clscope {
 
-AdvicePage::AdvicePage(Workspace& workspace) : Page(workspace)
+AdvicePage::AdvicePage(Workspace& workspace)
+    : Page(workspace), m_withDeadlines(runsWithDeadlines, [this] { invalidate(); })
 {
     for (const auto& [field, hint] :
          {std::pair{m_size, "such as 3 MiB"}, {m_rate, "such as 60"}, {m_kernel, "such as 4"}}) {
@@ -55,12 +57,15 @@ try {
     m_measure->setEnabled(false);
     m_budget->hide();
     const auto asked = question();
-    m_budget->display(m_workspace.runs().empty() ? nullptr : m_workspace.runs().front().get(), asked);
+    auto run = m_workspace.runs().empty() ? nullptr : m_workspace.runs().front();
+    if (run)
+        run = withDeadlinesOf(m_withDeadlines.of(run), run, asked);
+    m_budget->display(run.get(), asked);
     m_measure->setEnabled(asked.size && !m_workspace.running());
-    if (m_workspace.runs().empty())
+    if (!run)
         return m_view->display({Paragraph{"Give the size of your data, and for a stream its frames a second. Then "
                                           "click Measure this size. Or open a run from the history."}});
-    m_view->display(adviceView(*m_workspace.runs().front(), asked));
+    m_view->display(adviceView(*run, asked));
 } catch (const InputError& error) {
     m_view->display({Paragraph{error.what(), true}});
 }

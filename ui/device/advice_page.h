@@ -4,6 +4,7 @@
 #include "analysis/advice.h"
 #include "ui/device/budget_bar.h"
 #include "ui/device/page.h"
+#include "ui/device/related_runs.h"
 
 #include <QCheckBox>
 #include <QLineEdit>
@@ -37,6 +38,7 @@ private:
     QPushButton* m_measure = button("Measure this size", [this] { measure(); });
     BudgetBar* m_budget = named(new BudgetBar, "Budget of a frame");
     DocumentView* m_view = named(new DocumentView, "Advice");
+    RelatedRuns m_withDeadlines;
 };
 
 } // namespace clscope

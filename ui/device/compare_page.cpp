@@ -74,7 +74,7 @@ try {
 } // namespace
 
 ComparePage::ComparePage(Workspace& workspace, std::function<void(const Document&)> save)
-    : Page(workspace), m_save(std::move(save))
+    : Page(workspace), m_save(std::move(save)), m_history(runsLike, [this] { invalidate(); })
 {
     makeResults();
     auto* heading = row({m_verdict, m_previous, m_settle});
@@ -172,10 +172,9 @@ void ComparePage::refresh()
                            "is compared with the others. Or use File ▸ Add driver, tick both devices and click Run, so "
                            "that their passes alternate.");
     const auto pairs = offerPairs();
-    if (!isWithin)
-        readHistoryOf(runs.back());
+    const auto history = isWithin ? Runs() : m_history.of(runs.back());
     try {
-        m_open = compareOpenRuns(runs, isWithin ? 0 : m_newRuns->value(), {m_threshold->value(), pairs, m_history});
+        m_open = compareOpenRuns(runs, isWithin ? 0 : m_newRuns->value(), {m_threshold->value(), pairs, history});
     } catch (const InputError& error) {
         m_open = {.sides = error.what()};
     }
@@ -243,21 +242,6 @@ void ComparePage::showCurve()
                         ? m_table->currentIndex().siblingAtColumn(1).data().toString()
                         : "Select a curve to see both sides of it.";
     m_chart->setFigure(known ? std::optional(figureOf(m_open->comparison.curves[row])) : std::nullopt);
-}
-
-void ComparePage::readHistoryOf(const RunPtr& base)
-{
-    if (std::exchange(m_historyOf, base->id) == base->id)
-        return;
-    m_history.clear();
-    m_reader.start([this, base] {
-        QMetaObject::invokeMethod(this, [this, id = base->id, history = runsLike(*base)] {
-            if (m_historyOf != id || history.empty())
-                return;
-            m_history = history;
-            invalidate();
-        });
-    });
 }
 
 void ComparePage::settle()

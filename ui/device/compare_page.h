@@ -4,6 +4,7 @@
 #include "analysis/views.h"
 #include "ui/charts/chart_view.h"
 #include "ui/device/page.h"
+#include "ui/device/related_runs.h"
 
 #include <QComboBox>
 #include <QLineEdit>
@@ -38,7 +39,6 @@ private:
     void fillTable();
     void filter();
     void showCurve();
-    void readHistoryOf(const RunPtr& base);
     void settle();
     void overlayPreviousRun();
 
@@ -58,9 +58,8 @@ private:
     QSortFilterProxyModel m_sorted;
     std::function<void(const Document&)> m_save;
     std::optional<OpenComparison> m_open;
-    Strings m_ofTwoDevices;  ///< the ids of a run that held both sides, and of those that went on to settle it
-    std::string m_historyOf; ///< the base run's id
-    Runs m_history;
+    Strings m_ofTwoDevices; ///< the ids of a run that held both sides, and of those that went on to settle it
+    RelatedRuns m_history;  ///< of the base run
     QThreadPool m_reader;
 };
 
