@@ -32,14 +32,15 @@ RunPtr onNamedDevices(const RunPtr& run, const Strings& named)
 }
 
 /// How much of the question a run answers.
-enum class Answer { None, Routes, Frame };
+enum class Answer { None, Routes, Frame, Deadlines };
 
 Answer answerOf(const Run& run, const Question& question)
 {
     auto best = Answer::None;
     for (const auto& device : run.devices)
         if (frameOf(run, device.id, question))
-            best = Answer::Frame;
+            best =
+                std::max(best, pacedStreamsFor(run, device.id, question).empty() ? Answer::Frame : Answer::Deadlines);
         else if (question.size ? !rankRoutes(run, device.id, question).empty()
                                : !seriesInRole(run, device.id, role::upload).empty())
             best = std::max(best, Answer::Routes);
@@ -57,7 +58,7 @@ RunPtr newestThatAnswers(const Question& question, const Plan& where)
     auto most = Answer::None;
     for (const auto& file : findInHistory(finishedThere, mostReadForAdvice))
         try {
-            if (most == (question.rate ? Answer::Frame : Answer::Routes))
+            if (most == (question.rate ? Answer::Deadlines : Answer::Routes))
                 break;
             const auto run = onNamedDevices(loadResults(file), where.devices);
             // An older run gives way unless it is of the same device, and knows more.

@@ -7,10 +7,11 @@ class ExperimentsTest : public QObject {
     Q_OBJECT
     Sandbox home;
 
-    /// A layer's delay is a floor, so a figure may fall short on a busy machine but can never exceed it.
+    /// A layer's delay is a floor, so a figure can never exceed it. On a busy machine only the best sample comes near.
     static bool nearlyReaches(const Point& point, double truth)
     {
-        return point.value > 0.7 * truth && point.value <= 1.001 * truth;
+        const double quickest = std::ranges::min(mapped(point.seconds, std::ranges::min));
+        return *point.value * *typicalSeconds(point) / quickest > 0.7 * truth && point.value <= 1.001 * truth;
     }
 
 private Q_SLOTS:

@@ -16,7 +16,7 @@ class TrustTest : public QObject {
 private Q_SLOTS:
     void eventsThatAreTooShortForOneKernelAreCaught()
     {
-        const auto run = Invocation(home, "run memory.bandwidth/write --sizes 32MiB --set tune=no -o r.json",
+        const auto run = Invocation(home, "run memory.bandwidth/write --sizes 256MiB --set tune=no -o r.json",
                                     layered("hasty=write_"))
                              .results();
         QCOMPARE(run.series.at(0).clock, timed_by::host);
@@ -44,7 +44,7 @@ private Q_SLOTS:
     void anOverloadedStreamFallsEverFurtherBehind()
     {
         const Invocation run(
-            home, "run stream.paced/serial --sizes 4M --set rate=200 --set kernel-ms=15 --set frames=48 -o r.json");
+            home, "run stream.paced/serial --sizes 4M --set rate=1000 --set kernel-ms=15 --set frames=48 -o r.json");
         const auto latencies = run.results().series.at(0).points.at(0).seconds.at(0);
         QVERIFY(latencies.at(16) > latencies.at(14) && latencies.at(32) > latencies.at(30));
         VERIFY_CONTAINS(run.out, "cannot keep up");

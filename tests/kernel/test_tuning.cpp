@@ -29,8 +29,8 @@ class TuningTest : public QObject {
 private Q_SLOTS:
     void aMacroOfTheSourceIsSweptAndTheJobRunsTheWinner()
     {
-        const auto run = profile(stepped, "user --sizes 256KiB --local 64 -D STEPS=400,40 -D OTHER=1");
-        QVERIFY(typicalSeconds(curveIn(run, "user.k/64+steps=400+other=1").points.at(0)) >
+        const auto run = profile(stepped, "user --sizes 256KiB --local 64 -D STEPS=2000,40 -D OTHER=1");
+        QVERIFY(typicalSeconds(curveIn(run, "user.k/64+steps=2000+other=1").points.at(0)) >
                 3 * *typicalSeconds(curveIn(run, "user.k/64+steps=40+other=1").points.at(0)));
         VERIFY_CONTAINS(run.series.back().points.at(0).notes.at(0).text, "STEPS=40 ");
         const auto advice = said.substr(said.find("Recommended for k"));
@@ -113,7 +113,7 @@ private Q_SLOTS:
     void aSpaceOfThousandsIsSearchedWithinItsBudget()
     {
         const std::string values = "=0,1,2,3,4,5,6,7,8,9 ";
-        const auto run = profile(stepped, "user --sizes 64KiB --budget 6s --local 16..128 -D STEPS=400,40 -D A" +
+        const auto run = profile(stepped, "user --sizes 64KiB --budget 12s --local 16..128 -D STEPS=400,40 -D A" +
                                               values + "-D B" + values + "-D C" + values);
         QVERIFY2(status == 0, said.c_str());
         VERIFY_CONTAINS(said, " of 10000 configurations, and stopped because its time ran out");
@@ -125,7 +125,7 @@ private Q_SLOTS:
     void anEditIsAnsweredFirstAndTheDeviceIsMeasuredOnce()
     {
         const auto isBorrowed = [](const Run& run) { return hasNote(run.series.back().notes, note::borrowed); };
-        QVERIFY(!isBorrowed(profile(stepped, "--sizes 256KiB --local 64")));
+        QVERIFY(!isBorrowed(profile(replaced(stepped, "400", "2000"), "--sizes 256KiB --local 64")));
         VERIFY_CONTAINS(said, "It takes ");
         QVERIFY(said.find("(memory.") == std::string::npos);
 

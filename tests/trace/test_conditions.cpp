@@ -202,7 +202,7 @@ private Q_SLOTS:
         const auto& finding = findingIn(profile, "finish-per-launch");
         QCOMPARE(finding.where, "app.cpp:43");
         VERIFY_NEAR(finding.saving->seconds, 199 * 12e-6);
-        VERIFY_CONTAINS(finding.fix, "such as that at app.cpp:42, are needed");
+        VERIFY_CONTAINS(finding.fix, "waits that are needed, such as one at app.cpp:42");
         VERIFY_CONTAINS(finding.snippet, "keep the waits of other lines");
     }
 

@@ -10,12 +10,21 @@ class FindingsTest : public QObject {
 
     Sandbox home;
 
+    /// From a cache, building may be quick enough to be minor.
+    QJsonObject repeatedBuild() const
+    {
+        const TraceSummary summary(home);
+        const QJsonObject repeats{{"title", "The same source is built again"}};
+        const auto finding = summary.entry("findings", repeats);
+        return finding.isEmpty() ? summary.entry("minor_findings", repeats) : finding;
+    }
+
 private Q_SLOTS:
     void aBuildIsARepeatOnlyIfAnEarlierProgramCanStandIn()
     {
         const auto repeatsIn = [&](const std::string& scene) {
             traced(home, "habits " + scene);
-            return TraceSummary(home).entry("findings", {{"title", "The same source is built again"}});
+            return repeatedBuild();
         };
         QCOMPARE(repeatsIn("contexts-side-by-side"), QJsonObject());
         const auto inTurn = repeatsIn("contexts-in-turn");
@@ -27,11 +36,7 @@ private Q_SLOTS:
     void aBinaryThatIsLoadedAgainIsARepeatToo()
     {
         traced(home, "habits binary-again");
-        const TraceSummary summary(home);
-        const QJsonObject repeats{{"title", "The same source is built again"}};
-        auto finding = summary.entry("findings", repeats);
-        if (finding.isEmpty()) // loading may be quick
-            finding = summary.entry("minor_findings", repeats);
+        const auto finding = repeatedBuild();
         QCOMPARE(finding["count"], 3);
         VERIFY_CONTAINS(finding["text"].toString().toStdString(), "of a binary that was already built");
     }
@@ -42,6 +47,10 @@ private Q_SLOTS:
         const auto recorded = trace::readTrace(home / "t.cltrace");
         const auto options = mapped(recorded->builds, &trace::Build::options);
         QCOMPARE(options.size(), 4U);
+        // One of the three is built again, but a single kept program would be handed out for them all.
+        const auto finding = repeatedBuild();
+        VERIFY_CONTAINS(finding["fix"].toString().toStdString(), "The line builds 3 different sources");
+        VERIFY_CONTAINS(finding["snippet"].toString().toStdString(), "programs[which]");
         QVERIFY(options[0] != options[1] && options[1] != options[2] && options[2] == options[3]);
     }
 

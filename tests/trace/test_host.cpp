@@ -146,7 +146,8 @@ private Q_SLOTS:
         QCOMPARE(run.status, 0);
         const TraceSummary summary(home);
         QCOMPARE(summary.status(), "complete");
-        QCOMPARE(summary.json["notes"].toArray().size(), isSampled() ? 0 : 1);
+        const auto notes = summary.json["notes"].toVariant().toStringList();
+        QCOMPARE(notes.size() - notes.filter("Recording took").size(), isSampled() ? 0 : 1);
         QVERIFY(summary.json["from_seconds"].toDouble() >= 3 && summary.json["seconds"].toDouble() >= 1);
         QCOMPARE(summary.entry("kernels", {})["name"], "stir");
         QCOMPARE(summary.json["peak_device_bytes"], 2 << 18);

@@ -52,6 +52,11 @@ private Q_SLOTS:
             it.writes(scratch, us), it.release(scratch, ms);
         });
         QCOMPARE(findingIn(run.profile(curves), "buffer-churn").count, 20U);
+        run.repeat(20, [](auto& it) {
+            const auto scratch = it.buffer(4 * MiB, ms);
+            it.writes(scratch, us), it.release(scratch, ms);
+        });
+        VERIFY_CONTAINS(findingIn(run.profile(curves), "buffer-churn").text, "40 buffers of 1023 KiB to 4 MiB");
     }
 
     void aRepeatInEachFramesNewBufferNeedsNoFlags()
@@ -270,7 +275,7 @@ private Q_SLOTS:
     {
         const auto profileOf = [&](const std::function<void(MadeUpTrace&, Bytes)>& move) {
             MadeUpTrace run;
-            run.buffer(MiB);
+            run.buffer(MiB), run.buffer(MiB);
             run.repeat(10, [&](MadeUpTrace& it) {
                 for (Bytes offset = 0; offset < 64 * KiB; offset += 256)
                     move(it, offset);
@@ -287,6 +292,10 @@ private Q_SLOTS:
                 it.at(2).transfer(Direction::Upload, {0, true, offset + 8, 4}, 18 * us);
         });
         VERIFY_CONTAINS(findingIn(patchedByAnotherLine, "small-transfers").fix, "the last must win");
+        const auto ofTwoBuffers = profileOf([](MadeUpTrace& it, Bytes offset) {
+            it.transfer(Direction::Download, {offset % 512 ? 1U : 0U, true, 0, 256}, 18 * us);
+        });
+        VERIFY_CONTAINS(findingIn(ofTwoBuffers, "small-transfers").fix, "pack them into one buffer and move that");
         QCOMPARE(
             habitsIn(profileOf([](auto& it, Bytes) { it.transfer(Direction::Download, {0, true, 0, 4}, 18 * us); })),
             Strings());

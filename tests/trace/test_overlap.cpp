@@ -30,13 +30,13 @@ private Q_SLOTS:
         MadeUpTrace run;
         run.repeat(50, [round = 0](MadeUpTrace& it) mutable {
             auto& launch = it.trace->calls[it.launch(2 * ms)];
-            if (++round % 5 != 0)
+            if (++round % 10 != 0)
                 launch.end = it.clock = it.busyUntil[0] + 10 * us;
             it.finish(), it.readScalar(), it.compute(2 * ms);
         });
         const auto profile = run.profile();
         QCOMPARE(habitsIn(profile), Strings());
-        VERIFY_NEAR(findBy(profile.slight, &Finding::code, "idle-device")->saving->seconds, 9 * 2e-3 + 40 * 10e-6);
+        VERIFY_NEAR(findBy(profile.slight, &Finding::code, "idle-device")->saving->seconds, 4 * 2e-3);
     }
 
     void neitherASmallUploadNorABusyTwinHidesAnIdleDevice()

@@ -254,6 +254,18 @@ private Q_SLOTS:
         VERIFY_CONTAINS(findingIn(run.profile(), "host-work").text, "the host computes for 300 ms");
     }
 
+    void aThreadDoesNotWaitForItsOwnWork()
+    {
+        MadeUpTrace run;
+        run.repeat(50, [](MadeUpTrace& it) {
+            work(it, "decode", 6);
+            it.compute(4 * ms);
+            it.trace->samples.push_back({it.clock - us, 4 * ms, 0, 0, HostState::Waiting, true});
+            it.launch(ms), it.finish();
+        });
+        VERIFY_NEAR(savingOf(run.profile(), "host-work"), 49 * 3e-3);
+    }
+
     void theUsersLineIsFoundAboveLibrariesAndBindings()
     {
         Stacks stacks;

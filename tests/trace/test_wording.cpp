@@ -150,6 +150,19 @@ private Q_SLOTS:
         }
     }
 
+    void aBufferThatIsMadeEmptyIsNoUpload()
+    {
+        MadeUpTrace run;
+        run.repeat(10, [round = 0](auto& it) mutable {
+            const auto made = it.buffer(MiB, ms);
+            it.trace->memories[made].copiesHost = ++round > 1;
+            round <= 3 ? it.reads(made, ms) : it.launch(ms);
+            it.release(made, us);
+        });
+        VERIFY_CONTAINS(findingIn(run.profile(), "unused-transfer").text,
+                        "7 uploads of 1 MiB at app.cpp:41, of 9 there");
+    }
+
     void everyEventThatALineLeaksIsCounted()
     {
         MadeUpTrace run;

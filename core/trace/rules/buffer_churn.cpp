@@ -118,7 +118,6 @@ Habits bufferChurn(Facts& facts)
         if (churn.covered.size() < 2 || churn.everMade < leastRounds || churn.firstRelease > churn.lastCreation)
             continue;
         auto& habit = places[key.first];
-        ++habit.relatedCount;
         append(members[key.first], churn.covered);
         if (habit.pattern != Pattern::FilledBufferChurn)
             habit.pattern = std::ranges::any_of(churn.covered, &Memory::copiesHost) ? Pattern::FilledBufferChurn

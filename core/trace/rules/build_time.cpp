@@ -35,7 +35,7 @@ Habits loadBinaries(Facts& facts, const std::vector<Index>& builds)
 struct Alike {
     bool anyIsLaunched = false;
     std::vector<const Program*> kept;
-    std::set<Index> sites; ///< that build it again
+    std::set<Index> sites; ///< that build it
 };
 
 /// A program runs only in its own context. One that is no longer used could take the new one's place, unless
@@ -73,9 +73,14 @@ Habits buildTime(Facts& facts)
         const auto& program = trace.programs[build->program];
         return all[{program.process, program.source ? program.source : program.identity, build->options}];
     };
-    for (const auto* build : builds)
-        alikeOf(build).anyIsLaunched |= trace.programs[build->program].launched();
     std::map<Index, Habit> repeats;
+    for (const auto* build : builds) {
+        auto& alike = alikeOf(build);
+        alike.anyIsLaunched |= trace.programs[build->program].launched();
+        // One kept program would also be handed out for a source that its line builds only once.
+        const Index site = trace.calls[build->call].site;
+        repeats[site].mostAtOnce += alike.sites.insert(site).second;
+    }
     std::vector<Index> firsts;
     std::set<Index> droppedContexts;
     for (const auto* build : builds) {
@@ -92,7 +97,6 @@ Habits buildTime(Facts& facts)
         }
         auto& habit = repeats[trace.calls[build->call].site];
         habit.all.add(build->call, facts.secondsOf(build->call));
-        habit.mostAtOnce += sites.insert(trace.calls[build->call].site).second;
         if (!findBy(kept, &Program::context, program.context)) {
             habit.warn(Caveat::NewContexts);
             if (program.context != none && droppedContexts.insert(program.context).second)

@@ -256,7 +256,7 @@ Conditions conditionsOf(const Facts& facts, const Habit& habit)
     auto text = waitsThatStay(facts, habit) + severalAtOnce(habit) + sizesToKeep(facts, habit) +
                 keptBuffers(trace, habit, goes);
     if (habit.waitBeside != none)
-        text += formatted(" This is about that line alone. Other waits, such as that at {}, are needed.",
+        text += formatted(" This is about that line alone. Other lines have waits that are needed, such as one at {}.",
                           placeText(trace, habit.waitBeside));
     if (habit.relatedWaitsThatStay > 0)
         text += formatted(" The download also serves as {} for earlier commands, so leave a clFinish in its place.",

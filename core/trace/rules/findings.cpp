@@ -175,7 +175,7 @@ private:
         finding.minor = isMinor(habit, worth);
         if (further > 0)
             finding.text +=
-                formatted(" {} like this one, which cost less, are not listed.", many(further, "more place"));
+                formatted(" The list leaves out {} like this one, of less cost.", many(further, "more place"));
         if (habit.unpriced)
             return;
         finding.saving = saving;

@@ -4,7 +4,7 @@
 namespace clscope::trace {
 namespace {
 
-/// A thread that waits is taken to wait for whichever computed within this time.
+/// A thread that waits is taken to wait for whichever other computed within this time.
 constexpr Time recently = 12'000'000;
 
 enum Kind { InLoops, Reading, Once, KindCount };
@@ -25,8 +25,10 @@ public:
     void take(const Sample& sample)
     {
         const auto& thread = m_trace.sampledThreads[sample.thread];
-        auto& computing = m_lastComputing[thread.pid];
-        computing = sample.state == HostState::Computing ? &sample : computing;
+        auto& [last, ofAnother] = m_lastComputing[thread.pid];
+        const auto* computing = last && last->thread != sample.thread ? last : ofAnother;
+        if (sample.state == HostState::Computing)
+            std::tie(last, ofAnother) = std::pair(&sample, computing);
         if (thread.traced == none || !m_takesPart[thread.traced] || sample.state > HostState::Waiting)
             return;
         const bool waitsForWork =
@@ -113,7 +115,8 @@ private:
     std::array<std::vector<Span>, KindCount> m_idle; ///< what the samples stand for
     std::vector<std::vector<Sample>> m_waiting;      ///< by thread, since its last call
     std::vector<Time> m_ends;                        ///< of each thread's last call
-    std::map<std::uint32_t, const Sample*> m_lastComputing;
+    /// By process: the last sample that computes, and the last such of another thread than that one's.
+    std::map<std::uint32_t, std::pair<const Sample*, const Sample*>> m_lastComputing;
     std::vector<std::array<Gaps, 2>> m_bySite; ///< outside the loops, and in them
 };
 

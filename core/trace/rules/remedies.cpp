@@ -80,7 +80,8 @@ Remedy remedyFor(Pattern pattern)
             "memory in between, so the snippet keeps a second copy. The low end of the range allows for that copy."};
     case Pattern::MapThatUploads:
         return {"round-trip", "A map for writing sends back unchanged data",
-                "Wherever the host writes nothing to the mapping, map with CL_MAP_READ alone. Keep every unmap.",
+                "Wherever the host writes nothing to the mapping, map with CL_MAP_READ alone. Keep every unmap. A host "
+                "that writes the same bytes again looks alike in a trace, and its map must stay as it is.",
                 "only where the host writes nothing to the mapping"};
     case Pattern::RoundTrip:
         return {"round-trip", "Data is downloaded, and uploaded again unchanged",

@@ -49,9 +49,10 @@ bool anyOverlap(const std::vector<Range>& ranges)
 }
 
 /// Writing one block over pieces with gaps between them would destroy the gaps.
-Pattern shapeOf(const std::vector<Range>& ranges)
+Pattern shapeOf(const std::vector<Range>& ranges, Direction direction)
 {
-    if (anyOverlap(ranges) || !std::ranges::all_of(ranges, &Range::exact))
+    const bool readsSeveralBuffers = direction == Direction::Download && ranges.front().memory != ranges.back().memory;
+    if ((anyOverlap(ranges) && !readsSeveralBuffers) || !std::ranges::all_of(ranges, &Range::exact))
         return Pattern::UnplacedPieces;
     bool adjacent = true;
     bool regular = true;
@@ -198,7 +199,7 @@ private:
             line.startsVary |= line.start != start;
             if (pieces.size() >= shortestSeries) {
                 if (const auto places = placesOf(m_facts, pieces); canMerge(pieces, places))
-                    mergeSeries(pieces, mustKeepOrder ? Pattern::UnplacedPieces : shapeOf(places));
+                    mergeSeries(pieces, mustKeepOrder ? Pattern::UnplacedPieces : shapeOf(places, work.direction));
             } else if (pieces.size() == 1 && work.direction == Direction::Download && work.bytes <= scalarTransfer &&
                        work.blocking && mayBringAResult(call)) {
                 addScalarRead(call, cost);

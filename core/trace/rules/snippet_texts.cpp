@@ -411,9 +411,11 @@ Snippet snippetForSeveral(Pattern pattern)
             "process(queue, kept[which])"};
     case Pattern::BufferChurn:
         return {
+            "/* one pool for each size and set of flags */\n"
             "cl_mem buffer = spare ? pool[--spare] : clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
             "process(queue, buffer);\n"
             "pool[spare++] = finished; /* in place of its last release, and of no earlier one */",
+            "// one pool for each size and set of flags\n"
             "auto buffer = spare ? pool[--spare] : cl::Buffer(context, CL_MEM_READ_WRITE, size);\n"
             "process(queue, buffer);\n"
             "pool[spare++] = finished; // where its last handle went",
@@ -421,10 +423,12 @@ Snippet snippetForSeveral(Pattern pattern)
             "buffer = pool.allocate(size)  # or give arrays allocator=pool"};
     default:
         return {
+            "/* one pool for each size and set of flags */\n"
             "cl_mem buffer = spare ? pool[--spare] : clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
             "clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL);\n"
             "process(queue, buffer);\n"
             "pool[spare++] = finished; /* in place of its last release, and of no earlier one */",
+            "// one pool for each size and set of flags\n"
             "auto buffer = spare ? pool[--spare] : cl::Buffer(context, CL_MEM_READ_WRITE, size);\n"
             "queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, size, data);\n"
             "process(queue, buffer);\n"

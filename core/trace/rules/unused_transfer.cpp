@@ -66,7 +66,8 @@ std::map<Target, Share> sharesOf(const Facts& facts, const std::vector<const Nee
         }
     for (const auto& call : unused.empty() ? std::span<const Call>() : facts.calls())
         if (const auto line = shares.find({Index{call.site}, none});
-            line != shares.end() && call.function == line->second.function) {
+            line != shares.end() && call.function == line->second.function &&
+            (call.hasCommand() || copiedFromHostBy(trace, call))) {
             ++line->second.all;
             if (call.hasCommand())
                 for (const auto& range : footprintOf(trace, trace.commandOf(call)).writes)

@@ -94,6 +94,8 @@ const char* whyCountsDiffer(const Habit& habit, std::uint64_t there)
         return "the rest are of other sizes, unused or never released";
     if (there > habit.all.count + 1 || habit.edit.marks().empty() || habit.pattern == Pattern::SlowKernel)
         return repeatsData ? "the others are needed, or could not be compared" : "this does not apply to the others";
+    if (habit.pattern == Pattern::KernelChurn || habit.pattern == Pattern::RepeatedBuild)
+        return "this does not apply to the other"; // another line may have made what it needs
     const bool restsOnSamples = repeatsData && habit.relatedCount < habit.all.count;
     return restsOnSamples ? "at least the other one must stay" : "the other one must stay";
 }

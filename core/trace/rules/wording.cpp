@@ -206,9 +206,7 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
     case Pattern::FilledBufferChurn:
         return formatted(
             "{} are made at {} and released again, of {} in all. Each pays for allocation at its first use.",
-            habit.relatedCount == 1 ? sized(memory)
-                                    : formatted("{} of {} sizes", many(all.count, memory), habit.relatedCount),
-            where, many(trace.memories.size(), "memory object"));
+            sized(memory), where, many(trace.memories.size(), "memory object"));
     case Pattern::KernelChurn:
         return formatted("{} are made at {} for {} that had been made and released before, at {} each.",
                          many(all.count, "kernel object"), where,

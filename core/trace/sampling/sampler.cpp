@@ -84,13 +84,16 @@ void HostSampler::lookAtBlocked()
     const Word microseconds = (start - std::exchange(m_lookedAt, start)) / 1000;
     std::erase_if(m_watched, [&](std::uint32_t tid) {
         // "running"; or its system call, that call's arguments, and the stack pointer and the instruction.
-        const auto fields = mapped(words(firstLine(formatted("/proc/{}/syscall", tid))),
-                                   [](const std::string& field) { return std::strtoull(field.c_str(), nullptr, 0); });
+        const auto file = formatted("/proc/{}/syscall", tid);
+        const auto blocked = firstLine(file);
+        const auto fields =
+            mapped(words(blocked), [](const std::string& field) { return std::strtoull(field.c_str(), nullptr, 0); });
         if (fields.size() >= 3 && fields.back() != 0 && m_pids.contains(tid)) {
             PerfEvent sample{
                 .time = now(), .pid = m_pids[tid], .tid = tid, .registers = {0, fields.end()[-2], fields.back()}};
             sample.bytes = ForeignMemory(sample.pid).bytesAt(sample.registers.stack, PerfEvents::stackBytes);
-            add(sample, stateIn(static_cast<long>(fields[0]), fields[1], fields[2]), microseconds);
+            if (firstLine(file) == blocked) // or else the time and the stack may be of what it did next
+                add(sample, stateIn(static_cast<long>(fields[0]), fields[1], fields[2]), microseconds);
         }
         return fields.empty();
     });

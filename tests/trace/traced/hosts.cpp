@@ -40,9 +40,10 @@ std::vector<cl_uint> data(words);
     ::usleep(1000 * static_cast<unsigned>(milliseconds));
 }
 
-[[gnu::noipa]] void receive(int from)
+[[gnu::noipa]] void receive(int from, int askedThrough)
 {
     char byte = 0;
+    data[0] += static_cast<cl_uint>(::write(askedThrough, &byte, 1));
     data[0] += static_cast<cl_uint>(::read(from, &byte, 1));
 }
 
@@ -74,10 +75,12 @@ int main(int, char** argv)
     const std::string name = argv[1];
     const char* rank = std::getenv(std::getenv("PMI_RANK") ? "PMI_RANK" : "OMPI_COMM_WORLD_RANK");
     int ends[2]{};
-    if (name == "reads" && ::pipe(ends) == 0)
-        std::thread([&] {
-            while (::write(ends[1], "", 1) == 1)
-                pace(10);
+    int requests[2]{};
+    if (name == "reads" && ::pipe(ends) == 0 && ::pipe(requests) == 0)
+        std::thread([=] {
+            for (char byte = 0; ::read(requests[0], &byte, 1) == 1;)
+                if (pace(10); ::write(ends[1], &byte, 1) != 1)
+                    break;
         }).detach();
     Scene scene;
     const Nvtx nvtx;
@@ -88,7 +91,7 @@ int main(int, char** argv)
         else if (name == "worker")
             std::thread(decode).join();
         else if (name == "reads")
-            receive(ends[0]);
+            receive(ends[0], requests[1]);
         else if (name == "shares")
             decode(), stirFor(30), sortCopy();
         else
