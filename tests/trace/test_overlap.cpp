@@ -39,6 +39,18 @@ private Q_SLOTS:
         VERIFY_NEAR(findBy(profile.slight, &Finding::code, "idle-device")->saving->seconds, 4 * 2e-3);
     }
 
+    void theHostCanWorkBeforeADownloadThatBlocksUnasked()
+    {
+        MadeUpTrace run;
+        run.repeat(50, [](MadeUpTrace& it) {
+            it.launch(2 * ms);
+            auto& read = it.trace->calls[it.readScalar(false)];
+            read.end = it.clock = it.busyUntil[0];
+            it.finish(), it.compute(5 * ms);
+        });
+        VERIFY_NEAR(savingOf(run.profile(), "idle-device"), 49 * 2.02e-3);
+    }
+
     void neitherASmallUploadNorABusyTwinHidesAnIdleDevice()
     {
         MadeUpTrace run;

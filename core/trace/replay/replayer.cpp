@@ -68,8 +68,11 @@ Replayer::ThreadState& Replayer::settled(Index number)
     auto& thread = m_threads[number];
     if (const auto* stall = std::exchange(thread.waiting, nullptr)) {
         holdUp(thread, *stall);
-        // The host cannot work while the enqueuing call itself is held up.
-        if (thread.lastEnqueued != none && m_trace.commands[thread.lastEnqueued].call == stall->call)
+        // The host's work can move in front of any other call that waits, but not into a launch that lasts as long as
+        // its own kernel.
+        if (const auto& call = m_trace.calls[stall->call];
+            call.hasCommand() && m_graph.edgesOf(*stall).front().place == call.link &&
+            m_trace.workOf(m_trace.commandOf(call)).kind == WorkKind::Kernel)
             thread.enqueuedAt = thread.now;
     }
     return thread;

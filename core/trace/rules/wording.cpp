@@ -183,9 +183,11 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
     case Pattern::UnreadUpload:
     case Pattern::UnseenDownload:
         return formatted(
-            "{}{} are overwritten{} before anything can read them.{}", transfers(),
+            "{}{} {} overwritten{} before anything can read {}.{}", transfers(),
             habit.relatedCount > all.count ? formatted(", of {} there,", countText(habit.relatedCount)) : "",
+            all.count == 1 ? "is" : "are",
             habit.pattern == Pattern::UnreadUpload ? " or released, or the program ends," : "",
+            all.count == 1 ? "it" : "them",
             habit.relatedCall == none
                 ? ""
                 : formatted(" They are all those to one buffer, {}.", bufferText(facts, habit.relatedCall)));
