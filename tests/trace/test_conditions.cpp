@@ -20,9 +20,9 @@ class ConditionsTest : public QObject {
     Profile profileOf(const Step& step) const
     {
         MadeUpTrace run;
+        run.at(3).buffer(MiB);
         run.buffer(MiB);
-        run.buffer(MiB);
-        return run.repeat(200, [&, round = Word{0}](auto& it) mutable { step(it, ++round); }).profile(curves);
+        return run.at(1).repeat(200, [&, round = Word{0}](auto& it) mutable { step(it, ++round); }).profile(curves);
     }
 
     bool says(const char* code, const char* words, const Step& step) const

@@ -248,6 +248,20 @@ private Q_SLOTS:
         QCOMPARE(repeatsWith(1).size(), 0U);
     }
 
+    void editsToOneTableAreNotSaidOfAnother()
+    {
+        MadeUpTrace run;
+        run.buffer(MiB), run.buffer(MiB);
+        run.repeat(100, [&, round = Word{0}](MadeUpTrace& it) mutable {
+            it.transfer(up, it.whole(0), ms, 7), it.trace->moves.back().hashes.whole = 1 + round++ / 10;
+            it.transfer(up, it.whole(1), ms, 9), it.reads(0, ms), it.reads(1, ms);
+        });
+        const auto needless = dataFlowOf(*run.trace).needless;
+        QCOMPARE(needless.size(), 90U + 99);
+        for (const auto& one : needless)
+            QCOMPARE(one.besideEdits, one.memory == 0);
+    }
+
     void aRoundTripNeedsBothSidesUnchanged()
     {
         const auto trips = [](Index target, bool deviceChanges, Word hostChange) {

@@ -250,7 +250,7 @@ private Q_SLOTS:
         QTest::addColumn<int>("growth");
         QTest::newRow("side by side on the device. Lay") << 256 << 0;
         QTest::newRow("one rectangle transfer") << 1024 << 0;
-        QTest::newRow("do not lie side by side") << 1024 << 1;
+        QTest::newRow("do not all lie side by side") << 1024 << 1;
         QTest::newRow("the last must win") << 128 << 0;
     }
 

@@ -14,8 +14,8 @@ class SnippetsTest : public QObject {
     static Finding findingOf(const char* code, const std::function<void(MadeUpTrace&, Word round)>& step)
     {
         MadeUpTrace run;
-        run.buffer(MiB), run.buffer(MiB);
-        run.repeat(200, [&, round = Word{0}](auto& it) mutable { step(it, ++round); });
+        run.at(3).buffer(MiB), run.buffer(MiB);
+        run.at(1).repeat(200, [&, round = Word{0}](auto& it) mutable { step(it, ++round); });
         return findingIn(run.profile(madeUpCurves()), code);
     }
 
@@ -151,7 +151,7 @@ private Q_SLOTS:
                 it.transfer(Direction::Upload, {static_cast<Index>(piece % 2), true, piece / 2 * 256, 256}, 18 * us);
             it.reads(0, 20 * us), it.reads(1, 20 * us);
         });
-        VERIFY_CONTAINS(finding.text, "come 16 in a row");
+        VERIFY_CONTAINS(finding.text, "come 32 in a row");
         VERIFY_CONTAINS(finding.fix, "They form up to 2 stretches");
     }
 
@@ -183,6 +183,71 @@ private Q_SLOTS:
             });
             QCOMPARE(has(finding.snippet, "pool["), overlaps);
         }
+    }
+
+    void aLineThatMakesOtherBuffersTooKeepsThemApart()
+    {
+        for (const bool wrapsHostMemory : {false, true}) {
+            const auto finding = findingOf("buffer-churn", [&](MadeUpTrace& it, Word) {
+                const auto [scratch, other] = std::pair(it.buffer(MiB, ms), it.buffer(MiB, ms));
+                it.trace->memories[other].needsNoCommand = wrapsHostMemory;
+                it.writes(scratch, 20 * us), it.writes(other, 20 * us), it.release(scratch, ms);
+                if (wrapsHostMemory)
+                    it.release(other, ms);
+            });
+            VERIFY_CONTAINS(finding.snippet, "pool[");
+            VERIFY_CONTAINS(finding.snippet, "others pass the line too");
+            VERIFY_CONTAINS(finding.snippet, "without a host pointer");
+            QCOMPARE(has(finding.fix, "CL_MEM_USE_HOST_PTR"), wrapsHostMemory);
+        }
+    }
+
+    void aTableIsNotKeptInPlaceOfItsLinesOtherData()
+    {
+        for (const bool sendsMore : {false, true}) {
+            const auto finding = findingOf("repeated-upload", [&](MadeUpTrace& it, Word round) {
+                for (const Word data : sendsMore ? std::vector<Word>{7, 100 + round} : std::vector<Word>{7}) {
+                    const auto fresh = it.at(2).buffer(MiB);
+                    it.at(1).transfer(Direction::Upload, it.whole(fresh), ms, data);
+                    it.reads(fresh, ms), it.release(fresh, us);
+                }
+            });
+            QCOMPARE(has(finding.snippet, "kept[which]"), sendsMore);
+            QCOMPARE(has(finding.fix, "Leave the line's other calls as they are"), sendsMore);
+        }
+    }
+
+    void aLineThatMakesSeveralKernelsKeepsEachByItsName()
+    {
+        for (const bool makesAnother : {false, true}) {
+            const auto finding = findingOf("kernel-churn", [&](MadeUpTrace& it, Word round) {
+                it.trace->kernels.resize(2, {"sum"});
+                if (round == 1 && makesAnother)
+                    it.call(Function::clCreateKernel, ms, 1);
+                it.on(round > 100 && makesAnother, 0).call(Function::clCreateKernel, ms, 0);
+                it.launch(20 * us), it.call(Function::clReleaseKernel, us, 0);
+            });
+            QCOMPARE(has(finding.snippet, "kernels[which]"), makesAnother);
+            QCOMPARE(has(finding.snippet, "for each thread"), makesAnother);
+        }
+    }
+
+    void partsOfBuffersInSharedMemoryCannotBeSwapped()
+    {
+        const auto finding = findingOf("round-trip", [&](MadeUpTrace& it, Word round) {
+            it.trace->devices[0].sharesHostMemory = true;
+            it.writes(0, ms), it.transfer(Direction::Download, {0, true, 0, 64 * KiB}, 3 * ms, round);
+            it.transfer(Direction::Upload, {1, true, 0, 64 * KiB}, 2 * ms, round), it.reads(1, ms);
+        });
+        QCOMPARE(std::lround(finding.saving->seconds / 200e-3), 3);
+        VERIFY_CONTAINS(finding.fix, "cannot be swapped");
+    }
+
+    void aHelperThatReadsTwoValuesInARowStillStopsTheQueue()
+    {
+        const auto finding = findingOf(
+            "small-transfers", [](MadeUpTrace& it, Word) { it.launch(20 * us), it.readScalar(), it.readScalar(); });
+        QCOMPARE(finding.count, 400U);
     }
 
     void aPoolOnACpuMayMoveTheBuffersToWorsePlaces()

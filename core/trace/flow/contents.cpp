@@ -137,8 +137,10 @@ bool Contents::confirm(const Crossing& upload, Version& version, Needless::Why w
         const bool differs = upload.hashes.whole != version.hashes.whole;
         site.misled |= differs;
         (differs ? site.different : site.equal) += version.lastWasWhole;
-        if (differs)
+        if (differs) {
+            m_suspects.edited.emplace(Index{m_trace.calls[upload.call].site}, upload.hashes.sampled);
             return false;
+        }
     }
     m_suspects.found.push_back({{why, compared, upload.call, upload.range.memory, version.call},
                                 compared && version.lastWasWhole,

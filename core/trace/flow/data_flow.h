@@ -22,7 +22,7 @@ struct Needless {
     Index call;    ///< a command's, or that of a buffer which is made from the host's data
     Index memory;
     Index origin = none;         ///< the call that the data crossed by before
-    bool besideEdits = false;    ///< at times, its line sends bytes that differ where samples do not look
+    bool besideEdits = false;    ///< at times, its line sends this data with changes where samples do not look
     bool besideRestores = false; ///< in other buffers, its line puts back what was overwritten
 };
 

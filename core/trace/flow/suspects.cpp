@@ -66,7 +66,7 @@ std::vector<Needless> needlessAmong(Suspects suspects, const Trace& trace, const
             return first != pairs.end() && first->first == site;
         };
         auto& one = needless.emplace_back(suspect.needless);
-        one.besideEdits = suspects.comparisons[site].misled;
+        one.besideEdits = suspects.edited.contains({site, suspect.data});
         one.besideRestores = hasSite(suspects.restoring) || (one.why == InAnotherBuffer && hasSite(suspects.copied));
         if (one.why == InAnotherBuffer)
             standIns.insert(suspect.source);

@@ -27,6 +27,7 @@ struct Suspects {
     std::vector<Index> neverSeen;                ///< downloads, which nothing later can clear
     std::map<Index, Comparisons> comparisons;    ///< by site
     std::set<std::pair<Index, Index>> restoring; ///< sites that put back what was overwritten, with the memory
+    std::set<std::pair<Index, Word>> edited;     ///< sites, with the data whose samples have misled
     std::set<std::pair<Index, Word>> copied; ///< sites, with data that they put in new buffers for those to change it
     std::set<Index> partlyRead;              ///< uploads, or perhaps
 };

@@ -67,10 +67,10 @@ public:
     }
 
     /// All of its changes so far.
-    void makeDoubtful()
+    void makeDoubtful(Likelihood atMost = Likelihood::Doubtful)
     {
         for (auto& change : m_changes)
-            change.likelihood = std::max(change.likelihood, Likelihood::Doubtful);
+            change.likelihood = std::max(change.likelihood, atMost);
     }
 
     /// Returns the share of its marks that stay.

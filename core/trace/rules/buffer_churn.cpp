@@ -14,11 +14,15 @@ struct Churn {
     Index lastCreation = 0;
 };
 
-/// One that stands for the host's own memory cannot be made beforehand.
+/// Such a one cannot be made beforehand.
+bool standsForTheHosts(const Memory& memory)
+{
+    return memory.needsNoCommand && !memory.byAddress;
+}
+
 bool couldBeKept(const Memory& memory)
 {
-    return memory.released != none && memory.bytes > 0 && memory.firstUse != none &&
-           (!memory.needsNoCommand || memory.byAddress);
+    return memory.released != none && memory.bytes > 0 && memory.firstUse != none && !standsForTheHosts(memory);
 }
 
 /// By site and size: the least of the sizes that could share a buffer with it, for they are within a quarter of that.
@@ -96,10 +100,13 @@ Habits bufferChurn(Facts& facts)
     const auto& trace = facts.trace;
     std::map<std::pair<SiteOnDevice, Bytes>, Churn> churns;
     const auto classes = sizeClassesOf(trace);
+    std::set<Index> wrappingSites;
     for (const auto& memory : trace.memories) {
+        const auto& made = trace.calls[memory.created];
+        if (standsForTheHosts(memory))
+            wrappingSites.insert(made.site);
         if (!couldBeKept(memory))
             continue;
-        const auto& made = trace.calls[memory.created];
         auto& churn = churns[{facts.placeOf(made, facts.commandAt(memory.firstUse)),
                               classes.at({Index{made.site}, memory.bytes})}];
         ++churn.everMade;
@@ -136,6 +143,7 @@ Habits bufferChurn(Facts& facts)
     for (auto& [place, memories] : members) {
         std::ranges::sort(memories, {}, &Memory::created);
         places[place].mostAtOnce = mostAliveAmong(memories);
+        places[place].warn(Caveat::BesideHostMemory, wrappingSites.contains(place.first));
     }
     return habitsAmong(places, 2);
 }

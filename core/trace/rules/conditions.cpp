@@ -29,6 +29,8 @@ std::string severalAtOnce(const Habit& habit)
     case Pattern::RepeatedBuild:
         return formatted(" The line builds {} different sources or sets of options, so keep a program for each.",
                          count);
+    case Pattern::KernelChurn:
+        return formatted(" The line makes {} different kernels, so keep each by its program and name.", count);
     case Pattern::AdjacentPieces:
         return formatted(" They form up to {} stretches at a time, and each needs its own block and command.", count);
     case Pattern::RepeatedUpload:
@@ -92,6 +94,15 @@ const char* sentenceOf(Caveat caveat)
     case Caveat::SourceIsReleased:
         return " The buffer that is downloaded is released before the upload. Keep it until the copy has been "
                "enqueued.";
+    case Caveat::GainsByASwap:
+        return " On this device a copy takes as long as the upload, and only a swap would save that time. The saving "
+               "assumes a swap, or one buffer for both; the low end of its range assumes a copy.";
+    case Caveat::CannotSwap:
+        return " On this device a copy takes as long as the upload, and parts of buffers cannot be swapped. The saving "
+               "assumes a copy; the high end of its range assumes that the kernels read the data where it is.";
+    case Caveat::BesideHostMemory:
+        return " That line also makes buffers over the host's own memory, as CL_MEM_USE_HOST_PTR does. Those are tied "
+               "to their address, and cannot be reused.";
     }
     return "";
 }
@@ -213,12 +224,20 @@ bool needsStateForEachThread(const Facts& facts, const Habit& habit)
     const bool keepsState =
         isOfPieces(habit.pattern) ||
         contains(std::array{RepeatedBuild, UnusedBuild, RepeatedUpload, RepeatInNewBuffer, RepeatedDownload, RoundTrip,
-                            CopyThroughHost, BufferChurn, FilledBufferChurn},
+                            CopyThroughHost, BufferChurn, FilledBufferChurn, KernelChurn},
                  habit.pattern);
     return keepsState && std::ranges::any_of(habit.edit.marks(), [&](const auto& mark) {
                const auto& call = trace.calls[mark.first];
                return call.thread != typical.thread && processOf(call) == processOf(typical);
            });
+}
+
+bool sharesItsLine(const Facts& facts, const Habit& habit)
+{
+    using enum Pattern;
+    const auto firsts = habit.pattern == RepeatInNewBuffer ? std::max<std::uint64_t>(1, habit.mostAtOnce) : 0;
+    return contains(std::array{RepeatInNewBuffer, BufferChurn, FilledBufferChurn}, habit.pattern) &&
+           facts.callsLike(facts.trace.calls[habit.all.call]) > habit.all.count + firsts;
 }
 
 bool ordersByEvents(const Facts& facts, const std::vector<bool>& goes)
@@ -253,8 +272,11 @@ Conditions conditionsOf(const Facts& facts, const Habit& habit)
     const auto goes = removedBy(trace, {&habit.edit});
     const bool isOrderedByEvents = ordersByEvents(facts, goes);
     const bool isSharedByThreads = needsStateForEachThread(facts, habit);
+    const bool isShared = sharesItsLine(facts, habit);
     auto text = waitsThatStay(facts, habit) + severalAtOnce(habit) + sizesToKeep(facts, habit) +
                 keptBuffers(trace, habit, goes);
+    if (isShared)
+        text += " Leave the line's other calls as they are, and hand none of them what is kept.";
     if (habit.waitBeside != none)
         text += formatted(" This is about that line alone. Other lines have waits that are needed, such as one at {}.",
                           placeText(trace, habit.waitBeside));
@@ -280,12 +302,9 @@ Conditions conditionsOf(const Facts& facts, const Habit& habit)
         text += formatted(" Keep {}, whose data a later upload sends too.", many(habit.downloadsThatStay, "download"));
     for (const auto caveat : habit.caveats)
         text += sentenceOf(caveat);
-    if (habit.pattern == Pattern::CopyThroughHost && facts.deviceAt(habit.relatedCall).sharesHostMemory)
-        text += " On this device a copy takes as long as the upload, and only a swap would save that time. The saving "
-                "assumes a swap, or one buffer for both; the low end of its range assumes a copy.";
     if (habit.pattern == Pattern::CopyThroughHost && habit.alsoInPlace)
         text += " Some of the line's uploads do go back to where the data came from. Those need no copy.";
-    return {text, isOrderedByEvents, isSharedByThreads};
+    return {text, isOrderedByEvents, isSharedByThreads, isShared};
 }
 
 } // namespace clscope::trace

@@ -20,7 +20,8 @@ const Call* firstSetting(std::span<const Call> from)
 
 struct Made {
     Habit habit;
-    std::set<Index> kernels;
+    std::set<Index> kernels;                      ///< that it makes again
+    std::set<Index> allKernels;                   ///< that it makes
     std::vector<std::pair<Index, Index>> wrapped; ///< from making to setting
 };
 
@@ -39,6 +40,8 @@ Habits kernelChurn(Facts& facts)
             continue;
         const auto index = trace.indexOf(call);
         auto*& maker = makers[call.kernel()];
+        if (action == Action::CreateKernel)
+            places[call.site].allKernels.insert(call.kernel());
         if (action == Action::ReleaseKernel) {
             released[call.kernel()] = true;
             if (maker)
@@ -60,6 +63,7 @@ Habits kernelChurn(Facts& facts)
             continue;
         habit.pattern = Pattern::KernelChurn;
         habit.relatedCount = made.kernels.size();
+        habit.mostAtOnce = made.allKernels.size();
         // A binding wraps every one. A pause now and then is something else.
         if (const auto unwrap = habit.edit.define({.dropsGap = true, .likelihood = Likelihood::Doubtful});
             2 * made.wrapped.size() > habit.all.count)

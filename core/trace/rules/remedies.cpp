@@ -21,7 +21,8 @@ Remedy remedyFor(Pattern pattern)
         return {"build-time", "Building from source takes much of the run",
                 "Trace it again, in case a cache was cold. If this stays, save each program's binary, keyed by source, "
                 "included files, options, device and driver version, and load it on later runs. The run that saves "
-                "them can take far longer, for some drivers compile further when asked for a binary."};
+                "them can take far longer, for some drivers compile further when asked for a binary.",
+                "one binary for each source, set of options, device and driver"};
     case Pattern::UnusedBuild:
         return {"unused-build", "Programs are built and never used",
                 "Build each program when it is first needed. Asking one of its kernels for a limit is such a need. A "
@@ -47,7 +48,7 @@ Remedy remedyFor(Pattern pattern)
         return {
             "small-transfers", "Scattered pieces move one at a time",
             "Unless one piece decides which comes next, pack them into one buffer and move that with one command. "
-            "They do not lie side by side on the device, so the kernels must use the packed buffer, or a small "
+            "They do not all lie side by side on the device, so the kernels must use the packed buffer, or a small "
             "kernel must copy between it and their places. Evenly spaced rows among them can also move as rectangles.",
             piecesFollowEachOther};
     case Pattern::UnplacedPieces:
@@ -130,12 +131,13 @@ Remedy remedyFor(Pattern pattern)
         return {"buffer-churn", "Buffers are made and released in a loop",
                 "Make them once and reuse them, or take them from a pool. A buffer then starts with its old contents. "
                 "Before another queue, or an out-of-order one, reuses a buffer, its last command must have ended.",
-                "a buffer now starts with its old contents"};
+                "only for buffers without a host pointer; each now starts with its old contents"};
     case Pattern::FilledBufferChurn:
         return {"buffer-churn", "Buffers are made and released in a loop",
                 "Make them once. Wherever CL_MEM_COPY_HOST_PTR also fills one, write the same data "
                 "in its place. Before another queue, or an out-of-order one, reuses a buffer, its last command "
-                "must have ended."};
+                "must have ended.",
+                "not for CL_MEM_USE_HOST_PTR"};
     case Pattern::KernelChurn:
         return {"kernel-churn", "A kernel object is made again for each launch",
                 "Keep each of these kernel objects for the next launch, one for each program and context, and set all "

@@ -91,6 +91,9 @@ enum class Caveat {
     RestsOnConst,
     FreesMemory,
     SourceIsReleased,
+    GainsByASwap,
+    CannotSwap,
+    BesideHostMemory,
 };
 
 struct Habit {
@@ -116,7 +119,7 @@ struct Habit {
     std::uint64_t waitsThatStay = 0;
     std::uint64_t relatedWaitsThatStay = 0;
     std::uint64_t downloadsThatStay = 0;
-    std::uint64_t mostAtOnce = 0;                  ///< of its buffers, contents or places that each need their own fix
+    std::uint64_t mostAtOnce = 0;                  ///< of its objects, contents or places that each need their own fix
     std::map<Index, std::uint64_t> stacksThatStay; ///< with their waits
     bool spansLines = false;
     bool alsoInPlace = false;   ///< some of its data goes back to where it came from

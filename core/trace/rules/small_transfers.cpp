@@ -192,7 +192,7 @@ private:
         const auto isSeries = [](const auto& ofASite) { return ofASite.second.size() >= shortestSeries; };
         const bool mustKeepOrder = std::ranges::any_of(queue.bySite, isSeries) && linesOverlap(queue);
         for (const auto& [site, pieces] : queue.bySite) {
-            const auto [call, cost] = pieces.front();
+            const auto call = pieces.front().call;
             const auto& work = m_facts.workAt(call);
             const auto start = m_facts.deviceSideAt(call).offset;
             auto& line = m_lines.try_emplace(site, Line{start}).first->second;
@@ -200,19 +200,21 @@ private:
             if (pieces.size() >= shortestSeries) {
                 if (const auto places = placesOf(m_facts, pieces); canMerge(pieces, places))
                     mergeSeries(pieces, mustKeepOrder ? Pattern::UnplacedPieces : shapeOf(places, work.direction));
-            } else if (pieces.size() == 1 && work.direction == Direction::Download && work.bytes <= scalarTransfer &&
-                       work.blocking && mayBringAResult(call)) {
-                addScalarRead(call, cost);
+            } else if (std::ranges::all_of(pieces, [&](const Piece& one) { return readsAValue(one.call); })) {
+                for (const auto& one : pieces)
+                    addScalarRead(one.call, one.cost);
             }
         }
         queue.bySite.clear();
     }
 
-    /// Or else the host only looks at its own data, which is no value to leave on the device.
-    bool mayBringAResult(Index call) const
+    /// Where the host only looks at its own data, there is no value to leave on the device.
+    bool readsAValue(Index call) const
     {
+        const auto& work = m_facts.workAt(call);
         const auto memory = m_facts.moveAt(call).source.memory;
-        return memory == none || m_anyHoldsResults || m_holdsResults[memory];
+        return work.direction == Direction::Download && work.bytes <= scalarTransfer && work.blocking &&
+               (memory == none || m_anyHoldsResults || m_holdsResults[memory]);
     }
 
     void addScalarRead(Index call, double cost)
@@ -237,13 +239,15 @@ private:
         const auto stretches =
             shape == Pattern::ScatteredPieces ? stretchesOf(m_facts, pieces) : std::vector<std::vector<Piece>>();
         if (stretches.empty() || stretches.size() * shortestSeries > pieces.size()) {
-            merge(pieces, shape);
+            ++merge(pieces, shape).relatedCount;
             return;
         }
-        for (const auto& stretch : stretches) {
-            auto& habit = merge(stretch, Pattern::AdjacentPieces);
-            habit.mostAtOnce = std::max<std::uint64_t>(habit.mostAtOnce, stretches.size());
-        }
+        for (const auto& stretch : stretches)
+            if (stretch.size() > 1)
+                merge(stretch, Pattern::AdjacentPieces);
+        auto& habit = habitFor(pieces.back().call, Pattern::AdjacentPieces);
+        ++habit.relatedCount;
+        habit.mostAtOnce = std::max<std::uint64_t>(habit.mostAtOnce, stretches.size());
     }
 
     Habit& merge(const std::vector<Piece>& pieces, Pattern shape)
@@ -260,7 +264,6 @@ private:
             const auto map = m_facts.takeOut(habit, call, m_facts.workAt(call).direction == Direction::Upload);
             habit.warn(Caveat::OldBytesInMaps, map != none && m_facts.workAt(map).crossesTheLink());
         }
-        ++habit.relatedCount;
         const auto& work = m_facts.workAt(last);
         const auto merged = m_facts.transferTime(last, work.direction, work.route == Route::PinnedDirect, bytes);
         // Pieces that may be scattered also take a kernel to put them in their places.

@@ -20,9 +20,9 @@ Snippet plainSnippetOf(Pattern pattern)
                 "    clBuildProgram(program, 1, &device, options, NULL, NULL);\n"
                 "}\n"
                 "clRetainProgram(program); /* if each use releases it */",
-                "cl::Program program(context, source); // once for each source and set of options\n"
+                "cl::Program program(context, source); // once for each context, source and set of options\n"
                 "program.build(options);",
-                "program = cl.Program(context, source).build(options)  # once for each source and set of options"};
+                "program = cl.Program(context, source).build(options)  # once for each context, source and options"};
     case Pattern::SlowBuilds:
         return {"clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL); /* first run */\n"
                 "program = clCreateProgramWithBinary(context, 1, &device, &size, &binary, NULL, &error);\n"
@@ -376,17 +376,18 @@ Snippet snippetForSeveral(Pattern pattern)
 {
     switch (pattern) {
     case Pattern::RepeatedBuild:
-        return {"cl_program* kept = &programs[which]; /* one for each context, source and set of options */\n"
-                "if (!*kept) {\n"
-                "    *kept = clCreateProgramWithSource(context, 1, &source, NULL, &error);\n"
-                "    clBuildProgram(*kept, 1, &device, options, NULL, NULL);\n"
-                "}\n"
-                "clRetainProgram(*kept); /* if each use releases it */",
-                "auto [kept, isNew] = programs.try_emplace({source, options}, context, source); // a std::map\n"
-                "if (isNew) kept->second.build(options);",
-                "key = context, source, repr(options)\n"
-                "if key not in programs:  # a dict that is made once\n"
-                "    programs[key] = cl.Program(context, source).build(options)"};
+        return {
+            "cl_program* kept = &programs[which]; /* one for each context, source and set of options */\n"
+            "if (!*kept) {\n"
+            "    *kept = clCreateProgramWithSource(context, 1, &source, NULL, &error);\n"
+            "    clBuildProgram(*kept, 1, &device, options, NULL, NULL);\n"
+            "}\n"
+            "clRetainProgram(*kept); /* if each use releases it */",
+            "auto [kept, isNew] = programs.try_emplace({context(), source, options}, context, source); // a std::map\n"
+            "if (isNew) kept->second.build(options);",
+            "key = context, source, repr(options)\n"
+            "if key not in programs:  # a dict that is made once\n"
+            "    programs[key] = cl.Program(context, source).build(options)"};
     case Pattern::RepeatedUpload:
         return {"if (changed[place]) { /* set at first, and when either side changes that place's data */\n"
                 "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, size, table, 0, NULL, NULL);\n"
@@ -409,6 +410,16 @@ Snippet snippetForSeveral(Pattern pattern)
             "if which not in kept:  # one for each table; make it anew when the host or a command changes either copy\n"
             "    kept[which] = upload(table)\n"
             "process(queue, kept[which])"};
+    case Pattern::KernelChurn:
+        return {
+            "cl_kernel* kept = &kernels[which]; /* one for each program and name */\n"
+            "if (!*kept) *kept = clCreateKernel(program, name, &error);\n"
+            "clRetainKernel(*kept); /* if each use releases it; set every argument again */",
+            "auto& kept = kernels.try_emplace({program(), name}, program, name.c_str()).first->second; // a std::map\n"
+            "kept.setArg(0, buffer); // set every argument again",
+            "if (program, name) not in kernels:  # a dict that is made once\n"
+            "    kernels[program, name] = cl.Kernel(program, name)\n"
+            "kernels[program, name](queue, shape, None, buffer)"};
     case Pattern::BufferChurn:
         return {
             "/* one pool for each size and set of flags */\n"

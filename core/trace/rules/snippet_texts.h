@@ -10,7 +10,7 @@ using Snippet = std::array<const char*, 3>;
 
 /// Null where C's serves another language too.
 Snippet plainSnippetOf(Pattern pattern);
-/// Where one flag, buffer or program would not do.
+/// Where one flag, buffer, kernel or program would not do.
 Snippet snippetForSeveral(Pattern pattern);
 
 } // namespace clscope::trace

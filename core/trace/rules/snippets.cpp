@@ -103,11 +103,11 @@ public:
                         "event = cl.enqueue_barrier(queue, wait_for=wait_list)"});
     }
 
-    std::string remedy(const Facts& facts, const Habit& habit) const
+    std::string remedy(const Facts& facts, const Habit& habit, const Conditions& conditions) const
     {
         if (isOfPieces(habit.pattern) && habit.pattern != Pattern::UnplacedPieces)
             return pieces(habit.pattern, facts.workAt(habit.all.call).direction == Direction::Upload);
-        if (habit.mostAtOnce > 1)
+        if (habit.mostAtOnce > 1 || conditions.sharesItsLine)
             return (*this)(snippetForSeveral(habit.pattern));
         const auto plain = plainSnippetOf(habit.pattern);
         if (const auto* own = plain[static_cast<std::size_t>(m_language)]; own && m_language != Language::C)
@@ -133,9 +133,12 @@ std::string snippetFor(const Facts& facts, const Habit& habit, const Conditions&
         return trace.captures.empty() ? "clscope trace --explain -- " + join(mapped(trace.command, shellQuoted), " ")
                                       : "";
     const Writer write(language);
-    auto code = write.remedy(facts, habit);
+    auto code = write.remedy(facts, habit, conditions);
     if (const auto* proviso = remedyFor(habit.pattern).proviso; proviso && !code.empty())
         code = write.comment(proviso) + '\n' + code;
+    if (conditions.sharesItsLine)
+        code = write.comment("only for the callers that repeat this; others pass the line too, and stay as they are") +
+               '\n' + code;
     if (!code.empty() && conditions.isSharedByThreads)
         code = write.comment("with variables for each thread, or under a lock") + '\n' + code;
     if (habit.waitBeside != none && habit.waitsThatStay == 0)

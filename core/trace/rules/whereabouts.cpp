@@ -91,7 +91,7 @@ const char* whyCountsDiffer(const Habit& habit, std::uint64_t there)
     if (isOfOneShortKernel(habit.pattern) || isOfPieces(habit.pattern))
         return "the rest are in no series, or in one of another kind";
     if (habit.pattern == Pattern::BufferChurn || habit.pattern == Pattern::FilledBufferChurn)
-        return "the rest are of other sizes, unused or never released";
+        return "the rest are of other sizes or kinds, unused or never released";
     if (there > habit.all.count + 1 || habit.edit.marks().empty() || habit.pattern == Pattern::SlowKernel)
         return repeatsData ? "the others are needed, or could not be compared" : "this does not apply to the others";
     if (habit.pattern == Pattern::KernelChurn || habit.pattern == Pattern::RepeatedBuild)

@@ -22,6 +22,7 @@ struct Conditions {
     std::string text;       ///< sentences that each start with a space
     bool isOrderedByEvents; ///< an event of a command that goes, or its wait list, orders what its queue would not
     bool isSharedByThreads; ///< the fix keeps a flag, a block or an object, which several threads would use
+    bool sharesItsLine;     ///< the fix keeps a buffer, and others pass the same line, as in a program's own wrapper
 };
 Conditions conditionsOf(const Facts& facts, const Habit& habit);
 /// The remedy's code, in the form that keeps its conditions, as far as a few lines can.
