@@ -45,7 +45,7 @@ private Q_SLOTS:
             });
             QCOMPARE(std::lround(finding.saving->low / 200e-3), shares ? 0 : 2);
             QCOMPARE(std::lround(finding.saving->seconds / 200e-3), 5);
-            QCOMPARE(has(finding.fix, "only a swap would save"), shares);
+            QCOMPARE(has(finding.fix, "a copy takes as long as the upload"), shares);
         }
     }
 
@@ -230,17 +230,6 @@ private Q_SLOTS:
             QCOMPARE(has(finding.snippet, "kernels[which]"), makesAnother);
             QCOMPARE(has(finding.snippet, "for each thread"), makesAnother);
         }
-    }
-
-    void partsOfBuffersInSharedMemoryCannotBeSwapped()
-    {
-        const auto finding = findingOf("round-trip", [&](MadeUpTrace& it, Word round) {
-            it.trace->devices[0].sharesHostMemory = true;
-            it.writes(0, ms), it.transfer(Direction::Download, {0, true, 0, 64 * KiB}, 3 * ms, round);
-            it.transfer(Direction::Upload, {1, true, 0, 64 * KiB}, 2 * ms, round), it.reads(1, ms);
-        });
-        QCOMPARE(std::lround(finding.saving->seconds / 200e-3), 3);
-        VERIFY_CONTAINS(finding.fix, "cannot be swapped");
     }
 
     void aHelperThatReadsTwoValuesInARowStillStopsTheQueue()

@@ -67,10 +67,10 @@ public:
     }
 
     /// All of its changes so far.
-    void makeDoubtful(Likelihood atMost = Likelihood::Doubtful)
+    void makeDoubtful()
     {
         for (auto& change : m_changes)
-            change.likelihood = std::max(change.likelihood, atMost);
+            change.likelihood = std::max(change.likelihood, Likelihood::Doubtful);
     }
 
     /// Returns the share of its marks that stay.

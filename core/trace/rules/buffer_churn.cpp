@@ -136,7 +136,9 @@ Habits bufferChurn(Facts& facts)
                     (memory->bytes >= alwaysFresh ? inSeconds(facts.commandAt(memory->firstUse).span().length()) : 0),
                 memory->bytes);
             // Those that were made before any was released are the pool.
-            if (memory->created > churn.firstRelease && !reuseBuffer(facts, habit, *memory))
+            if (memory->created < churn.firstRelease)
+                habit.edit.apply(Change(), memory->created); // by which the finding knows their callers
+            else if (!reuseBuffer(facts, habit, *memory))
                 habit.unpriced = Finding::Unpriced::NeedsCurves;
         }
     }

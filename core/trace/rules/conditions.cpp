@@ -94,12 +94,9 @@ const char* sentenceOf(Caveat caveat)
     case Caveat::SourceIsReleased:
         return " The buffer that is downloaded is released before the upload. Keep it until the copy has been "
                "enqueued.";
-    case Caveat::GainsByASwap:
-        return " On this device a copy takes as long as the upload, and only a swap would save that time. The saving "
-               "assumes a swap, or one buffer for both; the low end of its range assumes a copy.";
-    case Caveat::CannotSwap:
-        return " On this device a copy takes as long as the upload, and parts of buffers cannot be swapped. The saving "
-               "assumes a copy; the high end of its range assumes that the kernels read the data where it is.";
+    case Caveat::CopyIsNoQuicker:
+        return " On this device a copy takes as long as the upload. The saving assumes that the kernels read the data "
+               "where it is, as after a swap of whole buffers; the low end of its range assumes a copy.";
     case Caveat::BesideHostMemory:
         return " That line also makes buffers over the host's own memory, as CL_MEM_USE_HOST_PTR does. Those are tied "
                "to their address, and cannot be reused.";

@@ -33,7 +33,6 @@ bool seemsToBeRead(const Facts& facts, Index download, Index upload)
 struct Origins {
     std::vector<std::pair<Index, bool>> downloads; ///< each with whether its wait stays
     std::size_t read = 0;
-    bool movesParts = false; ///< of buffers
 };
 
 /// Those whose data an upload sends that must stay. Their address alone may have become another array's.
@@ -113,19 +112,18 @@ Habits roundTrip(Facts& facts)
         habit.leavesOrder |= leavesOrder;
         habit.relatedWaitsThatStay += facts.flow.isNeededWait[one.origin];
         habit.warn(Caveat::EqualByChance, facts.flow.downloadBehind(one.call) != one.origin);
-        auto& [downloads, read, movesParts] = origins[site];
-        const auto& source = facts.moveAt(one.origin).source;
-        movesParts |= source.size < std::max(memory.bytes, facts.trace.memories[source.memory].bytes);
+        auto& [downloads, read] = origins[site];
         downloads.emplace_back(one.origin, leavesOrder || facts.flow.isNeededWait[one.origin]);
         read += seemsToBeRead(facts, one.origin, one.call);
-        habit.warn(Caveat::SourceIsReleased, facts.trace.memories[source.memory].released < one.call);
+        habit.warn(Caveat::SourceIsReleased,
+                   facts.trace.memories[facts.moveAt(one.origin).source.memory].released < one.call);
     }
     const auto needed = places.empty() ? std::set<Index>() : downloadsThatFeedOthers(facts);
     for (auto& [site, habit] : places) {
         // In memory that the host shares, a copy takes as long as the upload, and only a swap saves that.
         if (habit.pattern == Pattern::CopyThroughHost && facts.deviceAt(habit.relatedCall).sharesHostMemory) {
-            habit.edit.makeDoubtful(origins[site].movesParts ? Likelihood::Unlikely : Likelihood::Doubtful);
-            habit.warn(origins[site].movesParts ? Caveat::CannotSwap : Caveat::GainsByASwap);
+            habit.edit.makeDoubtful();
+            habit.warn(Caveat::CopyIsNoQuicker);
         }
         dropDownloads(habit, origins[site], needed);
     }

@@ -91,8 +91,7 @@ enum class Caveat {
     RestsOnConst,
     FreesMemory,
     SourceIsReleased,
-    GainsByASwap,
-    CannotSwap,
+    CopyIsNoQuicker,
     BesideHostMemory,
 };
 
