@@ -239,6 +239,51 @@ private Q_SLOTS:
         QCOMPARE(finding.count, 400U);
     }
 
+    void aBufferIsNotPooledBeforeItsSubBuffersAreGone()
+    {
+        for (const bool isOutlived : {false, true}) {
+            const auto finding = findingOf("buffer-churn", [&](MadeUpTrace& it, Word) {
+                const auto parent = it.buffer(MiB, ms);
+                it.trace->memories[parent].outlivesItsHandle = isOutlived;
+                it.writes(parent, 20 * us), it.release(parent, ms);
+            });
+            QCOMPARE(has(finding.fix, "Sub-buffers"), isOutlived);
+            QCOMPARE(has(finding.snippet, "sub-buffers"), isOutlived);
+        }
+    }
+
+    void imagesAreNotTakenFromAPoolOfBuffers()
+    {
+        const auto finding = findingOf("buffer-churn", [&](MadeUpTrace& it, Word) {
+            const auto image = it.buffer(MiB, ms);
+            it.trace->calls.back().function = static_cast<Index>(Function::clCreateImage);
+            it.writes(image, 20 * us), it.release(image, ms);
+        });
+        QVERIFY(has(finding.snippet, "clCreateImage") && !has(finding.snippet, "clCreateBuffer"));
+    }
+
+    void aTransferThatStaysKeepsItsWaitList()
+    {
+        for (const bool chains : {false, true}) {
+            const auto finding = findingOf("repeated-upload", [&](MadeUpTrace& it, Word) {
+                const auto kernel = it.at(2).reads(0, ms);
+                const auto upload = it.at(1).transfer(Direction::Upload, it.whole(0), ms, 7);
+                if (chains)
+                    it.trace->awaited.emplace_back(upload, kernel);
+            });
+            QCOMPARE(has(finding.snippet, "keeps the wait list"), chains);
+        }
+    }
+
+    void theLastFramesOfAnOverlappedLoopAreWaitedFor()
+    {
+        const auto finding = findingOf("no-overlap", [](MadeUpTrace& it, Word) {
+            it.upload(16 * MiB, 400 * us, Route::PinnedDirect), it.launch(300 * us);
+        });
+        VERIFY_CONTAINS(finding.snippet, "after the loop");
+        VERIFY_CONTAINS(finding.fix, "After the loop");
+    }
+
     void aPoolOnACpuMayMoveTheBuffersToWorsePlaces()
     {
         for (const bool isCpu : {false, true}) {

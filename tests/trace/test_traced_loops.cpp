@@ -150,6 +150,8 @@ private Q_SLOTS:
         VERIFY_CONTAINS(fixOf("buffer-churn"), "write the same data in its place");
         VERIFY_CONTAINS(fixOf("finish-per-launch"), "they can pile up");
         VERIFY_CONTAINS(fixOf("buffer-churn"), "its last command must have ended. On a CPU,");
+        traced(home, "habits part-of-scratch");
+        VERIFY_CONTAINS(fixOf("buffer-churn"), "free only when those are released too");
         traced(home, "habits guarded-scratch");
         for (const char* words : {"Up to 2 are in use at once", "without CL_MEM_HOST_NO_ACCESS", "destructor callbacks",
                                   "count their references", "a call that blocks there never returns"})

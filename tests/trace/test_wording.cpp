@@ -99,11 +99,29 @@ private Q_SLOTS:
         VERIFY_CONTAINS(findingIn(run.profile(), "repeated-upload").text, "at least the other one must stay.");
     }
 
+    void aLineThatServesTwoDevicesNamesEach()
+    {
+        MadeUpTrace run;
+        run.trace->devices.push_back({.name = "GPU", .computeUnits = 100, .identity = "2"});
+        run.on(0, 1).trace->queues[1].device = 1;
+        run.repeat(200, [](MadeUpTrace& it) {
+            for (const Index queue : {0, 1})
+                it.on(0, queue).at(1).launch(20 * us), it.at(2).finish();
+            it.at(3);
+        });
+        Strings texts;
+        for (const auto& finding : run.profile(madeUpCurves()).findings)
+            if (finding.code == "finish-per-launch")
+                texts.push_back(finding.text);
+        for (const char* words : {"400 calls to clFinish in all; these are for GPU #1.", "these are for GPU #2."})
+            VERIFY_CONTAINS(join(texts), words);
+    }
+
     void aMeanSizeIsNotGivenAsEveryOnes()
     {
         MadeUpTrace run;
         run.repeat(100, [](auto& it) { it.upload(3 * MiB, ms), it.upload(5 * MiB, 2 * ms); });
-        VERIFY_CONTAINS(findingIn(run.profile(curves), "paged-transfers").text, "200 uploads of about 4 MiB");
+        VERIFY_CONTAINS(findingIn(run.profile(curves), "paged-transfers").text, "200 uploads of 3 MiB to 5 MiB");
         run.upload(16 * MiB, 4 * ms);
         VERIFY_CONTAINS(findingIn(run.profile(curves), "paged-transfers").text, "201 uploads of 3 MiB to 16 MiB");
     }

@@ -68,8 +68,10 @@ void ProcessReader::use(Index memory, Index command)
         return;
     auto& used = m_trace.memories[memory];
     used.lastUse = m_trace.commands[command].call;
-    if (used.parent != none)
-        m_trace.memories[used.parent].lastUse = used.lastUse;
+    if (used.parent != none) {
+        auto& parent = m_trace.memories[used.parent];
+        parent.firstUse = std::min(parent.firstUse, parent.lastUse = used.lastUse);
+    }
     if (used.firstUse == none) {
         used.firstUse = used.lastUse;
         m_trace.commands[command].firstUse = true;

@@ -146,6 +146,7 @@ Habits bufferChurn(Facts& facts)
         std::ranges::sort(memories, {}, &Memory::created);
         places[place].mostAtOnce = mostAliveAmong(memories);
         places[place].warn(Caveat::BesideHostMemory, wrappingSites.contains(place.first));
+        places[place].warn(Caveat::OutlivedByViews, std::ranges::any_of(memories, &Memory::outlivesItsHandle));
     }
     return habitsAmong(places, 2);
 }

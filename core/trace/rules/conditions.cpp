@@ -44,8 +44,7 @@ std::string severalAtOnce(const Habit& habit)
 
 std::string sizesToKeep(const Facts& facts, const Habit& habit)
 {
-    if (!habit.all.sizesDiffer() ||
-        (habit.pattern != Pattern::BufferChurn && habit.pattern != Pattern::FilledBufferChurn))
+    if (!habit.all.sizesDiffer() || !isOfChurnedBuffers(habit.pattern))
         return {};
     return facts.trace.calls[habit.all.call].info().action == Action::CreateImage
                ? " Do that for each of their sizes."
@@ -97,6 +96,9 @@ const char* sentenceOf(Caveat caveat)
     case Caveat::CopyIsNoQuicker:
         return " On this device a copy takes as long as the upload. The saving assumes that the kernels read the data "
                "where it is, as after a swap of whole buffers; the low end of its range assumes a copy.";
+    case Caveat::OutlivedByViews:
+        return " Sub-buffers or images of some are still in use after their release. Such a buffer is free only when "
+               "those are released too.";
     case Caveat::BesideHostMemory:
         return " That line also makes buffers over the host's own memory, as CL_MEM_USE_HOST_PTR does. Those are tied "
                "to their address, and cannot be reused.";
@@ -233,7 +235,7 @@ bool sharesItsLine(const Facts& facts, const Habit& habit)
 {
     using enum Pattern;
     const auto firsts = habit.pattern == RepeatInNewBuffer ? std::max<std::uint64_t>(1, habit.mostAtOnce) : 0;
-    return contains(std::array{RepeatInNewBuffer, BufferChurn, FilledBufferChurn}, habit.pattern) &&
+    return (habit.pattern == RepeatInNewBuffer || isOfChurnedBuffers(habit.pattern)) &&
            facts.callsLike(facts.trace.calls[habit.all.call]) > habit.all.count + firsts;
 }
 
@@ -259,6 +261,40 @@ bool followsACallback(const Trace& trace, const std::vector<bool>& goes)
                 return true;
         return false;
     });
+}
+
+/// Whether any command of its lines has a wait list, or is in one.
+bool chainsEvents(const Trace& trace, const Habit& habit)
+{
+    const auto isOwn = [&](Index call) {
+        return call != none &&
+               (trace.calls[call].site == trace.calls[habit.all.call].site ||
+                (habit.relatedCall != none && trace.calls[call].site == trace.calls[habit.relatedCall].site));
+    };
+    return std::ranges::any_of(trace.awaited, [&](const auto& awaited) {
+        return trace.calls[awaited.first].hasCommand() && (isOwn(awaited.first) || isOwn(awaited.second));
+    });
+}
+
+/// The one that stands nearest to the code comes first.
+Strings provisosOf(const Facts& facts, const Habit& habit, bool isSharedByThreads, bool isSharedLine)
+{
+    const auto& call = facts.trace.calls[habit.all.call];
+    const bool showsTransfers = habit.pattern >= Pattern::AdjacentPieces && habit.pattern <= Pattern::MapThatDownloads;
+    const auto* own = remedyFor(habit.pattern).proviso;
+    Strings provisos;
+    for (const auto& [applies, proviso] : std::initializer_list<std::pair<bool, const char*>>{
+             {own, own},
+             {habit.caveats.contains(Caveat::OutlivedByViews), "a buffer is not free before its sub-buffers are"},
+             {habit.pattern == Pattern::RepeatedUpload && call.info().action == Action::Unmap,
+              "the map, the filling and the unmap together stand for this write"},
+             {showsTransfers && chainsEvents(facts.trace, habit),
+              "each call that stays keeps the wait list and the event that it has now"},
+             {isSharedLine, "only for the callers that repeat this; others pass the line too, and stay as they are"},
+             {isSharedByThreads, "with variables for each thread, or under a lock"}})
+        if (applies)
+            provisos.emplace_back(proviso);
+    return provisos;
 }
 
 } // namespace
@@ -301,7 +337,7 @@ Conditions conditionsOf(const Facts& facts, const Habit& habit)
         text += sentenceOf(caveat);
     if (habit.pattern == Pattern::CopyThroughHost && habit.alsoInPlace)
         text += " Some of the line's uploads do go back to where the data came from. Those need no copy.";
-    return {text, isOrderedByEvents, isSharedByThreads, isShared};
+    return {text, provisosOf(facts, habit, isSharedByThreads, isShared), isOrderedByEvents, isShared};
 }
 
 } // namespace clscope::trace

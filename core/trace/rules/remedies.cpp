@@ -146,7 +146,8 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::ShortPieces:
         return {"tiny-kernels", "Kernels are shorter than the cost of a launch",
                 "If no launch reads or writes what another one writes, they are separate pieces: cover them all with "
-                "one range. A kernel that uses its global offset or size, or the number or ids of its groups, must be "
+                "one range. If they leave gaps, pass a list of their offsets, and compute only those. A kernel that "
+                "uses its global offset or size, or the number or ids of its groups, must be "
                 "changed to match, and an argument that differs by launch must become a buffer. If they are steps over "
                 "one range, loop inside the kernel, but only if no work-item reads or writes what another one writes. "
                 "The saving assumes that the work then takes no longer. It can take longer where each work-item walks "
@@ -190,7 +191,8 @@ Remedy remedyFor(Pattern pattern)
             "no-overlap", "Transfers and kernels take turns",
             "If no frame uses what another frame uploaded or computed, on the host or on the device, let frames take "
             "turns on three queues. Each needs its own buffers and pinned host memory. A buffer that they share may "
-            "change only after all three have finished. Within a frame, keep any wait for a value that the host uses.",
+            "change only after all three have finished. Within a frame, keep any wait for a value that the host uses. "
+            "After the loop, wait for the last three frames.",
             "only if no frame uses what another uploaded or computed"};
     case Pattern::NoOverlapInOrder:
         return {"no-overlap", "Transfers and kernels take turns",
@@ -199,7 +201,7 @@ Remedy remedyFor(Pattern pattern)
                 "further queues, each with its own staging buffers and pinned host memory. A buffer that carries "
                 "nothing to the next frame needs no copy: give the kernels the staging buffer. An upload that stays "
                 "must block, or have host memory for each lane. Within a frame, keep "
-                "any wait for a value that the host uses.",
+                "any wait for a value that the host uses. After the loop, wait for the last three frames.",
                 "only if the host does not need a frame's result for the next"};
     case Pattern::SingleItems:
         return {"small-transfers", "Small items go to the device one at a time",

@@ -93,6 +93,7 @@ enum class Caveat {
     SourceIsReleased,
     CopyIsNoQuicker,
     BesideHostMemory,
+    OutlivedByViews,
 };
 
 struct Habit {
@@ -198,6 +199,11 @@ inline bool isOfPieces(Pattern pattern)
 inline bool isOfOneShortKernel(Pattern pattern)
 {
     return pattern >= Pattern::ShortPieces && pattern <= Pattern::ShortSteps;
+}
+
+inline bool isOfChurnedBuffers(Pattern pattern)
+{
+    return pattern == Pattern::BufferChurn || pattern == Pattern::FilledBufferChurn;
 }
 
 inline bool isOfWaits(Pattern pattern)

@@ -24,9 +24,10 @@ Snippet plainSnippetOf(Pattern pattern)
                 "program.build(options);",
                 "program = cl.Program(context, source).build(options)  # once for each context, source and options"};
     case Pattern::SlowBuilds:
-        return {"clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL); /* first run */\n"
-                "program = clCreateProgramWithBinary(context, 1, &device, &size, &binary, NULL, &error);\n"
-                "clBuildProgram(program, 1, &device, options, NULL, NULL);",
+        return {"clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *binaries, binaries, NULL); /* first "
+                "run */\n"
+                "program = clCreateProgramWithBinary(context, count, devices, sizes, binaries, NULL, &error);\n"
+                "clBuildProgram(program, count, devices, options, NULL, NULL);",
                 "auto binaries = program.getInfo<CL_PROGRAM_BINARIES>(); // first run: save them\n"
                 "cl::Program loaded(context, devices, binaries);\n"
                 "loaded.build(options);",
@@ -448,6 +449,22 @@ Snippet snippetForSeveral(Pattern pattern)
             "buffer = pool.allocate(data.nbytes)\n"
             "cl.enqueue_copy(queue, buffer, data)"};
     }
+}
+
+Snippet snippetForImages()
+{
+    return {"/* one pool for each size, format and set of flags; write into it what it was made with */\n"
+            "cl_mem image = spare ? pool[--spare] : clCreateImage(context, flags, &format, &shape, NULL, &error);\n"
+            "process(queue, image);\n"
+            "pool[spare++] = finished; /* in place of its last release, and of no earlier one */",
+            "// one pool for each size, format and set of flags; write into it what it was made with\n"
+            "auto image = spare ? pool[--spare] : cl::Image2D(context, flags, format, width, height);\n"
+            "process(queue, image);\n"
+            "pool[spare++] = finished; // where its last handle went",
+            "# one list for each size, format and set of flags; copy into it what it was made with\n"
+            "image = pool.pop() if pool else cl.Image(context, flags, image_format, shape)\n"
+            "process(queue, image)\n"
+            "pool.append(finished)  # after its last use"};
 }
 
 } // namespace clscope::trace

@@ -12,5 +12,7 @@ using Snippet = std::array<const char*, 3>;
 Snippet plainSnippetOf(Pattern pattern);
 /// Where one flag, buffer, kernel or program would not do.
 Snippet snippetForSeveral(Pattern pattern);
+/// That are made and released in a loop.
+Snippet snippetForImages();
 
 } // namespace clscope::trace

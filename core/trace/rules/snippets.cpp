@@ -107,12 +107,14 @@ public:
     {
         if (isOfPieces(habit.pattern) && habit.pattern != Pattern::UnplacedPieces)
             return pieces(habit.pattern, facts.workAt(habit.all.call).direction == Direction::Upload);
+        const auto& call = facts.trace.calls[habit.all.call];
+        if (isOfChurnedBuffers(habit.pattern) && call.info().action == Action::CreateImage)
+            return (*this)(snippetForImages());
         if (habit.mostAtOnce > 1 || conditions.sharesItsLine)
             return (*this)(snippetForSeveral(habit.pattern));
         const auto plain = plainSnippetOf(habit.pattern);
         if (const auto* own = plain[static_cast<std::size_t>(m_language)]; own && m_language != Language::C)
             return own;
-        const auto& call = facts.trace.calls[habit.all.call];
         if (habit.pattern == Pattern::FailedCall && isBuilding(call))
             return "if (clBuildProgram(program, 1, &device, options, NULL, NULL) != CL_SUCCESS) {\n"
                    "    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);\n"
@@ -134,17 +136,15 @@ std::string snippetFor(const Facts& facts, const Habit& habit, const Conditions&
                                       : "";
     const Writer write(language);
     auto code = write.remedy(facts, habit, conditions);
-    if (const auto* proviso = remedyFor(habit.pattern).proviso; proviso && !code.empty())
-        code = write.comment(proviso) + '\n' + code;
-    if (conditions.sharesItsLine)
-        code = write.comment("only for the callers that repeat this; others pass the line too, and stay as they are") +
-               '\n' + code;
-    if (!code.empty() && conditions.isSharedByThreads)
-        code = write.comment("with variables for each thread, or under a lock") + '\n' + code;
+    if (!code.empty())
+        for (const auto& proviso : conditions.provisos)
+            code = write.comment(proviso) + '\n' + code;
     if (habit.waitBeside != none && habit.waitsThatStay == 0)
         code = write.comment("keep the waits of other lines") + '\n' + code;
     if (habit.spansRounds)
         code = "/* first is of one round, and second of the next; at each end of the loop, one runs alone */\n" + code;
+    if (habit.pattern == Pattern::NoOverlap || habit.pattern == Pattern::NoOverlapInOrder)
+        code += '\n' + write.comment("after the loop, finish the lanes in turn, and use the last three results");
     if (!code.empty() && conditions.isOrderedByEvents)
         code += '\n' + write.barrier();
     if (code.empty() || habit.waitsThatStay + habit.relatedWaitsThatStay == 0)

@@ -90,7 +90,7 @@ const char* whyCountsDiffer(const Habit& habit, std::uint64_t there)
         return "the rest do not fail so";
     if (isOfOneShortKernel(habit.pattern) || isOfPieces(habit.pattern))
         return "the rest are in no series, or in one of another kind";
-    if (habit.pattern == Pattern::BufferChurn || habit.pattern == Pattern::FilledBufferChurn)
+    if (isOfChurnedBuffers(habit.pattern))
         return "the rest are of other sizes or kinds, unused or never released";
     if (there > habit.all.count + 1 || habit.edit.marks().empty() || habit.pattern == Pattern::SlowKernel)
         return repeatsData ? "the others are needed, or could not be compared" : "this does not apply to the others";
@@ -98,6 +98,25 @@ const char* whyCountsDiffer(const Habit& habit, std::uint64_t there)
         return "this does not apply to the other"; // another line may have made what it needs
     const bool restsOnSamples = repeatsData && habit.relatedCount < habit.all.count;
     return restsOnSamples ? "at least the other one must stay" : "the other one must stay";
+}
+
+/// That of the typical call, if its line's like calls are for other devices too; or none.
+Index deviceAmongSeveral(const Facts& facts, const Habit& habit)
+{
+    const auto& trace = facts.trace;
+    const auto& typical = trace.calls[habit.all.call];
+    const auto deviceOf = [&](const Call& call) {
+        const auto queue = call.hasCommand() ? static_cast<Index>(trace.commandOf(call).queue) : call.finishedQueue();
+        return queue == none ? none : trace.roleOf(trace.queues[queue].device);
+    };
+    const auto isForAnother = [&](const Call& call) {
+        return call.site == typical.site && call.function == typical.function && deviceOf(call) != deviceOf(typical);
+    };
+    const auto isOfTheHabit = [&](const auto& mark) { return isForAnother(trace.calls[mark.first]); };
+    return trace.devices.size() > 1 && std::ranges::any_of(facts.calls(), isForAnother) &&
+                   std::ranges::none_of(habit.edit.marks(), isOfTheHabit)
+               ? deviceOf(typical)
+               : none;
 }
 
 /// Where the finding counts other calls than the table of calls has for its line.
@@ -116,9 +135,12 @@ std::string countBesideTable(const Facts& facts, const Habit& habit)
     const auto subject = !site.via.empty()           ? "Through that place, the " + line
                          : habit.relatedCall == none ? "That line"
                                                      : "The " + line;
-    return there == habit.all.count ? ""
-                                    : formatted(" {} makes {} to {} in all; {}.", subject, many(there, "call"),
-                                                call.info().name, whyCountsDiffer(habit, there));
+    if (there == habit.all.count)
+        return {};
+    const auto device = deviceAmongSeveral(facts, habit);
+    return formatted(" {} makes {} to {} in all; {}.", subject, many(there, "call"), call.info().name,
+                     device == none ? whyCountsDiffer(habit, there)
+                                    : "these are for " + facts.trace.deviceName(device));
 }
 
 } // namespace

@@ -112,7 +112,7 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
     const auto each = formatSeconds(all.seconds / static_cast<double>(all.count));
     const auto sized = [&](std::string_view noun) {
         return many(all.count, noun) + " of " +
-               (all.largest > 2 * all.smallest
+               (all.largest > all.smallest + all.smallest / 4
                     ? formatBytes(all.smallest) + " to " + formatBytes(all.largest)
                     : (all.sizesDiffer() ? "about " : "") + formatBytes(all.bytes / all.count));
     };
@@ -253,7 +253,7 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
                                "lanes idle.");
     case Pattern::IdleDevice:
         return formatted(
-            "{} stands idle {}, for {} each, from {} until {}, while the host {}.",
+            "{} stands idle {}, for {} each, such as from {} until {}, while the host {}.",
             trace.devices.size() > 1 ? trace.deviceName(trace.deviceIndexOf(trace.commandOf(call))) : "The device",
             many(all.count, "time"), each, placeText(trace, habit.relatedCall), where,
             2 * habit.relatedSeconds < all.seconds ? "computes" : "sleeps, or waits for input or for a processor");

@@ -20,8 +20,8 @@ std::string adviceIn(Language language, std::string advice);
 /// What following a habit's remedy must keep.
 struct Conditions {
     std::string text;       ///< sentences that each start with a space
+    Strings provisos;       ///< those that the code cannot show, in short, as its first comments
     bool isOrderedByEvents; ///< an event of a command that goes, or its wait list, orders what its queue would not
-    bool isSharedByThreads; ///< the fix keeps a flag, a block or an object, which several threads would use
     bool sharesItsLine;     ///< the fix keeps a buffer, and others pass the same line, as in a program's own wrapper
 };
 Conditions conditionsOf(const Facts& facts, const Habit& habit);

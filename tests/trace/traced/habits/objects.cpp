@@ -72,6 +72,13 @@ Scenes scenesOfObjects(cl_mem data, cl_mem table)
                  auto* scratch = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, host.data(), nullptr);
                  launch(adding(scratch, table)), clFinish(queue), clReleaseMemObject(scratch);
              }},
+            {"part-of-scratch",
+             [=](int) {
+                 auto* scratch = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, host.data(), nullptr);
+                 auto* part = partOf(scratch, 0);
+                 clReleaseMemObject(scratch), launch(adding(part, table), nullptr, items / 2);
+                 clFinish(queue), clReleaseMemObject(part);
+             }},
             {"guarded-scratch",
              [=](int) {
                  static cl_mem last = zeros();
