@@ -120,10 +120,10 @@ private Q_SLOTS:
     void aMeanSizeIsNotGivenAsEveryOnes()
     {
         MadeUpTrace run;
-        run.repeat(100, [](auto& it) { it.upload(3 * MiB, ms), it.upload(5 * MiB, 2 * ms); });
-        VERIFY_CONTAINS(findingIn(run.profile(curves), "paged-transfers").text, "200 uploads of 3 MiB to 5 MiB");
-        run.upload(16 * MiB, 4 * ms);
-        VERIFY_CONTAINS(findingIn(run.profile(curves), "paged-transfers").text, "201 uploads of 3 MiB to 16 MiB");
+        run.repeat(100, [](auto& it) { it.upload(3840 * KiB, ms), it.upload(4352 * KiB, 2 * ms); });
+        VERIFY_CONTAINS(findingIn(run.profile(curves), "paged-transfers").text, "200 uploads of about 4 MiB");
+        run.upload(6 * MiB, 2 * ms);
+        VERIFY_CONTAINS(findingIn(run.profile(curves), "paged-transfers").text, "201 uploads of 3.75 MiB to 6 MiB");
     }
 
     void theWaitsOfALineThatMustStayAreCounted()
