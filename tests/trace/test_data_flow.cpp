@@ -248,6 +248,19 @@ private Q_SLOTS:
         QCOMPARE(repeatsWith(1).size(), 0U);
     }
 
+    void aBufferThatWasOnlyReadBeforeItsUploadGetsNoCopy()
+    {
+        for (const bool isReadAfter : {false, true})
+            QCOMPARE(count(Why::CameFromThere,
+                           [&](MadeUpTrace& it, Word round) {
+                               const auto staging = it.buffer(MiB);
+                               it.reads(staging, ms), it.writes(0, ms), it.transfer(down, it.whole(0), ms, round);
+                               it.transfer(up, it.whole(staging), ms, round);
+                               it.reads(isReadAfter ? staging : 1, ms), it.release(staging, us);
+                           }),
+                     isReadAfter ? 10 : 0);
+    }
+
     void editsToOneTableAreNotSaidOfAnother()
     {
         MadeUpTrace run;

@@ -57,6 +57,7 @@ private Q_SLOTS:
             it.release(result, us), it.transfer(Direction::Upload, it.whole(0), ms, round), it.reads(0, ms);
         });
         VERIFY_CONTAINS(finding.fix, "Keep it until the copy has been enqueued");
+        VERIFY_CONTAINS(finding.snippet, "release the source only after");
     }
 
     void piecesAreGatheredBeforeAnUploadAndScatteredAfterADownload()
@@ -196,7 +197,7 @@ private Q_SLOTS:
                     it.release(other, ms);
             });
             VERIFY_CONTAINS(finding.snippet, "pool[");
-            VERIFY_CONTAINS(finding.snippet, "others pass the line too");
+            VERIFY_CONTAINS(finding.snippet, "any others that pass the line");
             VERIFY_CONTAINS(finding.snippet, "without a host pointer");
             QCOMPARE(has(finding.fix, "CL_MEM_USE_HOST_PTR"), wrapsHostMemory);
         }
@@ -260,6 +261,29 @@ private Q_SLOTS:
             it.writes(image, 20 * us), it.release(image, ms);
         });
         QVERIFY(has(finding.snippet, "clCreateImage") && !has(finding.snippet, "clCreateBuffer"));
+    }
+
+    void svmIsNotTakenFromAPoolOfBuffers()
+    {
+        const auto finding = findingOf("buffer-churn", [&](MadeUpTrace& it, Word) {
+            const auto data = it.buffer(MiB, ms);
+            it.trace->memories[data].byAddress = true;
+            it.writes(data, 20 * us), it.finish(), it.release(data, ms);
+        });
+        QVERIFY(has(finding.fix, "SVM") && has(finding.snippet, "void* data") && !has(finding.snippet, "Buffer"));
+    }
+
+    void piecesThatGoStillOweTheirCallbacks()
+    {
+        for (const bool callsBack : {false, true}) {
+            const auto finding = findingOf("small-transfers", [&](MadeUpTrace& it, Word) {
+                for (Bytes at = 0; at < 4 * KiB; at += 256)
+                    if (const auto piece = it.transfer(Direction::Upload, {0, true, at, 256}, 18 * us); callsBack)
+                        it.trace->calledBack.push_back(piece);
+                it.reads(0, 100 * us), it.finish();
+            });
+            QCOMPARE(has(finding.snippet, "callback"), callsBack);
+        }
     }
 
     void aTransferThatStaysKeepsItsWaitList()

@@ -161,7 +161,7 @@ private Q_SLOTS:
         traced(home, "habits table-and-accumulator");
         VERIFY_CONTAINS(fixOf("repeated-upload"), "Those uploads must stay");
         traced(home, "habits image-in-other-shapes");
-        VERIFY_CONTAINS(fixOf("repeated-upload"), "Up to 4 different contents take turns");
+        VERIFY_CONTAINS(fixOf("repeated-upload"), "At least 4 different contents take turns");
         traced(home, "habits const-table");
         VERIFY_CONTAINS(fixOf("repeated-upload"), "if one writes it all the same, the transfer must stay");
     }

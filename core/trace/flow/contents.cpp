@@ -60,7 +60,7 @@ void Contents::takeCommand(const Call& call)
         m_arrivals.mayLook(index);
     for (const auto& range : footprint.reads)
         if (action != Action::Map || work.kind == WorkKind::Transfer)
-            read(range);
+            read(range, index);
     if (command.moves && work.crossesTheLink() && action != Action::CopyAddresses) {
         const auto& move = m_trace.moves[command.data];
         const auto writesTo = [&](const Range& range) {
@@ -278,9 +278,9 @@ void Contents::hold(const Crossing& crossing, bool downloaded)
         m_byHash.insert_or_assign(crossing.hashes.sampled, crossing);
 }
 
-void Contents::read(const Range& range)
+void Contents::read(const Range& range, Index call)
 {
-    m_states[range.memory].wasRead = true;
+    m_states[range.memory].lastRead = call;
     if (auto& unread = m_states[range.memory].unread; !unread.empty())
         overlapping(unread, range, [&](Bytes, const Unread& one) { return lose(range.memory, one, false), true; });
 }
@@ -329,7 +329,7 @@ std::vector<Needless> Contents::finish()
         // What is missing from a trace may have read the rest.
         for (const auto& [offset, unread] : state.unread)
             lose(memory, unread, m_trace.status == TraceStatus::Complete);
-        fates.push_back({state.wasRead, state.changesUnseen, isNeverWritten(memory)});
+        fates.push_back({state.lastRead, state.changesUnseen, isNeverWritten(memory)});
     }
     m_suspects.neverSeen = std::move(m_arrivals.neverSeen);
     return needlessAmong(std::move(m_suspects), m_trace, fates);

@@ -44,7 +44,7 @@ private:
         Index allOverwritten = 0;                         ///< versions from before this call may be gone
         Index writes = 0;
         Index lastWrite = 0; ///< its call
-        bool wasRead = false;
+        Index lastRead = 0;
         bool changesUnseen = false; ///< a download has shown other data than it was known to hold
     };
     struct Crossing {
@@ -71,7 +71,7 @@ private:
     bool isPlain(const Range& range) const { return range.exact && !m_trace.memories[range.memory].image; }
     bool isCurrent(Index memory, const Version& version) const;
     void hold(const Crossing& crossing, bool downloaded);
-    void read(const Range& range);
+    void read(const Range& range, Index call);
     void write(const Range& range, Index call, bool surely);
     void discard(Index memory);
     /// It is gone from the device, unread if `surely`.

@@ -13,7 +13,7 @@ bool isBorneOut(const Suspects& all, const Suspects::One& suspect, Index site, c
     if (fates[memory].changesUnseen || (suspect.source != none && fates[suspect.source].changesUnseen))
         return false;
     // A buffer that only lends its pinned memory is unmapped with whatever last passed through it.
-    if (suspect.source != none && !fates[memory].wasRead)
+    if (suspect.source != none && fates[memory].lastRead < suspect.needless.call)
         return false;
     if (all.restoring.contains({site, memory}))
         return false;

@@ -34,7 +34,7 @@ struct Suspects {
 
 /// What had become of a memory when the trace ended.
 struct Fate {
-    bool wasRead;
+    Index lastRead; ///< a call; 0 if nothing read it
     bool changesUnseen;
     bool isNeverWritten; ///< after it was filled
 };

@@ -13,7 +13,8 @@ std::string waitsThatStay(const Facts& facts, const Habit& habit)
     if (isOfWaits(habit.pattern))
         return formatted(
             " Still wait there whenever that brings the host data or a command's outcome, bounds the queue, or comes "
-            "before work that depends on it on another queue. In this run, {} did, and other input may need more.{}",
+            "before freeing SVM or before work that depends on it on another queue. In this run, {} did, and other "
+            "input may need more.{}",
             waits, callersThatStay(facts.trace, habit));
     return formatted(" The call also serves as {} for earlier commands, so {}.", waits,
                      isOfPieces(habit.pattern) ? "call clFinish before you gather the pieces"
@@ -37,7 +38,7 @@ std::string severalAtOnce(const Habit& habit)
         return formatted(" The line fills {} places. Each needs every change of its data, so keep a flag for each.",
                          count);
     case Pattern::RepeatInNewBuffer:
-        return formatted(" Up to {} different contents take turns there, so keep one for each.", count);
+        return formatted(" At least {} different contents take turns there, so keep one for each.", count);
     default: return formatted(" Up to {} are in use at once, so keep that many.", count);
     }
 }
@@ -65,45 +66,6 @@ const char* orderToKeep(Pattern pattern)
     case Pattern::RepeatInNewBuffer: return " Let the first upload end before any other command uses the buffer.";
     default: return " The snippet needs in-order queues, and this program's is out of order: change that first.";
     }
-}
-
-const char* sentenceOf(Caveat caveat)
-{
-    switch (caveat) {
-    case Caveat::NewContexts:
-        return " Each of these builds is in a new context, where no earlier program can run. Keep the first context "
-               "and its queues too, as the saving assumes, or load the first program's binary into the others.";
-    case Caveat::OldBytesInMaps:
-        return " The pieces are mapped with their old contents. Unless the host sets every byte of each, map their "
-               "whole range once, and write nothing over it.";
-    case Caveat::EqualByChance:
-        return " The upload is not seen to come from the download's memory. If the bytes are equal only by chance, "
-               "both must stay.";
-    case Caveat::BesideRestores:
-        return " In other buffers, that line puts back data that commands have overwritten, or copies it for them to "
-               "write. Those uploads must stay, although the host's bytes are the same.";
-    case Caveat::BesideEdits:
-        return " The host does change a few of these bytes now and then, so the upload cannot leave the loop.";
-    case Caveat::RestsOnConst:
-        return " Some kernels take the buffer as const, or seem only to read it; if one writes it all the same, the "
-               "transfer must stay.";
-    case Caveat::FreesMemory:
-        return " Buffers are released between these launches, and without any wait they can pile up. So reuse them, "
-               "or still wait every few steps.";
-    case Caveat::SourceIsReleased:
-        return " The buffer that is downloaded is released before the upload. Keep it until the copy has been "
-               "enqueued.";
-    case Caveat::CopyIsNoQuicker:
-        return " On this device a copy takes as long as the upload. The saving assumes that the kernels read the data "
-               "where it is, as after a swap of whole buffers; the low end of its range assumes a copy.";
-    case Caveat::OutlivedByViews:
-        return " Sub-buffers or images of some are still in use after their release. Such a buffer is free only when "
-               "those are released too.";
-    case Caveat::BesideHostMemory:
-        return " That line also makes buffers over the host's own memory, as CL_MEM_USE_HOST_PTR does. Those are tied "
-               "to their address, and cannot be reused.";
-    }
-    return "";
 }
 
 /// Of the buffers that are kept, and no longer made and released each time.
@@ -181,6 +143,8 @@ std::string routeOf(const Facts& facts, const Habit& habit)
         return " This upload is CL_MEM_COPY_HOST_PTR: leave out that flag, with its pointer and any pitches.";
     if (habit.pattern == CopyThroughHost && call.info().action == Action::CreateBuffer)
         return " This upload is CL_MEM_COPY_HOST_PTR: make the buffer without that flag, and then copy into it.";
+    if (isOfChurnedBuffers(habit.pattern) && trace.memories[call.memory()].byAddress)
+        return " These are SVM or USM allocations: keep their pointers, and free them at the end.";
     if (call.info().action == Action::CreateImage && habit.pattern != FailedCall && habit.pattern != PilingBuffers)
         return " These are images: use the matching calls, and reuse one only for the same size and format.";
     if (habit.pattern < RepeatedUpload || habit.pattern > MapThatDownloads || !call.hasCommand())
@@ -212,7 +176,7 @@ bool addsAWait(Pattern pattern)
                     pattern);
 }
 
-bool needsStateForEachThread(const Facts& facts, const Habit& habit)
+bool isSharedByThreads(const Facts& facts, const Habit& habit)
 {
     using enum Pattern;
     const auto& trace = facts.trace;
@@ -227,7 +191,9 @@ bool needsStateForEachThread(const Facts& facts, const Habit& habit)
                  habit.pattern);
     return keepsState && std::ranges::any_of(habit.edit.marks(), [&](const auto& mark) {
                const auto& call = trace.calls[mark.first];
-               return call.thread != typical.thread && processOf(call) == processOf(typical);
+               // Any thread may release a kernel that is kept.
+               return call.thread != typical.thread && processOf(call) == processOf(typical) &&
+                      call.info().action != Action::ReleaseKernel;
            });
 }
 
@@ -276,68 +242,66 @@ bool chainsEvents(const Trace& trace, const Habit& habit)
     });
 }
 
-/// The one that stands nearest to the code comes first.
-Strings provisosOf(const Facts& facts, const Habit& habit, bool isSharedByThreads, bool isSharedLine)
-{
-    const auto& call = facts.trace.calls[habit.all.call];
-    const bool showsTransfers = habit.pattern >= Pattern::AdjacentPieces && habit.pattern <= Pattern::MapThatDownloads;
-    const auto* own = remedyFor(habit.pattern).proviso;
-    Strings provisos;
-    for (const auto& [applies, proviso] : std::initializer_list<std::pair<bool, const char*>>{
-             {own, own},
-             {habit.caveats.contains(Caveat::OutlivedByViews), "a buffer is not free before its sub-buffers are"},
-             {habit.pattern == Pattern::RepeatedUpload && call.info().action == Action::Unmap,
-              "the map, the filling and the unmap together stand for this write"},
-             {showsTransfers && chainsEvents(facts.trace, habit),
-              "each call that stays keeps the wait list and the event that it has now"},
-             {isSharedLine, "only for the callers that repeat this; others pass the line too, and stay as they are"},
-             {isSharedByThreads, "with variables for each thread, or under a lock"}})
-        if (applies)
-            provisos.emplace_back(proviso);
-    return provisos;
-}
-
 } // namespace
 
 Conditions conditionsOf(const Facts& facts, const Habit& habit)
 {
+    using enum Pattern;
     const auto& trace = facts.trace;
     const auto goes = removedBy(trace, {&habit.edit});
-    const bool isOrderedByEvents = ordersByEvents(facts, goes);
-    const bool isSharedByThreads = needsStateForEachThread(facts, habit);
-    const bool isShared = sharesItsLine(facts, habit);
-    auto text = waitsThatStay(facts, habit) + severalAtOnce(habit) + sizesToKeep(facts, habit) +
-                keptBuffers(trace, habit, goes);
-    if (isShared)
-        text += " Leave the line's other calls as they are, and hand none of them what is kept.";
+    Conditions conditions{.isOrderedByEvents = ordersByEvents(facts, goes),
+                          .sharesItsLine = sharesItsLine(facts, habit)};
+    auto& text = conditions.text;
+    const auto add = [&](std::string_view sentences, const char* proviso) {
+        text += sentences.empty() ? "" : " " + std::string(sentences);
+        if (proviso)
+            conditions.provisos.emplace_back(proviso);
+    };
+    add({}, remedyFor(habit.pattern).proviso);
+    text = waitsThatStay(facts, habit) + severalAtOnce(habit) + sizesToKeep(facts, habit) +
+           keptBuffers(trace, habit, goes);
+    if (conditions.sharesItsLine)
+        add("Leave the line's other calls as they are, and hand none of them what is kept.",
+            "only for the buffers that repeat; any others that pass the line stay as they are");
     if (habit.waitBeside != none)
-        text += formatted(" This is about that line alone. Other lines have waits that are needed, such as one at {}.",
-                          placeText(trace, habit.waitBeside));
+        add(formatted("This is about that line alone. Other lines have waits that are needed, such as one at {}.",
+                      placeText(trace, habit.waitBeside)),
+            habit.waitsThatStay == 0 ? "keep the waits of other lines" : nullptr);
     if (habit.relatedWaitsThatStay > 0)
         text += formatted(" The download also serves as {} for earlier commands, so leave a clFinish in its place.",
                           many(habit.relatedWaitsThatStay, "wait"));
-    if (isSharedByThreads)
-        text += " Several threads make these calls. Give each its own of whatever the fix keeps, or guard that with a "
-                "lock.";
-    if (isOrderedByEvents)
+    if (const bool isShared = isSharedByThreads(facts, habit); isShared && habit.pattern == KernelChurn)
+        add("Several threads make them, and each needs its own.", "with variables for each thread");
+    else if (isShared)
+        add("Several threads make these calls, so guard whatever the fix keeps with a lock. Each may have its own "
+            "only if no other uses or releases its buffers.",
+            "under a lock; or for each thread, if no other uses or releases its buffers");
+    if (conditions.isOrderedByEvents)
         text += " Events order some of these commands with other work. Keep that order: a barrier with the same wait "
                 "list and event can stand in for a command that goes.";
+    if (habit.pattern >= AdjacentPieces && habit.pattern <= MapThatDownloads && chainsEvents(trace, habit))
+        add({}, "each call that stays keeps the wait list and the event that it has now");
     if (std::ranges::any_of(trace.calledBack, [&](Index call) { return goes[call]; }))
-        text += " Some of these commands run a callback when they end. Its work must still be done.";
+        add("Some of these commands run a callback when they end. Its work must still be done.",
+            "the callback of each command that goes must still run, on the event of the one that replaces it");
     if (isOfWaits(habit.pattern) && followsACallback(trace, goes))
-        text += " These commands have callbacks. Where the host counts on one's having run, the wait must stay.";
+        add("These commands have callbacks. Where the host counts on one's having run, the wait must stay.",
+            "not where the host counts on a callback's having run");
     if (addsAWait(habit.pattern) && !trace.userEvents.empty())
-        text += " The program has user events. While one holds a queue back, a call that blocks there never returns.";
+        add("The program has user events. While one holds a queue back, a call that blocks there never returns.",
+            "do not block while a user event holds the queue back");
     if (habit.leavesOrder)
         text += orderToKeep(habit.pattern);
     text += endsOfSeries(habit) + choiceOfPieces(facts, habit) + placesOfPieces(facts, habit) + routeOf(facts, habit);
+    if (habit.pattern == RepeatedUpload && trace.calls[habit.all.call].info().action == Action::Unmap)
+        add({}, "the map, the filling and the unmap together stand for this write");
     if (habit.downloadsThatStay > 0)
         text += formatted(" Keep {}, whose data a later upload sends too.", many(habit.downloadsThatStay, "download"));
     for (const auto caveat : habit.caveats)
-        text += sentenceOf(caveat);
-    if (habit.pattern == Pattern::CopyThroughHost && habit.alsoInPlace)
+        add(wordsFor(caveat).sentences, wordsFor(caveat).proviso);
+    if (habit.pattern == CopyThroughHost && habit.alsoInPlace)
         text += " Some of the line's uploads do go back to where the data came from. Those need no copy.";
-    return {text, provisosOf(facts, habit, isSharedByThreads, isShared), isOrderedByEvents, isShared};
+    return conditions;
 }
 
 } // namespace clscope::trace

@@ -27,7 +27,9 @@ Remedy remedyFor(Pattern pattern)
         return {"unused-build", "Programs are built and never used",
                 "Build each program when it is first needed. Asking one of its kernels for a limit is such a need. A "
                 "build whose success or log decides anything, as in a test for a feature, must stay, and so must one "
-                "that is there for its binary."};
+                "that is there for its binary. Release only those that were built. If its kernels are made and never "
+                "launched, look for a fallback that gives up on them.",
+                "at the end, release only those that were built"};
     case Pattern::PagedTransfers:
         return {"paged-transfers", "Transfers use paged memory",
                 "Keep the data in pinned memory: one block, made once, for each of the host's blocks that are in use "
@@ -116,13 +118,15 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::WaitAfterLaunch:
         return {"finish-per-launch", "Unnecessary wait after each launch",
                 "An in-order queue keeps commands in order by itself. Wait only for a result that the host or another "
-                "queue needs, for a kernel's printed lines or its time, or before reusing the memory of a transfer "
+                "queue needs, for a kernel's printed lines or its time, before freeing SVM, or before reusing the "
+                "memory of a transfer "
                 "that does not block."};
     case Pattern::WaitAfterCopy:
         return {
             "finish-per-launch", "Unnecessary wait before each launch",
             "An in-order queue starts the kernel only after the copy or fill has ended. Wait only for a result that "
-            "the host or another queue needs, or before reusing the memory of a transfer that does not block."};
+            "the host or another queue needs, before freeing SVM, or before reusing the memory of a transfer that does "
+            "not block."};
     case Pattern::WaitInPlaceOfBarrier:
         return {"finish-per-launch", "Unnecessary wait after each launch",
                 "This queue is out of order, so keep the kernels in order by a barrier, and not by waiting for them. "
@@ -141,7 +145,11 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::KernelChurn:
         return {"kernel-churn", "A kernel object is made again for each launch",
                 "Keep each of these kernel objects for the next launch, one for each program and context, and set all "
-                "of its arguments again. Threads must not share one. Release it before its program is built again."};
+                "of its arguments again just before each launch. Where several of one name are alive at once, each "
+                "with its own arguments, keep that many. Threads must not share one. Release it before its program is "
+                "built again.",
+                "one for each program and context, and for each that is alive at once; set every argument before each "
+                "launch"};
     case Pattern::ShortStepsOrPieces:
     case Pattern::ShortPieces:
         return {"tiny-kernels", "Kernels are shorter than the cost of a launch",

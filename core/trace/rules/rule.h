@@ -81,7 +81,7 @@ struct Instances {
     }
 };
 
-/// What a rule saw that adds a fixed sentence to the fix. conditions.cpp has those.
+/// What a rule saw that adds a fixed sentence to the fix. caveats.cpp has those.
 enum class Caveat {
     NewContexts,
     OldBytesInMaps,

@@ -236,15 +236,15 @@ private:
     /// Several whole arrays, or a ring that wraps, are a few blocks and need no kernel to scatter them.
     void mergeSeries(const std::vector<Piece>& pieces, Pattern shape)
     {
-        const auto stretches =
+        auto stretches =
             shape == Pattern::ScatteredPieces ? stretchesOf(m_facts, pieces) : std::vector<std::vector<Piece>>();
         if (stretches.empty() || stretches.size() * shortestSeries > pieces.size()) {
             ++merge(pieces, shape).relatedCount;
             return;
         }
+        std::erase_if(stretches, [](const auto& stretch) { return stretch.size() == 1; });
         for (const auto& stretch : stretches)
-            if (stretch.size() > 1)
-                merge(stretch, Pattern::AdjacentPieces);
+            merge(stretch, Pattern::AdjacentPieces);
         auto& habit = habitFor(pieces.back().call, Pattern::AdjacentPieces);
         ++habit.relatedCount;
         habit.mostAtOnce = std::max<std::uint64_t>(habit.mostAtOnce, stretches.size());

@@ -415,19 +415,19 @@ Snippet snippetForSeveral(Pattern pattern)
         return {
             "cl_kernel* kept = &kernels[which]; /* one for each program and name */\n"
             "if (!*kept) *kept = clCreateKernel(program, name, &error);\n"
-            "clRetainKernel(*kept); /* if each use releases it; set every argument again */",
+            "clRetainKernel(*kept); /* if each use releases it */",
             "auto& kept = kernels.try_emplace({program(), name}, program, name.c_str()).first->second; // a std::map\n"
-            "kept.setArg(0, buffer); // set every argument again",
+            "kept.setArg(0, buffer);",
             "if (program, name) not in kernels:  # a dict that is made once\n"
             "    kernels[program, name] = cl.Kernel(program, name)\n"
             "kernels[program, name](queue, shape, None, buffer)"};
     case Pattern::BufferChurn:
         return {
-            "/* one pool for each size and set of flags */\n"
+            "/* one pool for each size and set of flags; it must be able to grow */\n"
             "cl_mem buffer = spare ? pool[--spare] : clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
             "process(queue, buffer);\n"
             "pool[spare++] = finished; /* in place of its last release, and of no earlier one */",
-            "// one pool for each size and set of flags\n"
+            "// one pool for each size and set of flags; it must be able to grow\n"
             "auto buffer = spare ? pool[--spare] : cl::Buffer(context, CL_MEM_READ_WRITE, size);\n"
             "process(queue, buffer);\n"
             "pool[spare++] = finished; // where its last handle went",
@@ -435,12 +435,12 @@ Snippet snippetForSeveral(Pattern pattern)
             "buffer = pool.allocate(size)  # or give arrays allocator=pool"};
     default:
         return {
-            "/* one pool for each size and set of flags */\n"
+            "/* one pool for each size and set of flags; it must be able to grow */\n"
             "cl_mem buffer = spare ? pool[--spare] : clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
             "clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL);\n"
             "process(queue, buffer);\n"
             "pool[spare++] = finished; /* in place of its last release, and of no earlier one */",
-            "// one pool for each size and set of flags\n"
+            "// one pool for each size and set of flags; it must be able to grow\n"
             "auto buffer = spare ? pool[--spare] : cl::Buffer(context, CL_MEM_READ_WRITE, size);\n"
             "queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, size, data);\n"
             "process(queue, buffer);\n"
@@ -465,6 +465,22 @@ Snippet snippetForImages()
             "image = pool.pop() if pool else cl.Image(context, flags, image_format, shape)\n"
             "process(queue, image)\n"
             "pool.append(finished)  # after its last use"};
+}
+
+Snippet snippetForAllocations()
+{
+    return {"/* one pool for each size and set of flags; it must be able to grow */\n"
+            "void* data = spare ? pool[--spare] : allocate(size); /* as the loop does it now */\n"
+            "process(queue, data);\n"
+            "pool[spare++] = finished; /* in place of freeing it, once its commands have ended */",
+            "// one pool for each size and set of flags; it must be able to grow\n"
+            "void* data = spare ? pool[--spare] : allocate(size); // as the loop does it now\n"
+            "process(queue, data);\n"
+            "pool[spare++] = finished; // in place of freeing it, once its commands have ended",
+            "# one list for each size and set of flags\n"
+            "data = pool.pop() if pool else allocate(size)  # as the loop does it now\n"
+            "process(queue, data)\n"
+            "pool.append(finished)  # once its commands have ended"};
 }
 
 } // namespace clscope::trace

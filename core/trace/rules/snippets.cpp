@@ -110,6 +110,8 @@ public:
         const auto& call = facts.trace.calls[habit.all.call];
         if (isOfChurnedBuffers(habit.pattern) && call.info().action == Action::CreateImage)
             return (*this)(snippetForImages());
+        if (isOfChurnedBuffers(habit.pattern) && facts.trace.memories[call.memory()].byAddress)
+            return (*this)(snippetForAllocations());
         if (habit.mostAtOnce > 1 || conditions.sharesItsLine)
             return (*this)(snippetForSeveral(habit.pattern));
         const auto plain = plainSnippetOf(habit.pattern);
@@ -138,9 +140,7 @@ std::string snippetFor(const Facts& facts, const Habit& habit, const Conditions&
     auto code = write.remedy(facts, habit, conditions);
     if (!code.empty())
         for (const auto& proviso : conditions.provisos)
-            code = write.comment(proviso) + '\n' + code;
-    if (habit.waitBeside != none && habit.waitsThatStay == 0)
-        code = write.comment("keep the waits of other lines") + '\n' + code;
+            code = write.comment(adviceIn(language, proviso)) + '\n' + code;
     if (habit.spansRounds)
         code = "/* first is of one round, and second of the next; at each end of the loop, one runs alone */\n" + code;
     if (habit.pattern == Pattern::NoOverlap || habit.pattern == Pattern::NoOverlapInOrder)

@@ -89,13 +89,14 @@ const char* whyCountsDiffer(const Habit& habit, std::uint64_t there)
     if (habit.pattern == Pattern::FailedCall)
         return "the rest do not fail so";
     if (isOfOneShortKernel(habit.pattern) || isOfPieces(habit.pattern))
-        return "the rest are in no series, or in one of another kind";
+        return "the trace shows no such series among the rest";
     if (isOfChurnedBuffers(habit.pattern))
-        return "the rest are of other sizes or kinds, unused or never released";
+        return "the rest are of rarer sizes or other kinds, unused or never released";
     if (there > habit.all.count + 1 || habit.edit.marks().empty() || habit.pattern == Pattern::SlowKernel)
-        return repeatsData ? "the others are needed, or could not be compared" : "this does not apply to the others";
+        return repeatsData ? "the others are needed, could not be compared, or belong to another finding"
+                           : "this finding is not about the others";
     if (habit.pattern == Pattern::KernelChurn || habit.pattern == Pattern::RepeatedBuild)
-        return "this does not apply to the other"; // another line may have made what it needs
+        return "this finding is not about the other"; // another line may have made what it needs
     const bool restsOnSamples = repeatsData && habit.relatedCount < habit.all.count;
     return restsOnSamples ? "at least the other one must stay" : "the other one must stay";
 }

@@ -122,6 +122,9 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
                                             trace.titleOf(*work), where)
                                 : formatted("{} of {} at {}", many(all.count, "launch"), trace.titleOf(*work), where);
     };
+    const auto inARow = [&] {
+        return (all.count % habit.relatedCount ? "about " : "") + countText(all.count / habit.relatedCount);
+    };
     const bool comparedAll = habit.relatedCount == all.count;
     const auto repeats = [&] { return transfers() + (comparedAll ? "" : " seem to"); };
     const auto* memory = call.info().action == Action::CreateImage ? "image" : "buffer";
@@ -153,8 +156,8 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
     case Pattern::Rows:
     case Pattern::ScatteredPieces:
     case Pattern::UnplacedPieces:
-        return formatted("{} come {} in a row, with no kernel between them, and take {} each.", transfers(),
-                         countText(all.count / habit.relatedCount), each);
+        return formatted("{} come {} in a row, with no kernel between them, and take {} each.", transfers(), inARow(),
+                         each);
     case Pattern::ScalarReads:
         return formatted("{} at {} each stop the queue for {}, to bring one value back.", sized("blocking read"), where,
                          each);
@@ -167,7 +170,7 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
                          memory, compared());
     case Pattern::RepeatedDownload:
         return repeats() +
-               " bring what that line last brought to the same address. No command has written the buffer since." +
+               " bring what that line last brought to the same address. No command has changed the buffer since." +
                compared();
     case Pattern::MapThatUploads:
         return formatted("{} send back, unchanged, what was mapped for reading and writing at {}.{}", repeats(),
@@ -224,7 +227,7 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
             isOfOneShortKernel(habit.pattern) && !habit.spansLines
                 ? launches()
                 : formatted("{}, such as that of {} at {},", many(all.count, "launch"), trace.titleOf(*work), where),
-            countText(all.count / habit.relatedCount), each,
+            inARow(), each,
             habit.relatedSeconds * static_cast<double>(all.count) > all.seconds
                 ? ", where each launch costs " + formatSeconds(habit.relatedSeconds)
                 : "",

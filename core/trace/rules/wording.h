@@ -17,6 +17,12 @@ Remedy remedyFor(Pattern pattern);
 /// With OpenCL's names as that language has them.
 std::string adviceIn(Language language, std::string advice);
 
+struct CaveatWords {
+    const char* sentences;
+    const char* proviso = nullptr; ///< as in a remedy
+};
+CaveatWords wordsFor(Caveat caveat);
+
 /// What following a habit's remedy must keep.
 struct Conditions {
     std::string text;       ///< sentences that each start with a space

@@ -1,0 +1,49 @@
+// The words for what a rule saw beside its habit.
+#include "trace/rules/wording.h"
+
+namespace clscope::trace {
+
+CaveatWords wordsFor(Caveat caveat)
+{
+    switch (caveat) {
+    case Caveat::NewContexts:
+        return {"Each of these builds is in a new context, where no earlier program can run. Keep the first context "
+                "and its queues too, as the saving assumes, or load the first program's binary into the others."};
+    case Caveat::OldBytesInMaps:
+        return {"The pieces are mapped with their old contents. Unless the host sets every byte of each, map their "
+                "whole range once, and write nothing over it.",
+                "only if the host sets every byte of each piece"};
+    case Caveat::EqualByChance:
+        return {"If the host makes these bytes itself, and they are equal only by chance, both must stay.",
+                "not where the bytes are equal only by chance"};
+    case Caveat::BesideRestores:
+        return {"In other buffers, that line puts back data that commands have overwritten, or copies it for them to "
+                "write. Those uploads must stay, although the host's bytes are the same.",
+                "not for buffers that commands write"};
+    case Caveat::BesideEdits:
+        return {"The host does change a few of these bytes now and then, so the upload cannot leave the loop."};
+    case Caveat::RestsOnConst:
+        return {"Some kernels take the buffer as const, or seem only to read it; if one writes it all the same, the "
+                "transfer must stay."};
+    case Caveat::FreesMemory:
+        return {"Buffers are released between these launches, and without any wait they can pile up. So reuse them, "
+                "or still wait every few steps.",
+                "still wait every few steps, unless the buffers are reused"};
+    case Caveat::SourceIsReleased:
+        return {"The buffer that is downloaded is released before the upload. Keep it until the copy has been "
+                "enqueued.",
+                "release the source only after the copy has been enqueued"};
+    case Caveat::CopyIsNoQuicker:
+        return {"On this device a copy takes as long as the upload. The saving assumes that the kernels read the data "
+                "where it is, as after a swap of whole buffers; the low end of its range assumes a copy."};
+    case Caveat::OutlivedByViews:
+        return {"Sub-buffers or images of some are still in use after their release. Such a buffer is free only when "
+                "those are released too.",
+                "a buffer is not free before its sub-buffers are"};
+    case Caveat::BesideHostMemory: break;
+    }
+    return {"That line also makes buffers over the host's own memory, as CL_MEM_USE_HOST_PTR does. Those are tied to "
+            "their address, and cannot be reused."};
+}
+
+} // namespace clscope::trace
