@@ -422,17 +422,16 @@ Snippet snippetForSeveral(Pattern pattern)
             "    kernels[program, name] = cl.Kernel(program, name)\n"
             "kernels[program, name](queue, shape, None, buffer)"};
     case Pattern::BufferChurn:
-        return {
-            "/* one pool for each size and set of flags; it must be able to grow */\n"
-            "cl_mem buffer = spare ? pool[--spare] : clCreateBuffer(context, CL_MEM_READ_WRITE, size, NULL, &error);\n"
-            "process(queue, buffer);\n"
-            "pool[spare++] = finished; /* in place of its last release, and of no earlier one */",
-            "// one pool for each size and set of flags; it must be able to grow\n"
-            "auto buffer = spare ? pool[--spare] : cl::Buffer(context, CL_MEM_READ_WRITE, size);\n"
-            "process(queue, buffer);\n"
-            "pool[spare++] = finished; // where its last handle went",
-            "pool = cl.tools.MemoryPool(cl.tools.ImmediateAllocator(queue))  # once\n"
-            "buffer = pool.allocate(size)  # or give arrays allocator=pool"};
+        return {"/* one pool for each size and set of flags; it must be able to grow */\n"
+                "cl_mem buffer = spare ? pool[--spare] : clCreateBuffer(context, flags, size, NULL, &error);\n"
+                "process(queue, buffer);\n"
+                "pool[spare++] = finished; /* in place of its last release, and of no earlier one */",
+                "// one pool for each size and set of flags; it must be able to grow\n"
+                "auto buffer = spare ? pool[--spare] : cl::Buffer(context, flags, size);\n"
+                "process(queue, buffer);\n"
+                "pool[spare++] = finished; // where its last handle went",
+                "pool = cl.tools.MemoryPool(cl.tools.ImmediateAllocator(queue))  # once\n"
+                "buffer = pool.allocate(size)  # or give arrays allocator=pool"};
     default:
         return {
             "/* one pool for each size and set of flags; it must be able to grow */\n"
