@@ -260,7 +260,7 @@ private Q_SLOTS:
             it.trace->calls.back().function = static_cast<Index>(Function::clCreateImage);
             it.writes(image, 20 * us), it.release(image, ms);
         });
-        QVERIFY(has(finding.snippet, "clCreateImage") && !has(finding.snippet, "clCreateBuffer"));
+        QVERIFY(has(finding.snippet, "cl_mem image") && !has(finding.snippet, "clCreateBuffer"));
     }
 
     void svmIsNotTakenFromAPoolOfBuffers()

@@ -283,7 +283,7 @@ Conditions conditionsOf(const Facts& facts, const Habit& habit)
         add({}, "each call that stays keeps the wait list and the event that it has now");
     if (std::ranges::any_of(trace.calledBack, [&](Index call) { return goes[call]; }))
         add("Some of these commands run a callback when they end. Its work must still be done.",
-            "the callback of each command that goes must still run, on the event of the one that replaces it");
+            "run the callbacks of commands that go from the one that replaces them, and await none before it");
     if (isOfWaits(habit.pattern) && followsACallback(trace, goes))
         add("These commands have callbacks. Where the host counts on one's having run, the wait must stay.",
             "not where the host counts on a callback's having run");

@@ -76,11 +76,11 @@ Remedy remedyFor(Pattern pattern)
                 "Keep the first buffer and use it again. Upload again only when the data changes, or a command has "
                 "written the buffer."};
     case Pattern::RepeatedDownload:
-        return {
-            "unused-transfer", "Unchanged data is downloaded again",
-            "Leave out a download only where the last one to that address was of the same buffer, offset and size, "
-            "and no command has written the buffer since. The trace cannot see whether the host writes to that "
-            "memory in between, so the snippet keeps a second copy. The low end of the range allows for that copy."};
+        return {"unused-transfer", "Unchanged data is downloaded again",
+                "Leave out a download only where the last one to that address was of the same buffer, offset and size, "
+                "and no command has written the buffer since. The trace cannot see whether the host writes to that "
+                "memory in between, so the snippet keeps a second copy. The low end of the range allows for that copy.",
+                "the read must block, for the copy follows it"};
     case Pattern::MapThatUploads:
         return {"round-trip", "A map for writing sends back unchanged data",
                 "Wherever the host writes nothing to the mapping, map with CL_MAP_READ alone. Keep every unmap. A host "

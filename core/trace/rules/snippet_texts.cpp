@@ -452,16 +452,16 @@ Snippet snippetForSeveral(Pattern pattern)
 
 Snippet snippetForImages()
 {
-    return {"/* one pool for each size, format and set of flags; write into it what it was made with */\n"
-            "cl_mem image = spare ? pool[--spare] : clCreateImage(context, flags, &format, &shape, NULL, &error);\n"
+    return {"/* one pool for each size, format and set of flags; write into a spare what a new one is made with */\n"
+            "cl_mem image = spare ? pool[--spare] : make_image(); /* as the loop does it now */\n"
             "process(queue, image);\n"
             "pool[spare++] = finished; /* in place of its last release, and of no earlier one */",
-            "// one pool for each size, format and set of flags; write into it what it was made with\n"
-            "auto image = spare ? pool[--spare] : cl::Image2D(context, flags, format, width, height);\n"
+            "// one pool for each size, format and set of flags; write into a spare what a new one is made with\n"
+            "auto image = spare ? pool[--spare] : makeImage(); // as the loop does it now\n"
             "process(queue, image);\n"
             "pool[spare++] = finished; // where its last handle went",
-            "# one list for each size, format and set of flags; copy into it what it was made with\n"
-            "image = pool.pop() if pool else cl.Image(context, flags, image_format, shape)\n"
+            "# one list for each size, format and set of flags; copy into a spare what a new one is made with\n"
+            "image = pool.pop() if pool else make_image()  # as the loop does it now\n"
             "process(queue, image)\n"
             "pool.append(finished)  # after its last use"};
 }

@@ -89,7 +89,7 @@ const char* whyCountsDiffer(const Habit& habit, std::uint64_t there)
     if (habit.pattern == Pattern::FailedCall)
         return "the rest do not fail so";
     if (isOfOneShortKernel(habit.pattern) || isOfPieces(habit.pattern))
-        return "the trace shows no such series among the rest";
+        return "the rest are in no series of this kind, or could not be shown safe to merge";
     if (isOfChurnedBuffers(habit.pattern))
         return "the rest are of rarer sizes or other kinds, unused or never released";
     if (there > habit.all.count + 1 || habit.edit.marks().empty() || habit.pattern == Pattern::SlowKernel)
