@@ -258,8 +258,8 @@ Conditions conditionsOf(const Facts& facts, const Habit& habit)
             conditions.provisos.emplace_back(proviso);
     };
     add({}, remedyFor(habit.pattern).proviso);
-    text = waitsThatStay(facts, habit) + severalAtOnce(habit) + sizesToKeep(facts, habit) +
-           keptBuffers(trace, habit, goes);
+    text += waitsThatStay(facts, habit) + severalAtOnce(habit) + sizesToKeep(facts, habit) +
+            keptBuffers(trace, habit, goes);
     if (conditions.sharesItsLine)
         add("Leave the line's other calls as they are, and hand none of them what is kept.",
             "only for the buffers that repeat; any others that pass the line stay as they are");

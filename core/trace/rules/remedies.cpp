@@ -119,8 +119,7 @@ Remedy remedyFor(Pattern pattern)
         return {"finish-per-launch", "Unnecessary wait after each launch",
                 "An in-order queue keeps commands in order by itself. Wait only for a result that the host or another "
                 "queue needs, for a kernel's printed lines or its time, before freeing SVM, or before reusing the "
-                "memory of a transfer "
-                "that does not block."};
+                "memory of a transfer that does not block."};
     case Pattern::WaitAfterCopy:
         return {
             "finish-per-launch", "Unnecessary wait before each launch",
@@ -152,16 +151,15 @@ Remedy remedyFor(Pattern pattern)
                 "launch"};
     case Pattern::ShortStepsOrPieces:
     case Pattern::ShortPieces:
-        return {"tiny-kernels", "Kernels are shorter than the cost of a launch",
-                "If no launch reads or writes what another one writes, they are separate pieces: cover them all with "
-                "one range. If they leave gaps, pass a list of their offsets, and compute only those. A kernel that "
-                "uses its global offset or size, or the number or ids of its groups, must be "
-                "changed to match, and an argument that differs by launch must become a buffer. If they are steps over "
-                "one range, loop inside the kernel, but only if no work-item reads or writes what another one writes. "
-                "The saving assumes that the work then takes no longer. It can take longer where each work-item walks "
-                "through memory in strides.",
-                pattern == Pattern::ShortPieces ? "only if no launch reads or writes what another one writes"
-                                                : nullptr};
+        return {
+            "tiny-kernels", "Kernels are shorter than the cost of a launch",
+            "If no launch reads or writes what another one writes, they are separate pieces: cover them all with "
+            "one range. If they leave gaps, pass a list of their offsets, and compute only those. A kernel that "
+            "uses its global offset or size, or the number or ids of its groups, must be changed to match, and an "
+            "argument that differs by launch must become a buffer. If they are steps over one range, loop inside the "
+            "kernel, but only if no work-item reads or writes what another one writes. The saving assumes that the "
+            "work then takes no longer. It can take longer where each work-item walks through memory in strides.",
+            pattern == Pattern::ShortPieces ? "only if no launch reads or writes what another one writes" : nullptr};
     case Pattern::ShortSteps:
         return {"tiny-kernels", "Kernels are shorter than the cost of a launch",
                 "If no work-item reads or writes what another one writes, loop over the steps inside the kernel, and "
@@ -208,8 +206,8 @@ Remedy remedyFor(Pattern pattern)
                 "queue. Unless the host needs a frame's result for the next, move only the large transfers to three "
                 "further queues, each with its own staging buffers and pinned host memory. A buffer that carries "
                 "nothing to the next frame needs no copy: give the kernels the staging buffer. An upload that stays "
-                "must block, or have host memory for each lane. Within a frame, keep "
-                "any wait for a value that the host uses. After the loop, wait for the last three frames.",
+                "must block, or have host memory for each lane. Within a frame, keep any wait for a value that the "
+                "host uses. After the loop, wait for the last three frames.",
                 "only if the host does not need a frame's result for the next"};
     case Pattern::SingleItems:
         return {"small-transfers", "Small items go to the device one at a time",
