@@ -13,10 +13,7 @@ class FindingsTest : public QObject {
     /// From a cache, building may be quick enough to be minor.
     QJsonObject repeatedBuild() const
     {
-        const TraceSummary summary(home);
-        const QJsonObject repeats{{"title", "The same source is built again"}};
-        const auto finding = summary.entry("findings", repeats);
-        return finding.isEmpty() ? summary.entry("minor_findings", repeats) : finding;
+        return TraceSummary(home).findingWith({{"title", "The same source is built again"}});
     }
 
 private Q_SLOTS:

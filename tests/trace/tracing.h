@@ -29,11 +29,12 @@ struct TraceSummary {
     int calls(const QString& name) const { return entry("calls", {{"name", name}})["count"].toInt(); }
     QString status() const { return json["status"].toString(); }
     /// Minor or not.
-    QJsonObject finding(const char* code) const
+    QJsonObject findingWith(const QJsonObject& keys) const
     {
-        const auto found = entry("findings", {{"code", code}});
-        return found.isEmpty() ? entry("minor_findings", {{"code", code}}) : found;
+        const auto found = entry("findings", keys);
+        return found.isEmpty() ? entry("minor_findings", keys) : found;
     }
+    QJsonObject finding(const char* code) const { return findingWith({{"code", code}}); }
     Strings codes() const
     {
         return mapped(json["findings"].toArray(),

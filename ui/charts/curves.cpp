@@ -189,7 +189,6 @@ Geometry sketchCurves(QGraphicsScene& scene, const Figure& figure, const Series*
     geometry.y = valueScale(valuesInView(figure, geometry.x), figure.logarithmic, static_cast<int>(area.height() / 36));
     geometry.plot = area.adjusted(widestLabel(geometry.y) + 8, 8, -24, -textLine - 6);
     Plot plot(scene, geometry, theme);
-    const auto banded = figure.bandedCurves();
     for (const bool leads : {false, true}) // the leader lies on top
         for (const auto& curve : figure.curves)
             if (figure.shows(curve) && (curve.series == leader) == leads) {

@@ -51,8 +51,7 @@ bool WaitAudit::sharesWithHost(const Command& command) const
 {
     const auto footprint = footprintOf(m_trace, command);
     const auto isShared = [&](const Range& range) {
-        const auto& memory = m_trace.memories[range.memory];
-        return (memory.needsNoCommand && !memory.byAddress) || isMapped(range.memory);
+        return m_trace.memories[range.memory].wrapsOtherMemory() || isMapped(range.memory);
     };
     return footprint.unknown || (!command.moves && m_trace.bindings[command.data].reachesHost) ||
            std::ranges::any_of(footprint.reads, isShared) || std::ranges::any_of(footprint.writes, isShared);

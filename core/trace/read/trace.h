@@ -224,6 +224,9 @@ struct Memory {
     Index lastUse = none; ///< also through a view, or an address
     Word host = 0;        ///< the address of what it was made from
     Hashes hashes;        ///< of that
+
+    /// A buffer over memory that the host, or another API, owns.
+    bool wrapsOtherMemory() const { return needsNoCommand && !byAddress; }
 };
 
 struct Program {

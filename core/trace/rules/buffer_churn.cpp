@@ -14,15 +14,10 @@ struct Churn {
     Index lastCreation = 0;
 };
 
-/// Such a one cannot be made beforehand.
-bool standsForTheHosts(const Memory& memory)
-{
-    return memory.needsNoCommand && !memory.byAddress;
-}
-
+/// One that stands for the host's own memory cannot be made beforehand.
 bool couldBeKept(const Memory& memory)
 {
-    return memory.released != none && memory.bytes > 0 && memory.firstUse != none && !standsForTheHosts(memory);
+    return memory.released != none && memory.bytes > 0 && memory.firstUse != none && !memory.wrapsOtherMemory();
 }
 
 /// By site and size: the least of the sizes that could share a buffer with it, for they are within a quarter of that.
@@ -103,7 +98,7 @@ Habits bufferChurn(Facts& facts)
     std::set<Index> wrappingSites;
     for (const auto& memory : trace.memories) {
         const auto& made = trace.calls[memory.created];
-        if (standsForTheHosts(memory))
+        if (memory.wrapsOtherMemory())
             wrappingSites.insert(made.site);
         if (!couldBeKept(memory))
             continue;
