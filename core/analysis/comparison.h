@@ -32,6 +32,7 @@ struct CurveChange {
     RunPtr baseRun;                   ///< the first of the base's
     const Series* baseSeries = nullptr;
     std::array<std::vector<std::pair<RunPtr, const Series*>>, 2> repeats; ///< all of the base's, and of the new side's
+    std::optional<double> measuredRatio; ///< `ratio` before it was corrected for the state of the host's core
 };
 
 struct CompareOptions {

@@ -24,14 +24,21 @@ std::string ratioText(const std::optional<double>& ratio)
     return ratio ? formatted("{:.2f}×", *ratio) : "";
 }
 
-/// The typical ratio, and the point behind the verdict where the typical one does not show it.
+bool wasCorrectedMuch(const CurveChange& curve, double threshold)
+{
+    return curve.ratio && curve.measuredRatio && std::abs(std::log(*curve.ratio / *curve.measuredRatio)) > threshold;
+}
+
+/// The typical ratio; with the point behind the verdict where that does not show it, or else with a measured one that
+/// differs.
 std::string speedText(const CurveChange& curve, double threshold)
 {
     const bool mayHaveLost =
         curve.change == Change::Unclear && findBy(curve.points, &PointChange::change, Change::Slower);
     const double sign = curve.change == Change::Slower || mayHaveLost ? -1 : curve.change == Change::Faster ? 1 : 0;
     if (sign == 0 || !curve.ratio || sign * (*curve.ratio - 1) > threshold)
-        return ratioText(curve.ratio);
+        return ratioText(curve.ratio) +
+               (wasCorrectedMuch(curve, threshold) ? " (measured " + ratioText(curve.measuredRatio) + ")" : "");
     const auto& extreme = *std::ranges::max_element(
         curve.points, {}, [&](const PointChange& point) { return sign * point.ratio.value_or(1); });
     return formatted("{} ({} at {})", ratioText(curve.ratio), ratioText(extreme.ratio),
@@ -161,6 +168,13 @@ std::string reachOf(const Comparison& comparison)
         sentences.push_back(
             formatted("The host itself ran at {} its earlier speed, so curves that it may have {} had to move further.",
                       ratioText(host), *host < 1 ? "slowed" : "sped up"));
+    if (const auto corrected = std::ranges::count_if(comparison.curves, [&](const CurveChange& curve) {
+            return wasCorrectedMuch(curve, comparison.thresholdPercent / 100);
+        }))
+        sentences.push_back(formatted("The speed of {} is corrected by more than {:g}%, because the host's core was "
+                                      "shared or slowed more on one side.",
+                                      counted(static_cast<std::size_t>(corrected), "curve"),
+                                      comparison.thresholdPercent));
     if (const auto noise = unsteadinessOf(comparison); !noise.empty())
         sentences.push_back(noise);
     if (comparison.earlierRuns > 0)
@@ -259,6 +273,7 @@ std::string comparisonJson(const Comparison& comparison)
                 {"verdict", nameOf(curve.change)},
                 {"regression", curve.change == Change::Slower || curve.change == Change::Broken},
                 {"ratio", json::write(curve.ratio)},
+                {"measured_ratio", json::write(curve.measuredRatio ? curve.measuredRatio : curve.ratio)},
                 {"detectable", json::write(curve.detectable)},
                 {"pooled_with", curve.pooledWith},
                 {"points", mapped(curve.points, pointJson)}};

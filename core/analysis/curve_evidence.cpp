@@ -1,7 +1,6 @@
 #include "analysis/curve_evidence.h"
 
 #include <cmath>
-#include <set>
 
 namespace clscope {
 namespace {
@@ -18,11 +17,11 @@ struct Level {
 };
 
 /// Each run is an observation if there are three. Otherwise each pass is, and drift between runs is allowed for apart.
-Level levelAt(const Repeats& repeats, X x)
+Level levelOf(const Levels& levels)
 {
     Samples runs;
     Samples passes;
-    for (const auto& logs : levelsAt(repeats, x)) {
+    for (const auto& logs : levels) {
         append(passes, logs);
         runs.push_back(median(logs));
     }
@@ -70,11 +69,11 @@ struct PooledSpread {
     double freedom = 0;
 };
 
-PooledSpread pooledSpread(const Repeats& base, const Repeats& current, const std::set<X>& xs)
+PooledSpread pooledSpread(const LevelsBySize& sizes)
 {
     PooledSpread pooled;
-    for (const auto x : xs)
-        for (const auto& level : {levelAt(base, x), levelAt(current, x)}) {
+    for (const auto& [x, sides] : sizes)
+        for (const auto& level : {levelOf(sides.first), levelOf(sides.second)}) {
             pooled.spread += level.spread * level.freedom;
             pooled.freedom += level.freedom;
         }
@@ -160,16 +159,6 @@ Change verdictOn(const Weighed& weighed, const Thresholds& least, double risk)
 
 } // namespace
 
-Levels levelsAt(const Repeats& repeats, X x)
-{
-    Levels levels;
-    for (const auto& [run, series] : repeats)
-        if (const auto* point = findBy(series->points, &Point::x, x); point && point->value && !point->seconds.empty())
-            levels.push_back(
-                mapped(point->seconds, [&](const Samples& pass) { return std::log(median(pass) / point->work); }));
-    return levels;
-}
-
 double Evidence::margin(double risk) const
 {
     return studentT(freedom, risk) * std::sqrt(error + drift);
@@ -183,17 +172,14 @@ Weighed weigh(const Repeats& base, const Repeats& current)
     weighed.curve.baseRun = baseRun;
     weighed.curve.baseSeries = baseSeries;
     weighed.curve.repeats = {base, current};
-    std::set<X> xs;
-    for (const auto& repeat : base)
-        for (const auto& point : repeat.second->points)
-            xs.insert(point.x);
-    const auto pooled = pooledSpread(base, current, xs);
+    const auto sizes = correctedLevels(base, current).sizes;
+    const auto pooled = pooledSpread(sizes);
     // Passes that alternate within one run share its drift, and three runs a side show it in their own spread.
     const bool mayDrift = baseRun != run && (base.size() < 3 || current.size() < 3);
 
-    for (const auto x : xs) {
-        const auto before = levelAt(base, x);
-        const auto after = levelAt(current, x);
+    for (const auto& [x, sides] : sizes) {
+        const auto before = levelOf(sides.first);
+        const auto after = levelOf(sides.second);
         PointChange point{.x = x};
         std::optional<Evidence> evidence;
         if (const auto breakage = breakageAt(current, x); breakage && passesAt(base, x)) {

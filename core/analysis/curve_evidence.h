@@ -2,11 +2,9 @@
 #pragma once
 
 #include "analysis/comparison.h"
+#include "analysis/levels.h"
 
 namespace clscope {
-
-/// One curve on one side, in each run that has it.
-using Repeats = std::vector<std::pair<RunPtr, const Series*>>;
 
 struct Evidence {
     double slowdown = 0; ///< logarithmic
@@ -21,10 +19,6 @@ struct Weighed {
     CurveChange curve;
     std::vector<std::optional<Evidence>> evidence; ///< by point; none under three observations a side
 };
-
-/// One size on one side: the logarithm of time per unit of work, in each pass of each run.
-using Levels = std::vector<Samples>;
-Levels levelsAt(const Repeats& repeats, X x);
 
 /// Has the points that are on both sides.
 Weighed weigh(const Repeats& base, const Repeats& current);

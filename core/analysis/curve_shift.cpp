@@ -15,13 +15,12 @@ constexpr double samePace = 0.1;
 using Variance = double (*)(const Samples&);
 using Sizes = std::vector<std::pair<Levels, Levels>>;
 
-Sizes sharedSizes(const Repeats& base, const Repeats& current)
+Sizes sharedSizes(const Repeats& base, const LevelsBySize& levels)
 {
     Sizes sizes;
-    for (const auto& point : base.front().second->points)
-        if (auto sides = std::pair(levelsAt(base, point.x), levelsAt(current, point.x));
-            !sides.first.empty() && !sides.second.empty())
-            sizes.push_back(std::move(sides));
+    for (const auto& [x, sides] : levels)
+        if (findBy(base.front().second->points, &Point::x, x) && !sides.first.empty() && !sides.second.empty())
+            sizes.push_back(sides);
     return sizes;
 }
 
@@ -117,7 +116,9 @@ void learnFromPasses(Shift& shift, Sizes sizes, std::size_t runs, bool sameRun, 
     shift.freedom = static_cast<double>(2 * (shift.byPass.size() - 1) * sizes.size()) / runShare;
     shift.passSpread = std::sqrt(median(ofASize) / 2);
     shift.undisturbedSpread = std::sqrt(median(undisturbed) / 2);
-    shift.error = std::max(shift.passShare * std::min(median(paired), median(unpaired)),
+    // Where passes have two levels, the sides' medians can lie further apart than their pairs do.
+    const double beyondPairs = runs > 1 ? 0 : std::pow(shift.slowdown - median(shift.byPass), 2);
+    shift.error = std::max(std::min(shift.passShare * median(paired) + beyondPairs, shift.passShare * median(unpaired)),
                            varianceOfMedian(robustVariance(slowdownsAt(sizes)), sizes.size()));
 }
 
@@ -195,15 +196,18 @@ Repeats earlierOf(const Run& run, const Series& series, const Runs& history)
 }
 
 /// Between neighbours, so that a lasting change spoils only one of them. That one stands out, and is left out.
-/// So are those over which the host's own speed changed, for that is allowed for when it happens.
+/// So are those over which the host's own speed changed uncorrected, for that is allowed for when it happens.
 Samples idleShiftsIn(const std::vector<Repeats>& sequences)
 {
     Samples shifts;
     for (const auto& runs : sequences)
-        for (std::size_t i = 1; i < runs.size(); ++i)
-            if (const auto sizes = sharedSizes({runs[i - 1]}, {runs[i]});
-                !sizes.empty() && std::abs(hostShiftOf({runs[i - 1]}, {runs[i]}).value_or(0)) < samePace)
+        for (std::size_t i = 1; i < runs.size(); ++i) {
+            const Repeats before{runs[i - 1]}, after{runs[i]};
+            const auto levels = correctedLevels(before, after);
+            if (const auto sizes = sharedSizes(before, levels.sizes);
+                !sizes.empty() && levels.unlearned * std::abs(hostShiftOf(before, after).value_or(0)) < samePace)
                 shifts.push_back(std::abs(median(slowdownsAt(sizes))));
+        }
     if (shifts.size() < leastIdleShifts)
         return {};
     std::ranges::sort(shifts);
@@ -236,7 +240,8 @@ Stray Shift::stray() const
 
 std::optional<Shift> shiftOf(const Repeats& base, const Repeats& current, const Runs& history)
 {
-    const auto sizes = sharedSizes(base, current);
+    const auto levels = correctedLevels(base, current);
+    const auto sizes = sharedSizes(base, levels.sizes);
     if (sizes.empty())
         return {};
     const auto& [run, series] = base.front();
@@ -252,6 +257,9 @@ std::optional<Shift> shiftOf(const Repeats& base, const Repeats& current, const 
             mapped(idleShiftsIn({earlier, current}), [&](double idle) { return idle * std::sqrt(runShare); });
         shift.earlierRuns = shift.idleShifts.empty() ? 0 : earlier.size() - base.size();
     }
+    shift.measuredSlowdown = median(slowdownsAt(sharedSizes(base, measuredLevels(base, current))));
+    shift.unlearned = levels.unlearned;
+    shift.error += std::pow(levels.unlearned * (shift.slowdown - shift.measuredSlowdown), 2);
     shift.ofHost = hostShiftOf(base, current);
     shift.ofOtherWork =
         shiftOfMetric(base, current, otherWorkMetric, [](double share) { return -std::log1p(-share); }).value_or(0);

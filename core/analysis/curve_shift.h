@@ -20,6 +20,8 @@ struct Stray {
 /// In logarithms of time.
 struct Shift {
     double slowdown = 0;          ///< the median over the sizes
+    double measuredSlowdown = 0;  ///< the same before the correction for the core's state
+    double unlearned = 1;         ///< the share of that state's effect which may be left
     Samples byPass;               ///< the same from each pair of passes alone; empty under three passes
     double passShare = 0;         ///< of the variance between those, what is left in the whole
     double error = 0;             ///< the variance that the passes and the sizes point to

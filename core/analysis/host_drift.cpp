@@ -74,11 +74,9 @@ HostDrift hostDriftOf(const std::vector<CurveChange>& curves, const std::vector<
     for (std::size_t i = 0; i < curves.size(); ++i) {
         const auto& curve = curves[i];
         const auto slowdown = !shifts[i] ? std::nullopt : shifts[i]->ofHost ? shifts[i]->ofHost : control;
-        if (!slowdown || curve.run == curve.baseRun ||
-            curve.run->deviceOf(*curve.series).host != curve.baseRun->deviceOf(*curve.baseSeries).host ||
-            curve.run->host.name != curve.baseRun->host.name)
-            continue;
-        slowdowns[i] = *slowdown;
+        if (slowdown && curve.run != curve.baseRun &&
+            isSameHost({curve.run, curve.series}, {curve.baseRun, curve.baseSeries}))
+            slowdowns[i] = *slowdown;
     }
     if (slowdowns.empty())
         return drift;
@@ -92,7 +90,11 @@ HostDrift hostDriftOf(const std::vector<CurveChange>& curves, const std::vector<
             isControl(curves[i]) ? 1 : exposureOf(*shifts[i], isCpu ? leastUsualSpread : usualSpread);
         // There the device's clock is no witness either.
         const double felt = witnessed && !isCpu && !isControl(curves[i]) ? borneOut(overall, *witnessed) : overall;
-        drift.byCurve[i] = {exposure * felt + shifts[i]->ofOtherWork, exposure * slowdown / 2};
+        // The core's state is seen only between samples, so it may have done as much again as was corrected. And it is
+        // not that of a CPU's workers.
+        const double corrected = shifts[i]->measuredSlowdown - shifts[i]->slowdown;
+        drift.byCurve[i] = {exposure * felt + shifts[i]->ofOtherWork,
+                            (isCpu ? 1 : shifts[i]->unlearned) * exposure * slowdown / 2 + corrected};
     }
     return drift;
 }

@@ -200,6 +200,7 @@ struct Judge {
             });
         };
         curve.ratio = std::exp(-slowdown);
+        curve.measuredRatio = std::exp(-one.shift->measuredSlowdown);
         curve.detectable = -std::expm1(-leastLoss);
         if (curve.change == Change::Broken)
             return;

@@ -16,6 +16,8 @@ void addSamples(Point& point, event::Visit visit, std::vector<event::Visit>& vis
     }
     // A restarted engine may calibrate to another amount of work.
     point.seconds.push_back(mapped(visit.seconds, [&](double seconds) { return seconds * (point.work / visit.work); }));
+    for (const auto& [name, value] : visit.passMetrics)
+        point.passMetrics[name].push_back(value);
     visit.seconds.clear();
     visits.push_back(std::move(visit));
     point.phases = medians(mapped(visits, &event::Visit::phases));

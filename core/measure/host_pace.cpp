@@ -19,7 +19,36 @@ double secondsOfChains()
     return secondsSince(start);
 }
 
+/// Two hardware threads take turns at decoding, which is all that these need.
+double secondsOfNothing()
+{
+    const auto start = Clock::now();
+    for (int i = 0; i < 128; ++i)
+        asm volatile(".rept 64\nnop\n.endr");
+    return secondsSince(start);
+}
+
+/// Each product waits for the last, so a busy sibling hardly slows them.
+double secondsOfOneChain()
+{
+    std::uint64_t product = 3;
+    const auto start = Clock::now();
+    for (int i = 0; i < 512; ++i) {
+        product *= product;
+        asm volatile("" : "+r"(product));
+    }
+    return secondsSince(start);
+}
+
 } // namespace
+
+CoreState coreState()
+{
+    // The first of two may have to fetch its code, and either may be interrupted.
+    const double nothing = std::min(secondsOfNothing(), secondsOfNothing());
+    const double chain = std::min(secondsOfOneChain(), secondsOfOneChain());
+    return {chain > 0 ? nothing / chain : 0, chain};
+}
 
 double hostPace()
 {

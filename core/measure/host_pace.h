@@ -6,4 +6,13 @@ namespace clscope {
 /// The seconds that a fixed piece of arithmetic takes: a few microseconds.
 double hostPace();
 
+/// What crowdingMetric and chainMetric hold.
+struct CoreState {
+    double crowding;
+    double chainSeconds;
+};
+
+/// Takes two or three microseconds, so it can stand between any two samples.
+CoreState coreState();
+
 } // namespace clscope

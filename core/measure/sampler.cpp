@@ -78,6 +78,7 @@ event::Visit sample(DeviceBench& bench, const Trial& trial, StoppingRule rule)
     }
 
     std::vector<Stopwatch> watches;
+    std::vector<CoreState> states{coreState()};
     double each = 0;
     // Checking everything at the end takes about half as long as filling did.
     for (const auto sampling = Clock::now();
@@ -85,6 +86,7 @@ event::Visit sample(DeviceBench& bench, const Trial& trial, StoppingRule rule)
          (trial.samples ? visit.seconds.size() < trial.samples
                         : !rule.satisfied(visit.seconds.size(), each, secondsSince(start) + beginning / 2));) {
         watches.push_back(takeOne(bench, trial));
+        states.push_back(coreState());
         append(visit.seconds, watches.back().seconds());
         each = secondsSince(sampling) / static_cast<double>(watches.size());
     }
@@ -100,6 +102,8 @@ event::Visit sample(DeviceBench& bench, const Trial& trial, StoppingRule rule)
     visit.metrics = medians(mapped(watches, &Stopwatch::metrics));
     visit.metrics.insert(trial.metrics.begin(), trial.metrics.end());
     visit.metrics[hostPaceMetric] = pace;
+    visit.passMetrics = {{crowdingMetric, median(mapped(states, &CoreState::crowding))},
+                         {chainMetric, median(mapped(states, &CoreState::chainSeconds))}};
     if (const auto share = bench.properties().isCpu() ? otherWorkShare() : std::nullopt)
         visit.metrics[otherWorkMetric] = *share;
     // Filling may have paid for first touches and builds, which do not recur.

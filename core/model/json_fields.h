@@ -270,6 +270,7 @@ void fields(auto& io, Point& point)
     io("phases", point.phases);
     io("metrics", point.metrics);
     io.unlessEmpty("coordinates", point.coordinates);
+    io.unlessEmpty("pass_metrics", point.passMetrics);
 }
 
 void fields(auto& io, Series& series)

@@ -102,6 +102,7 @@ void fields(auto& io, Visit& visit)
     io("phases", visit.phases);
     io("metrics", visit.metrics);
     io("cost_seconds", visit.costSeconds);
+    io("pass_metrics", visit.passMetrics);
 }
 void fields(auto& io, Dropped& dropped)
 {

@@ -97,6 +97,7 @@ struct Visit {
     Numbers phases;
     Numbers metrics;
     double costSeconds = 0; ///< what another pass would take, checks included
+    Numbers passMetrics;
 };
 /// The preset gives up one of its own points to stay within its time.
 struct Dropped {

@@ -73,6 +73,11 @@ inline constexpr const char* profilingCostMetric = "profiling_cost_seconds";
 inline constexpr const char* transferCallMetric = "transfer_call_share";
 /// What a fixed piece of arithmetic took on the host, beside the point's samples.
 inline constexpr const char* hostPaceMetric = "host_pace_seconds";
+/// Of each pass: what a chain of products took between its samples, which shows the core's clock rate.
+inline constexpr const char* chainMetric = "core_chain_seconds";
+/// Of each pass: a run of empty instructions, over that chain. It doubles while the core's other hardware thread is
+/// busy.
+inline constexpr const char* crowdingMetric = "core_crowding";
 /// On a CPU device: the share of the processors that other programs took meanwhile.
 inline constexpr const char* otherWorkMetric = "other_work_share";
 /// Of a staged transfer. With 0 it was left to the driver, and is a plain one.
@@ -107,9 +112,10 @@ struct Point {
     double work = 1;              ///< bytes, operations or repetitions in one sample
     std::vector<Samples> seconds; ///< one list per pass
     std::optional<double> coldSeconds;
-    Numbers phases;      ///< seconds
-    Numbers metrics;     ///< further figures, each named with its unit
-    Numbers coordinates; ///< on axes other than x
+    Numbers phases;                             ///< seconds
+    Numbers metrics;                            ///< further figures, each named with its unit
+    Numbers coordinates;                        ///< on axes other than x
+    std::map<std::string, Samples> passMetrics; ///< figures of which each pass keeps its own
     bool operator==(const Point&) const = default;
 };
 

@@ -191,6 +191,21 @@ private Q_SLOTS:
         QCOMPARE(compareRuns({side(1)}, {side(1.15)}).regressions(), 1U);
     }
 
+    void mediansThatFallOnDifferentLevelsAreNoChange()
+    {
+        const auto side = [&](const Samples& percents) {
+            auto run = *noisy({.passes = 0.002, .isAll = true});
+            for (auto& point : findBy(run.series, selectorOf, steadyCurve)->points)
+                point.seconds = mapped(percents, [&, usual = point.seconds[0][0]](double percent) {
+                    return Samples{usual * std::exp(percent / 100)};
+                });
+            return std::make_shared<Run>(run);
+        };
+        const auto base = side({17, 15, 13, -2, -3, -2, -1});
+        QCOMPARE(compareRuns({base}, {side({22, 21, 22, 4, 3, 13, 13})}).regressions(), 0U);
+        QCOMPARE(compareRuns({base}, {side({31, 29, 27, 12, 11, 12, 13})}).regressions(), 1U);
+    }
+
     void oneDisturbedPassOfSevenHidesNothing()
     {
         const auto side = [&](double slowdown, std::size_t disturbed) {

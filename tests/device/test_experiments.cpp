@@ -123,6 +123,10 @@ private Q_SLOTS:
         const auto& point = run.series.front().points.front();
         QVERIFY(point.seconds.size() >= 3); // more if it was unsteady
         QCOMPARE(point.metrics.at("frames"), 24.0 * static_cast<double>(point.seconds.size()));
+        for (const char* metric : {crowdingMetric, chainMetric}) {
+            QCOMPARE(point.passMetrics.at(metric).size(), point.seconds.size());
+            QVERIFY(std::ranges::min(point.passMetrics.at(metric)) > 0);
+        }
         QCOMPARE(point.metrics.at("frames_missed"), point.metrics.at("frames"));
     }
 };

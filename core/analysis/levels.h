@@ -1,0 +1,29 @@
+// The passes that a comparison weighs, without what the state of the host's core added to each.
+#pragma once
+
+#include "model/run.h"
+
+namespace clscope {
+
+/// One curve on one side, in each run that has it.
+using Repeats = std::vector<std::pair<RunPtr, const Series*>>;
+
+/// One size on one side: the logarithm of time per unit of work, in each pass of each run.
+using Levels = std::vector<Samples>;
+/// The base's and the new side's, at each of the base's sizes.
+using LevelsBySize = std::map<X, std::pair<Levels, Levels>>;
+
+bool isSameHost(const Repeats::value_type& one, const Repeats::value_type& other);
+
+LevelsBySize measuredLevels(const Repeats& base, const Repeats& current);
+
+struct CorrectedLevels {
+    LevelsBySize sizes;
+    /// The share of the core's effect that may be left in a typical size, because its passes met too few states.
+    double unlearned = 1;
+};
+/// On one host: those that the passes would have had in the average state of its core, as far as each side's own passes
+/// show what that state does. Otherwise the measured ones.
+CorrectedLevels correctedLevels(const Repeats& base, const Repeats& current);
+
+} // namespace clscope

@@ -1,0 +1,116 @@
+// Comparisons of runs whose measuring core was shared, or slowed, in some of their passes.
+#include "device/noisy_runs.h"
+#include "support.h"
+
+#include "analysis/comparison.h"
+
+using namespace clscope;
+
+class CoreStateTest : public QObject, NoisyRuns {
+    Q_OBJECT
+
+    struct Side {
+        std::string_view passes; ///< a letter each: alone, shared, or with a low clock
+        double slowdown = 1;
+        double sensitivity = 1;
+    };
+
+    Run runOf(const Side& side)
+    {
+        const char* curve = "transfer.h2d/pinned-direct";
+        auto run = *noisy({.isAll = true}, side.slowdown, curve, curve);
+        for (auto& point : run.series.front().points) {
+            const double alone = std::exchange(point.seconds, {}).front().front();
+            for (const char state : side.passes) {
+                const double clock = state == 'l' ? 1.2 : 1;
+                point.seconds.push_back(
+                    {alone * drawn(0.004) * std::pow(state == 's' ? 1.25 : clock, side.sensitivity)});
+                point.passMetrics[crowdingMetric].push_back(state == 's' ? 1.9 : 0.96);
+                point.passMetrics[chainMetric].push_back(6e-7 * clock);
+            }
+            summarise(run.series.front(), point);
+        }
+        return run;
+    }
+
+    static Comparison compared(const Run& base, const Run& current)
+    {
+        return compareRuns({std::make_shared<Run>(base)}, {std::make_shared<Run>(current)});
+    }
+
+    CurveChange changeOf(const Side& base, const Side& current)
+    {
+        return compared(runOf(base), runOf(current)).curves.at(0);
+    }
+
+    static bool isNear(const std::optional<double>& ratio, double wanted)
+    {
+        return std::abs(ratio.value_or(0) / wanted - 1) < 0.04;
+    }
+
+private Q_SLOTS:
+    void aCoreThatWasSharedMoreIsNoChange()
+    {
+        const auto comparison = compared(runOf({"asaasas"}), runOf({"sassasa"}));
+        const auto& curve = comparison.curves.at(0);
+        QCOMPARE(curve.change, Change::Same);
+        QVERIFY(isNear(curve.ratio, 1));
+        QVERIFY(isNear(curve.measuredRatio, 0.8));
+        VERIFY_CONTAINS(cellsOf(curve, 5)[2], "× (measured 0.8");
+        QVERIFY(reachOf(comparison).find("The speed of 1 curve is corrected") != std::string::npos);
+    }
+
+    void norIsOneThatWasClockedLower()
+    {
+        const auto curve = changeOf({"asaasas"}, {"lllllll"});
+        QVERIFY(isNear(curve.measuredRatio, 1 / 1.2));
+        QVERIFY(curve.ratio > 0.92);
+    }
+
+    void aSlowdownShowsThroughTheSharing()
+    {
+        auto base = runOf({"sassasa"});
+        const auto current = runOf({"asaasas", 1.2});
+        QCOMPARE(compared(base, current).curves.at(0).change, Change::Slower);
+        base.series.front().points.front().passMetrics.clear();
+        const auto blind = compared(base, current).curves.at(0);
+        QCOMPARE(blind.change, Change::Unclear);
+        QCOMPARE(blind.ratio, blind.measuredRatio);
+    }
+
+    void aCurveThatSharingLeavesAloneKeepsItsSlowdown()
+    {
+        const auto curve = changeOf({"asaaaaa", 1, 0}, {"sssssas", 1.25, 0});
+        QCOMPARE(curve.change, Change::Slower);
+        QVERIFY(isNear(curve.ratio, 0.8));
+    }
+
+    void aDifferenceBetweenTheSidesTeachesNothing() { QVERIFY(isNear(changeOf({"aaaaa"}, {"sssss"}).ratio, 0.8)); }
+
+    void anotherHostOrProcessorIsNotCorrected()
+    {
+        for (const auto part : {&Host::name, &Host::processor}) {
+            auto current = runOf({"sassasa"});
+            current.host.*part = "another";
+            QVERIFY(isNear(compared(runOf({"asaasas"}), current).curves.at(0).ratio, 0.8));
+        }
+    }
+
+    void statesThatDoNotFitThePassesAreIgnored()
+    {
+        for (const auto& states : {Samples{1, 2}, Samples(7, -1)}) {
+            auto current = runOf({"sassasa"});
+            current.series.front().points.back().passMetrics[crowdingMetric] = states;
+            QVERIFY(isNear(compared(runOf({"asaasas"}), current).curves.at(0).ratio, 0.8));
+        }
+    }
+
+    void theStatesAreStored()
+    {
+        const auto run = runOf({"asl"});
+        QVERIFY(parseResults(resultsText(run)).series == run.series);
+    }
+};
+
+REGISTER_TEST(CoreStateTest)
+#include "test_core_state.moc"
