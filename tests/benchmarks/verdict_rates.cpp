@@ -1,5 +1,6 @@
 // verdict_rates RESULTS...: how well comparisons and intervals hold on repeated runs of one unchanged device.
-// Slowdowns are laid over the real runs. With eight or more, it also compares four a side.
+// Slowdowns are laid over the real runs, which must be in order: a pair's history is the three to ten before it. With
+// eight or more, it also compares four a side.
 #include "analysis/comparison.h"
 #include "model/selection.h"
 #include "runs/history.h"
@@ -128,8 +129,11 @@ int main(int argc, char** argv)
         for (std::size_t j = 0; j < runs.size(); ++j)
             if (i != j && (runs.size() < 6 || i + 1 == j || j + 1 == i)) {
                 tryPair(rates, "one a side", runs, {runs[i]}, {runs[j]}, {}, trials);
-                if (runs.size() > 4)
-                    tryPair(rates, "one a side, with history", runs, {runs[i]}, {runs[j]}, {.history = runs}, trials);
+                if (const auto earlier = std::span(runs).first(std::min(i, j)); earlier.size() >= 3) {
+                    const auto latest = earlier.last(std::min<std::size_t>(10, earlier.size()));
+                    tryPair(rates, "one a side, with history", runs, {runs[i]}, {runs[j]},
+                            {.history = {latest.begin(), latest.end()}}, trials);
+                }
             }
     }
     for (auto first = runs.begin(); runs.end() - first >= 8; ++first) {
