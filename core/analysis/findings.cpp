@@ -76,6 +76,8 @@ std::string deadlineFinding(const Run& run, const Group& streams, std::optional<
                 formatSeconds(metricOf(*point, "p95_seconds")), formatSeconds(metricOf(*point, "p99_seconds")),
                 formatSeconds(metricOf(*point, "worst_seconds"))));
         }
+    if (const auto* source = parts.empty() ? nullptr : findBy(streams.front()->notes, &Note::code, note::borrowed))
+        parts.push_back(source->text);
     return join(parts, " ");
 }
 

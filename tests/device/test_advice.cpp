@@ -138,6 +138,11 @@ private Q_SLOTS:
         };
         VERIFY_CONTAINS(answerOn(simulate()), "The deadlines were timed in the run of 2026-01-01");
         VERIFY_CONTAINS(answerOn(simulate(1, 0, "Other")), "It fits");
+        const Question hopeless{.size = 4 * MiB, .rate = 60, .kernelSeconds = 1};
+        const auto late =
+            plainText(adviceOn(*withDeadlinesOf(runsWithDeadlines(*simulate()), simulate(), hopeless), hopeless));
+        VERIFY_CONTAINS(late, "over, and");
+        VERIFY_CONTAINS(late, "The deadlines were timed in the run of 2026-01-01");
         auto elsewhere = *simulate();
         elsewhere.host.name = "another node";
         VERIFY_CONTAINS(answerOn(std::make_shared<Run>(elsewhere)), "It fits");

@@ -355,6 +355,18 @@ private Q_SLOTS:
         VERIFY_CONTAINS(findingIn(run.profile(curves), "finish-per-launch").fix, "In this run, 20 waits did");
     }
 
+    void oneMapCannotCoverSeveralAllocations()
+    {
+        for (const auto route : {Route::Svm, Route::SvmMapped})
+            QCOMPARE(says("small-transfers", "a map covers only one allocation",
+                          [&](MadeUpTrace& it, Word) {
+                              for (int piece = 0; piece < 8; ++piece)
+                                  it.transfer(up, {0, false, 0, KiB}, 20 * us, 0, true, route);
+                              it.reads(0, 20 * us);
+                          }),
+                     route == Route::SvmMapped);
+    }
+
     void anImageNeedsOtherCalls()
     {
         for (const bool image : {false, true}) {

@@ -63,14 +63,15 @@ private Q_SLOTS:
 
     void aLaunchTellsWhetherItHasTheLastOnesValues()
     {
-        for (const auto& [scene, repeats, feeds] : {std::tuple{"equal-steps", 639, false},
-                                                    {"counted-steps", 0, false},
-                                                    {"pieces-by-offset", 0, false},
-                                                    {"steps-of-a-sort", 0, true}}) {
+        for (const auto& [scene, repeats, shifts, feeds] : {std::tuple{"equal-steps", 639, 0, false},
+                                                            {"counted-steps", 0, 0, false},
+                                                            {"pieces-by-offset", 0, 639, false},
+                                                            {"steps-of-a-sort", 0, 0, true}}) {
             traced(home, std::string("habits ") + scene);
             const auto recorded = trace::readTrace(home / "t.cltrace");
             QCOMPARE(std::ranges::count_if(recorded->commands, [](const auto& one) { return one.repeatsValues; }),
                      repeats);
+            QCOMPARE(std::ranges::count_if(recorded->commands, [](const auto& one) { return one.onlyShifts; }), shifts);
             QCOMPARE(recorded->kernels.at(0).feedsItself, feeds);
         }
     }

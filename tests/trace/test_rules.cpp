@@ -232,6 +232,19 @@ private Q_SLOTS:
         }
     }
 
+    void launchesThatDifferOnlyByOffsetArePieces()
+    {
+        MadeUpTrace run;
+        const auto data = run.whole(run.buffer(KiB));
+        run.repeat(5000, [&](MadeUpTrace& it) {
+            it.call(Function::clSetKernelArg, 0, 0); // as a binding does, with the same value
+            it.launch(5 * us, 32, {{data}, {data}});
+            it.trace->commands.back().onlyShifts = true;
+            it.finish();
+        });
+        VERIFY_CONTAINS(findingIn(run.profile(curves), "tiny-kernels").snippet, "{items, pieces}");
+    }
+
     void onACpuEachShortLaunchMayHaveToWakeAWorker()
     {
         MadeUpTrace run;

@@ -103,10 +103,14 @@ private Q_SLOTS:
 
     void anUnmapIsNotToBeLeftOut()
     {
-        QCOMPARE(traced(home, "habits looked-at-through-a-map").status, 0);
-        const auto finding = TraceSummary(home).finding("round-trip");
-        QCOMPARE(finding["count"], 40);
-        VERIFY_CONTAINS(finding["fix"].toString().toStdString(), "map with CL_MAP_READ alone. Keep every unmap.");
+        for (const char* scene : {"looked-at-through-a-map", "result-looked-at-again", "upload-looked-at-again"}) {
+            QCOMPARE(traced(home, "habits "s + scene).status, 0);
+            const TraceSummary summary(home);
+            const auto finding = summary.finding("round-trip");
+            QCOMPARE(finding["count"], 40);
+            VERIFY_CONTAINS(finding["fix"].toString().toStdString(), "map with CL_MAP_READ alone. Keep every unmap.");
+            QVERIFY(summary.finding("repeated-upload").isEmpty());
+        }
     }
 
     void aFixSpeaksOfTheRouteThatWasTaken()
@@ -117,6 +121,7 @@ private Q_SLOTS:
         };
         VERIFY_CONTAINS(fixFor("rectangle"), "Another origin, region or pitch is another place");
         VERIFY_CONTAINS(fixFor("padded-image"), "Another origin, layer or region is another place");
+        VERIFY_CONTAINS(fixFor("table-in-a-map-for-both"), "Where the host just reads, keep both");
         const auto ofAMapToWrite = fixFor("mapped-table");
         VERIFY_CONTAINS(ofAMapToWrite, "The upload is an unmap");
         QCOMPARE(ofAMapToWrite.find("CL_MAP_READ"), std::string::npos);

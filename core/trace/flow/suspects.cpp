@@ -30,9 +30,10 @@ void tellMapsThatOnlyRead(const Trace& trace, std::vector<Needless>& needless)
 {
     using enum Needless::Why;
     const auto siteOf = [&](Index call) { return Index{trace.calls[call].site}; };
-    std::set<Index> repeating; // such a line may well fill the mapping, with the same data each time
+    std::set<Index> repeating; // a line that brought the data itself may well fill the mapping with it each time
     for (const auto& one : needless)
-        if (one.why == AlreadyThere && siteOf(one.origin) == siteOf(one.call))
+        if (one.why == AlreadyThere && siteOf(one.origin) == siteOf(one.call) &&
+            !std::ranges::binary_search(needless, one.origin, {}, &Needless::call))
             repeating.insert(siteOf(one.call));
     for (auto& one : needless) {
         if (trace.calls[one.call].info().action != Action::Unmap)

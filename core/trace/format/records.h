@@ -122,8 +122,8 @@ struct RecordHead {
     Word waits : 6;         ///< the record ends with this many events
     Word repeatsValues : 1; ///< a launch is known to have the offset and scalars of its thread's last
     Word leavesGaps : 1;    ///< a download's rows may lie apart on the host
-    Word spare : 1;
-    Word site : 32; ///< for a call, its Site's number and its own time; for a note, the bytes of its text
+    Word onlyShifts : 1;    ///< a launch is known to have the scalars of its thread's last, and another offset
+    Word site : 32;         ///< for a call, its Site's number and its own time; for a note, the bytes of its text
 };
 static_assert(sizeof(RecordHead) == 8);
 

@@ -160,6 +160,7 @@ void ProcessReader::launch(const CallRecord& record, Work& work, Index command)
         kernel.binding = bindingOf(kernel);
     m_trace.commands[command].data = kernel.binding;
     m_trace.commands[command].repeatsValues = record.head().repeatsValues;
+    m_trace.commands[command].onlyShifts = record.head().onlyShifts;
 }
 
 Index ProcessReader::bindingOf(const LiveKernel& kernel)

@@ -1,4 +1,4 @@
-// Whether a thread's launch has the offset and the scalars of its last. Only that answer is recorded, and no value.
+// Whether a thread's launch has the offset and the scalars of its last. Only those answers are recorded, and no value.
 #pragma once
 
 #include "trace/format/records.h"
@@ -11,6 +11,11 @@ namespace clscope::recorder {
 class LaunchValues {
 public:
     using Word = trace::Word;
+
+    struct Kept {
+        bool scalars;
+        bool offset;
+    };
 
     /// An argument that is no memory object. Local memory has a size, and no bytes.
     void set(Word place, const void* bytes, std::size_t size)
@@ -27,7 +32,7 @@ public:
     }
 
     /// A binding may make a new kernel object for each launch, and then sets all of its arguments.
-    bool repeatsIn(Word kernel, std::span<const std::size_t> offset)
+    Kept keptIn(Word kernel, std::span<const std::size_t> offset)
     {
         Word origin = 0;
         for (const auto one : offset)
@@ -36,8 +41,8 @@ public:
         const bool keepsOrigin = std::exchange(m_origin, origin) == origin;
         const Word set = std::exchange(m_set, 0);
         if (set == 0 && keepsKernel)
-            return keepsOrigin;
-        return std::exchange(m_lastSet, set) == set && set != 0 && keepsOrigin;
+            return {true, keepsOrigin};
+        return {std::exchange(m_lastSet, set) == set && set != 0, keepsOrigin};
     }
 
 private:

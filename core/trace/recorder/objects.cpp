@@ -127,7 +127,9 @@ void keepRange(Call& call, RecordHead& head)
 {
     const unsigned dimensions = head.dimensions;
     const auto* offset = call.get<const std::size_t*>('G');
-    head.repeatsValues = call.thread.launchValues.repeatsIn(call.get('o'), {offset, offset ? dimensions : 0});
+    const auto kept = call.thread.launchValues.keptIn(call.get('o'), {offset, offset ? dimensions : 0});
+    head.repeatsValues = kept.scalars && kept.offset;
+    head.onlyShifts = kept.scalars && !kept.offset;
     const auto* global = call.get<const std::size_t*>('g');
     const auto* local = call.get<const std::size_t*>('l');
     for (unsigned i = 0; i < dimensions; ++i)

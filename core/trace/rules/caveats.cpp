@@ -1,4 +1,4 @@
-// The words for what a rule saw beside its habit.
+// The words for what was seen beside a habit.
 #include "trace/rules/wording.h"
 
 namespace clscope::trace {
@@ -6,6 +6,31 @@ namespace clscope::trace {
 CaveatWords wordsFor(Caveat caveat)
 {
     switch (caveat) {
+    case Caveat::SharedLine:
+        return {"Leave the line's other calls as they are, and hand none of them what is kept.",
+                "only for the buffers that repeat; any others that pass the line stay as they are"};
+    case Caveat::KernelsOfThreads:
+        return {"Several threads make them, and each needs its own.", "with variables for each thread"};
+    case Caveat::SharedByThreads:
+        return {"Several threads make these calls, so guard whatever the fix keeps with a lock. Each may have its own "
+                "only if no other uses or releases its buffers.",
+                "under a lock; or for each thread, if no other uses or releases its buffers"};
+    case Caveat::OrderedByEvents:
+        return {"Events order some of these commands with other work. Keep that order: a barrier with the same wait "
+                "list and event can stand in for a command that goes."};
+    case Caveat::ChainedEvents: return {"", "each call that stays keeps the wait list and the event that it has now"};
+    case Caveat::LostCallbacks:
+        return {"Some of these commands run a callback when they end. Its work must still be done.",
+                "run the callbacks of commands that go from the one that replaces them, and await none before it"};
+    case Caveat::AwaitedCallbacks:
+        return {"These commands have callbacks. Where the host counts on one's having run, the wait must stay.",
+                "not where the host counts on a callback's having run"};
+    case Caveat::UserEvents:
+        return {"The program has user events. While one holds a queue back, a call that blocks there never returns.",
+                "do not block while a user event holds the queue back"};
+    case Caveat::UnmapForAWrite: return {"", "the map, the filling and the unmap together stand for this write"};
+    case Caveat::PartlyInPlace:
+        return {"Some of the line's uploads do go back to where the data came from. Those need no copy."};
     case Caveat::NewContexts:
         return {"Each of these builds is in a new context, where no earlier program can run. Keep the first context "
                 "and its queues too, as the saving assumes, or load the first program's binary into the others."};

@@ -123,6 +123,9 @@ std::string placesOfPieces(const Facts& facts, const Habit& habit)
         return {};
     const bool isUpload = facts.workAt(habit.all.call).direction == Direction::Upload;
     const auto memory = facts.deviceSideAt(habit.all.call).memory;
+    if (facts.workAt(habit.all.call).route == Route::SvmMapped)
+        return " These are maps of SVM, and a map covers only one allocation. Pieces in several must first become "
+               "parts of one.";
     if (habit.pattern == Pattern::UnplacedPieces)
         return isUpload ? " Where uploads overlap, also those of other lines, the last must win." : "";
     return memory != none && findBy(facts.trace.memories, &Memory::parent, memory)
@@ -197,6 +200,7 @@ bool isSharedByThreads(const Facts& facts, const Habit& habit)
            });
 }
 
+/// Whether the fix keeps a buffer, and others pass the same line, as in a program's own wrapper.
 bool sharesItsLine(const Facts& facts, const Habit& habit)
 {
     using enum Pattern;
@@ -205,6 +209,7 @@ bool sharesItsLine(const Facts& facts, const Habit& habit)
            facts.callsLike(facts.trace.calls[habit.all.call]) > habit.all.count + firsts;
 }
 
+/// Whether an event of a command that goes, or its wait list, orders what its queue would not.
 bool ordersByEvents(const Facts& facts, const std::vector<bool>& goes)
 {
     const auto& trace = facts.trace;
@@ -242,15 +247,38 @@ bool chainsEvents(const Trace& trace, const Habit& habit)
     });
 }
 
+/// The rule's own, and those that the habit's calls show.
+std::set<Caveat> caveatsBeside(const Facts& facts, const Habit& habit, const std::vector<bool>& goes)
+{
+    using enum Pattern;
+    const auto& trace = facts.trace;
+    const auto pattern = habit.pattern;
+    auto caveats = habit.caveats;
+    for (const auto& [caveat, applies] : {
+             std::pair{Caveat::SharedLine, sharesItsLine(facts, habit)},
+             {pattern == KernelChurn ? Caveat::KernelsOfThreads : Caveat::SharedByThreads,
+              isSharedByThreads(facts, habit)},
+             {Caveat::OrderedByEvents, ordersByEvents(facts, goes)},
+             {Caveat::ChainedEvents,
+              pattern >= AdjacentPieces && pattern <= MapThatDownloads && chainsEvents(trace, habit)},
+             {Caveat::LostCallbacks, std::ranges::any_of(trace.calledBack, [&](Index call) { return goes[call]; })},
+             {Caveat::AwaitedCallbacks, isOfWaits(pattern) && followsACallback(trace, goes)},
+             {Caveat::UserEvents, addsAWait(pattern) && !trace.userEvents.empty()},
+             {Caveat::UnmapForAWrite,
+              pattern == RepeatedUpload && trace.calls[habit.all.call].info().action == Action::Unmap},
+         })
+        if (applies)
+            caveats.insert(caveat);
+    return caveats;
+}
+
 } // namespace
 
 Conditions conditionsOf(const Facts& facts, const Habit& habit)
 {
-    using enum Pattern;
     const auto& trace = facts.trace;
     const auto goes = removedBy(trace, {&habit.edit});
-    Conditions conditions{.isOrderedByEvents = ordersByEvents(facts, goes),
-                          .sharesItsLine = sharesItsLine(facts, habit)};
+    Conditions conditions{.caveats = caveatsBeside(facts, habit, goes)};
     auto& text = conditions.text;
     const auto add = [&](std::string_view sentences, const char* proviso) {
         text += sentences.empty() ? "" : " " + std::string(sentences);
@@ -260,9 +288,6 @@ Conditions conditionsOf(const Facts& facts, const Habit& habit)
     add({}, remedyFor(habit.pattern).proviso);
     text += waitsThatStay(facts, habit) + severalAtOnce(habit) + sizesToKeep(facts, habit) +
             keptBuffers(trace, habit, goes);
-    if (conditions.sharesItsLine)
-        add("Leave the line's other calls as they are, and hand none of them what is kept.",
-            "only for the buffers that repeat; any others that pass the line stay as they are");
     if (habit.waitBeside != none)
         add(formatted("This is about that line alone. Other lines have waits that are needed, such as one at {}.",
                       placeText(trace, habit.waitBeside)),
@@ -270,37 +295,13 @@ Conditions conditionsOf(const Facts& facts, const Habit& habit)
     if (habit.relatedWaitsThatStay > 0)
         text += formatted(" The download also serves as {} for earlier commands, so leave a clFinish in its place.",
                           many(habit.relatedWaitsThatStay, "wait"));
-    if (const bool isShared = isSharedByThreads(facts, habit); isShared && habit.pattern == KernelChurn)
-        add("Several threads make them, and each needs its own.", "with variables for each thread");
-    else if (isShared)
-        add("Several threads make these calls, so guard whatever the fix keeps with a lock. Each may have its own "
-            "only if no other uses or releases its buffers.",
-            "under a lock; or for each thread, if no other uses or releases its buffers");
-    if (conditions.isOrderedByEvents)
-        text += " Events order some of these commands with other work. Keep that order: a barrier with the same wait "
-                "list and event can stand in for a command that goes.";
-    if (habit.pattern >= AdjacentPieces && habit.pattern <= MapThatDownloads && chainsEvents(trace, habit))
-        add({}, "each call that stays keeps the wait list and the event that it has now");
-    if (std::ranges::any_of(trace.calledBack, [&](Index call) { return goes[call]; }))
-        add("Some of these commands run a callback when they end. Its work must still be done.",
-            "run the callbacks of commands that go from the one that replaces them, and await none before it");
-    if (isOfWaits(habit.pattern) && followsACallback(trace, goes))
-        add("These commands have callbacks. Where the host counts on one's having run, the wait must stay.",
-            "not where the host counts on a callback's having run");
-    if (addsAWait(habit.pattern) && !trace.userEvents.empty())
-        add("The program has user events. While one holds a queue back, a call that blocks there never returns.",
-            "do not block while a user event holds the queue back");
     if (habit.leavesOrder)
         text += orderToKeep(habit.pattern);
     text += endsOfSeries(habit) + choiceOfPieces(facts, habit) + placesOfPieces(facts, habit) + routeOf(facts, habit);
-    if (habit.pattern == RepeatedUpload && trace.calls[habit.all.call].info().action == Action::Unmap)
-        add({}, "the map, the filling and the unmap together stand for this write");
     if (habit.downloadsThatStay > 0)
         text += formatted(" Keep {}, whose data a later upload sends too.", many(habit.downloadsThatStay, "download"));
-    for (const auto caveat : habit.caveats)
+    for (const auto caveat : conditions.caveats)
         add(wordsFor(caveat).sentences, wordsFor(caveat).proviso);
-    if (habit.pattern == CopyThroughHost && habit.alsoInPlace)
-        text += " Some of the line's uploads do go back to where the data came from. Those need no copy.";
     return conditions;
 }
 

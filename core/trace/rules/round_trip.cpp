@@ -104,7 +104,7 @@ Habits roundTrip(Facts& facts)
         habit.warn(Caveat::BesideRestores, one.besideRestores);
         const bool isInPlace = goesBackInPlace(facts, one);
         facts.leaveOut(habit, one.call);
-        habit.alsoInPlace |= isInPlace;
+        habit.warn(Caveat::PartlyInPlace, isInPlace);
         habit.pattern = std::max(habit.pattern, isInPlace ? Pattern::RoundTrip : Pattern::CopyThroughHost);
         const auto& memory = facts.trace.memories[one.memory];
         const auto arrival = facts.trace.calls[one.call].hasCommand() ? one.call : memory.firstUse;
@@ -120,6 +120,8 @@ Habits roundTrip(Facts& facts)
     }
     const auto needed = places.empty() ? std::set<Index>() : downloadsThatFeedOthers(facts);
     for (auto& [site, habit] : places) {
+        if (habit.pattern == Pattern::RoundTrip) // all of it is
+            habit.caveats.erase(Caveat::PartlyInPlace);
         // In memory that the host shares, a copy takes as long as the upload, and only a swap saves that.
         if (habit.pattern == Pattern::CopyThroughHost && facts.deviceAt(habit.relatedCall).sharesHostMemory) {
             habit.edit.makeDoubtful();

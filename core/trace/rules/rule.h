@@ -81,8 +81,20 @@ struct Instances {
     }
 };
 
-/// What a rule saw that adds a fixed sentence to the fix. caveats.cpp has those.
+/// What adds a fixed sentence to the fix, or a comment to its snippet. caveats.cpp has those.
 enum class Caveat {
+    // What any habit's calls may show.
+    SharedLine,
+    KernelsOfThreads,
+    SharedByThreads,
+    OrderedByEvents,
+    ChainedEvents,
+    LostCallbacks,
+    AwaitedCallbacks,
+    UserEvents,
+    UnmapForAWrite,
+    // What a rule saw.
+    PartlyInPlace,
     NewContexts,
     OldBytesInMaps,
     EqualByChance,
@@ -122,7 +134,6 @@ struct Habit {
     std::uint64_t mostAtOnce = 0;                  ///< of its objects, contents or places that each need their own fix
     std::map<Index, std::uint64_t> stacksThatStay; ///< with their waits
     bool spansLines = false;
-    bool alsoInPlace = false;   ///< some of its data goes back to where it came from
     bool leavesOrder = false;   ///< its commands are not all on one in-order queue
     bool startsVary = false;    ///< its line's series of transfers do not all begin at one offset, or may not
     bool spansRounds = false;   ///< its kernels reach from one round of a loop into the next

@@ -112,7 +112,7 @@ public:
             return (*this)(snippetForImages());
         if (isOfChurnedBuffers(habit.pattern) && facts.trace.memories[call.memory()].byAddress)
             return (*this)(snippetForAllocations());
-        if (habit.mostAtOnce > 1 || conditions.sharesItsLine)
+        if (habit.mostAtOnce > 1 || conditions.caveats.contains(Caveat::SharedLine))
             return (*this)(snippetForSeveral(habit.pattern));
         const auto plain = plainSnippetOf(habit.pattern);
         if (const auto* own = plain[static_cast<std::size_t>(m_language)]; own && m_language != Language::C)
@@ -145,7 +145,7 @@ std::string snippetFor(const Facts& facts, const Habit& habit, const Conditions&
         code = "/* first is of one round, and second of the next; at each end of the loop, one runs alone */\n" + code;
     if (habit.pattern == Pattern::NoOverlap || habit.pattern == Pattern::NoOverlapInOrder)
         code += '\n' + write.comment("after the loop, finish the lanes in turn, and use the last three results");
-    if (!code.empty() && conditions.isOrderedByEvents)
+    if (!code.empty() && conditions.caveats.contains(Caveat::OrderedByEvents))
         code += '\n' + write.barrier();
     if (code.empty() || habit.waitsThatStay + habit.relatedWaitsThatStay == 0)
         return code;

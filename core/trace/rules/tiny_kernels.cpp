@@ -128,7 +128,7 @@ private:
         if (isOfSteps(series))
             return Pattern::ShortSteps;
         // A scalar may pick a piece of one buffer, or count the steps over it.
-        return argumentsSetIn(series) > 0 &&
+        return argumentsSetIn(series) > 0 && !m_facts.commandAt(series.launches[1]).onlyShifts &&
                        bindingAt(series.launches[0]).writes == bindingAt(series.launches[1]).writes
                    ? Pattern::ShortStepsOrPieces
                    : Pattern::ShortPieces;

@@ -25,10 +25,9 @@ CaveatWords wordsFor(Caveat caveat);
 
 /// What following a habit's remedy must keep.
 struct Conditions {
-    std::string text;       ///< sentences that each start with a space
-    Strings provisos;       ///< those that the code cannot show, in short, as its first comments
-    bool isOrderedByEvents; ///< an event of a command that goes, or its wait list, orders what its queue would not
-    bool sharesItsLine;     ///< the fix keeps a buffer, and others pass the same line, as in a program's own wrapper
+    std::string text; ///< sentences that each start with a space
+    Strings provisos; ///< those that the code cannot show, in short, as its first comments
+    std::set<Caveat> caveats;
 };
 Conditions conditionsOf(const Facts& facts, const Habit& habit);
 /// The remedy's code, in the form that keeps its conditions, as far as a few lines can.

@@ -11,6 +11,13 @@ cl_kernel slow(cl_mem buffer)
                 {buffer});
 }
 
+void lookAt(cl_mem buffer)
+{
+    void* mapped =
+        clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr, nullptr, nullptr);
+    clEnqueueUnmapMemObject(queue, buffer, mapped, 0, nullptr, nullptr);
+}
+
 void throughAMap(cl_mem buffer, cl_map_flags flags)
 {
     void* mapped = clEnqueueMapBuffer(queue, buffer, CL_TRUE, flags, 0, bytes, 0, nullptr, nullptr, nullptr);
@@ -171,13 +178,16 @@ Scenes scenesOfTransfers(cl_mem data, cl_mem table)
          [=](int) { download(data, CL_FALSE), launch(adding(data, table)), upload(data, CL_FALSE); }},
         {"const-table", [=](int) { upload(table), launch(adding(data, table)); }},
         {"mapped-table", [=](int) { throughAMap(table, CL_MAP_WRITE_INVALIDATE_REGION), launch(adding(data, table)); }},
-        {"looked-at-through-a-map",
-         [=](int) {
-             launch(adding(data, table));
-             void* mapped = clEnqueueMapBuffer(queue, data, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr,
-                                               nullptr, nullptr);
-             clEnqueueUnmapMemObject(queue, data, mapped, 0, nullptr, nullptr);
+        {"looked-at-through-a-map", [=](int) { launch(adding(data, table)), lookAt(data); }},
+        {"result-looked-at-again", [=](int) { launch(adding(data, table)), lookAt(table); }},
+        {"upload-looked-at-again",
+         [=](int i) {
+             if (i == 0)
+                 host[0] = 1, upload(table);
+             launch(adding(data, table)), lookAt(table);
          }},
+        {"table-in-a-map-for-both",
+         [=](int) { host[0] = 1, throughAMap(table, CL_MAP_READ | CL_MAP_WRITE), launch(adding(data, table)); }},
         {"fetched-table", [=](int) { launch(adding(data, table)), download(table); }},
         {"copied-table",
          [=](int) {
