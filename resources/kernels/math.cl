@@ -4,8 +4,9 @@
 #endif
 
 // Four independent sums of f(x), with x rising by `step`.
-#define SUMS(Number, f)                                                                                                \
+#define SUMS(Number, f, stepValue, otherValue)                                                                         \
     {                                                                                                                  \
+        const Number step = stepValue, other = otherValue;                                                             \
         Number x0 = start, x1 = start + 1, x2 = start + 2, x3 = start + 3, sum0 = 0, sum1 = 0, sum2 = 0, sum3 = 0;     \
         for (uint loop = 0; loop < loops; ++loop, x0 += step, x1 += step, x2 += step, x3 += step) {                    \
             sum0 += f(x0);                                                                                             \
@@ -16,53 +17,36 @@
         result = (float)(sum0 + sum1 + sum2 + sum3);                                                                   \
     }                                                                                                                  \
     break;
+#define REAL_SUMS(Number, f) SUMS(Number, f, rise, operand)
 
 #define DIVIDE(x) (other / (x))
 #define POWER(x) pow(x, other)
-#define QUOTIENT(x) (dividend / (x))
+#define ROUNDED(x) ((double)(float)(x))
 
 kernel void functions(uint which, uint loops, float rise, float operand, ulong whole, global float* results, float salt)
 {
     const uint start = 1 + get_local_id(0) % 4;
     float result = 0;
-    {
-        const float step = rise, other = operand;
-        switch (which) {
-        case 0: SUMS(float, DIVIDE)
-        case 1: SUMS(float, sqrt)
-        case 2: SUMS(float, exp)
-        case 3: SUMS(float, log)
-        case 4: SUMS(float, sin)
-        case 5: SUMS(float, POWER)
-        case 6: SUMS(float, native_exp)
-        }
-    }
-    {
-        const uint step = 1, dividend = whole >> 32;
-        switch (which) {
-        case 7: SUMS(uint, QUOTIENT)
-        }
-    }
-    {
-        const ulong step = 1, dividend = whole;
-        switch (which) {
-        case 8: SUMS(ulong, QUOTIENT)
-        }
-    }
+    // One switch. With several in a row, PoCL 7 is still compiling after a minute.
+    switch (which) {
+    case 0: REAL_SUMS(float, DIVIDE)
+    case 1: REAL_SUMS(float, sqrt)
+    case 2: REAL_SUMS(float, exp)
+    case 3: REAL_SUMS(float, log)
+    case 4: REAL_SUMS(float, sin)
+    case 5: REAL_SUMS(float, POWER)
+    case 6: REAL_SUMS(float, native_exp)
+    case 7: SUMS(uint, DIVIDE, 1, whole >> 32)
+    case 8: SUMS(ulong, DIVIDE, 1, whole)
 #if DOUBLE
-    {
-        const double step = rise, other = operand;
-#define ROUNDED(x) ((double)(float)(x))
-        switch (which) {
-        case 9: SUMS(double, DIVIDE)
-        case 10: SUMS(double, sqrt)
-        case 11: SUMS(double, exp)
-        case 12: SUMS(double, log)
-        case 13: SUMS(double, sin)
-        case 14: SUMS(double, POWER)
-        case 15: SUMS(double, ROUNDED)
-        }
-    }
+    case 9: REAL_SUMS(double, DIVIDE)
+    case 10: REAL_SUMS(double, sqrt)
+    case 11: REAL_SUMS(double, exp)
+    case 12: REAL_SUMS(double, log)
+    case 13: REAL_SUMS(double, sin)
+    case 14: REAL_SUMS(double, POWER)
+    case 15: REAL_SUMS(double, ROUNDED)
 #endif
+    }
     results[get_global_id(0)] = result * salt;
 }
