@@ -19,12 +19,18 @@ double secondsOfChains()
     return secondsSince(start);
 }
 
-/// Two hardware threads take turns at decoding, which is all that these need.
+/// Two hardware threads take turns at decoding, which is all that these need. The loop's time depends on where it
+/// starts in a cache line, and that must not differ from build to build.
+[[gnu::noinline, gnu::aligned(64)]] void doNothing()
+{
+    for (int i = 0; i < 128; ++i)
+        asm volatile(".rept 64\nnop\n.endr");
+}
+
 double secondsOfNothing()
 {
     const auto start = Clock::now();
-    for (int i = 0; i < 128; ++i)
-        asm volatile(".rept 64\nnop\n.endr");
+    doNothing();
     return secondsSince(start);
 }
 
