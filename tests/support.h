@@ -4,6 +4,7 @@
 #include "model/results_format.h"
 #include "system/files.h"
 
+#include <QDir>
 #include <QProcess>
 #include <QTest>
 
@@ -45,6 +46,21 @@ struct Sandbox : TemporaryFolder {
 inline Environment layered(const std::string& settings)
 {
     return {{"OPENCL_LAYERS", LAYER}, {"CLSCOPE_LAYER", settings}, {"CLSCOPE_LAYER_LOG", "faults.log"}};
+}
+
+/// The folders that `./dev extras` has filled and whose names match, or none.
+inline Strings extras(const std::string& pattern)
+{
+    return mapped(QDir(BINARY_DIR "/extras").entryInfoList({pattern.c_str()}),
+                  [](const QFileInfo& one) { return one.filePath().toStdString(); });
+}
+
+/// An extra driver needs the C++ library that it came with. With no folder, it is the system's PoCL.
+inline Environment driverIn(const std::string& folder)
+{
+    if (folder.empty())
+        return {{"OCL_ICD_VENDORS", "pocl.icd"}};
+    return {{"OCL_ICD_VENDORS", folder + "/etc/OpenCL/vendors"}, {"LD_PRELOAD", folder + "/lib/libstdc++.so.6"}};
 }
 
 /// One invocation of clscope, in the sandbox's folder.

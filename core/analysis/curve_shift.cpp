@@ -177,6 +177,12 @@ std::optional<double> hostShiftOf(const Repeats& base, const Repeats& current)
     return shiftOfMetric(base, current, hostPaceMetric, [](double pace) { return std::log(pace); });
 }
 
+bool hadPinnedWorkers(const Repeats::value_type& repeat)
+{
+    return std::ranges::any_of(repeat.second->points,
+                               [](const Point& point) { return point.metrics.contains(pinnedWorkersMetric); });
+}
+
 /// The same curve in other runs, measured in the same way and with the same driver.
 Repeats earlierOf(const Run& run, const Series& series, const Runs& history)
 {
@@ -264,6 +270,8 @@ std::optional<Shift> shiftOf(const Repeats& base, const Repeats& current, const 
     shift.ofOtherWork =
         shiftOfMetric(base, current, otherWorkMetric, [](double share) { return -std::log1p(-share); }).value_or(0);
     shift.isOnACpu = run->deviceOf(*series).properties.isCpu();
+    shift.hadPinnedWorkers =
+        std::ranges::all_of(base, hadPinnedWorkers) && std::ranges::all_of(current, hadPinnedWorkers);
     shift.isRepeated = base.size() > 1 && current.size() > 1;
     shift.mayDrift = !sameRun && shift.idleShifts.empty();
     addParts(shift, sizes, sameRun, runShare);

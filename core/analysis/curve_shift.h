@@ -34,8 +34,9 @@ struct Shift {
     std::optional<double> ofHost; ///< how much slower the host itself was meanwhile; none if a side does not say
     double ofOtherWork = 0;       ///< what other programs may have added to that, by taking a CPU device's cores
     bool isOnACpu = false;
-    bool isRepeated = false; ///< each side has several runs
-    bool mayDrift = false;   ///< the sides are separate runs, and nothing shows how far such runs lie apart
+    bool hadPinnedWorkers = false; ///< in every run
+    bool isRepeated = false;       ///< each side has several runs
+    bool mayDrift = false;         ///< the sides are separate runs, and nothing shows how far such runs lie apart
     std::shared_ptr<const Shift> ofSteadierSizes; ///< the half whose passes agree best; null for few sizes, or repeats
     /// The two largest sizes together, or each of a curve's only two; none with repeats.
     std::vector<std::shared_ptr<const Shift>> ofFewSizes;

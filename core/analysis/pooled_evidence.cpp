@@ -48,7 +48,9 @@ struct Judge {
     JudgedTogether all;
     double slower;
     double faster;
-    double usualSpread = 0;   ///< between the passes of the median curve
+    /// Between the passes of the median curve. Those of a CPU's pinned workers are spared the scheduler, and count
+    /// apart.
+    std::map<bool, double> usualSpreads = {};
     bool showsBursts = false; ///< or has too few curves to show that it has none
 
     /// Curves may drift in ways that their passes do not show. How far each has left its family tells how far.
@@ -89,7 +91,11 @@ struct Judge {
     /// Bursts of other work show as curves that have each moved on their own, further than their passes allow.
     void learnBursts()
     {
-        usualSpread = median(mapped(all, [](const Judged& one) { return one.shift->passSpread; }));
+        std::map<bool, Samples> spreads;
+        for (const auto& one : all)
+            spreads[one.shift->hadPinnedWorkers].push_back(one.shift->passSpread);
+        for (const auto& [pinned, ofAKind] : spreads)
+            usualSpreads[pinned] = median(ofAKind);
         const auto moved = std::ranges::count_if(all, [&](const Judged& one) {
             return std::min(std::abs(one.shift->slowdown), std::abs(one.departure.value_or(INFINITY))) >
                    std::max(slower, one.shift->stray().margin());
@@ -101,6 +107,7 @@ struct Judge {
     /// sizes are no better than one. A CPU is always within their reach, and elsewhere a far steadier curve never is.
     Stray burstOf(const Shift& shift) const
     {
+        const double usualSpread = usualSpreads.at(shift.hadPinnedWorkers);
         if (usualSpread <= slower || !(shift.isOnACpu || (showsBursts && likeSpread * shift.passSpread >= usualSpread)))
             return {};
         return {std::max(usualSpread, shift.passSpread) * std::sqrt(shift.runShare)};

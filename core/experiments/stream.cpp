@@ -76,6 +76,7 @@ struct FrameKernel {
             });
         }
         seconds = steadySeconds(launch(loops));
+        bench.unpinWorkers(); // frames must meet the scheduler as a program's would
         for (; loops > 0; --loops)
             formula = {formula.multiply * frameStep.multiply, formula.add * frameStep.multiply + frameStep.add};
     }

@@ -48,6 +48,12 @@ void DeviceBench::learn(const std::string& key, const std::function<std::any()>&
     m_remembered.emplace(key, function());
 }
 
+void DeviceBench::pinWorkers()
+{
+    if (!hasPinnedWorkers() && m_properties.isCpu() && computeUnits() >= allowedProcessors())
+        m_resources.pinnedThreads = std::make_shared<PinnedThreads>();
+}
+
 Bytes DeviceBench::largestAllocation() const
 {
     const Bytes size = m_properties.number("CL_DEVICE_MAX_MEM_ALLOC_SIZE");

@@ -7,6 +7,7 @@
 #include "measure/stopwatch.h"
 #include "opencl/signatures.h"
 #include "opencl/staged_transfer.h"
+#include "system/pinned_threads.h"
 
 #include <any>
 #include <future>
@@ -21,6 +22,7 @@ struct TrialResources {
     Pool pool;
     std::vector<std::shared_ptr<void>> kept; ///< the current trial's objects
     std::function<void()> tick = [] {};
+    std::shared_ptr<PinnedThreads> pinnedThreads = {};
 };
 
 class DeviceBench {
@@ -45,6 +47,12 @@ public:
     void drain() const;
     /// Shows that the driver still answers. Throws Cancelled.
     void tick() const { m_resources.tick(); }
+
+    /// Until the trial ends, on a CPU device that needs every processor. None is idle when its last worker wakes, so
+    /// Linux may queue that behind another, and a kernel then takes twice as long.
+    void pinWorkers();
+    void unpinWorkers() { m_resources.pinnedThreads.reset(); }
+    bool hasPinnedWorkers() const { return m_resources.pinnedThreads != nullptr; }
 
     // These live until the trial ends, and so until its commands have. All throw Skipped if there is no room.
     HostMemory* paged(Bytes size);

@@ -89,6 +89,7 @@ void BenchRegistry::endTrial(bool failed)
     for (const auto* bench : {m_current, m_current ? m_current->peer : nullptr})
         if (bench)
             bench->drain();
+    m_resources.pinnedThreads.reset();
     while (!m_resources.kept.empty())
         m_resources.kept.pop_back();
     m_resources.pool.recycle();

@@ -148,7 +148,9 @@ cl::EventTimes profile(DeviceBench& bench, Stopwatch& watch, const cl::Kernel& k
 
 Timed launchOf(DeviceBench& bench, const cl::Kernel* kernel, const cl::Range& range, std::function<void()> bind)
 {
-    return [&bench, kernel, range, bind = std::move(bind), byEvent = trustsDeviceClock(bench)](Stopwatch& watch) {
+    const bool byEvent = trustsDeviceClock(bench);
+    bench.pinWorkers();
+    return [&bench, kernel, range, bind = std::move(bind), byEvent](Stopwatch& watch) {
         if (bind)
             bind();
         watch.start();

@@ -12,7 +12,8 @@ bool trustsDeviceClock(DeviceBench& bench);
 
 /// Launches and waits. Returns the event's times, which the watch's host time bears out. Throws ClockFailed.
 cl::EventTimes profile(DeviceBench& bench, Stopwatch& watch, const cl::Kernel& kernel, const cl::Range& range);
-/// Times one launch on the best clock there is. `bind` sets the arguments that change from sample to sample.
+/// Times one launch on the best clock there is, and pins a CPU's workers. `bind` sets the arguments that change from
+/// sample to sample.
 Timed launchOf(DeviceBench& bench, const cl::Kernel* kernel, const cl::Range& range, std::function<void()> bind = {});
 
 } // namespace clscope

@@ -106,6 +106,8 @@ event::Visit sample(DeviceBench& bench, const Trial& trial, StoppingRule rule)
                          {chainMetric, median(mapped(states, &CoreState::chainSeconds))}};
     if (const auto share = bench.properties().isCpu() ? otherWorkShare() : std::nullopt)
         visit.metrics[otherWorkMetric] = *share;
+    if (bench.hasPinnedWorkers())
+        visit.metrics[pinnedWorkersMetric] = 1;
     // Filling may have paid for first touches and builds, which do not recur.
     const double checked = secondsSince(checking);
     visit.costSeconds = std::min(beginning, 3 * checked) + checked +

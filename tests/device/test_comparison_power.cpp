@@ -303,6 +303,29 @@ private Q_SLOTS:
         QCOMPARE(compareRuns({side(1)}, {side(1.15)}).regressions(), 1U);
     }
 
+    void aCpusNoisyTransfersDoNotBlindItsPinnedKernels()
+    {
+        const auto detectableWith = [&](bool arePinned, double kernelNoise) {
+            const auto side = [&] {
+                auto run = *noisy({0.15});
+                run.devices.at(0).properties["CL_DEVICE_TYPE"] = Strings{"CL_DEVICE_TYPE_CPU"};
+                auto kernels = noisy({.passes = kernelNoise, .isAll = true}, 1, "", "compute.");
+                kernels = arePinned ? withMetric(kernels, pinnedWorkersMetric, 1) : kernels;
+                for (const auto& series : kernels->series)
+                    *findBy(run.series, selectorOf, selectorOf(series)) = series;
+                return RunPtr(std::make_shared<Run>(run));
+            };
+            double least = 1;
+            for (const auto& curve : compareRuns({side()}, {side()}).curves)
+                if (curve.series->experiment.starts_with("compute.") && curve.detectable)
+                    least = std::min(least, *curve.detectable);
+            return least;
+        };
+        QVERIFY(detectableWith(true, 0.005) < 0.1);
+        QVERIFY(detectableWith(false, 0.005) > 0.25);
+        QVERIFY(detectableWith(true, 0.15) > 0.25); // where some agree, that is luck
+    }
+
     void withoutAPaceTheCurveThatHasNoDriverShowsTheHost()
     {
         const auto side = [&](double slowdown, double touching) {

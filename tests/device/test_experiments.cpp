@@ -35,6 +35,27 @@ private Q_SLOTS:
                  0);
     }
 
+    void theFurtherDriversBuildEveryFunction()
+    {
+        for (const auto& folder : extras("driver-*")) {
+            const Invocation math(home, "run compute.math -o r.json", driverIn(folder));
+            QCOMPARE(std::ranges::count(math.results().series, Status::Ok, &Series::status), 16);
+        }
+        if (extras("driver-*").empty())
+            QSKIP("./dev extras installs the further drivers.");
+    }
+
+    void workersArePinnedOnlyForTheRatesOfKernels()
+    {
+        const Invocation some(home, "run memory.bandwidth/read transfer.h2d/paged-direct stream.throughput/serial "
+                                    "kernel.launch/queued-to-start --sizes 64KiB -o r.json");
+        const auto run = some.results();
+        QCOMPARE(run.series.size(), 4U);
+        for (const auto& series : run.series)
+            QCOMPARE(series.points.at(0).metrics.contains(pinnedWorkersMetric),
+                     series.experiment == "memory.bandwidth");
+    }
+
     void sustainedLoadRunsOnlyWhenNamedAndOnce()
     {
         const Invocation named(home, "run compute.sustained --set seconds=2 -o r.json");

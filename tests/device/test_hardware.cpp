@@ -8,8 +8,11 @@
 #include "system/host.h"
 #include "system/interrupts.h"
 #include "system/pci.h"
+#include "system/pinned_threads.h"
 
+#include <barrier>
 #include <set>
+#include <thread>
 
 using namespace clscope;
 
@@ -126,6 +129,39 @@ private Q_SLOTS:
         const auto processors = interruptProcessors("card", root->path());
         QCOMPARE(std::set(processors.begin(), processors.end()), (std::set{1U, 2U}));
         QVERIFY(interruptProcessors("other", root->path()).empty());
+    }
+
+    void threadsThatAreMadeInARowGetAProcessorEach()
+    {
+        const unsigned processors = allowedProcessors();
+        std::barrier step(processors + 1);
+        std::vector<int> places(processors);
+        std::vector<unsigned> during(processors), after(processors), ofChildren(processors);
+        std::vector<std::jthread> workers;
+        for (unsigned i = 0; i < processors; ++i)
+            workers.emplace_back([&, i] {
+                step.arrive_and_wait();
+                during[i] = allowedProcessors();
+                places[i] = ::sched_getcpu();
+                std::thread([&] {
+                    step.arrive_and_wait(), step.arrive_and_wait();
+                    ofChildren[i] = allowedProcessors();
+                }).join();
+                after[i] = allowedProcessors();
+            });
+        unsigned ofTheCaller = 0;
+        {
+            const PinnedThreads pinned;
+            step.arrive_and_wait(), step.arrive_and_wait();
+            ofTheCaller = allowedProcessors();
+        }
+        step.arrive_and_wait();
+        workers.clear();
+        QCOMPARE(ofTheCaller, processors);
+        QCOMPARE(during, std::vector(processors, 1U));
+        QCOMPARE(std::set(places.begin(), places.end()).size(), processors);
+        QCOMPARE(after, std::vector(processors, processors));
+        QCOMPARE(ofChildren, after);
     }
 
     void onlyNodesWithAUsableProcessorCount()

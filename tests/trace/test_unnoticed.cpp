@@ -14,14 +14,6 @@ class UnnoticedTest : public QObject {
     Sandbox home;
     const std::string tracer = "clscope trace -o t.cltrace -- ";
 
-    /// An extra driver needs the C++ library that it came with. With no folder, it is the system's PoCL.
-    static Environment driverIn(const std::string& folder)
-    {
-        if (folder.empty())
-            return {{"OCL_ICD_VENDORS", "pocl.icd"}};
-        return {{"OCL_ICD_VENDORS", folder + "/etc/OpenCL/vendors"}, {"LD_PRELOAD", folder + "/lib/libstdc++.so.6"}};
-    }
-
 private Q_SLOTS:
     void destructorsAndCancellingWork()
     {

@@ -3,7 +3,6 @@
 
 #include "support.h"
 
-#include <QDir>
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
@@ -52,13 +51,6 @@ inline QString lineMarked(const std::string& file, const std::string& mark)
     return QString("%1:%2")
         .arg(file.c_str())
         .arg(std::ranges::count(text.substr(0, text.find(" " + mark + "\n")), '\n') + 1);
-}
-
-/// The folders that `./dev extras` has filled and whose names match, or none.
-inline Strings extras(const std::string& pattern)
-{
-    return mapped(QDir(BINARY_DIR "/extras").entryInfoList({pattern.c_str()}),
-                  [](const QFileInfo& one) { return one.filePath().toStdString(); });
 }
 
 inline Shell traced(const Sandbox& home, const std::string& command, const Environment& environment = {})
