@@ -84,17 +84,21 @@ HostDrift hostDriftOf(const std::vector<CurveChange>& curves, const std::vector<
     drift.ratio = std::exp(
         -overall - mean(mapped(slowdowns, [&](const auto& entry) { return shifts[entry.first]->ofOtherWork; })));
     for (const auto& [i, slowdown] : slowdowns) {
-        // On a CPU the host bounds them all, also those that waver less than the median one.
+        // On a CPU the host bounds them all, however steady they are.
         const bool isCpu = shifts[i]->isOnACpu;
-        const double exposure =
-            isControl(curves[i]) ? 1 : exposureOf(*shifts[i], isCpu ? leastUsualSpread : usualSpread);
+        const double exposure = isCpu || isControl(curves[i]) ? 1 : exposureOf(*shifts[i], usualSpread);
         // There the device's clock is no witness either.
         const double felt = witnessed && !isCpu && !isControl(curves[i]) ? borneOut(overall, *witnessed) : overall;
         // The core's state is seen only between samples, so it may have done as much again as was corrected. And it is
         // not that of a CPU's workers.
         const double corrected = shifts[i]->measuredSlowdown - shifts[i]->slowdown;
-        drift.byCurve[i] = {exposure * felt + shifts[i]->ofOtherWork,
-                            (isCpu ? 1 : shifts[i]->unlearned) * exposure * slowdown / 2 + corrected};
+        auto& byHost = drift.byCurve[i];
+        byHost = {exposure * felt, (isCpu ? 1 : shifts[i]->unlearned) * exposure * slowdown / 2 + corrected};
+        // Other programs take a worker's core, but they also spare it the waking of an idle one.
+        if (shifts[i]->hadPinnedWorkers)
+            byHost.overall += shifts[i]->ofOtherWork;
+        else
+            byHost.eitherWay = std::abs(shifts[i]->ofOtherWork);
     }
     return drift;
 }

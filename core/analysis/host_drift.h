@@ -9,13 +9,14 @@ namespace clscope {
 
 /// The slowdown that the host's own may have caused in a curve.
 struct ByHost {
-    double overall = 0; ///< by its pace over the whole run, and by other work meanwhile
-    double own = 0;     ///< by the curve's own few paces, which are as much noise as evidence
+    double overall = 0;   ///< by its pace over the whole run, and by other work meanwhile
+    double own = 0;       ///< by the curve's own few paces, which are as much noise as evidence
+    double eitherWay = 0; ///< what may as well have sped it up
 
     /// Widens a margin for a change in this direction.
     double widen(double margin, double direction) const
     {
-        return std::hypot(margin, std::max(0.0, direction * own)) + std::max(0.0, direction * overall);
+        return std::hypot(margin, std::max(0.0, direction * own)) + std::max(0.0, direction * overall) + eitherWay;
     }
 };
 

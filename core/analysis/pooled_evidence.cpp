@@ -223,7 +223,7 @@ struct Judge {
         else if (curve.change == Change::Unclear && !likelyLoss && -slowdown > leastGain)
             curve.change = Change::Faster;
         else if (curve.change == Change::Unclear && !likelyLoss && -slowdown < faster &&
-                 slowdown + std::max(likelyErrors * error, -one.byHost.overall) < 2 * slower)
+                 slowdown + std::max(likelyErrors * error, one.byHost.eitherWay - one.byHost.overall) < 2 * slower)
             curve.change = Change::Same;
     }
 
@@ -231,8 +231,10 @@ struct Judge {
     double judgeGroup(const std::string& name, const JudgedTogether& group, double risk) const
     {
         const auto evidence = evidenceOf(group);
-        const ByHost byHost{median(mapped(group, [](const Judged& one) { return one.byHost.overall; })),
-                            median(mapped(group, [](const Judged& one) { return one.byHost.own; }))};
+        const auto usual = [&](double ByHost::* part) {
+            return median(mapped(group, [&](const Judged& one) { return one.byHost.*part; }));
+        };
+        const ByHost byHost{usual(&ByHost::overall), usual(&ByHost::own), usual(&ByHost::eitherWay)};
         const auto least = [&](double direction) {
             // What the runs have shown of their drift, they share.
             // A burst may also cover a whole experiment.

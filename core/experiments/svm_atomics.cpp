@@ -60,6 +60,8 @@ Trial pingPong(DeviceBench& bench, const Case&)
     // A poll takes a nanosecond on a CPU, and across a link up to two microseconds, which a watchdog counts.
     const cl_uint patience = bench.properties().isCpu() ? stopWord : 200'000;
 
+    bench.pinWorkers(Pinning::AwayFromCaller); // on one core, each answer would wait for the scheduler
+
     // The answers are the check: each is a number that only this sample's kernel can have stored.
     return {.timed = [=, &queue = bench.queue()](Stopwatch& watch) {
         const cl_uint first = freshSeed() / 4 * 2 + 2;

@@ -48,10 +48,10 @@ void DeviceBench::learn(const std::string& key, const std::function<std::any()>&
     m_remembered.emplace(key, function());
 }
 
-void DeviceBench::pinWorkers()
+void DeviceBench::pinWorkers(Pinning pinning)
 {
     if (!hasPinnedWorkers() && m_properties.isCpu() && computeUnits() >= allowedProcessors())
-        m_resources.pinnedThreads = std::make_shared<PinnedThreads>();
+        m_resources.pinnedThreads = std::make_shared<PinnedThreads>(pinning);
 }
 
 Bytes DeviceBench::largestAllocation() const

@@ -48,9 +48,9 @@ public:
     /// Shows that the driver still answers. Throws Cancelled.
     void tick() const { m_resources.tick(); }
 
-    /// Until the trial ends, on a CPU device that needs every processor. None is idle when its last worker wakes, so
-    /// Linux may queue that behind another, and a kernel then takes twice as long.
-    void pinWorkers();
+    /// Until the trial ends, on a CPU device that has a worker for every processor. None is idle when the last one
+    /// wakes, so Linux may queue it behind another thread.
+    void pinWorkers(Pinning pinning);
     void unpinWorkers() { m_resources.pinnedThreads.reset(); }
     bool hasPinnedWorkers() const { return m_resources.pinnedThreads != nullptr; }
 

@@ -149,7 +149,7 @@ cl::EventTimes profile(DeviceBench& bench, Stopwatch& watch, const cl::Kernel& k
 Timed launchOf(DeviceBench& bench, const cl::Kernel* kernel, const cl::Range& range, std::function<void()> bind)
 {
     const bool byEvent = trustsDeviceClock(bench);
-    bench.pinWorkers();
+    bench.pinWorkers(Pinning::OneEach);
     return [&bench, kernel, range, bind = std::move(bind), byEvent](Stopwatch& watch) {
         if (bind)
             bind();

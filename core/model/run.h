@@ -80,7 +80,7 @@ inline constexpr const char* chainMetric = "core_chain_seconds";
 inline constexpr const char* crowdingMetric = "core_crowding";
 /// On a CPU device: the share of the processors that other programs took meanwhile.
 inline constexpr const char* otherWorkMetric = "other_work_share";
-/// On a CPU device: 1 where each of its workers was kept on a processor of its own.
+/// On a CPU device: 1 where its workers were kept from sharing a processor.
 inline constexpr const char* pinnedWorkersMetric = "workers_pinned";
 /// Of a staged transfer. With 0 it was left to the driver, and is a plain one.
 inline constexpr const char* stagingThreadsMetric = "staging_threads";

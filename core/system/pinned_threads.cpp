@@ -3,8 +3,6 @@
 #include "model/text.h"
 #include "system/files.h"
 
-#include <set>
-
 #include <unistd.h>
 
 namespace clscope {
@@ -27,30 +25,39 @@ std::set<pid_t> otherThreads()
     return threads;
 }
 
+void confine(pid_t thread, const std::vector<int>& processors)
+{
+    cpu_set_t allowed{};
+    for (const int processor : processors)
+        CPU_SET(processor, &allowed);
+    ::sched_setaffinity(thread, sizeof allowed, &allowed);
+}
+
 } // namespace
 
-PinnedThreads::PinnedThreads() : m_allowed(affinityOf(0))
+PinnedThreads::PinnedThreads(Pinning pinning) : m_allowed(affinityOf(0))
 {
-    std::vector<int> processors;
+    const int callers = pinning == Pinning::AwayFromCaller ? ::sched_getcpu() : -1;
+    std::vector<int> free;
     for (int processor = 0; processor < CPU_SETSIZE; ++processor)
-        if (CPU_ISSET(processor, &m_allowed))
-            processors.push_back(processor);
+        if (CPU_ISSET(processor, &m_allowed) && processor != callers)
+            free.push_back(processor);
     std::size_t turn = 0;
-    for (const auto thread : otherThreads()) {
-        const auto own = affinityOf(thread);
-        if (!(m_wasPinned[thread] = !processors.empty() && CPU_EQUAL(&own, &m_allowed)))
-            continue;
-        cpu_set_t one{};
-        CPU_SET(processors[turn++ % processors.size()], &one);
-        ::sched_setaffinity(thread, sizeof one, &one);
-    }
+    for (const auto thread : otherThreads())
+        if (const auto own = affinityOf(thread); free.empty() || !CPU_EQUAL(&own, &m_allowed))
+            m_leftAlone.insert(thread);
+        else
+            confine(thread, pinning == Pinning::OneEach ? std::vector{free[turn++ % free.size()]} : free);
+    if (callers >= 0)
+        confine(0, {callers});
 }
 
 PinnedThreads::~PinnedThreads()
 {
-    // A thread that a pinned one has made since has inherited its processor.
+    ::sched_setaffinity(0, sizeof m_allowed, &m_allowed);
+    // Also those that were made since, which have inherited their maker's processors.
     for (const auto thread : otherThreads())
-        if (const auto known = m_wasPinned.find(thread); known == m_wasPinned.end() || known->second)
+        if (!m_leftAlone.contains(thread))
             ::sched_setaffinity(thread, sizeof m_allowed, &m_allowed);
 }
 

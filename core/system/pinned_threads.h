@@ -1,24 +1,29 @@
 // Keeping a CPU driver's workers from sharing a processor.
 #pragma once
 
-#include <map>
+#include <set>
 
 #include <sched.h>
 
 namespace clscope {
 
-/// While it lives, each thread but the caller and the process's first has one of the caller's processors, in turn. So a
-/// driver's workers, which are made in a row, get one each. Threads that have an affinity of their own keep it.
+enum class Pinning {
+    OneEach,        ///< in turn, so that a driver's workers, which are made in a row, get different ones
+    AwayFromCaller, ///< which keeps the one that it is on
+};
+
+/// While it lives, the process's other threads have only some of the caller's processors. Its first thread is left
+/// alone, and so are those that have an affinity of their own. The thread that makes it must also destroy it.
 class PinnedThreads {
 public:
-    PinnedThreads();
+    explicit PinnedThreads(Pinning pinning);
     ~PinnedThreads();
     PinnedThreads(const PinnedThreads&) = delete;
     PinnedThreads& operator=(const PinnedThreads&) = delete;
 
 private:
-    cpu_set_t m_allowed{};
-    std::map<pid_t, bool> m_wasPinned; ///< by thread
+    cpu_set_t m_allowed;
+    std::set<pid_t> m_leftAlone;
 };
 
 /// Those that the calling thread may run on.

@@ -254,6 +254,18 @@ private Q_SLOTS:
         QVERIFY(compareRuns({base}, {side(1.3, 1.5, "other")}).regressions() > 0);
     }
 
+    void aCpusSteadiestCurvesFollowItsPace()
+    {
+        const auto side = [&](double slowdown, double pace) {
+            auto run =
+                *withMetric(noisy({.passes = 0.002, .isAll = true}, slowdown, "", "compute."), hostPaceMetric, pace);
+            run.devices.at(0).properties["CL_DEVICE_TYPE"] = Strings{"CL_DEVICE_TYPE_CPU"};
+            return RunPtr(std::make_shared<Run>(run));
+        };
+        QCOMPARE(compareRuns({side(1, 5e-6)}, {side(1.2, 6e-6)}).regressions(), 0U);
+        QVERIFY(compareRuns({side(1, 5e-6)}, {side(1.2, 5e-6)}).regressions() > 10);
+    }
+
     void aPaceThatNoCurveFollowsExcusesNothing()
     {
         const auto side = [&](double slowdown, double pace) {
@@ -273,6 +285,20 @@ private Q_SLOTS:
         QCOMPARE(crowded.regressions(), 0U);
         VERIFY_CONTAINS(reachOf(crowded), "The host itself ran at 0.50× its earlier speed");
         QVERIFY(compareRuns({base}, {side(2, 0.1)}).regressions() > 10);
+    }
+
+    void norIsTheirEndWhichLetsTheCoresSleep()
+    {
+        const auto regressions = [&](bool arePinned) {
+            const auto side = [&](double slowdown, double share) {
+                const auto run = withMetric(noisy({.passes = 0.005, .isAll = true}, slowdown, "", "transfer.h2d"),
+                                            hostPaceMetric, 5e-6);
+                return withMetric(arePinned ? withMetric(run, pinnedWorkersMetric, 1) : run, otherWorkMetric, share);
+            };
+            return compareRuns({side(1, 0.43)}, {side(1.4, 0)}).regressions();
+        };
+        QCOMPARE(regressions(false), 0U);
+        QVERIFY(regressions(true) > 0);
     }
 
     void noisyPassesAloneAreNoBursts()

@@ -151,7 +151,7 @@ private Q_SLOTS:
             });
         unsigned ofTheCaller = 0;
         {
-            const PinnedThreads pinned;
+            const PinnedThreads pinned(Pinning::OneEach);
             step.arrive_and_wait(), step.arrive_and_wait();
             ofTheCaller = allowedProcessors();
         }
@@ -162,6 +162,30 @@ private Q_SLOTS:
         QCOMPARE(std::set(places.begin(), places.end()).size(), processors);
         QCOMPARE(after, std::vector(processors, processors));
         QCOMPARE(ofChildren, after);
+    }
+
+    void threadsCanBeKeptOffTheCallersProcessor()
+    {
+        const unsigned processors = allowedProcessors();
+        std::barrier step(2);
+        unsigned ofTheWorker = 0, ofTheCaller = 0;
+        int workers = 0, callers = 0;
+        std::jthread worker([&] {
+            step.arrive_and_wait();
+            ofTheWorker = allowedProcessors();
+            workers = ::sched_getcpu();
+        });
+        {
+            const PinnedThreads pinned(Pinning::AwayFromCaller);
+            step.arrive_and_wait();
+            worker.join();
+            ofTheCaller = allowedProcessors();
+            callers = ::sched_getcpu();
+        }
+        QCOMPARE(ofTheCaller, 1U);
+        QCOMPARE(ofTheWorker, std::max(1U, processors - 1));
+        QCOMPARE(workers == callers, processors == 1);
+        QCOMPARE(allowedProcessors(), processors);
     }
 
     void onlyNodesWithAUsableProcessorCount()
