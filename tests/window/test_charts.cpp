@@ -110,6 +110,17 @@ private Q_SLOTS:
             QVERIFY2(home.read("chart.svg").find(label) != std::string::npos, label);
     }
 
+    void aLongLabelGivesWayToItsFigure()
+    {
+        auto figure = *chart->figure();
+        auto& curve = figure.curves.at(0);
+        curve.label = "variant " + std::string(300, 'x') + " run";
+        figure.curves.resize(1);
+        saveChart(home / "chart.svg", figure);
+        for (const auto& words : {std::string(">variant x"), std::string("x run<"), '>' + figure.legendOf(curve) + '<'})
+            VERIFY_CONTAINS(home.read("chart.svg"), words);
+    }
+
     void aBarShowsAllOfItsRange()
     {
         auto run = *simulate();

@@ -157,10 +157,13 @@ void paintLegend(Canvas& canvas, const std::vector<const Curve*>& banded)
         const auto& curve = figure.curves[index];
         canvas.painter.setPen(penOf(figure, canvas.theme, curve, contains(banded, &curve)));
         canvas.painter.drawLine(QPointF(box.left(), box.center().y()), QPointF(box.left() + 24, box.center().y()));
-        canvas.write(box.adjusted(30, 0, 0, 0), curve.label, Qt::AlignLeft,
+        // The label gives way to the figure, in its middle: it starts with the variant, and ends with the run.
+        const auto facts = figure.legendOf(curve);
+        const auto label =
+            elidedInTheMiddle(curve.label, std::max(box.width() / 2, box.width() - 40 - textWidth(facts)));
+        canvas.write(box.adjusted(30, 0, 0, 0), label, Qt::AlignLeft,
                      canvas.theme.shade(figure.shows(curve) ? 1 : 0.45));
-        canvas.write(box.adjusted(38 + textWidth(curve.label), 0, 0, 0), figure.legendOf(curve), Qt::AlignLeft,
-                     absenceColour(canvas, curve));
+        canvas.write(box.adjusted(38 + textWidth(label), 0, 0, 0), facts, Qt::AlignLeft, absenceColour(canvas, curve));
     }
 }
 

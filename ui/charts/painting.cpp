@@ -57,6 +57,11 @@ double textWidth(std::string_view text)
     return QFontMetricsF(chartFont()).horizontalAdvance(qt(text)) + 2;
 }
 
+std::string elidedInTheMiddle(std::string_view text, double width)
+{
+    return QFontMetricsF(chartFont()).elidedText(qt(text), Qt::ElideMiddle, width).toStdString();
+}
+
 double labelWidth(const Figure& figure, const QRectF& area)
 {
     double widest = 0;

@@ -54,6 +54,7 @@ struct Canvas {
 
 QFont chartFont(int pixels = 12, bool bold = false);
 double textWidth(std::string_view text);
+std::string elidedInTheMiddle(std::string_view text, double width);
 /// For pictures with a row for each curve: the room for their labels, and one row.
 double labelWidth(const Figure& figure, const QRectF& area);
 QRectF rowOf(const QRectF& area, std::size_t index, std::size_t count);
