@@ -18,7 +18,7 @@ set(kept_headers
     model/kernel_arguments.h model/properties.h opencl/api.h opencl/drivers.h opencl/names.h opencl/program.h
     opencl/properties.h opencl/queue.h opencl/signatures.h system/files.h system/host.h system/process.h
     analysis/phase_export.h kernel/answers/findings.h kernel/launch/buffer.h kernel/launch/contents.h
-    kernel/launch/experiments.h
+    kernel/launch/experiments.h system/pinned_threads.h
     kernel/setup/arguments.h kernel/setup/expression.h)
 
 # What release 1.0 declared under another name, or in another header, lies in released/. It is appended to the
