@@ -123,9 +123,6 @@ std::string placesOfPieces(const Facts& facts, const Habit& habit)
         return {};
     const bool isUpload = facts.workAt(habit.all.call).direction == Direction::Upload;
     const auto memory = facts.deviceSideAt(habit.all.call).memory;
-    if (facts.workAt(habit.all.call).route == Route::SvmMapped)
-        return " These are maps of SVM, and a map covers only one allocation. Pieces in several must first become "
-               "parts of one.";
     if (habit.pattern == Pattern::UnplacedPieces)
         return isUpload ? " Where uploads overlap, also those of other lines, the last must win." : "";
     return memory != none && findBy(facts.trace.memories, &Memory::parent, memory)
@@ -150,6 +147,9 @@ std::string routeOf(const Facts& facts, const Habit& habit)
         return " These are SVM or USM allocations: keep their pointers, and free them at the end.";
     if (call.info().action == Action::CreateImage && habit.pattern != FailedCall && habit.pattern != PilingBuffers)
         return " These are images: use the matching calls, and reuse one only for the same size and format.";
+    if (isOfPieces(habit.pattern) && facts.workAt(habit.all.call).route == Route::SvmMapped)
+        return " These are maps of SVM, and a map covers only one allocation. Pieces in several must first become "
+               "parts of one.";
     if (habit.pattern < RepeatedUpload || habit.pattern > MapThatDownloads || !call.hasCommand())
         return {};
     if (facts.workAt(habit.all.call).image)
