@@ -208,7 +208,7 @@ Comparison compareRuns(const Runs& base, const Runs& current, const CompareOptio
         if (auto one = weighIfAlike(sides, comparison, reasons)) {
             points += static_cast<double>(one->curve.points.size());
             weighed.push_back(std::move(*one));
-            shifts.push_back(shiftOf(sides.base, sides.current, history));
+            shifts.push_back(shiftOf(weighed.back(), history));
             if (shifts.back())
                 comparison.earlierRuns = std::max(comparison.earlierRuns, shifts.back()->earlierRuns);
         }

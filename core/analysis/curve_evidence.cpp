@@ -172,7 +172,8 @@ Weighed weigh(const Repeats& base, const Repeats& current)
     weighed.curve.baseRun = baseRun;
     weighed.curve.baseSeries = baseSeries;
     weighed.curve.repeats = {base, current};
-    const auto sizes = correctedLevels(base, current).sizes;
+    weighed.levels = correctedLevels(base, current);
+    const auto& sizes = weighed.levels.sizes;
     const auto pooled = pooledSpread(sizes);
     // Passes that alternate within one run share its drift, and three runs a side show it in their own spread.
     const bool mayDrift = baseRun != run && (base.size() < 3 || current.size() < 3);

@@ -18,6 +18,7 @@ struct Evidence {
 struct Weighed {
     CurveChange curve;
     std::vector<std::optional<Evidence>> evidence; ///< by point; none under three observations a side
+    CorrectedLevels levels;
 };
 
 /// Has the points that are on both sides.

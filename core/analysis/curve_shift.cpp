@@ -244,9 +244,10 @@ Stray Shift::stray() const
     return std::ranges::clamp(byPasses, Stray{spread}, most, {}, &Stray::margin);
 }
 
-std::optional<Shift> shiftOf(const Repeats& base, const Repeats& current, const Runs& history)
+std::optional<Shift> shiftOf(const Weighed& weighed, const Runs& history)
 {
-    const auto levels = correctedLevels(base, current);
+    const auto& [base, current] = weighed.curve.repeats;
+    const auto& levels = weighed.levels;
     const auto sizes = sharedSizes(base, levels.sizes);
     if (sizes.empty())
         return {};

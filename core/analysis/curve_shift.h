@@ -45,7 +45,7 @@ struct Shift {
 };
 
 /// `history` is other runs of the base's devices, in order of time. Nothing if there is no telling the curve's noise.
-std::optional<Shift> shiftOf(const Repeats& base, const Repeats& current, const Runs& history);
+std::optional<Shift> shiftOf(const Weighed& weighed, const Runs& history);
 
 /// The variance of the bulk of them, whatever a few do.
 double robustVariance(const Samples& values);

@@ -1,6 +1,7 @@
 #include "system/interrupts.h"
 
 #include "model/text.h"
+#include "system/affinity.h"
 #include "system/files.h"
 
 #include <numeric>
@@ -33,13 +34,12 @@ std::vector<unsigned> interruptProcessors(const std::string& address, const std:
 
 void keepThreadsOff(const std::vector<unsigned>& processors)
 {
-    for (const auto& name : namesIn("/proc/self/task")) {
-        cpu_set_t allowed{};
-        ::sched_getaffinity(std::stoi(name), sizeof allowed, &allowed);
+    for (const auto thread : ownThreads()) {
+        auto allowed = affinityOf(thread);
         for (const unsigned processor : processors)
             CPU_CLR(processor, &allowed);
         if (CPU_COUNT(&allowed) >= leastProcessorsLeft)
-            ::sched_setaffinity(std::stoi(name), sizeof allowed, &allowed);
+            ::sched_setaffinity(thread, sizeof allowed, &allowed);
     }
 }
 

@@ -1,5 +1,7 @@
 #include "system/other_work.h"
 
+#include "system/affinity.h"
+
 #include <algorithm>
 #include <ctime>
 #include <fstream>
@@ -19,8 +21,7 @@ constexpr std::chrono::milliseconds shortestStretch{250};
 
 OtherWork::OtherWork()
 {
-    cpu_set_t allowed{};
-    ::sched_getaffinity(::getpid(), sizeof allowed, &allowed);
+    const auto allowed = affinityOf(::getpid());
     std::ifstream in("/proc/stat");
     std::string line;
     std::getline(in, line); // their sum

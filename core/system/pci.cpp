@@ -1,6 +1,7 @@
 #include "system/pci.h"
 
 #include "model/formatted.h"
+#include "system/affinity.h"
 #include "system/files.h"
 #include "system/host.h"
 
@@ -136,8 +137,7 @@ Strings adviceForGpus(const std::string& root)
 
 std::vector<NumaNode> numaNodes(const std::string& folder)
 {
-    cpu_set_t allowed{};
-    ::sched_getaffinity(0, sizeof allowed, &allowed);
+    const auto allowed = affinityOf(0);
     std::map<unsigned, std::vector<unsigned>> processors;
     const auto numberAfter = [](const Path& entry, std::string_view prefix) -> std::optional<unsigned> {
         const auto name = entry.filename().string();

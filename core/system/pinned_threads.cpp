@@ -1,25 +1,17 @@
 #include "system/pinned_threads.h"
 
-#include "model/text.h"
-#include "system/files.h"
+#include "system/affinity.h"
+
+#include <vector>
 
 #include <unistd.h>
 
 namespace clscope {
 namespace {
 
-cpu_set_t affinityOf(pid_t thread)
-{
-    cpu_set_t allowed{};
-    ::sched_getaffinity(thread, sizeof allowed, &allowed);
-    return allowed;
-}
-
 std::set<pid_t> otherThreads()
 {
-    std::set<pid_t> threads;
-    for (const auto& name : namesIn("/proc/self/task"))
-        threads.insert(std::stoi(name));
+    auto threads = ownThreads();
     threads.erase(::gettid());
     threads.erase(::getpid()); // the first thread's affinity is read as the process's
     return threads;

@@ -18,6 +18,17 @@ struct NoisyRuns {
         bool isAll = false; ///< the real run's own noise between passes is taken out
     };
 
+    static constexpr const char* steadyCurve = "transfer.h2d/pinned-direct";
+
+    static RunPtr withMetric(const RunPtr& given, const char* name, double value)
+    {
+        auto run = *given;
+        for (auto& series : run.series)
+            for (auto& point : series.points)
+                point.metrics[name] = value;
+        return std::make_shared<Run>(run);
+    }
+
     double drawn(double spread) { return std::exp(spread * std::normal_distribution<double>()(random)); }
 
     /// Cut down to a quick run's three passes and every other size.
