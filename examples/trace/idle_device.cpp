@@ -11,6 +11,7 @@ int main(int argc, char** argv)
     // A CPU's kernel may keep the host off its core for some milliseconds, so there a frame has to be longer.
     Example::bind(cl.kernel, frame, frame, cl.onCpu ? 300 : 10000);
     const auto readNext = [&] { std::this_thread::sleep_for(std::chrono::milliseconds(cl.onCpu ? 15 : 3)); };
+    readNext(); // the first frame
     return cl.run(frame, [&] {
         for (cl_uint number = 0; number < 60; ++number) {
             check(clEnqueueWriteBuffer(cl.queue, frame, CL_TRUE, 0, sizeof number, &number, 0, nullptr, nullptr));

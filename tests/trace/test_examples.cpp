@@ -20,7 +20,7 @@ private Q_SLOTS:
         const auto examples = QDir(SOURCE_DIR "/examples/trace").entryList({"*.cpp"});
         const std::map<QString, int> counts{
             {"build-time", 11},      {"unused-build", 4},      {"small-transfers", 15360},   {"repeated-upload", 199},
-            {"buffer-churn", 40},    {"kernel-churn", 199999}, {"finish-per-launch", 10000}, {"idle-device", 59},
+            {"buffer-churn", 40},    {"kernel-churn", 199999}, {"finish-per-launch", 10000}, {"idle-device", 60},
             {"tiny-kernels", 40960}, {"paged-transfers", 150}, {"no-overlap", 301},          {"round-trip", 99}};
         for (auto name : examples) {
             name = name.chopped(4).replace('_', '-');
@@ -45,8 +45,8 @@ private Q_SLOTS:
         // On a busy machine, a change of design may save too little to be listed.
         const auto profile = trace::profileOf("t.cltrace", trace::readTrace(home / "t.cltrace"));
         const auto* slight = findBy(profile.slight, &trace::Finding::code, code);
-        QVERIFY2(slow.finding(code.c_str())["count"] == count || (slight && std::cmp_equal(slight->count, count)),
-                 slow.text.c_str());
+        const auto listed = slow.finding(code.c_str());
+        QCOMPARE(listed.isEmpty() && slight ? static_cast<int>(slight->count) : listed["count"].toInt(), count);
     }
 
     void followingTheAdviceKeepsAGeneratedProgramsOutput()
