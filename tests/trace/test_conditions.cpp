@@ -1,34 +1,13 @@
 // What a finding tells the user to keep, where the calls that it removes also order other work.
 #include "support.h"
 
-#include "trace/made_up_device.h"
-#include "trace/made_up_trace.h"
+#include "trace/made_up_rounds.h"
 
 using namespace clscope;
 using namespace clscope::trace;
 
-class ConditionsTest : public QObject {
+class ConditionsTest : public QObject, MadeUpRounds {
     Q_OBJECT
-
-    using Step = std::function<void(MadeUpTrace&, Word round)>;
-    static constexpr auto up = Direction::Upload;
-    static constexpr auto down = Direction::Download;
-
-    RunPtr curves = madeUpCurves();
-
-    /// 200 rounds, over two buffers.
-    Profile profileOf(const Step& step) const
-    {
-        MadeUpTrace run;
-        run.at(3).buffer(MiB);
-        run.buffer(MiB);
-        return run.at(1).repeat(200, [&, round = Word{0}](auto& it) mutable { step(it, ++round); }).profile(curves);
-    }
-
-    bool says(const char* code, const char* words, const Step& step) const
-    {
-        return findingIn(profileOf(step), code).fix.find(words) != std::string::npos;
-    }
 
     static void sendWithoutWaiting(MadeUpTrace& it)
     {
@@ -206,53 +185,30 @@ private Q_SLOTS:
         VERIFY_CONTAINS(finding.snippet, "keep the waits of other lines");
     }
 
-    void aPoolKeepsContextsApartAndWaitsForTheDevice()
+    void aDownloadCannotGoWhileItsDataIsUploadedAgain()
     {
-        const auto fixFor = [&](const std::function<void(trace::Memory&, Word)>& mark) {
-            return findingIn(profileOf([&](MadeUpTrace& it, Word round) {
-                                 const auto scratch = it.buffer(MiB, ms);
-                                 mark(it.trace->memories[scratch], round);
-                                 it.writes(scratch, 20 * us), it.release(scratch, ms);
-                             }),
-                             "buffer-churn")
-                .fix;
+        for (const bool uploads : {false, true})
+            QCOMPARE(says("unused-transfer", "Leave those out first",
+                          [&](MadeUpTrace& it, Word round) {
+                              if (uploads || round == 1) {
+                                  it.at(2).transfer(up, it.whole(0), ms, 7);
+                                  it.trace->moves.back().host += GiB;
+                              }
+                              it.at(1).transfer(down, it.whole(0), ms, 7);
+                          }),
+                     uploads);
+    }
+
+    void onlyTheSmallestReadsAreCalledOneValue()
+    {
+        const auto textFor = [&](Bytes size) {
+            const auto step = [&](MadeUpTrace& it, Word) {
+                it.writes(0, us), it.transfer(down, {0, true, 0, size}, ms);
+            };
+            return findingIn(profileOf(step), "small-transfers").text;
         };
-        QVERIFY(fixFor([](trace::Memory&, Word) {}).ends_with("its last command must have ended."));
-        VERIFY_CONTAINS(fixFor([](trace::Memory& one, Word round) { one.context = round % 2; }), "several contexts");
-        VERIFY_CONTAINS(fixFor([](trace::Memory& one, Word) { one.byAddress = one.needsNoCommand = true; }),
-                        "The host, too");
-    }
-
-    void aLargerBufferMustNotBeAskedForItsSize()
-    {
-        for (const Bytes growth : {0, 16})
-            QCOMPARE(says("buffer-churn", "asks a buffer for its size",
-                          [&](MadeUpTrace& it, Word round) {
-                              const auto scratch = it.buffer(MiB + growth * round, ms);
-                              it.writes(scratch, us), it.release(scratch, ms);
-                          }),
-                     growth > 0);
-    }
-
-    void aTableInSeveralPlacesNeedsAFlagForEach()
-    {
-        for (const Index buffers : {1, 2})
-            QCOMPARE(says("repeated-upload", "fills 2 places",
-                          [&](MadeUpTrace& it, Word round) {
-                              it.transfer(up, it.whole(round % buffers), ms, 7), it.reads(round % buffers, ms);
-                          }),
-                     buffers == 2);
-    }
-
-    void aKeptBufferMustBeFilledBeforeOtherQueuesReadIt()
-    {
-        for (const Index queues : {1, 2})
-            QCOMPARE(says("repeated-upload", "Let the first upload end",
-                          [&](MadeUpTrace& it, Word round) {
-                              const auto copy = it.on(0, round % queues).buffer(MiB);
-                              it.transfer(up, it.whole(copy), ms, 7, false), it.reads(copy, ms);
-                          }),
-                     queues == 2);
+        VERIFY_CONTAINS(textFor(4), "to bring back one value.");
+        VERIFY_CONTAINS(textFor(36), "to bring back a value or a few.");
     }
 
     void equalBytesFromOtherMemoryMayBeChance()
@@ -316,19 +272,6 @@ private Q_SLOTS:
                               it.finish();
                           }),
                      callsBack);
-    }
-
-    void aLineThatAlsoMakesAccumulatorsMustGoOnFillingThose()
-    {
-        for (const bool accumulates : {false, true})
-            QCOMPARE(says("repeated-upload", "or copies it for them to write",
-                          [&](MadeUpTrace& it, Word) {
-                              const auto table = it.buffer(MiB), sums = it.buffer(MiB);
-                              it.transfer(up, it.whole(table), ms, 7), it.transfer(up, it.whole(sums), ms, 8);
-                              it.reads(table, ms), accumulates ? it.writes(sums, ms) : it.reads(sums, ms);
-                              it.release(table, us), it.release(sums, us);
-                          }),
-                     accumulates);
     }
 
     void launchesBetweenWhichTheHostMayUseTheirMemoryAreNoSeries()

@@ -132,7 +132,15 @@ private Q_SLOTS:
         QCOMPARE(loop.p99, loop.typical);
         VERIFY_NEAR(inSeconds(loop.steady.from), 0.091);
         QCOMPARE(slowestIterationOf(profile, 1),
-                 "upload at app.cpp:41 took 9.00 ms, where the other iterations spend 1.00 ms");
+                 "upload at app.cpp:41 took 9.00 ms, where the other iterations average 1.00 ms");
+        VERIFY_CONTAINS(steadyStateOf(profile), "200 iterations of 3.0");
+    }
+
+    void theMedianDoesNotSpeakForAnUnevenLoop()
+    {
+        MadeUpTrace run;
+        run.repeat(40, [step = 0](auto& it) mutable { it.launch(++step % 8 ? 10 * us : ms), it.readScalar(); });
+        VERIFY_CONTAINS(steadyStateOf(run.profile()), "40 iterations of very different lengths");
     }
 
     void aRangeHasTheCommandsThatItEnqueued()

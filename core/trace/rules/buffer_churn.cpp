@@ -20,7 +20,7 @@ bool couldBeKept(const Memory& memory)
     return memory.released != none && memory.bytes > 0 && memory.firstUse != none && !memory.wrapsOtherMemory();
 }
 
-/// By site and size: the least of the sizes that could share a buffer with it, for they are within a quarter of that.
+/// By site and size: the least of the sizes that could share a buffer with it.
 std::map<std::pair<Index, Bytes>, Bytes> sizeClassesOf(const Trace& trace)
 {
     std::map<std::pair<Index, Bytes>, Bytes> classes;
@@ -29,7 +29,7 @@ std::map<std::pair<Index, Bytes>, Bytes> sizeClassesOf(const Trace& trace)
             classes[{Index{trace.calls[memory.created].site}, memory.bytes}];
     std::pair<Index, Bytes> first{none, 0};
     for (auto& [key, least] : classes) {
-        if (key.first != first.first || key.second > first.second + first.second / 4)
+        if (key.first != first.first || !isAboutAsLarge(key.second, first.second))
             first = key;
         least = first.second;
     }
@@ -46,18 +46,6 @@ std::optional<Amount> pageFaultsOf(Facts& facts, const Memory& memory)
     const double shared = all->low / static_cast<double>(facts.deviceAt(memory.firstUse).computeUnits);
     return memory.bytes < alwaysFresh ? Amount{0, 0, all->high}
                                       : Amount{(shared + all->seconds) / 2, shared, all->high};
-}
-
-std::uint64_t mostAliveAmong(const std::vector<const Memory*>& memories)
-{
-    std::multiset<Index> releases;
-    std::size_t most = 0;
-    for (const auto* memory : memories) {
-        releases.erase(releases.begin(), releases.lower_bound(memory->created));
-        releases.insert(memory->released);
-        most = std::max(most, releases.size());
-    }
-    return most;
 }
 
 /// Drivers allocate at the first use, so that becomes an ordinary one. False without the curves.
@@ -137,11 +125,14 @@ Habits bufferChurn(Facts& facts)
                 habit.unpriced = Finding::Unpriced::NeedsCurves;
         }
     }
-    for (auto& [place, memories] : members) {
-        std::ranges::sort(memories, {}, &Memory::created);
-        places[place].mostAtOnce = mostAliveAmong(memories);
-        places[place].warn(Caveat::BesideHostMemory, wrappingSites.contains(place.first));
-        places[place].warn(Caveat::OutlivedByViews, std::ranges::any_of(memories, &Memory::outlivesItsHandle));
+    for (const auto& [place, memories] : members) {
+        auto& habit = places[place];
+        habit.mostAtOnce =
+            mostOverlapping(mapped(memories, [](const Memory* one) { return Span{one->created, one->released}; }));
+        habit.warn(Caveat::BesideHostMemory, wrappingSites.contains(place.first));
+        habit.warn(Caveat::OutlivedByViews, std::ranges::any_of(memories, &Memory::outlivesItsHandle));
+        habit.warn(Caveat::PartlyFilled,
+                   habit.pattern == Pattern::FilledBufferChurn && !std::ranges::all_of(memories, &Memory::copiesHost));
     }
     return habitsAmong(places, 2);
 }

@@ -65,6 +65,12 @@ CaveatWords wordsFor(Caveat caveat)
         return {"Sub-buffers or images of some are still in use after their release. Such a buffer is free only when "
                 "those are released too.",
                 "a buffer is not free before its sub-buffers are"};
+    case Caveat::PartlyFilled:
+        return {"Some are made without data. Those get no write, and then start with their old contents.",
+                "write only into those that were made with data; the others now start with their old contents"};
+    case Caveat::UploadsBetween:
+        return {"Between these downloads, uploads write the same bytes to the buffer again. Leave those out first, or "
+                "no download can go."};
     case Caveat::BesideHostMemory: break;
     }
     return {"That line also makes buffers over the host's own memory, as CL_MEM_USE_HOST_PTR does. Those are tied to "

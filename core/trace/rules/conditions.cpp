@@ -39,7 +39,7 @@ std::string severalAtOnce(const Habit& habit)
                          count);
     case Pattern::RepeatInNewBuffer:
         return formatted(" At least {} different contents take turns there, so keep one for each.", count);
-    default: return formatted(" Up to {} are in use at once, so keep that many.", count);
+    default: return formatted(" Up to {} are in use at once, so keep at least that many.", count);
     }
 }
 
@@ -47,10 +47,12 @@ std::string sizesToKeep(const Facts& facts, const Habit& habit)
 {
     if (!habit.all.sizesDiffer() || !isOfChurnedBuffers(habit.pattern))
         return {};
-    return facts.trace.calls[habit.all.call].info().action == Action::CreateImage
-               ? " Do that for each of their sizes."
-               : " Make them at the largest size. Code that asks a buffer for its size must then be told the size that "
-                 "is in use.";
+    if (facts.trace.calls[habit.all.call].info().action == Action::CreateImage)
+        return " Do that for each of their sizes.";
+    return formatted(" {} Code that asks a buffer for its size must then be told the size that is in use.",
+                     habit.mostAtOnce > 1 && habit.all.sizesAreFarApart()
+                         ? "Round their sizes up to a few, and keep a pool for each."
+                         : "Make them at the largest size.");
 }
 
 /// Where its commands are not all on one in-order queue.

@@ -30,16 +30,11 @@ void countTargets(const Facts& facts, Places& places)
     });
 }
 
-/// `calls` are its line's so far.
-void addInNewBuffer(const Facts& facts, Habit& habit, std::vector<Index>& calls, const Needless& one)
+void addInNewBuffer(const Facts& facts, Habit& habit, const Needless& one)
 {
     const auto& memory = facts.trace.memories[one.memory];
     habit.pattern = Pattern::RepeatInNewBuffer;
     facts.reuse(habit, memory);
-    calls.push_back(one.call);
-    if (one.compared) // samples may match those of any earlier upload
-        habit.mostAtOnce =
-            std::max<std::uint64_t>(habit.mostAtOnce, calls.end() - std::ranges::upper_bound(calls, one.origin));
     habit.leavesOrder |= facts.trace.calls[one.origin].hasCommand() && !facts.workAt(one.origin).blocking &&
                          memory.firstUse != none && !facts.keepsInOrder(one.origin, memory.firstUse);
 }
@@ -50,7 +45,7 @@ Habits repeatedUpload(Facts& facts)
 {
     using enum Needless::Why;
     Places places;
-    std::map<Index, std::vector<Index>> inNewBuffers; // by site
+    std::map<Index, std::vector<Span>> toKeep; // by site: each content, from one call that sends it to the next
     for (const auto& one : facts.flow.needless) {
         if ((one.why != AlreadyThere && one.why != InAnotherBuffer) || !facts.covers(one.call))
             continue;
@@ -61,11 +56,15 @@ Habits repeatedUpload(Facts& facts)
         habit.warn(Caveat::BesideRestores, one.besideRestores);
         habit.warn(Caveat::RestsOnConst, facts.trace.memories[one.memory].restsOnConst);
         facts.leaveOut(habit, one.call);
-        if (one.why == AlreadyThere)
+        if (one.why == AlreadyThere) {
             addInPlace(facts, habit, one);
-        else
-            addInNewBuffer(facts, habit, inNewBuffers[site], one);
+        } else {
+            addInNewBuffer(facts, habit, one);
+            toKeep[site].push_back({one.origin, one.call});
+        }
     }
+    for (auto& [site, contents] : toKeep)
+        places[{site, InAnotherBuffer}].mostAtOnce = mostOverlapping(std::move(contents));
     if (std::ranges::any_of(places, [](const auto& place) { return place.first.second == AlreadyThere; }))
         countTargets(facts, places);
     return provenAmong(places);

@@ -14,6 +14,19 @@ Time lengthOfUnion(std::vector<Span> spans)
     return length;
 }
 
+std::uint64_t mostOverlapping(std::vector<Span> spans)
+{
+    std::ranges::sort(spans, {}, &Span::from);
+    std::multiset<Time> ends;
+    std::size_t most = 0;
+    for (const auto& [from, to] : spans) {
+        ends.erase(ends.begin(), ends.upper_bound(from));
+        ends.insert(to);
+        most = std::max(most, ends.size());
+    }
+    return most;
+}
+
 bool Facts::covers(Index call) const
 {
     return call != none && trace.calls[call].start >= summary.span.from && trace.calls[call].start < summary.span.to;

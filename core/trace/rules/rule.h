@@ -55,6 +55,12 @@ enum class Pattern {
     PilingEvents,
 };
 
+/// Whether it is at most a quarter larger.
+inline bool isAboutAsLarge(Bytes size, Bytes smaller)
+{
+    return size <= smaller + smaller / 4;
+}
+
 /// The instances of a habit at one place.
 struct Instances {
     Index call = none; ///< one of about the mean cost; not the first, unless it is the only one
@@ -66,6 +72,7 @@ struct Instances {
     Bytes largest = 0;
 
     bool sizesDiffer() const { return smallest < largest; }
+    bool sizesAreFarApart() const { return !isAboutAsLarge(largest, smallest); }
     void add(Index instance, double cost, Bytes size = 0)
     {
         smallest = std::min(smallest, size);
@@ -106,6 +113,8 @@ enum class Caveat {
     CopyIsNoQuicker,
     BesideHostMemory,
     OutlivedByViews,
+    PartlyFilled,
+    UploadsBetween,
 };
 
 struct Habit {
@@ -201,6 +210,8 @@ struct Facts {
 
 /// The time that at least one of them covers.
 Time lengthOfUnion(std::vector<Span> spans);
+/// The most that hold any one moment. A span does not hold its end.
+std::uint64_t mostOverlapping(std::vector<Span> spans);
 
 inline bool isOfPieces(Pattern pattern)
 {

@@ -24,12 +24,17 @@ void addMapsThatDownload(Facts& facts, Habits& habits)
 
 void addRepeatedDownloads(const Facts& facts, Habits& habits)
 {
+    using enum Needless::Why;
     std::map<Index, Habit> places;
+    std::map<Index, Index> lastUploads; // by memory: the last that changed nothing
     for (const auto& one : facts.flow.needless)
-        if (one.why == Needless::Why::AlreadyOnHost && facts.covers(one.call)) {
+        if (one.why == AlreadyThere || one.why == CameFromThere || one.why == OnlyRead) {
+            lastUploads[one.memory] = one.call;
+        } else if (one.why == AlreadyOnHost && facts.covers(one.call)) {
             auto& habit = places[facts.trace.calls[one.call].site];
             habit.relatedCount += one.compared;
             habit.warn(Caveat::RestsOnConst, facts.trace.memories[one.memory].restsOnConst);
+            habit.warn(Caveat::UploadsBetween, lastUploads[one.memory] > one.origin);
             facts.leaveOut(habit, one.call);
         }
     for (auto& [site, habit] : places) // the host may have to restore its copy, which takes about as long

@@ -112,9 +112,8 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
     const auto each = formatSeconds(all.seconds / static_cast<double>(all.count));
     const auto sized = [&](std::string_view noun) {
         return many(all.count, noun) + " of " +
-               (all.largest > all.smallest + all.smallest / 4
-                    ? formatBytes(all.smallest) + " to " + formatBytes(all.largest)
-                    : (all.sizesDiffer() ? "about " : "") + formatBytes(all.bytes / all.count));
+               (all.sizesAreFarApart() ? formatBytes(all.smallest) + " to " + formatBytes(all.largest)
+                                       : (all.sizesDiffer() ? "about " : "") + formatBytes(all.bytes / all.count));
     };
     const auto transfers = [&] { return sized(work ? nameOf(work->direction) : "upload") + " at " + where; };
     const auto launches = [&] {
@@ -159,8 +158,8 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
         return formatted("{} come {} in a row, with no kernel between them, and take {} each.", transfers(), inARow(),
                          each);
     case Pattern::ScalarReads:
-        return formatted("{} at {} each stop the queue for {}, to bring one value back.", sized("blocking read"), where,
-                         each);
+        return formatted("{} at {} each stop the queue for {}, to bring back {}.", sized("blocking read"), where, each,
+                         all.largest > sizeof(float) ? "a value or a few" : "one value");
     case Pattern::RepeatedUpload:
         return repeats() + " send what the buffer already holds" +
                (habit.relatedCall == none ? "." : ", from the upload at " + placeText(trace, habit.relatedCall) + ".") +

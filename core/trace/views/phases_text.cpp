@@ -76,9 +76,11 @@ std::string steadyStateOf(const Profile& profile)
         return {};
     const auto& loop = profile.phases[*main];
     const auto& path = profile.phasePaths[*main].steady;
+    // The median of a loop whose time goes to a few of its iterations would not explain its length.
+    const bool isEven = 2 * loop.typical * static_cast<Time>(loop.steadyIterations) >= loop.steady.length();
     return formatted("{} That share is of the steady state, and not of the whole run: {}, with {} of {}.",
                      boundOf(profile, loop.steady, path.breakdown, path.parts), loop.span.name,
-                     many(loop.iterations, "iteration"), timeText(loop.typical));
+                     many(loop.iterations, "iteration"), isEven ? timeText(loop.typical) : "very different lengths");
 }
 
 Strings overviewOf(const Profile& profile)
@@ -137,7 +139,7 @@ std::string slowestIterationOf(const Profile& profile, std::size_t phase)
         return {};
     const auto place = profile.trace->sites[odd->site].label();
     const auto activity = idleActivityOf(*profile.trace, loop.slowest);
-    return formatted("{} took {}, where the other iterations spend {}{}",
+    return formatted("{} took {}, where the other iterations average {}{}",
                      odd->activity == Activity::Host
                          ? (odd->name == recorderPart ? "the recorder's work after " : "the host's work before ") +
                                place

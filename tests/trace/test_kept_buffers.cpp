@@ -1,0 +1,116 @@
+// How many buffers a fix has to keep, and what it must then look after.
+#include "support.h"
+
+#include "trace/made_up_rounds.h"
+
+using namespace clscope;
+using namespace clscope::trace;
+
+class KeptBuffersTest : public QObject, MadeUpRounds {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void aPoolKeepsContextsApartAndWaitsForTheDevice()
+    {
+        const auto fixFor = [&](const std::function<void(trace::Memory&, Word)>& mark) {
+            return findingIn(profileOf([&](MadeUpTrace& it, Word round) {
+                                 const auto scratch = it.buffer(MiB, ms);
+                                 mark(it.trace->memories[scratch], round);
+                                 it.writes(scratch, 20 * us), it.release(scratch, ms);
+                             }),
+                             "buffer-churn")
+                .fix;
+        };
+        QVERIFY(fixFor([](trace::Memory&, Word) {}).ends_with("its last command must have ended."));
+        VERIFY_CONTAINS(fixFor([](trace::Memory& one, Word round) { one.context = round % 2; }), "several contexts");
+        VERIFY_CONTAINS(fixFor([](trace::Memory& one, Word) { one.byAddress = one.needsNoCommand = true; }),
+                        "The host, too");
+    }
+
+    void aLargerBufferMustNotBeAskedForItsSize()
+    {
+        for (const Bytes growth : {0, 16})
+            QCOMPARE(says("buffer-churn", "asks a buffer for its size",
+                          [&](MadeUpTrace& it, Word round) {
+                              const auto scratch = it.buffer(MiB + growth * round, ms);
+                              it.writes(scratch, us), it.release(scratch, ms);
+                          }),
+                     growth > 0);
+    }
+
+    void aTableInSeveralPlacesNeedsAFlagForEach()
+    {
+        for (const Index buffers : {1, 2})
+            QCOMPARE(says("repeated-upload", "fills 2 places",
+                          [&](MadeUpTrace& it, Word round) {
+                              it.transfer(up, it.whole(round % buffers), ms, 7), it.reads(round % buffers, ms);
+                          }),
+                     buffers == 2);
+    }
+
+    void aKeptBufferMustBeFilledBeforeOtherQueuesReadIt()
+    {
+        for (const Index queues : {1, 2})
+            QCOMPARE(says("repeated-upload", "Let the first upload end",
+                          [&](MadeUpTrace& it, Word round) {
+                              const auto copy = it.on(0, round % queues).buffer(MiB);
+                              it.transfer(up, it.whole(copy), ms, 7, false), it.reads(copy, ms);
+                          }),
+                     queues == 2);
+    }
+
+    void aLineThatAlsoMakesAccumulatorsMustGoOnFillingThose()
+    {
+        for (const bool accumulates : {false, true})
+            QCOMPARE(says("repeated-upload", "or copies it for them to write",
+                          [&](MadeUpTrace& it, Word) {
+                              const auto table = it.buffer(MiB), sums = it.buffer(MiB);
+                              it.transfer(up, it.whole(table), ms, 7), it.transfer(up, it.whole(sums), ms, 8);
+                              it.reads(table, ms), accumulates ? it.writes(sums, ms) : it.reads(sums, ms);
+                              it.release(table, us), it.release(sums, us);
+                          }),
+                     accumulates);
+    }
+
+    void contentsThatTakeTurnsAreCountedOnceEach()
+    {
+        const auto fixFor = [&](const std::vector<Word>& contents) {
+            const auto step = [&](MadeUpTrace& it, Word) {
+                for (const auto data : contents) {
+                    const auto table = it.buffer(MiB);
+                    it.transfer(up, it.whole(table), ms, data), it.reads(table, ms), it.release(table, us);
+                }
+            };
+            return findingIn(profileOf(step), "repeated-upload").fix;
+        };
+        QCOMPARE(fixFor({7, 7}).find("different contents"), std::string::npos);
+        VERIFY_CONTAINS(fixFor({7, 7, 8}), "At least 2 different contents");
+        VERIFY_CONTAINS(fixFor({7, 8, 7, 9, 9}), "At least 3 different contents");
+    }
+
+    void smallBuffersAreNotToBeAsLargeAsOneBesideThem()
+    {
+        for (const Bytes other : {MiB + KiB, 8 * MiB})
+            QCOMPARE(says("buffer-churn", "Make them at the largest size",
+                          [&](MadeUpTrace& it, Word) {
+                              const auto one = it.buffer(MiB, ms), two = it.buffer(other, ms);
+                              it.writes(one, us), it.writes(two, us), it.release(one, ms), it.release(two, ms);
+                          }),
+                     other < 2 * MiB);
+    }
+
+    void aBufferThatWasMadeWithoutDataGetsNoWrite()
+    {
+        for (const Word every : {1, 2})
+            QCOMPARE(says("buffer-churn", "Those get no write",
+                          [&](MadeUpTrace& it, Word round) {
+                              const auto scratch = it.buffer(MiB, ms);
+                              it.trace->memories[scratch].copiesHost = round % every == 0;
+                              it.writes(scratch, us), it.release(scratch, ms);
+                          }),
+                     every == 2);
+    }
+};
+
+REGISTER_TEST(KeptBuffersTest)
+#include "test_kept_buffers.moc"
