@@ -1,4 +1,5 @@
 // What is found of builds, devices, memory and failures, in real programs on PoCL.
+#include "trace/made_up_trace.h"
 #include "trace/tracing.h"
 
 #include "trace/read/reader.h"
@@ -28,6 +29,17 @@ private Q_SLOTS:
         QCOMPARE(inTurn["count"], 3);
         VERIFY_CONTAINS(inTurn["fix"].toString().toStdString(), "Keep the first context and its queues too");
         QCOMPARE(repeatsIn("first-build-unused")["count"], 2);
+    }
+
+    void aBuildThatToldItsLimitsMayBeNeeded()
+    {
+        for (const bool isAsked : {false, true}) {
+            traced(home, isAsked ? "habits build-that-is-asked" : "habits first-build-unused");
+            const auto profile = trace::profileOf("t.cltrace", trace::readTrace(home / "t.cltrace"));
+            const auto& finding = trace::findingIn(profile, "unused-build");
+            QCOMPARE(finding.changesCode, isAsked);
+            QCOMPARE(finding.fix.find("does ask these kernels") != std::string::npos, isAsked);
+        }
     }
 
     void aBinaryThatIsLoadedAgainIsARepeatToo()

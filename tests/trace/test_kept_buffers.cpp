@@ -27,6 +27,18 @@ private Q_SLOTS:
                         "The host, too");
     }
 
+    void aBufferCannotServeALaterContext()
+    {
+        for (const bool isNew : {false, true})
+            QCOMPARE(contains(habitsIn(profileOf([&](MadeUpTrace& it, Word round) {
+                                  const auto scratch = it.buffer(MiB, ms);
+                                  it.trace->memories[scratch].context = isNew ? round : 0;
+                                  it.writes(scratch, 20 * us), it.release(scratch, ms);
+                              })),
+                              "buffer-churn"),
+                     !isNew);
+    }
+
     void aLargerBufferMustNotBeAskedForItsSize()
     {
         for (const Bytes growth : {0, 16})

@@ -279,6 +279,20 @@ private Q_SLOTS:
         stages.trace->kernels[1].cooperates = true;
         QVERIFY(!offersFusing(stages));
 
+        // Through sub-buffers, kernels that each keep to one index can still read their neighbours' elements.
+        for (const Bytes shift : {0, 128})
+            for (const bool writesFirst : {false, true}) {
+                MadeUpTrace slices;
+                slices.trace->kernels.push_back({"sum"});
+                const Range own{slices.buffer(2 * KiB), true, 0, KiB}, shifted{own.memory, true, shift, KiB};
+                const Binding writer{{own}, {own}}, reader{{shifted}};
+                slices.repeat(2000, [&](auto& it) {
+                    it.launch(5 * us, 32, writesFirst ? writer : reader);
+                    it.launch(5 * us, 32, writesFirst ? reader : writer, 1);
+                });
+                QCOMPARE(offersFusing(slices), shift == 0);
+            }
+
         for (const bool swaps : {false, true}) {
             MadeUpTrace steps;
             auto from = steps.whole(steps.buffer(KiB));
@@ -307,6 +321,15 @@ private Q_SLOTS:
         QVERIFY(arePieces([&](MadeUpTrace& it, Index round) { map(it, round % 2, 2 + round % 2); }));
         QVERIFY(!arePieces([&](MadeUpTrace& it, Index round) { map(it, round % 4, (round + 2) % 4); }));
         QVERIFY(!arePieces([&](MadeUpTrace& it, Index round) { map(it, 3 + round, it.buffer(KiB)); }));
+        QVERIFY(!arePieces([&](MadeUpTrace& it, Index round) { map(it, (round + 1) % 4, round % 4); }));
+        const auto tilesFrom = [](Index from) {
+            return [=](MadeUpTrace& it, Index round) {
+                const Range tile{0, true, Bytes{round % 8} * 64, 64};
+                it.launch(5 * us, 32, {{{from, true, tile.offset + 64, 80}, tile}, {tile}});
+            };
+        };
+        QVERIFY(arePieces(tilesFrom(1)));
+        QVERIFY(!arePieces(tilesFrom(0)));
         QVERIFY(!arePieces([&](MadeUpTrace& it, Index) {
             const auto input = it.buffer(KiB);
             it.trace->memories[input].copiesHost = true;

@@ -44,6 +44,7 @@ private Q_SLOTS:
                                   "printing-through-a-macro",
                                   "printing-in-a-made-kernel",
                                   "table-that-is-given-up",
+                                  "table-that-is-given-up-second",
                                   "table-behind-an-event",
                                   "image-with-new-rows",
                                   "flag-in-a-rectangle",
@@ -65,8 +66,9 @@ private Q_SLOTS:
         QTest::newRow("copied-image") << "repeated-upload 39";
         QTest::newRow("image-in-other-shapes") << "repeated-upload 36";
         for (const char* scene :
-             {"table-that-is-only-read", "table-that-is-migrated", "table-that-is-looked-at",
-              "table-beside-an-idle-event", "table-with-a-rectangle-looked-at", "rectangle", "padded-image"})
+             {"table-that-is-only-read", "table-that-is-migrated", "table-beside-one-that-is-given-up",
+              "table-in-buffers-of-a-pool", "table-that-is-looked-at", "table-beside-an-idle-event",
+              "table-with-a-rectangle-looked-at", "rectangle", "padded-image"})
             QTest::newRow(scene) << "repeated-upload 39";
         for (const char* scene : {"beside-an-unused-macro", "waited-by-a-marker"})
             QTest::newRow(scene) << "finish-per-launch 40";

@@ -7,6 +7,7 @@ namespace {
 constexpr Word mapRead = 1 << 0;
 constexpr Word mapWrite = 1 << 1;
 constexpr Word mapInvalidates = 1 << 2;
+constexpr Word migrationDiscards = 1 << 1;
 /// PoCL 3's event for a command buffer is that of a marker after it, and says nothing of its length.
 constexpr Time shortestReplay = 1500;
 constexpr Bytes largestTransfer = 1024 * GiB;
@@ -16,14 +17,6 @@ void makeTransfer(Work& work, Direction direction, Route route)
     work.kind = WorkKind::Transfer;
     work.direction = direction;
     work.route = route;
-}
-
-bool onlyMigrates(const CallRecord& record)
-{
-    constexpr Word contentUndefined = 1 << 1;
-    return contains(std::array{Function::clEnqueueMigrateMemObjects, Function::clEnqueueSVMMigrateMem},
-                    record.function()) &&
-           record.has('f') && !(record['f'] & contentUndefined);
 }
 
 Route directRoute(AddressKind host)
@@ -93,7 +86,7 @@ Work ProcessReader::workOf(const CallRecord& record, Index command)
         work.kernel = recordingFor(record['o']).index;
         [[fallthrough]];
     case Action::FreeSvmLater:
-    case Action::OtherCommand: made.data = onlyMigrates(record) ? touchesNothing : touchesAnything; break;
+    case Action::OtherCommand: made.data = bindingOfOther(record); break;
     default: {
         const auto move = moveOf(record, work, command);
         made.moves = made.data != touchesAnything;
@@ -182,6 +175,24 @@ Index ProcessReader::bindingOf(const LiveKernel& kernel)
         m_trace.memories[argument.range.memory].restsOnConst |= argument.kernelsMayWrite && isConst;
     }
     return m_tables.add(binding);
+}
+
+/// Only a migration is understood. One that discards the contents is how memory pools make a driver allocate.
+Index ProcessReader::bindingOfOther(const CallRecord& record)
+{
+    if (!contains(std::array{Function::clEnqueueMigrateMemObjects, Function::clEnqueueSVMMigrateMem},
+                  record.function()) ||
+        !record.has('f'))
+        return touchesAnything;
+    if (!(record['f'] & migrationDiscards))
+        return touchesNothing;
+    const auto* live = m_memories.find(record['d']);
+    if (!live || !live->isKnown)
+        return touchesAnything;
+    const auto& memory = m_trace.memories[live->range.memory];
+    if (memory.firstUse == none && !memory.copiesHost && !memory.needsNoCommand)
+        return touchesNothing;
+    return m_tables.add(Binding{.reads = {live->range}, .writes = {live->range}});
 }
 
 void ProcessReader::copyAddresses(const CallRecord& record, Work& work, Move& move) const

@@ -16,6 +16,9 @@ constexpr Word executionStatus = 0x11D3;
 /// Too little memory or resources; an image's format or size; a work-group's size; a buffer's.
 constexpr std::array errorsOfALimit{-4, -5, -6, -10, -40, -54, -55, -61};
 
+constexpr std::array queriesOfLimits{Function::clGetKernelWorkGroupInfo, Function::clGetKernelSubGroupInfo,
+                                     Function::clGetKernelSubGroupInfoKHR};
+
 /// Between polls, this leaves room for a short sleep and none for work.
 constexpr Time longestNap = 250'000;
 /// After so many in a row the thread is spinning, and a longer gap means that it lost its core.
@@ -241,6 +244,10 @@ Index ProcessReader::follow(const CallRecord& record, Index call)
     } else if (record.function() == Function::clSetKernelExecInfo) {
         kernelFor(record['o']).followsPointers = true;
         kernelFor(record['o']).binding = none;
+    } else if (contains(queriesOfLimits, record.function())) {
+        if (const auto kernel = m_kernels.find(record['o']);
+            kernel != m_kernels.end() && kernel->second.program != none)
+            m_trace.programs[kernel->second.program].toldLimits = true;
     }
     return none;
 }

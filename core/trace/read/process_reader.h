@@ -102,6 +102,7 @@ private:
     Work workOf(const CallRecord& record, Index command);
     void launch(const CallRecord& record, Work& work, Index command);
     Index bindingOf(const LiveKernel& kernel);
+    Index bindingOfOther(const CallRecord& record);
     Move moveOf(const CallRecord& record, Work& work, Index command);
     void copyAddresses(const CallRecord& record, Work& work, Move& move) const;
     void map(const CallRecord& record, Work& work, Move& move, Index call);

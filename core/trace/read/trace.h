@@ -237,6 +237,7 @@ struct Program {
     Index context = none; ///< the call that made it
     Index lastLaunch = none;
     bool fetchedBinary = false;
+    bool toldLimits = false; ///< of a kernel's work-groups
 
     bool launched() const { return lastLaunch != none; }
 };

@@ -210,6 +210,10 @@ void completeRecord(Call& call, RecordHead& head)
             call.word('O') = call.at<const cl_buffer_region*>(3)->origin;
         }
         return;
+    case Action::OtherCommand:
+        if (call.info.wordOf('d') >= 0)
+            call.word('d') = call.get<cl_uint>('i') == 1 ? *call.get<const Word*>('d') : 0;
+        return;
     case Action::CreateImage:
         call.word('Z') = ask<std::size_t>(REAL(clGetMemObjectInfo), made(), CL_MEM_SIZE);
         call.word('P') = reinterpret_cast<Word>(layoutOfImage(call).buffer);

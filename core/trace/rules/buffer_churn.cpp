@@ -81,7 +81,7 @@ bool reuseBuffer(Facts& facts, Habit& habit, const Memory& memory)
 Habits bufferChurn(Facts& facts)
 {
     const auto& trace = facts.trace;
-    std::map<std::pair<SiteOnDevice, Bytes>, Churn> churns;
+    std::map<std::tuple<SiteOnDevice, Bytes, Index>, Churn> churns; // by size class and context too
     const auto classes = sizeClassesOf(trace);
     std::set<Index> wrappingSites;
     for (const auto& memory : trace.memories) {
@@ -91,7 +91,7 @@ Habits bufferChurn(Facts& facts)
         if (!couldBeKept(memory))
             continue;
         auto& churn = churns[{facts.placeOf(made, facts.commandAt(memory.firstUse)),
-                              classes.at({Index{made.site}, memory.bytes})}];
+                              classes.at({Index{made.site}, memory.bytes}), memory.context}];
         ++churn.everMade;
         churn.firstRelease = std::min(churn.firstRelease, memory.released);
         churn.lastCreation = memory.created;
@@ -102,13 +102,14 @@ Habits bufferChurn(Facts& facts)
     std::map<SiteOnDevice, Habit> places;
     std::map<SiteOnDevice, std::vector<const Memory*>> members;
     for (const auto& [key, churn] : churns) {
+        const auto& [place, size, context] = key;
         // A few small buffers are a program's set-up, but large ones are dear in the shortest loop.
-        const std::uint64_t leastRounds = key.second < MiB ? 16 : 4;
+        const std::uint64_t leastRounds = size < MiB ? 16 : 4;
         // Without a release in between, they were all needed at once.
         if (churn.covered.size() < 2 || churn.everMade < leastRounds || churn.firstRelease > churn.lastCreation)
             continue;
-        auto& habit = places[key.first];
-        append(members[key.first], churn.covered);
+        auto& habit = places[place];
+        append(members[place], churn.covered);
         if (habit.pattern != Pattern::FilledBufferChurn)
             habit.pattern = std::ranges::any_of(churn.covered, &Memory::copiesHost) ? Pattern::FilledBufferChurn
                                                                                     : Pattern::BufferChurn;

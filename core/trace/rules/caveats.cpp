@@ -42,9 +42,10 @@ CaveatWords wordsFor(Caveat caveat)
         return {"If the host makes these bytes itself, and they are equal only by chance, both must stay.",
                 "not where the bytes are equal only by chance"};
     case Caveat::BesideRestores:
-        return {"In other buffers, that line puts back data that commands have overwritten, or copies it for them to "
-                "write. Those uploads must stay, although the host's bytes are the same.",
-                "not for buffers that commands write"};
+        return {
+            "In other buffers, that line puts back data that commands may have overwritten, or copies it for them to "
+            "write. Those uploads must stay, although the host's bytes are the same.",
+            "not for buffers that commands write"};
     case Caveat::BesideEdits:
         return {"The host does change a few of these bytes now and then, so the upload cannot leave the loop."};
     case Caveat::RestsOnConst:
@@ -71,6 +72,10 @@ CaveatWords wordsFor(Caveat caveat)
     case Caveat::UploadsBetween:
         return {"Between these downloads, uploads write the same bytes to the buffer again. Leave those out first, or "
                 "no download can go."};
+    case Caveat::ToldLimits:
+        return {"The program does ask these kernels for their limits. Nothing can be saved unless the answers serve "
+                "only for launching them.",
+                "only if nothing else uses the limits that its kernels report"};
     case Caveat::BesideHostMemory: break;
     }
     return {"That line also makes buffers over the host's own memory, as CL_MEM_USE_HOST_PTR does. Those are tied to "

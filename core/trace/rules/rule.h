@@ -115,6 +115,7 @@ enum class Caveat {
     OutlivedByViews,
     PartlyFilled,
     UploadsBetween,
+    ToldLimits,
 };
 
 struct Habit {

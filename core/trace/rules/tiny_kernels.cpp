@@ -1,5 +1,6 @@
 // Launches that are shorter than launching takes.
 #include "trace/rules/rule.h"
+#include "trace/rules/series_memory.h"
 
 namespace clscope::trace {
 namespace {
@@ -14,8 +15,8 @@ struct LaunchSeries {
     std::vector<Index> launches;
     std::vector<Index> between; ///< waits, and the setting of arguments
     std::size_t within = 0;
-    std::size_t sinceWait = 0;            ///< launches
-    std::map<Range, std::size_t> outputs; ///< what its launches may write, with its place among their buffers
+    std::size_t sinceWait = 0; ///< launches
+    SeriesMemory memory;
 };
 
 class ShortLaunchFinder {
@@ -53,7 +54,8 @@ public:
             end(series);
         if (!isShort)
             return;
-        noteOutputs(series, index);
+        if (series.launches.empty() || command.data != m_facts.commandAt(series.launches.back()).data)
+            series.memory.add(bindingAt(index));
         series.launches.push_back(index);
         series.within = series.between.size();
         ++series.sinceWait;
@@ -89,27 +91,6 @@ private:
     }
 
     const Binding& bindingAt(Index call) const { return m_trace.bindings[m_facts.commandAt(call).data]; }
-
-    /// A step's output is a later one's input, and not the same buffer again, where work-items read their neighbours'.
-    bool takesAnOutput(const LaunchSeries& series, Index call) const
-    {
-        const auto& buffers = bindingAt(call).reads;
-        return std::ranges::any_of(buffers, [&](const Range& one) {
-            const auto output = series.outputs.find(one);
-            return output != series.outputs.end() &&
-                   (output->second >= buffers.size() || buffers[output->second] != one);
-        });
-    }
-
-    void noteOutputs(LaunchSeries& series, Index call) const
-    {
-        const auto& binding = bindingAt(call);
-        if (!series.launches.empty() && &binding == &bindingAt(series.launches.back()))
-            return;
-        for (std::size_t place = 0; place < binding.reads.size(); ++place)
-            if (contains(binding.writes, binding.reads[place]))
-                series.outputs.emplace(binding.reads[place], place);
-    }
 
     /// It covers the same range as the launch before it, with the same scalars, and writes the same memory.
     bool repeats(Index before, Index call) const
@@ -155,17 +136,19 @@ private:
         const auto& binding = bindingAt(call);
         const bool isStep = repeats(series.launches.back(), call);
         const bool readsItsNeighbours = std::ranges::any_of(binding.writes, [&](const Range& one) {
-            return series.outputs.contains(one) &&
+            return series.memory.mayWrite(one) &&
                    (kernel.feedsItself || (kernel.cooperates && std::ranges::count(binding.reads, one) > 1));
         });
-        return !readsItsNeighbours && !takesAnOutput(series, call) &&
+        // Steps swap their buffers where work-items read their neighbours' elements.
+        return !readsItsNeighbours && !series.memory.changesRoles(binding) &&
                (series.launches.size() < 2 || isStep == isOfSteps(series));
     }
 
     bool continues(const LaunchSeries& series, Index call) const
     {
         if (series.launches.empty() ||
-            m_facts.commandAt(call).queue != m_facts.commandAt(series.launches.front()).queue)
+            m_facts.commandAt(call).queue != m_facts.commandAt(series.launches.front()).queue ||
+            series.memory.isShifted(bindingAt(call)))
             return false;
         const auto& work = m_facts.workAt(call);
         const auto isSame = [&](Index other) { return m_facts.workAt(other).kernel == work.kernel; };
@@ -184,7 +167,7 @@ private:
             merge(series);
         series.launches.clear();
         series.between.clear();
-        series.outputs.clear();
+        series.memory.clear();
         series.within = series.sinceWait = 0;
     }
 

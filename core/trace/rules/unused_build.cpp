@@ -14,17 +14,23 @@ Habits unusedBuild(Facts& facts)
     // What is launched from a binary may have come from any program whose binary was fetched.
     const bool launchesBinaries =
         std::ranges::any_of(trace.programs, [](const Program& one) { return one.launched() && !one.source; });
-    Habit unused{Pattern::UnusedBuild};
+    std::map<bool, Habit> habits; // by whether they told their limits
     for (const auto* build : facts.summary.builds) {
         const auto& call = trace.calls[build->call];
         if (call.info().action == Action::Build && call.result == 0 && build->program != none &&
             !trace.programs[build->program].launched() &&
             !(launchesBinaries && trace.programs[build->program].fetchedBinary)) {
+            auto& unused = habits[trace.programs[build->program].toldLimits];
             unused.all.add(build->call, facts.secondsOf(build->call));
             unused.edit.remove(build->call);
         }
     }
-    return unused.all.count ? Habits{unused} : Habits();
+    if (const auto asked = habits.find(true); asked != habits.end()) {
+        asked->second.dependsOnSource = true;
+        asked->second.edit.makeDoubtful();
+        asked->second.warn(Caveat::ToldLimits);
+    }
+    return habitsAmong(habits, 1, Pattern::UnusedBuild);
 }
 
 } // namespace clscope::trace

@@ -65,6 +65,14 @@ Scenes scenesOfObjects(cl_mem data, cl_mem table)
                  if (auto* kernel = i < 4 ? kernelOf("kernel void k() {}") : nullptr; kernel && i > 0)
                      launch(kernel, nullptr, 1);
              }},
+            {"build-that-is-asked",
+             [=](int i) {
+                 std::size_t limit = 0;
+                 if (i == 0)
+                     clGetKernelWorkGroupInfo(kernelOf("kernel void k() {}"), device, CL_KERNEL_WORK_GROUP_SIZE,
+                                              sizeof limit, &limit, nullptr);
+                 launch(adding(data, table));
+             }},
             {"binary-again", [=](int i) { i < 4 ? launchFromBinary(data) : void(); }},
             {"long-options", [=](int i) { i < 4 ? buildWithLongOptions(std::min(i, 2), data) : void(); }},
             {"filled-scratch",

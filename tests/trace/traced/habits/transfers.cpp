@@ -25,6 +25,12 @@ void throughAMap(cl_mem buffer, cl_map_flags flags)
     clEnqueueUnmapMemObject(queue, buffer, mapped, 0, nullptr, nullptr);
 }
 
+void discard(const std::vector<cl_mem>& buffers)
+{
+    clEnqueueMigrateMemObjects(queue, static_cast<cl_uint>(buffers.size()), buffers.data(),
+                               CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, nullptr);
+}
+
 void sendToAnotherContext()
 {
     static auto* other = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
@@ -124,11 +130,15 @@ Scenes scenesOfTransfers(cl_mem data, cl_mem table)
              upload(table), clEnqueueMigrateMemObjects(queue, 1, &data, 0, 0, nullptr, nullptr),
                  launch(adding(data, table));
          }},
-        {"table-that-is-given-up",
+        {"table-that-is-given-up", [=](int) { upload(table), launch(adding(data, table)), discard({table}); }},
+        {"table-that-is-given-up-second",
+         [=](int) { upload(table), launch(adding(data, table)), discard({data, table}); }},
+        {"table-beside-one-that-is-given-up",
+         [=](int) { discard({data}), upload(table), launch(adding(data, table)); }},
+        {"table-in-buffers-of-a-pool",
          [=](int) {
-             upload(table), launch(adding(data, table)),
-                 clEnqueueMigrateMemObjects(queue, 1, &table, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr,
-                                            nullptr);
+             auto* fresh = clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, nullptr, nullptr);
+             discard({fresh}), upload(fresh), launch(adding(data, fresh)), clReleaseMemObject(fresh);
          }},
         {"table-that-is-looked-at",
          [=](int) {
