@@ -42,6 +42,14 @@ private Q_SLOTS:
         }
     }
 
+    void onlyItsLastReleaseEndsAKernel()
+    {
+        traced(home, "habits kernels-that-are-copied");
+        QCOMPARE(TraceSummary(home).finding("kernel-churn"), QJsonObject());
+        traced(home, "habits kernels-that-are-copied-and-dropped");
+        QCOMPARE(TraceSummary(home).finding("kernel-churn")["count"], 39);
+    }
+
     void aBinaryThatIsLoadedAgainIsARepeatToo()
     {
         traced(home, "habits binary-again");

@@ -39,6 +39,43 @@ private Q_SLOTS:
                      !isNew);
     }
 
+    void buffersThatMostlyLiveToTheEndAreNoChurn()
+    {
+        for (const int kept : {10, 30}) {
+            MadeUpTrace run;
+            std::vector<Index> data;
+            run.repeat(40, [&](MadeUpTrace& it) {
+                const auto made = it.buffer(MiB, ms);
+                it.writes(made, us);
+                const bool isKept = it.trace->memories.size() > 1 && std::ssize(data) < kept;
+                isKept ? data.push_back(made) : it.release(made, 0);
+            });
+            for (const auto memory : data)
+                run.release(memory, 0);
+            if (kept == 10) // the pool needs one more than those
+                VERIFY_NEAR(savingOf(run.profile(curves), "buffer-churn"), 29e-3);
+            else
+                QCOMPARE(habitsIn(run.profile(curves)), Strings());
+        }
+    }
+
+    void aCpusSlowLaunchIsNotPutDownToItsNewBuffer()
+    {
+        for (const bool isCpu : {false, true}) {
+            const auto profile = profileOf([&](MadeUpTrace& it, Word) {
+                it.trace->devices[0].isCpu = isCpu;
+                const auto scratch = it.buffer(KiB, 100 * us);
+                const auto launch = it.writes(scratch, 10 * us);
+                it.trace->commands.back().start += ms, it.trace->commands.back().end += ms;
+                it.trace->calls[launch].end = it.clock += ms;
+                it.busyUntil[0] += ms, it.finish(), it.release(scratch, 0);
+            });
+            const auto saving = *findingIn(profile, "buffer-churn").saving;
+            VERIFY_NEAR(saving.seconds, 199 * (isCpu ? 100e-6 : 1.1e-3));
+            QVERIFY(saving.high > 199e-3);
+        }
+    }
+
     void aLargerBufferMustNotBeAskedForItsSize()
     {
         for (const Bytes growth : {0, 16})

@@ -218,7 +218,7 @@ Index ProcessReader::follow(const CallRecord& record, Index call)
             m_trace.programs[program].fetchedBinary = true;
         return program;
     }
-    case Action::ReleaseKernel: return kernelFor(record['o']).index;
+    case Action::ReleaseKernel: return releaseKernel(record['o']);
     case Action::Finish: return indexIn(m_queues, record['q']);
     case Action::WaitForEvents: noteAwaited(record, call); return none;
     case Action::CreateEvent: m_events[record.returned()] = {call}; return none;
@@ -241,6 +241,8 @@ Index ProcessReader::follow(const CallRecord& record, Index call)
     } else if (record.function() == Function::clSetMemObjectDestructorCallback) {
         if (const auto* memory = m_memories.find(record['o']))
             m_trace.memories[memory->index].callsBack = true;
+    } else if (record.function() == Function::clRetainKernel) {
+        ++kernelFor(record['o']).retains;
     } else if (record.function() == Function::clSetKernelExecInfo) {
         kernelFor(record['o']).followsPointers = true;
         kernelFor(record['o']).binding = none;
@@ -282,9 +284,19 @@ void ProcessReader::addKernel(const NoteRecord& note, ThreadNotes& thread)
     m_trace.kernels[kernel.index].feedsItself |= (note.words[3] & kernelFeedsItself) != 0;
     if (const auto original = std::exchange(thread.clonedKernel, 0))
         kernel = kernelFor(original);
+    kernel.retains = 0;
     if (thread.lastCall != none && m_trace.calls[thread.lastCall].info().action == Action::CreateKernel)
         m_trace.calls[thread.lastCall].link = kernel.index;
     m_kernels[note.words[0]] = std::move(kernel);
+}
+
+Index ProcessReader::releaseKernel(Word handle)
+{
+    auto& kernel = kernelFor(handle);
+    if (kernel.retains == 0)
+        return kernel.index;
+    --kernel.retains;
+    return none;
 }
 
 void ProcessReader::addDevice(const NoteRecord& note)

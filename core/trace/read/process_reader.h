@@ -60,6 +60,7 @@ private:
         std::vector<Argument> arguments;
         bool followsPointers = false; ///< to memory that no argument names
         Index binding = none;         ///< until an argument changes
+        Word retains = 0;             ///< that no release has undone
     };
     struct LiveEvent {
         Index call;
@@ -101,6 +102,8 @@ private:
     Index addCommand(const CallRecord& record, Index call);
     Work workOf(const CallRecord& record, Index command);
     void launch(const CallRecord& record, Work& work, Index command);
+    /// Returns the kernel, or none if it lives on.
+    Index releaseKernel(Word handle);
     Index bindingOf(const LiveKernel& kernel);
     Index bindingOfOther(const CallRecord& record);
     Move moveOf(const CallRecord& record, Work& work, Index command);

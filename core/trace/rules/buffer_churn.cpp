@@ -10,8 +10,18 @@ constexpr Bytes alwaysFresh = 32 * MiB;
 struct Churn {
     std::vector<const Memory*> covered; ///< the habit is judged on the whole trace, and priced within the span
     std::uint64_t everMade = 0;
-    Index firstRelease = none;
-    Index lastCreation = 0;
+    std::multiset<Index> releases; ///< of the pool's buffers
+    std::set<Index> pool;          ///< the calls that made one while no other was spare
+
+    void add(const Memory& memory)
+    {
+        ++everMade;
+        if (!releases.empty() && *releases.begin() < memory.created)
+            releases.erase(releases.begin());
+        else
+            pool.insert(memory.created);
+        releases.insert(memory.released);
+    }
 };
 
 /// One that stands for the host's own memory cannot be made beforehand.
@@ -92,9 +102,7 @@ Habits bufferChurn(Facts& facts)
             continue;
         auto& churn = churns[{facts.placeOf(made, facts.commandAt(memory.firstUse)),
                               classes.at({Index{made.site}, memory.bytes}), memory.context}];
-        ++churn.everMade;
-        churn.firstRelease = std::min(churn.firstRelease, memory.released);
-        churn.lastCreation = memory.created;
+        churn.add(memory);
         if (facts.covers(memory.created))
             churn.covered.push_back(&memory);
     }
@@ -105,8 +113,8 @@ Habits bufferChurn(Facts& facts)
         const auto& [place, size, context] = key;
         // A few small buffers are a program's set-up, but large ones are dear in the shortest loop.
         const std::uint64_t leastRounds = size < MiB ? 16 : 4;
-        // Without a release in between, they were all needed at once.
-        if (churn.covered.size() < 2 || churn.everMade < leastRounds || churn.firstRelease > churn.lastCreation)
+        // Where most were needed at once, they are the program's data.
+        if (churn.covered.size() < 2 || churn.everMade < leastRounds || 2 * churn.pool.size() > churn.everMade)
             continue;
         auto& habit = places[place];
         append(members[place], churn.covered);
@@ -119,8 +127,7 @@ Habits bufferChurn(Facts& facts)
                 facts.secondsOf(memory->created) + facts.secondsOf(memory->released) +
                     (memory->bytes >= alwaysFresh ? inSeconds(facts.commandAt(memory->firstUse).span().length()) : 0),
                 memory->bytes);
-            // Those that were made before any was released are the pool.
-            if (memory->created < churn.firstRelease)
+            if (churn.pool.contains(memory->created))
                 habit.edit.apply(Change(), memory->created); // by which the finding knows their callers
             else if (!reuseBuffer(facts, habit, *memory))
                 habit.unpriced = Finding::Unpriced::NeedsCurves;

@@ -33,7 +33,7 @@ Habits kernelChurn(Facts& facts)
     const auto& trace = facts.trace;
     std::map<Index, Made> places;
     std::vector<Made*> makers(trace.kernels.size()); ///< where each was made last
-    std::vector<bool> released(makers.size());
+    std::vector<std::size_t> spares(makers.size());  ///< that were released, and have not been made again
     for (const auto& call : facts.calls()) {
         const auto action = call.info().action;
         if (call.link == none || (action != Action::CreateKernel && action != Action::ReleaseKernel))
@@ -43,10 +43,11 @@ Habits kernelChurn(Facts& facts)
         if (action == Action::CreateKernel)
             places[call.site].allKernels.insert(call.kernel());
         if (action == Action::ReleaseKernel) {
-            released[call.kernel()] = true;
+            ++spares[call.kernel()];
             if (maker)
                 maker->habit.edit.remove(index);
-        } else if (released[call.kernel()]) { // several at once, as for threads, are no churn
+        } else if (spares[call.kernel()] > 0) { // several at once, as for threads, are no churn
+            --spares[call.kernel()];
             maker = &places[call.site];
             maker->habit.all.add(index, facts.secondsOf(index));
             maker->habit.edit.remove(index);

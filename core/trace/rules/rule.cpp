@@ -125,12 +125,15 @@ void Facts::reuse(Habit& habit, const Memory& memory) const
         habit.edit.remove(memory.released);
     if (memory.firstUse == none || workAt(memory.firstUse).crossesTheLink())
         return;
+    const bool isTransfer = workAt(memory.firstUse).kind == WorkKind::Transfer;
     // The replay takes a transfer to run from when it could, and so through the allocation.
     const auto own = Amount{inSeconds(commandAt(memory.firstUse).span().length())};
-    habit.edit.apply(
-        Change{.onlyEnqueues = true,
-               .commandTakes = workAt(memory.firstUse).kind == WorkKind::Transfer ? std::optional(own) : std::nullopt},
-        memory.firstUse);
+    // A CPU allocates next to nothing for a launch. Its call is slow where the workers that it woke took its core.
+    const bool mayAllocate = isTransfer || !deviceAt(memory.firstUse).isCpu;
+    habit.edit.apply(Change{.onlyEnqueues = true,
+                            .likelihood = mayAllocate ? Likelihood::Sure : Likelihood::Unlikely,
+                            .commandTakes = isTransfer ? std::optional(own) : std::nullopt},
+                     memory.firstUse);
 }
 
 } // namespace clscope::trace

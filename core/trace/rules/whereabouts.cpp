@@ -96,7 +96,9 @@ const char* whyCountsDiffer(const Habit& habit, std::uint64_t there)
         return repeatsData ? "the others are needed, could not be compared, or belong to another finding"
                            : "this finding is not about the others";
     if (habit.pattern == Pattern::KernelChurn || habit.pattern == Pattern::RepeatedBuild)
-        return "this finding is not about the other"; // another line may have made what it needs
+        return "this finding is not about the other";            // another line may have made what it needs
+    if (repeatsData && habit.pattern >= Pattern::MapThatUploads) // each such trip stands alone
+        return "the other is needed, or could not be compared";
     const bool restsOnSamples = repeatsData && habit.relatedCount < habit.all.count;
     return restsOnSamples ? "at least the other one must stay" : "the other one must stay";
 }

@@ -50,6 +50,16 @@ void launchFromBinary(cl_mem data)
     clSetKernelArg(kernel, 0, sizeof(cl_mem), &data), launch(kernel, nullptr, 1);
 }
 
+/// It is retained once, as by the copy of a handle in C++.
+void launchNewKernel(int releases)
+{
+    static auto* first = kernelOf("kernel void k() {}");
+    auto* kernel = clCloneKernel(first, nullptr);
+    clRetainKernel(kernel), launch(kernel, nullptr, 1);
+    while (releases-- > 0)
+        clReleaseKernel(kernel);
+}
+
 } // namespace
 
 Scenes scenesOfObjects(cl_mem data, cl_mem table)
@@ -73,6 +83,8 @@ Scenes scenesOfObjects(cl_mem data, cl_mem table)
                                               sizeof limit, &limit, nullptr);
                  launch(adding(data, table));
              }},
+            {"kernels-that-are-copied", [=](int) { launchNewKernel(1); }},
+            {"kernels-that-are-copied-and-dropped", [=](int) { launchNewKernel(2); }},
             {"binary-again", [=](int i) { i < 4 ? launchFromBinary(data) : void(); }},
             {"long-options", [=](int i) { i < 4 ? buildWithLongOptions(std::min(i, 2), data) : void(); }},
             {"filled-scratch",
