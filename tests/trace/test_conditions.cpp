@@ -138,6 +138,26 @@ private Q_SLOTS:
                      stride > 0);
     }
 
+    void anArrayThatNoKernelWroteIsMovedWholeToo()
+    {
+        QVERIFY(says("small-transfers", "download it once", [](MadeUpTrace& it, Word round) {
+            const Range element{0, true, 4 * round, 4};
+            it.at(1).transfer(down, element, 20 * us, round), it.at(2).transfer(up, element, 20 * us, 1000 + round);
+        }));
+    }
+
+    void oneReleaseDoesNotPileUp()
+    {
+        for (const Word from : {1, 199})
+            QCOMPARE(says("finish-per-launch", "they can pile up",
+                          [&](MadeUpTrace& it, Word round) {
+                              it.writes(0, 10 * us), it.finish();
+                              if (round >= from)
+                                  it.release(it.buffer(KiB), 0);
+                          }),
+                     from == 1);
+    }
+
     void downloadsThatBlockMayEachChooseTheNext()
     {
         for (const bool blocking : {false, true})

@@ -59,19 +59,21 @@ private Q_SLOTS:
         }
     }
 
-    void aCpusSlowLaunchIsNotPutDownToItsNewBuffer()
+    void aSlowLaunchIsNotPutDownToItsNewBufferOnACpuOrForANewKernel()
     {
-        for (const bool isCpu : {false, true}) {
-            const auto profile = profileOf([&](MadeUpTrace& it, Word) {
+        for (const auto& [isCpu, isNew] : {std::pair{false, false}, {true, false}, {false, true}}) {
+            const auto profile = profileOf([&](MadeUpTrace& it, Word round) {
                 it.trace->devices[0].isCpu = isCpu;
+                it.trace->kernels.push_back({"made"});
                 const auto scratch = it.buffer(KiB, 100 * us);
-                const auto launch = it.writes(scratch, 10 * us);
+                const auto launch =
+                    it.launch(10 * us, 32, {{it.whole(scratch)}}, isNew ? static_cast<Index>(round) : 0);
                 it.trace->commands.back().start += ms, it.trace->commands.back().end += ms;
                 it.trace->calls[launch].end = it.clock += ms;
                 it.busyUntil[0] += ms, it.finish(), it.release(scratch, 0);
             });
             const auto saving = *findingIn(profile, "buffer-churn").saving;
-            VERIFY_NEAR(saving.seconds, 199 * (isCpu ? 100e-6 : 1.1e-3));
+            VERIFY_NEAR(saving.seconds, 199 * (isCpu || isNew ? 100e-6 : 1.1e-3));
             QVERIFY(saving.high > 199e-3);
         }
     }

@@ -27,6 +27,15 @@ private Q_SLOTS:
             QVERIFY2(onlyReads(body, "#define N 3\ntypedef struct { float x; } T;", "-cl-mad-enable -D M=2"), body);
     }
 
+    void aMacroThatNothingUsesHidesNothing()
+    {
+        const std::string macros = "#define PASTE(a, b) a ## b\n#define PAIR(t) PASTE(t, _pair)\n#define W p[0] = 1\n";
+        QVERIFY(onlyReads("out[0] = p[0];", macros));
+        QVERIFY(!onlyReads("out[0] = p[0]; PAIR(x);", macros));
+        QVERIFY(!onlyReads("out[0] = p[0]; LATER;", "#define LATER 0\n#undef LATER\n#define LATER W\n" + macros));
+        QVERIFY(!onlyReads("out[0] = p[0]; GIVEN;", macros, "-DGIVEN=W"));
+    }
+
     void everyWriteIsSeen()
     {
         for (const char* body : {"p[0] = 1;",

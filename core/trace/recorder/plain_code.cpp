@@ -1,7 +1,6 @@
 #include "trace/recorder/plain_code.h"
 
 #include <array>
-#include <map>
 
 namespace clscope::recorder {
 namespace {
@@ -25,23 +24,41 @@ PlainCode::PlainCode(const CleanSource& source)
 
 bool PlainCode::takeTokens(std::string_view text)
 {
-    std::multimap<std::string_view, std::string_view> users; // macros, by the words of their bodies
+    Definitions definitions;
     for (std::string_view token; !(token = takeToken(text)).empty(); m_tokens.push_back(token)) {
         auto line = token == "#" ? takeDirective(text) : "";
         const auto kind = takeToken(line);
         if (isObscure(token) || kind.starts_with("include") || kind == "import")
             return false;
-        if (kind != "define")
+        if (kind == "define") {
+            const auto name = takeToken(line);
+            definitions.emplace(name, line);
+        }
+    }
+    return takeMacros(definitions);
+}
+
+/// Those that the code can reach. Libraries put the same ones before every kernel that they generate.
+bool PlainCode::takeMacros(const Definitions& definitions)
+{
+    std::multimap<std::string_view, std::string_view> users; // macros, by the words of their bodies
+    for (auto pending = m_tokens; !pending.empty();) {
+        const auto name = pending.back();
+        pending.pop_back();
+        auto [definition, end] = definitions.equal_range(name);
+        if (definition == end || !m_macros.insert(name).second)
             continue;
-        if (std::ranges::count(line, '(') != std::ranges::count(line, ')')) // it may begin another's call
-            return false;
-        const auto name = takeToken(line);
-        m_macros.insert(name);
-        for (auto word = name; !word.empty(); word = takeToken(line)) {
-            if (isObscure(word) || word == "#" || word == "typedef" || word == "struct" || word == "union")
+        for (; definition != end; ++definition) {
+            auto line = definition->second;
+            if (std::ranges::count(line, '(') != std::ranges::count(line, ')')) // it may begin another's call
                 return false;
-            m_inMacros.insert(word);
-            users.emplace(word, name);
+            for (auto word = name; !word.empty(); word = takeToken(line)) {
+                if (isObscure(word) || word == "#" || word == "typedef" || word == "struct" || word == "union")
+                    return false;
+                m_inMacros.insert(word);
+                users.emplace(word, name);
+                pending.push_back(word);
+            }
         }
     }
     for (Words pending{"=", ",", "["}; !pending.empty();) {

@@ -3,6 +3,7 @@
 
 #include "trace/recorder/source_tokens.h"
 
+#include <map>
 #include <set>
 
 namespace clscope::recorder {
@@ -29,8 +30,11 @@ public:
     bool isInAMacro(std::string_view word) const { return m_inMacros.contains(word); }
 
 private:
+    using Definitions = std::multimap<std::string_view, std::string_view>; ///< what follows each macro's name
+
     // Each is false if it met something that cannot be followed.
     bool takeTokens(std::string_view text);
+    bool takeMacros(const Definitions& definitions);
     bool pairBrackets();
 
     Words m_tokens;

@@ -92,13 +92,14 @@ struct Graph {
     std::vector<Stall> stalls;         ///< by call, a gap before its call
     std::vector<Edge> commandEdges;
     std::vector<Edge> hostEdges;
-    std::vector<Index> eventSetters; ///< the calls that set user events, in order
-    std::vector<bool> takesPart;     ///< by thread. One that neither enqueues, builds nor waits holds no other up.
-    std::vector<bool> isNested;      ///< by call: it lies within another call, or within a run of polls
-    std::vector<bool> isShared;      ///< by device: whether its commands can compete for an engine
-    Time recordingCost = 0;          ///< part of the gap after each call
-    std::optional<Turns> turns;      ///< if threads queue for a driver
-    Time tail = 0;                   ///< from the end of the last call or command
+    std::vector<Index> eventSetters;  ///< the calls that set user events, in order
+    std::vector<Index> firstLaunches; ///< by kernel: the call for which a driver may have to compile or load it
+    std::vector<bool> takesPart;      ///< by thread. One that neither enqueues, builds nor waits holds no other up.
+    std::vector<bool> isNested;       ///< by call: it lies within another call, or within a run of polls
+    std::vector<bool> isShared;       ///< by device: whether its commands can compete for an engine
+    Time recordingCost = 0;           ///< part of the gap after each call
+    std::optional<Turns> turns;       ///< if threads queue for a driver
+    Time tail = 0;                    ///< from the end of the last call or command
 };
 
 /// The share of the compute units that a launch can keep busy. Each takes whole groups, and on a GPU a warp at least.

@@ -99,6 +99,7 @@ public:
           m_engines(m_trace.devices.size() * enginesPerDevice, Span{0, 0})
     {
         addCopyingOut(graph, m_order, spans);
+        graph.firstLaunches.assign(m_trace.kernels.size(), none);
     }
 
     void link(Index index, Index beforeCall)
@@ -171,6 +172,8 @@ public:
         busySince = queuedForEngine || start <= engineEnd ? busySince : start;
         engineEnd = std::max(engineEnd, end);
         m_warm[command.work] = m_linked[index] = true;
+        if (isKernel)
+            m_graph.firstLaunches[work.kernel] = std::min(m_graph.firstLaunches[work.kernel], Index{command.call});
     }
 
 private:

@@ -53,6 +53,7 @@ Habits finishPerLaunch(Facts& facts)
         return places[{facts.placeOf(trace.calls[wait], command), Index{trace.calls[wait].function}}];
     };
     std::vector<Index> lastRelease(trace.threads.size());
+    std::set<const Habit*> besideARelease; // which may be just the program's end
     for (const auto& call : facts.calls()) {
         const auto index = trace.indexOf(call);
         if (!call.hasCommand()) {
@@ -93,7 +94,8 @@ Habits finishPerLaunch(Facts& facts)
                 habit.waitBeside = lastKept;
             habit.all.add(wait, inSeconds(idleTimeOf(facts, trace.calls[wait], *before)));
             habit.followsOthers |= trace.workOf(*before).kind != WorkKind::Kernel;
-            habit.warn(Caveat::FreesMemory, lastRelease[static_cast<std::size_t>(call.thread)] > before->call);
+            if (lastRelease[static_cast<std::size_t>(call.thread)] > before->call)
+                habit.warn(Caveat::FreesMemory, !besideARelease.insert(&habit).second);
             habit.edit.remove(wait);
             if (!facts.pricesAt(index).of(Price::BackToBack))
                 habit.unpriced = Finding::Unpriced::NeedsCurves;

@@ -200,7 +200,7 @@ private:
             if (pieces.size() >= shortestSeries) {
                 if (const auto places = placesOf(m_facts, pieces); canMerge(pieces, places))
                     mergeSeries(pieces, mustKeepOrder ? Pattern::UnplacedPieces : shapeOf(places, work.direction));
-            } else if (std::ranges::all_of(pieces, [&](const Piece& one) { return readsAValue(one.call); })) {
+            } else if (std::ranges::all_of(pieces, [&](const Piece& one) { return readsAValue(one.call, line); })) {
                 for (const auto& one : pieces)
                     addScalarRead(one.call, one.cost);
             }
@@ -208,13 +208,13 @@ private:
         queue.bySite.clear();
     }
 
-    /// Where the host only looks at its own data, there is no value to leave on the device.
-    bool readsAValue(Index call) const
+    /// Where the host only looks at its own data, there is no value to leave on the device; but there may be an array.
+    bool readsAValue(Index call, const Line& line) const
     {
         const auto& work = m_facts.workAt(call);
         const auto memory = m_facts.moveAt(call).source.memory;
         return work.direction == Direction::Download && work.bytes <= scalarTransfer && work.blocking &&
-               (memory == none || m_anyHoldsResults || m_holdsResults[memory]);
+               (memory == none || m_anyHoldsResults || m_holdsResults[memory] || line.startsVary);
     }
 
     void addScalarRead(Index call, double cost)

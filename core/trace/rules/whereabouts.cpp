@@ -95,8 +95,8 @@ const char* whyCountsDiffer(const Habit& habit, std::uint64_t there)
     if (there > habit.all.count + 1 || habit.edit.marks().empty() || habit.pattern == Pattern::SlowKernel)
         return repeatsData ? "the others are needed, could not be compared, or belong to another finding"
                            : "this finding is not about the others";
-    if (habit.pattern == Pattern::KernelChurn || habit.pattern == Pattern::RepeatedBuild)
-        return "this finding is not about the other";            // another line may have made what it needs
+    if (contains(std::array{Pattern::KernelChurn, Pattern::RepeatedBuild, Pattern::SingleItems}, habit.pattern))
+        return "this finding is not about the other"; // another line may have made what it needs, or it joins the rest
     if (repeatsData && habit.pattern >= Pattern::MapThatUploads) // each such trip stands alone
         return "the other is needed, or could not be compared";
     const bool restsOnSamples = repeatsData && habit.relatedCount < habit.all.count;
