@@ -59,6 +59,7 @@ struct Comparison {
     bool devicesDiffer = false;
     bool driversDiffer = false;
     bool sizesDiffer = false;
+    std::size_t curvesApart = 0; ///< whose sides had no passes in which a CPU's threads woke each other equally fast
 
     std::size_t regressions() const;
     /// The curves that are unclear, or could not be compared.

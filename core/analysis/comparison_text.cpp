@@ -171,10 +171,14 @@ std::string reachOf(const Comparison& comparison)
     if (const auto corrected = std::ranges::count_if(comparison.curves, [&](const CurveChange& curve) {
             return wasCorrectedMuch(curve, comparison.thresholdPercent / 100);
         }))
-        sentences.push_back(formatted("The speed of {} is corrected by more than {:g}%, because the host's core was "
-                                      "shared or slowed more on one side.",
+        sentences.push_back(formatted("The speed of {} is corrected by more than {:g}%, because the host's cores were "
+                                      "shared, slowed or apart more on one side.",
                                       counted(static_cast<std::size_t>(corrected), "curve"),
                                       comparison.thresholdPercent));
+    if (comparison.curvesApart > 0)
+        sentences.push_back(formatted("The host's processors were slower to wake each other on one side, so {} had to "
+                                      "move much further.",
+                                      counted(comparison.curvesApart, "curve")));
     if (const auto noise = unsteadinessOf(comparison); !noise.empty())
         sentences.push_back(noise);
     if (comparison.earlierRuns > 0)

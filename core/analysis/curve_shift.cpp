@@ -211,7 +211,8 @@ Samples idleShiftsIn(const std::vector<Repeats>& sequences)
             const Repeats before{runs[i - 1]}, after{runs[i]};
             const auto levels = correctedLevels(before, after);
             if (const auto sizes = sharedSizes(before, levels.sizes);
-                !sizes.empty() && levels.unlearned * std::abs(hostShiftOf(before, after).value_or(0)) < samePace)
+                !sizes.empty() && levels.handOffGap.value_or(0) == 0 &&
+                levels.unlearned * std::abs(hostShiftOf(before, after).value_or(0)) < samePace)
                 shifts.push_back(std::abs(median(slowdownsAt(sizes))));
         }
     if (shifts.size() < leastIdleShifts)
@@ -266,10 +267,12 @@ std::optional<Shift> shiftOf(const Weighed& weighed, const Runs& history)
     }
     shift.measuredSlowdown = median(slowdownsAt(sharedSizes(base, measuredLevels(base, current))));
     shift.unlearned = levels.unlearned;
-    shift.error += std::pow(levels.unlearned * (shift.slowdown - shift.measuredSlowdown), 2);
+    shift.corrected = median(slowdownsAt(sharedSizes(base, levels.uncorrected))) - shift.slowdown;
+    shift.error += std::pow(levels.unlearned * shift.corrected, 2);
     shift.ofHost = hostShiftOf(base, current);
     shift.ofOtherWork =
         shiftOfMetric(base, current, otherWorkMetric, [](double share) { return -std::log1p(-share); }).value_or(0);
+    shift.handOffGap = levels.handOffGap;
     shift.isOnACpu = run->deviceOf(*series).properties.isCpu();
     shift.hadPinnedWorkers =
         std::ranges::all_of(base, hadPinnedWorkers) && std::ranges::all_of(current, hadPinnedWorkers);

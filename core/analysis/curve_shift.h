@@ -20,7 +20,8 @@ struct Stray {
 /// In logarithms of time.
 struct Shift {
     double slowdown = 0;          ///< the median over the sizes
-    double measuredSlowdown = 0;  ///< the same before the correction for the core's state
+    double measuredSlowdown = 0;  ///< the same of all passes, before the correction for the core's state
+    double corrected = 0;         ///< what that correction took off
     double unlearned = 1;         ///< the share of that state's effect which may be left
     Samples byPass;               ///< the same from each pair of passes alone; empty under three passes
     double passShare = 0;         ///< of the variance between those, what is left in the whole
@@ -30,9 +31,10 @@ struct Shift {
     double undisturbedSpread = 0; ///< the same, where a disturbed pass counts for little
     double runShare = 0; ///< of the variance between two runs, what is left with these repeats; 0 within one run
     Samples idleShifts;  ///< between runs that differ in nothing, scaled to as many runs a side as these
-    std::size_t earlierRuns = 0;  ///< of the history, behind those
-    std::optional<double> ofHost; ///< how much slower the host itself was meanwhile; none if a side does not say
-    double ofOtherWork = 0;       ///< what other programs may have added to that, by taking a CPU device's cores
+    std::size_t earlierRuns = 0;      ///< of the history, behind those
+    std::optional<double> ofHost;     ///< how much slower the host itself was meanwhile; none if a side does not say
+    double ofOtherWork = 0;           ///< what other programs may have added to that, by taking a CPU device's cores
+    std::optional<double> handOffGap; ///< see CorrectedLevels
     bool isOnACpu = false;
     bool hadPinnedWorkers = false; ///< in every run
     bool isRepeated = false;       ///< each side has several runs

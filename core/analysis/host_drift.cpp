@@ -12,6 +12,8 @@ constexpr double usualSensitivity = 1.0 / 3;
 /// Between the passes of that median curve, even on an idle machine. A run may have only steadier ones.
 constexpr double leastUsualSpread = 0.04;
 constexpr std::size_t enoughWitnesses = 6;
+/// A hand-off is mostly the system's work. A curve that only passes data between processors moves this much further.
+constexpr double mostOfDistance = 5;
 
 /// The curve of touching fresh pages, which has no driver in it.
 bool isControl(const CurveChange& curve)
@@ -55,11 +57,22 @@ double exposureOf(const Shift& shift, double usualSpread)
     return std::min(1.0, forLuck * shift.passSpread / usualSpread);
 }
 
+/// What the processors' distance may have done to a curve. A pinned kernel's own time holds no hand-off.
+double byDistance(const CurveChange& curve, const Shift& shift)
+{
+    const bool handsOff = !shift.hadPinnedWorkers || curve.series->clock == timed_by::host;
+    return handsOff && curve.run != curve.baseRun ? mostOfDistance * shift.handOffGap.value_or(0) : 0;
+}
+
 } // namespace
 
 HostDrift hostDriftOf(const std::vector<CurveChange>& curves, const std::vector<std::optional<Shift>>& shifts)
 {
     HostDrift drift{std::vector<ByHost>(curves.size())};
+    for (std::size_t i = 0; i < curves.size(); ++i) {
+        drift.byCurve[i].eitherWay = shifts[i] ? byDistance(curves[i], *shifts[i]) : 0;
+        drift.curvesApart += drift.byCurve[i].eitherWay > 0;
+    }
     Samples spreads;
     for (std::size_t i = 0; i < curves.size(); ++i)
         if (shifts[i] && curves[i].series->clock == timed_by::host)
@@ -91,14 +104,14 @@ HostDrift hostDriftOf(const std::vector<CurveChange>& curves, const std::vector<
         const double felt = witnessed && !isCpu && !isControl(curves[i]) ? borneOut(overall, *witnessed) : overall;
         // The core's state is seen only between samples, so it may have done as much again as was corrected. And it is
         // not that of a CPU's workers.
-        const double corrected = shifts[i]->measuredSlowdown - shifts[i]->slowdown;
         auto& byHost = drift.byCurve[i];
-        byHost = {exposure * felt, (isCpu ? 1 : shifts[i]->unlearned) * exposure * slowdown / 2 + corrected};
+        byHost.overall = exposure * felt;
+        byHost.own = (isCpu ? 1 : shifts[i]->unlearned) * exposure * slowdown / 2 + shifts[i]->corrected;
         // Other programs take a worker's core, but they also spare it the waking of an idle one.
         if (shifts[i]->hadPinnedWorkers)
             byHost.overall += shifts[i]->ofOtherWork;
         else
-            byHost.eitherWay = std::abs(shifts[i]->ofOtherWork);
+            byHost.eitherWay += std::abs(shifts[i]->ofOtherWork);
     }
     return drift;
 }

@@ -23,6 +23,7 @@ struct ByHost {
 struct HostDrift {
     std::vector<ByHost> byCurve;
     std::optional<double> ratio; ///< of the host's speeds, over the whole run
+    std::size_t curvesApart = 0; ///< whose sides met the processors at different distances
 };
 
 /// `shifts` are by curve. Between different hosts, a slower one is a finding and no excuse. Nor is there one within a

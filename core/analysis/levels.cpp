@@ -13,6 +13,9 @@ constexpr double costOfSharing = 0.25;
 constexpr double halfBelieved = 0.03;
 /// A pass that lies further from its side's median was disturbed by something else.
 constexpr double furthest = 0.4;
+/// Hand-offs between processors that lie further apart take a third longer or more. Those within this are alike.
+constexpr double likeHandOffs = 0.15;
+constexpr std::size_t leastPasses = 3;
 
 struct Pass {
     bool isNew;
@@ -20,6 +23,7 @@ struct Pass {
     double level;
     double crowding;     ///< 0 if unknown
     double chainSeconds; ///< likewise
+    double handOff;      ///< likewise
     double drag = 0;     ///< the logarithm of the time that ordinary code took on the core, in any unit
 };
 using Passes = std::vector<Pass>;
@@ -41,9 +45,10 @@ void collect(Passes& passes, const Repeats& repeats, X x, bool isNew)
             point && point->value && !point->seconds.empty()) {
             const auto crowding = ofEachPass(*point, crowdingMetric);
             const auto chain = ofEachPass(*point, chainMetric);
+            const auto handOff = ofEachPass(*point, handOffMetric);
             for (std::size_t i = 0; i < point->seconds.size(); ++i)
-                passes.push_back(
-                    {isNew, runs, std::log(median(point->seconds[i]) / point->work), crowding[i], chain[i]});
+                passes.push_back({isNew, runs, std::log(median(point->seconds[i]) / point->work), crowding[i], chain[i],
+                                  handOff[i]});
             ++runs;
         }
 }
@@ -89,6 +94,53 @@ bool findDrags(PassesBySize& sizes)
             pass.drag =
                 std::log(pass.chainSeconds) + costOfSharing * std::min(1.0, (pass.crowding / alone - 1) / fullyShared);
     return true;
+}
+
+Samples handOffsOf(const Passes& passes, bool isNew)
+{
+    Samples seconds;
+    for (const auto& pass : passes)
+        if (pass.isNew == isNew)
+            seconds.push_back(pass.handOff);
+    return seconds;
+}
+
+/// A run keeps its quickest few, however slow they are.
+void dropSlowHandOffs(Passes& passes, double slowest)
+{
+    std::map<std::pair<bool, std::size_t>, Samples> runs;
+    for (const auto& pass : passes)
+        runs[{pass.isNew, pass.run}].push_back(pass.handOff);
+    for (auto& [run, seconds] : runs)
+        std::ranges::sort(seconds);
+    std::erase_if(passes, [&](const Pass& pass) {
+        const auto& own = runs[{pass.isNew, pass.run}];
+        return pass.handOff > std::max(slowest, own[std::min(leastPasses, own.size()) - 1]);
+    });
+}
+
+/// What the processors' distance does to a curve follows no slope, so only the passes in which they lay close are kept.
+/// Noise can only make them seem further apart. Returns CorrectedLevels::handOffGap.
+std::optional<double> keepClosePasses(PassesBySize& sizes)
+{
+    double quick = INFINITY;
+    for (const bool isNew : {false, true}) {
+        Samples side;
+        for (const auto& [x, passes] : sizes)
+            append(side, handOffsOf(passes, isNew));
+        std::ranges::sort(side);
+        if (side.empty() || side.front() <= 0)
+            return {};
+        quick = std::min(quick, side[side.size() / 4]);
+    }
+    Samples gaps;
+    for (auto& [x, passes] : sizes) {
+        dropSlowHandOffs(passes, quick * std::exp(likeHandOffs));
+        const auto [before, after] = std::pair(handOffsOf(passes, false), handOffsOf(passes, true));
+        if (!before.empty() && !after.empty())
+            gaps.push_back(std::abs(std::log(median(after) / median(before))));
+    }
+    return !gaps.empty() && median(gaps) > likeHandOffs ? median(gaps) : 0;
 }
 
 /// Of levels on drags.
@@ -153,13 +205,15 @@ CorrectedLevels correctedLevels(const Repeats& base, const Repeats& current)
     };
     if (!std::ranges::all_of(base, isOfTheHost) || !std::ranges::all_of(current, isOfTheHost) || !findDrags(sizes))
         return {levelsOf(sizes)};
+    const auto gap = keepClosePasses(sizes);
+    auto uncorrected = levelsOf(sizes);
     Samples unlearned;
     for (auto& [x, passes] : sizes)
         if (!passes.empty()) {
             unlearned.push_back(halfBelieved / regressionOf(passes).squares);
             passes = corrected(passes);
         }
-    return {levelsOf(sizes), unlearned.empty() ? 1 : median(unlearned)};
+    return {levelsOf(sizes), std::move(uncorrected), unlearned.empty() ? 1 : median(unlearned), gap};
 }
 
 } // namespace clscope

@@ -1,4 +1,4 @@
-// The passes that a comparison weighs, without what the state of the host's core added to each.
+// The passes that a comparison weighs, without what the state of the host's cores added to each.
 #pragma once
 
 #include "model/run.h"
@@ -19,11 +19,14 @@ LevelsBySize measuredLevels(const Repeats& base, const Repeats& current);
 
 struct CorrectedLevels {
     LevelsBySize sizes;
+    LevelsBySize uncorrected = sizes; ///< of the same passes
     /// The share of the core's effect that may be left in a typical size, because its passes met too few states.
     double unlearned = 1;
+    /// As a logarithm, how far the sides' hand-offs still differ, for want of like passes. None if they are unknown.
+    std::optional<double> handOffGap = {};
 };
 /// On one host: those that the passes would have had in the average state of its core, as far as each side's own passes
-/// show what that state does. Otherwise the measured ones.
+/// show what that state does; and of a CPU's, those in which its processors lay close. Otherwise the measured ones.
 CorrectedLevels correctedLevels(const Repeats& base, const Repeats& current);
 
 } // namespace clscope

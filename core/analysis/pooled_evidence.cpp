@@ -104,11 +104,13 @@ struct Judge {
     }
 
     /// Where the usual curve wavers by more than the threshold, one may cover all passes of a curve, so that its many
-    /// sizes are no better than one. A CPU is always within their reach, and elsewhere a far steadier curve never is.
+    /// sizes are no better than one. A CPU is always within their reach unless its hand-offs show them, and elsewhere a
+    /// far steadier curve never is.
     Stray burstOf(const Shift& shift) const
     {
         const double usualSpread = usualSpreads.at(shift.hadPinnedWorkers);
-        if (usualSpread <= slower || !(shift.isOnACpu || (showsBursts && likeSpread * shift.passSpread >= usualSpread)))
+        const bool isUnwitnessed = shift.isOnACpu && !shift.handOffGap;
+        if (usualSpread <= slower || !(isUnwitnessed || (showsBursts && likeSpread * shift.passSpread >= usualSpread)))
             return {};
         return {std::max(usualSpread, shift.passSpread) * std::sqrt(shift.runShare)};
     }
@@ -279,6 +281,7 @@ void judgeTogether(Comparison& comparison, const std::vector<std::optional<Shift
     std::map<std::pair<std::string, std::string>, JudgedTogether> groups;
     const auto host = hostDriftOf(comparison.curves, shifts);
     comparison.hostRatio = host.ratio;
+    comparison.curvesApart = host.curvesApart;
     for (std::size_t i = 0; i < shifts.size(); ++i)
         if (shifts[i]) {
             const auto& one = judge.all.emplace_back(Judged{&comparison.curves[i], &*shifts[i], host.byCurve[i]});

@@ -1,5 +1,6 @@
 #include "measure/sampler.h"
 
+#include "measure/hand_off.h"
 #include "measure/host_pace.h"
 #include "model/formatted.h"
 #include "system/other_work.h"
@@ -106,6 +107,8 @@ event::Visit sample(DeviceBench& bench, const Trial& trial, StoppingRule rule)
                          {chainMetric, median(mapped(states, &CoreState::chainSeconds))}};
     if (const auto share = bench.properties().isCpu() ? otherWorkShare() : std::nullopt)
         visit.metrics[otherWorkMetric] = *share;
+    if (const auto seconds = bench.properties().isCpu() ? handOffSeconds() : std::nullopt)
+        visit.passMetrics[handOffMetric] = *seconds;
     if (bench.hasPinnedWorkers())
         visit.metrics[pinnedWorkersMetric] = 1;
     // Filling may have paid for first touches and builds, which do not recur.

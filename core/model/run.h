@@ -75,6 +75,8 @@ inline constexpr const char* transferCallMetric = "transfer_call_share";
 inline constexpr const char* hostPaceMetric = "host_pace_seconds";
 /// Of each pass: what a chain of products took between its samples, which shows the core's clock rate.
 inline constexpr const char* chainMetric = "core_chain_seconds";
+/// Of each pass on a CPU device: what two threads on different processors took to wake each other.
+inline constexpr const char* handOffMetric = "hand_off_seconds";
 /// Of each pass: a run of empty instructions, over that chain. It doubles while the core's other hardware thread is
 /// busy.
 inline constexpr const char* crowdingMetric = "core_crowding";

@@ -13,6 +13,7 @@ namespace {
 constexpr int mostPasses = 200;
 constexpr int mostRounds = 6;
 constexpr int mostVisits = 3;
+constexpr std::size_t leastScheduledPasses = 6;
 /// The share of curves, until their own intervals tell.
 constexpr double usuallyLoose = 0.6;
 
@@ -22,19 +23,28 @@ bool wavers(const Point& point)
 }
 
 /// A change of a few percent could not be told in such a curve. A cheap one is held to more, for its few points may
-/// agree by luck.
+/// agree by luck. So may a few passes whose workers the scheduler placed.
 bool isLoose(const Series& series, int visits)
 {
-    const auto loose = std::ranges::count_if(
-        series.points, [&](const Point& point) { return point.low && *point.high > (1 + 0.05 / visits) * *point.low; });
+    const auto loose = std::ranges::count_if(series.points, [&](const Point& point) {
+        const bool isScheduled =
+            point.passMetrics.contains(handOffMetric) && !point.metrics.contains(pinnedWorkersMetric);
+        return point.low && (*point.high > (1 + 0.05 / visits) * *point.low ||
+                             (isScheduled && point.seconds.size() < leastScheduledPasses));
+    });
     return 2 * loose > std::ssize(series.points);
 }
 
-/// A run that has kept to its preset's time goes on doing so. One that is late anyway takes a tenth longer.
-double endOfSpareTime(const Plan& plan, double spent)
+/// A run that has kept to its preset's time goes on doing so. One that is late anyway takes a tenth longer. But a quick
+/// run's own passes are too few to tell anything of a CPU.
+double endOfSpareTime(const Run& run, double spent)
 {
-    const double promised = presetSeconds(plan, 1);
-    return spent < promised ? std::min(0.9 * promised, 1.8 * spent) : 1.1 * spent;
+    const double longest = 1.8 * spent;
+    const auto isOnACpu = [&](const Series& series) { return run.deviceOf(series).properties.isCpu(); };
+    if (run.plan.preset == Preset::Quick && run.plan.budgetSeconds <= 0 && std::ranges::all_of(run.series, isOnACpu))
+        return longest;
+    const double promised = presetSeconds(run.plan, 1);
+    return spent < promised ? std::min(0.9 * promised, longest) : 1.1 * spent;
 }
 
 } // namespace
@@ -86,7 +96,7 @@ std::vector<X> ExtraPasses::pointsToRepeat(const Run& run, const Series& series,
     if (!wantsRepeats(run, series, standing))
         return {};
     if (!m_spareEnd) {
-        m_spareEnd = endOfSpareTime(run.plan, secondsSpent());
+        m_spareEnd = endOfSpareTime(run, secondsSpent());
         m_hasTimeForCurves = *m_spareEnd > 1.2 * secondsSpent();
     }
     const bool whole = m_hasTimeForCurves && isLoose(series, standing.visits);
@@ -110,15 +120,15 @@ double ExtraPasses::repeatsExpected(const Run& run, const Series& series, const 
                                                    static_cast<double>(series.points.size()));
 }
 
-double ExtraPasses::spareSecondsAfter(const Plan& plan, double seconds) const
+double ExtraPasses::spareSecondsAfter(const Run& run, double seconds) const
 {
     const double then = secondsSpent() + seconds;
-    return std::max(0.0, m_spareEnd.value_or(endOfSpareTime(plan, then)) - then);
+    return std::max(0.0, (m_spareEnd ? *m_spareEnd : endOfSpareTime(run, then)) - then);
 }
 
-double ExtraPasses::usualSecondsAfter(const Plan& plan, double seconds)
+double ExtraPasses::usualSecondsAfter(const Run& run, double seconds)
 {
-    return plan.kernels.empty() ? usuallyLoose * std::max(0.0, endOfSpareTime(plan, seconds) - seconds) : 0;
+    return run.plan.kernels.empty() ? usuallyLoose * std::max(0.0, endOfSpareTime(run, seconds) - seconds) : 0;
 }
 
 void ExtraPasses::conclude(Run& run) const

@@ -33,9 +33,9 @@ public:
     /// How many whole passes its repeats are likely to come to.
     static double repeatsExpected(const Run& run, const Series& series, const Standing& standing);
     /// What will be left for repeats, once the preset's own passes have taken so many more seconds.
-    double spareSecondsAfter(const Plan& plan, double seconds) const;
+    double spareSecondsAfter(const Run& run, double seconds) const;
     /// What repeats usually add to a run whose own passes take so long.
-    static double usualSecondsAfter(const Plan& plan, double seconds);
+    static double usualSecondsAfter(const Run& run, double seconds);
     /// Says what precision was reached.
     void conclude(Run& run) const;
 

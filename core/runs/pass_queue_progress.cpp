@@ -22,7 +22,7 @@ std::string Progress::text() const
 double expectedSeconds(const Run& run)
 {
     const double planned = PassQueue(run).secondsExpected();
-    return planned + ExtraPasses::usualSecondsAfter(run.plan, planned);
+    return planned + ExtraPasses::usualSecondsAfter(run, planned);
 }
 
 void PassQueue::takeDone(const event::Done& done)
@@ -115,7 +115,7 @@ Progress PassQueue::progress() const
             repeats +=
                 m_states[i].passSeconds * ExtraPasses::repeatsExpected(m_run, m_run.series[i], m_states[i].standing());
     const double planned = secondsExpected();
-    const double expected = planned + std::min(repeats, m_extra.spareSecondsAfter(m_run.plan, planned));
+    const double expected = planned + std::min(repeats, m_extra.spareSecondsAfter(m_run, planned));
     const double left =
         std::max(0.0, progress.atMost ? m_extra.secondsLeft() : std::min(expected, m_extra.secondsLeft()));
     progress.fraction = m_extra.secondsSpent() / (m_extra.secondsSpent() + left);

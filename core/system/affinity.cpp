@@ -20,4 +20,17 @@ cpu_set_t affinityOf(pid_t thread)
     return allowed;
 }
 
+cpu_set_t setOf(const std::vector<int>& processors)
+{
+    cpu_set_t set{};
+    for (const int processor : processors)
+        CPU_SET(processor, &set);
+    return set;
+}
+
+void confine(pid_t thread, const cpu_set_t& processors)
+{
+    ::sched_setaffinity(thread, sizeof processors, &processors);
+}
+
 } // namespace clscope

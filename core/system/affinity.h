@@ -2,6 +2,7 @@
 #pragma once
 
 #include <set>
+#include <vector>
 
 #include <sched.h>
 
@@ -10,5 +11,7 @@ namespace clscope {
 std::set<pid_t> ownThreads();
 /// 0 is the caller. Empty for a thread that has ended.
 cpu_set_t affinityOf(pid_t thread);
+cpu_set_t setOf(const std::vector<int>& processors);
+void confine(pid_t thread, const cpu_set_t& processors);
 
 } // namespace clscope

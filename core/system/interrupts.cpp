@@ -39,7 +39,7 @@ void keepThreadsOff(const std::vector<unsigned>& processors)
         for (const unsigned processor : processors)
             CPU_CLR(processor, &allowed);
         if (CPU_COUNT(&allowed) >= leastProcessorsLeft)
-            ::sched_setaffinity(thread, sizeof allowed, &allowed);
+            confine(thread, allowed);
     }
 }
 

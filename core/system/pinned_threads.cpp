@@ -2,8 +2,6 @@
 
 #include "system/affinity.h"
 
-#include <vector>
-
 #include <unistd.h>
 
 namespace clscope {
@@ -15,14 +13,6 @@ std::set<pid_t> otherThreads()
     threads.erase(::gettid());
     threads.erase(::getpid()); // the first thread's affinity is read as the process's
     return threads;
-}
-
-void confine(pid_t thread, const std::vector<int>& processors)
-{
-    cpu_set_t allowed{};
-    for (const int processor : processors)
-        CPU_SET(processor, &allowed);
-    ::sched_setaffinity(thread, sizeof allowed, &allowed);
 }
 
 } // namespace
@@ -39,18 +29,18 @@ PinnedThreads::PinnedThreads(Pinning pinning) : m_allowed(affinityOf(0))
         if (const auto own = affinityOf(thread); free.empty() || !CPU_EQUAL(&own, &m_allowed))
             m_leftAlone.insert(thread);
         else
-            confine(thread, pinning == Pinning::OneEach ? std::vector{free[turn++ % free.size()]} : free);
+            confine(thread, setOf(pinning == Pinning::OneEach ? std::vector{free[turn++ % free.size()]} : free));
     if (callers >= 0)
-        confine(0, {callers});
+        confine(0, setOf({callers}));
 }
 
 PinnedThreads::~PinnedThreads()
 {
-    ::sched_setaffinity(0, sizeof m_allowed, &m_allowed);
+    confine(0, m_allowed);
     // Also those that were made since, which have inherited their maker's processors.
     for (const auto thread : otherThreads())
         if (!m_leftAlone.contains(thread))
-            ::sched_setaffinity(thread, sizeof m_allowed, &m_allowed);
+            confine(thread, m_allowed);
 }
 
 unsigned allowedProcessors()

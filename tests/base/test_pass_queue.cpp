@@ -75,6 +75,36 @@ private Q_SLOTS:
         }
     }
 
+    void passesThatTheSchedulerPlacedMayAgreeByLuck()
+    {
+        for (const bool isPinned : {false, true}) {
+            auto queue = queueFor({"transfer.host"});
+            int pass = 0;
+            play(queue, [&](const request::Sweep& sweep) {
+                QTest::qSleep(pass++ < 3 ? 100 : 0);
+                for (const auto x : sweep.points)
+                    queue.fold(event::Visit{.x = x,
+                                            .seconds = {1},
+                                            .metrics = isPinned ? Numbers{{pinnedWorkersMetric, 1}} : Numbers(),
+                                            .passMetrics = {{handOffMetric, 3e-5}}});
+            });
+            QCOMPARE(queue.run().series[0].points[0].seconds.size(), isPinned ? 3U : 6U);
+        }
+    }
+
+    void aLateQuickRunGoesOnOnlyForACpuWithoutABudget()
+    {
+        const auto spareAfter = [](const char* type, const Plan& plan) {
+            Device device{.id = "0:0"};
+            device.properties["CL_DEVICE_TYPE"] = Strings{type};
+            return ExtraPasses::usualSecondsAfter(planRun(plan, describe(builtInExperiments()), {device}), 1000);
+        };
+        const double late = spareAfter("CL_DEVICE_TYPE_GPU", {});
+        VERIFY_NEAR(spareAfter("CL_DEVICE_TYPE_CPU", {}), 8 * late);
+        QCOMPARE(spareAfter("CL_DEVICE_TYPE_CPU", {.budgetSeconds = 20}), late);
+        QCOMPARE(spareAfter("CL_DEVICE_TYPE_CPU", {.preset = Preset::Standard}), late);
+    }
+
     void aCheapCurveIsRepeatedMoreOftenAndBetweenTheOthers()
     {
         auto queue = queueFor({"transfer.host", "copy.local", "kernel.launch/round-trip"});

@@ -1,4 +1,4 @@
-// Comparisons of runs whose measuring core was shared, or slowed, in some of their passes.
+// Comparisons of runs whose measuring core was shared, slowed or far from the workers' in some of their passes.
 #include "device/noisy_runs.h"
 #include "support.h"
 
@@ -27,6 +27,20 @@ class CoreStateTest : public QObject, NoisyRuns {
                     {alone * drawn(0.004) * std::pow(state == 's' ? 1.25 : clock, side.sensitivity)});
                 point.passMetrics[crowdingMetric].push_back(state == 's' ? 1.9 : 0.96);
                 point.passMetrics[chainMetric].push_back(6e-7 * clock);
+            }
+            summarise(run.series.front(), point);
+        }
+        return run;
+    }
+
+    /// On a CPU; a letter for each pass: its processors lie close or far apart, or only seem far.
+    Run cpuRunOf(std::string_view distances, double slowdown = 1)
+    {
+        auto run = runOf({std::string(distances.size(), 'a'), slowdown});
+        for (auto& point : run.series.front().points) {
+            for (std::size_t pass = 0; pass < distances.size(); ++pass) {
+                point.seconds[pass].front() *= distances[pass] == 'f' ? 3 : 1;
+                point.passMetrics[handOffMetric].push_back((distances[pass] == 'c' ? 28e-6 : 40e-6) * drawn(0.02));
             }
             summarise(run.series.front(), point);
         }
@@ -86,6 +100,26 @@ private Q_SLOTS:
     }
 
     void aDifferenceBetweenTheSidesTeachesNothing() { QVERIFY(isNear(changeOf({"aaaaa"}, {"sssss"}).ratio, 0.8)); }
+
+    void onlyPassesWithCloseProcessorsAreCompared()
+    {
+        const auto curve = compared(cpuRunOf("ccscfcsc"), cpuRunOf("fcffcfcf")).curves.at(0);
+        QCOMPARE(curve.change, Change::Same);
+        QVERIFY(isNear(curve.ratio, 1));
+        QVERIFY(isNear(curve.measuredRatio, 1 / 3.0));
+        const auto slowed = compared(cpuRunOf("ccfcfcfc"), cpuRunOf("cfccfcfc", 1.25)).curves.at(0);
+        QCOMPARE(slowed.change, Change::Slower);
+        QVERIFY(isNear(slowed.ratio, 0.8));
+    }
+
+    void aRunWhoseProcessorsStayedApartProvesLittle()
+    {
+        const auto comparison = compared(cpuRunOf("cccccc"), cpuRunOf("ffffff"));
+        QCOMPARE(comparison.curves.at(0).change, Change::Unclear);
+        VERIFY_CONTAINS(reachOf(comparison), "slower to wake each other on one side, so 1 curve had to");
+        QCOMPARE(compared(cpuRunOf("cccccc"), cpuRunOf("ffffff", 4)).curves.at(0).change, Change::Slower);
+        QCOMPARE(compared(cpuRunOf("ffffff"), cpuRunOf("ffffff", 1.25)).curves.at(0).change, Change::Slower);
+    }
 
     void anotherHostOrProcessorIsNotCorrected()
     {

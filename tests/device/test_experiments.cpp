@@ -148,6 +148,7 @@ private Q_SLOTS:
             QCOMPARE(point.passMetrics.at(metric).size(), point.seconds.size());
             QVERIFY(std::ranges::min(point.passMetrics.at(metric)) > 0);
         }
+        QCOMPARE(point.passMetrics.contains(handOffMetric), allowedProcessors() > 1);
         QCOMPARE(point.metrics.at("frames_missed"), point.metrics.at("frames"));
     }
 };
