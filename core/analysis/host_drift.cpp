@@ -104,9 +104,10 @@ HostDrift hostDriftOf(const std::vector<CurveChange>& curves, const std::vector<
         const double felt = witnessed && !isCpu && !isControl(curves[i]) ? borneOut(overall, *witnessed) : overall;
         // The core's state is seen only between samples, so it may have done as much again as was corrected. And it is
         // not that of a CPU's workers.
+        const double corrected = shifts[i]->measuredSlowdown - shifts[i]->slowdown;
         auto& byHost = drift.byCurve[i];
         byHost.overall = exposure * felt;
-        byHost.own = (isCpu ? 1 : shifts[i]->unlearned) * exposure * slowdown / 2 + shifts[i]->corrected;
+        byHost.own = (isCpu ? 1 : shifts[i]->unlearned) * exposure * slowdown / 2 + corrected;
         // Other programs take a worker's core, but they also spare it the waking of an idle one.
         if (shifts[i]->hadPinnedWorkers)
             byHost.overall += shifts[i]->ofOtherWork;

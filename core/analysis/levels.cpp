@@ -206,14 +206,13 @@ CorrectedLevels correctedLevels(const Repeats& base, const Repeats& current)
     if (!std::ranges::all_of(base, isOfTheHost) || !std::ranges::all_of(current, isOfTheHost) || !findDrags(sizes))
         return {levelsOf(sizes)};
     const auto gap = keepClosePasses(sizes);
-    auto uncorrected = levelsOf(sizes);
     Samples unlearned;
     for (auto& [x, passes] : sizes)
         if (!passes.empty()) {
             unlearned.push_back(halfBelieved / regressionOf(passes).squares);
             passes = corrected(passes);
         }
-    return {levelsOf(sizes), std::move(uncorrected), unlearned.empty() ? 1 : median(unlearned), gap};
+    return {levelsOf(sizes), unlearned.empty() ? 1 : median(unlearned), gap};
 }
 
 } // namespace clscope

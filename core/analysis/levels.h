@@ -19,7 +19,6 @@ LevelsBySize measuredLevels(const Repeats& base, const Repeats& current);
 
 struct CorrectedLevels {
     LevelsBySize sizes;
-    LevelsBySize uncorrected = sizes; ///< of the same passes
     /// The share of the core's effect that may be left in a typical size, because its passes met too few states.
     double unlearned = 1;
     /// As a logarithm, how far the sides' hand-offs still differ, for want of like passes. None if they are unknown.

@@ -104,7 +104,7 @@ private Q_SLOTS:
     void onlyPassesWithCloseProcessorsAreCompared()
     {
         const auto curve = compared(cpuRunOf("ccscfcsc"), cpuRunOf("fcffcfcf")).curves.at(0);
-        QCOMPARE(curve.change, Change::Same);
+        QCOMPARE(curve.change, Change::Unclear); // so large a correction is not trusted
         QVERIFY(isNear(curve.ratio, 1));
         QVERIFY(isNear(curve.measuredRatio, 1 / 3.0));
         const auto slowed = compared(cpuRunOf("ccfcfcfc"), cpuRunOf("cfccfcfc", 1.25)).curves.at(0);
