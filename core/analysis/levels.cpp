@@ -16,6 +16,8 @@ constexpr double furthest = 0.4;
 /// Hand-offs between processors that lie further apart take a third longer or more. Those within this are alike.
 constexpr double likeHandOffs = 0.15;
 constexpr std::size_t leastPasses = 3;
+/// Of the processors. An idle machine's own services take a few percent.
+constexpr double leastOtherWork = 0.1;
 
 struct Pass {
     bool isNew;
@@ -37,6 +39,14 @@ Samples ofEachPass(const Point& point, const char* metric)
                : Samples(point.seconds.size());
 }
 
+/// Beside other work they tell nothing of the distance, for a busy processor need not be woken.
+Samples idleHandOffsOf(const Point& point)
+{
+    const auto otherWork = point.metrics.find(otherWorkMetric);
+    return otherWork != point.metrics.end() && otherWork->second > leastOtherWork ? Samples(point.seconds.size())
+                                                                                  : ofEachPass(point, handOffMetric);
+}
+
 void collect(Passes& passes, const Repeats& repeats, X x, bool isNew)
 {
     std::size_t runs = 0;
@@ -45,7 +55,7 @@ void collect(Passes& passes, const Repeats& repeats, X x, bool isNew)
             point && point->value && !point->seconds.empty()) {
             const auto crowding = ofEachPass(*point, crowdingMetric);
             const auto chain = ofEachPass(*point, chainMetric);
-            const auto handOff = ofEachPass(*point, handOffMetric);
+            const auto handOff = idleHandOffsOf(*point);
             for (std::size_t i = 0; i < point->seconds.size(); ++i)
                 passes.push_back({isNew, runs, std::log(median(point->seconds[i]) / point->work), crowding[i], chain[i],
                                   handOff[i]});

@@ -104,13 +104,13 @@ struct Judge {
     }
 
     /// Where the usual curve wavers by more than the threshold, one may cover all passes of a curve, so that its many
-    /// sizes are no better than one. A CPU is always within their reach unless its hand-offs show them, and elsewhere a
-    /// far steadier curve never is.
+    /// sizes are no better than one. A CPU is within their reach, unless it was idle and has hand-offs to tell of them.
+    /// Elsewhere a far steadier curve never is.
     Stray burstOf(const Shift& shift) const
     {
         const double usualSpread = usualSpreads.at(shift.hadPinnedWorkers);
-        const bool isUnwitnessed = shift.isOnACpu && !shift.handOffGap;
-        if (usualSpread <= slower || !(isUnwitnessed || (showsBursts && likeSpread * shift.passSpread >= usualSpread)))
+        const bool isExposed = shift.isOnACpu && !shift.handOffGap;
+        if (usualSpread <= slower || !(isExposed || (showsBursts && likeSpread * shift.passSpread >= usualSpread)))
             return {};
         return {std::max(usualSpread, shift.passSpread) * std::sqrt(shift.runShare)};
     }

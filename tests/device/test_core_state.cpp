@@ -121,6 +121,14 @@ private Q_SLOTS:
         QCOMPARE(compared(cpuRunOf("ffffff"), cpuRunOf("ffffff", 1.25)).curves.at(0).change, Change::Slower);
     }
 
+    void besideOtherWorkAllPassesCount()
+    {
+        for (const double share : {0.02, 0.4}) {
+            const auto current = withMetric(std::make_shared<Run>(cpuRunOf("fcffcfcf")), otherWorkMetric, share);
+            QVERIFY(isNear(compared(cpuRunOf("cccccc"), *current).curves.at(0).ratio, share < 0.1 ? 1 : 1 / 3.0));
+        }
+    }
+
     void anotherHostOrProcessorIsNotCorrected()
     {
         for (const auto part : {&Host::name, &Host::processor}) {
