@@ -7,6 +7,8 @@ namespace {
 
 /// One size alone must change by this much.
 constexpr double loneFactor = 1.5;
+/// On a CPU, any size may: its caches go by physical pages, and each process gets others.
+constexpr double loneFactorOnACpu = 2;
 
 /// A mean of the logarithm of time per unit of work.
 struct Level {
@@ -118,11 +120,15 @@ void judgePoint(PointChange& point, const Evidence& evidence, const Thresholds& 
 
 /// Where a small buffer lands differs from process to process, and with it the speed at that one size. So does the size
 /// at which an allocator changes its ways, and the point then takes its neighbour's value.
-bool mayBeLuck(const std::vector<PointChange>& points, std::size_t i, double direction, double least)
+bool mayBeLuck(const Weighed& weighed, std::size_t i, double direction, double least)
 {
+    const auto& [curve, points] = std::tie(weighed.curve, weighed.curve.points);
+    const double change = -direction * std::log(*points[i].ratio);
+    if (weighed.evidence[i]->drift > 0 && curve.run->deviceOf(*curve.series).properties.isCpu() &&
+        change < std::log(loneFactorOnACpu))
+        return true;
     if (points.size() < 3 || i + 1 == points.size())
         return false;
-    const double change = -direction * std::log(*points[i].ratio);
     bool joinsANeighbour = false;
     for (const auto other : {i - 1, i + 1})
         if (other < points.size() && points[other].ratio) {
@@ -141,8 +147,8 @@ Change verdictOn(const Weighed& weighed, const Thresholds& least, double risk)
     };
     const auto moved = [&](double direction, double by) {
         for (std::size_t i = 0; i < weighed.evidence.size(); ++i)
-            if (const auto& one = weighed.evidence[i]; one && direction * one->slowdown - one->margin(risk) > by &&
-                                                       !mayBeLuck(weighed.curve.points, i, direction, by))
+            if (const auto& one = weighed.evidence[i];
+                one && direction * one->slowdown - one->margin(risk) > by && !mayBeLuck(weighed, i, direction, by))
                 return true;
         return false;
     };

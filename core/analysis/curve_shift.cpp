@@ -272,6 +272,7 @@ std::optional<Shift> shiftOf(const Weighed& weighed, const Runs& history)
     shift.ofOtherWork =
         shiftOfMetric(base, current, otherWorkMetric, [](double share) { return -std::log1p(-share); }).value_or(0);
     shift.handOffGap = levels.handOffGap;
+    shift.hasOneSize = sizes.size() == 1;
     shift.isOnACpu = run->deviceOf(*series).properties.isCpu();
     shift.hadPinnedWorkers =
         std::ranges::all_of(base, hadPinnedWorkers) && std::ranges::all_of(current, hadPinnedWorkers);

@@ -34,6 +34,7 @@ struct Shift {
     std::optional<double> ofHost;     ///< how much slower the host itself was meanwhile; none if a side does not say
     double ofOtherWork = 0;           ///< what other programs may have added to that, by taking a CPU device's cores
     std::optional<double> handOffGap; ///< see CorrectedLevels
+    bool hasOneSize = false;
     bool isOnACpu = false;
     bool hadPinnedWorkers = false; ///< in every run
     bool isRepeated = false;       ///< each side has several runs

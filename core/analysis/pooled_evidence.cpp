@@ -115,9 +115,16 @@ struct Judge {
         return {std::max(usualSpread, shift.passSpread) * std::sqrt(shift.runShare)};
     }
 
+    /// A CPU's passes fall on a few levels, by where its threads and pages are, and one may prevail for a whole run.
+    /// Only a median over sizes evens that out.
+    static Stray placementOf(const Shift& shift)
+    {
+        return {shift.isOnACpu && shift.hasOneSize ? shift.passSpread * std::sqrt(shift.runShare) : 0};
+    }
+
     std::vector<Stray> straysOf(const Shift& shift) const
     {
-        return {shift.stray(), burstOf(shift), shift.mayDrift ? driftOf(shift) : Stray()};
+        return {shift.stray(), burstOf(shift), placementOf(shift), shift.mayDrift ? driftOf(shift) : Stray()};
     }
 
     /// A group's curves are measured one after another, so what disturbs one pass of one may disturb that of all.

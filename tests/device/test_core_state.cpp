@@ -129,6 +129,38 @@ private Q_SLOTS:
         }
     }
 
+    void oneSizeOfACpuMustChangeTwofold()
+    {
+        const auto changeWith = [&](const char* type, double slowdown) {
+            auto [base, current] = std::pair(cpuRunOf("cccccc"), cpuRunOf("cccccc"));
+            for (auto& pass : current.series.front().points.at(1).seconds)
+                pass.front() *= slowdown;
+            current.devices.at(0).properties["CL_DEVICE_TYPE"] = base.devices.at(0).properties["CL_DEVICE_TYPE"] =
+                Strings{type};
+            return compared(base, current).curves.at(0).change;
+        };
+        QCOMPARE(changeWith("CL_DEVICE_TYPE_GPU", 1.8), Change::Slower);
+        QCOMPARE(changeWith("CL_DEVICE_TYPE_CPU", 1.8), Change::Unclear);
+        QCOMPARE(changeWith("CL_DEVICE_TYPE_CPU", 2.5), Change::Slower);
+    }
+
+    void aCpusOnlySizeMayStayOnEitherOfItsLevels()
+    {
+        const auto changeWith = [&](const char* type) {
+            const auto sideOf = [&](std::string_view levels) {
+                auto run = cpuRunOf(std::string(levels.size(), 'c'));
+                run.devices.at(0).properties["CL_DEVICE_TYPE"] = Strings{type};
+                run.series.front().points.resize(1);
+                for (std::size_t pass = 0; pass < levels.size(); ++pass)
+                    run.series.front().points.front().seconds[pass].front() *= levels[pass] == 'h' ? 1.14 : 1;
+                return run;
+            };
+            return compared(sideOf("llhllllhllll"), sideOf("hhhhlhhhhlhh")).curves.at(0).change;
+        };
+        QCOMPARE(changeWith("CL_DEVICE_TYPE_GPU"), Change::Slower);
+        QCOMPARE(changeWith("CL_DEVICE_TYPE_CPU"), Change::Unclear);
+    }
+
     void anotherHostOrProcessorIsNotCorrected()
     {
         for (const auto part : {&Host::name, &Host::processor}) {
