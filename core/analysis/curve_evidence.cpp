@@ -7,7 +7,8 @@ namespace {
 
 /// One size alone must change by this much.
 constexpr double loneFactor = 1.5;
-/// On a CPU, any size may: its caches go by physical pages, and each process gets others.
+/// Between a CPU's runs, any size must change by this much: its caches go by physical pages, and each process gets
+/// others.
 constexpr double loneFactorOnACpu = 2;
 
 /// A mean of the logarithm of time per unit of work.

@@ -1,6 +1,8 @@
 // The experiments on real drivers, and against links whose true figures are known.
 #include "support.h"
 
+#include "system/pinned_threads.h"
+
 using namespace clscope;
 
 class ExperimentsTest : public QObject {

@@ -77,7 +77,8 @@ std::string steadyStateOf(const Profile& profile)
     const auto& loop = profile.phases[*main];
     const auto& path = profile.phasePaths[*main].steady;
     // The median of a loop whose time goes to a few of its iterations would not explain its length.
-    const bool isEven = 2 * loop.typical * static_cast<Time>(loop.steadyIterations) >= loop.steady.length();
+    const bool isEven =
+        2 * inSeconds(loop.typical) * static_cast<double>(loop.steadyIterations) >= inSeconds(loop.steady.length());
     return formatted("{} That share is of the steady state, and not of the whole run: {}, with {} of {}.",
                      boundOf(profile, loop.steady, path.breakdown, path.parts), loop.span.name,
                      many(loop.iterations, "iteration"), isEven ? timeText(loop.typical) : "very different lengths");
