@@ -11,6 +11,13 @@ using namespace clscope::trace;
 class TracingCostsTest : public QObject {
     Q_OBJECT
 
+    static std::vector<Span> placedAfterSampling(MadeUpTrace& run, std::size_t timed)
+    {
+        for (auto& command : std::span(run.trace->commands).subspan(timed))
+            command.timed = trace::Timed::No;
+        return placeCommands(*run.trace, {{.latency = 2 * us, .wake = 10 * us, .call = 2 * us}});
+    }
+
 private Q_SLOTS:
     void theRecordersOwnTimeIsTakenOut()
     {
@@ -68,6 +75,34 @@ private Q_SLOTS:
             command.timed = trace::Timed::ByEstimate;
         // The sample says 30 µs. The rest of each wait is the kernel's too, and dropping the wait does not save it.
         VERIFY_NEAR(savingOf(run.profile(madeUpCurves()), "finish-per-launch"), 1000 * 12e-6);
+    }
+
+    void aWaitThatEndsEarlyShortensNoKernelThatWasOverLongBefore()
+    {
+        MadeUpTrace run;
+        for (int round = 0; round < 40; ++round) {
+            run.at(1).launch(ms);
+            run.compute(5 * ms);
+            run.at(2).launch(round < 20 ? 100 * us : 20 * us, 64);
+            run.finish();
+        }
+        const auto spans = placedAfterSampling(run, 40);
+        QCOMPARE(spans[78].length(), ms);
+        QVERIFY(spans[79].length() <= 32 * us);
+    }
+
+    void whatCopyingOutASmallReadTakesIsNotTheKernels()
+    {
+        MadeUpTrace run;
+        for (int round = 0; round < 40; ++round) {
+            run.at(1).launch((round % 2 ? 98 : 102) * us);
+            run.at(2).transfer(Direction::Download, {.size = 4}, 2 * us, 0, false, Route::PagedDirect);
+            run.busyUntil[0] += 50 * us;
+            run.finish();
+        }
+        const auto spans = placedAfterSampling(run, 40);
+        QCOMPARE(std::lround(1e-3 * static_cast<double>(spans[78].length())), 100);
+        QCOMPARE(std::lround(1e-3 * static_cast<double>(spans[79].length())), 50);
     }
 };
 

@@ -88,7 +88,7 @@ public:
         const auto items = std::span(m_items).first(count);
         auto end = m_spans[items.back().command].to;
         if (end > limit)
-            shrink(items, limit);
+            shrink(suspectsAmong(items, end - limit), limit);
         else if (aim - end > slack)
             stretch(items, aim);
         m_from = m_spans[items.back().command].to;
@@ -110,10 +110,22 @@ private:
 
     Time placeAll(std::span<const Item> items, double scale, double extra)
     {
-        Time end = m_from;
+        Time end = items.data() == m_items.data() ? m_from : m_spans[items.data()[-1].command].to;
         for (const auto& item : items)
             end = place(item, end, scale, extra);
         return end;
+    }
+
+    /// The last ones, back to where the queue has stood idle for that long. No earlier one can be why they end late.
+    std::span<const Item> suspectsAmong(std::span<const Item> items, Time late) const
+    {
+        const auto idleBefore = [&](std::size_t i) {
+            return m_spans[items[i].command].from - m_spans[items[i - 1].command].to - m_overheads.gap;
+        };
+        auto first = items.size() - 1;
+        for (Time idle = 0; first > 0 && (idle += idleBefore(first)) < late;)
+            --first;
+        return items.subspan(first);
     }
 
     void shrink(std::span<const Item> items, Time limit)
@@ -147,12 +159,13 @@ private:
     Time m_end = 0;
 };
 
-/// The time that staging takes at the speed of an ordinary memcpy, or that a kernel of unknown length might.
+/// The time that staging takes at the speed of an ordinary memcpy, or that a kernel of unknown length might. Where its
+/// call has returned, staging is left to a thread of the driver's, which must first be woken.
 double doubtAbout(const Trace& trace, const Command& command, const Lengths* like)
 {
     const auto& work = trace.workOf(command);
     if (isStaged(trace, command) || (!like && work.kind == WorkKind::Transfer))
-        return static_cast<double>(work.bytes) / 10 + 1;
+        return static_cast<double>(work.bytes) / 10 + (isStaged(trace, command) && !work.blocking ? longestWaking : 1);
     return like ? like->spread() + 1 : work.kind == WorkKind::Other ? 1 : 1e6;
 }
 
@@ -220,8 +233,8 @@ std::vector<Span> placeCommands(const Trace& trace, const std::vector<Overheads>
         }
         const auto* like = likes.of(command);
         const auto event = static_cast<double>(work.kind == WorkKind::Kernel ? usual.event : 0);
-        run.add({call.link, index, call.start,
-                 static_cast<double>(std::max<Time>(ready, work.blocking ? 0 : call.end) - call.start),
+        run.add({call.link, index, trace.admittedAt(call),
+                 static_cast<double>(std::max<Time>(ready, work.blocking ? 0 : call.end) - trace.admittedAt(call)),
                  like ? std::max(0.0, like->mean() - event) : 0, doubtAbout(trace, command, like)});
         if (work.blocking)
             waitFor(static_cast<std::size_t>(command.queue), index, trace.admittedSpanOf(call));

@@ -5,6 +5,9 @@
 
 namespace clscope::trace {
 
+/// The system wakes a thread within this time.
+inline constexpr Time longestWaking = 200'000;
+
 /// What a device and its driver usually add to a command.
 struct Overheads {
     Time latency = 0;           ///< from the start of a call until its command starts, on an idle queue

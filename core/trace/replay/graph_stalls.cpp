@@ -6,8 +6,6 @@
 namespace clscope::trace {
 namespace {
 
-/// The system wakes a thread within this time.
-constexpr Time longestWaking = 200'000;
 /// A gap is held against the threads, and a call against the queues, that were at work last.
 constexpr std::size_t mostNeighbours = 32;
 constexpr std::size_t longBacklog = 256;
