@@ -78,6 +78,21 @@ private Q_SLOTS:
         }
     }
 
+    void aBufferThatIsReleasedInUseIsFreedAheadOfTheNextCommand()
+    {
+        for (const bool thenReads : {false, true}) {
+            const auto profile = profileOf([&](MadeUpTrace& it, Word) {
+                it.at(2).reads(0, 10 * us), it.reads(0, 10 * us), it.reads(0, 10 * us); // these show the usual gap
+                const auto scratch = it.at(1).buffer(KiB);
+                it.at(2).writes(scratch, ms), it.release(scratch, 0);
+                it.busyUntil[0] += 200 * us;
+                thenReads ? it.transfer(down, it.whole(1), 50 * us, 0, false) : it.reads(1, 50 * us);
+                it.finish();
+            });
+            VERIFY_NEAR(savingOf(profile, "buffer-churn"), 199 * 200e-6);
+        }
+    }
+
     void aLargerBufferMustNotBeAskedForItsSize()
     {
         for (const Bytes growth : {0, 16})

@@ -13,6 +13,7 @@ struct Alteration {
     bool keepsWait = false;
     bool dropsGap = false;
     bool onlyEnqueues = false;
+    bool followsAtOnce = false;
     bool keepsOrder = false;
     std::uint8_t lane = 0;
     double callAtMost = INFINITY;

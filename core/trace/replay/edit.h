@@ -34,6 +34,7 @@ struct Change {
     bool dropsGap = false;     ///< the host's work before it goes too
     bool onlyEnqueues = false; ///< the driver no longer allocates or stages anything for it
     Likelihood likelihood = Likelihood::Sure;
+    bool followsAtOnce = false;         ///< the driver no longer frees anything between the last command and this one
     bool keepsOrder = false;            ///< in a lane, it still follows the last such command of its thread
     std::uint8_t lane = 0;              ///< from 1: it moves to a queue of its own, and the host no longer waits for it
     std::optional<Amount> callTakes;    ///< at most

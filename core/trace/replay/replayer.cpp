@@ -233,8 +233,8 @@ void Replayer::runCommand(std::size_t place)
     for (const auto& edge : m_graph.edgesOf(place)) {
         const double time = timeOf(edge);
         before = std::max(before, time);
-        if (const double after = time + unprofiled(steadied(edge.delay, usual.gap)) - event;
-            after > ready && !change.lane) {
+        const double delay = change.followsAtOnce ? std::min<double>(edge.delay, usual.gap) : edge.delay;
+        if (const double after = time + unprofiled(steadied(delay, usual.gap)) - event; after > ready && !change.lane) {
             ready = after;
             cause = &edge;
         }

@@ -117,25 +117,4 @@ void Facts::addLaunches(Habit& habit, const Instances& launches) const
     habit.secondsOfLine = std::max(habit.secondsOfLine, launches.seconds);
 }
 
-void Facts::reuse(Habit& habit, const Memory& memory) const
-{
-    if (!memory.copiesHost)
-        habit.edit.remove(memory.created);
-    if (memory.released != none)
-        habit.edit.remove(memory.released);
-    if (memory.firstUse == none || workAt(memory.firstUse).crossesTheLink())
-        return;
-    const auto& work = workAt(memory.firstUse);
-    const bool isTransfer = work.kind == WorkKind::Transfer;
-    const bool compiles = work.kind == WorkKind::Kernel && graph.firstLaunches[work.kernel] == memory.firstUse;
-    // The replay takes a transfer to run from when it could, and so through the allocation.
-    const auto own = Amount{inSeconds(commandAt(memory.firstUse).span().length())};
-    // A CPU allocates next to nothing for a launch. Its call is slow where the workers that it woke took its core.
-    const bool mayAllocate = isTransfer || !(deviceAt(memory.firstUse).isCpu || compiles);
-    habit.edit.apply(Change{.onlyEnqueues = true,
-                            .likelihood = mayAllocate ? Likelihood::Sure : Likelihood::Unlikely,
-                            .commandTakes = isTransfer ? std::optional(own) : std::nullopt},
-                     memory.firstUse);
-}
-
 } // namespace clscope::trace
