@@ -96,10 +96,11 @@ Document answerFor(const Run& run, const Device& device, const Question& questio
                   ties.empty() ? "" : " It ties with \"" + join(ties, "\", \"") + "\", and is the simplest.")});
     append(document, unreachedRoutes(run, device, question));
     document.push_back(Paragraph{"Calls: " + run.variantOf(*best.series).calls + "."});
-    append(document, snippetsOf(run, {best.series}));
+    std::vector routes{best.series};
     if (const auto back = rankRoutes(run, device.id, question, role::download);
         question.rate && question.readBack && !back.empty())
-        append(document, snippetsOf(run, {recommendedOf(run, back).series}));
+        routes.push_back(recommendedOf(run, back).series);
+    append(document, snippetsOf(run, routes));
     if (contains(run.variantOf(*best.series).traits, trait::pinned))
         if (const auto repayment = pinningFinding(run, device.id, *question.size); !repayment.empty())
             document.push_back(Paragraph{repayment});

@@ -111,6 +111,25 @@ std::string rangeOf(const Run& run, const Series& series)
                                        : place(series.points.front()) + " to " + place(series.points.back());
 }
 
+/// Two cards may have had one address. A side keeps the other side's model if it has that, or else its first.
+void keepOneModel(Repeats& side, const Repeats& other, const char* name, Comparison& comparison)
+{
+    const auto deviceOf = [](const auto& repeat) -> const Device& { return repeat.first->deviceOf(*repeat.second); };
+    const auto isShared = [&](const auto& repeat) { return isSameModel(deviceOf(repeat), deviceOf(other.front())); };
+    const auto* shared = findBy(side, isShared, true);
+    const auto& kept = deviceOf(shared ? *shared : side.front());
+    std::erase_if(side, [&](const auto& repeat) {
+        const auto& device = deviceOf(repeat);
+        if (!isSameModel(device, kept))
+            addOnce(comparison.mixtures,
+                    formatted("The {} also has runs of {}, which are left out.", name, oneLine(device.name)));
+        else if (device.driver != kept.driver)
+            addOnce(comparison.mixtures, formatted("The {} mixes drivers {} and {}, whose difference counts as noise.",
+                                                   name, oneLine(kept.driver), oneLine(device.driver)));
+        return !isSameModel(device, kept);
+    });
+}
+
 /// Nothing if the sides cannot be compared, and then the comparison says why; as do `reasons`, if it is on both.
 std::optional<Weighed> weighIfAlike(Sides& sides, Comparison& comparison, Strings& reasons)
 {
@@ -126,10 +145,12 @@ std::optional<Weighed> weighIfAlike(Sides& sides, Comparison& comparison, String
     };
     if (!onBoth)
         return leaveOut(sides.base.empty() ? "measured only in the new results" : "measured only in the base");
+    keepOneModel(sides.base, sides.current, "base", comparison);
+    keepOneModel(sides.current, sides.base, "new side", comparison);
     listDifferences(comparison, sides.base, sides.current);
     const auto& was = *sides.base.front().second;
     for (auto* side : {&sides.base, &sides.current})
-        std::erase_if(*side, [like = series](const auto& repeat) {
+        std::erase_if(*side, [like = sides.current.front().second](const auto& repeat) {
             const auto& one = *repeat.second;
             // A curve that failed has timed nothing, and must not escape as being of another clock.
             const bool timed = one.status == Status::Ok && like->status == Status::Ok;

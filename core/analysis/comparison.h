@@ -60,6 +60,7 @@ struct Comparison {
     bool driversDiffer = false;
     bool sizesDiffer = false;
     std::size_t curvesApart = 0; ///< whose sides had no passes in which a CPU's threads woke each other equally fast
+    Strings mixtures;            ///< sentences, on runs of one side that are no repeats of each other
 
     std::size_t regressions() const;
     /// The curves that are unclear, or could not be compared.

@@ -129,14 +129,14 @@ std::string verdictOf(const Comparison& comparison)
     if (comparison.regressions() > 0)
         return formatted("{} {}.", counted(comparison.regressions(), "regression"), among);
     const auto unclear = comparison.untold() - comparison.unmatched.size();
-    if (2 * unclear > comparison.curves.size())
-        return formatted("Could not tell for {} of {}: they are too noisy to judge.", unclear,
-                         counted(comparison.curves.size(), "curve"));
-    const auto faster = std::ranges::count(comparison.curves, Change::Faster, &CurveChange::change);
     const auto left = comparison.unmatched.size();
+    const auto besides = left > comparison.curves.size() ? formatted("; {} could not be compared", left) : "";
+    if (2 * unclear > comparison.curves.size())
+        return formatted("Could not tell for {} of {}: they are too noisy to judge{}.", unclear,
+                         counted(comparison.curves.size(), "curve"), besides);
+    const auto faster = std::ranges::count(comparison.curves, Change::Faster, &CurveChange::change);
     return formatted("No regression {}{}{}{}.", among, faster ? formatted("; {} faster", faster) : "",
-                     unclear ? formatted("; {} too noisy to judge", unclear) : "",
-                     left > comparison.curves.size() ? formatted("; {} could not be compared", left) : "");
+                     unclear ? formatted("; {} too noisy to judge", unclear) : "", besides);
 }
 
 std::string reachOf(const Comparison& comparison)
@@ -152,6 +152,7 @@ std::string reachOf(const Comparison& comparison)
     Strings sentences{join(tally) + "."};
     if (const auto unfinished = unfinishedOf(comparison); !unfinished.empty())
         sentences.push_back(unfinished);
+    append(sentences, comparison.mixtures);
     if (comparison.devicesDiffer)
         sentences.push_back("The sides are different devices.");
     if (comparison.sizesDiffer)

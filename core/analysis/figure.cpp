@@ -165,6 +165,18 @@ std::string Figure::noiseWarning() const
                     : "";
 }
 
+std::string Figure::driftWarning() const
+{
+    std::size_t shown = 0;
+    std::size_t disturbed = 0;
+    for (const auto& curve : curves)
+        if (shows(curve)) {
+            ++shown;
+            disturbed += hasNote(curve.series->notes, note::disturbed);
+        }
+    return 3 * disturbed > shown ? formatted("Noisy: {} of {} drifted", disturbed, counted(shown, "curve")) : "";
+}
+
 const Point* Figure::pointOf(const Curve& curve) const
 {
     return findBy(curve.series->points, &Point::x, x);

@@ -65,6 +65,8 @@ struct Figure {
     bool hasBand(const Curve& curve) const { return contains(bandedCurves(), &curve); }
     /// How many of the points on show are unsteady; or empty.
     std::string noiseWarning() const;
+    /// Empty unless over a third of the curves on show were disturbed between their passes.
+    std::string driftWarning() const;
     /// What the legend says after a curve's label: its headline figure, or why it has none.
     std::string legendOf(const Curve& curve) const;
 };

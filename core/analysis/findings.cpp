@@ -242,7 +242,9 @@ std::string captionOf(const Figure& figure)
                                      : findingFor(run, figure.experiment, group);
             !finding.empty() && sentences.size() < 4)
             sentences.push_back(groups.size() > 1 ? devicesLabel(run, devices) + ": " + finding : finding);
-    return join(sentences, " ");
+    const bool isOneOfSeveral = std::ranges::any_of(
+        figure.curves, [&](const Curve& curve) { return curve.run.get() != &run && figure.shows(curve); });
+    return (isOneOfSeveral && !sentences.empty() ? "Of " + runLabel(run) + " alone. " : "") + join(sentences, " ");
 }
 
 } // namespace clscope

@@ -59,13 +59,19 @@ void addOverlap(Frame& frame, const Run& run, const std::string& deviceId, const
         frame.serial.seconds - hidden * std::min(question.kernelSeconds, frame.serial.seconds - question.kernelSeconds);
 }
 
+Interval neededRangeOf(const Frame& frame)
+{
+    const double share = frame.needed() / frame.serial.seconds;
+    return {share * frame.serial.interval->low, share * frame.serial.interval->high};
+}
+
 Fit fitOf(const Frame& frame, double period)
 {
-    if (frame.serial.interval->high <= period)
-        return Fit::Yes;
-    if (frame.overlapped && *frame.overlapped * frame.serial.interval->high / frame.serial.seconds <= period)
-        return Fit::OnlyOverlapped;
-    return frame.needed() * frame.serial.interval->low / frame.serial.seconds <= period ? Fit::Doubtful : Fit::No;
+    const auto [low, high] = neededRangeOf(frame);
+    return frame.serial.interval->high <= period ? Fit::Yes
+           : high <= period                      ? Fit::OnlyOverlapped
+           : low <= period                       ? Fit::Doubtful
+                                                 : Fit::No;
 }
 
 bool hasNoMoreWork(const Series& stream, const Question& question)
@@ -136,18 +142,35 @@ std::string stageText(const Run& run, const char* stage, const std::vector<Route
                      ties ? formatted(" (tied with {})", counted(static_cast<std::size_t>(ties), "other route")) : "");
 }
 
+std::string askedText(const Question& question)
+{
+    return formatted("{} at {:g} frames a second: ", formatBytes(*question.size), *question.rate);
+}
+
+/// A missed deadline needs no routes' times to decide.
+Document adviceWithoutRoutes(const Run& run, const std::string& deviceId, const Question& question)
+{
+    Frame frame{.fit = Fit::Yes};
+    if (!pacedStreamsFor(run, deviceId, question).empty())
+        heedMisses(frame, run, deviceId, question);
+    return {Paragraph{frame.misses ? askedText(question) + verdictOf(frame, 1 / *question.rate)
+                                   : "This run has no download figure at this size, so it cannot say whether a frame "
+                                     "fits. Measure this size to find out (option --measure).",
+                      true}};
+}
+
 } // namespace
 
 std::string verdictOf(const Frame& frame, double period)
 {
     if (const auto& misses = frame.misses)
         return formatted(
-            "It {}: the {} stream{} missed {:g} of {:g} deadlines{}{}, although a frame's parts add up to {}.{}{}",
+            "It {}: the {} stream{} missed {:g} of {:g} deadlines{}{}{}.{}{}",
             frame.fit == Fit::No ? "does not fit" : "does not fit reliably", misses->stream,
             misses->hadMoreToDo ? ", with a little more to do," : "", misses->missed, misses->frames,
             misses->lowerRate ? formatted(" at only {:g} a second", *misses->lowerRate) : "",
             misses->smallerSize ? " with frames of only " + formatBytes(*misses->smallerSize) : "",
-            formatSeconds(frame.serial.seconds),
+            frame.uploads.empty() ? "" : ", although a frame's parts add up to " + formatSeconds(frame.serial.seconds),
             frame.keepsUp.empty() ? "" : " The " + frame.keepsUp + " stream missed none.", misses->source);
     if (frame.mostFrames)
         return formatted("It does not fit reliably: a stream managed only {} frames a second, although a frame's parts "
@@ -160,8 +183,9 @@ std::string verdictOf(const Frame& frame, double period)
     case Fit::OnlyOverlapped:
         return "It fits only if transfers overlap the kernel, and then with about " + margin + " to spare.";
     case Fit::Doubtful:
-        return formatted("It is too close to call: in turn it takes from {} to {}.",
-                         formatSeconds(frame.serial.interval->low), formatSeconds(frame.serial.interval->high));
+        return formatted("It is too close to call: it may have {} to spare, or be {} over.",
+                         formatSeconds(period - neededRangeOf(frame).low),
+                         formatSeconds(neededRangeOf(frame).high - period));
     case Fit::No: break;
     }
     return formatted("It does not fit{}: it is {} over, and {} frames a second would.",
@@ -214,17 +238,14 @@ Document frameAdvice(const Run& run, const std::string& deviceId, const Question
 {
     const auto frame = frameOf(run, deviceId, question);
     if (!frame)
-        return {Paragraph{"This run has no download figure at this size, so it cannot say whether a frame fits. "
-                          "Measure this size to find out (option --measure).",
-                          true}};
+        return adviceWithoutRoutes(run, deviceId, question);
     Strings stages{stageText(run, "upload", frame->uploads)};
     if (question.kernelSeconds > 0)
         stages.push_back("the kernel " + formatSeconds(question.kernelSeconds));
     if (question.readBack)
         stages.push_back(stageText(run, "read-back", frame->downloads));
     const double period = 1 / *question.rate;
-    return {Paragraph{formatted("{} at {:g} frames a second: {}", formatBytes(*question.size), *question.rate,
-                                verdictOf(*frame, period)),
+    return {Paragraph{askedText(question) + verdictOf(*frame, period),
                       frame->fit == Fit::No || frame->misses || frame->mostFrames},
             Paragraph{formatted(
                 "A frame has {}. It takes{}: {}.{}", formatSeconds(period),

@@ -89,6 +89,11 @@ DevicePairs matched(Devices base, Devices current, DevicePairs pairs)
 
 } // namespace
 
+bool isSameModel(const Device& a, const Device& b)
+{
+    return modelOf(a) == modelOf(b);
+}
+
 std::string identityOf(const Device& device)
 {
     return device.key + '\n' + device.address.library;

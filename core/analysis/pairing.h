@@ -12,6 +12,8 @@ std::string identityOf(const Device& device);
 bool isSameDevice(const Device& a, const Device& b);
 /// The same, by the same library.
 bool isSameDeviceAndDriver(const Device& a, const Device& b);
+/// By name, less what updates change in that.
+bool isSameModel(const Device& a, const Device& b);
 /// The run with only the curves that involve these devices or their parts. Null if it has none of them.
 RunPtr narrowedTo(const RunPtr& run, const std::vector<Device>& devices);
 

@@ -11,13 +11,16 @@ void* pinned_memory(cl_context context, cl_command_queue queue, size_t size)
 }
 )";
 
-std::string svmMemory(const std::string& flags)
+std::string svmMemory(const std::string& name, const std::string& flags)
 {
-    return "/* Once. Kernels get it by clSetKernelArgSVMPointer. */\n"
-           "void* svm_memory(cl_context context, size_t size)\n"
+    return "/* Once. Kernels get it by clSetKernelArgSVMPointer. */\nvoid* " + name +
+           "(cl_context context, size_t size)\n"
            "{\n    return clSVMAlloc(context, CL_MEM_READ_WRITE" +
            flags + ", size, 0);\n}\n";
 }
+
+const std::string coarseMemory = svmMemory("svm_memory", "");
+const std::string fineMemory = svmMemory("fine_svm_memory", " | CL_MEM_SVM_FINE_GRAIN_BUFFER");
 
 /// The function that moves data one way.
 std::string mover(bool up, const std::string& variant)
@@ -75,8 +78,8 @@ std::string preparation(const std::string& variant)
     const bool pinned = variant.find("pinned") != std::string::npos;
     const bool coarse = variant.starts_with("memcpy-") || variant == "coarse-mapped";
     return (pinned ? pinnedMemory : "") +
-           (coarse                     ? svmMemory("")
-            : variant == "fine-buffer" ? svmMemory(" | CL_MEM_SVM_FINE_GRAIN_BUFFER")
+           (coarse                     ? coarseMemory
+            : variant == "fine-buffer" ? fineMemory
             : variant == "fine-system"
                 ? "/* svm is any memory of yours. Kernels get it by clSetKernelArgSVMPointer. */\n"
             : variant == "paged-staged" ? "#include <opencl/staged_transfer.h> // C++, from CLScope's library\n"
@@ -99,9 +102,18 @@ std::string snippetOf(std::string_view role, const std::string& variant)
 Document snippetsOf(const Run& run, const std::vector<const Series*>& routes)
 {
     Document document;
-    for (const auto* route : routes)
-        if (const auto code = snippetOf(run.experimentOf(*route).role, route->variant); !code.empty())
+    std::string first;
+    for (const auto* route : routes) {
+        const auto& role = run.experimentOf(*route).role;
+        auto code = snippetOf(role, route->variant);
+        // Routes of one role are alternatives. Those of two go into one program.
+        for (const auto& helper : {pinnedMemory, coarseMemory, fineMemory})
+            if (role != run.experimentOf(*routes.front()).role && first.find(helper) != std::string::npos)
+                code = replaced(code, helper, "");
+        first = route == routes.front() ? code : first;
+        if (!code.empty())
             document.push_back(Code{"/* " + replaced(run.variantOf(*route).title, "*/", "") + " */\n" + code});
+    }
     return document;
 }
 

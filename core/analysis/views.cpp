@@ -1,11 +1,25 @@
 #include "analysis/views.h"
 
 #include "analysis/comparison.h"
+#include "analysis/pairing.h"
 #include "analysis/report.h"
 #include "display/labels.h"
 #include "model/formatted.h"
 
 namespace clscope {
+
+RunPtr runToAdviseFrom(const Runs& runs)
+{
+    const auto routesIn = [&](const RunPtr& run) {
+        const auto& first = *runs.front();
+        const auto isSame = [](const Device& a, const Device& b) { return isSameDevice(a, b) && a.driver == b.driver; };
+        if (run != runs.front() &&
+            (first.status == RunStatus::Running || !std::ranges::equal(run->devices, first.devices, isSame)))
+            return std::size_t{0};
+        return seriesInRole(*run, first.devices.empty() ? "" : run->devices.front().id, role::upload).size();
+    };
+    return runs.empty() ? nullptr : std::ranges::max(runs, {}, routesIn);
+}
 
 Document adviceView(const Run& run, const Question& question)
 {

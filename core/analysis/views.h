@@ -7,6 +7,9 @@
 
 namespace clscope {
 
+/// The first, unless another of the same devices has more routes: a run that settles a comparison has only a few. Null
+/// if there is none.
+RunPtr runToAdviseFrom(const Runs& runs);
 /// Names the run, and then says what `clscope advise` says of it.
 Document adviceView(const Run& run, const Question& question);
 /// Measures the question's routes and streams at its size. The devices are left to the caller.

@@ -9,6 +9,9 @@ namespace {
 constexpr Bytes scatterLine = 128;
 constexpr Bytes withinFirstCache = 16 * KiB;
 constexpr Bytes pastFirstCache = 4 * MiB;
+/// A CPU takes one work-item after another, and its rate of stores changes twofold with how many each makes. So runs
+/// compare only at one length. This takes a few milliseconds, however many cores there are.
+constexpr std::uint64_t storeLoopsOnACpu = 32;
 
 /// The launch of scatter.cl over a working set.
 struct Scatter {
@@ -26,7 +29,7 @@ struct Scatter {
         return (access * 0x9e3779b1U * 32 + access % 32) & mask;
     }
 
-    /// Sets how long a launch is, and returns it. `bind` sets the arguments after the third.
+    /// Sets how long a launch is, unless that is set, and returns it. `bind` sets the arguments after the third.
     Trial trial(const Case& point, const std::function<void()>& bind)
     {
         const auto launch = [&](std::uint64_t tried) {
@@ -36,8 +39,9 @@ struct Scatter {
             });
         };
         const bool isBriefly = point.job.preset == Preset::Quick && !bench->sharesHostMemory();
-        loops = calibrate(*bench, formatted("scatter {} {}", point.job.variant, point.x), 1, 8192,
-                          isBriefly ? 5e-4 : 3e-3, launch);
+        if (loops == 0)
+            loops = calibrate(*bench, formatted("scatter {} {}", point.job.variant, point.x), 1, 8192,
+                              isBriefly ? 5e-4 : 3e-3, launch);
         return {.work = static_cast<double>(4 * loops * items), .timed = launch(loops)};
     }
 
@@ -85,6 +89,7 @@ Trial scatteredStores(DeviceBench& bench, const Case& point)
     Scatter scatter(bench, "scatter_store", point.x);
     scatter.data->write({{0, scatter.data->size(), {freshSeed()}}});
     auto* value = bench.keep<cl_uint>(0);
+    scatter.loops = bench.properties().isCpu() && !crawls(bench) ? storeLoopsOnACpu : 0;
     auto trial = scatter.trial(point, [kernel = scatter.kernel, value] { kernel->set(3, *value); });
     trial.checks = {{.stamp = [=] { *value = freshSeed(); },
                      .verify =

@@ -42,12 +42,21 @@ bool hasTheSameDriverVersion(const Device& a, const Device& b)
     return isSameDevice(a, b) && a.driver == b.driver;
 }
 
+using StreamFinder = decltype(&pacedStreamsFor);
+
+/// Those that had more work than the question has, and whose misses still overrule the routes' times.
+std::vector<const Series*> heavierStreamsFor(const Run& run, const std::string& deviceId, const Question& question)
+{
+    const auto frame = frameOf(run, deviceId, question);
+    return frame && frame->misses ? seriesInRole(run, deviceId, role::deadline) : std::vector<const Series*>();
+}
+
 /// In place of the device's own. False if the other run has none that bear on the question.
-bool borrowDeadlines(Run& run, const Device& device, const Run& other, const Question& question)
+bool borrowDeadlines(Run& run, const Device& device, const Run& other, const Question& question, StreamFinder find)
 {
     const auto isIt = [&](const Device& one) { return hasTheSameDriverVersion(one, device); };
     const auto* same = findBy(other.devices, isIt, true);
-    const auto streams = same ? pacedStreamsFor(other, same->id, question) : std::vector<const Series*>();
+    const auto streams = same ? find(other, same->id, question) : std::vector<const Series*>();
     if (streams.empty())
         return false;
     const auto& experiment = other.experimentOf(*streams.front());
@@ -137,8 +146,10 @@ RunPtr withDeadlinesOf(const Runs& others, const RunPtr& run, const Question& qu
     if (lacking.empty() || others.empty())
         return run;
     auto completed = std::make_shared<Run>(*run);
-    for (const auto& other : others)
-        std::erase_if(lacking, [&](const Device& one) { return borrowDeadlines(*completed, one, *other, question); });
+    for (const StreamFinder find : {pacedStreamsFor, heavierStreamsFor})
+        for (const auto& other : others)
+            std::erase_if(lacking,
+                          [&](const Device& one) { return borrowDeadlines(*completed, one, *other, question, find); });
     return completed;
 }
 

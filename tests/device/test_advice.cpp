@@ -3,13 +3,16 @@
 
 #include "analysis/advice.h"
 #include "analysis/findings.h"
+#include "analysis/frame_advice.h"
 #include "analysis/report.h"
 #include "analysis/views.h"
 #include "device/simulated_links.h"
 #include "experiments/roles/roles.h"
 #include "model/errors.h"
+#include "model/results_format.h"
 #include "runs/earlier_runs.h"
 #include "runs/history.h"
+#include "system/files.h"
 
 using namespace clscope;
 
@@ -113,6 +116,35 @@ private Q_SLOTS:
         VERIFY_CONTAINS(answer(1000, 1e-3), "It does not fit without overlap: it is 104 µs (10%) over");
     }
 
+    void aCloseCallSaysHowClose()
+    {
+        const Frame frame{.serial = {16.66e-3, Interval{16.65e-3, 16.68e-3}}, .fit = Fit::Doubtful};
+        QCOMPARE(verdictOf(frame, 16.67e-3),
+                 "It is too close to call: it may have 20.0 µs to spare, or be 10.0 µs over.");
+    }
+
+    void theCodeForBothDirectionsDefinesAHelperOnce()
+    {
+        const auto run = parseResults(readFile(SOURCE_DIR "/resources/example-gpu.json", GiB));
+        const auto text = plainText(adviceOn(run, {.size = 16 * MiB, .readBack = true, .rate = 60}));
+        VERIFY_CONTAINS(text, "cl_int download(");
+        VERIFY_CONTAINS(text, "void* pinned_memory(");
+        QCOMPARE(text.find("void* pinned_memory("), text.rfind("void* pinned_memory("));
+    }
+
+    void aRunThatSettlesOneCurveDoesNotTakeOverTheAdvice()
+    {
+        const auto withOneRoute = [](const RunPtr& run) {
+            auto few = std::make_shared<Run>(*run);
+            few->series.resize(1);
+            return RunPtr(few);
+        };
+        const Runs settled{withOneRoute(simulate()), simulate(), simulate()};
+        QCOMPARE(runToAdviseFrom(settled), settled[1]);
+        const Runs ofTwoDevices{withOneRoute(simulate(1, 0, "Other")), simulate()};
+        QCOMPARE(runToAdviseFrom(ofTwoDevices), ofTwoDevices[0]);
+    }
+
     void aMeasuredMissDecidesWhetherAFrameFits()
     {
         auto run = withMissedDeadlines(*simulate());
@@ -125,6 +157,9 @@ private Q_SLOTS:
         VERIFY_CONTAINS(plainText(adviceOn(run, {.size = 3 * MiB, .rate = 60})), "It fits");
         VERIFY_CONTAINS(answer(10), "It fits");
         QCOMPARE(answer(10).find("deadlines"), std::string::npos);
+        QVERIFY(seriesInRole(run, "0:0", role::download).empty());
+        VERIFY_CONTAINS(plainText(adviceOn(run, {.size = 4 * MiB, .readBack = true, .rate = 60})),
+                        "It does not fit: the serial stream missed 3 of 4 deadlines.");
 
         // They do so too where another run has the routes' times.
         const Sandbox home;
@@ -138,6 +173,9 @@ private Q_SLOTS:
         };
         VERIFY_CONTAINS(answerOn(simulate()), "The deadlines were timed in the run of 2026-01-01");
         VERIFY_CONTAINS(answerOn(simulate(1, 0, "Other")), "It fits");
+        const Question lighter{.size = 4 * MiB, .rate = 58};
+        VERIFY_CONTAINS(plainText(adviceOn(*withDeadlinesOf(runsWithDeadlines(run), simulate(), lighter), lighter)),
+                        "It does not fit reliably: the serial stream, with a little more to do, missed 3");
         const Question hopeless{.size = 4 * MiB, .rate = 60, .kernelSeconds = 1};
         const auto late =
             plainText(adviceOn(*withDeadlinesOf(runsWithDeadlines(*simulate()), simulate(), hopeless), hopeless));

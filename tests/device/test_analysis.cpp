@@ -78,6 +78,23 @@ private Q_SLOTS:
         QCOMPARE(captionOf(rest).find("paged"), std::string::npos);
     }
 
+    void aChartOfDriftingCurvesSaysSo()
+    {
+        auto run = *simulate();
+        QCOMPARE(figureOf({std::make_shared<Run>(run)}, "transfer.h2d").driftWarning(), "");
+        run.series[0].notes.push_back({note::disturbed});
+        QCOMPARE(figureOf({std::make_shared<Run>(run)}, "transfer.h2d").driftWarning(), "Noisy: 1 of 2 curves drifted");
+    }
+
+    void aCaptionOfOneRunAmongSeveralNamesIt()
+    {
+        auto first = *simulate(2);
+        first.title = "Monday";
+        const Runs runs{std::make_shared<Run>(first), simulate()};
+        QVERIFY(captionOf(figureOf(runs, "transfer.h2d")).starts_with("Of Monday alone. Fastest"));
+        QVERIFY(captionOf(figureOf({runs[0]}, "transfer.h2d")).starts_with("Fastest"));
+    }
+
     void amongManyCurvesOnlyOneHasABand()
     {
         const Runs runs{simulate(2, 0.01, "Slow"), simulate(1, 0.01, "Fast")};

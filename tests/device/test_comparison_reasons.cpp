@@ -36,12 +36,32 @@ private Q_SLOTS:
         const auto rough = compareRuns({noisy({0.15})}, {noisy({0.15})});
         QVERIFY(verdictOf(rough).starts_with("Could not tell for"));
         QVERIFY(rough.detectableInACurve > 0.2);
+        auto partial = rough;
+        partial.curves.resize(1);
+        partial.curves[0].change = Change::Unclear;
+        partial.unmatched = {"one", "another"};
+        QVERIFY(verdictOf(partial).ends_with("too noisy to judge; 2 could not be compared."));
         auto mostlyClear = rough;
         for (auto& curve : std::span(mostlyClear.curves).subspan(1))
             curve.change = Change::Same;
         mostlyClear.curves[0].change = Change::Unclear;
         QVERIFY(verdictOf(mostlyClear).ends_with("; 1 too noisy to judge."));
         QVERIFY(compareRuns({noisy({0.002})}, {noisy({0.002})}).detectableInACurve < 0.09);
+    }
+
+    void anotherCardAtTheSameAddressIsNoRepeat()
+    {
+        const auto usual = noisy({}, 1, "", "transfer.h2d");
+        auto other = *noisy({}, 0.5, "", "transfer.h2d");
+        other.devices[0].name = "Faster card";
+        other.devices[0].properties = {};
+        const auto mixed = compareRuns({std::make_shared<Run>(other), usual}, {usual});
+        QCOMPARE(mixed.curves.at(0).ratio, 1.0);
+        VERIFY_CONTAINS(reachOf(mixed), "The base also has runs of Faster card, which are left out.");
+        other.devices = usual->devices;
+        other.devices[0].driver = "1.0";
+        VERIFY_CONTAINS(reachOf(compareRuns({usual}, {std::make_shared<Run>(other), usual})),
+                        "The new side mixes drivers 1.0 and");
     }
 
     void eventTimesAreNotHeldAgainstTheHosts()

@@ -80,6 +80,25 @@ private Q_SLOTS:
                         "exit status went from 0 to 7");
     }
 
+    void moreHashingIsNotTheHostsChange()
+    {
+        const auto profileOf = [](int rounds) {
+            trace::MadeUpTrace run;
+            return run
+                .repeat(rounds,
+                        [](auto& it) {
+                            it.launch(30 * trace::us), it.finish();
+                            it.trace->ownTimeCodes.resize(it.trace->calls.size());
+                            it.trace->ownTimeCodes.back() = 8 * 18;
+                            it.compute((1 << 18) + 10 * trace::us);
+                        })
+                .profile();
+        };
+        const auto time = differencesOf(profileOf(100), profileOf(200)).time;
+        QCOMPARE(time.front().name, "kernels");
+        VERIFY_NEAR(*findBy(time, &trace::Difference::name, "host")->current->seconds, 200 * 10e-6);
+    }
+
     void whatOnlyStandsOutNowIsNotNew()
     {
         const auto besides = [](trace::Time setUp) {

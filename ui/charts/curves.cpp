@@ -134,13 +134,17 @@ void paintMarkers(Canvas& canvas, const QRectF& area)
 {
     auto backing = canvas.theme.background;
     backing.setAlphaF(0.85F);
+    std::vector<QRectF> taken;
     for (const auto& marker : canvas.figure.markers) {
         const auto at = canvas.geometry.place(marker.x, marker.value);
         if (!canvas.geometry.plot.contains(at))
             continue;
         const double width = textWidth(marker.label);
-        const QRectF box(at.x() + 10 + width > area.right() ? at.x() - 10 - width : at.x() + 10, at.y() - textLine - 4,
-                         width, textLine);
+        QRectF box(at.x() + 10 + width > area.right() ? at.x() - 10 - width : at.x() + 10, at.y() - textLine - 4, width,
+                   textLine);
+        while (std::ranges::any_of(taken, [&](const QRectF& other) { return other.intersects(box); }))
+            box.translate(0, -2);
+        taken.push_back(box);
         if (!marker.label.empty())
             canvas.painter.fillRect(box, backing);
         canvas.write(box, marker.label);

@@ -48,7 +48,7 @@ void FigureScene::paintWords(QPainter& painter)
     canvas.write({m_body.left(), 10, m_body.width(), 24}, m_figure.title);
     canvas.setFont(12);
     auto warning = m_figure.noiseWarning();
-    warning += !warning.empty() && m_figure.picture == Picture::Curves ? " ◇" : "";
+    warning += warning.empty() ? m_figure.driftWarning() : m_figure.picture == Picture::Curves ? " ◇" : "";
     const QRectF line(m_body.left(), 34, m_body.width(), textLine);
     canvas.write(line.adjusted(0, 0, warning.empty() ? 0 : -textWidth(warning) - 16, 0), m_figure.subtitle,
                  Qt::AlignLeft, m_theme.shade(0.7));

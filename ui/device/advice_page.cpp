@@ -57,7 +57,7 @@ try {
     m_measure->setEnabled(false);
     m_budget->hide();
     const auto asked = question();
-    auto run = m_workspace.runs().empty() ? nullptr : m_workspace.runs().front();
+    auto run = runToAdviseFrom(m_workspace.runs());
     if (run)
         run = withDeadlinesOf(m_withDeadlines.of(run), run, asked);
     m_budget->display(run.get(), asked);

@@ -204,7 +204,7 @@ void ComparePage::fillTable()
         m_rows.appendRow(itemsOf(curve, comparison.thresholdPercent));
     for (const auto& line : comparison.unmatched) {
         const auto colon = line.find(": ");
-        m_rows.appendRow(itemsOf({line.substr(0, line.find(" on ")), "? " + line.substr(colon + 2), "", "", ""},
+        m_rows.appendRow(itemsOf({line.substr(0, line.find(" on ")), "– " + line.substr(colon + 2), "", "", ""},
                                  Change::Unclear, -1));
     }
     filter();
@@ -218,6 +218,7 @@ void ComparePage::filter()
                                                  {Change::Unclear}};
     const auto& wanted = kinds.at(static_cast<std::size_t>(m_kinds->currentIndex()));
     QModelIndex first;
+    m_table->clearSpans();
     for (int row = 0; row < m_sorted.rowCount(); ++row) {
         QString text;
         for (int column = 0; column < m_sorted.columnCount(); ++column)
@@ -226,6 +227,8 @@ void ComparePage::filter()
         const bool shown = text.contains(m_filter->text().trimmed(), Qt::CaseInsensitive) &&
                            (wanted.empty() || contains(wanted, static_cast<Change>(index.data(ChangeRole).toInt())));
         m_table->setRowHidden(row, !shown);
+        if (m_open && std::cmp_greater_equal(m_sorted.mapToSource(index).row(), m_open->comparison.curves.size()))
+            m_table->setSpan(row, 1, 1, m_sorted.columnCount() - 1); // for why it could not be compared
         if (shown && !first.isValid())
             first = index;
     }

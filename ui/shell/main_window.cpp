@@ -277,6 +277,7 @@ void MainWindow::open(const Strings& files, bool overlay)
         std::ranges::stable_sort(runs, std::greater(), [](const RunPtr& run) { return run->started; });
     if (runs.size() > before) {
         m_workspace.show(runs);
+        m_traces.priceWith(runs);
         if (runs.size() > 1 && !overlay && m_tabs->currentWidget() == m_summary)
             m_tabs->setCurrentWidget(m_compare);
         else if (wing() == Wing::Program || (wing() == Wing::Kernel && runs.front()->plan.kernels.empty()))

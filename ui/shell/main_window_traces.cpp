@@ -161,8 +161,9 @@ void MainWindow::measurePrices()
     const auto* traced =
         findBy(inventories, [](const auto& entry) { return entry.second.host.name; }, profile.trace->host);
     if (!traced)
-        throw InputError("The trace was made on " + oneLine(profile.trace->host) +
-                         ". Add that host from the File menu, to measure there.");
+        throw InputError(
+            "The trace was made on " + oneLine(profile.trace->host) +
+            ". Add that host from the File menu, to measure there. Or open results that were measured on it.");
     if (auto plan = planForLackingPrices(*profile.trace, profile.pricing, traced->second.devices())) {
         plan->host = traced->first;
         plan->drivers = plan->host.empty() ? m_workspace.extraDrivers() : Strings();

@@ -62,11 +62,15 @@ QColor colourOf(Activity activity, const Theme& theme)
 void paintKey(QPainter& painter, const QRectF& box, const std::vector<std::pair<Activity, std::string>>& entries,
               const Theme& theme)
 {
+    double spare = box.width();
+    for (const auto& [activity, label] : entries)
+        spare -= 14 + textWidth(label);
+    const double between = std::clamp(spare / static_cast<double>(entries.size() + 1), 4.0, 14.0);
     double x = box.left();
     for (const auto& [activity, label] : entries) {
         painter.fillRect(QRectF(x, box.center().y() - 5, 10, 10), colourOf(activity, theme));
         writeIn(painter, {x + 14, box.top(), textWidth(label) + 2, box.height()}, label, theme.text);
-        x += 28 + textWidth(label);
+        x += 14 + textWidth(label) + between;
     }
 }
 

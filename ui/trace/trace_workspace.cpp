@@ -20,37 +20,44 @@ constexpr int quickestRereadMilliseconds = 400;
 /// A growing trace is read again only after this many times as long as it took, to leave the program its processors.
 constexpr double restPerReading = 8;
 
-trace::Profile pricedProfile(const std::string& file, const trace::TracePtr& recorded, const trace::Scope& span)
+trace::Profile pricedProfile(const std::string& file, const trace::TracePtr& recorded, const trace::Scope& span,
+                             const Runs& opened)
 {
-    return profileOf(file, recorded, pricingFromHistory(*recorded), span);
+    auto pricing = pricingFromHistory(*recorded);
+    for (const auto& run : opened)
+        addCurves(pricing, *recorded, run, false);
+    return profileOf(file, recorded, std::move(pricing), span);
 }
 
 /// The history's file names say nothing, so those go by their time.
-trace::Profile comparedProfile(const std::string& file, const trace::TracePtr& recorded)
+trace::Profile comparedProfile(const std::string& file, const trace::TracePtr& recorded, const Runs& opened)
 {
     return pricedProfile(file.starts_with(historyFolder()) ? runLabel({.started = recorded->started}) : file, recorded,
-                         {});
+                         {}, opened);
 }
 
-trace::Profiles profilesOf(const Strings& files)
+trace::Profiles profilesOf(const Strings& files, const Runs& opened)
 {
-    return mapped(files, [](const std::string& file) { return comparedProfile(file, trace::readTrace(file)); });
+    return mapped(files,
+                  [&](const std::string& file) { return comparedProfile(file, trace::readTrace(file), opened); });
 }
 
 /// Where both traces have repeats, and not the same ones, all of those are compared.
-void addDifference(TraceAnalysis& analysis, const std::string& file, const std::string& base)
+void addDifference(TraceAnalysis& analysis, const std::string& file, const std::string& base, const Runs& opened)
 {
     const auto [before, after] = std::pair(trace::seriesOf(base), trace::seriesOf(file));
     const auto setSides = [&](const trace::Profile& one, const trace::Profile& other) {
-        analysis.sides = {one.summary.breakdown, other.summary.breakdown};
+        analysis.sides = {withoutRecorder(one.summary.breakdown, one.criticalPath),
+                          withoutRecorder(other.summary.breakdown, other.criticalPath)};
     };
     if (const auto& recorded = analysis.profile.trace;
         before.size() < 2 || after.size() < 2 || trace::readOrigin(base).series == recorded->series) {
-        const auto [one, other] = std::pair(profilesOf({base}).front(), comparedProfile(file, recorded));
+        const auto [one, other] =
+            std::pair(profilesOf({base}, opened).front(), comparedProfile(file, recorded, opened));
         analysis.difference = differenceDocument(one, other);
         return setSides(one, other);
     }
-    trace::RepeatedComparison comparison{profilesOf(before), profilesOf(after)};
+    trace::RepeatedComparison comparison{profilesOf(before, opened), profilesOf(after, opened)};
     comparison.leaveOutColdRuns();
     analysis.difference = comparisonDocument(comparison);
     analysis.runsToSettle = comparison.wholeRun().runsToSettle;
@@ -58,16 +65,17 @@ void addDifference(TraceAnalysis& analysis, const std::string& file, const std::
 }
 
 TraceAnalysis analysisOf(const std::string& file, const trace::TracePtr& recorded, const trace::Scope& span,
-                         const std::string& base)
+                         const std::string& base, const Runs& opened)
 {
-    TraceAnalysis analysis{pricedProfile(file, recorded, span), summarise(*recorded, span, trace::Grouping::BySite)};
+    TraceAnalysis analysis{pricedProfile(file, recorded, span, opened),
+                           summarise(*recorded, span, trace::Grouping::BySite)};
     analysis.transfers = {transfersFigure(analysis.profile, trace::Direction::Upload),
                           transfersFigure(analysis.profile, trace::Direction::Download)};
     analysis.lines = lineTimesOf(*recorded, analysis.bySite);
     analysis.queues = queuesDocument(analysis.profile);
     try {
         if (!base.empty())
-            addDifference(analysis, file, base);
+            addDifference(analysis, file, base, opened);
     } catch (const InputError& error) {
         analysis.difference = {Paragraph{error.what(), true}};
     }
@@ -161,13 +169,21 @@ void TraceWorkspace::read(const Strings& files, const std::string& base, bool qu
 void TraceWorkspace::analyse()
 {
     if (m_trace)
-        inBackground(m_analyses, [this, file = m_file, recorded = m_trace, span = m_selection, base = m_base] {
-            return [this, analysis = std::make_shared<const TraceAnalysis>(analysisOf(file, recorded, span, base))] {
+        inBackground(m_analyses, [this, file = m_file, recorded = m_trace, span = m_selection, base = m_base,
+                                  opened = m_opened] {
+            return [this,
+                    analysis = std::make_shared<const TraceAnalysis>(analysisOf(file, recorded, span, base, opened))] {
                 m_analysis = analysis;
                 ++m_trials;
                 Q_EMIT analysisChanged();
             };
         });
+}
+
+void TraceWorkspace::priceWith(const Runs& opened)
+{
+    m_opened = opened;
+    analyse();
 }
 
 void TraceWorkspace::select(const trace::Scope& span)

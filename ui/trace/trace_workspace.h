@@ -54,6 +54,8 @@ public:
     void compareWith(const std::string& base);
     /// Again, for the history may have new curves.
     void analyse();
+    /// Their curves serve where the history has none, as for a trace from another machine.
+    void priceWith(const Runs& opened);
 
     const std::string& file() const { return m_file; }
     const trace::Scope& selection() const { return m_selection; }
@@ -90,6 +92,7 @@ private:
     std::string m_file;
     std::string m_base;
     trace::Scope m_selection;
+    Runs m_opened;
     trace::TracePtr m_trace;
     TimelinePtr m_timeline;
     std::shared_ptr<const TraceAnalysis> m_analysis;

@@ -59,8 +59,9 @@ Sides findingsOf(const Profile& profile)
     return sides;
 }
 
-Sides sidesOf(const Breakdown& breakdown)
+Sides timesOf(const Profile& profile)
 {
+    const auto breakdown = withoutRecorder(profile.summary.breakdown, profile.criticalPath);
     Sides sides;
     for (std::size_t i = 0; i < activityCount; ++i)
         sides[nameOf(static_cast<Activity>(i))] = {0, inSeconds(breakdown[i])};
@@ -114,7 +115,7 @@ Differences differencesOf(const Profile& base, const Profile& current)
             return true;
         return (!one.base || one.base->minor) && (!one.current || one.current->minor);
     });
-    return {matched(sidesOf(before.breakdown), sidesOf(after.breakdown)), findings,
+    return {matched(timesOf(base), timesOf(current)), findings,
             matched(sidesOf(before.kernels), sidesOf(after.kernels)),
             matched(sidesOf(before.transfers), sidesOf(after.transfers))};
 }
@@ -149,11 +150,10 @@ Document mismatchesOf(const Profile& base, const Profile& current)
 Document differenceDocument(const Profile& base, const Profile& current)
 {
     const auto whole = wholeRun(base, current);
-    Document document{
-        Heading{1, "Difference between two traces"},
-        Paragraph{formatted("The run went from {} to {}: {}.", sideText(whole.base), sideText(whole.current),
-                            changeText(whole))},
-    };
+    Document document{Heading{1, "Difference between two traces"}};
+    append(document, mismatchesOf(base, current));
+    document.push_back(Paragraph{formatted("The run went from {} to {}: {}.", sideText(whole.base),
+                                           sideText(whole.current), changeText(whole))});
     // Recording costs most where a program uploads most, which would flatter a fix.
     const Difference own{"", Side{0, base.ownSeconds()}, Side{0, current.ownSeconds()}};
     if (std::abs(changeOf(own) - changeOf(whole)) > 0.05 * *whole.base->seconds)
@@ -167,7 +167,6 @@ Document differenceDocument(const Profile& base, const Profile& current)
         document.push_back(Paragraph{formatted("A typical iteration of its main loop went from {} to {}: {}.",
                                                sideText(loop.base), sideText(loop.current), changeText(loop))});
     }
-    append(document, mismatchesOf(base, current));
     document.push_back(Paragraph{notProven, true});
     append(document, differenceTables(base, current));
     return document;
@@ -194,7 +193,7 @@ Document differenceTables(const Profile& base, const Profile& current)
             if (const auto* finding = findBy(*findings, &Finding::code, one.name))
                 one.name = formatted("{} [{}]", finding->title, finding->code);
     add("Findings, and what each would save", "Finding", differences.findings, false);
-    add("Where the time went", "Part", differences.time);
+    add("Where the time went, less the recorder's own", "Part", differences.time);
     add("Kernels", "Kernel", differences.kernels);
     add("Transfers", "Route", differences.transfers);
     return document;

@@ -156,16 +156,21 @@ std::string boundBy(Activity activity, const Profile& profile, const Scope& span
 
 } // namespace
 
+Breakdown withoutRecorder(Breakdown breakdown, const std::vector<PathPart>& path)
+{
+    for (const auto& part : path)
+        if (part.activity == Activity::Host && part.name == recorderPart)
+            breakdown[static_cast<std::size_t>(Activity::Host)] -= part.time;
+    return breakdown;
+}
+
 std::string boundOf(const Profile& profile, const Scope& span, const Breakdown& breakdown,
                     const std::vector<PathPart>& path)
 {
     const auto largestOf = [](const Breakdown& one) {
         return static_cast<Activity>(std::ranges::max_element(one) - one.begin());
     };
-    auto programs = breakdown;
-    for (const auto& part : path)
-        if (part.activity == Activity::Host && part.name == recorderPart)
-            programs[static_cast<std::size_t>(Activity::Host)] -= part.time;
+    const auto programs = withoutRecorder(breakdown, path);
     return boundBy(largestOf(programs), profile, span, breakdown, path) +
            (largestOf(programs) == largestOf(breakdown)
                 ? ""
@@ -227,11 +232,11 @@ Strings caveatsOf(const Profile& profile)
             "Only calls were recorded, so kernels have no times, and findings that need them are not looked for.");
     else if (summary.untimed > 0 && !profile.trace->recording)
         caveats.push_back(formatted("{} of {} got no device times: the program ended first, or the driver gave none.",
-                                    summary.untimed, many(summary.commandCount, "command")));
+                                    countText(summary.untimed), many(summary.commandCount, "command")));
     if (summary.estimated > 0)
         caveats.push_back(formatted("Times marked ~ are estimates: of {}, {} were left untimed, because an "
                                     "event would slow short ones. They can all be timed (option --time-all).",
-                                    many(summary.commandCount, "command"), summary.estimated));
+                                    many(summary.commandCount, "command"), countText(summary.estimated)));
     if (profile.profilingCost > 0)
         caveats.push_back(formatted("This driver takes {} longer for each command of a queue that is profiled, as "
                                     "tracing needs. Those gaps are not the program's, and savings leave them out; "

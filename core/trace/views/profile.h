@@ -51,6 +51,8 @@ bool lacksPrices(const Profile& profile);
 /// What stands under the findings: where their prices come from, or how to get them; or what bounds the program.
 Strings verdictOf(const Profile& profile);
 
+/// Of the host's share, only what is the program's own.
+Breakdown withoutRecorder(Breakdown breakdown, const std::vector<PathPart>& path);
 /// "Kernels bound it, with 80% of the time; the longest is blur."
 std::string boundOf(const Profile& profile, const Scope& span, const Breakdown& breakdown,
                     const std::vector<PathPart>& path);

@@ -176,11 +176,11 @@ Document comparisonDocument(const RepeatedComparison& comparison)
         Heading{1, "Comparison of traces"},
         obstacle ? Paragraph{obstacle->text + " The times below are no guide.", true}
                  : Paragraph{verdictText(whole, comparison.thresholdPercent), whole.change == clscope::Change::Slower},
-        Paragraph{
-            formatted("The base has {}, and the new side {}.{} The interval cannot see a load on the machine that "
-                      "lasted for all of one side.",
-                      counted(comparison.base.size(), "trace"), comparison.current.size(),
-                      comparison.leftOutCold ? " A first run that filled the driver's caches is left out." : "")}};
+        Paragraph{formatted(
+            "The base has {}, and the new side {}.{} The recording's own time is taken out. The interval cannot "
+            "see a load on the machine that lasted for all of one side.",
+            counted(comparison.base.size(), "trace"), comparison.current.size(),
+            comparison.leftOutCold ? " A first run that filled the driver's caches is left out." : "")}};
     append(document, mismatchesOf(comparison.base.front(), comparison.current.front()));
     for (const auto& [name, side] : {std::pair{"base", &comparison.base}, {"new side", &comparison.current}})
         if (const auto count = seriesCountOf(*side); count > 1)
