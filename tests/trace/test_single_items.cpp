@@ -19,6 +19,7 @@ class SingleItemsTest : public QObject {
         Word inputStride = size;
         bool keepsState = false;
         bool sharesItsResult = false; ///< with another thread
+        std::uint8_t dimensions = 1;
     };
 
     static Profile profileOf(const Items& items)
@@ -41,6 +42,9 @@ class SingleItemsTest : public QObject {
                 it.clocks[0] = it.clock;
             }
         });
+        for (auto& work : run.trace->works)
+            if (work.kind == WorkKind::Kernel)
+                work.dimensions = items.dimensions, work.global = {64, 1, 1};
         auto curves = std::make_shared<Run>(*madeUpCurves());
         for (auto series : {curves->series[0], curves->series[1]}) {
             series.experiment = "transfer.d2h";
@@ -56,6 +60,17 @@ class SingleItemsTest : public QObject {
     }
 
 private Q_SLOTS:
+    void theItemTakesADimensionThatTheKernelDoesNotUse()
+    {
+        for (const std::uint8_t dimensions : {2, 3}) {
+            const auto profile = profileOf({.dimensions = dimensions});
+            const auto& code =
+                findBy(profile.findings, &Finding::title, "Small items go to the device one at a time")->snippet;
+            VERIFY_CONTAINS(code, "dimensions + 1");
+            QCOMPARE(code.find("lengthen the third") != std::string::npos, dimensions == 3);
+        }
+    }
+
     void allButOneTripIsSaved()
     {
         const auto profile = profileOf({});

@@ -49,6 +49,53 @@ private Q_SLOTS:
         }
     }
 
+    void aCopyOnAnotherQueueWaitsForItsSource()
+    {
+        for (const Index queue : {0, 1}) {
+            const auto finding = findingOf("round-trip", [&](MadeUpTrace& it, Word round) {
+                it.on(0, 0).writes(0, ms), it.transfer(Direction::Download, it.whole(0), ms, round);
+                it.on(0, queue).transfer(Direction::Upload, it.whole(1), ms, round), it.reads(1, ms);
+            });
+            QCOMPARE(has(finding.snippet, "before the copy, call clFinish on the download's queue"), queue == 1);
+            VERIFY_CONTAINS(finding.fix, "such as a last download, must follow it there");
+        }
+    }
+
+    void rowsThatAreNotAlwaysWholeAreCheckedAsTheyCome()
+    {
+        for (const bool skips : {false, true}) {
+            const auto finding = findingOf("small-transfers", [&](MadeUpTrace& it, Word round) {
+                for (Bytes row = 0; row < 16; ++row)
+                    if (!skips || round != 23 || row != 7)
+                        it.transfer(Direction::Upload, {0, true, 512 * row, 256}, 18 * us);
+                it.writes(0, 100 * us), it.finish();
+            });
+            VERIFY_CONTAINS(finding.snippet, "rectangle with no row missing");
+            QCOMPARE(has(finding.snippet, "the pieces do not always lie so"), skips);
+        }
+    }
+
+    void aValueThatSeldomServesAsAWaitIsNotReplacedByOneEachTime()
+    {
+        const auto finding = findingOf("small-transfers", [&](MadeUpTrace& it, Word round) {
+            if (round % 50 == 0)
+                it.at(2).transfer(Direction::Download, it.whole(1), us, 0, false);
+            it.at(1).writes(0, 10 * us), it.readScalar();
+        });
+        VERIFY_CONTAINS(finding.fix, "3 waits for earlier commands");
+        VERIFY_CONTAINS(finding.snippet, "if (wait_is_needed) clFinish(queue);");
+    }
+
+    void aKernelThatIsSlowOnlyOnceSaysSo()
+    {
+        for (const Time once : {ms, 900 * ms})
+            QCOMPARE(
+                has(findingOf("slow-kernel", [&](MadeUpTrace& it, Word round) { it.launch(round == 9 ? once : ms); })
+                        .text,
+                    "One launch alone takes 900 ms, and a typical one"),
+                once > ms);
+    }
+
     void aSourceThatIsReleasedMustLastUntilTheCopy()
     {
         const auto finding = findingOf("round-trip", [&](MadeUpTrace& it, Word round) {

@@ -48,6 +48,21 @@ private Q_SLOTS:
 
     void cleanup() { window.reset(); }
 
+    void openResultsPriceATraceThatTheHistoryCannot()
+    {
+        launch("examples/small_transfers");
+        QTRY_VERIFY_WITH_TIMEOUT(isSettled(), 60000);
+        QVERIFY(lacksPrices(window->traces().analysis()->profile));
+        QCOMPARE(Invocation(home, "run transfer.h2d kernel.launch --sizes 4KiB,16MiB -o r.json",
+                            {{"XDG_DATA_HOME", home / "elsewhere"}})
+                     .status,
+                 0);
+        window->open({home / "r.json"});
+        QTRY_VERIFY_WITH_TIMEOUT(
+            findBy(window->traces().analysis()->profile.findings, &trace::Finding::code, "small-transfers")->saving,
+            60000);
+    }
+
     void aSlowProgramLeadsToItsPricedFindingAndItsPlace()
     {
         const QAbstractItemModelTester tester(child<QTableView>("Transfers")->model());

@@ -76,6 +76,15 @@ CaveatWords wordsFor(Caveat caveat)
         return {"The program does ask these kernels for their limits. Nothing can be saved unless the answers serve "
                 "only for launching them.",
                 "only if nothing else uses the limits that its kernels report"};
+    case Caveat::OtherShapes:
+        return {
+            "At other times the line's pieces lie differently, and one command would then also move what lies between "
+            "them. So check each series as it comes, and split it wherever a piece is not where the last one leads.",
+            "the pieces do not always lie so: start anew wherever one is not where the last one leads"};
+    case Caveat::ThreeDimensions:
+        return {"A kernel that has three dimensions already can get no fourth. Make its third that many times as long, "
+                "and divide its id there.",
+                "with three dimensions already, lengthen the third in place of adding one"};
     case Caveat::BesideHostMemory: break;
     }
     return {"That line also makes buffers over the host's own memory, as CL_MEM_USE_HOST_PTR does. Those are tied to "

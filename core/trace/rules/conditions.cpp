@@ -18,7 +18,11 @@ std::string waitsThatStay(const Facts& facts, const Habit& habit)
             waits, callersThatStay(facts.trace, habit));
     return formatted(" The call also serves as {} for earlier commands, so {}.", waits,
                      isOfPieces(habit.pattern) ? "call clFinish before you gather the pieces"
-                                               : "leave a clFinish in its place");
+                     : habit.pattern != Pattern::ScalarReads
+                         ? "leave a clFinish in its place"
+                         : "leave a clFinish in its place wherever a transfer that does not block may be under way, or "
+                           "the host or another queue otherwise relies on those commands' end. A wait in every place "
+                           "would save next to nothing");
 }
 
 std::string severalAtOnce(const Habit& habit)
@@ -56,17 +60,22 @@ std::string sizesToKeep(const Facts& facts, const Habit& habit)
 }
 
 /// Where its commands are not all on one in-order queue.
-const char* orderToKeep(Pattern pattern)
+CaveatWords orderToKeep(Pattern pattern)
 {
     switch (pattern) {
     case Pattern::RoundTrip:
-        return " The two transfers are not on the same in-order queue. Let the commands that make the data end before "
-               "any that uses it starts.";
+        return {"The two transfers are not on the same in-order queue. Let the commands that make the data end before "
+                "any that uses it starts.",
+                "where the download goes, call clFinish on its queue"};
     case Pattern::CopyThroughHost:
-        return " The two transfers are not on the same in-order queue. Start the copy after the data is made, and let "
-               "it end before any command uses either buffer.";
-    case Pattern::RepeatInNewBuffer: return " Let the first upload end before any other command uses the buffer.";
-    default: return " The snippet needs in-order queues, and this program's is out of order: change that first.";
+        return {"The two transfers are not on the same in-order queue. Start the copy after the data is made, and let "
+                "it end before any command uses either buffer.",
+                "before the copy, call clFinish on the download's queue; after it, on its own"};
+    case Pattern::RepeatInNewBuffer:
+        return {"Let the first upload end before any other command uses the buffer.", "let this upload block"};
+    default:
+        return {"The snippet needs in-order queues, and this program's is out of order: change that first.",
+                "only on in-order queues"};
     }
 }
 
@@ -298,7 +307,7 @@ Conditions conditionsOf(const Facts& facts, const Habit& habit)
         text += formatted(" The download also serves as {} for earlier commands, so leave a clFinish in its place.",
                           many(habit.relatedWaitsThatStay, "wait"));
     if (habit.leavesOrder)
-        text += orderToKeep(habit.pattern);
+        add(orderToKeep(habit.pattern).sentences, orderToKeep(habit.pattern).proviso);
     text += endsOfSeries(habit) + choiceOfPieces(facts, habit) + placesOfPieces(facts, habit) + routeOf(facts, habit);
     if (habit.downloadsThatStay > 0)
         text += formatted(" Keep {}, whose data a later upload sends too.", many(habit.downloadsThatStay, "download"));

@@ -6,8 +6,8 @@ namespace clscope::trace {
 Remedy remedyFor(Pattern pattern)
 {
     const auto* piecesFollowEachOther = "only for pieces with no other command on their buffer between them";
-    const auto* ignoresItsGroups =
-        "only if the kernel has no barrier, and uses no group's size, id or number, nor the global size";
+    const auto* ignoresItsGroups = "only if the kernel has no barrier, local memory or reqd_work_group_size, and uses "
+                                   "no group's size, id or number, nor the global size";
     switch (pattern) {
     case Pattern::FailedCall:
         return {"failed-call", "A call fails",
@@ -97,8 +97,9 @@ Remedy remedyFor(Pattern pattern)
                 "out. Put clEnqueueCopyBuffer in its place where it sends what was last downloaded, and neither side "
                 "has changed that. Download only when the host will use the data, or upload it later. Swapping two "
                 "whole buffers saves the copy too, but only if the kernel writes every element, and reads none of its "
-                "output; both must then be CL_MEM_READ_WRITE. The low end of the range keeps every download, and the "
-                "high end none.",
+                "output; both must then be CL_MEM_READ_WRITE. A swap leaves the result in only one of them, so "
+                "whatever else reads or writes it afterwards, such as a last download, must follow it there. The low "
+                "end of the range keeps every download, and the high end none.",
                 "the copy's source is the buffer of the last download"};
     case Pattern::UnreadUpload:
         return {
@@ -178,13 +179,14 @@ Remedy remedyFor(Pattern pattern)
                 "with the kernel rewritten to match"};
     case Pattern::SmallGroups:
         return {"tiny-kernels", "Work-groups are very small",
-                "Unless the kernel depends on its groups' size, let the driver choose it, or capture a launch and tune "
-                "it (option --capture).",
+                "Unless the kernel depends on its groups' size, as through local memory, barriers or "
+                "reqd_work_group_size, let the driver choose it, or capture a launch and tune it (option --capture).",
                 ignoresItsGroups};
     case Pattern::AwkwardGlobalSize:
         return {"tiny-kernels", "The global size forces tiny work-groups",
                 "Round the global size up, keep any global offset, and make the extra work-items return at once. A "
-                "kernel must be changed to match if it has barriers, or uses the global size, or the size, number or "
+                "kernel must be changed to match if it has barriers, local memory or reqd_work_group_size, or uses the "
+                "global size, or the size, number or "
                 "ids of its groups.",
                 ignoresItsGroups};
     case Pattern::IdleDevice:

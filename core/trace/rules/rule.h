@@ -116,6 +116,8 @@ enum class Caveat {
     PartlyFilled,
     UploadsBetween,
     ToldLimits,
+    OtherShapes,
+    ThreeDimensions,
 };
 
 struct Habit {

@@ -162,6 +162,8 @@ private:
         if (!std::exchange(habit.dependsOnSource, true))
             habit.edit.define({.removes = true, .likelihood = Likelihood::Doubtful});
         habit.relatedCall = last.back();
+        for (const auto call : last)
+            habit.warn(Caveat::ThreeDimensions, m_facts.workAt(call).dimensions == 3);
         for (auto first = batch.commands.begin(); first != batch.commands.end(); first += std::ssize(last))
             habit.all.add(*first,
                           inSeconds(m_facts.commandAt(first[std::ssize(last) - 1]).end - m_trace.calls[*first].start),

@@ -135,6 +135,11 @@ public:
     {
         for (auto& queue : m_queues)
             end(queue);
+        for (auto& [place, habit] : m_places)
+            for (const auto other :
+                 {Pattern::AdjacentPieces, Pattern::Rows, Pattern::ScatteredPieces, Pattern::UnplacedPieces})
+                habit.warn(Caveat::OtherShapes, habit.pattern <= Pattern::Rows && other != habit.pattern &&
+                                                    m_places.contains({place.first, other}));
         std::erase_if(m_places, [&](const auto& place) {
             return place.second.pattern == Pattern::ScalarReads ? place.second.all.count < 100
                                                                 : !m_facts.matters(4 * place.second.all.seconds);

@@ -352,16 +352,17 @@ Snippet plainSnippetOf(Pattern pattern)
                 "got[lane] = cl.enqueue_copy(moves[lane], results[lane], stage_out[lane], is_blocking=False)\n"
                 "moves[lane].flush()"};
     case Pattern::SingleItems:
-        return {"size_t global[2] = {work_items, items}; /* get_global_id(1) is the item */\n"
+        return {"size_t global[] = {work_items /* each size that it has now */, items}; /* the last id is the item */\n"
                 "clEnqueueWriteBuffer(queue, in, CL_TRUE, 0, items * in_size, inputs, 0, NULL, NULL);\n"
-                "clEnqueueNDRangeKernel(queue, kernel, 2, NULL, global, local /* {as before, 1} */, 0, NULL, NULL);\n"
+                "clEnqueueNDRangeKernel(queue, kernel, dimensions + 1, NULL, global, local /* {as before, 1} */, 0, "
+                "NULL, NULL);\n"
                 "clEnqueueReadBuffer(queue, out, CL_TRUE, 0, items * out_size, results, 0, NULL, NULL);",
                 "queue.enqueueWriteBuffer(in, CL_TRUE, 0, items * inSize, inputs);\n"
-                "// get_global_id(1) is the item\n"
+                "// workItems stands for each size that it has now; the last id is the item\n"
                 "queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(workItems, items), local);\n"
                 "queue.enqueueReadBuffer(out, CL_TRUE, 0, items * outSize, results);",
                 "cl.enqueue_copy(queue, inputs_buffer, numpy.concatenate([item.ravel('K') for item in inputs]))\n"
-                "kernel(queue, (work_items, len(inputs)), local, *buffers)  # get_global_id(1) is the item\n"
+                "kernel(queue, (*shape, len(inputs)), local, *buffers)  # the last id is the item\n"
                 "cl.enqueue_copy(queue, results, results_buffer)"};
     case Pattern::PilingBuffers:
         return {"", "frames.pop_front(); // a cl::Buffer is released with its last copy",

@@ -84,7 +84,9 @@ public:
         const auto* when = isUpload ? "after its last piece" : "before its first piece";
         const auto all = comment(pattern != Pattern::ScatteredPieces
                                      ? formatted("once for each {}, {}; first is its lowest offset",
-                                                 pattern == Pattern::Rows ? "rectangle" : "stretch without a gap", when)
+                                                 pattern == Pattern::Rows ? "rectangle with no row missing"
+                                                                          : "stretch without a gap",
+                                                 when)
                                  : isUpload ? "once, after the last piece; then unpack it on the device"
                                             : "once, before the first piece; pack it on the device first") +
                          '\n' +
@@ -151,7 +153,7 @@ std::string snippetFor(const Facts& facts, const Habit& habit, const Conditions&
         return code;
     if (isOfPieces(habit.pattern))
         return write.wait("before the first piece, for the uploads also waited for earlier commands") + '\n' + code;
-    if (!isOfWaits(habit.pattern))
+    if (!isOfWaits(habit.pattern) && habit.pattern != Pattern::ScalarReads)
         return code + '\n' + write.wait("in place of each transfer that goes, for it also waited for earlier commands");
     const auto condition = write({"if (wait_is_needed) clFinish(queue); /* in the cases above */",
                                   "if (waitIsNeeded) queue.finish(); // in the cases above",

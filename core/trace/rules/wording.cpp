@@ -102,6 +102,16 @@ std::string bufferText(const Facts& facts, Index created)
            placeText(trace, created);
 }
 
+/// One launch may have had far more to do than the rest, or have lost its processor.
+std::string outlierAmong(const Facts& facts, Index kernel)
+{
+    const auto& times = findBy(facts.summary.kernels, &KernelRow::kernel, kernel)->times;
+    return times.count() > 2 && 2 * *times.quantile(1) > times.seconds()
+               ? formatted(" One launch alone takes {}, and a typical one {}.", formatSeconds(*times.quantile(1)),
+                           formatSeconds(*times.quantile(0.5)))
+               : "";
+}
+
 std::string evidenceOf(const Facts& facts, const Habit& habit)
 {
     const auto& trace = facts.trace;
@@ -269,10 +279,10 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
                          transfers(), placeText(trace, habit.relatedCall), each);
     case Pattern::SlowKernel:
         return formatted(
-            "{} {} {}, {} {:.0f}% of the run. The saving is what making the kernel twice as fast would give.",
+            "{} {} {}, {} {:.0f}% of the run.{} The saving is what making the kernel twice as fast would give.",
             launches(), take, formatSeconds(all.seconds),
             habit.relatedSeconds < 0.99 * all.seconds ? "partly side by side, and so" : "or",
-            std::min(100.0, 100 * habit.relatedSeconds / facts.seconds));
+            std::min(100.0, 100 * habit.relatedSeconds / facts.seconds), outlierAmong(facts, work->kernel));
     case Pattern::HostComputes:
     case Pattern::HostReads: return hostWorkText(trace, habit);
     case Pattern::PilingBuffers:
