@@ -1,5 +1,7 @@
 #include "analysis/curve_evidence.h"
 
+#include "experiments/roles/roles.h"
+
 #include <cmath>
 
 namespace clscope {
@@ -125,8 +127,10 @@ bool mayBeLuck(const Weighed& weighed, std::size_t i, double direction, double l
 {
     const auto& [curve, points] = std::tie(weighed.curve, weighed.curve.points);
     const double change = -direction * std::log(*points[i].ratio);
+    // On a CPU, memory is the C library's, and processors that lie apart share no cache.
     if (weighed.evidence[i]->drift > 0 && curve.run->deviceOf(*curve.series).properties.isCpu() &&
-        change < std::log(loneFactorOnACpu))
+        (change < std::log(loneFactorOnACpu) || weighed.levels.handOffGap > 0.0 ||
+         curve.run->experimentOf(*curve.series).role == role::setup))
         return true;
     if (points.size() < 3 || i + 1 == points.size())
         return false;

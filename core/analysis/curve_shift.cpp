@@ -65,11 +65,11 @@ struct Match {
     }
 };
 
-/// How the whole curve of one side wavers over its first passes.
-double levelVariance(const std::vector<Samples>& sizes, std::size_t passes)
+/// How the whole curve of one side wavers over the passes that all its sizes have.
+double levelVariance(const std::vector<Samples>& sizes)
 {
-    Samples levels(passes);
-    for (std::size_t pass = 0; pass < passes; ++pass)
+    Samples levels(std::ranges::min(mapped(sizes, &Samples::size)));
+    for (std::size_t pass = 0; pass < levels.size(); ++pass)
         levels[pass] = median(mapped(sizes, [&](const Samples& one) { return one[pass] - median(one); }));
     return undisturbedVariance(levels);
 }
@@ -97,7 +97,7 @@ void learnFromPasses(Shift& shift, Sizes sizes, std::size_t runs, bool sameRun, 
         const auto usual = [&](auto method, Variance of) {
             return median(mapped(matches, [&](const Match& one) { return (one.*method)(of); }));
         };
-        const auto ofLevel = [&](auto side) { return levelVariance(mapped(matches, side), shift.byPass.size()); };
+        const auto ofLevel = [&](auto side) { return levelVariance(mapped(matches, side)); };
         ofASize.push_back(usual(&Match::pairedVariance, variance));
         undisturbed.push_back(usual(&Match::pairedVariance, undisturbedVariance));
         paired.push_back(
@@ -175,12 +175,6 @@ std::optional<double> shiftOfMetric(const Repeats& base, const Repeats& current,
 std::optional<double> hostShiftOf(const Repeats& base, const Repeats& current)
 {
     return shiftOfMetric(base, current, hostPaceMetric, [](double pace) { return std::log(pace); });
-}
-
-bool hadPinnedWorkers(const Repeats::value_type& repeat)
-{
-    return std::ranges::any_of(repeat.second->points,
-                               [](const Point& point) { return point.metrics.contains(pinnedWorkersMetric); });
 }
 
 /// The same curve in other runs, measured in the same way and with the same driver.
@@ -273,9 +267,8 @@ std::optional<Shift> shiftOf(const Weighed& weighed, const Runs& history)
         shiftOfMetric(base, current, otherWorkMetric, [](double share) { return -std::log1p(-share); }).value_or(0);
     shift.handOffGap = levels.handOffGap;
     shift.hasOneSize = sizes.size() == 1;
-    shift.isOnACpu = run->deviceOf(*series).properties.isCpu();
-    shift.hadPinnedWorkers =
-        std::ranges::all_of(base, hadPinnedWorkers) && std::ranges::all_of(current, hadPinnedWorkers);
+    shift.placement = placementOf(weighed, shift.slowdown);
+    shift.hadPinnedWorkers = hadPinnedWorkers(weighed.curve);
     shift.isRepeated = base.size() > 1 && current.size() > 1;
     shift.mayDrift = !sameRun && shift.idleShifts.empty();
     addParts(shift, sizes, sameRun, runShare);

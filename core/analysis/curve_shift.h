@@ -1,7 +1,7 @@
 // How much slower a whole curve is, and how far such a figure strays when nothing has changed.
 #pragma once
 
-#include "analysis/curve_evidence.h"
+#include "analysis/placement.h"
 
 namespace clscope {
 
@@ -35,14 +35,15 @@ struct Shift {
     double ofOtherWork = 0;           ///< what other programs may have added to that, by taking a CPU device's cores
     std::optional<double> handOffGap; ///< see CorrectedLevels
     bool hasOneSize = false;
-    bool isOnACpu = false;
-    bool hadPinnedWorkers = false; ///< in every run
-    bool isRepeated = false;       ///< each side has several runs
-    bool mayDrift = false;         ///< the sides are separate runs, and nothing shows how far such runs lie apart
+    std::optional<Placement> placement; ///< on a CPU
+    bool hadPinnedWorkers = false;      ///< in every run
+    bool isRepeated = false;            ///< each side has several runs
+    bool mayDrift = false;              ///< the sides are separate runs, and nothing shows how far such runs lie apart
     std::shared_ptr<const Shift> ofSteadierSizes; ///< the half whose passes agree best; null for few sizes, or repeats
     /// The two largest sizes together, or each of a curve's only two; none with repeats.
     std::vector<std::shared_ptr<const Shift>> ofFewSizes;
 
+    bool isOnACpu() const { return placement.has_value(); }
     Stray stray() const;
 };
 

@@ -15,13 +15,6 @@ constexpr std::size_t enoughWitnesses = 6;
 /// A hand-off is mostly the system's work. A curve that only passes data between processors moves this much further.
 constexpr double mostOfDistance = 5;
 
-/// The curve of touching fresh pages, which has no driver in it.
-bool isControl(const CurveChange& curve)
-{
-    return curve.series->experiment == firstInRole(role::setup) &&
-           contains(curve.run->variantOf(*curve.series).traits, trait::baseline);
-}
-
 /// How much slower the host must have been to explain the curves that it times, beyond those on the device's clock.
 /// Nothing if they are too few to tell.
 std::optional<double> witnessedShiftOf(const std::vector<CurveChange>& curves,
@@ -98,7 +91,7 @@ HostDrift hostDriftOf(const std::vector<CurveChange>& curves, const std::vector<
         -overall - mean(mapped(slowdowns, [&](const auto& entry) { return shifts[entry.first]->ofOtherWork; })));
     for (const auto& [i, slowdown] : slowdowns) {
         // On a CPU the host bounds them all, however steady they are.
-        const bool isCpu = shifts[i]->isOnACpu;
+        const bool isCpu = shifts[i]->isOnACpu();
         const double exposure = isCpu || isControl(curves[i]) ? 1 : exposureOf(*shifts[i], usualSpread);
         // There the device's clock is no witness either.
         const double felt = witnessed && !isCpu && !isControl(curves[i]) ? borneOut(overall, *witnessed) : overall;

@@ -1,5 +1,7 @@
 #include "analysis/levels.h"
 
+#include "analysis/close_passes.h"
+
 #include <cmath>
 
 namespace clscope {
@@ -13,23 +15,8 @@ constexpr double costOfSharing = 0.25;
 constexpr double halfBelieved = 0.03;
 /// A pass that lies further from its side's median was disturbed by something else.
 constexpr double furthest = 0.4;
-/// Hand-offs between processors that lie further apart take a third longer or more. Those within this are alike.
-constexpr double likeHandOffs = 0.15;
-constexpr std::size_t leastPasses = 3;
 /// Of the processors. An idle machine's own services take a few percent.
 constexpr double leastOtherWork = 0.1;
-
-struct Pass {
-    bool isNew;
-    std::size_t run; ///< among those of its side that have this size
-    double level;
-    double crowding;     ///< 0 if unknown
-    double chainSeconds; ///< likewise
-    double handOff;      ///< likewise
-    double drag = 0;     ///< the logarithm of the time that ordinary code took on the core, in any unit
-};
-using Passes = std::vector<Pass>;
-using PassesBySize = std::map<X, Passes>;
 
 Samples ofEachPass(const Point& point, const char* metric)
 {
@@ -104,53 +91,6 @@ bool findDrags(PassesBySize& sizes)
             pass.drag =
                 std::log(pass.chainSeconds) + costOfSharing * std::min(1.0, (pass.crowding / alone - 1) / fullyShared);
     return true;
-}
-
-Samples handOffsOf(const Passes& passes, bool isNew)
-{
-    Samples seconds;
-    for (const auto& pass : passes)
-        if (pass.isNew == isNew)
-            seconds.push_back(pass.handOff);
-    return seconds;
-}
-
-/// A run keeps its quickest few, however slow they are.
-void dropSlowHandOffs(Passes& passes, double slowest)
-{
-    std::map<std::pair<bool, std::size_t>, Samples> runs;
-    for (const auto& pass : passes)
-        runs[{pass.isNew, pass.run}].push_back(pass.handOff);
-    for (auto& [run, seconds] : runs)
-        std::ranges::sort(seconds);
-    std::erase_if(passes, [&](const Pass& pass) {
-        const auto& own = runs[{pass.isNew, pass.run}];
-        return pass.handOff > std::max(slowest, own[std::min(leastPasses, own.size()) - 1]);
-    });
-}
-
-/// What the processors' distance does to a curve follows no slope, so only the passes in which they lay close are kept.
-/// Noise can only make them seem further apart. Returns CorrectedLevels::handOffGap.
-std::optional<double> keepClosePasses(PassesBySize& sizes)
-{
-    double quick = INFINITY;
-    for (const bool isNew : {false, true}) {
-        Samples side;
-        for (const auto& [x, passes] : sizes)
-            append(side, handOffsOf(passes, isNew));
-        std::ranges::sort(side);
-        if (side.empty() || side.front() <= 0)
-            return {};
-        quick = std::min(quick, side[side.size() / 4]);
-    }
-    Samples gaps;
-    for (auto& [x, passes] : sizes) {
-        dropSlowHandOffs(passes, quick * std::exp(likeHandOffs));
-        const auto [before, after] = std::pair(handOffsOf(passes, false), handOffsOf(passes, true));
-        if (!before.empty() && !after.empty())
-            gaps.push_back(std::abs(std::log(median(after) / median(before))));
-    }
-    return !gaps.empty() && median(gaps) > likeHandOffs ? median(gaps) : 0;
 }
 
 /// Of levels on drags.

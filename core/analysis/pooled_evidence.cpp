@@ -52,6 +52,7 @@ struct Judge {
     /// apart.
     std::map<bool, double> usualSpreads = {};
     bool showsBursts = false; ///< or has too few curves to show that it has none
+    double usuallyBetweenLevels = 0;
 
     /// Curves may drift in ways that their passes do not show. How far each has left its family tells how far.
     void learnDepartures()
@@ -109,22 +110,43 @@ struct Judge {
     Stray burstOf(const Shift& shift) const
     {
         const double usualSpread = usualSpreads.at(shift.hadPinnedWorkers);
-        const bool isExposed = shift.isOnACpu && !shift.handOffGap;
+        const bool isExposed = shift.isOnACpu() && !shift.handOffGap;
         if (usualSpread <= slower || !(isExposed || (showsBursts && likeSpread * shift.passSpread >= usualSpread)))
             return {};
         return {std::max(usualSpread, shift.passSpread) * std::sqrt(shift.runShare)};
     }
 
-    /// A CPU's passes fall on a few levels, by where its threads and pages are, and one may prevail for a whole run.
-    /// Only a median over sizes evens that out.
-    static Stray placementOf(const Shift& shift)
+    void learnLevels()
     {
-        return {shift.isOnACpu && shift.hasOneSize ? shift.passSpread * std::sqrt(shift.runShare) : 0};
+        Samples distances;
+        for (const auto& one : all)
+            if (one.shift->placement && one.shift->placement->handsOff)
+                distances.push_back(one.shift->placement->betweenLevels);
+        usuallyBetweenLevels = distances.empty() ? 0 : median(distances);
+    }
+
+    /// A CPU's single run may have stayed on another level. One that its own passes never met is taken to lie as far
+    /// off as those of the curves like it, unless the history knows better.
+    Stray levelsOf(const Shift& shift) const
+    {
+        if (!shift.placement || shift.isRepeated)
+            return {};
+        const double unseen = shift.placement->handsOff && shift.mayDrift ? usuallyBetweenLevels : 0;
+        return {std::max(shift.placement->betweenLevels, unseen) * std::sqrt(shift.runShare) / sureErrors};
+    }
+
+    /// On a CPU, only a median over sizes evens placement out.
+    static Stray oneSizeOf(const Shift& shift)
+    {
+        if (!shift.placement || !shift.hasOneSize)
+            return {};
+        return {(shift.placement->handsOff ? shift.passSpread : shift.undisturbedSpread) * std::sqrt(shift.runShare)};
     }
 
     std::vector<Stray> straysOf(const Shift& shift) const
     {
-        return {shift.stray(), burstOf(shift), placementOf(shift), shift.mayDrift ? driftOf(shift) : Stray()};
+        return {shift.stray(), burstOf(shift), levelsOf(shift), oneSizeOf(shift),
+                shift.mayDrift ? driftOf(shift) : Stray()};
     }
 
     /// A group's curves are measured one after another, so what disturbs one pass of one may disturb that of all.
@@ -236,6 +258,16 @@ struct Judge {
             curve.change = Change::Same;
     }
 
+    void doubtAChangeOfLevels(const Judged& one) const
+    {
+        const auto& [curve, shift] = std::tie(*one.curve, *one.shift);
+        if (shift.placement && shift.placement->onlyChangesLevels && std::abs(shift.slowdown) > faster &&
+            (curve.change == Change::Slower || curve.change == Change::Faster)) {
+            curve.change = Change::Unclear;
+            curve.pooledWith.clear();
+        }
+    }
+
     /// Returns the least slowdown that would have been seen.
     double judgeGroup(const std::string& name, const JudgedTogether& group, double risk) const
     {
@@ -246,10 +278,11 @@ struct Judge {
         const ByHost byHost{usual(&ByHost::overall), usual(&ByHost::own), usual(&ByHost::eitherWay)};
         const auto least = [&](double direction) {
             // What the runs have shown of their drift, they share.
-            // A burst may also cover a whole experiment.
+            // They also change levels together, and a burst may cover a whole experiment.
             const double drift = median(mapped(group, [&](const Judged& one) {
-                return std::max(one.shift->idleShifts.empty() ? 0 : one.shift->stray().margin(),
-                                name == one.curve->series->experiment ? burstOf(*one.shift).margin() : 0);
+                return std::max({one.shift->idleShifts.empty() ? 0 : one.shift->stray().margin(),
+                                 levelsOf(*one.shift).margin(),
+                                 name == one.curve->series->experiment ? burstOf(*one.shift).margin() : 0});
             }));
             return leastBeyondDrift(group.front(), direction,
                                     std::max(drift, evidence.margin(risk) + (direction > 0 ? slower : faster) / 2),
@@ -300,6 +333,7 @@ void judgeTogether(Comparison& comparison, const std::vector<std::optional<Shift
         return;
     judge.learnDepartures();
     judge.learnBursts();
+    judge.learnLevels();
     for (const auto& one : judge.all)
         judge.judgeCurve(one);
     comparison.detectableInACurve = median(mapped(judge.all, [](const Judged& one) { return *one.curve->detectable; }));
@@ -315,8 +349,10 @@ void judgeTogether(Comparison& comparison, const std::vector<std::optional<Shift
         if (group.size() > std::exchange(largest, std::max(largest, group.size())))
             comparison.detectableInAFamily = std::min(-std::expm1(-seen), *comparison.detectableInACurve);
     }
-    for (const auto& one : judge.all)
+    for (const auto& one : judge.all) {
+        judge.doubtAChangeOfLevels(one);
         speakForALonePoint(*one.curve);
+    }
 }
 
 } // namespace clscope

@@ -111,8 +111,12 @@ std::vector<FrameMemory> frameMemories(DeviceBench& bench, Flow flow, Bytes size
 {
     // Enough frames that filling and draining the pipeline is a small part of a sample.
     const std::size_t count = std::clamp<Bytes>(64 * MiB / size, 9, crawls(bench) ? 9 : 24);
-    const auto inputs = hostFrames(bench, flow, count, size);
-    const auto outputs = readBack ? hostFrames(bench, flow, count, size) : std::vector<HostMemory*>(count);
+    // A kernel that works in place runs up to a third slower with how far apart two blocks happen to lie.
+    const bool isOneBlock = readBack && flow == Flow::InPlace;
+    const auto inputs = hostFrames(bench, flow, isOneBlock ? 2 * count : count, size);
+    const auto outputs = isOneBlock ? std::vector(inputs.begin() + std::ssize(inputs) / 2, inputs.end())
+                         : readBack ? hostFrames(bench, flow, count, size)
+                                    : std::vector<HostMemory*>(count);
     std::vector<FrameMemory> frames;
     for (std::size_t i = 0; i < count; ++i)
         frames.push_back({inputs[i], outputs[i], readBack ? nullptr : bench.buffer(size)});

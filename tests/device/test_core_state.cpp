@@ -47,6 +47,17 @@ class CoreStateTest : public QObject, NoisyRuns {
         return run;
     }
 
+    /// On a CPU; a letter for each pass, whose every size lies on the low level or on the high one.
+    Run onLevels(std::string_view levels, double high, double slowdown = 1)
+    {
+        auto run = cpuRunOf(std::string(levels.size(), 'c'), slowdown);
+        run.devices.at(0).properties["CL_DEVICE_TYPE"] = Strings{"CL_DEVICE_TYPE_CPU"};
+        for (auto& point : run.series.front().points)
+            for (std::size_t pass = 0; pass < levels.size(); ++pass)
+                point.seconds[pass].front() *= levels[pass] == 'h' ? high : 1;
+        return run;
+    }
+
     static Comparison compared(const Run& base, const Run& current)
     {
         return compareRuns({std::make_shared<Run>(base)}, {std::make_shared<Run>(current)});
@@ -159,6 +170,52 @@ private Q_SLOTS:
         };
         QCOMPARE(changeWith("CL_DEVICE_TYPE_GPU"), Change::Slower);
         QCOMPARE(changeWith("CL_DEVICE_TYPE_CPU"), Change::Unclear);
+    }
+
+    void aLevelThatBothSidesHaveMetIsNoRegression()
+    {
+        const auto changeOfFour = [&](std::string_view before, std::string_view after, double slowdown) {
+            std::array<Runs, 2> sides;
+            for (int run = 0; run < 4; ++run) {
+                sides[0].push_back(std::make_shared<Run>(onLevels(before, 1.4)));
+                sides[1].push_back(std::make_shared<Run>(onLevels(after, 1.4, slowdown)));
+            }
+            return compareRuns(sides[0], sides[1]).curves.at(0).change;
+        };
+        QCOMPARE(changeOfFour("lllhllhll", "hhlhhhhlh", 1), Change::Unclear);
+        QCOMPARE(changeOfFour("lllhllhll", "lllhllhll", 1.15), Change::Slower);
+        QCOMPARE(compared(onLevels("llllllllh", 1.4), onLevels("lhhhhhhhh", 1.4)).curves.at(0).change, Change::Unclear);
+    }
+
+    void aCpusSteadyCurveMayHaveTheLevelsOfThoseLikeIt()
+    {
+        const auto changeBeside = [&](std::string_view others, double slowdown) {
+            const auto sideOf = [&](double by) {
+                auto run = onLevels("lllllllll", 1, by);
+                for (const auto* variant : {"paged-direct", "paged-mapped"})
+                    run.series.emplace_back(onLevels(others, 1.2).series.front()).variant = variant;
+                return run;
+            };
+            return compared(sideOf(1), sideOf(slowdown)).curves.at(0).change;
+        };
+        QCOMPARE(changeBeside("lllllllll", 1.15), Change::Slower);
+        QCOMPARE(changeBeside("lhlhlhlhl", 1.15), Change::Unclear);
+        QCOMPARE(changeBeside("lhlhlhlhl", 1.3), Change::Slower);
+    }
+
+    void aCurveThatIgnoresDistanceKeepsAllItsPasses()
+    {
+        const auto comparison = compared(cpuRunOf("cscscs"), cpuRunOf("ssssss", 1.12));
+        QCOMPARE(comparison.curves.at(0).change, Change::Slower);
+        QCOMPARE(comparison.curvesApart, 0U);
+    }
+
+    void aDisturbedPassThatWasRepeatedCostsLittleBesideThreePasses()
+    {
+        auto current = runOf({"aaaaaaa", 1.12});
+        for (auto& point : current.series.front().points)
+            point.seconds[1].front() *= 1.6;
+        QCOMPARE(compared(runOf({"aaa"}), current).curves.at(0).change, Change::Slower);
     }
 
     void anotherHostOrProcessorIsNotCorrected()

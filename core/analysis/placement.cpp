@@ -1,0 +1,94 @@
+#include "analysis/placement.h"
+
+#include "experiments/roles/roles.h"
+
+#include <cmath>
+
+namespace clscope {
+namespace {
+
+/// The system moves a misplaced thread within this many seconds, so a longer sample evens placement out.
+constexpr double longestMisplaced = 0.01;
+/// A pass is on a level if it lies within this share of the distance between the two.
+constexpr double nearALevel = 0.3;
+/// So many of one side's passes are no disturbance, even if the other side has none on their level.
+constexpr double manyPasses = 0.2;
+
+using Sides = std::pair<Levels, Levels>;
+
+std::vector<Sides> measuredOnBoth(const LevelsBySize& levels)
+{
+    std::vector<Sides> sizes;
+    for (const auto& [x, sides] : levels)
+        if (!sides.first.empty() && !sides.second.empty())
+            sizes.push_back(sides);
+    return sizes;
+}
+
+double widerSpreadOf(const Sides& sides)
+{
+    return std::sqrt(std::max(median(mapped(sides.first, variance)), median(mapped(sides.second, variance))));
+}
+
+double shareNear(const Levels& runs, double level, double reach)
+{
+    Samples passes;
+    for (const auto& run : runs)
+        append(passes, run);
+    return mean(mapped(passes, [&](double pass) { return std::abs(pass - level) < reach ? 1.0 : 0.0; }));
+}
+
+/// At most of the sizes that carry the change. A real one moves every level, and so leads to where no pass has been.
+bool onlyChangesLevels(const std::vector<Sides>& sizes, double slowdown)
+{
+    int moved = 0;
+    int seen = 0;
+    for (const auto& [before, after] : sizes) {
+        const auto [was, is] = std::pair(median(mapped(before, median)), median(mapped(after, median)));
+        if (2 * (is - was) * slowdown < slowdown * slowdown)
+            continue;
+        const double reach = nearALevel * std::abs(is - was);
+        const auto [fewer, more] = std::minmax({shareNear(before, is, reach), shareNear(after, was, reach)});
+        ++moved;
+        seen += fewer > 0 || more >= manyPasses;
+    }
+    return 2 * seen >= moved;
+}
+
+} // namespace
+
+bool hadPinnedWorkers(const CurveChange& curve)
+{
+    const auto isPinned = [](const Point& point) { return point.metrics.contains(pinnedWorkersMetric); };
+    return std::ranges::all_of(curve.repeats, [&](const Repeats& side) {
+        return std::ranges::all_of(side,
+                                   [&](const auto& one) { return std::ranges::any_of(one.second->points, isPinned); });
+    });
+}
+
+bool isControl(const CurveChange& curve)
+{
+    return curve.series->experiment == firstInRole(role::setup) &&
+           contains(curve.run->variantOf(*curve.series).traits, trait::baseline);
+}
+
+std::optional<Placement> placementOf(const Weighed& weighed, double slowdown)
+{
+    const auto& curve = weighed.curve;
+    const auto& [base, current] = curve.repeats;
+    if (!curve.baseRun->deviceOf(*curve.baseSeries).properties.isCpu())
+        return {};
+    const auto isBrief = [](const Point& point) { return typicalSeconds(point).value_or(INFINITY) < longestMisplaced; };
+    const auto sizes = measuredOnBoth(weighed.levels.sizes);
+    Placement placement{.handsOff = (!hadPinnedWorkers(curve) || curve.series->clock == timed_by::host) &&
+                                    !isControl(curve) && std::ranges::any_of(curve.series->points, isBrief),
+                        .onlyChangesLevels = onlyChangesLevels(sizes, slowdown)};
+    // Processors that lie apart share no cache, which a pinned kernel may feel too. Only all its passes show that.
+    if (weighed.levels.handOffGap > 0.0)
+        placement.betweenLevels = 2 * median(mapped(measuredOnBoth(measuredLevels(base, current)), widerSpreadOf));
+    else if (placement.handsOff)
+        placement.betweenLevels = 2 * median(mapped(sizes, widerSpreadOf));
+    return placement;
+}
+
+} // namespace clscope
