@@ -50,11 +50,12 @@ double exposureOf(const Shift& shift, double usualSpread)
     return std::min(1.0, forLuck * shift.passSpread / usualSpread);
 }
 
-/// What the processors' distance may have done to a curve. A pinned kernel's own time holds no hand-off.
+/// What the processors' distance may have done to a curve. A pinned kernel that wavers may share its data by a cache.
 double byDistance(const CurveChange& curve, const Shift& shift)
 {
-    const bool handsOff = !shift.hadPinnedWorkers || curve.series->clock == timed_by::host;
-    return handsOff && curve.run != curve.baseRun ? mostOfDistance * shift.handOffGap.value_or(0) : 0;
+    const bool feelsIt =
+        !shift.placement || shift.placement->handsOff || shift.placement->betweenLevels > 2 * leastUsualSpread;
+    return feelsIt && curve.run != curve.baseRun ? mostOfDistance * shift.handOffGap.value_or(0) : 0;
 }
 
 } // namespace

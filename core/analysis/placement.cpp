@@ -84,7 +84,7 @@ std::optional<Placement> placementOf(const Weighed& weighed, double slowdown)
                                     !isControl(curve) && std::ranges::any_of(curve.series->points, isBrief),
                         .onlyChangesLevels = onlyChangesLevels(sizes, slowdown)};
     // Processors that lie apart share no cache, which a pinned kernel may feel too. Only all its passes show that.
-    if (weighed.levels.handOffGap > 0.0)
+    if (weighed.levels.handOffGap > 0.0 && (placement.handsOff || hadPinnedWorkers(curve)))
         placement.betweenLevels = 2 * median(mapped(measuredOnBoth(measuredLevels(base, current)), widerSpreadOf));
     else if (placement.handsOff)
         placement.betweenLevels = 2 * median(mapped(sizes, widerSpreadOf));

@@ -7,7 +7,7 @@
 namespace clscope {
 
 struct Placement {
-    bool handsOff = false; ///< its time rests on how quickly threads wake each other and pass data on
+    bool handsOff = false; ///< its time rests on threads that wake each other, which a pinned kernel's does not
     /// As a logarithm: twice the spread of the side whose passes differ more. Two levels lie at least that far apart.
     double betweenLevels = 0;
     bool onlyChangesLevels = false; ///< each side's usual level also shows among the other's passes

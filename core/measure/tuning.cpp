@@ -64,9 +64,6 @@ std::uint64_t calibrate(DeviceBench& bench, const std::string& key, std::uint64_
         if (amount / least >= 4096 && time < seconds / 2 && time < 2 * first)
             throw Mismatch(
                 formatted("{} times the work took no longer, so the kernel cannot be doing it", amount / least));
-        // What a CPU's launch takes besides its work would make its rate differ with where the search happened to end.
-        if (bench.properties().isCpu() && time < seconds)
-            amount = std::min(most, static_cast<std::uint64_t>(static_cast<double>(amount) * seconds / time));
         return amount;
     });
 }

@@ -212,10 +212,12 @@ private Q_SLOTS:
 
     void aDisturbedPassThatWasRepeatedCostsLittleBesideThreePasses()
     {
-        auto current = runOf({"aaaaaaa", 1.12});
-        for (auto& point : current.series.front().points)
+        auto current = *noisy({.passes = 0.004, .isAll = true}, 1.12, steadyCurve);
+        for (auto& point : findBy(current.series, selectorOf, steadyCurve)->points) {
+            append(point.seconds, std::vector(point.seconds));
             point.seconds[1].front() *= 1.6;
-        QCOMPARE(compared(runOf({"aaa"}), current).curves.at(0).change, Change::Slower);
+        }
+        QCOMPARE(compared(*noisy({.passes = 0.004, .isAll = true}), current).regressions(), 1U);
     }
 
     void anotherHostOrProcessorIsNotCorrected()
