@@ -265,6 +265,7 @@ struct Judge {
             (curve.change == Change::Slower || curve.change == Change::Faster)) {
             curve.change = Change::Unclear;
             curve.pooledWith.clear();
+            curve.detectable = std::max(*curve.detectable, -std::expm1(-std::abs(shift.slowdown)));
         }
     }
 

@@ -95,7 +95,7 @@ private Q_SLOTS:
     {
         MadeUpTrace run;
         for (int round = 0; round < 40; ++round) {
-            run.at(1).launch((round % 2 ? 98 : 102) * us);
+            run.at(1).launch(round == 30 ? 5 * ms : (round % 2 ? 98 : 102) * us);
             run.at(2).transfer(Direction::Download, {.size = 4}, 2 * us, 0, false, Route::PagedDirect);
             run.busyUntil[0] += 50 * us;
             run.finish();
@@ -103,6 +103,7 @@ private Q_SLOTS:
         const auto spans = placedAfterSampling(run, 40);
         QCOMPARE(std::lround(1e-3 * static_cast<double>(spans[78].length())), 100);
         QCOMPARE(std::lround(1e-3 * static_cast<double>(spans[79].length())), 50);
+        QVERIFY(spans[60].length() > 4800 * us); // far more than waking a thread explains
     }
 };
 

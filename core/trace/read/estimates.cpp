@@ -67,7 +67,8 @@ public:
         Time called;
         double latency;
         double length;
-        double doubt; ///< its share of any time that the estimates leave unexplained
+        double doubt;  ///< its share of any time that the estimates leave unexplained
+        double waking; ///< a further share, of which it gets at most this much
     };
 
     UntimedRun(std::vector<Span>& spans, const Overheads& overheads) : m_spans(spans), m_overheads(overheads) {}
@@ -104,8 +105,8 @@ private:
         const auto scaled = [&](double length) { return static_cast<Time>(std::min<double>(scale * length, never)); };
         const Time start = std::min(never - 1, std::max(item.called + scaled(item.latency),
                                                         after + scaled(static_cast<double>(m_overheads.gap))));
-        return (m_spans[item.command] = {start, std::min(never - 1, start + scaled(item.length + extra * item.doubt))})
-            .to;
+        const double added = extra * item.doubt + std::min(1.0, extra) * item.waking;
+        return (m_spans[item.command] = {start, std::min(never - 1, start + scaled(item.length + added))}).to;
     }
 
     Time placeAll(std::span<const Item> items, double scale, double extra)
@@ -143,12 +144,15 @@ private:
     {
         // Only the commands since the queue was last idle move its end, and stretching may close such a gap.
         double doubt = 0;
-        for (const auto& item : items)
+        double waking = 0;
+        for (const auto& item : items) {
             doubt += item.doubt;
+            waking += item.waking;
+        }
         double extra = 0;
         Time end = m_spans[items.back().command].to;
         for (int step = 0; step < fittingSteps && end < aim; ++step)
-            end = placeAll(items, 1, extra += static_cast<double>(aim - end) / doubt);
+            end = placeAll(items, 1, extra += static_cast<double>(aim - end) / (doubt + (extra < 1 ? waking : 0)));
         m_spans[items.back().command].to = std::max(end, aim);
     }
 
@@ -159,14 +163,20 @@ private:
     Time m_end = 0;
 };
 
-/// The time that staging takes at the speed of an ordinary memcpy, or that a kernel of unknown length might. Where its
-/// call has returned, staging is left to a thread of the driver's, which must first be woken.
+/// The time that staging takes at the speed of an ordinary memcpy, or that a kernel of unknown length might.
 double doubtAbout(const Trace& trace, const Command& command, const Lengths* like)
 {
     const auto& work = trace.workOf(command);
     if (isStaged(trace, command) || (!like && work.kind == WorkKind::Transfer))
-        return static_cast<double>(work.bytes) / 10 + (isStaged(trace, command) && !work.blocking ? longestWaking : 1);
+        return static_cast<double>(work.bytes) / 10 + 1;
     return like ? like->spread() + 1 : work.kind == WorkKind::Other ? 1 : 1e6;
+}
+
+/// Once its call has returned, a staged download is left to a thread of the driver's, which must first be woken.
+double wakingFor(const Trace& trace, const Command& command)
+{
+    const auto& work = trace.workOf(command);
+    return isStaged(trace, command) && work.direction == Direction::Download && !work.blocking ? longestWaking : 0;
 }
 
 bool hasUntimed(const Trace& trace)
@@ -235,7 +245,8 @@ std::vector<Span> placeCommands(const Trace& trace, const std::vector<Overheads>
         const auto event = static_cast<double>(work.kind == WorkKind::Kernel ? usual.event : 0);
         run.add({call.link, index, trace.admittedAt(call),
                  static_cast<double>(std::max<Time>(ready, work.blocking ? 0 : call.end) - trace.admittedAt(call)),
-                 like ? std::max(0.0, like->mean() - event) : 0, doubtAbout(trace, command, like)});
+                 like ? std::max(0.0, like->mean() - event) : 0, doubtAbout(trace, command, like),
+                 wakingFor(trace, command)});
         if (work.blocking)
             waitFor(static_cast<std::size_t>(command.queue), index, trace.admittedSpanOf(call));
     }
