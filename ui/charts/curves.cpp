@@ -129,6 +129,19 @@ void addUnsteadyPoints(Plot& plot, const Figure& figure, const Curve& curve, con
                    QScatterSeries::MarkerShapeRotatedRectangle);
 }
 
+/// To the right of a ring or else to its left, and as little above it as the other labels allow.
+QRectF placeOfLabel(const QPointF& ring, double width, const QRectF& area, const std::vector<QRectF>& taken)
+{
+    for (double top = ring.y() - textLine - 4;; top -= 2)
+        for (const bool isRight : {true, false}) {
+            const QRectF box(isRight ? ring.x() + 10 : ring.x() - 10 - width, top, width, textLine);
+            const bool fitsRight = ring.x() + 10 + width <= area.right();
+            if ((isRight ? fitsRight : !fitsRight || box.left() >= area.left()) &&
+                std::ranges::none_of(taken, [&](const QRectF& other) { return other.intersects(box); }))
+                return box;
+        }
+}
+
 /// In the text's colour, which no curve has, and over the axes too.
 void paintMarkers(Canvas& canvas, const QRectF& area)
 {
@@ -139,11 +152,11 @@ void paintMarkers(Canvas& canvas, const QRectF& area)
         const auto at = canvas.geometry.place(marker.x, marker.value);
         if (!canvas.geometry.plot.contains(at))
             continue;
-        const double width = textWidth(marker.label);
-        QRectF box(at.x() + 10 + width > area.right() ? at.x() - 10 - width : at.x() + 10, at.y() - textLine - 4, width,
-                   textLine);
-        while (std::ranges::any_of(taken, [&](const QRectF& other) { return other.intersects(box); }))
-            box.translate(0, -2);
+        const QRectF box = placeOfLabel(at, textWidth(marker.label), area, taken);
+        if (box.bottom() < at.y() - textLine) { // so far off that it could pass for another ring's
+            canvas.painter.setPen(canvas.theme.text);
+            canvas.painter.drawLine(at - QPointF(0, 7), box.left() > at.x() ? box.bottomLeft() : box.bottomRight());
+        }
         taken.push_back(box);
         if (!marker.label.empty())
             canvas.painter.fillRect(box, backing);
