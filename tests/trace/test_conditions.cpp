@@ -205,6 +205,16 @@ private Q_SLOTS:
         VERIFY_CONTAINS(finding.snippet, "keep the waits of other lines");
     }
 
+    void waitsOfOneLineThatFreeAnUploadsMemoryAreToldToStay()
+    {
+        const auto profile = profileOf([](MadeUpTrace& it, Word) {
+            sendWithoutWaiting(it.at(1));
+            for (int step = 0; step < 4; ++step)
+                it.at(2).launch(30 * us), it.at(3).finish();
+        });
+        VERIFY_CONTAINS(findingIn(profile, "finish-per-launch").fix, "lets it reuse the memory of a transfer");
+    }
+
     void aDownloadCannotGoWhileItsDataIsUploadedAgain()
     {
         for (const bool uploads : {false, true})

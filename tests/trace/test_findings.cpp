@@ -92,6 +92,7 @@ private Q_SLOTS:
             QCOMPARE(std::ranges::count_if(recorded->commands, [](const auto& one) { return one.repeatsValues; }),
                      repeats);
             QCOMPARE(std::ranges::count_if(recorded->commands, [](const auto& one) { return one.onlyShifts; }), shifts);
+            QCOMPARE(std::ranges::count_if(recorded->commands, [](const auto& one) { return one.shifts; }), shifts);
             QCOMPARE(recorded->kernels.at(0).feedsItself, feeds);
         }
     }

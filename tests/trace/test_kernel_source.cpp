@@ -72,6 +72,16 @@ private Q_SLOTS:
             QVERIFY2(!feeds(body), body);
     }
 
+    void aLocalParameterDoesNotOutlastItsLaunch()
+    {
+        const auto feeds = [](const std::string& parameters) {
+            return recorder::kernelsThatFeedThemselves("kernel void k(" + parameters + ") { t[i] = t[63 - i]; }")
+                .contains("k");
+        };
+        QVERIFY(!feeds("global int* a, local int* t") && !feeds("__local int* restrict t, int i"));
+        QVERIFY(feeds("local int* a, global int* t") && feeds("global int* t, local int* a"));
+    }
+
     void printingThatIsSwitchedOffIsNone()
     {
         const auto printsUnder = [](const std::string& condition, const char* options = "") {

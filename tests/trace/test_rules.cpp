@@ -71,6 +71,26 @@ private Q_SLOTS:
         VERIFY_NEAR(saving.low, 4 * 10e-3);
     }
 
+    void contextsThatAreUsedSideBySideEachNeedTheirBuilds()
+    {
+        MadeUpTrace run;
+        for (Index context = 0; context < 3; ++context)
+            for (const Word source : {7, 8, 9}) {
+                const auto program = static_cast<Index>(run.trace->programs.size());
+                const auto build = run.at(source == 9 ? 1 : 2).call(Function::clBuildProgram, 100 * ms, program);
+                run.trace->programs.push_back({.source = source, .context = context});
+                run.trace->builds.push_back({build, program});
+                run.trace->programs.back().lastLaunch = run.launch(ms);
+            }
+        for (auto& program : run.trace->programs)
+            program.lastLaunch = program.source == 7 ? run.launch(ms) : program.lastLaunch;
+        run.finish();
+        const auto profile = run.profile(curves);
+        QCOMPARE(std::ranges::count(profile.findings, "build-time", &Finding::code), 1);
+        VERIFY_CONTAINS(findingIn(profile, "build-time").text, "Building 9 programs from source, as at app.cpp:42");
+        VERIFY_CONTAINS(findingIn(profile, "build-time").text, "6 builds repeat an earlier one");
+    }
+
     void aWaitAfterABatchOfLaunchesBoundsTheQueue()
     {
         for (const int batch : {4, 64}) {
@@ -179,162 +199,6 @@ private Q_SLOTS:
             findingIn(MadeUpTrace().repeat(10, [](auto& it) { it.launch(5 * ms, 64); }).profile(), "tiny-kernels").text,
             "100 compute units idle");
         QCOMPARE(habitsIn(MadeUpTrace().repeat(5000, [](auto& it) { it.launch(50 * us); }).profile(curves)), Strings());
-    }
-
-    void launchesWithOtherArgumentsMayBeStepsThatGainNothing()
-    {
-        for (const bool setsArguments : {false, true}) {
-            MadeUpTrace run;
-            run.trace->devices[0].isCpu = true;
-            run.repeat(1000, [&](MadeUpTrace& it) {
-                if (setsArguments)
-                    it.call(Function::clSetKernelArg, 0, 0);
-                it.launch(us, 1024);
-            });
-            QCOMPARE(findingIn(run.profile(curves), "tiny-kernels").saving->low == 0, setsArguments);
-        }
-    }
-
-    void stepsAreNeverShownAsOneRange()
-    {
-        const auto profileOf = [&](bool repeatsValues, bool setsArguments, const TracedKernel& kernel, Index uses = 1) {
-            MadeUpTrace run;
-            run.trace->kernels = {kernel};
-            const auto data = run.whole(run.buffer(KiB));
-            run.repeat(5000, [&](MadeUpTrace& it) {
-                if (setsArguments)
-                    it.call(Function::clSetKernelArg, 0, 0);
-                it.launch(5 * us, 32, {std::vector(uses, data), {data}});
-                it.trace->commands.back().repeatsValues = repeatsValues;
-                it.finish();
-            });
-            return run.profile(curves);
-        };
-        const auto pieces = findingIn(profileOf(false, false, {"add"}), "tiny-kernels");
-        VERIFY_CONTAINS(pieces.snippet, "{items, pieces}");
-
-        // Each round takes 17 µs. In a loop, the 5 µs of each step remain.
-        const auto steps = findingIn(profileOf(true, true, {"add"}), "tiny-kernels");
-        VERIFY_CONTAINS(steps.text, "They are steps");
-        VERIFY_CONTAINS(steps.snippet, "++step");
-        VERIFY_NEAR(steps.saving->seconds, 5000 * 12e-6);
-        QVERIFY(steps.changesCode && !pieces.changesCode);
-
-        for (const bool cooperates : {false, true}) {
-            const auto either = findingIn(profileOf(false, true, {"add", 0, cooperates}), "tiny-kernels");
-            VERIFY_CONTAINS(either.snippet, "++launch");
-            QCOMPARE(either.changesCode, cooperates);
-        }
-        for (const bool repeatsValues : {false, true}) {
-            const Strings onlyWaits{"finish-per-launch"};
-            QCOMPARE(habitsIn(profileOf(repeatsValues, true, {"sort", 0, true, true})), onlyWaits);
-            QCOMPARE(habitsIn(profileOf(repeatsValues, true, {"blur", 0, true}, 2)), onlyWaits);
-        }
-    }
-
-    void launchesThatDifferOnlyByOffsetArePieces()
-    {
-        MadeUpTrace run;
-        const auto data = run.whole(run.buffer(KiB));
-        run.repeat(5000, [&](MadeUpTrace& it) {
-            it.call(Function::clSetKernelArg, 0, 0); // as a binding does, with the same value
-            it.launch(5 * us, 32, {{data}, {data}});
-            it.trace->commands.back().onlyShifts = true;
-            it.finish();
-        });
-        VERIFY_CONTAINS(findingIn(run.profile(curves), "tiny-kernels").snippet, "{items, pieces}");
-    }
-
-    void onACpuEachShortLaunchMayHaveToWakeAWorker()
-    {
-        MadeUpTrace run;
-        run.trace->devices[0].isCpu = true;
-        run.repeat(
-            10, [](MadeUpTrace& it) { it.repeat(100, [](auto& inner) { inner.launch(us, 1024); }), it.readScalar(); });
-        const auto saving = *findingIn(run.profile(curves), "tiny-kernels").saving;
-        QVERIFY(saving.high >= 990 * 2e-6);
-    }
-
-    void aWaitAfterABatchEndsItsSeries()
-    {
-        MadeUpTrace run;
-        run.repeat(20, [](MadeUpTrace& it) { it.repeat(200, [](auto& inner) { inner.launch(us, 32); }); });
-        VERIFY_CONTAINS(findingIn(run.profile(curves), "tiny-kernels").text,
-                        "come 200 in a row, and run for only 1.00 µs each, where each launch costs 2.00 µs.");
-    }
-
-    void kernelsThatShareDataAreNotToBeFused()
-    {
-        MadeUpTrace stages;
-        stages.trace->kernels.push_back({"sum"});
-        stages.repeat(2000, [](auto& it) { it.launch(5 * us, 32), it.launch(5 * us, 32, {}, 1); });
-        VERIFY_CONTAINS(findingIn(stages.profile(curves), "tiny-kernels").text, "The kernels are blur and sum.");
-        const auto offersFusing = [&](const MadeUpTrace& run) {
-            auto profile = run.profile(curves);
-            append(profile.findings, profile.minor);
-            return std::ranges::any_of(
-                profile.findings, [](const Finding& one) { return one.text.find("in a row") != std::string::npos; });
-        };
-        QVERIFY(offersFusing(stages));
-        stages.trace->kernels[1].cooperates = true;
-        QVERIFY(!offersFusing(stages));
-
-        // Through sub-buffers, kernels that each keep to one index can still read their neighbours' elements.
-        for (const Bytes shift : {0, 128})
-            for (const bool writesFirst : {false, true}) {
-                MadeUpTrace slices;
-                slices.trace->kernels.push_back({"sum"});
-                const Range own{slices.buffer(2 * KiB), true, 0, KiB}, shifted{own.memory, true, shift, KiB};
-                const Binding writer{{own}, {own}}, reader{{shifted}};
-                slices.repeat(2000, [&](auto& it) {
-                    it.launch(5 * us, 32, writesFirst ? writer : reader);
-                    it.launch(5 * us, 32, writesFirst ? reader : writer, 1);
-                });
-                QCOMPARE(offersFusing(slices), shift == 0);
-            }
-
-        for (const bool swaps : {false, true}) {
-            MadeUpTrace steps;
-            auto from = steps.whole(steps.buffer(KiB));
-            auto to = steps.whole(steps.buffer(KiB));
-            steps.repeat(4000, [&](auto& it) {
-                it.launch(5 * us, 32, {{from, to}, {to}});
-                if (swaps)
-                    std::swap(from, to);
-            });
-            QCOMPARE(offersFusing(steps), !swaps);
-        }
-    }
-
-    void launchesThatTakeEarlierOutputsOrNewUploadsAreNoPieces()
-    {
-        const auto arePieces = [&](const std::function<void(MadeUpTrace&, Index)>& step) {
-            MadeUpTrace run;
-            for (int i = 0; i < 4; ++i)
-                run.buffer(KiB);
-            run.repeat(4000, [&, round = Index{0}](auto& it) mutable { step(it, round++); });
-            return contains(habitsIn(run.profile(curves)), "tiny-kernels");
-        };
-        const auto map = [](MadeUpTrace& it, Index from, Index to) {
-            it.launch(5 * us, 32, {{it.whole(from), it.whole(to)}, {it.whole(to)}});
-        };
-        QVERIFY(arePieces([&](MadeUpTrace& it, Index round) { map(it, round % 2, 2 + round % 2); }));
-        QVERIFY(!arePieces([&](MadeUpTrace& it, Index round) { map(it, round % 4, (round + 2) % 4); }));
-        QVERIFY(!arePieces([&](MadeUpTrace& it, Index round) { map(it, 3 + round, it.buffer(KiB)); }));
-        QVERIFY(!arePieces([&](MadeUpTrace& it, Index round) { map(it, (round + 1) % 4, round % 4); }));
-        const auto tilesFrom = [](Index from) {
-            return [=](MadeUpTrace& it, Index round) {
-                const Range tile{0, true, Bytes{round % 8} * 64, 64};
-                it.launch(5 * us, 32, {{{from, true, tile.offset + 64, 80}, tile}, {tile}});
-            };
-        };
-        QVERIFY(arePieces(tilesFrom(1)));
-        QVERIFY(!arePieces(tilesFrom(0)));
-        QVERIFY(!arePieces([&](MadeUpTrace& it, Index) {
-            const auto input = it.buffer(KiB);
-            it.trace->memories[input].copiesHost = true;
-            map(it, input, 0);
-        }));
     }
 
     void narrowLaunchesSideBySideLeaveNothingIdle()

@@ -20,16 +20,17 @@ class SingleItemsTest : public QObject {
         bool keepsState = false;
         bool sharesItsResult = false; ///< with another thread
         std::uint8_t dimensions = 1;
+        Bytes border = 0; ///< before the input
     };
 
     static Profile profileOf(const Items& items)
     {
         MadeUpTrace run;
-        const std::array buffers{run.buffer(items.size), run.buffer(items.size), run.buffer(items.size)};
+        const std::array buffers{run.buffer(items.border + items.size), run.buffer(items.size), run.buffer(items.size)};
         run.repeat(200, [&, item = Word{0}](MadeUpTrace& it) mutable {
             const auto in = it.whole(buffers[0]);
             const auto out = it.whole(buffers[1]);
-            it.on(0, 0).at(1).transfer(Direction::Upload, in, 20 * us);
+            it.on(0, 0).at(1).transfer(Direction::Upload, {buffers[0], true, items.border, items.size}, 20 * us);
             it.trace->moves.back().host = items.firstInput + item * items.inputStride;
             const auto written = items.keepsState ? std::vector{out, it.whole(buffers[2])} : std::vector{out};
             it.at(2).launch(3 * us, 64, {{in, out}, written}), it.finish();
@@ -68,6 +69,15 @@ private Q_SLOTS:
                 findBy(profile.findings, &Finding::title, "Small items go to the device one at a time")->snippet;
             VERIFY_CONTAINS(code, "dimensions + 1");
             QCOMPARE(code.find("lengthen the third") != std::string::npos, dimensions == 3);
+        }
+    }
+
+    void eachItemKeepsItsBorder()
+    {
+        for (const Bytes border : {0, 64}) {
+            const auto code = findingIn(profileOf({.border = border}), "small-transfers").snippet;
+            QCOMPARE(code.find("the same offset and any border") != std::string::npos, border > 0);
+            VERIFY_CONTAINS(code, "offset /* {as before, 0} */");
         }
     }
 

@@ -49,6 +49,18 @@ private Q_SLOTS:
         }
     }
 
+    void halvesOfOneBufferCannotBeSwapped()
+    {
+        const auto finding = findingOf("round-trip", [&](MadeUpTrace& it, Word round) {
+            it.trace->devices[0].sharesHostMemory = true;
+            it.writes(0, ms), it.transfer(Direction::Download, {0, true, MiB / 2, MiB / 2}, 3 * ms, round);
+            it.transfer(Direction::Upload, {0, true, 0, MiB / 2}, 2 * ms, round), it.reads(0, ms);
+        });
+        QCOMPARE(std::lround(finding.saving->seconds / 200e-3), 3);
+        QCOMPARE(std::lround(finding.saving->high / 200e-3), 5);
+        VERIFY_CONTAINS(finding.fix, "not two whole buffers");
+    }
+
     void aCopyOnAnotherQueueWaitsForItsSource()
     {
         for (const Index queue : {0, 1}) {

@@ -61,6 +61,7 @@ private Q_SLOTS:
         QTRY_VERIFY_WITH_TIMEOUT(
             findBy(window->traces().analysis()->profile.findings, &trace::Finding::code, "small-transfers")->saving,
             60000);
+        QVERIFY(QFile::remove(QString::fromStdString(window->traces().file()))); // later tests count the history's
     }
 
     void aSlowProgramLeadsToItsPricedFindingAndItsPlace()

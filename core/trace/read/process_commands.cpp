@@ -102,7 +102,7 @@ Work ProcessReader::workOf(const CallRecord& record, Index command)
 Move ProcessReader::moveOf(const CallRecord& record, Work& work, Index command)
 {
     const auto action = record.info().action;
-    Move move{.host = record['h'], .hashes = {record['H'], record['W']}, .leavesGaps = record.head().leavesGaps != 0};
+    Move move{.host = record['h'], .hashes = {record['H'], record['W']}, .leavesGaps = record.head().liesApart != 0};
     const auto rangeOf = [&](Word handle, bool hasOffset) {
         const auto* live = handle ? m_memories.find(handle) : nullptr;
         if (!live) // an address; the host may see it
@@ -153,6 +153,7 @@ void ProcessReader::launch(const CallRecord& record, Work& work, Index command)
         kernel.binding = bindingOf(kernel);
     m_trace.commands[command].data = kernel.binding;
     m_trace.commands[command].repeatsValues = record.head().repeatsValues;
+    m_trace.commands[command].shifts = record.head().liesApart;
     m_trace.commands[command].onlyShifts = record.head().onlyShifts;
 }
 

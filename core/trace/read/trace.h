@@ -63,7 +63,8 @@ struct Command {
     bool firstUse : 1;      ///< of a buffer
     bool moves : 1;         ///< `data` is a place among the moves, and not among the bindings
     bool repeatsValues : 1; ///< a launch is known to have the offset and scalars of its thread's last
-    bool onlyShifts : 1;    ///< or those scalars, and another offset
+    bool shifts : 1;        ///< or to have another offset
+    bool onlyShifts : 1;    ///< and then those scalars all the same
     Index call;
     Index work;
     Index data = 0;

@@ -54,7 +54,7 @@ struct ArrayUse {
     std::set<std::string> indices; ///< what stands in its square brackets; two tell enough
     bool isRead = false;
     bool isWritten = false;
-    bool isDeclared = false; ///< with a length, so that it is private or local
+    bool isDeclared = false; ///< with a length, or as a local parameter, so that it does not outlast a launch
 
     /// `after` is what follows the element.
     void take(std::string_view at, std::string_view after)
@@ -77,6 +77,7 @@ struct Definition {
     std::map<std::string_view, ArrayUse> arrays;
     std::map<std::string_view, std::string_view> bases; ///< by pointer: the array that it was declared to point into
     std::array<std::string_view, 3> recent;             ///< tokens, the last first
+    bool isOfLocalMemory = false;                       ///< the parameter that is being read
 
     /// `rest` is what follows the token.
     void take(std::string_view token, std::string_view rest)
@@ -101,6 +102,14 @@ struct Definition {
             arrays[token].take("0", afterElement(rest, 0));
         }
         recent = std::array{token, last, before};
+    }
+
+    /// Of what stands before the body.
+    void takeFromHead(std::string_view token, std::string_view before)
+    {
+        if (token == "," || token == ")")
+            arrays[before].isDeclared |= std::exchange(isOfLocalMemory, false);
+        isOfLocalMemory |= token == "local" || token == "__local";
     }
 
     /// With what is done through the pointers into each.
@@ -137,10 +146,12 @@ std::pair<std::vector<Definition>, std::set<std::string_view>> definitionsIn(std
                 macro.take(token, line);
             continue;
         }
-        if (depth > 0)
+        if (depth > 0) {
             function.take(token, source);
-        else
+        } else {
+            function.takeFromHead(token, before);
             outermost.insert(token);
+        }
         if (depth == 0 && token == "(" && isWord(before))
             function.names.push_back(before);
         else if (before == "void" && isWord(token))

@@ -34,9 +34,9 @@ public:
     /// A binding may make a new kernel object for each launch, and then sets all of its arguments.
     Kept keptIn(Word kernel, std::span<const std::size_t> offset)
     {
-        Word origin = 0;
+        Word origin = 0; // which is also that of an offset of zeros
         for (const auto one : offset)
-            origin = mixed(origin, one);
+            origin = origin || one ? mixed(origin, one) : 0;
         const bool keepsKernel = std::exchange(m_kernel, kernel) == kernel;
         const bool keepsOrigin = std::exchange(m_origin, origin) == origin;
         const Word set = std::exchange(m_set, 0);

@@ -129,6 +129,7 @@ void keepRange(Call& call, RecordHead& head)
     const auto* offset = call.get<const std::size_t*>('G');
     const auto kept = call.thread.launchValues.keptIn(call.get('o'), {offset, offset ? dimensions : 0});
     head.repeatsValues = kept.scalars && kept.offset;
+    head.liesApart = !kept.offset;
     head.onlyShifts = kept.scalars && !kept.offset;
     const auto* global = call.get<const std::size_t*>('g');
     const auto* local = call.get<const std::size_t*>('l');

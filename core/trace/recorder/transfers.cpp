@@ -131,7 +131,7 @@ void hashOrAwaitDownload(Call& call, RecordHead& head)
 {
     auto& awaited = call.thread.downloads;
     const auto data = dataOf(call);
-    head.leavesGaps = data && data->rows.count() > 1;
+    head.liesApart = data && data->rows.count() > 1;
     // Of two into the same memory, only the later will be there.
     std::erase_if(awaited, [&](const AwaitedDownload& one) {
         return !data || (one.data.rows.first < data->rows.end() && data->rows.first < one.data.rows.end());

@@ -68,10 +68,10 @@ public:
     }
 
     /// All of its changes so far.
-    void makeDoubtful()
+    void makeNoSurerThan(Likelihood likelihood)
     {
         for (auto& change : m_changes)
-            change.likelihood = std::max(change.likelihood, Likelihood::Doubtful);
+            change.likelihood = std::max(change.likelihood, likelihood);
     }
 
     /// Returns the share of its marks that stay.

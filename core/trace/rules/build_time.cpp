@@ -5,10 +5,10 @@ namespace clscope::trace {
 namespace {
 
 /// One trace cannot tell a cold cache from a driver that has none, so the next run may be quick by itself.
-Habits loadBinaries(Facts& facts, const std::vector<Index>& builds)
+Habits loadBinaries(Facts& facts, const std::vector<Index>& builds, std::uint64_t repeats)
 {
     constexpr Time longestQuery = 1'000'000;
-    Habit habit{Pattern::SlowBuilds};
+    Habit habit{.pattern = Pattern::SlowBuilds, .relatedCount = repeats};
     const auto spare = habit.edit.define({.removes = true, .likelihood = Likelihood::Doubtful});
     for (const auto& call : facts.calls()) {
         const bool compilesBinary = call.info().action == Action::ProgramInfo && call.span().length() > longestQuery;
@@ -18,8 +18,11 @@ Habits loadBinaries(Facts& facts, const std::vector<Index>& builds)
             habit.relatedSeconds += compilesBinary ? inSeconds(call.span().length()) : 0;
         }
     }
+    std::map<Index, Instances> lines;
     for (const auto build : builds)
-        habit.all.add(build, facts.secondsOf(build));
+        lines[facts.trace.calls[build].site].add(build, facts.secondsOf(build));
+    for (const auto& [site, line] : lines)
+        facts.addLine(habit, line);
     if (builds.empty() || habit.all.seconds < std::max(0.25, facts.seconds / 5))
         return {};
     const auto loading = facts.pricing.empty() ? std::nullopt : facts.pricing.front().of(Price::BinaryBuild);
@@ -38,11 +41,22 @@ struct Alike {
     std::set<Index> sites; ///< that build it
 };
 
+/// By context: one past the call of its last launch.
+using LastLaunches = std::map<Index, Index>;
+
+LastLaunches lastLaunchesOf(const Trace& trace)
+{
+    LastLaunches last;
+    for (const auto& program : trace.programs)
+        last[program.context] = std::max(last[program.context], program.launched() ? program.lastLaunch + 1 : 0);
+    return last;
+}
+
 /// A program runs only in its own context. One that is no longer used could take the new one's place, unless
 /// that loads a binary, which is the other fix for a new context.
-bool canStandIn(const Program& kept, const Program& program, Index build)
+bool canStandIn(const Program& kept, const Program& program, Index build, const LastLaunches& last)
 {
-    return kept.context == program.context || (program.source && (!kept.launched() || kept.lastLaunch < build));
+    return kept.context == program.context || (program.source && last.at(kept.context) <= build);
 }
 
 /// The calls that make a context and its queues, and release them, up to its thread's next context. The program may
@@ -82,15 +96,18 @@ Habits buildTime(Facts& facts)
         repeats[site].mostAtOnce += alike.sites.insert(site).second;
     }
     std::vector<Index> firsts;
+    std::uint64_t repeatsElsewhere = 0;
     std::set<Index> droppedContexts;
+    const auto lastLaunches = lastLaunchesOf(trace);
     for (const auto* build : builds) {
         const auto& program = trace.programs[build->program];
         auto& [anyIsLaunched, kept, sites] = alikeOf(build);
-        const auto standsIn = [&](const Program* one) { return canStandIn(*one, program, build->call); };
+        const auto standsIn = [&](const Program* one) { return canStandIn(*one, program, build->call, lastLaunches); };
         // Each further device may need a build of its own.
         if (std::ranges::count_if(kept, standsIn) < std::max<std::ptrdiff_t>(1, std::ssize(trace.devices))) {
             if (program.source)
                 firsts.push_back(build->call);
+            repeatsElsewhere += program.source && !kept.empty();
             if (program.launched() || !anyIsLaunched) // or else unused-build takes it out
                 kept.push_back(&program);
             continue;
@@ -104,7 +121,7 @@ Habits buildTime(Facts& facts)
         }
         habit.edit.remove(build->call);
     }
-    auto habits = loadBinaries(facts, firsts);
+    auto habits = loadBinaries(facts, firsts, repeatsElsewhere);
     append(habits, habitsAmong(repeats, 1, Pattern::RepeatedBuild));
     return habits;
 }

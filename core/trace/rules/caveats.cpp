@@ -85,6 +85,17 @@ CaveatWords wordsFor(Caveat caveat)
         return {"A kernel that has three dimensions already can get no fourth. Make its third that many times as long, "
                 "and divide its id there.",
                 "with three dimensions already, lengthen the third in place of adding one"};
+    case Caveat::NotInEveryRound:
+        return {"They do not always come together. Use the fused kernel only where they now follow each other, and "
+                "launch each alone wherever else it runs.",
+                "only in the rounds in which they all run; in the others, each stays as it is"};
+    case Caveat::PartsOfBuffers:
+        return {"The transfers move only a part of their buffers. If the kernels use the rest, such as a border, each "
+                "item needs its own copy of that, with its data at the same offset.",
+                "lay each item out as its whole buffer is now, with the same offset and any border"};
+    case Caveat::CopyCannotGo:
+        return {"On this device a copy takes as long as the upload, and these are not two whole buffers that could be "
+                "swapped. So only the high end of the range does without the copy."};
     case Caveat::BesideHostMemory: break;
     }
     return {"That line also makes buffers over the host's own memory, as CL_MEM_USE_HOST_PTR does. Those are tied to "

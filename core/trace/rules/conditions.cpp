@@ -12,9 +12,9 @@ std::string waitsThatStay(const Facts& facts, const Habit& habit)
     const auto waits = many(habit.waitsThatStay, "wait");
     if (isOfWaits(habit.pattern))
         return formatted(
-            " Still wait there whenever that brings the host data or a command's outcome, bounds the queue, or comes "
-            "before freeing SVM or before work that depends on it on another queue. In this run, {} did, and other "
-            "input may need more.{}",
+            " Still wait there whenever that brings the host data or a command's outcome, lets it reuse the memory of "
+            "a transfer or a kernel, or bounds the queue; and before freeing SVM, setting a user event, or work that "
+            "depends on it on another queue. In this run, {} did, and other input may need more.{}",
             waits, callersThatStay(facts.trace, habit));
     return formatted(" The call also serves as {} for earlier commands, so {}.", waits,
                      isOfPieces(habit.pattern) ? "call clFinish before you gather the pieces"
@@ -109,7 +109,7 @@ std::string endsOfSeries(const Habit& habit)
     if (habit.spansRounds)
         return " They reach from the end of one round of the loop into the next, and another launch may lie between "
                "them in its body. So launch the first round's start by itself before the loop, and the last round's "
-               "end after it. Each part keeps the arguments of its own round.";
+               "end after it, each only if it runs there now. Each part keeps the arguments of its own round.";
     if (!habit.startsVary)
         return {};
     if (habit.pattern == Pattern::ScalarReads)

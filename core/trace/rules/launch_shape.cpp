@@ -81,7 +81,7 @@ Habits launchShape(Facts& facts)
             auto& habit = places[{trace.works[work].kernel, device, *pattern}];
             habit.pattern = *pattern;
             habit.unpriced = Finding::Unpriced::HasNoPrice;
-            facts.addLaunches(habit, all);
+            facts.addLine(habit, all);
         }
     }
     std::erase_if(places, [&](const auto& place) {

@@ -155,7 +155,8 @@ Remedy remedyFor(Pattern pattern)
         return {
             "tiny-kernels", "Kernels are shorter than the cost of a launch",
             "If no launch reads or writes what another one writes, they are separate pieces: cover them all with "
-            "one range. If they leave gaps, pass a list of their offsets, and compute only those. A kernel that "
+            "one range, in work-groups of the same size. If they leave gaps, pass a list of their offsets, and compute "
+            "only those. A kernel that "
             "uses its global offset or size, or the number or ids of its groups, must be changed to match, and an "
             "argument that differs by launch must become a buffer. If they are steps over one range, loop inside the "
             "kernel, but only if no work-item reads or writes what another one writes. The saving assumes that the "
@@ -244,8 +245,9 @@ std::string adviceIn(Language language, std::string advice)
 {
     constexpr std::array<const char*, 3> names[]{
         {"clFinish", "queue.finish()", "queue.finish()"},
-        {"clEnqueueCopyBufferRect", "enqueueCopyBufferRect", "cl.enqueue_copy"},
-        {"clEnqueueCopyImage or clEnqueueWriteImage", "enqueueCopyImage or enqueueWriteImage", "cl.enqueue_copy"},
+        {"clEnqueueCopyBufferRect", "enqueueCopyBufferRect", "cl.enqueue_copy with origins, pitches and a region"},
+        {"clEnqueueCopyImage or clEnqueueWriteImage", "enqueueCopyImage or enqueueWriteImage",
+         "cl.enqueue_copy with origins and a region, in place of offsets and a count"},
         {"clEnqueueCopyBuffer", "enqueueCopyBuffer", "cl.enqueue_copy"},
         {"CL_MAP_", "CL_MAP_", "cl.map_flags."},
         {"CL_MEM_", "CL_MEM_", "cl.mem_flags."}};

@@ -42,9 +42,9 @@ void Facts::reuse(Habit& habit, const Memory& memory) const
     if (memory.firstUse == none || workAt(memory.firstUse).crossesTheLink())
         return;
     const auto& work = workAt(memory.firstUse);
-    const bool compiles = work.kind == WorkKind::Kernel && graph.firstLaunches[work.kernel] == memory.firstUse;
     // A CPU allocates next to nothing for a launch. Its call is slow where the workers that it woke took its core.
-    const bool mayAllocate = work.kind == WorkKind::Transfer || !(deviceAt(memory.firstUse).isCpu || compiles);
+    const bool mayAllocate =
+        work.kind == WorkKind::Transfer || !(deviceAt(memory.firstUse).isCpu || mayCompile(memory.firstUse));
     habit.edit.apply(Change{.onlyEnqueues = true,
                             .likelihood = mayAllocate ? Likelihood::Sure : Likelihood::Unlikely,
                             .commandTakes = ownLengthOf(*this, memory.firstUse)},

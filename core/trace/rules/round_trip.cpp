@@ -33,6 +33,7 @@ bool seemsToBeRead(const Facts& facts, Index download, Index upload)
 struct Origins {
     std::vector<std::pair<Index, bool>> downloads; ///< each with whether its wait stays
     std::size_t read = 0;
+    bool canBeSwapped = true; ///< each with the memory that its data goes to
 };
 
 /// Those whose data an upload sends that must stay. Their address alone may have become another array's.
@@ -112,11 +113,12 @@ Habits roundTrip(Facts& facts)
         habit.leavesOrder |= leavesOrder;
         habit.relatedWaitsThatStay += facts.flow.isNeededWait[one.origin];
         habit.warn(Caveat::EqualByChance, facts.flow.downloadBehind(one.call) != one.origin);
-        auto& [downloads, read] = origins[site];
+        auto& [downloads, read, canBeSwapped] = origins[site];
+        const auto& source = facts.moveAt(one.origin).source;
+        canBeSwapped &= facts.isWhole(source) && source.size == memory.bytes;
         downloads.emplace_back(one.origin, leavesOrder || facts.flow.isNeededWait[one.origin]);
         read += seemsToBeRead(facts, one.origin, one.call);
-        habit.warn(Caveat::SourceIsReleased,
-                   facts.trace.memories[facts.moveAt(one.origin).source.memory].released < one.call);
+        habit.warn(Caveat::SourceIsReleased, facts.trace.memories[source.memory].released < one.call);
     }
     const auto needed = places.empty() ? std::set<Index>() : downloadsThatFeedOthers(facts);
     for (auto& [site, habit] : places) {
@@ -124,8 +126,8 @@ Habits roundTrip(Facts& facts)
             habit.caveats.erase(Caveat::PartlyInPlace);
         // In memory that the host shares, a copy takes as long as the upload, and only a swap saves that.
         if (habit.pattern == Pattern::CopyThroughHost && facts.deviceAt(habit.relatedCall).sharesHostMemory) {
-            habit.edit.makeDoubtful();
-            habit.warn(Caveat::CopyIsNoQuicker);
+            habit.edit.makeNoSurerThan(origins[site].canBeSwapped ? Likelihood::Doubtful : Likelihood::Unlikely);
+            habit.warn(origins[site].canBeSwapped ? Caveat::CopyIsNoQuicker : Caveat::CopyCannotGo);
         }
         dropDownloads(habit, origins[site], needed);
     }

@@ -109,12 +109,12 @@ void Facts::leaveOut(Habit& habit, Index index) const
                          index); // in which the host filled the mapping
 }
 
-void Facts::addLaunches(Habit& habit, const Instances& launches) const
+void Facts::addLine(Habit& habit, const Instances& line) const
 {
-    habit.spansLines |= habit.all.count > 0 && trace.calls[habit.all.call].site != trace.calls[launches.call].site;
-    habit.all = {launches.seconds >= habit.secondsOfLine ? launches.call : habit.all.call,
-                 habit.all.count + launches.count, habit.all.seconds + launches.seconds};
-    habit.secondsOfLine = std::max(habit.secondsOfLine, launches.seconds);
+    habit.spansLines |= habit.all.count > 0 && trace.calls[habit.all.call].site != trace.calls[line.call].site;
+    habit.all = {line.seconds >= habit.secondsOfLine ? line.call : habit.all.call, habit.all.count + line.count,
+                 habit.all.seconds + line.seconds};
+    habit.secondsOfLine = std::max(habit.secondsOfLine, line.seconds);
 }
 
 } // namespace clscope::trace

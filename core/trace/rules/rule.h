@@ -118,6 +118,9 @@ enum class Caveat {
     ToldLimits,
     OtherShapes,
     ThreeDimensions,
+    NotInEveryRound,
+    PartsOfBuffers,
+    CopyCannotGo,
 };
 
 struct Habit {
@@ -188,6 +191,10 @@ struct Facts {
     {
         return workAt(call).direction == Direction::Upload ? moveAt(call).target : moveAt(call).source;
     }
+    bool isWhole(const Range& range) const
+    {
+        return range.memory != none && range.exact && range.size == trace.memories[range.memory].bytes;
+    }
     /// Whether the two calls' commands are on one in-order queue.
     bool keepsInOrder(Index one, Index other) const;
     double secondsOf(Index call) const { return inSeconds(trace.calls[call].span().length()); }
@@ -199,14 +206,20 @@ struct Facts {
     std::optional<Amount> allocationTime(Index call);
     /// What so many launches like this call's take in one range, if their work adds up to these seconds.
     Amount sideBySide(Index call, std::size_t launches, double work) const;
+    /// Whether it is a kernel's first launch, at which a driver may compile or load it. No fix spares that.
+    bool mayCompile(Index call) const
+    {
+        return trace.calls[call].hasCommand() && workAt(call).kind == WorkKind::Kernel &&
+               graph.firstLaunches[workAt(call).kernel] == call;
+    }
     /// Whether this many seconds are worth a programmer's attention.
     bool matters(double saving) const;
     /// Takes a transfer out, with its map if it is an unmap. A wait that is needed stays, if it may. Returns that map.
     Index takeOut(Habit& habit, Index call, bool waitMayStay = true) const;
     /// The same, and counts it.
     void leaveOut(Habit& habit, Index call) const;
-    /// Of one line. The habit points at those that take longest.
-    void addLaunches(Habit& habit, const Instances& launches) const;
+    /// The habit points at the line that takes longest.
+    void addLine(Habit& habit, const Instances& line) const;
     /// Takes out the making and releasing of a buffer, and what its first use pays for.
     void reuse(Habit& habit, const Memory& memory) const;
 };

@@ -163,14 +163,17 @@ private:
             habit.edit.define({.removes = true, .likelihood = Likelihood::Doubtful});
         habit.relatedCall = last.back();
         for (const auto call : last)
-            habit.warn(Caveat::ThreeDimensions, m_facts.workAt(call).dimensions == 3);
+            if (legOf(call) == Leg::Kernel)
+                habit.warn(Caveat::ThreeDimensions, m_facts.workAt(call).dimensions == 3);
+            else
+                habit.warn(Caveat::PartsOfBuffers, !m_facts.isWhole(m_facts.deviceSideAt(call)));
         for (auto first = batch.commands.begin(); first != batch.commands.end(); first += std::ssize(last))
             habit.all.add(*first,
                           inSeconds(m_facts.commandAt(first[std::ssize(last) - 1]).end - m_trace.calls[*first].start),
                           m_facts.workAt(*first).bytes);
         for (const auto* calls : {&batch.commands, &batch.waits})
             for (const auto call : *calls)
-                if (call < last.front())
+                if (call < last.front() && !m_facts.mayCompile(call))
                     habit.edit.apply(0, call);
         for (std::size_t place = 0; place < last.size(); ++place)
             if (const auto length = lengthForAll(batch, place))

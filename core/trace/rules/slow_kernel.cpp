@@ -36,7 +36,7 @@ Habits slowKernel(Facts& facts)
                 habits[kernel].edit.apply(0, command.call);
             }
     for (const auto& [key, launches] : lines)
-        facts.addLaunches(habits[key.first], launches);
+        facts.addLine(habits[key.first], launches);
     std::erase_if(habits, [](const Habit& one) { return one.all.count == 0; });
     for (auto& habit : habits)
         habit.relatedSeconds = secondsCoveredBy(facts, habit);

@@ -236,32 +236,37 @@ Snippet plainSnippetOf(Pattern pattern)
                 "for step in range(steps):\n"
                 "    kernel(queue, shape, None, buffer)"};
     case Pattern::ShortPieces:
-        return {"/* get_global_id(1) is the piece, and picks its arguments */\n"
-                "size_t global[2] = {items, pieces};\n"
-                "clEnqueueNDRangeKernel(queue, kernel, 2, NULL, global, NULL, 0, NULL, NULL);\n"
-                "/* steps on the same data keep their range, and loop inside the kernel */",
-                "// get_global_id(1) is the piece, and picks its arguments\n"
-                "queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(items, pieces));\n"
-                "// steps on the same data keep their range, and loop inside the kernel",
-                "# get_global_id(1) is the piece, and picks its arguments\n"
-                "kernel(queue, (items, pieces), None, buffer)\n"
-                "# steps on the same data keep their range, and loop inside the kernel"};
+        return {
+            "/* the last id is the piece: it picks the arguments, and the global offset to add to the other ids */\n"
+            "size_t global[] = {items, pieces}; /* items stands for each size that it has now */\n"
+            "clEnqueueNDRangeKernel(queue, kernel, dimensions + 1, NULL, global, local /* {as before, 1} */, 0, "
+            "NULL, NULL);\n"
+            "/* steps on the same data keep their range, and loop inside the kernel */",
+            "// the last id is the piece: it picks the arguments, and the global offset to add to the other ids\n"
+            "// items stands for each size that it has now\n"
+            "queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(items, pieces), local /* {as before, 1} "
+            "*/);\n"
+            "// steps on the same data keep their range, and loop inside the kernel",
+            "# the last id is the piece: it picks the arguments, and the global offset to add to the other ids\n"
+            "kernel(queue, (*shape, pieces), local and (*local, 1), *buffers)\n"
+            "# steps on the same data keep their range, and loop inside the kernel"};
     case Pattern::ShortStepsOrPieces:
         return {"/* in the kernel, and only if each work-item keeps to its own elements */\n"
                 "/* and every launch has the same range and global offset */\n"
                 "for (int launch = 0; launch < launches; ++launch)\n"
                 "    old_body(data, scalars[launch]); /* a function, so that a return ends only this turn */\n"
-                "/* only if no launch touches another one's output can get_global_id(1) take the loop's place */"};
+                "/* only if no launch touches another one's output can a further dimension take the loop's place */"};
     case Pattern::ShortSteps:
         return {"/* in the kernel, and only if each work-item keeps to its own elements */\n"
                 "for (int step = 0; step < steps; ++step)\n"
                 "    old_body(data); /* a function, so that a return ends only this step */"};
     case Pattern::ShortNeighbours:
-        return {"/* only if each work-item keeps to its own elements, in all of them */\n"
-                "kernel void fused(global float* data) {\n"
-                "    size_t i = get_global_id(0);\n"
-                "    data[i] = second(first(data[i]));\n"
-                "}"};
+        return {
+            "/* only if they have one global offset, and each work-item keeps to its own elements in all of them */\n"
+            "kernel void fused(global float* data) {\n"
+            "    size_t i = get_global_id(0);\n"
+            "    data[i] = second(first(data[i]));\n"
+            "}"};
     case Pattern::NarrowLaunches:
         return {"size_t global = count; /* one work-item for each element, in place of a loop */\n"
                 "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);",
@@ -269,17 +274,18 @@ Snippet plainSnippetOf(Pattern pattern)
                 "queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(count));",
                 "kernel(queue, (count,), None, buffer)  # one work-item for each element, in place of a loop"};
     case Pattern::SmallGroups:
-        return {"clEnqueueNDRangeKernel(queue, kernel, dimensions, NULL, global, NULL /* local */, 0, NULL, NULL);",
-                "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global, cl::NullRange /* local */);",
-                "kernel(queue, shape, None, buffer)  # None lets the driver choose"};
+        return {"clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, NULL /* local */, 0, NULL, NULL);",
+                "queue.enqueueNDRangeKernel(kernel, offset, global, cl::NullRange /* local */);",
+                "kernel(queue, shape, None, buffer, global_offset=offset)  # None lets the driver choose"};
     case Pattern::AwkwardGlobalSize:
-        return {"size_t global = (count + 255) / 256 * 256;\n"
-                "/* first in the kernel: if (get_global_id(0) - get_global_offset(0) >= count) return; */\n"
-                "clEnqueueNDRangeKernel(queue, kernel, 1, offset, &global, NULL, 0, NULL, NULL);",
-                "// first in the kernel: if (get_global_id(0) - get_global_offset(0) >= count) return;\n"
-                "queue.enqueueNDRangeKernel(kernel, offset, cl::NDRange((count + 255) / 256 * 256));",
-                "# first in the kernel: if (get_global_id(0) - get_global_offset(0) >= count) return;\n"
-                "kernel(queue, ((count + 255) // 256 * 256,), None, buffer, numpy.uint64(count))"};
+        return {
+            "size_t global = (count + 255) / 256 * 256;\n"
+            "/* first in the kernel: if (get_global_id(0) - get_global_offset(0) >= count) return; */\n"
+            "clEnqueueNDRangeKernel(queue, kernel, 1, offset, &global, NULL, 0, NULL, NULL);",
+            "// first in the kernel: if (get_global_id(0) - get_global_offset(0) >= count) return;\n"
+            "queue.enqueueNDRangeKernel(kernel, offset, cl::NDRange((count + 255) / 256 * 256));",
+            "# first in the kernel: if (get_global_id(0) - get_global_offset(0) >= count) return;\n"
+            "kernel(queue, ((count + 255) // 256 * 256,), None, buffer, numpy.uint64(count), global_offset=offset)"};
     case Pattern::IdleDevice:
         return {"clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
                 "clFlush(queue);\n"
@@ -354,15 +360,17 @@ Snippet plainSnippetOf(Pattern pattern)
     case Pattern::SingleItems:
         return {"size_t global[] = {work_items /* each size that it has now */, items}; /* the last id is the item */\n"
                 "clEnqueueWriteBuffer(queue, in, CL_TRUE, 0, items * in_size, inputs, 0, NULL, NULL);\n"
-                "clEnqueueNDRangeKernel(queue, kernel, dimensions + 1, NULL, global, local /* {as before, 1} */, 0, "
-                "NULL, NULL);\n"
+                "clEnqueueNDRangeKernel(queue, kernel, dimensions + 1, offset /* {as before, 0} */, global,\n"
+                "                       local /* {as before, 1} */, 0, NULL, NULL);\n"
                 "clEnqueueReadBuffer(queue, out, CL_TRUE, 0, items * out_size, results, 0, NULL, NULL);",
                 "queue.enqueueWriteBuffer(in, CL_TRUE, 0, items * inSize, inputs);\n"
                 "// workItems stands for each size that it has now; the last id is the item\n"
-                "queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(workItems, items), local);\n"
+                "queue.enqueueNDRangeKernel(kernel, offset /* {as before, 0} */, cl::NDRange(workItems, items),\n"
+                "                           local /* {as before, 1} */);\n"
                 "queue.enqueueReadBuffer(out, CL_TRUE, 0, items * outSize, results);",
                 "cl.enqueue_copy(queue, inputs_buffer, numpy.concatenate([item.ravel('K') for item in inputs]))\n"
-                "kernel(queue, (*shape, len(inputs)), local, *buffers)  # the last id is the item\n"
+                "kernel(queue, (*shape, len(inputs)), local and (*local, 1), *buffers,  # the last id is the item\n"
+                "       global_offset=offset and (*offset, 0))\n"
                 "cl.enqueue_copy(queue, results, results_buffer)"};
     case Pattern::PilingBuffers:
         return {"", "frames.pop_front(); // a cl::Buffer is released with its last copy",

@@ -10,6 +10,9 @@ constexpr double leastLaunchSeconds = 10e-6;
 /// No driver takes longer to launch.
 constexpr double mostLaunchSeconds = 200e-6;
 
+/// Of one kernel. Fewer are left as they are.
+constexpr std::size_t fewestLaunches = 4;
+
 /// Launches with nothing between them but needless waits: of one kernel, or of several over one range.
 struct LaunchSeries {
     std::vector<Index> launches;
@@ -47,8 +50,8 @@ public:
             return;
         }
         const auto& command = m_trace.commandOf(call);
-        if (const auto& work = m_trace.workOf(command); work.kind == WorkKind::Kernel)
-            m_firstLaunches.try_emplace({Index{call.site}, work.kernel}, index);
+        if (m_trace.workOf(command).kind == WorkKind::Kernel)
+            ++m_lines.try_emplace(lineOf(index), Line{index}).first->second.launches;
         const bool isShort = m_usual[command.work] < m_launchSeconds[m_trace.deviceIndexOf(command)];
         if (!isShort || !continues(series, index))
             end(series);
@@ -65,10 +68,28 @@ public:
     {
         for (auto& series : m_series)
             end(series);
+        for (auto& [place, lines] : m_fusedLines) {
+            auto& habit = m_places.at(place);
+            // Where they reach into the next round, one launch at an end of the loop has no partner.
+            const bool isAlways = std::ranges::all_of(lines, [&](const auto& line) {
+                return m_lines.at(line).launches <= habit.relatedCount + 1 &&
+                       m_lines.at(line).launches >= habit.relatedCount;
+            });
+            habit.warn(Caveat::NotInEveryRound, !isAlways);
+        }
         return habitsAmong(m_places, 100);
     }
 
 private:
+    using Place = std::tuple<Index, Index, Pattern>; ///< a series' first kernel, its device's role, and its pattern
+    using SiteAndKernel = std::pair<Index, Index>;
+    struct Line {
+        Index first;
+        std::uint64_t launches = 0;
+    };
+
+    SiteAndKernel lineOf(Index call) const { return {Index{m_trace.calls[call].site}, m_facts.workAt(call).kernel}; }
+
     bool isOfOneKernel(const LaunchSeries& series) const
     {
         return m_facts.workAt(series.launches.front()).kernel == m_facts.workAt(series.launches.back()).kernel;
@@ -85,9 +106,7 @@ private:
     /// A loop's body has its launches in the order in which each was first made.
     bool spansRounds(const LaunchSeries& series) const
     {
-        return !std::ranges::is_sorted(series.launches, {}, [&](Index call) {
-            return m_firstLaunches.at({Index{m_trace.calls[call].site}, m_facts.workAt(call).kernel});
-        });
+        return !std::ranges::is_sorted(series.launches, {}, [&](Index call) { return m_lines.at(lineOf(call)).first; });
     }
 
     const Binding& bindingAt(Index call) const { return m_trace.bindings[m_facts.commandAt(call).data]; }
@@ -156,14 +175,24 @@ private:
             return isSame(series.launches.front()) && canJoin(series, call);
         // Where work-items share data, the end of a launch may be all that orders one group after another.
         const auto cooperates = [&](Index one) { return m_trace.kernels[m_facts.workAt(one).kernel].cooperates; };
+        const auto& first = m_facts.workAt(series.launches.front());
         return std::ranges::none_of(series.launches, isSame) && !cooperates(call) &&
-               !cooperates(series.launches.front()) && work.global == m_facts.workAt(series.launches.front()).global &&
-               work.local == m_facts.workAt(series.launches.front()).local;
+               !cooperates(series.launches.front()) && work.global == first.global && work.local == first.local &&
+               !m_facts.commandAt(call).shifts && !beginsItsOwnSeries(call);
+    }
+
+    bool beginsItsOwnSeries(Index call) const
+    {
+        const auto next = std::span(m_trace.commands).subspan(m_trace.calls[call].command());
+        return next.size() >= fewestLaunches &&
+               std::ranges::all_of(next.first(fewestLaunches), [&](const Command& one) {
+                   return one.work == next.front().work && one.queue == next.front().queue;
+               });
     }
 
     void end(LaunchSeries& series)
     {
-        if (series.launches.size() >= 2 && (series.launches.size() >= 4 || !isOfOneKernel(series)))
+        if (series.launches.size() >= 2 && (series.launches.size() >= fewestLaunches || !isOfOneKernel(series)))
             merge(series);
         series.launches.clear();
         series.between.clear();
@@ -175,10 +204,12 @@ private:
     {
         const auto first = series.launches.front();
         const auto pattern = patternOf(series);
-        auto& habit = m_places[{m_facts.workAt(first).kernel, m_facts.roleOf(m_facts.commandAt(first)), pattern}];
+        const Place place{m_facts.workAt(first).kernel, m_facts.roleOf(m_facts.commandAt(first)), pattern};
+        auto& habit = m_places[place];
         auto& prices = m_facts.pricesAt(first);
         habit.pattern = pattern;
         habit.spansRounds |= pattern == Pattern::ShortNeighbours && spansRounds(series);
+        habit.warn(Caveat::ThreeDimensions, pattern == Pattern::ShortPieces && m_facts.workAt(first).dimensions == 3);
         const bool waitsForMost = 2 * (series.within - argumentsSetIn(series)) >= series.launches.size();
         habit.relatedSeconds =
             prices.of(waitsForMost ? Price::RoundTrip : Price::BackToBack).value_or(Amount()).seconds;
@@ -193,11 +224,13 @@ private:
         for (const auto call : series.launches) {
             const auto& command = m_facts.commandAt(call);
             habit.spansLines |= habit.all.count > 0 && m_trace.calls[call].site != m_trace.calls[habit.all.call].site;
-            if (pattern == Pattern::ShortNeighbours)
+            if (pattern == Pattern::ShortNeighbours) {
                 addOnce(habit.kernels, m_trace.workOf(command).kernel);
+                m_fusedLines[place].insert(lineOf(call));
+            }
             habit.all.add(call, m_usual[command.work]);
             work += std::max(0.0, m_usual[command.work] - empty);
-            if (call != series.launches.back())
+            if (call != series.launches.back() && !m_facts.mayCompile(call))
                 habit.edit.apply(0, call);
         }
         for (const auto call : std::span(series.between).first(series.within))
@@ -214,10 +247,11 @@ private:
     const Trace& m_trace;
     std::vector<Distribution> m_lengths; ///< by work
     std::vector<double> m_usual;
-    std::vector<double> m_launchSeconds;                      ///< by device
-    std::vector<LaunchSeries> m_series;                       ///< by thread
-    std::map<std::pair<Index, Index>, Index> m_firstLaunches; ///< by site and kernel
-    std::map<std::tuple<Index, Index, Pattern>, Habit> m_places;
+    std::vector<double> m_launchSeconds; ///< by device
+    std::vector<LaunchSeries> m_series;  ///< by thread
+    std::map<SiteAndKernel, Line> m_lines;
+    std::map<Place, Habit> m_places;
+    std::map<Place, std::set<SiteAndKernel>> m_fusedLines;
 };
 
 } // namespace

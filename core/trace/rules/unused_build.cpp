@@ -27,7 +27,7 @@ Habits unusedBuild(Facts& facts)
     }
     if (const auto asked = habits.find(true); asked != habits.end()) {
         asked->second.dependsOnSource = true;
-        asked->second.edit.makeDoubtful();
+        asked->second.edit.makeNoSurerThan(Likelihood::Doubtful);
         asked->second.warn(Caveat::ToldLimits);
     }
     return habitsAmong(habits, 1, Pattern::UnusedBuild);

@@ -38,7 +38,7 @@ void addRepeatedDownloads(const Facts& facts, Habits& habits)
             facts.leaveOut(habit, one.call);
         }
     for (auto& [site, habit] : places) // the host may have to restore its copy, which takes about as long
-        habit.edit.makeDoubtful();
+        habit.edit.makeNoSurerThan(Likelihood::Doubtful);
     std::ranges::move(provenAmong(places, Pattern::RepeatedDownload), std::back_inserter(habits));
 }
 

@@ -83,6 +83,9 @@ std::string buildsText(const Facts& facts, const Habit& habit)
     if (habit.relatedSeconds > 0)
         text += formatted(" {} of that is in clGetProgramInfo, where this driver compiles binaries.",
                           formatSeconds(habit.relatedSeconds));
+    if (habit.relatedCount > 0)
+        text += formatted(" {} an earlier one, for another context or device.",
+                          many(habit.relatedCount, "build") + (habit.relatedCount == 1 ? " repeats" : " repeat"));
     if (findBy(facts.trace.programs, &Program::fetchedBinary, true))
         text += " The program asks for binaries; the trace cannot show whether it keeps them.";
     return text;
@@ -132,7 +135,8 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
                                 : formatted("{} of {} at {}", many(all.count, "launch"), trace.titleOf(*work), where);
     };
     const auto inARow = [&] {
-        return (all.count % habit.relatedCount ? "about " : "") + countText(all.count / habit.relatedCount);
+        return (all.count % habit.relatedCount ? "about " : "") +
+               countText((all.count + habit.relatedCount / 2) / habit.relatedCount);
     };
     const bool comparedAll = habit.relatedCount == all.count;
     const auto repeats = [&] { return transfers() + (comparedAll ? "" : " seem to"); };

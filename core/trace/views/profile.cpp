@@ -65,7 +65,7 @@ std::string minorHabits(const Profile& profile)
     for (const auto& finding : profile.minor)
         habits.push_back(formatted("{} [{}] at {} ({}, {})", finding.title, finding.code, finding.where,
                                    many(finding.count, "time"),
-                                   !finding.saving               ? "saving unknown"
+                                   !finding.saving               ? "which take " + formatSeconds(finding.stake)
                                    : finding.saving->seconds > 0 ? formatSeconds(finding.saving->seconds)
                                                                  : "no gain on this device"));
     return habits.empty() ? "" : "Seen, but too small to act on: " + join(habits, "; ") + ".";
