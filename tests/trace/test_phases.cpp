@@ -59,6 +59,33 @@ private Q_SLOTS:
                 it.at(3).readScalar();
         });
         QCOMPARE(loopsOf(rare), "start-up, 300, end");
+
+        MadeUpTrace cutShort;
+        cutShort.repeat(300, [step = 0](auto& it) mutable {
+            it.at(1).launch(ms);
+            if (++step % 7 == 0)
+                it.at(2).launch(ms), it.at(3).readScalar();
+        });
+        QCOMPARE(loopsOf(cutShort), "start-up, 300, end");
+    }
+
+    void aShortLoopWithinOneLineIsNotTheProgramsLoop()
+    {
+        MadeUpTrace run;
+        auto& trace = *run.trace;
+        const auto enqueue = [&](std::uint64_t line, const char* function) {
+            run.launch(ms);
+            trace.callStacks.resize(trace.calls.size());
+            trace.callStacks.back() = stackOf(
+                trace.stacks, {{"/src/app.c", line, "main", "/src/app"}, {"", 0, function, "/usr/lib/libreplicas.so"}});
+        };
+        run.repeat(20, [&](auto&) {
+            for (int step = 0; step < 30; ++step)
+                enqueue(9, "step");
+            for (int replica = 0; replica < 3; ++replica)
+                enqueue(11, "fetch"), enqueue(11, "exchange");
+        });
+        QCOMPARE(loopsOf(run), "start-up, 20, end");
     }
 
     void planesAreNoFramesAndAFewSolvesAreNoIterations()

@@ -20,7 +20,12 @@ struct Recurring {
     Index first = none; ///< calls
     Index last = none;
     bool launches = false;
+    Index place = 0; ///< the program's own part of its stack
 };
+
+/// Which occurrences of a command count as one iteration: none, those that follow each other directly, or those with
+/// nothing between them but commands from the same place in the program's own code.
+enum class Bursts { None, OfTheCommand, OfItsPlace };
 
 class Commands {
 public:
@@ -47,14 +52,15 @@ public:
                    {std::min<Time>(one.span.from, call.start), std::max(one.span.to, endOf(call))},
                    std::min(one.first, index),
                    index,
-                   work.kind == WorkKind::Kernel || work.kind == WorkKind::Replay};
+                   work.kind == WorkKind::Kernel || work.kind == WorkKind::Replay,
+                   one.count ? one.place : trace.stacks.ownPart(trace.stackOf(index))};
             active = {std::min(active.from, one.span.from), std::max(active.to, one.span.to)};
         }
     }
 
     /// Each runs from the end of the last such command on its thread, or on any if its thread had none, to that of the
-    /// next. With `inBursts`, those that follow each other directly are one.
-    std::vector<Span> iterationsOf(const Recurring& one, Time from, bool inBursts) const
+    /// next.
+    std::vector<Span> iterationsOf(const Recurring& one, Time from, Bursts bursts) const
     {
         struct OfThread {
             Time end;
@@ -68,9 +74,11 @@ public:
             const auto& call = m_trace.calls[i];
             if (!call.hasCommand())
                 continue;
-            const bool isIt = &all[m_numbers[call.link]] == &one;
-            const bool goesOn = inBursts && wasLast[static_cast<std::size_t>(call.thread)];
-            wasLast[static_cast<std::size_t>(call.thread)] = isIt;
+            const auto& other = all[m_numbers[call.link]];
+            const bool isIt = &other == &one;
+            const bool goesOn = bursts != Bursts::None && wasLast[static_cast<std::size_t>(call.thread)];
+            wasLast[static_cast<std::size_t>(call.thread)] =
+                isIt || (goesOn && bursts == Bursts::OfItsPlace && other.place == one.place);
             if (!isIt)
                 continue;
             auto& state = threads[static_cast<std::size_t>(call.thread)];
@@ -137,6 +145,16 @@ std::vector<const Recurring*> bodyOf(const Region& region)
     for (const auto* one : region.commands)
         if (2 * one->span.length() >= longest)
             levels[one->count].push_back(one);
+    // One that begins and ends in the midst of other commands' rounds is such a step too.
+    const auto interrupts = [&](const Recurring* one) {
+        return std::ranges::any_of(region.commands, [&](const Recurring* inner) {
+            return inner->first < one->first && inner->last > one->last && inner->count > 2 * one->count + 1 &&
+                   inner->count % one->count != 0;
+        });
+    };
+    const auto most = levels.rbegin()->first;
+    std::erase_if(
+        levels, [&](const auto& level) { return level.first < most && std::ranges::all_of(level.second, interrupts); });
     const auto fullest = std::ranges::max_element(levels, {}, [](const auto& level) {
         return std::pair(level.first >= fewestOuterIterations, level.second.size());
     });
@@ -190,9 +208,17 @@ Phase loopOf(const Trace& trace, const Commands& commands, const Region& region)
     const bool takesTurns = std::ranges::any_of(region.commands, [&](const Recurring* one) {
         return !contains(body, one) && 2 * one->count > last.count && last.count >= fewestOuterIterations;
     });
-    auto iterations = commands.iterationsOf(last, region.span.from, body.size() > 1 || takesTurns);
+    const auto iterationsIn = [&](Bursts bursts) { return commands.iterationsOf(last, region.span.from, bursts); };
+    // So does one within a single line, or the library that it calls, where other lines enqueue most.
+    std::array<std::uint64_t, 2> byWhetherHere{};
+    for (const auto* one : region.commands)
+        byWhetherHere[one->place == last.place] += one->count;
+    const bool isAside = byWhetherHere[true] > last.count && byWhetherHere[false] > byWhetherHere[true];
+    auto iterations = isAside ? iterationsIn(Bursts::OfItsPlace) : std::vector<Span>();
+    if (iterations.size() < fewestOuterIterations && (body.size() > 1 || takesTurns))
+        iterations = iterationsIn(Bursts::OfTheCommand);
     if (iterations.size() < (takesTurns ? fewestIterations : fewestOuterIterations))
-        iterations = commands.iterationsOf(last, region.span.from, false);
+        iterations = iterationsIn(Bursts::None);
     const auto loop = loopPartOf(trace, last.first);
     Phase phase{Phase::Kind::Loop, region.span, loop ? loop : trace.stacks.shownPart(trace.stackOf(last.first)),
                 region.span, iterations.size()};
