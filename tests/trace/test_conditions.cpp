@@ -48,6 +48,32 @@ private Q_SLOTS:
                      !blocking);
     }
 
+    void downloadsOfTilesThatAnotherQueueMakesWaitForThemAll()
+    {
+        enum class Order { ByFinish, ByEachWait, ByWaitLists };
+        for (const auto order : {Order::ByFinish, Order::ByEachWait, Order::ByWaitLists}) {
+            const auto profile = profileOf([&](MadeUpTrace& it, Word round) {
+                std::vector<Index> tiles(16);
+                std::ranges::generate(tiles, [&] { return it.on(0, 0).at(2).writes(0, us); });
+                if (order == Order::ByFinish)
+                    it.finish();
+                for (Bytes tile = 0; tile < tiles.size(); ++tile) {
+                    if (order == Order::ByEachWait)
+                        it.waitFor(tiles[tile]);
+                    const auto read = it.on(0, 1).at(1).transfer(down, {0, true, 256 * tile, 256}, 20 * us);
+                    it.trace->moves.back().host += round * MiB + 256 * tile;
+                    if (order == Order::ByWaitLists)
+                        it.trace->awaited.emplace_back(read, tiles[tile]);
+                }
+            });
+            const auto* finding = findBy(profile.findings, &Finding::code, "small-transfers");
+            QCOMPARE(finding != nullptr, order != Order::ByEachWait);
+            const auto code = finding ? finding->snippet : "";
+            QCOMPARE(code.find("all of their wait lists") != std::string::npos, order == Order::ByWaitLists);
+            QVERIFY(code.find("Barrier") == std::string::npos);
+        }
+    }
+
     void piecesThatAnotherQueueUsesOneByOneAreNoSeries()
     {
         for (const Index used : {0, 1})

@@ -209,7 +209,24 @@ private Q_SLOTS:
         const auto run = stepsWithASum(7);
         QVERIFY(!fusingIn(run));
         VERIFY_CONTAINS(findingIn(run.profile(curves), "tiny-kernels").text,
-                        "2,000 launches of blur at app.cpp:41 come about 7 in a row");
+                        "2,000 launches of blur at app.cpp:41 come 5 to 7 in a row");
+    }
+
+    void kernelsOfTwoProgramsKeepTheirOwnOptions()
+    {
+        const auto run = stepsWithASum(1);
+        QVERIFY(fusingIn(run).value().fix.find("different programs") == std::string::npos);
+        run.trace->kernels[1].program = 7;
+        VERIFY_CONTAINS(fusingIn(run).value().snippet, "its own program's macros and build options");
+    }
+
+    void launchesInOtherGroupsBeginAnotherSeries()
+    {
+        MadeUpTrace run;
+        run.repeat(2000, [step = 0](auto& it) mutable { it.launch(5 * us, ++step % 2 ? 32 : 64), it.finish(); });
+        QVERIFY(contains(habitsIn(run.profile(curves)), "tiny-kernels"));
+        run.trace->works[1].local = {16};
+        QCOMPARE(habitsIn(run.profile(curves)), Strings{"finish-per-launch"});
     }
 
     void piecesKeepTheirGroupsAndDimensions()

@@ -21,19 +21,23 @@ class SingleItemsTest : public QObject {
         bool sharesItsResult = false; ///< with another thread
         std::uint8_t dimensions = 1;
         Bytes border = 0; ///< before the input
+        bool presetsItsResult = false;
+        bool readsTheLastInput = false;
     };
 
     static Profile profileOf(const Items& items)
     {
         MadeUpTrace run;
         const std::array buffers{run.buffer(items.border + items.size), run.buffer(items.size), run.buffer(items.size)};
+        run.trace->memories[buffers[1]].copiesHost = items.presetsItsResult;
         run.repeat(200, [&, item = Word{0}](MadeUpTrace& it) mutable {
-            const auto in = it.whole(buffers[0]);
+            const auto turn = items.readsTheLastInput ? item % 2 * 2 : 0;
+            const auto in = it.whole(buffers[turn]);
             const auto out = it.whole(buffers[1]);
-            it.on(0, 0).at(1).transfer(Direction::Upload, {buffers[0], true, items.border, items.size}, 20 * us);
+            it.on(0, 0).at(1).transfer(Direction::Upload, {in.memory, true, items.border, items.size}, 20 * us);
             it.trace->moves.back().host = items.firstInput + item * items.inputStride;
             const auto written = items.keepsState ? std::vector{out, it.whole(buffers[2])} : std::vector{out};
-            it.at(2).launch(3 * us, 64, {{in, out}, written}), it.finish();
+            it.at(2).launch(3 * us, 64, {{in, it.whole(buffers[2 - turn]), out}, written}), it.finish();
             it.at(3).transfer(Direction::Download, out, 20 * us);
             it.trace->moves.back().host = results + ++item * items.size;
             if (items.sharesItsResult) {
@@ -79,6 +83,7 @@ private Q_SLOTS:
             QCOMPARE(code.find("the same offset and any border") != std::string::npos, border > 0);
             VERIFY_CONTAINS(code, "offset /* {as before, 0} */");
         }
+        VERIFY_CONTAINS(findingIn(profileOf({.presetsItsResult = true}), "small-transfers").fix, "a preset value");
     }
 
     void allButOneTripIsSaved()
@@ -102,6 +107,7 @@ private Q_SLOTS:
         QVERIFY(!isFound({.firstInput = results}));
         QVERIFY(!isFound({.keepsState = true}));
         QVERIFY(!isFound({.sharesItsResult = true}));
+        QVERIFY(!isFound({.readsTheLastInput = true}));
     }
 
     void largeItemsAreLeftAlone() { QVERIFY(!isFound({.size = MiB})); }

@@ -135,7 +135,8 @@ Index SharedTables::add(const Binding& binding)
 
 Index SharedTables::addKernel(const std::string& name, Word programIdentity)
 {
-    return intern(m_kernels, std::pair(name, programIdentity), trace.kernels, TracedKernel{name});
+    return intern(m_kernels, std::pair(name, programIdentity), trace.kernels,
+                  TracedKernel{.name = name, .program = programIdentity});
 }
 
 void SharedTables::finish()

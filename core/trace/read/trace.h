@@ -249,6 +249,7 @@ struct TracedKernel {
     Index twin = 0;           ///< from 1 among those of its name, or 0 if it is alone
     bool cooperates = false;  ///< its work-items may touch each other's data
     bool feedsItself = false; ///< it writes an array, and reads it by another index
+    Word program = 0;         ///< its identity
 
     /// "blur", or "fft (program 2)"
     std::string label() const;

@@ -19,6 +19,11 @@ CaveatWords wordsFor(Caveat caveat)
         return {"Events order some of these commands with other work. Keep that order: a barrier with the same wait "
                 "list and event can stand in for a command that goes."};
     case Caveat::ChainedEvents: return {"", "each call that stays keeps the wait list and the event that it has now"};
+    case Caveat::MergedEvents:
+        return {"Events order some of these commands with other work. The merged command must wait for all the other "
+                "work that any of them waits for, and whatever waits for one of them must wait for it. Merge none "
+                "across other work that lies between two of them in that order.",
+                "give it the other work in all of their wait lists, and use its event in place of each of theirs"};
     case Caveat::LostCallbacks:
         return {"Some of these commands run a callback when they end. Its work must still be done.",
                 "run the callbacks of commands that go from the one that replaces them, and await none before it"};
@@ -89,10 +94,14 @@ CaveatWords wordsFor(Caveat caveat)
         return {"They do not always come together. Use the fused kernel only where they now follow each other, and "
                 "launch each alone wherever else it runs.",
                 "only in the rounds in which they all run; in the others, each stays as it is"};
-    case Caveat::PartsOfBuffers:
-        return {"The transfers move only a part of their buffers. If the kernels use the rest, such as a border, each "
-                "item needs its own copy of that, with its data at the same offset.",
-                "lay each item out as its whole buffer is now, with the same offset and any border"};
+    case Caveat::SeveralPrograms:
+        return {"They come from different programs. Each part must keep its own macros and build options.",
+                "each part keeps its own program's macros and build options"};
+    case Caveat::PresetContents:
+        return {
+            "The items' buffers hold more than each trip puts there. If that matters, as a border or a preset value "
+            "does, each item needs its own copy of it, with its data at the same offset.",
+            "lay each item out as its whole buffer is now, with the same offset and any border"};
     case Caveat::CopyCannotGo:
         return {"On this device a copy takes as long as the upload, and these are not two whole buffers that could be "
                 "swapped. So only the high end of the range does without the copy."};

@@ -165,7 +165,8 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::ShortSteps:
         return {"tiny-kernels", "Kernels are shorter than the cost of a launch",
                 "If no work-item reads or writes what another one writes, loop over the steps inside the kernel, and "
-                "keep its range. Inputs that differ by step must then lie in one buffer. A display's driver ends a "
+                "keep its range. End that loop wherever a scalar changes, or another command comes. Inputs that differ "
+                "by step must then lie in one buffer. A display's driver ends a "
                 "kernel that runs for seconds, so keep each launch well below that. The saving assumes that the work "
                 "takes no longer in a loop. It can take longer where each work-item walks through memory in strides."};
     case Pattern::ShortNeighbours:
@@ -176,8 +177,9 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::NarrowLaunches:
         return {"tiny-kernels", "A launch is too narrow for the device",
                 "Split the work among more work-groups, several for each compute unit: by smaller groups, if the "
-                "kernel does not depend on their size, or by rewriting it for more work-items.",
-                "with the kernel rewritten to match"};
+                "kernel does not depend on their size, or by sharing a loop among more work-items, if its turns do not "
+                "depend on each other.",
+                "only if no turn of that loop uses what an earlier one computed; with the kernel rewritten to match"};
     case Pattern::SmallGroups:
         return {"tiny-kernels", "Work-groups are very small",
                 "Unless the kernel depends on its groups' size, as through local memory, barriers or "
@@ -215,8 +217,10 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::SingleItems:
         return {"small-transfers", "Small items go to the device one at a time",
                 "If the items are known beforehand, and none uses what an earlier one computed, on the host or on the "
-                "device, send many at once. Make the buffers that large, and have the kernels add the item's offset to "
-                "each index, also for a sum. An argument that differs by item must become a buffer.",
+                "device, send many at once. Make the items' own buffers that large, and have the kernels add the "
+                "item's offset to "
+                "each index into those, also for a sum. What all items share stays as it is. An argument that differs "
+                "by item must become a buffer.",
                 "only if no item uses what an earlier one computed, on the host or on the device"};
     case Pattern::SlowKernel:
         return {"slow-kernel", "One kernel takes much of the time",

@@ -96,6 +96,7 @@ enum class Caveat {
     SharedByThreads,
     OrderedByEvents,
     ChainedEvents,
+    MergedEvents,
     LostCallbacks,
     AwaitedCallbacks,
     UserEvents,
@@ -119,7 +120,8 @@ enum class Caveat {
     OtherShapes,
     ThreeDimensions,
     NotInEveryRound,
-    PartsOfBuffers,
+    SeveralPrograms,
+    PresetContents,
     CopyCannotGo,
 };
 
@@ -132,6 +134,7 @@ struct Habit {
 
     Pattern pattern{};
     Instances all;
+    Instances rows; ///< that they come in; each one's size is how many it has
     Edit edit;
     std::optional<Finding::Unpriced> unpriced;
     bool dependsOnSource = false; ///< only that shows whether it can be fixed, so "all fixes" leaves it out
@@ -237,6 +240,13 @@ inline bool isOfPieces(Pattern pattern)
 inline bool isOfOneShortKernel(Pattern pattern)
 {
     return pattern >= Pattern::ShortPieces && pattern <= Pattern::ShortSteps;
+}
+
+/// Whether its fix puts one command in the place of several.
+inline bool merges(Pattern pattern)
+{
+    return isOfPieces(pattern) || isOfOneShortKernel(pattern) || pattern == Pattern::ShortNeighbours ||
+           pattern == Pattern::SingleItems;
 }
 
 inline bool isOfChurnedBuffers(Pattern pattern)

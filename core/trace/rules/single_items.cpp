@@ -15,7 +15,8 @@ struct Batch {
     std::vector<Index> commands; ///< item by item
     std::size_t perItem = 0;
     std::vector<Index> waits;
-    std::unordered_set<Word> inputs; ///< the host's addresses
+    std::unordered_set<Word> inputs;    ///< the host's addresses
+    std::unordered_set<Index> uploaded; ///< memories
 
     std::span<const Index> last() const { return std::span(commands).last(perItem); }
 };
@@ -95,13 +96,29 @@ private:
         return !written.empty() && std::ranges::includes(moved, written);
     }
 
+    /// As where two buffers take turns for this frame and the last.
+    bool takesAnEarlierInput(const Batch& batch, std::span<const Index> item) const
+    {
+        std::set<Index> own;
+        for (const auto call : item)
+            if (legOf(call) == Leg::Upload)
+                own.insert(m_facts.deviceSideAt(call).memory);
+            else
+                for (const auto& range : footprintOf(m_trace, m_facts.commandAt(call)).reads)
+                    if (batch.uploaded.contains(range.memory) && !own.contains(range.memory))
+                        return true;
+        return false;
+    }
+
     /// False if none is new. Memory that is filled again for each item may hold what the host made of the last result.
     bool addInputs(Batch& batch, std::span<const Index> item) const
     {
         bool isNew = false;
         for (const auto call : item)
-            if (legOf(call) == Leg::Upload)
-                isNew |= batch.inputs.insert(m_trace.moves[m_facts.commandAt(call).data].host).second;
+            if (legOf(call) == Leg::Upload) {
+                isNew |= batch.inputs.insert(m_facts.moveAt(call).host).second;
+                batch.uploaded.insert(m_facts.deviceSideAt(call).memory);
+            }
         return isNew;
     }
 
@@ -113,7 +130,8 @@ private:
             return std::tuple(Index{m_trace.calls[call].site}, command.work, Time{command.queue});
         };
         const bool isWhole = leg == Leg::Download && standsAlone(item);
-        if (!isWhole || !std::ranges::equal(batch.last(), item, {}, shapeOf, shapeOf) || !addInputs(batch, item))
+        if (!isWhole || !std::ranges::equal(batch.last(), item, {}, shapeOf, shapeOf) ||
+            takesAnEarlierInput(batch, item) || !addInputs(batch, item))
             end(batch);
         if (isWhole) {
             if (batch.commands.empty())
@@ -155,6 +173,16 @@ private:
         return m_facts.sideBySide(call, items, all);
     }
 
+    /// Than an item's upload or its kernels put there.
+    bool mayHoldMore(const Batch& batch, const Range& moved) const
+    {
+        if (!m_facts.isWhole(moved))
+            return true;
+        const auto& memory = m_trace.memories[moved.memory];
+        return !batch.uploaded.contains(moved.memory) &&
+               (memory.copiesHost || memory.firstUse < batch.commands.front());
+    }
+
     void merge(const Batch& batch)
     {
         const auto last = batch.last();
@@ -166,7 +194,7 @@ private:
             if (legOf(call) == Leg::Kernel)
                 habit.warn(Caveat::ThreeDimensions, m_facts.workAt(call).dimensions == 3);
             else
-                habit.warn(Caveat::PartsOfBuffers, !m_facts.isWhole(m_facts.deviceSideAt(call)));
+                habit.warn(Caveat::PresetContents, mayHoldMore(batch, m_facts.deviceSideAt(call)));
         for (auto first = batch.commands.begin(); first != batch.commands.end(); first += std::ssize(last))
             habit.all.add(*first,
                           inSeconds(m_facts.commandAt(first[std::ssize(last) - 1]).end - m_trace.calls[*first].start),

@@ -1,5 +1,5 @@
 // Series of small transfers that could be one, and a value that is read back again and again.
-#include "trace/rules/rule.h"
+#include "trace/rules/writers.h"
 
 namespace clscope::trace {
 namespace {
@@ -91,7 +91,7 @@ public:
     explicit PieceFinder(Facts& facts)
         : m_facts(facts), m_mergedQueues(mergedQueuesOf(facts.trace)), m_queues(facts.trace.queues.size()),
           m_launches(facts.trace.devices.size()), m_pieceQueues(facts.trace.memories.size()),
-          m_holdsResults(facts.trace.memories.size())
+          m_holdsResults(facts.trace.memories.size()), m_writers(facts)
     {
     }
 
@@ -111,13 +111,16 @@ public:
         if (!step.work.crossesTheLink())
             for (const auto& range : footprint.writes)
                 m_holdsResults[range.memory] = true;
+        m_writers.add(step.command, footprint);
         // Of a map and its unmap, the one that moves the data stands for both.
         if (step.work.kind == WorkKind::Other || step.work.mapsToWrite)
             return;
         // A queue that only moves data does so for the kernels of the others.
         const bool afterKernels = std::exchange(queue.launchesBefore, launches) != launches && !queue.runsKernels;
         const bool isSmall = isSmallTransfer(step.work) && step.command.moves;
-        if (afterKernels || !isSmall || step.work.direction != queue.direction)
+        if (afterKernels || !isSmall || step.work.direction != queue.direction ||
+            (!queue.bySite.empty() && queue.direction == Direction::Download &&
+             m_writers.mayComeLater(queue.first, queue.last, step.command.call)))
             end(queue);
         for (const auto& ranges : {footprint.reads, footprint.writes})
             for (const auto& range : ranges) // another queue's command may use the pieces so far, or change the rest
@@ -128,6 +131,8 @@ public:
         if (!isSmall)
             return;
         queue.direction = step.work.direction;
+        queue.first = queue.bySite.empty() ? step.command.call : queue.first;
+        queue.last = step.command.call;
         queue.bySite[step.call.site].push_back({step.command.call, m_facts.costOf(step)});
     }
 
@@ -157,6 +162,8 @@ private:
 
     struct QueueState {
         std::map<Index, std::vector<Piece>> bySite;
+        Index first = none; ///< the calls of those pieces
+        Index last = none;
         Direction direction{};
         bool runsKernels = false;
         std::uint64_t launchesBefore = 0; ///< on its device
@@ -244,14 +251,17 @@ private:
         auto stretches =
             shape == Pattern::ScatteredPieces ? stretchesOf(m_facts, pieces) : std::vector<std::vector<Piece>>();
         if (stretches.empty() || stretches.size() * shortestSeries > pieces.size()) {
-            ++merge(pieces, shape).relatedCount;
+            merge(pieces, shape).rows.add(pieces.front().call, 0, pieces.size());
             return;
         }
         std::erase_if(stretches, [](const auto& stretch) { return stretch.size() == 1; });
-        for (const auto& stretch : stretches)
+        std::size_t merged = 0;
+        for (const auto& stretch : stretches) {
             merge(stretch, Pattern::AdjacentPieces);
+            merged += stretch.size();
+        }
         auto& habit = habitFor(pieces.back().call, Pattern::AdjacentPieces);
-        ++habit.relatedCount;
+        habit.rows.add(pieces.front().call, 0, merged);
         habit.mostAtOnce = std::max<std::uint64_t>(habit.mostAtOnce, stretches.size());
     }
 
@@ -289,6 +299,7 @@ private:
     std::vector<QueueState*> m_pieceQueues; ///< by memory: the last that moved a piece of it
     std::vector<bool> m_holdsResults;       ///< by memory: the device may have written it
     bool m_anyHoldsResults = false;
+    Writers m_writers;
     std::map<Index, Line> m_lines; ///< by site
     std::map<std::pair<SiteOnDevice, Pattern>, Habit> m_places;
 };

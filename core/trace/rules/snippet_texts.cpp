@@ -106,37 +106,37 @@ Snippet plainSnippetOf(Pattern pattern)
                 "const void* data = queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ, offset, size);",
                 "data, _ = cl.enqueue_map_buffer(queue, buffer, cl.map_flags.READ, offset, shape, dtype)"};
     case Pattern::RoundTrip:
-        return {"if (!buffer_holds_this_data) /* at first, after other data, or after the host changed it */\n"
+        return {"if (!buffer_holds_this_data) /* at first, after other data, or after either side changed it */\n"
                 "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, size, data, 0, NULL, NULL);\n"
                 "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
                 "if (host_will_use_or_upload_it)\n"
                 "    clEnqueueReadBuffer(queue, buffer, CL_TRUE, offset, size, data, 0, NULL, NULL);",
-                "if (!bufferHoldsThisData) // at first, after other data, or after the host changed it\n"
+                "if (!bufferHoldsThisData) // at first, after other data, or after either side changed it\n"
                 "    queue.enqueueWriteBuffer(buffer, CL_TRUE, offset, size, data);\n"
                 "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
                 "if (hostWillUseOrUploadIt)\n"
                 "    queue.enqueueReadBuffer(buffer, CL_TRUE, offset, size, data);",
-                "if not buffer_holds_this_data:  # at first, after other data, or after the host changed it\n"
+                "if not buffer_holds_this_data:  # at first, after other data, or after either side changed it\n"
                 "    cl.enqueue_copy(queue, buffer, data, dst_offset=offset)\n"
                 "kernel(queue, shape, None, *arguments)\n"
                 "if host_will_use_or_upload_it:\n"
                 "    cl.enqueue_copy(queue, data, buffer, src_offset=offset)"};
     case Pattern::CopyThroughHost:
-        return {"if (from_holds_this_data) /* not at first, after other data, or after the host changed it */\n"
+        return {"if (from_holds_this_data) /* not at first, after other data, or after either side changed it */\n"
                 "    clEnqueueCopyBuffer(queue, from, to, from_offset, to_offset, size, 0, NULL, NULL);\n"
                 "else\n"
                 "    clEnqueueWriteBuffer(queue, to, CL_TRUE, to_offset, size, data, 0, NULL, NULL);\n"
                 "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
                 "if (host_will_use_or_upload_it)\n"
                 "    clEnqueueReadBuffer(queue, result, CL_TRUE, offset, size, data, 0, NULL, NULL); /* as before */",
-                "if (fromHoldsThisData) // not at first, after other data, or after the host changed it\n"
+                "if (fromHoldsThisData) // not at first, after other data, or after either side changed it\n"
                 "    queue.enqueueCopyBuffer(from, to, fromOffset, toOffset, size);\n"
                 "else\n"
                 "    queue.enqueueWriteBuffer(to, CL_TRUE, toOffset, size, data);\n"
                 "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
                 "if (hostWillUseOrUploadIt)\n"
                 "    queue.enqueueReadBuffer(result, CL_TRUE, offset, size, data); // as before",
-                "if source_holds_this_data:  # not at first, after other data, or after the host changed it\n"
+                "if source_holds_this_data:  # not at first, after other data, or after either side changed it\n"
                 "    cl.enqueue_copy(queue, target, source, byte_count=data.nbytes,\n"
                 "                    src_offset=source_offset, dst_offset=target_offset)\n"
                 "else:\n"
@@ -152,15 +152,12 @@ Snippet plainSnippetOf(Pattern pattern)
                 "if may_be_read:  # by any command, on any path, before the next upload there\n"
                 "    cl.enqueue_copy(queue, buffer, data, dst_offset=offset)"};
     case Pattern::UnseenDownload:
-        return {"for (int step = 0; step < steps; ++step)\n"
-                "    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
-                "clEnqueueReadBuffer(queue, buffer, CL_TRUE, offset, size, data, 0, NULL, NULL); /* once */",
-                "for (int step = 0; step < steps; ++step)\n"
-                "    queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
-                "queue.enqueueReadBuffer(buffer, CL_TRUE, offset, size, data); // once",
-                "for step in range(steps):\n"
-                "    kernel(queue, shape, None, buffer)\n"
-                "cl.enqueue_copy(queue, data, buffer, src_offset=offset)  # once"};
+        return {"if (!is_replaced) /* the one that stays keeps its place among the other commands */\n"
+                "    clEnqueueReadBuffer(queue, buffer, CL_FALSE, offset, size, data, 0, NULL, NULL);",
+                "if (!isReplaced) // the one that stays keeps its place among the other commands\n"
+                "    queue.enqueueReadBuffer(buffer, CL_FALSE, offset, size, data);",
+                "if not is_replaced:  # the one that stays keeps its place among the other commands\n"
+                "    got = cl.enqueue_copy(queue, data, buffer, src_offset=offset, is_blocking=False)"};
     case Pattern::MapThatDownloads:
         return {"void* data = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION,\n"
                 "                                offset, size, 0, NULL, NULL, &error);",
@@ -278,14 +275,15 @@ Snippet plainSnippetOf(Pattern pattern)
                 "queue.enqueueNDRangeKernel(kernel, offset, global, cl::NullRange /* local */);",
                 "kernel(queue, shape, None, buffer, global_offset=offset)  # None lets the driver choose"};
     case Pattern::AwkwardGlobalSize:
-        return {
-            "size_t global = (count + 255) / 256 * 256;\n"
-            "/* first in the kernel: if (get_global_id(0) - get_global_offset(0) >= count) return; */\n"
-            "clEnqueueNDRangeKernel(queue, kernel, 1, offset, &global, NULL, 0, NULL, NULL);",
-            "// first in the kernel: if (get_global_id(0) - get_global_offset(0) >= count) return;\n"
-            "queue.enqueueNDRangeKernel(kernel, offset, cl::NDRange((count + 255) / 256 * 256));",
-            "# first in the kernel: if (get_global_id(0) - get_global_offset(0) >= count) return;\n"
-            "kernel(queue, ((count + 255) // 256 * 256,), None, buffer, numpy.uint64(count), global_offset=offset)"};
+        return {"global[0] = (count + 255) / 256 * 256; /* any other dimensions stay */\n"
+                "/* first in the kernel: if (get_global_id(0) - get_global_offset(0) >= count) return; */\n"
+                "clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, NULL, 0, NULL, NULL);",
+                "global.get()[0] = (count + 255) / 256 * 256; // any other dimensions stay\n"
+                "// first in the kernel: if (get_global_id(0) - get_global_offset(0) >= count) return;\n"
+                "queue.enqueueNDRangeKernel(kernel, offset, global);",
+                "shape = ((count + 255) // 256 * 256, *shape[1:])\n"
+                "# first in the kernel: if (get_global_id(0) - get_global_offset(0) >= count) return;\n"
+                "kernel(queue, shape, None, buffer, numpy.uint64(count), global_offset=offset)"};
     case Pattern::IdleDevice:
         return {"clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
                 "clFlush(queue);\n"
@@ -439,8 +437,11 @@ Snippet snippetForSeveral(Pattern pattern)
                 "auto buffer = spare ? pool[--spare] : cl::Buffer(context, flags, size);\n"
                 "process(queue, buffer);\n"
                 "pool[spare++] = finished; // where its last handle went",
-                "pool = cl.tools.MemoryPool(cl.tools.ImmediateAllocator(queue))  # once\n"
-                "buffer = pool.allocate(size)  # or give arrays allocator=pool"};
+                "# one list for each size and set of flags\n"
+                "buffer = pool.pop() if pool else cl.Buffer(context, flags, size)\n"
+                "process(queue, buffer)\n"
+                "pool.append(finished)  # after its last use\n"
+                "# or give arrays allocator=cl.tools.MemoryPool(cl.tools.ImmediateAllocator(queue)), made once"};
     default:
         return {
             "/* one pool for each size and set of flags; it must be able to grow */\n"
@@ -453,9 +454,11 @@ Snippet snippetForSeveral(Pattern pattern)
             "queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, size, data);\n"
             "process(queue, buffer);\n"
             "pool[spare++] = finished; // where its last handle went",
-            "pool = cl.tools.MemoryPool(cl.tools.ImmediateAllocator(queue))  # once\n"
-            "buffer = pool.allocate(data.nbytes)\n"
-            "cl.enqueue_copy(queue, buffer, data)"};
+            "# one list for each size and set of flags\n"
+            "buffer = pool.pop() if pool else cl.Buffer(context, cl.mem_flags.READ_WRITE, data.nbytes)\n"
+            "cl.enqueue_copy(queue, buffer, data)\n"
+            "process(queue, buffer)\n"
+            "pool.append(finished)  # after its last use"};
     }
 }
 

@@ -72,8 +72,8 @@ public:
             auto& habit = m_places.at(place);
             // Where they reach into the next round, one launch at an end of the loop has no partner.
             const bool isAlways = std::ranges::all_of(lines, [&](const auto& line) {
-                return m_lines.at(line).launches <= habit.relatedCount + 1 &&
-                       m_lines.at(line).launches >= habit.relatedCount;
+                return m_lines.at(line).launches <= habit.rows.count + 1 &&
+                       m_lines.at(line).launches >= habit.rows.count;
             });
             habit.warn(Caveat::NotInEveryRound, !isAlways);
         }
@@ -109,6 +109,7 @@ private:
         return !std::ranges::is_sorted(series.launches, {}, [&](Index call) { return m_lines.at(lineOf(call)).first; });
     }
 
+    const TracedKernel& kernelAt(Index call) const { return m_trace.kernels[m_facts.workAt(call).kernel]; }
     const Binding& bindingAt(Index call) const { return m_trace.bindings[m_facts.commandAt(call).data]; }
 
     /// It covers the same range as the launch before it, with the same scalars, and writes the same memory.
@@ -137,7 +138,7 @@ private:
     /// Sets whether "all fixes" leaves it out, and returns how sure its saving is.
     Likelihood judge(Habit& habit, Index first) const
     {
-        const bool cooperates = m_trace.kernels[m_facts.workAt(first).kernel].cooperates;
+        const bool cooperates = kernelAt(first).cooperates;
         const bool mayBeSteps = habit.pattern == Pattern::ShortStepsOrPieces;
         // Launches that each fill a GPU are seldom pieces. Any launch fills a CPU.
         const bool fills = occupancyOf(m_facts.workAt(first), m_facts.deviceAt(first)) >= 1;
@@ -151,7 +152,7 @@ private:
     /// Whether one kernel's launch can share a range with those before it, or a loop inside the kernel.
     bool canJoin(const LaunchSeries& series, Index call) const
     {
-        const auto& kernel = m_trace.kernels[m_facts.workAt(call).kernel];
+        const auto& kernel = kernelAt(call);
         const auto& binding = bindingAt(call);
         const bool isStep = repeats(series.launches.back(), call);
         const bool readsItsNeighbours = std::ranges::any_of(binding.writes, [&](const Range& one) {
@@ -167,6 +168,7 @@ private:
     {
         if (series.launches.empty() ||
             m_facts.commandAt(call).queue != m_facts.commandAt(series.launches.front()).queue ||
+            m_facts.workAt(call).local != m_facts.workAt(series.launches.front()).local ||
             series.memory.isShifted(bindingAt(call)))
             return false;
         const auto& work = m_facts.workAt(call);
@@ -174,10 +176,9 @@ private:
         if (isOfOneKernel(series) && (series.launches.size() > 1 || isSame(series.launches.front())))
             return isSame(series.launches.front()) && canJoin(series, call);
         // Where work-items share data, the end of a launch may be all that orders one group after another.
-        const auto cooperates = [&](Index one) { return m_trace.kernels[m_facts.workAt(one).kernel].cooperates; };
         const auto& first = m_facts.workAt(series.launches.front());
-        return std::ranges::none_of(series.launches, isSame) && !cooperates(call) &&
-               !cooperates(series.launches.front()) && work.global == first.global && work.local == first.local &&
+        return std::ranges::none_of(series.launches, isSame) && !kernelAt(call).cooperates &&
+               !kernelAt(series.launches.front()).cooperates && work.global == first.global &&
                !m_facts.commandAt(call).shifts && !beginsItsOwnSeries(call);
     }
 
@@ -215,7 +216,8 @@ private:
             prices.of(waitsForMost ? Price::RoundTrip : Price::BackToBack).value_or(Amount()).seconds;
         if (!prices.of(Price::RoundTrip))
             habit.unpriced = Finding::Unpriced::NeedsCurves;
-        if (habit.relatedCount++ == 0)
+        habit.rows.add(first, 0, series.launches.size());
+        if (habit.rows.count == 1)
             habit.edit.define({.removes = true, .likelihood = judge(habit, first)});
 
         // An empty kernel's event has a length too. What is beyond that must still be done.
@@ -227,6 +229,7 @@ private:
             if (pattern == Pattern::ShortNeighbours) {
                 addOnce(habit.kernels, m_trace.workOf(command).kernel);
                 m_fusedLines[place].insert(lineOf(call));
+                habit.warn(Caveat::SeveralPrograms, kernelAt(call).program != kernelAt(first).program);
             }
             habit.all.add(call, m_usual[command.work]);
             work += std::max(0.0, m_usual[command.work] - empty);

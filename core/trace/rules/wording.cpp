@@ -134,9 +134,10 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
                                             trace.titleOf(*work), where)
                                 : formatted("{} of {} at {}", many(all.count, "launch"), trace.titleOf(*work), where);
     };
-    const auto inARow = [&] {
-        return (all.count % habit.relatedCount ? "about " : "") +
-               countText((all.count + habit.relatedCount / 2) / habit.relatedCount);
+    const auto inARow = [&rows = habit.rows] {
+        return rows.sizesAreFarApart()
+                   ? countText(rows.smallest) + " to " + countText(rows.largest)
+                   : (rows.sizesDiffer() ? "about " : "") + countText((rows.bytes + rows.count / 2) / rows.count);
     };
     const bool comparedAll = habit.relatedCount == all.count;
     const auto repeats = [&] { return transfers() + (comparedAll ? "" : " seem to"); };
@@ -244,8 +245,8 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
             habit.relatedSeconds * static_cast<double>(all.count) > all.seconds
                 ? ", where each launch costs " + formatSeconds(habit.relatedSeconds)
                 : "",
-            habit.pattern == Pattern::ShortSteps
-                ? " They are steps, not pieces: each has the range, the scalars and the outputs of the one before."
+            habit.pattern == Pattern::ShortSteps ? " They are steps, not pieces: within a row, each has the range, the "
+                                                   "scalars and the outputs of the one before."
             : habit.kernels.empty()
                 ? ""
                 : " The kernels are " +
