@@ -10,6 +10,7 @@
 #include <CLI/Formatter.hpp>
 #include <QApplication>
 #include <QFileInfo>
+#include <QTimer>
 
 #include <clocale>
 
@@ -23,7 +24,18 @@ int openWindow(const Strings& files)
     window.show();
     window.open(files);
     QApplication::setQuitOnLastWindowClosed(false);
-    waitUntil([&] { return !window.isVisible(); }, [&] { window.close(); });
+    // An open dialog has a loop of its own, which would keep a signal from ours.
+    QTimer watch;
+    watch.callOnTimeout([] {
+        if (auto* dialog = QApplication::activeModalWidget(); dialog && wasInterrupted())
+            dialog->close();
+    });
+    watch.start(100);
+    waitUntil([&] { return !window.isVisible(); },
+              [&] {
+                  watch.stop(); // closing may ask about unsaved edits
+                  window.close();
+              });
     return status::fine;
 }
 

@@ -89,6 +89,11 @@ void waitUntil(const std::function<bool()>& done, const std::function<void()>& i
     }
 }
 
+bool wasInterrupted()
+{
+    return interrupted != 0;
+}
+
 int statusOf(const Comparison& comparison, bool strict)
 {
     return comparison.regressions()        ? status::regression

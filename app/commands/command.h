@@ -54,6 +54,8 @@ struct Whereabouts {
 
 /// Runs the event loop until `done`, calling `interrupt` on Ctrl-C, SIGTERM or SIGHUP.
 void waitUntil(const std::function<bool()>& done, const std::function<void()>& interrupt);
+/// By one of those signals.
+bool wasInterrupted();
 /// With `strict`, what could not be told is no success.
 int statusOf(const Comparison& comparison, bool strict);
 Runs loadAll(const Strings& paths);
