@@ -74,6 +74,18 @@ private Q_SLOTS:
         }
     }
 
+    void aCallbackIsToldNotToBlock()
+    {
+        for (const Index thread : {0, 1})
+            QCOMPARE(says("small-transfers", "a call in one must not block",
+                          [&](MadeUpTrace& it, Word) {
+                              for (Bytes piece = 0; piece < 16; ++piece)
+                                  it.on(thread, 0).transfer(up, {1, true, 256 * piece, 256}, 18 * us, 0, false);
+                              it.trace->calledBack.push_back(it.reads(1, us));
+                          }),
+                     thread == 1);
+    }
+
     void piecesThatAnotherQueueUsesOneByOneAreNoSeries()
     {
         for (const Index used : {0, 1})

@@ -93,6 +93,28 @@ private Q_SLOTS:
         }
     }
 
+    void onACpuBuffersThatPileUpBehindTheHostGetFreshPages()
+    {
+        auto withFaults = std::make_shared<Run>(*curves);
+        auto faults = *findBy(withFaults->series, &Series::variant, "device-buffer");
+        faults.variant = "first-touch";
+        faults.points = {{.x = MiB, .status = Status::Ok, .value = 0.25}};
+        withFaults->series.push_back(faults);
+        for (const bool runsAhead : {false, true}) {
+            MadeUpTrace run;
+            run.trace->devices[0] = {.name = "GPU", .isCpu = true, .computeUnits = 2};
+            run.repeat(40, [&](MadeUpTrace& it) {
+                const auto scratch = it.buffer(4 * MiB, us);
+                it.writes(scratch, 2 * ms), it.release(scratch, us);
+                if (!runsAhead)
+                    it.finish();
+            });
+            // Between what one core and both take for the faults.
+            QCOMPARE(std::lround(savingOf(run.profile(withFaults), "buffer-churn") / 0.75e-3), runsAhead ? 39 : 0);
+            QCOMPARE(findingIn(run.profile(curves), "buffer-churn").minor, !runsAhead);
+        }
+    }
+
     void aLargerBufferMustNotBeAskedForItsSize()
     {
         for (const Bytes growth : {0, 16})

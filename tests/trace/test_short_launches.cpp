@@ -212,6 +212,39 @@ private Q_SLOTS:
                         "2,000 launches of blur at app.cpp:41 come 5 to 7 in a row");
     }
 
+    void anotherThreadsCommandOnTheirMemoryKeepsLaunchesApart()
+    {
+        // The first kernel writes buffer 0, and the second also reads 1. Buffer 2 is the other thread's own.
+        for (const auto& [direction, used, fuses] : {std::tuple{Direction::Download, 0U, false},
+                                                     {Direction::Upload, 1U, false},
+                                                     {Direction::Download, 1U, true},
+                                                     {Direction::Upload, 2U, true}}) {
+            MadeUpTrace run;
+            run.trace->kernels.push_back({"sum"});
+            const std::array buffers{run.whole(run.buffer(KiB)), run.whole(run.buffer(KiB)),
+                                     run.whole(run.buffer(KiB))};
+            const auto handOver = [&](Index thread) { run.clocks[thread] = run.clock, run.on(thread, 0); };
+            for (int step = 0; step < 500; ++step) {
+                run.at(1).launch(5 * us, 32, {{buffers[0]}, {buffers[0]}});
+                handOver(1), run.at(3).transfer(direction, buffers[used], 5 * us), handOver(0);
+                run.at(2).launch(5 * us, 32, {{buffers[0], buffers[1]}, {buffers[0]}}, 1);
+                run.at(3).readScalar();
+            }
+            QCOMPARE(fusingIn(run).has_value(), fuses);
+        }
+    }
+
+    void piecesOfSeveralSizesAreToldToKeepToTheirOwn()
+    {
+        for (const int sizes : {1, 3}) {
+            MadeUpTrace run;
+            run.repeat(2000, [sizes, piece = 0](auto& it) mutable { it.launch(5 * us, 32 + ++piece % sizes); });
+            QCOMPARE(findingIn(run.profile(curves), "tiny-kernels").snippet.find("take the largest") !=
+                         std::string::npos,
+                     sizes > 1);
+        }
+    }
+
     void kernelsOfTwoProgramsKeepTheirOwnOptions()
     {
         const auto run = stepsWithASum(1);

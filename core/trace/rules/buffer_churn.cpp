@@ -46,20 +46,30 @@ std::map<std::pair<Index, Bytes>, Bytes> sizeClassesOf(const Trace& trace)
     return classes;
 }
 
+/// When the program came to hold more than ever before, as it does where the host runs ahead of the device.
+std::set<Time> peaksOf(const Trace& trace)
+{
+    std::set<Time> peaks;
+    Bytes most = 0;
+    for (const auto& [time, bytes] : liveMemory(trace))
+        if (bytes > std::exchange(most, std::max(most, bytes)))
+            peaks.insert(peaks.end(), time);
+    return peaks;
+}
+
 /// In the host's memory, a kernel waits for each fresh page that it touches. The curve is of one thread. The cores take
 /// their faults together at best, and at worst get in each other's way.
-std::optional<Amount> pageFaultsOf(Facts& facts, const Memory& memory)
+std::optional<Amount> pageFaultsOf(Facts& facts, const Memory& memory, bool isFresh)
 {
     const auto all = facts.pricesAt(memory.firstUse).of(Price::FirstTouch, memory.bytes);
     if (!all)
         return {};
     const double shared = all->low / static_cast<double>(facts.deviceAt(memory.firstUse).computeUnits);
-    return memory.bytes < alwaysFresh ? Amount{0, 0, all->high}
-                                      : Amount{(shared + all->seconds) / 2, shared, all->high};
+    return Amount{isFresh ? (shared + all->seconds) / 2 : 0, memory.bytes < alwaysFresh ? 0 : shared, all->high};
 }
 
 /// Drivers allocate at the first use, so that becomes an ordinary one. False without the curves.
-bool reuseBuffer(Facts& facts, Habit& habit, const Memory& memory)
+bool reuseBuffer(Facts& facts, Habit& habit, const Memory& memory, bool isFresh)
 {
     facts.reuse(habit, memory);
     const auto use = memory.firstUse;
@@ -81,7 +91,7 @@ bool reuseBuffer(Facts& facts, Habit& habit, const Memory& memory)
     }
     if (!facts.deviceAt(use).isCpu || memory.bytes < MiB)
         return true;
-    const auto faults = pageFaultsOf(facts, memory);
+    const auto faults = pageFaultsOf(facts, memory, isFresh);
     habit.edit.apply(Change{.commandLess = faults.value_or(Amount())}, use);
     return faults.has_value();
 }
@@ -109,6 +119,7 @@ Habits bufferChurn(Facts& facts)
 
     std::map<SiteOnDevice, Habit> places;
     std::map<SiteOnDevice, std::vector<const Memory*>> members;
+    const auto peaks = findBy(trace.devices, &TracedDevice::isCpu, true) ? peaksOf(trace) : std::set<Time>();
     for (const auto& [key, churn] : churns) {
         const auto& [place, size, context] = key;
         // A few small buffers are a program's set-up, but large ones are dear in the shortest loop.
@@ -122,14 +133,15 @@ Habits bufferChurn(Facts& facts)
             habit.pattern = std::ranges::any_of(churn.covered, &Memory::copiesHost) ? Pattern::FilledBufferChurn
                                                                                     : Pattern::BufferChurn;
         for (const auto* memory : churn.covered) {
-            habit.all.add(
-                memory->created,
-                facts.secondsOf(memory->created) + facts.secondsOf(memory->released) +
-                    (memory->bytes >= alwaysFresh ? inSeconds(facts.commandAt(memory->firstUse).span().length()) : 0),
-                memory->bytes);
+            const bool isFresh = memory->bytes >= alwaysFresh ||
+                                 (memory->bytes >= MiB && peaks.contains(trace.calls[memory->created].start));
+            habit.all.add(memory->created,
+                          facts.secondsOf(memory->created) + facts.secondsOf(memory->released) +
+                              (isFresh ? inSeconds(facts.commandAt(memory->firstUse).span().length()) : 0),
+                          memory->bytes);
             if (churn.pool.contains(memory->created))
                 habit.edit.apply(Change(), memory->created); // by which the finding knows their callers
-            else if (!reuseBuffer(facts, habit, *memory))
+            else if (!reuseBuffer(facts, habit, *memory, isFresh))
                 habit.unpriced = Finding::Unpriced::NeedsCurves;
         }
     }

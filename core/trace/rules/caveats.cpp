@@ -33,6 +33,13 @@ CaveatWords wordsFor(Caveat caveat)
     case Caveat::UserEvents:
         return {"The program has user events. While one holds a queue back, a call that blocks there never returns.",
                 "do not block while a user event holds the queue back"};
+    case Caveat::InCallbacks:
+        return {
+            "The program has event callbacks, and a call in one must not block. There, keep the host's memory until "
+            "the transfer has ended, and go on from its event.",
+            "in an event's callback, nothing may block or wait"};
+    case Caveat::UnevenBuffers:
+        return {"", "make each at the largest size that its pool serves, and move only the bytes that are in use"};
     case Caveat::UnmapForAWrite: return {"", "the map, the filling and the unmap together stand for this write"};
     case Caveat::PartlyInPlace:
         return {"Some of the line's uploads do go back to where the data came from. Those need no copy."};
@@ -97,6 +104,9 @@ CaveatWords wordsFor(Caveat caveat)
     case Caveat::SeveralPrograms:
         return {"They come from different programs. Each part must keep its own macros and build options.",
                 "each part keeps its own program's macros and build options"};
+    case Caveat::UnevenPieces:
+        return {"Their ranges differ. Take the largest, and have the work-items beyond a piece's own range do nothing.",
+                "take the largest range; work-items beyond their piece's own must do nothing"};
     case Caveat::PresetContents:
         return {
             "The items' buffers hold more than each trip puts there. If that matters, as a border or a preset value "

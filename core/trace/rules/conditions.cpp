@@ -47,11 +47,17 @@ std::string severalAtOnce(const Habit& habit)
     }
 }
 
+bool hasUnevenBuffers(const Facts& facts, const Habit& habit)
+{
+    return habit.all.sizesDiffer() && isOfChurnedBuffers(habit.pattern) &&
+           facts.trace.calls[habit.all.call].info().action != Action::CreateImage;
+}
+
 std::string sizesToKeep(const Facts& facts, const Habit& habit)
 {
     if (!habit.all.sizesDiffer() || !isOfChurnedBuffers(habit.pattern))
         return {};
-    if (facts.trace.calls[habit.all.call].info().action == Action::CreateImage)
+    if (!hasUnevenBuffers(facts, habit))
         return " Do that for each of their sizes.";
     return formatted(" {} Code that asks a buffer for its size must then be told the size that is in use.",
                      habit.mostAtOnce > 1 && habit.all.sizesAreFarApart()
@@ -151,9 +157,11 @@ std::string routeOf(const Facts& facts, const Habit& habit)
     const bool repeats =
         contains(std::array{RepeatedUpload, RepeatInNewBuffer, RoundTrip, CopyThroughHost}, habit.pattern);
     if (habit.pattern == UnreadUpload && !call.hasCommand())
-        return " This upload is CL_MEM_COPY_HOST_PTR: leave out that flag, with its pointer and any pitches.";
+        return " This upload is CL_MEM_COPY_HOST_PTR: leave out that flag, with its pointer and any pitches, and keep "
+               "the size.";
     if (habit.pattern == CopyThroughHost && call.info().action == Action::CreateBuffer)
-        return " This upload is CL_MEM_COPY_HOST_PTR: make the buffer without that flag, and then copy into it.";
+        return " This upload is CL_MEM_COPY_HOST_PTR: make the buffer at its size, without that flag and its pointer, "
+               "and then copy into it.";
     if (isOfChurnedBuffers(habit.pattern) && trace.memories[call.memory()].byAddress)
         return " These are SVM or USM allocations: keep their pointers, and free them at the end.";
     if (call.info().action == Action::CreateImage && habit.pattern != FailedCall && habit.pattern != PilingBuffers)
@@ -185,8 +193,8 @@ bool addsAWait(Pattern pattern)
 {
     using enum Pattern;
     return (pattern >= PagedTransfers && pattern <= UnplacedPieces) ||
-           contains(std::array{RepeatedDownload, RoundTrip, CopyThroughHost, UnseenDownload, FilledBufferChurn,
-                               NoOverlap, NoOverlapInOrder, SingleItems},
+           contains(std::array{RepeatedUpload, RepeatedDownload, RoundTrip, CopyThroughHost, UnreadUpload,
+                               FilledBufferChurn, NoOverlap, NoOverlapInOrder, SingleItems},
                     pattern);
 }
 
@@ -245,6 +253,15 @@ bool followsACallback(const Trace& trace, const std::vector<bool>& goes)
     });
 }
 
+/// A driver runs callbacks on threads of its own.
+bool mayBeInCallbacks(const Trace& trace, const Habit& habit)
+{
+    return !trace.calledBack.empty() && std::ranges::any_of(habit.edit.marks(), [&](const auto& mark) {
+        const auto& thread = trace.threads[static_cast<std::size_t>(trace.calls[mark.first].thread)];
+        return thread.tid != trace.processes[thread.process].pid;
+    });
+}
+
 /// Whether any command of its lines has a wait list, or is in one.
 bool chainsEvents(const Trace& trace, const Habit& habit)
 {
@@ -275,6 +292,8 @@ std::set<Caveat> caveatsBeside(const Facts& facts, const Habit& habit, const std
              {Caveat::LostCallbacks, std::ranges::any_of(trace.calledBack, [&](Index call) { return goes[call]; })},
              {Caveat::AwaitedCallbacks, isOfWaits(pattern) && followsACallback(trace, goes)},
              {Caveat::UserEvents, addsAWait(pattern) && !trace.userEvents.empty()},
+             {Caveat::InCallbacks, addsAWait(pattern) && mayBeInCallbacks(trace, habit)},
+             {Caveat::UnevenBuffers, hasUnevenBuffers(facts, habit)},
              {Caveat::UnmapForAWrite,
               pattern == RepeatedUpload && trace.calls[habit.all.call].info().action == Action::Unmap},
          })

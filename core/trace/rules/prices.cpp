@@ -91,9 +91,9 @@ std::optional<Amount> amountAt(const Series& series, Price price, Bytes size)
                                                          seconds(first.high.value_or(*first.value))}});
     }
     const Bytes last = series.points.back().x.value_or(0);
-    const Bytes measured = size < *first.x && *first.x <= flatBelow ? *first.x
-                           : size > last && last >= linearAbove     ? last
-                                                                    : size;
+    // Page faults are in proportion from the start, until huge pages come to serve most of a block.
+    const bool isLinear = last >= linearAbove || (price == Price::FirstTouch && last >= MiB && size <= linearAbove);
+    const Bytes measured = size < *first.x && *first.x <= flatBelow ? *first.x : size > last && isLinear ? last : size;
     const auto time = expectAt(series, measured);
     return time ? std::optional(amountOf(*time) *
                                 std::max(1.0, static_cast<double>(size) / static_cast<double>(measured)))

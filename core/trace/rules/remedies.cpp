@@ -15,7 +15,8 @@ Remedy remedyFor(Pattern pattern)
                 "Otherwise find out why it fails, and have the program say so when it does."};
     case Pattern::RepeatedBuild:
         return {"build-time", "The same source is built again",
-                "Build once for each context, source and set of options, and keep that program. A build must stay if a "
+                "Build once for each context, device, source and set of options, and keep that program. A build must "
+                "stay if a "
                 "header that the source includes has changed, or if it is to reset variables at program scope."};
     case Pattern::SlowBuilds:
         return {"build-time", "Building from source takes much of the run",
@@ -65,7 +66,7 @@ Remedy remedyFor(Pattern pattern)
             "If the host only passes the value on to a kernel of the same in-order queue, leave it in a buffer that "
             "nothing overwrites first, and move any arithmetic on it into that kernel. If it only logs it, collect the "
             "values on the device and read them once. "
-            "If the value decides what the host does next, the read must stay.",
+            "If the value decides what the host does next, or has any other use, the read must stay.",
             "only where the host decides nothing by the value; the kernel takes over any arithmetic on it"};
     case Pattern::RepeatedUpload:
         return {"repeated-upload", "The same data is uploaded again",
@@ -120,7 +121,8 @@ Remedy remedyFor(Pattern pattern)
         return {"finish-per-launch", "Unnecessary wait after each launch",
                 "An in-order queue keeps commands in order by itself. Wait only for a result that the host or another "
                 "queue needs, for a kernel's printed lines or its time, before freeing SVM, or before reusing the "
-                "memory of a transfer that does not block."};
+                "memory of a transfer that does not block. A loop that runs until it is stopped must still wait every "
+                "few dozen steps."};
     case Pattern::WaitAfterCopy:
         return {
             "finish-per-launch", "Unnecessary wait before each launch",

@@ -100,6 +100,8 @@ enum class Caveat {
     LostCallbacks,
     AwaitedCallbacks,
     UserEvents,
+    InCallbacks,
+    UnevenBuffers,
     UnmapForAWrite,
     // What a rule saw.
     PartlyInPlace,
@@ -121,6 +123,7 @@ enum class Caveat {
     ThreeDimensions,
     NotInEveryRound,
     SeveralPrograms,
+    UnevenPieces,
     PresetContents,
     CopyCannotGo,
 };

@@ -14,7 +14,7 @@ Snippet plainSnippetOf(Pattern pattern)
             "except cl.Error as error:  # where it is caught now\n"
             "    print(error, file=sys.stderr)  # and then go on as before"};
     case Pattern::RepeatedBuild:
-        return {"static cl_program program; /* one for each context, source and set of options */\n"
+        return {"static cl_program program; /* one for each context, device, source and set of options */\n"
                 "if (!program) {\n"
                 "    program = clCreateProgramWithSource(context, 1, &source, NULL, &error);\n"
                 "    clBuildProgram(program, 1, &device, options, NULL, NULL);\n"
@@ -97,6 +97,7 @@ Snippet plainSnippetOf(Pattern pattern)
                 "    queue.enqueueReadBuffer(buffer, CL_TRUE, offset, size, copy.data);\n"
                 "std::memcpy(data, copy.data, size); // or use the copy itself, if the host only reads",
                 "if not copy.is_current:  # clear it when its buffer is written, or it is to hold other data\n"
+                "    copy.data = numpy.empty_like(data)\n"
                 "    cl.enqueue_copy(queue, copy.data, buffer, src_offset=offset)\n"
                 "    copy.is_current = True\n"
                 "data[...] = copy.data  # or use the copy itself, if the host only reads"};
@@ -385,7 +386,7 @@ Snippet snippetForSeveral(Pattern pattern)
     switch (pattern) {
     case Pattern::RepeatedBuild:
         return {
-            "cl_program* kept = &programs[which]; /* one for each context, source and set of options */\n"
+            "cl_program* kept = &programs[which]; /* one for each context, device, source and set of options */\n"
             "if (!*kept) {\n"
             "    *kept = clCreateProgramWithSource(context, 1, &source, NULL, &error);\n"
             "    clBuildProgram(*kept, 1, &device, options, NULL, NULL);\n"
@@ -401,9 +402,9 @@ Snippet snippetForSeveral(Pattern pattern)
                 "    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, size, table, 0, NULL, NULL);\n"
                 "    changed[place] = 0;\n"
                 "}",
-                "if (std::exchange(changed[place], false)) // set at first, and when either side changes that place's "
-                "data\n"
-                "    queue.enqueueWriteBuffer(buffer, CL_TRUE, offset, size, table);",
+                "if (changed[place]) // set at first, and when either side changes that place's data\n"
+                "    queue.enqueueWriteBuffer(buffer, CL_TRUE, offset, size, table);\n"
+                "changed[place] = false;",
                 "if changed[place]:  # set at first, and when either side changes that place's data\n"
                 "    cl.enqueue_copy(queue, buffer, table, dst_offset=offset)\n"
                 "    changed[place] = False"};

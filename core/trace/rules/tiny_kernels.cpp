@@ -25,7 +25,8 @@ struct LaunchSeries {
 class ShortLaunchFinder {
 public:
     explicit ShortLaunchFinder(Facts& facts)
-        : m_facts(facts), m_trace(facts.trace), m_lengths(m_trace.works.size()), m_series(m_trace.threads.size())
+        : m_facts(facts), m_trace(facts.trace), m_lengths(m_trace.works.size()), m_series(m_trace.threads.size()),
+          m_lastUses(m_trace.memories.size())
     {
         for (const auto& command : m_trace.commands)
             if (command.timed == Timed::ByEvent && m_trace.workOf(command).kind == WorkKind::Kernel)
@@ -52,6 +53,8 @@ public:
         const auto& command = m_trace.commandOf(call);
         if (m_trace.workOf(command).kind == WorkKind::Kernel)
             ++m_lines.try_emplace(lineOf(index), Line{index}).first->second.launches;
+        if (m_series.size() > 1)
+            meetOtherThreads(call);
         const bool isShort = m_usual[command.work] < m_launchSeconds[m_trace.deviceIndexOf(command)];
         if (!isShort || !continues(series, index))
             end(series);
@@ -87,6 +90,33 @@ private:
         Index first;
         std::uint64_t launches = 0;
     };
+
+    struct LastUse {
+        Index any = none; ///< calls
+        Index write = none;
+    };
+
+    /// Where two threads' commands depend on each other through memory, neither's series can reach across the other's.
+    void meetOtherThreads(const Call& call)
+    {
+        const auto footprint = footprintOf(m_trace, m_trace.commandOf(call));
+        const auto follow = [&](Index other) {
+            if (other != none && m_trace.calls[other].thread != call.thread)
+                for (const Time thread : {Time{call.thread}, Time{m_trace.calls[other].thread}})
+                    if (auto& series = m_series[static_cast<std::size_t>(thread)];
+                        !series.launches.empty() && series.launches.front() <= other)
+                        end(series);
+        };
+        const auto index = m_trace.indexOf(call);
+        for (const auto& range : footprint.writes)
+            follow(m_lastUses[range.memory].any);
+        for (const auto& range : footprint.reads) {
+            follow(m_lastUses[range.memory].write);
+            m_lastUses[range.memory].any = index;
+        }
+        for (const auto& range : footprint.writes)
+            m_lastUses[range.memory] = {index, index};
+    }
 
     SiteAndKernel lineOf(Index call) const { return {Index{m_trace.calls[call].site}, m_facts.workAt(call).kernel}; }
 
@@ -231,6 +261,8 @@ private:
                 m_fusedLines[place].insert(lineOf(call));
                 habit.warn(Caveat::SeveralPrograms, kernelAt(call).program != kernelAt(first).program);
             }
+            habit.warn(Caveat::UnevenPieces, pattern == Pattern::ShortPieces &&
+                                                 m_trace.workOf(command).global != m_facts.workAt(first).global);
             habit.all.add(call, m_usual[command.work]);
             work += std::max(0.0, m_usual[command.work] - empty);
             if (call != series.launches.back() && !m_facts.mayCompile(call))
@@ -252,6 +284,7 @@ private:
     std::vector<double> m_usual;
     std::vector<double> m_launchSeconds; ///< by device
     std::vector<LaunchSeries> m_series;  ///< by thread
+    std::vector<LastUse> m_lastUses;     ///< by memory
     std::map<SiteAndKernel, Line> m_lines;
     std::map<Place, Habit> m_places;
     std::map<Place, std::set<SiteAndKernel>> m_fusedLines;
