@@ -27,6 +27,20 @@ private Q_SLOTS:
                         "The host, too");
     }
 
+    void theSnippetSaysWhatElseAReleaseDid()
+    {
+        for (const Index queues : {1, 2}) {
+            const auto profile = profileOf([&](MadeUpTrace& it, Word round) {
+                const auto scratch = it.on(0, static_cast<Index>(round % queues)).buffer(MiB, ms);
+                it.trace->memories[scratch].callsBack = queues == 1;
+                it.writes(scratch, 20 * us), it.release(scratch, ms);
+            });
+            const auto& code = findingIn(profile, "buffer-churn").snippet;
+            QCOMPARE(code.find("destructor callback") != std::string::npos, queues == 1);
+            QCOMPARE(code.find("only after its last command has ended") != std::string::npos, queues == 2);
+        }
+    }
+
     void aBufferCannotServeALaterContext()
     {
         for (const bool isNew : {false, true})

@@ -23,6 +23,7 @@ class SingleItemsTest : public QObject {
         Bytes border = 0; ///< before the input
         bool presetsItsResult = false;
         bool readsTheLastInput = false;
+        Word data = 0; ///< of every input
     };
 
     static Profile profileOf(const Items& items)
@@ -34,7 +35,8 @@ class SingleItemsTest : public QObject {
             const auto turn = items.readsTheLastInput ? item % 2 * 2 : 0;
             const auto in = it.whole(buffers[turn]);
             const auto out = it.whole(buffers[1]);
-            it.on(0, 0).at(1).transfer(Direction::Upload, {in.memory, true, items.border, items.size}, 20 * us);
+            it.on(0, 0).at(1).transfer(Direction::Upload, {in.memory, true, items.border, items.size}, 20 * us,
+                                       items.data);
             it.trace->moves.back().host = items.firstInput + item * items.inputStride;
             const auto written = items.keepsState ? std::vector{out, it.whole(buffers[2])} : std::vector{out};
             it.at(2).launch(3 * us, 64, {{in, it.whole(buffers[2 - turn]), out}, written}), it.finish();
@@ -105,6 +107,7 @@ private Q_SLOTS:
         QVERIFY(isFound({}));
         QVERIFY(!isFound({.inputStride = 0}));
         QVERIFY(!isFound({.firstInput = results}));
+        QVERIFY(!isFound({.firstInput = results, .data = 7})); // a recurrence that has converged
         QVERIFY(!isFound({.keepsState = true}));
         QVERIFY(!isFound({.sharesItsResult = true}));
         QVERIFY(!isFound({.readsTheLastInput = true}));

@@ -34,7 +34,7 @@ void FeedbackFinder::upload(const Call& call, const Range& host, const Hashes& h
         latest = std::max(latest.value_or(0), one.call);
         return false;
     });
-    if (latest && !(host.size <= fewBytes && resetsAFlag(call, hashes)))
+    if (latest && !(host.size <= fewBytes && resetsAFlag(call, host.offset, hashes)))
         m_found.push_back({m_trace.indexOf(call), *latest});
 }
 
@@ -43,10 +43,11 @@ std::map<Word, FeedbackFinder::Filled>& FeedbackFinder::filledFor(const Call& ca
     return m_filled[m_trace.threads[static_cast<std::size_t>(call.thread)].process];
 }
 
-bool FeedbackFinder::resetsAFlag(const Call& call, const Hashes& hashes)
+bool FeedbackFinder::resetsAFlag(const Call& call, Word address, const Hashes& hashes)
 {
-    auto& last = m_lastSent.try_emplace(call.site, hashes.sampled).first->second;
-    return std::exchange(last, hashes.sampled) == hashes.sampled && hashes.sampled != 0;
+    const std::pair sent(address, hashes.sampled);
+    auto& last = m_lastSent.try_emplace(call.site, sent).first->second;
+    return std::exchange(last, sent) == sent && hashes.sampled != 0;
 }
 
 } // namespace clscope::trace

@@ -20,12 +20,12 @@ private:
 
     void upload(const Call& call, const Range& host, const Hashes& hashes);
     std::map<Word, Filled>& filledFor(const Call& call);
-    /// Whether the line sends what it sent the last time, whatever was downloaded in between.
-    bool resetsAFlag(const Call& call, const Hashes& hashes);
+    /// Whether the line sends what it sent the last time, and from the same place, whatever was downloaded in between.
+    bool resetsAFlag(const Call& call, Word address, const Hashes& hashes);
 
     const Trace& m_trace;
-    std::vector<std::map<Word, Filled>> m_filled; ///< by process and address
-    std::map<Index, Word> m_lastSent;             ///< by site
+    std::vector<std::map<Word, Filled>> m_filled;      ///< by process and address
+    std::map<Index, std::pair<Word, Word>> m_lastSent; ///< by site
     std::vector<Feedback> m_found;
 };
 

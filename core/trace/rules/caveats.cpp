@@ -39,7 +39,8 @@ CaveatWords wordsFor(Caveat caveat)
             "the transfer has ended, and go on from its event.",
             "in an event's callback, nothing may block or wait"};
     case Caveat::UnevenBuffers:
-        return {"", "make each at the largest size that its pool serves, and move only the bytes that are in use"};
+        return {"", "make each at the largest size that its pool serves; move only the bytes in use, and ask none for "
+                    "its size"};
     case Caveat::UnmapForAWrite: return {"", "the map, the filling and the unmap together stand for this write"};
     case Caveat::PartlyInPlace:
         return {"Some of the line's uploads do go back to where the data came from. Those need no copy."};

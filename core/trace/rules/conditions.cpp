@@ -86,7 +86,7 @@ CaveatWords orderToKeep(Pattern pattern)
 }
 
 /// Of the buffers that are kept, and no longer made and released each time.
-std::string keptBuffers(const Trace& trace, const Habit& habit, const std::vector<bool>& goes)
+std::string keptBuffers(const Trace& trace, const Habit& habit, const std::vector<bool>& goes, Strings& provisos)
 {
     std::vector<const Memory*> kept;
     for (const auto& memory : trace.memories)
@@ -102,8 +102,18 @@ std::string keptBuffers(const Trace& trace, const Habit& habit, const std::vecto
         text += " The host, too, must not refill one before its last command has ended.";
     if (habit.pattern != Pattern::RepeatInNewBuffer && anyHas(&Memory::wasRetained))
         text += " They are also retained, so count their references: one is free only at its last release.";
-    if (anyHas(&Memory::callsBack))
+    if (anyHas(&Memory::callsBack)) {
         text += " Their destructor callbacks would no longer run, so do that work after each one's last command.";
+        provisos.emplace_back("do each destructor callback's work after the buffer's last command");
+    }
+    const auto mayMeetTheNext = [&](const Memory* one) {
+        const auto queue = trace.commandOf(trace.calls[one->lastUse]).queue;
+        return trace.queues[static_cast<std::size_t>(queue)].outOfOrder ||
+               queue != trace.commandOf(trace.calls[kept.front()->firstUse]).queue;
+    };
+    if (isOfChurnedBuffers(habit.pattern) && std::ranges::any_of(kept, mayMeetTheNext))
+        provisos.emplace_back(
+            "reuse one only after its last command has ended, for no one in-order queue has them all");
     if (!kept.empty() && std::ranges::all_of(trace.devices, &TracedDevice::isCpu))
         text +=
             " On a CPU, where buffers lie can change a kernel's speed by more than this saves, so compare afterwards.";
@@ -317,7 +327,7 @@ Conditions conditionsOf(const Facts& facts, const Habit& habit)
     };
     add({}, remedyFor(habit.pattern).proviso);
     text += waitsThatStay(facts, habit) + severalAtOnce(habit) + sizesToKeep(facts, habit) +
-            keptBuffers(trace, habit, goes);
+            keptBuffers(trace, habit, goes, conditions.provisos);
     if (habit.waitBeside != none)
         add(formatted("This is about that line alone. Other lines have waits that are needed, such as one at {}.",
                       placeText(trace, habit.waitBeside)),

@@ -93,15 +93,18 @@ Remedy remedyFor(Pattern pattern)
                 "changed it. Download only when the host will use the data, or upload it later. The low end of the "
                 "range keeps every download, and the high end none."};
     case Pattern::CopyThroughHost:
-        return {"round-trip", "Data goes through the host to another place on the device",
-                "The upload goes to another buffer or offset than the download came from, so it cannot just be left "
-                "out. Put clEnqueueCopyBuffer in its place where it sends what was last downloaded, and neither side "
-                "has changed that. Download only when the host will use the data, or upload it later. Swapping two "
-                "whole buffers saves the copy too, but only if the kernel writes every element, and reads none of its "
-                "output; both must then be CL_MEM_READ_WRITE. A swap leaves the result in only one of them, so "
-                "whatever else reads or writes it afterwards, such as a last download, must follow it there. The low "
-                "end of the range keeps every download, and the high end none.",
-                "the copy's source is the buffer of the last download"};
+        return {
+            "round-trip", "Data goes through the host to another place on the device",
+            "The upload goes to another buffer or offset than the download came from, so it cannot just be left "
+            "out. Put clEnqueueCopyBuffer in its place where it sends what was last downloaded, and neither side "
+            "has changed that. Download only when the host will use the data, or upload it later. Swapping two "
+            "whole buffers saves the copy too, but only if every kernel that writes either sets all of its elements, "
+            "and reads none of them; both must then be CL_MEM_READ_WRITE. A swap leaves the result in only one of "
+            "them, so "
+            "whatever else reads it afterwards, such as a last download, must follow it there, before that one is "
+            "written again. The low "
+            "end of the range keeps every download, and the high end none.",
+            "the copy's source is the buffer of the last download"};
     case Pattern::UnreadUpload:
         return {
             "unused-transfer", "Uploaded data is never read",
@@ -137,7 +140,8 @@ Remedy remedyFor(Pattern pattern)
         return {"buffer-churn", "Buffers are made and released in a loop",
                 "Make them once and reuse them, or take them from a pool. A buffer then starts with its old contents. "
                 "Before another queue, or an out-of-order one, reuses a buffer, its last command must have ended.",
-                "only for buffers without a host pointer; each now starts with its old contents"};
+                "only for buffers without a host pointer; each now starts with its old contents, so keep whatever "
+                "fills it"};
     case Pattern::FilledBufferChurn:
         return {"buffer-churn", "Buffers are made and released in a loop",
                 "Make them once. Wherever CL_MEM_COPY_HOST_PTR also fills one, write the same data "
@@ -222,7 +226,7 @@ Remedy remedyFor(Pattern pattern)
                 "device, send many at once. Make the items' own buffers that large, and have the kernels add the "
                 "item's offset to "
                 "each index into those, also for a sum. What all items share stays as it is. An argument that differs "
-                "by item must become a buffer.",
+                "by item must become a buffer. A later command that uses those buffers gets the last item's part.",
                 "only if no item uses what an earlier one computed, on the host or on the device"};
     case Pattern::SlowKernel:
         return {"slow-kernel", "One kernel takes much of the time",
@@ -236,13 +240,14 @@ Remedy remedyFor(Pattern pattern)
                 "their own."};
     case Pattern::PilingBuffers:
         return {"growing-memory", "Buffers pile up",
-                "Release each one once its last command has been enqueued. One that other input may still use, such as "
+                "Release each one once its last command has been enqueued, in place of any later release. One that "
+                "other input may still use, such as "
                 "a checkpoint, must stay.",
-                "only for one that nothing can use later, whatever the input"};
+                "only for one that nothing can use later, whatever the input; take out any later release of it"};
     case Pattern::PilingEvents:
         return {"growing-memory", "Events pile up",
                 "Release each one after its last use: in a wait list, a wait, a query of its status or times, or "
-                "clSetUserEventStatus."};
+                "clSetUserEventStatus. Take out any later release of it."};
     }
     return {};
 }
