@@ -145,16 +145,12 @@ std::vector<const Recurring*> bodyOf(const Region& region)
     for (const auto* one : region.commands)
         if (2 * one->span.length() >= longest)
             levels[one->count].push_back(one);
-    // One that begins and ends in the midst of other commands' rounds is such a step too.
-    const auto interrupts = [&](const Recurring* one) {
-        return std::ranges::any_of(region.commands, [&](const Recurring* inner) {
-            return inner->first < one->first && inner->last > one->last && inner->count > 2 * one->count + 1 &&
-                   inner->count % one->count != 0;
-        });
+    // One that begins and ends in the midst of the innermost loop's rounds is such a step too.
+    const auto interrupts = [inner = levels.rbegin()->second.front()](const Recurring* one) {
+        return inner->first < one->first && inner->last > one->last && inner->count > 2 * one->count + 1 &&
+               inner->count % one->count != 0;
     };
-    const auto most = levels.rbegin()->first;
-    std::erase_if(
-        levels, [&](const auto& level) { return level.first < most && std::ranges::all_of(level.second, interrupts); });
+    std::erase_if(levels, [&](const auto& level) { return std::ranges::all_of(level.second, interrupts); });
     const auto fullest = std::ranges::max_element(levels, {}, [](const auto& level) {
         return std::pair(level.first >= fewestOuterIterations, level.second.size());
     });

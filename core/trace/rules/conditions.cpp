@@ -112,8 +112,7 @@ std::string keptBuffers(const Trace& trace, const Habit& habit, const std::vecto
                queue != trace.commandOf(trace.calls[kept.front()->firstUse]).queue;
     };
     if (isOfChurnedBuffers(habit.pattern) && std::ranges::any_of(kept, mayMeetTheNext))
-        provisos.emplace_back(
-            "reuse one only after its last command has ended, for no one in-order queue has them all");
+        provisos.emplace_back("reuse one only after its last command has ended");
     if (!kept.empty() && std::ranges::all_of(trace.devices, &TracedDevice::isCpu))
         text +=
             " On a CPU, where buffers lie can change a kernel's speed by more than this saves, so compare afterwards.";

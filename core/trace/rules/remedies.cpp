@@ -14,10 +14,10 @@ Remedy remedyFor(Pattern pattern)
                 "If the program tests for a feature here, or has another way to fall back on, nothing need change. "
                 "Otherwise find out why it fails, and have the program say so when it does."};
     case Pattern::RepeatedBuild:
-        return {"build-time", "The same source is built again",
-                "Build once for each context, device, source and set of options, and keep that program. A build must "
-                "stay if a "
-                "header that the source includes has changed, or if it is to reset variables at program scope."};
+        return {
+            "build-time", "The same source is built again",
+            "Build once for each context, device, source and set of options, and keep that program. A build must stay "
+            "if a header that the source includes has changed, or if it is to reset variables at program scope."};
     case Pattern::SlowBuilds:
         return {"build-time", "Building from source takes much of the run",
                 "Trace it again, in case a cache was cold. If this stays, save each program's binary, keyed by source, "
@@ -61,13 +61,12 @@ Remedy remedyFor(Pattern pattern)
                 "gaps, pack them into one buffer, and let a small kernel copy between it and their places.",
                 piecesFollowEachOther};
     case Pattern::ScalarReads:
-        return {
-            "small-transfers", "A single value is read back again and again",
-            "If the host only passes the value on to a kernel of the same in-order queue, leave it in a buffer that "
-            "nothing overwrites first, and move any arithmetic on it into that kernel. If it only logs it, collect the "
-            "values on the device and read them once. "
-            "If the value decides what the host does next, or has any other use, the read must stay.",
-            "only where the host decides nothing by the value; the kernel takes over any arithmetic on it"};
+        return {"small-transfers", "A single value is read back again and again",
+                "If the host only passes the value on to a kernel of the same in-order queue, leave it in a buffer "
+                "that nothing overwrites first, and move any arithmetic on it into that kernel. If it only logs it, "
+                "collect the values on the device and read them once. If the value decides what the host does next, or "
+                "has any other use, the read must stay.",
+                "only where the host decides nothing by the value; the kernel takes over any arithmetic on it"};
     case Pattern::RepeatedUpload:
         return {"repeated-upload", "The same data is uploaded again",
                 "Upload it once, and again only when the bytes that the call sends change, they go to another place, "
@@ -95,15 +94,13 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::CopyThroughHost:
         return {
             "round-trip", "Data goes through the host to another place on the device",
-            "The upload goes to another buffer or offset than the download came from, so it cannot just be left "
-            "out. Put clEnqueueCopyBuffer in its place where it sends what was last downloaded, and neither side "
-            "has changed that. Download only when the host will use the data, or upload it later. Swapping two "
-            "whole buffers saves the copy too, but only if every kernel that writes either sets all of its elements, "
-            "and reads none of them; both must then be CL_MEM_READ_WRITE. A swap leaves the result in only one of "
-            "them, so "
+            "The upload goes to another buffer or offset than the download came from, so it cannot just be left out. "
+            "Put clEnqueueCopyBuffer in its place where it sends what was last downloaded, and neither side has "
+            "changed that. Download only when the host will use the data, or upload it later. Swapping two whole "
+            "buffers saves the copy too, but only if every kernel that writes either sets all of its elements, and "
+            "reads none of them; both must then be CL_MEM_READ_WRITE. A swap leaves the result in only one of them, so "
             "whatever else reads it afterwards, such as a last download, must follow it there, before that one is "
-            "written again. The low "
-            "end of the range keeps every download, and the high end none.",
+            "written again. The low end of the range keeps every download, and the high end none.",
             "the copy's source is the buffer of the last download"};
     case Pattern::UnreadUpload:
         return {
@@ -158,23 +155,23 @@ Remedy remedyFor(Pattern pattern)
                 "launch"};
     case Pattern::ShortStepsOrPieces:
     case Pattern::ShortPieces:
-        return {
-            "tiny-kernels", "Kernels are shorter than the cost of a launch",
-            "If no launch reads or writes what another one writes, they are separate pieces: cover them all with "
-            "one range, in work-groups of the same size. If they leave gaps, pass a list of their offsets, and compute "
-            "only those. A kernel that "
-            "uses its global offset or size, or the number or ids of its groups, must be changed to match, and an "
-            "argument that differs by launch must become a buffer. If they are steps over one range, loop inside the "
-            "kernel, but only if no work-item reads or writes what another one writes. The saving assumes that the "
-            "work then takes no longer. It can take longer where each work-item walks through memory in strides.",
-            pattern == Pattern::ShortPieces ? "only if no launch reads or writes what another one writes" : nullptr};
+        return {"tiny-kernels", "Kernels are shorter than the cost of a launch",
+                "If no launch reads or writes what another one writes, they are separate pieces: cover them all with "
+                "one range, in work-groups of the same size. If they leave gaps, pass a list of their offsets, and "
+                "compute only those. A kernel that uses its global offset or size, or the number or ids of its groups, "
+                "must be changed to match, and an argument that differs by launch must become a buffer. If they are "
+                "steps over one range, loop inside the kernel, but only if no work-item reads or writes what another "
+                "one writes. The saving assumes that the work then takes no longer. It can take longer where each "
+                "work-item walks through memory in strides.",
+                pattern == Pattern::ShortPieces ? "only if no launch reads or writes what another one writes"
+                                                : nullptr};
     case Pattern::ShortSteps:
         return {"tiny-kernels", "Kernels are shorter than the cost of a launch",
                 "If no work-item reads or writes what another one writes, loop over the steps inside the kernel, and "
                 "keep its range. End that loop wherever a scalar changes, or another command comes. Inputs that differ "
-                "by step must then lie in one buffer. A display's driver ends a "
-                "kernel that runs for seconds, so keep each launch well below that. The saving assumes that the work "
-                "takes no longer in a loop. It can take longer where each work-item walks through memory in strides."};
+                "by step must then lie in one buffer. A display's driver ends a kernel that runs for seconds, so keep "
+                "each launch well below that. The saving assumes that the work takes no longer in a loop. It can take "
+                "longer where each work-item walks through memory in strides."};
     case Pattern::ShortNeighbours:
         return {
             "tiny-kernels", "Several short kernels run over one range",
@@ -195,8 +192,7 @@ Remedy remedyFor(Pattern pattern)
         return {"tiny-kernels", "The global size forces tiny work-groups",
                 "Round the global size up, keep any global offset, and make the extra work-items return at once. A "
                 "kernel must be changed to match if it has barriers, local memory or reqd_work_group_size, or uses the "
-                "global size, or the size, number or "
-                "ids of its groups.",
+                "global size, or the size, number or ids of its groups.",
                 ignoresItsGroups};
     case Pattern::IdleDevice:
         return {"idle-device", "The device is idle while the host works",
@@ -221,13 +217,13 @@ Remedy remedyFor(Pattern pattern)
                 "host uses. After the loop, wait for the last three frames.",
                 "only if the host does not need a frame's result for the next"};
     case Pattern::SingleItems:
-        return {"small-transfers", "Small items go to the device one at a time",
-                "If the items are known beforehand, and none uses what an earlier one computed, on the host or on the "
-                "device, send many at once. Make the items' own buffers that large, and have the kernels add the "
-                "item's offset to "
-                "each index into those, also for a sum. What all items share stays as it is. An argument that differs "
-                "by item must become a buffer. A later command that uses those buffers gets the last item's part.",
-                "only if no item uses what an earlier one computed, on the host or on the device"};
+        return {
+            "small-transfers", "Small items go to the device one at a time",
+            "If the items are known beforehand, and none uses what an earlier one computed, on the host or on the "
+            "device, send many at once. Make the items' own buffers that large, and have the kernels add the item's "
+            "offset to each index into those, also for a sum. What all items share stays as it is. An argument that "
+            "differs by item must become a buffer. A later command that uses those buffers gets the last item's part.",
+            "only if no item uses what an earlier one computed, on the host or on the device"};
     case Pattern::SlowKernel:
         return {"slow-kernel", "One kernel takes much of the time",
                 "Have a typical launch captured, and explained line by line."};
@@ -241,8 +237,7 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::PilingBuffers:
         return {"growing-memory", "Buffers pile up",
                 "Release each one once its last command has been enqueued, in place of any later release. One that "
-                "other input may still use, such as "
-                "a checkpoint, must stay.",
+                "other input may still use, such as a checkpoint, must stay.",
                 "only for one that nothing can use later, whatever the input; take out any later release of it"};
     case Pattern::PilingEvents:
         return {"growing-memory", "Events pile up",
