@@ -14,18 +14,18 @@ constexpr double nearALevel = 0.3;
 /// So many of one side's passes are no disturbance, even if the other side has none on their level.
 constexpr double manyPasses = 0.2;
 
-using Sides = std::pair<Levels, Levels>;
+using BothSides = std::pair<Levels, Levels>;
 
-std::vector<Sides> measuredOnBoth(const LevelsBySize& levels)
+std::vector<BothSides> measuredOnBoth(const LevelsBySize& levels)
 {
-    std::vector<Sides> sizes;
+    std::vector<BothSides> sizes;
     for (const auto& [x, sides] : levels)
         if (!sides.first.empty() && !sides.second.empty())
             sizes.push_back(sides);
     return sizes;
 }
 
-double widerSpreadOf(const Sides& sides)
+double widerSpreadOf(const BothSides& sides)
 {
     return std::sqrt(std::max(median(mapped(sides.first, variance)), median(mapped(sides.second, variance))));
 }
@@ -39,7 +39,7 @@ double shareNear(const Levels& runs, double level, double reach)
 }
 
 /// At most of the sizes that carry the change. A real one moves every level, and so leads to where no pass has been.
-bool onlyChangesLevels(const std::vector<Sides>& sizes, double slowdown)
+bool onlyChangesLevels(const std::vector<BothSides>& sizes, double slowdown)
 {
     int moved = 0;
     int seen = 0;
