@@ -132,14 +132,18 @@ void addUnsteadyPoints(Plot& plot, const Figure& figure, const Curve& curve, con
 /// To the right of a ring or else to its left, and as little above it as the other labels allow.
 QRectF placeOfLabel(const QPointF& ring, double width, const QRectF& area, const std::vector<QRectF>& taken)
 {
+    const double right = ring.x() + 10;
+    const double left = ring.x() - 10 - width;
+    std::vector<double> sides;
+    if (right + width <= area.right())
+        sides.push_back(right);
+    if (sides.empty() || left >= area.left())
+        sides.push_back(left);
     for (double top = ring.y() - textLine - 4;; top -= 2)
-        for (const bool isRight : {true, false}) {
-            const QRectF box(isRight ? ring.x() + 10 : ring.x() - 10 - width, top, width, textLine);
-            const bool fitsRight = ring.x() + 10 + width <= area.right();
-            if ((isRight ? fitsRight : !fitsRight || box.left() >= area.left()) &&
+        for (const double side : sides)
+            if (const QRectF box(side, top, width, textLine);
                 std::ranges::none_of(taken, [&](const QRectF& other) { return other.intersects(box); }))
                 return box;
-        }
 }
 
 /// In the text's colour, which no curve has, and over the axes too.

@@ -121,7 +121,7 @@ struct RecordHead {
     Word blocking : 1;
     Word waits : 6;         ///< the record ends with this many events
     Word repeatsValues : 1; ///< a launch is known to have the offset and scalars of its thread's last
-    Word liesApart : 1;     ///< a download's rows may on the host; a launch has another offset than its thread's last
+    Word liesApart : 1;     ///< a download may leave gaps on the host; a launch's offset is not its thread's last
     Word onlyShifts : 1;    ///< a launch is known to have the scalars of its thread's last, and another offset
     Word site : 32;         ///< for a call, its Site's number and its own time; for a note, the bytes of its text
 };

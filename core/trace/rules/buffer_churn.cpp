@@ -119,7 +119,10 @@ Habits bufferChurn(Facts& facts)
 
     std::map<SiteOnDevice, Habit> places;
     std::map<SiteOnDevice, std::vector<const Memory*>> members;
-    const auto peaks = findBy(trace.devices, &TracedDevice::isCpu, true) ? peaksOf(trace) : std::set<Time>();
+    const bool mayFault =
+        findBy(trace.devices, &TracedDevice::isCpu, true) &&
+        std::ranges::any_of(trace.memories, [](const Memory& one) { return one.bytes >= MiB && couldBeKept(one); });
+    const auto peaks = mayFault ? peaksOf(trace) : std::set<Time>();
     for (const auto& [key, churn] : churns) {
         const auto& [place, size, context] = key;
         // A few small buffers are a program's set-up, but large ones are dear in the shortest loop.

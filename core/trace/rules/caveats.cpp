@@ -6,6 +6,8 @@ namespace clscope::trace {
 CaveatWords wordsFor(Caveat caveat)
 {
     switch (caveat) {
+    case Caveat::DestructorCallbacks: return {"", "do each destructor callback's work after the buffer's last command"};
+    case Caveat::EarlyReuse: return {"", "reuse one only after its last command has ended"};
     case Caveat::SharedLine:
         return {"Leave the line's other calls as they are, and hand none of them what is kept.",
                 "only for the buffers that repeat; any others that pass the line stay as they are"};

@@ -85,13 +85,27 @@ CaveatWords orderToKeep(Pattern pattern)
     }
 }
 
-/// Of the buffers that are kept, and no longer made and released each time.
-std::string keptBuffers(const Trace& trace, const Habit& habit, const std::vector<bool>& goes, Strings& provisos)
+/// The buffers that are kept, and no longer made and released each time.
+using Kept = std::vector<const Memory*>;
+
+Kept keptAmong(const Trace& trace, const std::vector<bool>& goes)
 {
-    std::vector<const Memory*> kept;
+    Kept kept;
     for (const auto& memory : trace.memories)
         if (memory.released != none && goes[memory.released])
             kept.push_back(&memory);
+    return kept;
+}
+
+/// Whether no one in-order queue keeps each buffer's last command ahead of the next one's first.
+bool mayBeReusedEarly(const Facts& facts, const Kept& kept)
+{
+    return std::ranges::any_of(
+        kept, [&](const Memory* one) { return !facts.keepsInOrder(one->lastUse, kept.front()->firstUse); });
+}
+
+std::string keptBuffers(const Trace& trace, const Habit& habit, const Kept& kept)
+{
     const auto anyHas = [&](bool Memory::* trait) { return std::ranges::any_of(kept, trait); };
     std::string text;
     if (habit.pattern == Pattern::FilledBufferChurn && anyHas(&Memory::refusesWrites))
@@ -102,17 +116,8 @@ std::string keptBuffers(const Trace& trace, const Habit& habit, const std::vecto
         text += " The host, too, must not refill one before its last command has ended.";
     if (habit.pattern != Pattern::RepeatInNewBuffer && anyHas(&Memory::wasRetained))
         text += " They are also retained, so count their references: one is free only at its last release.";
-    if (anyHas(&Memory::callsBack)) {
+    if (anyHas(&Memory::callsBack))
         text += " Their destructor callbacks would no longer run, so do that work after each one's last command.";
-        provisos.emplace_back("do each destructor callback's work after the buffer's last command");
-    }
-    const auto mayMeetTheNext = [&](const Memory* one) {
-        const auto queue = trace.commandOf(trace.calls[one->lastUse]).queue;
-        return trace.queues[static_cast<std::size_t>(queue)].outOfOrder ||
-               queue != trace.commandOf(trace.calls[kept.front()->firstUse]).queue;
-    };
-    if (isOfChurnedBuffers(habit.pattern) && std::ranges::any_of(kept, mayMeetTheNext))
-        provisos.emplace_back("reuse one only after its last command has ended");
     if (!kept.empty() && std::ranges::all_of(trace.devices, &TracedDevice::isCpu))
         text +=
             " On a CPU, where buffers lie can change a kernel's speed by more than this saves, so compare afterwards.";
@@ -285,14 +290,16 @@ bool chainsEvents(const Trace& trace, const Habit& habit)
 }
 
 /// The rule's own, and those that the habit's calls show.
-std::set<Caveat> caveatsBeside(const Facts& facts, const Habit& habit, const std::vector<bool>& goes)
+std::set<Caveat> caveatsBeside(const Facts& facts, const Habit& habit, const std::vector<bool>& goes, const Kept& kept)
 {
     using enum Pattern;
     const auto& trace = facts.trace;
     const auto pattern = habit.pattern;
     auto caveats = habit.caveats;
     for (const auto& [caveat, applies] : {
-             std::pair{Caveat::SharedLine, sharesItsLine(facts, habit)},
+             std::pair{Caveat::DestructorCallbacks, std::ranges::any_of(kept, &Memory::callsBack)},
+             {Caveat::EarlyReuse, isOfChurnedBuffers(pattern) && mayBeReusedEarly(facts, kept)},
+             {Caveat::SharedLine, sharesItsLine(facts, habit)},
              {pattern == KernelChurn ? Caveat::KernelsOfThreads : Caveat::SharedByThreads,
               isSharedByThreads(facts, habit)},
              {merges(pattern) ? Caveat::MergedEvents : Caveat::OrderedByEvents, ordersByEvents(facts, goes)},
@@ -317,7 +324,8 @@ Conditions conditionsOf(const Facts& facts, const Habit& habit)
 {
     const auto& trace = facts.trace;
     const auto goes = removedBy(trace, {&habit.edit});
-    Conditions conditions{.caveats = caveatsBeside(facts, habit, goes)};
+    const auto kept = keptAmong(trace, goes);
+    Conditions conditions{.caveats = caveatsBeside(facts, habit, goes, kept)};
     auto& text = conditions.text;
     const auto add = [&](std::string_view sentences, const char* proviso) {
         text += sentences.empty() ? "" : " " + std::string(sentences);
@@ -326,7 +334,7 @@ Conditions conditionsOf(const Facts& facts, const Habit& habit)
     };
     add({}, remedyFor(habit.pattern).proviso);
     text += waitsThatStay(facts, habit) + severalAtOnce(habit) + sizesToKeep(facts, habit) +
-            keptBuffers(trace, habit, goes, conditions.provisos);
+            keptBuffers(trace, habit, kept);
     if (habit.waitBeside != none)
         add(formatted("This is about that line alone. Other lines have waits that are needed, such as one at {}.",
                       placeText(trace, habit.waitBeside)),

@@ -91,6 +91,8 @@ struct Instances {
 /// What adds a fixed sentence to the fix, or a comment to its snippet. caveats.cpp has those.
 enum class Caveat {
     // What any habit's calls may show.
+    DestructorCallbacks,
+    EarlyReuse,
     SharedLine,
     KernelsOfThreads,
     SharedByThreads,
