@@ -157,7 +157,8 @@ void paintMarkers(Canvas& canvas, const QRectF& area)
         if (!canvas.geometry.plot.contains(at))
             continue;
         const QRectF box = placeOfLabel(at, textWidth(marker.label), area, taken);
-        if (box.bottom() < at.y() - textLine) { // so far off that it could pass for another ring's
+        // A label that is so far off could pass for another ring's.
+        if (!marker.label.empty() && box.bottom() < at.y() - textLine) {
             canvas.painter.setPen(canvas.theme.text);
             canvas.painter.drawLine(at - QPointF(0, 7), box.left() > at.x() ? box.bottomLeft() : box.bottomRight());
         }
