@@ -9,9 +9,9 @@ namespace {
 
 /// One size alone must change by this much.
 constexpr double loneFactor = 1.5;
-/// Between a CPU's runs, any size must change by this much: its caches go by physical pages, and each process gets
-/// others.
-constexpr double loneFactorOnACpu = 2;
+/// Any size must change by this much where each process has its own luck: with a CPU's caches, which go by physical
+/// pages, or with an allocator.
+constexpr double loneFactorOfAProcess = 2;
 
 /// A mean of the logarithm of time per unit of work.
 struct Level {
@@ -128,9 +128,10 @@ bool mayBeLuck(const Weighed& weighed, std::size_t i, double direction, double l
     const auto& [curve, points] = std::tie(weighed.curve, weighed.curve.points);
     const double change = -direction * std::log(*points[i].ratio);
     // On a CPU, memory is the C library's, and processors that lie apart share no cache.
-    if (weighed.evidence[i]->drift > 0 && curve.run->deviceOf(*curve.series).properties.isCpu() &&
-        (change < std::log(loneFactorOnACpu) || weighed.levels.handOffGap > 0.0 ||
-         curve.run->experimentOf(*curve.series).role == role::setup))
+    const bool onCpu = curve.run->deviceOf(*curve.series).properties.isCpu();
+    const bool allocates = curve.run->experimentOf(*curve.series).role == role::setup;
+    if (weighed.evidence[i]->drift > 0 && (onCpu || allocates) &&
+        (change < std::log(loneFactorOfAProcess) || (onCpu && (allocates || weighed.levels.handOffGap > 0.0))))
         return true;
     if (points.size() < 3 || i + 1 == points.size())
         return false;

@@ -294,6 +294,21 @@ private Q_SLOTS:
         QCOMPARE(regressions({0}, 1.3), 1U);
     }
 
+    void anAllocationOfOneSizeMustTakeTwiceAsLong()
+    {
+        const auto regressions = [&](double slowdown) {
+            const auto side = [&] {
+                return noisy({.passes = 0.002, .isAll = true}, 1, "", "transfer.setup/device-buffer");
+            };
+            auto run = *side();
+            for (auto& pass : run.series[0].points.back().seconds)
+                pass[0] *= slowdown;
+            return compareRuns({side()}, {std::make_shared<Run>(run)}).regressions();
+        };
+        QCOMPARE(regressions(1.7), 0U);
+        QCOMPARE(regressions(3), 1U);
+    }
+
     void curvesThatWaverShowADriftThatSteadyOnesDoNot()
     {
         const auto wavering = [&](double drift) {
