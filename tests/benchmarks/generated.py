@@ -145,17 +145,17 @@ def main() -> None:
     singles: list[Saving] = []
     wholes: list[Saving] = []
     replays, slowdowns, broken, unfollowed = [], [], [], []
-    start = time.monotonic()
-    for done, seed in enumerate(range(int(sys.argv[1]), int(sys.argv[1]) + int(sys.argv[2]))):
+    due = time.monotonic()  # what one program leaves of its time goes to the next
+    for seed in range(int(sys.argv[1]), int(sys.argv[1]) + int(sys.argv[2])):
         trace = FOLDER / f"{seed}.cltrace"
+        due += 0 if trace.with_suffix(".json").exists() else SECONDS_EACH
         if not trace.exists():
             if "pocl" in CURVES.read_text().lower():
                 output(PROGRAM, seed)  # fills its cache of kernels
             trace.with_suffix(".txt").write_text(output(CLSCOPE, "trace", "-o", trace, "--", PROGRAM, seed))
         each, every, off = predictions(trace)
         replays.append(abs(off))
-        left = start + (done + 1) * SECONDS_EACH - time.monotonic()
-        runs = real_runs(seed, [*each, every], max(SECONDS_EACH / 2, left))
+        runs = real_runs(seed, [*each, every], max(SECONDS_EACH / 2, due - time.monotonic()))
         traced = float(trace.with_suffix(".txt").read_text().split()[0])
         slowdowns.append(traced / typical(runs["none"]["seconds"]) - 1)
         for one in [*each, every] if each else []:
@@ -175,7 +175,7 @@ def main() -> None:
                       f"{'' if one.in_range() else ' outside'}", flush=True)
     report("Savings over 5% of the run", singles)
     report("All fixes", wholes)
-    print("Tracing added {1:+.1%}, with quartiles of {0:+.1%} and {2:+.1%}.".format(*statistics.quantiles(slowdowns)))
+    print(f"Tracing added {statistics.median(slowdowns):+.1%}, from {min(slowdowns):+.1%} to {max(slowdowns):+.1%}.")
     print(f"The unedited replay is at most {max(replays):.2%} off.\nAdvice that changed the output: {broken}\n"
           f"Advice that the generator cannot follow: {unfollowed}")
 

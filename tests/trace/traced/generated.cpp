@@ -2,12 +2,13 @@
 //
 //     generated SEED [FIX,FIX,...]...
 //
-// Each further argument is one timed run, with the fixes that it names as CODE@LINE.
+// Each further argument is one timed run, with the fixes that it names as CODE@LINE. With "-", each line of input is.
 // A fix does what the finding says, at that line, right or not: some lines only look like a habit, and following such
 // advice changes the checksum. Each run prints its seconds, its checksum, and how many of its fixes it knew.
 #include "../../../examples/trace/example.h"
 
 #include <algorithm>
+#include <iostream>
 #include <memory>
 #include <mutex>
 #include <random>
@@ -312,11 +313,12 @@ private:
             check(clEnqueueNDRangeKernel(m_queue, m_tile, 1, &at, &(size = FIX("tiny-kernels") ? 64 * m_is.tiles : 64), nullptr, 0, nullptr, nullptr));
         if (!m_is.scratchWords)
             return m_is.tiles ? workOnHost(true) : void();
-        auto* scratch = set.scratch ? set.scratch : FIX("buffer-churn") ? set.scratch = newScratch() : clCreateBuffer(m_cl.context, CL_MEM_READ_WRITE, 4 * m_is.scratchWords, nullptr, nullptr);
+        auto*& kept = (m_overlaps ? set : m_sets[0]).scratch;
+        auto* scratch = kept ? kept : FIX("buffer-churn") ? kept = newScratch() : clCreateBuffer(m_cl.context, CL_MEM_READ_WRITE, 4 * m_is.scratchWords, nullptr, nullptr);
         check(clEnqueueCopyBuffer(m_queue, set.work, scratch, 0, 0, 256, 0, nullptr, nullptr));
         fold(scratch, 64, set.work);
         workOnHost(true);
-        if (!set.scratch)
+        if (!kept)
             check(clReleaseMemObject(scratch));
     }
 
@@ -415,6 +417,10 @@ int main(int argc, char** argv)
                     workers.front()->checksum * 3 + workers.back()->checksum, workers.front()->fixes.known.size());
         std::fflush(stdout);
     };
-    for (int run = 2; run < std::max(argc, 3); ++run)
-        timeWith(run < argc ? argv[run] : "");
+    if (argc == 3 && argv[2] == std::string("-"))
+        for (std::string line; std::getline(std::cin, line);)
+            timeWith(line);
+    else
+        for (int run = 2; run < std::max(argc, 3); ++run)
+            timeWith(run < argc ? argv[run] : "");
 }
