@@ -51,7 +51,7 @@ endfunction()
 
 set(in_process advice analysis comparison_power comparison_reasons core_state dashboard hardware heats history
     host_drift kernel_ranking model pass_queue request_worker simulated_comparisons
-    conditions data_flow kept_buffers memory_rules needless_transfers needless_waits overlap explorer kernel_source phases ranges
+    conditions data_flow kept_buffers memory_rules needless_transfers needless_waits overlap host_memory explorer kernel_source phases ranges
     read_only_use replay rules short_launches single_items snippets timeline trace_file tracing_costs turns verdict
     wording)
 clscope_label(quick ${in_process} charts layers recorder)

@@ -105,6 +105,47 @@ private Q_SLOTS:
         QCOMPARE(habitsIn(run.profile(madeUpCurves(1000))), Strings());
     }
 
+    void lanesPayForTheHostMemoryThatTheyLack()
+    {
+        auto withPinning = *curves;
+        auto pinning = *findBy(withPinning.series, selectorOf, "transfer.setup/device-buffer");
+        pinning.variant = "pin";
+        pinning.points = {{.x = 16 * MiB, .status = Status::Ok, .value = 4}};
+        std::erase_if(withPinning.series, [](const Series& one) { return one.variant == "pin"; });
+        withPinning.series.push_back(pinning);
+        const auto savingWith = [&](Word hostBlocks) {
+            MadeUpTrace run;
+            run.repeat(200, [&, frame = Word{0}](MadeUpTrace& it) mutable {
+                it.upload(16 * MiB, 400 * us, Route::PinnedDirect, false);
+                it.trace->moves.back().host = (++frame % hostBlocks + 1) << 30;
+                it.launch(300 * us), it.finish(), it.compute(ms);
+            });
+            return *findingIn(run.profile(std::make_shared<Run>(withPinning)), "no-overlap").saving;
+        };
+        VERIFY_NEAR(savingWith(3).seconds - savingWith(1).seconds, 2 * 4e-3);
+        VERIFY_NEAR(savingWith(3).seconds - savingWith(2).seconds, 4e-3);
+        QCOMPARE(savingWith(1).low, 0); // if it must copy each frame, at 5 GB/s
+        VERIFY_NEAR(savingWith(3).low, savingWith(3).seconds);
+    }
+
+    void stagedLanesKeepOffsetsAndShapes()
+    {
+        for (const bool isImage : {false, true}) {
+            MadeUpTrace run;
+            const auto [frame, state] = std::pair(run.buffer(MiB), run.buffer(MiB));
+            run.repeat(200, [&](MadeUpTrace& it) {
+                it.transfer(Direction::Upload, it.whole(frame), 100 * us), it.writes(state, 150 * us), it.finish();
+            });
+            for (auto& work : run.trace->works)
+                work.image = isImage && work.crossesTheLink();
+            const auto finding = findingIn(run.profile(curves), "no-overlap");
+            VERIFY_CONTAINS(finding.fix, "for either of the next two");
+            VERIFY_CONTAINS(finding.snippet, "stage_in[lane], in, 0, offset, size");
+            VERIFY_CONTAINS(finding.snippet, "also with no download");
+            QCOMPARE(finding.snippet.find("for an image or a rectangle") != std::string::npos, isImage);
+        }
+    }
+
     void overlappingKeepsTheWaitsForValuesWithinAFrame()
     {
         const auto savingWith = [&](bool blocking) {

@@ -34,8 +34,8 @@ Turns turnsOf(const Graph& graph)
 } // namespace
 
 Graph::Graph(const Trace& of, const std::vector<LaunchCosts>& costs)
-    : trace(of), overheads(overheadsOf(of, costs)), takesPart(of.threads.size()), isNested(of.calls.size()),
-      isShared(of.devices.size()), recordingCost(recordingCostOf(of))
+    : trace(of), overheads(overheadsOf(of, costs)), cacheUses(cacheUsesOf(of, costs)), takesPart(of.threads.size()),
+      isNested(of.calls.size()), isShared(of.devices.size()), recordingCost(recordingCostOf(of))
 {
     for (const auto& [made, set] : trace.userEvents)
         eventSetters.push_back(set);

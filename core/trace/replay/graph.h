@@ -1,7 +1,7 @@
 // What depends on what in a trace, and by how long. Times are nanoseconds.
 #pragma once
 
-#include "trace/replay/overheads.h"
+#include "trace/replay/caches.h"
 
 namespace clscope::trace {
 
@@ -90,6 +90,7 @@ struct Graph {
     std::vector<Overheads> overheads;
     std::vector<CommandNode> commands; ///< by start
     std::vector<Stall> stalls;         ///< by call, a gap before its call
+    std::vector<CacheUse> cacheUses;
     std::vector<Edge> commandEdges;
     std::vector<Edge> hostEdges;
     std::vector<Index> eventSetters;  ///< the calls that set user events, in order

@@ -3,7 +3,12 @@
 
 #include "trace/read/estimates.h"
 
+#include <functional>
+
 namespace clscope::trace {
+
+/// A card's driver takes memory in such pages, and carves smaller buffers out of them.
+inline constexpr Bytes cardsPage = 2 * MiB;
 
 /// Seconds, of a kernel that does nothing. Each is missing if it was not measured.
 struct LaunchCosts {
@@ -15,7 +20,8 @@ struct LaunchCosts {
     std::optional<double> eventCost;
     std::optional<double> profilingCost;
     std::optional<double> cadence;
-    std::optional<double> transferCallShare; ///< of a launch's call
+    std::optional<double> transferCallShare;                ///< of a launch's call
+    std::function<std::optional<double>(Bytes)> allocation; ///< of a new buffer; may be empty
 };
 
 /// Both are by device.

@@ -8,7 +8,8 @@ namespace clscope::trace {
 
 Replayer::Replayer(const Graph& graph, const Scenario& scenario, const std::vector<const Edit*>& edits, Causes* causes)
     : m_graph(graph), m_trace(graph.trace), m_scenario(scenario), m_causes(causes),
-      m_alterations(m_trace.calls.size(), edits, scenario.outlook), m_usesLanes(m_alterations.usesLanes()),
+      m_alterations(m_trace.calls.size(), edits, scenario.outlook),
+      m_warming(m_trace, graph.cacheUses, scenario.untraced, m_alterations), m_usesLanes(m_alterations.usesLanes()),
       m_moments(largeList<double>(m_trace.commands.size())), m_eventsSet(graph.eventSetters.size()),
       m_threads(m_trace.threads.size()), m_barriers(m_trace.queues.size()),
       m_calendars(m_trace.devices.size() * enginesPerDevice)
@@ -56,7 +57,8 @@ void Replayer::holdUp(ThreadState& thread, const Stall& stall)
         return edge.delay - std::clamp(edge.delay, 0.0F, static_cast<float>(usual.samplingInWake));
     };
     for (const auto& edge : m_graph.edgesOf(stall))
-        if (const double time = timeOf(edge) + delayOf(edge); time >= thread.now) {
+        if (const double time = timeOf(edge) + (stall.inCall ? m_warming.of(stall.call, delayOf(edge)) : delayOf(edge));
+            time >= thread.now) {
             thread.now = time;
             if (m_causes)
                 m_causes->stalls[static_cast<std::size_t>(&stall - m_graph.stalls.data())] = edge;
@@ -146,6 +148,7 @@ double Replayer::lengthOf(const Call& call, const Stall* stall, const Alteration
         if (change.onlyEnqueues || (change.lane && !change.keepsWait && moves))
             length = stall ? enqueuing : std::min(length, enqueuing);
     }
+    length = m_warming.of(m_trace.indexOf(call), length);
     return std::min(change.callAtMost,
                     std::max(0.0, length - static_cast<double>(isUntraced(call) ? m_trace.clockCost : 0)));
 }
@@ -223,7 +226,7 @@ void Replayer::runCommand(std::size_t place)
     };
 
     double before = barrierBefore(command);
-    double ready = m_moments[node.command] + (change.onlyEnqueues ? 0 : node.allocation) +
+    double ready = m_moments[node.command] + (change.onlyEnqueues ? 0 : m_warming.of(command.call, node.allocation)) +
                    std::max(0.0, unprofiled(steadied(node.latency, usual.latency), usual.latency) -
                                      static_cast<double>((isRelieved ? usual.timing : 0) +
                                                          (isUntraced(call) ? usual.samplingInLatency : 0)));
@@ -248,6 +251,8 @@ void Replayer::runCommand(std::size_t place)
     ready = lane ? std::max({ready, *lane + gap, *order + gap}) : ready;
 
     double run = isSteadied ? std::min(node.run, m_scenario.steadyLengths[command.work]) : node.run;
+    if (const auto moving = static_cast<double>(command.span().length()); command.firstUse && run > moving)
+        run = moving + m_warming.of(command.call, run - moving);
     run =
         std::max(change.commandAtLeast, std::min(change.commandAtMost, run) - change.commandLess) * change.commandScale;
     const double setup = change.onlyEnqueues ? 0 : node.setup;

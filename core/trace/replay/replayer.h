@@ -78,6 +78,7 @@ private:
     const Scenario& m_scenario;
     Causes* m_causes;
     Alterations m_alterations;
+    Warming m_warming;
     bool m_usesLanes;
     std::vector<double> m_moments; ///< by command: when it was enqueued, and once it has run, when it ended
     std::vector<double> m_returns; ///< by call; may be empty

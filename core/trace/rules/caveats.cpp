@@ -118,6 +118,14 @@ CaveatWords wordsFor(Caveat caveat)
     case Caveat::CopyCannotGo:
         return {"On this device a copy takes as long as the upload, and these are not two whole buffers that could be "
                 "swapped. So only the high end of the range does without the copy."};
+    case Caveat::ShapedTransfers:
+        return {"Some of these transfers are of images or rectangles. Each keeps its origin, region and pitches, and a "
+                "copy from or to a staging buffer needs the matching call.",
+                "for an image or a rectangle, use the matching call, with its origin, region and pitches"};
+    case Caveat::MappedFrames:
+        return {"Some of these transfers are maps. Put a write or a read in the place of each. A write sends every "
+                "byte, so the host must set them all.",
+                "a write in place of a map sends every byte, also those that the host left alone"};
     case Caveat::BesideHostMemory: break;
     }
     return {"That line also makes buffers over the host's own memory, as CL_MEM_USE_HOST_PTR does. Those are tied to "

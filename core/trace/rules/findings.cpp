@@ -55,14 +55,21 @@ double activeSecondsOf(const Trace& trace, const Span& span)
 
 LaunchCosts launchCostsOf(Prices& prices)
 {
-    const auto of = [&](Price price) {
-        const auto amount = prices.of(price);
+    const auto of = [&prices](Price price, Bytes size = 0) {
+        const auto amount = prices.of(price, size);
         return amount ? std::optional(amount->seconds) : std::nullopt;
     };
     const auto ifMeasured = [&](Price price) { return of(price) > 0.0 ? of(price) : std::nullopt; };
-    return {of(Price::RoundTrip),     of(Price::BackToBack),      of(Price::EmptyEvent),
-            of(Price::KernelGap),     of(Price::TimedRoundTrip),  of(Price::EventCost),
-            of(Price::ProfilingCost), ifMeasured(Price::Cadence), ifMeasured(Price::TransferCall)};
+    return {of(Price::RoundTrip),
+            of(Price::BackToBack),
+            of(Price::EmptyEvent),
+            of(Price::KernelGap),
+            of(Price::TimedRoundTrip),
+            of(Price::EventCost),
+            of(Price::ProfilingCost),
+            ifMeasured(Price::Cadence),
+            ifMeasured(Price::TransferCall),
+            std::bind_front(of, Price::NewBuffer)};
 }
 
 Graph graphOf(const Trace& trace, Pricing& pricing)

@@ -102,6 +102,57 @@ double hideableSeconds(const std::vector<LoopFrame>& frames)
     return stages[0] + stages[1];
 }
 
+bool isLargeTransfer(const Work& work)
+{
+    return work.crossesTheLink() && work.bytes > smallestToOverlap && !work.mapsToWrite;
+}
+
+std::vector<Index> largeTransfersOf(const Facts& facts, const LoopFrame& frame)
+{
+    auto calls = frame.calls;
+    std::erase_if(calls, [&](Index call) {
+        return !facts.trace.calls[call].hasCommand() || !isLargeTransfer(facts.workAt(call));
+    });
+    return calls;
+}
+
+/// What one thread's lanes add. Staged ones need a copy for each transfer, a marker and a barrier. A program that does
+/// not take turns on enough host memory yet must pin more; and at worst, what it has carries data from frame to frame,
+/// so that it must copy each transfer, as the driver does a paged one.
+void payForLanes(Facts& facts, Habit& habit, std::span<const LoopFrame> frames)
+{
+    std::vector<Index> all;
+    Bytes moved = 0;
+    for (const auto& frame : frames) {
+        const auto transfers = largeTransfersOf(facts, frame);
+        append(all, transfers);
+        moved += hostBytesOf(facts, transfers);
+    }
+    for (const auto call : all) {
+        const auto& work = facts.workAt(call);
+        habit.warn(Caveat::ShapedTransfers, work.image || work.function == Function::clEnqueueReadBufferRect ||
+                                                work.function == Function::clEnqueueWriteBufferRect);
+        habit.warn(Caveat::MappedFrames, facts.trace.calls[call].info().action == Action::Unmap);
+    }
+    const auto lanes = std::min<std::size_t>(laneCount, frames.size());
+    const Bytes needed = moved / frames.size() * lanes;
+    const Bytes lacking = needed - std::min(needed, hostBytesOf(facts, all));
+    const auto& usual = facts.graph.overheads[facts.trace.deviceIndexOf(facts.commandAt(habit.all.call))];
+    for (const auto& frame : frames) {
+        const auto transfers = largeTransfersOf(facts, frame);
+        Amount more{habit.pattern == Pattern::NoOverlapInOrder ? inSeconds(usual.call * (std::ssize(transfers) + 2))
+                                                               : 0};
+        Amount pinning;
+        if (lacking > 0 && &frame == &frames[lanes - 1])
+            pinning = facts.pricesAt(frame.transfer).of(Price::Pinning, lacking).value_or(Amount());
+        for (const auto call : lacking > 0 ? transfers : std::vector<Index>())
+            more.high += facts.transferTime(call, facts.workAt(call).direction, false, facts.workAt(call).bytes)
+                             .value_or(Amount())
+                             .seconds;
+        habit.edit.apply(Change{.hostMore = more + pinning, .inDriver = pinning.seconds}, frame.transfer);
+    }
+}
+
 Habits pipeline(Facts& facts, const std::vector<LoopFrame>& frames)
 {
     Habit habit;
@@ -137,8 +188,11 @@ Habits pipeline(Facts& facts, const std::vector<LoopFrame>& frames)
                    facts.workAt(call).route == Route::PagedDirect && facts.workAt(call).bytes >= smallestToPin;
         });
     pin(facts, habit, paged);
-    // A thread's first frame is cold, and its last waits for all the rest.
     const auto threadOf = [&](std::size_t i) { return Time{facts.trace.calls[frames[i].transfer].thread}; };
+    for (std::size_t first = 0, end = 1; end <= frames.size(); ++end)
+        if (end == frames.size() || threadOf(end) != threadOf(first))
+            payForLanes(facts, habit, std::span(frames).first(end).subspan(std::exchange(first, end)));
+    // A thread's first frame is cold, and its last waits for all the rest.
     for (std::size_t i = 1; i + 1 < frames.size(); ++i) {
         const auto staying = waitsWithin(facts, frames[i]);
         for (const auto call : threadOf(i - 1) == threadOf(i + 1) ? frames[i].calls : std::vector<Index>()) {
@@ -186,7 +240,7 @@ Habits noOverlap(Facts& facts)
         }
         const auto& command = trace.commandOf(call);
         const auto& work = trace.workOf(command);
-        const bool isLarge = work.crossesTheLink() && work.bytes > smallestToOverlap && !work.mapsToWrite;
+        const bool isLarge = isLargeTransfer(work);
         if (trace.deviceOf(command).sharesHostMemory)
             continue;
         if (isLarge || work.kind == WorkKind::Kernel) {

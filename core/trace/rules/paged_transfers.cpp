@@ -37,6 +37,7 @@ Habits pagedTransfers(Facts& facts)
                                    .of(transferPrice(key.second, true), habit.all.bytes / habit.all.count)
                                    .value_or(Amount())
                                    .seconds;
+        habit.relatedBytes = hostBytesOf(facts, place.calls);
         habit.pattern = Pattern::PagedTransfers;
         if (habit.unpriced ? !facts.deviceAt(habit.all.call).sharesHostMemory : !habit.edit.marks().empty())
             habits.push_back(std::move(habit));

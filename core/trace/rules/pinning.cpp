@@ -12,6 +12,7 @@ constexpr double clearlyFaster = 1.25;
 struct HostBlock {
     Bytes size = 0;
     Index firstUse = none;
+    std::vector<Index> firstMoves; ///< of each of its pieces
 };
 
 /// The separate stretches of the host's memory that they move.
@@ -31,29 +32,57 @@ std::vector<HostBlock> hostBlocksOf(const Facts& facts, const std::vector<Index>
             blocks.emplace_back();
         blocks.back().size += end - std::clamp(covered, address, end);
         blocks.back().firstUse = std::min(blocks.back().firstUse, block.firstUse);
+        blocks.back().firstMoves.push_back(block.firstUse);
         covered = std::max(covered, end);
     }
     return blocks;
 }
 
-/// A card's driver pins whole large pages, and carves as many small blocks from one as fit.
-Bytes pinnedFor(const TracedDevice& device, Bytes size)
+/// What each block adds to all that is pinned. A card's driver pins whole large pages, and carves a small block from
+/// any that has room, also from those of the program's own pinned buffers.
+std::vector<Bytes> pinnedFor(const Facts& facts, const TracedDevice& device, const std::vector<HostBlock>& blocks)
 {
-    constexpr Bytes largePage = 2 * MiB;
-    if (device.sharesHostMemory || size == 0)
-        return size;
-    return size < largePage ? largePage / (largePage / size) : (size + largePage - 1) / largePage * largePage;
+    if (device.sharesHostMemory)
+        return mapped(blocks, &HostBlock::size);
+    std::multiset<Bytes> rooms;
+    const auto pagesFor = [&](Bytes size) {
+        if (size >= cardsPage)
+            return (size + cardsPage - 1) / cardsPage * cardsPage;
+        const auto room = rooms.lower_bound(size);
+        const bool fits = room != rooms.end();
+        rooms.insert((fits ? rooms.extract(room).value() : cardsPage) - size);
+        return fits ? 0 : cardsPage;
+    };
+    for (const auto& memory : facts.trace.memories)
+        if (memory.onHost && !memory.needsNoCommand && memory.firstUse != none &&
+            memory.released > blocks.front().firstUse)
+            pagesFor(memory.bytes);
+    return mapped(blocks, [&](const HostBlock& block) { return pagesFor(block.size); });
+}
+
+/// What touching its pages for the first time took outside the transfers. A transfer into fresh pages pays for them
+/// itself, and its saving has that already.
+Amount touchingOf(Facts& facts, const HostBlock& block)
+{
+    auto& prices = facts.pricesAt(block.firstUse);
+    auto touching = prices.of(Price::FirstTouch, block.size).value_or(Amount());
+    for (const auto call : block.firstMoves)
+        if (const auto& work = facts.workAt(call); work.direction == Direction::Download) {
+            const Amount took{inSeconds(facts.trace.calls[call].end - facts.commandAt(call).start)};
+            touching = touching - (took - prices.of(Price::PagedDownload, work.bytes).value_or(took));
+        }
+    return touching;
 }
 
 /// Pinning takes the place of touching the pages for the first time, unless they were in use anyway. At best one block
 /// is refilled, and does for all. `pinned` is this block's part of all that is pinned.
-Change pinningOf(Prices& prices, Bytes size, Bytes pinned, Bytes ofAll)
+Change pinningOf(Facts& facts, const HostBlock& block, Bytes pinned, Bytes ofAll)
 {
+    auto& prices = facts.pricesAt(block.firstUse);
     const auto all = prices.of(Price::Pinning, ofAll);
     const auto whole = all ? *all * (static_cast<double>(pinned) / static_cast<double>(ofAll))
-                           : prices.of(Price::Pinning, size).value_or(Amount());
-    const auto beyondTouching = whole - prices.of(Price::FirstTouch, size).value_or(Amount());
-    return {.hostMore = {beyondTouching.seconds, 0, whole.high}, .inDriver = whole.seconds};
+                           : prices.of(Price::Pinning, block.size).value_or(Amount());
+    return {.hostMore = {(whole - touchingOf(facts, block)).seconds, 0, whole.high}, .inDriver = whole.seconds};
 }
 
 /// Nothing without curves. With no link between them, both routes are one memcpy, and the curves must differ beyond
@@ -71,6 +100,12 @@ std::optional<bool> isPinnedFaster(Facts& facts, Index call)
 }
 
 } // namespace
+
+Bytes hostBytesOf(const Facts& facts, const std::vector<Index>& calls)
+{
+    const auto sizes = mapped(hostBlocksOf(facts, calls), &HostBlock::size);
+    return std::reduce(sizes.begin(), sizes.end());
+}
 
 void pin(Facts& facts, Habit& habit, const std::vector<Index>& calls)
 {
@@ -94,12 +129,11 @@ void pin(Facts& facts, Habit& habit, const std::vector<Index>& calls)
     if (std::ranges::all_of(changes, [](const auto& one) { return one.second == none; }))
         return;
     const auto blocks = hostBlocksOf(facts, calls);
-    const auto& device = facts.deviceAt(habit.all.call);
-    const auto sizes = mapped(blocks, [&](const HostBlock& block) { return pinnedFor(device, block.size); });
+    const auto sizes = pinnedFor(facts, facts.deviceAt(habit.all.call), blocks);
     const Bytes ofAll = std::reduce(sizes.begin(), sizes.end());
     for (std::size_t i = 0; i < blocks.size(); ++i)
-        habit.edit.apply(pinningOf(facts.pricesAt(habit.all.call), blocks[i].size, sizes[i], ofAll),
-                         blocks[i].firstUse);
+        if (sizes[i] > 0)
+            habit.edit.apply(pinningOf(facts, blocks[i], sizes[i], ofAll), blocks[i].firstUse);
 }
 
 } // namespace clscope::trace

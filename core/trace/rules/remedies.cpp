@@ -8,6 +8,13 @@ Remedy remedyFor(Pattern pattern)
     const auto* piecesFollowEachOther = "only for pieces with no other command on their buffer between them";
     const auto* ignoresItsGroups = "only if the kernel has no barrier, local memory or reqd_work_group_size, and uses "
                                    "no group's size, id or number, nor the global size";
+    const auto* hostOfLanes =
+        "The host then runs two frames ahead of its results. So none may decide whether to go on, and preparing a "
+        "frame must share nothing with using a result, such as a random generator or a place in a file. Host memory "
+        "that carries anything from frame to frame, or that a download only partly fills, must stay: copy from or to "
+        "the lane's, which the low end of the range allows for. Slices of one large block need no copy if that block "
+        "is pinned. No thread may refill or free a lane's memory before the lane has finished. Within a frame, keep "
+        "any wait for a value that the host uses. After the loop, wait for the last three frames.";
     switch (pattern) {
     case Pattern::FailedCall:
         return {"failed-call", "A call fails",
@@ -34,8 +41,11 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::PagedTransfers:
         return {"paged-transfers", "Transfers use paged memory",
                 "Keep the data in pinned memory: one block, made once, for each of the host's blocks that are in use "
-                "at the same time. Do not refill one before its transfer has ended. Memory that maps a file, or that "
-                "another process shares, must be copied from or to it."};
+                "at the same time, and as large. Do not refill one before its transfer has ended. It keeps its old "
+                "contents, so clear it wherever a new block began with zeros. It cannot be freed or resized: unmap and "
+                "release it after its last use. Memory that maps a file, or that another process shares, must be "
+                "copied from or to it.",
+                "once, at the largest size of the whole block; clear it where a new one was zeroed, and never free it"};
     case Pattern::AdjacentPieces:
         return {"small-transfers", "One block moves in many small transfers",
                 "The pieces lie side by side on the device. Lay them out in the same way in one block on the host, and "
@@ -197,25 +207,29 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::IdleDevice:
         return {"idle-device", "The device is idle while the host works",
                 "Unless the next piece of work needs this one's result, or the program is pacing itself, do the host's "
-                "work while the device works. Use other memory for it than the device's commands are using.",
-                "only if preparing the next does not need this one's result"};
+                "work while the device works. Its steps then come in another order, so they must share nothing else, "
+                "such as a random generator or a place in a file. If that result decides whether to go on, prepare "
+                "nothing that cannot be undone. Memory whose transfer is still under way needs a second block, which "
+                "must start as a copy if the host only changes a part.",
+                "only if preparing the next needs neither this one's result, nor anything that using it changes"};
     case Pattern::NoOverlap:
         return {
             "no-overlap", "Transfers and kernels take turns",
-            "If no frame uses what another frame uploaded or computed, on the host or on the device, let frames take "
-            "turns on three queues. Each needs its own buffers and pinned host memory. A buffer that they share may "
-            "change only after all three have finished. Within a frame, keep any wait for a value that the host uses. "
-            "After the loop, wait for the last three frames.",
-            "only if no frame uses what another uploaded or computed"};
+            std::string("If no frame uses what another frame uploaded or computed, on the host or on the device, let "
+                        "frames take turns on three queues. Each needs its own buffers, and pinned host memory for "
+                        "each transfer. A buffer that they share may change only after all three have finished. ") +
+                hostOfLanes,
+            "only if no frame uses what another uploaded or computed, and no result decides whether to go on"};
     case Pattern::NoOverlapInOrder:
         return {"no-overlap", "Transfers and kernels take turns",
-                "The kernels may keep data on the device from frame to frame, so leave them and their buffers on their "
-                "queue. Unless the host needs a frame's result for the next, move only the large transfers to three "
-                "further queues, each with its own staging buffers and pinned host memory. A buffer that carries "
-                "nothing to the next frame needs no copy: give the kernels the staging buffer. An upload that stays "
-                "must block, or have host memory for each lane. Within a frame, keep any wait for a value that the "
-                "host uses. After the loop, wait for the last three frames.",
-                "only if the host does not need a frame's result for the next"};
+                std::string(
+                    "The kernels may keep data on the device from frame to frame, so leave them and their buffers on "
+                    "their queue. Unless the host needs a frame's result for either of the next two, move only the "
+                    "large transfers to three further queues, with a staging buffer and pinned host memory for each "
+                    "transfer on each. A buffer that carries nothing to the next frame needs no copy: give the kernels "
+                    "the staging buffer. An upload that stays must block, or have host memory for each lane. ") +
+                    hostOfLanes,
+                "only if the host needs no result for either of the next two frames, nor to decide whether to go on"};
     case Pattern::SingleItems:
         return {
             "small-transfers", "Small items go to the device one at a time",

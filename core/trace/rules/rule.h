@@ -128,6 +128,8 @@ enum class Caveat {
     UnevenPieces,
     PresetContents,
     CopyCannotGo,
+    ShapedTransfers,
+    MappedFrames,
 };
 
 struct Habit {
@@ -149,6 +151,7 @@ struct Habit {
     Index relatedCall = none;
     std::uint64_t relatedCount = 0;
     double relatedSeconds = 0;
+    Bytes relatedBytes = 0;
     double secondsOfLine = 0; ///< that it points at, if it spans several
     Index waitBeside = none;  ///< a needed one of another line, which its fix must leave alone
     std::uint64_t waitsThatStay = 0;
@@ -278,6 +281,8 @@ inline bool isSmallTransfer(const Work& work)
 inline constexpr Bytes smallestToPin = 32 * KiB;
 /// Moves the transfers to pinned memory where that is faster, and pays for the pinning.
 void pin(Facts& facts, Habit& habit, const std::vector<Index>& calls);
+/// How much of the host's memory these transfers move, with each byte counted once.
+Bytes hostBytesOf(const Facts& facts, const std::vector<Index>& calls);
 
 /// Those of a map's habits that have this many instances, and this pattern unless they have set one.
 template <class Key>

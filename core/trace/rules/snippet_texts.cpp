@@ -49,10 +49,13 @@ Snippet plainSnippetOf(Pattern pattern)
         return {"cl_mem pinned = clCreateBuffer(context, CL_MEM_ALLOC_HOST_PTR, size, NULL, &error);\n"
                 "void* data = clEnqueueMapBuffer(queue, pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,\n"
                 "                                0, size, 0, NULL, NULL, &error);\n"
-                "/* use data in place of the malloc'ed memory; the transfers stay as they are */",
+                "/* use data in place of the malloc'ed memory; the transfers stay as they are */\n"
+                "clEnqueueUnmapMemObject(queue, pinned, data, 0, NULL, NULL); /* at the end, in place of free */\n"
+                "clReleaseMemObject(pinned);",
                 "cl::Buffer pinned(context, CL_MEM_ALLOC_HOST_PTR, size);\n"
                 "void* data = queue.enqueueMapBuffer(pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size);\n"
-                "// use data in place of the vector's memory; the transfers stay as they are",
+                "// use data in place of the vector's memory; the transfers stay as they are\n"
+                "queue.enqueueUnmapMemObject(pinned, data); // at the end",
                 "pinned = cl.Buffer(context, cl.mem_flags.ALLOC_HOST_PTR, size)\n"
                 "data, _ = cl.enqueue_map_buffer(queue, pinned, cl.map_flags.READ | cl.map_flags.WRITE,\n"
                 "                                0, shape, dtype)\n"
@@ -288,74 +291,18 @@ Snippet plainSnippetOf(Pattern pattern)
     case Pattern::IdleDevice:
         return {"clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
                 "clFlush(queue);\n"
-                "prepare(next); /* before the wait, into other memory */\n"
+                "prepare(next); /* before the wait; in a copy of any memory whose transfer is under way */\n"
                 "clFinish(queue);",
                 "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
                 "queue.flush();\n"
-                "prepare(next); // before the wait, into other memory\n"
+                "prepare(next); // before the wait; in a copy of any memory whose transfer is under way\n"
                 "queue.finish();",
                 "kernel(queue, shape, None, buffer)\n"
                 "queue.flush()\n"
-                "upcoming = prepare()  # before the wait, into another array\n"
+                "upcoming = prepare()  # before the wait; in a copy of any array whose transfer is under way\n"
                 "queue.finish()"};
-    case Pattern::NoOverlap:
-        return {"int lane = frame % 3;\n"
-                "clFinish(queue[lane]); /* only now use its last result, and refill its memory */\n"
-                "clEnqueueWriteBuffer(queue[lane], in[lane], CL_FALSE, 0, size, host[lane], 0, NULL, NULL);\n"
-                "clEnqueueNDRangeKernel(queue[lane], kernel[lane], 1, NULL, &global, NULL, 0, NULL, NULL);\n"
-                "clEnqueueReadBuffer(queue[lane], out[lane], CL_FALSE, 0, size, result[lane], 0, NULL, NULL);\n"
-                "clFlush(queue[lane]);",
-                "const int lane = frame % 3;\n"
-                "queues[lane].finish(); // only now use its last result, and refill its memory\n"
-                "queues[lane].enqueueWriteBuffer(in[lane], CL_FALSE, 0, size, host[lane]);\n"
-                "queues[lane].enqueueNDRangeKernel(kernels[lane], cl::NullRange, global);\n"
-                "queues[lane].enqueueReadBuffer(out[lane], CL_FALSE, 0, size, result[lane]);\n"
-                "queues[lane].flush();",
-                "lane = frame % 3\n"
-                "queues[lane].finish()  # only now use its last result, and refill its memory\n"
-                "sent[lane] = cl.enqueue_copy(queues[lane], inputs[lane], host[lane], is_blocking=False)\n"
-                "kernel(queues[lane], shape, None, inputs[lane], outputs[lane])\n"
-                "got[lane] = cl.enqueue_copy(queues[lane], results[lane], outputs[lane], is_blocking=False)\n"
-                "queues[lane].flush()"};
-    case Pattern::NoOverlapInOrder:
-        return {"int lane = frame % 3;\n"
-                "clFinish(moves[lane]); /* only now use its last result, and refill its memory */\n"
-                "clEnqueueWriteBuffer(moves[lane], stage_in[lane], CL_FALSE, 0, size, host[lane], 0, NULL, &sent);\n"
-                "clFlush(moves[lane]);\n"
-                "clEnqueueCopyBuffer(queue, stage_in[lane], in, 0, 0, size, 1, &sent, NULL);\n"
-                "clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL); /* as before */\n"
-                "clEnqueueCopyBuffer(queue, out, stage_out[lane], 0, 0, size, 0, NULL, NULL);\n"
-                "clEnqueueMarkerWithWaitList(queue, 0, NULL, &done);\n"
-                "clFlush(queue);\n"
-                "clEnqueueBarrierWithWaitList(moves[lane], 1, &done, NULL);\n"
-                "clEnqueueReadBuffer(moves[lane], stage_out[lane], CL_FALSE, 0, size, result[lane], 0, NULL, NULL);\n"
-                "clFlush(moves[lane]);\n"
-                "clReleaseEvent(sent), clReleaseEvent(done);",
-                "const int lane = frame % 3;\n"
-                "std::vector<cl::Event> sent(1), done(1);\n"
-                "moves[lane].finish(); // only now use its last result, and refill its memory\n"
-                "moves[lane].enqueueWriteBuffer(stageIn[lane], CL_FALSE, 0, size, host[lane], nullptr, &sent[0]);\n"
-                "moves[lane].flush();\n"
-                "queue.enqueueCopyBuffer(stageIn[lane], in, 0, 0, size, &sent);\n"
-                "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global); // as before\n"
-                "queue.enqueueCopyBuffer(out, stageOut[lane], 0, 0, size);\n"
-                "queue.enqueueMarkerWithWaitList(nullptr, &done[0]);\n"
-                "queue.flush();\n"
-                "moves[lane].enqueueBarrierWithWaitList(&done);\n"
-                "moves[lane].enqueueReadBuffer(stageOut[lane], CL_FALSE, 0, size, result[lane]);\n"
-                "moves[lane].flush();",
-                "lane = frame % 3\n"
-                "moves[lane].finish()  # only now use its last result, and refill its memory\n"
-                "sent[lane] = cl.enqueue_copy(moves[lane], stage_in[lane], host[lane], is_blocking=False)\n"
-                "moves[lane].flush()\n"
-                "cl.enqueue_copy(queue, source, stage_in[lane], wait_for=[sent[lane]])\n"
-                "kernel(queue, shape, None, source, target)  # as before\n"
-                "cl.enqueue_copy(queue, stage_out[lane], target)\n"
-                "done = cl.enqueue_marker(queue)\n"
-                "queue.flush()\n"
-                "cl.enqueue_barrier(moves[lane], wait_for=[done])\n"
-                "got[lane] = cl.enqueue_copy(moves[lane], results[lane], stage_out[lane], is_blocking=False)\n"
-                "moves[lane].flush()"};
+    case Pattern::NoOverlap: return snippetForLanes();
+    case Pattern::NoOverlapInOrder: return snippetForStagedLanes();
     case Pattern::SingleItems:
         return {"size_t global[] = {work_items /* each size that it has now */, items}; /* the last id is the item */\n"
                 "clEnqueueWriteBuffer(queue, in, CL_TRUE, 0, items * in_size, inputs, 0, NULL, NULL);\n"

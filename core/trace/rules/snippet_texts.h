@@ -15,5 +15,8 @@ Snippet snippetForSeveral(Pattern pattern);
 // For images, and for SVM or USM, that are made and released in a loop.
 Snippet snippetForImages();
 Snippet snippetForAllocations();
+// For frames on three queues: whole, or only their transfers.
+Snippet snippetForLanes();
+Snippet snippetForStagedLanes();
 
 } // namespace clscope::trace

@@ -146,7 +146,9 @@ std::string snippetFor(const Facts& facts, const Habit& habit, const Conditions&
     if (habit.spansRounds)
         code = "/* first is of one round, and second of the next; at each end of the loop, one runs alone */\n" + code;
     if (habit.pattern == Pattern::NoOverlap || habit.pattern == Pattern::NoOverlapInOrder)
-        code += '\n' + write.comment("after the loop, finish the lanes in turn, and use the last three results");
+        code = write.comment("each of a frame's transfers needs its own memory in each lane") + '\n' +
+               write.comment("keep host memory that carries anything on, and copy from or to the lane's") + '\n' +
+               code + '\n' + write.comment("after the loop, finish the lanes in turn, and use the last three results");
     if (!code.empty() && conditions.caveats.contains(Caveat::OrderedByEvents))
         code += '\n' + write.barrier();
     if (code.empty() || habit.waitsThatStay + habit.relatedWaitsThatStay == 0)

@@ -161,11 +161,16 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
         return formatted("{} of the {}, as at {}, gave a program that never had a kernel launched.", all.count,
                          many(facts.summary.builds.size(), "build"), where);
     case Pattern::PagedTransfers:
-        return formatted("{} use paged memory, and take {} each{}.", transfers(), each,
-                         habit.relatedSeconds > 0 && habit.relatedSeconds * static_cast<double>(all.count) < all.seconds
-                             ? formatted(", where pinned memory takes {}{}", formatSeconds(habit.relatedSeconds),
-                                         work->image ? " for a buffer of that size" : "")
-                             : "");
+        return formatted(
+            "{} use paged memory, and take {} each{}.{}", transfers(), each,
+            habit.relatedSeconds > 0 && habit.relatedSeconds * static_cast<double>(all.count) < all.seconds
+                ? formatted(", where pinned memory takes {}{}", formatSeconds(habit.relatedSeconds),
+                            work->image ? " for a buffer of that size" : "")
+                : "",
+            habit.relatedBytes > 2 * all.largest
+                ? formatted(" They reach {} of the host's memory in all, and the saving allows for pinning that much.",
+                            formatBytes(habit.relatedBytes))
+                : "");
     case Pattern::AdjacentPieces:
     case Pattern::Rows:
     case Pattern::ScatteredPieces:

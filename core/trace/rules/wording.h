@@ -9,7 +9,7 @@ namespace clscope::trace {
 struct Remedy {
     const char* code;
     const char* title;
-    const char* fix;               ///< with whatever condition the trace cannot check
+    std::string fix;               ///< with whatever condition the trace cannot check
     const char* proviso = nullptr; ///< that condition in short, as the snippet's first comment; unless the code says it
 };
 

@@ -1,0 +1,97 @@
+// What the host's pages and caches add to a saving, or take from it, on made-up traces.
+#include "support.h"
+
+#include "trace/made_up_device.h"
+#include "trace/made_up_trace.h"
+
+using namespace clscope;
+using namespace clscope::trace;
+
+class HostMemoryTest : public QObject {
+    Q_OBJECT
+
+    /// Downloads are as fast as uploads. A new buffer takes 50 µs, and at 16 MiB, pinning takes 8 ms and touching 6.
+    static RunPtr curves()
+    {
+        auto run = *madeUpCurves();
+        std::erase_if(run.series, [](const Series& one) { return one.experiment == "transfer.setup"; });
+        for (auto upload : std::vector(run.series))
+            if (std::exchange(upload.experiment, "transfer.d2h") == "transfer.h2d")
+                run.series.push_back(upload);
+        for (const auto& [variant, small, large] :
+             {std::tuple{"device-buffer", 0.05, 0.05}, {"pin", 1.0, 8.0}, {"first-touch", 0.75, 6.0}})
+            run.series.push_back({.experiment = "transfer.setup",
+                                  .variant = variant,
+                                  .devices = {"0:0"},
+                                  .unit = "ms",
+                                  .status = Status::Ok,
+                                  .points = {{.x = 2 * MiB, .status = Status::Ok, .value = small},
+                                             {.x = 16 * MiB, .status = Status::Ok, .value = large}}});
+        return std::make_shared<Run>(run);
+    }
+
+    /// Each round uploads, and then takes so long to allocate a scratch buffer, and as long to free it.
+    static Profile churning(Route route, bool hashes, Time allocating)
+    {
+        MadeUpTrace run;
+        run.repeat(100, [&](MadeUpTrace& it) {
+            it.transfer(Direction::Upload, {.size = 16 * MiB}, 4 * ms, hashes ? it.clock + 1 : 0, true, route);
+            const auto scratch = it.buffer(4 * MiB);
+            const Time called = std::exchange(it.clock, it.clock + allocating);
+            it.trace->calls[it.writes(scratch, 10 * us)].start = called;
+            it.finish(), it.release(scratch, allocating);
+        });
+        return run.profile(curves());
+    }
+
+private Q_SLOTS:
+    void aPagedCopyAlsoCostsWhatItSlowsTheDriverBy()
+    {
+        const auto savingWith = [](Time allocating) {
+            return savingOf(churning(Route::PagedDirect, false, allocating), "paged-transfers");
+        };
+        VERIFY_NEAR(savingWith(250 * us) - savingWith(50 * us), 100 * 2 * 200e-6);
+    }
+
+    void whatOurHashingSlowsTheDriverByIsNoSaving()
+    {
+        const auto savingWith = [](Route route, bool hashes) {
+            return savingOf(churning(route, hashes, 250 * us), "buffer-churn");
+        };
+        VERIFY_NEAR(savingWith(Route::PinnedDirect, false), 99 * 2 * 250e-6);
+        VERIFY_NEAR(savingWith(Route::PinnedDirect, true), 99 * 2 * 50e-6);
+        VERIFY_NEAR(savingWith(Route::PagedDirect, true), 99 * 2 * 250e-6);
+    }
+
+    void freshPagesAreSavedOnlyOnce()
+    {
+        const auto paged = static_cast<Time>(5 * us + 16 * MiB / 5);
+        const auto savingWith = [&](Time faults) {
+            MadeUpTrace run;
+            run.repeat(10, [&, slice = Word{0}](MadeUpTrace& it) mutable {
+                it.transfer(Direction::Download, {.size = 16 * MiB}, paged + faults, 0, true, Route::PagedDirect);
+                it.trace->moves.back().host += 16 * MiB * slice++;
+            });
+            return findingIn(run.profile(curves()), "paged-transfers");
+        };
+        // Whether the host touched them or the download did, pinning takes the place of that.
+        VERIFY_NEAR(savingWith(6 * ms).saving->seconds, savingWith(0).saving->seconds);
+        VERIFY_CONTAINS(savingWith(0).text, "They reach 160 MiB of the host's memory");
+    }
+
+    void aSmallBlockIsPinnedInAPageThatHasRoom()
+    {
+        const auto savingBeside = [](Bytes pinned) {
+            MadeUpTrace run;
+            const auto own = run.buffer(pinned);
+            run.trace->memories[own].onHost = true;
+            run.reads(own, us);
+            run.repeat(100, [](MadeUpTrace& it) { it.upload(512 * KiB, 110 * us); });
+            return savingOf(run.profile(curves()), "paged-transfers");
+        };
+        VERIFY_NEAR(savingBeside(MiB) - savingBeside(2 * MiB), 1e-3);
+    }
+};
+
+REGISTER_TEST(HostMemoryTest)
+#include "test_host_memory.moc"
