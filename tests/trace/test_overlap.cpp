@@ -105,6 +105,22 @@ private Q_SLOTS:
         QCOMPARE(habitsIn(run.profile(madeUpCurves(1000))), Strings());
     }
 
+    void overlapMustBeWorthMoreThanItsPinning()
+    {
+        const auto profileWith = [&](Time kernel) {
+            return MadeUpTrace()
+                .repeat(200, [&](auto& it) { it.upload(16 * MiB, 3360 * us), it.launch(kernel), it.compute(3 * ms); })
+                .profile(curves);
+        };
+        // Pinned, the upload takes 0.34 ms, and the host's work hides a short kernel already.
+        QCOMPARE(habitsIn(profileWith(ms)), Strings{"paged-transfers"});
+        MadeUpTrace waiting;
+        waiting.repeat(
+            200, [](auto& it) { it.upload(16 * MiB, 3360 * us), it.launch(3 * ms), it.finish(), it.compute(3 * ms); });
+        const auto profile = waiting.profile(curves);
+        VERIFY_CONTAINS(findingIn(profile, "no-overlap").text, "Pinning alone gives 60");
+    }
+
     void lanesPayForTheHostMemoryThatTheyLack()
     {
         auto withPinning = *curves;

@@ -118,6 +118,11 @@ CaveatWords wordsFor(Caveat caveat)
     case Caveat::CopyCannotGo:
         return {"On this device a copy takes as long as the upload, and these are not two whole buffers that could be "
                 "swapped. So only the high end of the range does without the copy."};
+    case Caveat::LacksHostMemory:
+        return {"The saving pays for the lanes' host memory, and the low end of its range for copying every frame."};
+    case Caveat::HasHostMemory:
+        return {"The program already moves enough different host memory. Where no three frames in a row share any, pin "
+                "that, and copy nothing."};
     case Caveat::ShapedTransfers:
         return {"Some of these transfers are of images or rectangles. Each keeps its origin, region and pitches, and a "
                 "copy from or to a staging buffer needs the matching call.",

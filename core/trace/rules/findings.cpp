@@ -112,6 +112,7 @@ public:
                 const auto holds = [&](Index call) {
                     return span.holds(m_facts.trace.calls[call].start, m_facts.trace.calls[call].thread);
                 };
+                habit.simpler.keepOnly(holds);
                 habit.shareInRange = habit.edit.marks().empty() ? holds(habit.all.call) : habit.edit.keepOnly(holds);
                 return habit.shareInRange == 0;
             });
@@ -160,15 +161,20 @@ private:
 
     bool isSlight(const Habit& habit, double worth) const
     {
-        return changesTheDesign(habit.pattern) && (isMinor(habit, worth) || worth < m_facts.activeSeconds / 12);
+        return changesTheDesign(habit.pattern) &&
+               (isMinor(habit, worth) || worth < (m_facts.activeSeconds - habit.simplerSeconds) / 12);
     }
 
-    Amount savingOf(const Habit& habit)
+    /// A change of design must be worth it beyond the simpler fix that it holds. If it is not, only that much is its
+    /// own.
+    Amount savingOf(Habit& habit)
     {
         if (!changesTheDesign(habit.pattern))
             return m_savings.withRange({&habit.edit});
         const double worth = m_savings.expected({&habit.edit});
-        return isSlight(habit, worth) ? Amount{worth} : m_savings.withRange({&habit.edit}, worth);
+        habit.simplerSeconds = habit.simpler.marks().empty() ? 0 : m_savings.expected({&habit.simpler});
+        const double beyond = std::max(0.0, worth - habit.simplerSeconds);
+        return isSlight(habit, beyond) ? Amount{beyond} : m_savings.withRange({&habit.edit}, worth);
     }
 
     /// For a habit with no price, `saving` is the time that it takes.

@@ -16,6 +16,7 @@ struct LoopFrame {
     Index transfer = none;    ///< its longest
     double longest = 0;
     std::array<double, 3> seconds{}; ///< by stage
+    double staging = 0;              ///< what its transfers' calls took beyond that
     bool goesBack = false;           ///< it uploads what an earlier frame left, so it cannot start before that ends
 };
 
@@ -137,6 +138,8 @@ void payForLanes(Facts& facts, Habit& habit, std::span<const LoopFrame> frames)
     const auto lanes = std::min<std::size_t>(laneCount, frames.size());
     const Bytes needed = moved / frames.size() * lanes;
     const Bytes lacking = needed - std::min(needed, hostBytesOf(facts, all));
+    habit.warn(Caveat::LacksHostMemory, lacking > 0);
+    habit.warn(Caveat::HasHostMemory, lacking == 0 && frames.size() > laneCount);
     const auto& usual = facts.graph.overheads[facts.trace.deviceIndexOf(facts.commandAt(habit.all.call))];
     for (const auto& frame : frames) {
         const auto transfers = largeTransfersOf(facts, frame);
@@ -157,7 +160,8 @@ Habits pipeline(Facts& facts, const std::vector<LoopFrame>& frames)
 {
     Habit habit;
     for (const auto& frame : frames) {
-        habit.all.add(frame.transfer, frame.seconds[0] + frame.seconds[2], facts.workAt(frame.transfer).bytes);
+        habit.all.add(frame.transfer, frame.seconds[0] + frame.seconds[2] + frame.staging,
+                      facts.workAt(frame.transfer).bytes);
         habit.relatedSeconds += frame.seconds[1];
         habit.leavesOrder |= std::ranges::any_of(frame.calls, [&](Index call) {
             return facts.trace.calls[call].hasCommand() && !facts.keepsInOrder(call, call);
@@ -176,11 +180,6 @@ Habits pipeline(Facts& facts, const std::vector<LoopFrame>& frames)
         habit.unpriced = Finding::Unpriced::NeedsCurves;
     const bool inOrder = carriesData(facts, frames);
     habit.pattern = inOrder ? Pattern::NoOverlapInOrder : Pattern::NoOverlap;
-    for (std::uint8_t lane = 1; lane <= laneCount; ++lane) {
-        habit.edit.define({.keepsOrder = inOrder, .lane = lane});
-        habit.edit.define({.lane = lane, .commandScale = factor});
-        habit.edit.define({.keepsWait = true, .keepsOrder = inOrder, .lane = lane});
-    }
     std::vector<Index> paged;
     for (const auto& frame : frames)
         std::ranges::copy_if(frame.calls, std::back_inserter(paged), [&](Index call) {
@@ -188,6 +187,13 @@ Habits pipeline(Facts& facts, const std::vector<LoopFrame>& frames)
                    facts.workAt(call).route == Route::PagedDirect && facts.workAt(call).bytes >= smallestToPin;
         });
     pin(facts, habit, paged);
+    habit.simpler = habit.edit;
+    const auto firstLane = habit.edit.changes().size();
+    for (std::uint8_t lane = 1; lane <= laneCount; ++lane) {
+        habit.edit.define({.keepsOrder = inOrder, .lane = lane});
+        habit.edit.define({.lane = lane, .commandScale = factor});
+        habit.edit.define({.keepsWait = true, .keepsOrder = inOrder, .lane = lane});
+    }
     const auto threadOf = [&](std::size_t i) { return Time{facts.trace.calls[frames[i].transfer].thread}; };
     for (std::size_t first = 0, end = 1; end <= frames.size(); ++end)
         if (end == frames.size() || threadOf(end) != threadOf(first))
@@ -198,8 +204,9 @@ Habits pipeline(Facts& facts, const std::vector<LoopFrame>& frames)
         for (const auto call : threadOf(i - 1) == threadOf(i + 1) ? frames[i].calls : std::vector<Index>()) {
             const bool stays = std::ranges::binary_search(staying, call);
             if (facts.trace.calls[call].hasCommand())
-                habit.edit.apply(
-                    static_cast<Index>(i % laneCount * 3 + (stays ? 2 : facts.workAt(call).crossesTheLink())), call);
+                habit.edit.apply(static_cast<Index>(firstLane + i % laneCount * 3 +
+                                                    (stays ? 2 : facts.workAt(call).crossesTheLink())),
+                                 call);
             else if (!stays)
                 habit.edit.remove(call);
         }
@@ -219,6 +226,7 @@ Habits noOverlap(Facts& facts)
         return {};
     std::vector<Loop> threads(trace.threads.size());
     std::map<Index, std::vector<LoopFrame>> loops; // by device
+    std::vector<Time> queueEnds(trace.queues.size());
     std::vector<Time> busyUntil(trace.devices.size());
     std::vector<double> overlapped(trace.devices.size());
     const auto end = [&](Loop& loop) {
@@ -241,6 +249,8 @@ Habits noOverlap(Facts& facts)
         const auto& command = trace.commandOf(call);
         const auto& work = trace.workOf(command);
         const bool isLarge = isLargeTransfer(work);
+        const Time ready =
+            std::max<Time>(call.start, std::exchange(queueEnds[static_cast<std::size_t>(command.queue)], command.end));
         if (trace.deviceOf(command).sharesHostMemory)
             continue;
         if (isLarge || work.kind == WorkKind::Kernel) {
@@ -255,6 +265,8 @@ Habits noOverlap(Facts& facts)
             }
             frame.stage = stage;
             frame.seconds[static_cast<std::size_t>(stage)] += seconds;
+            if (isLarge && isStaged(trace, command))
+                frame.staging += std::max(0.0, inSeconds(call.end - ready) - seconds);
             if (isLarge && seconds >= frame.longest)
                 std::tie(frame.transfer, frame.longest) = std::pair(index, seconds);
             const auto* needless = facts.flow.needlessAt(index);

@@ -8,13 +8,12 @@ Remedy remedyFor(Pattern pattern)
     const auto* piecesFollowEachOther = "only for pieces with no other command on their buffer between them";
     const auto* ignoresItsGroups = "only if the kernel has no barrier, local memory or reqd_work_group_size, and uses "
                                    "no group's size, id or number, nor the global size";
-    const auto* hostOfLanes =
-        "The host then runs two frames ahead of its results. So none may decide whether to go on, and preparing a "
-        "frame must share nothing with using a result, such as a random generator or a place in a file. Host memory "
-        "that carries anything from frame to frame, or that a download only partly fills, must stay: copy from or to "
-        "the lane's, which the low end of the range allows for. Slices of one large block need no copy if that block "
-        "is pinned. No thread may refill or free a lane's memory before the lane has finished. Within a frame, keep "
-        "any wait for a value that the host uses. After the loop, wait for the last three frames.";
+    const std::string hostOfLanes =
+        "The host then runs two frames ahead. So no result may decide whether to go on, and preparing a frame must "
+        "share nothing with using a result, such as a random generator or a place in a file. Host memory that carries "
+        "anything from frame to frame, or that a download only partly fills, must stay: copy from or to the lane's. No "
+        "thread may refill or free a lane's memory before the lane has finished. Within a frame, keep any wait for a "
+        "value that the host uses. After the loop, wait for the last three frames.";
     switch (pattern) {
     case Pattern::FailedCall:
         return {"failed-call", "A call fails",
@@ -213,21 +212,19 @@ Remedy remedyFor(Pattern pattern)
                 "must start as a copy if the host only changes a part.",
                 "only if preparing the next needs neither this one's result, nor anything that using it changes"};
     case Pattern::NoOverlap:
-        return {
-            "no-overlap", "Transfers and kernels take turns",
-            std::string("If no frame uses what another frame uploaded or computed, on the host or on the device, let "
-                        "frames take turns on three queues. Each needs its own buffers, and pinned host memory for "
-                        "each transfer. A buffer that they share may change only after all three have finished. ") +
-                hostOfLanes,
-            "only if no frame uses what another uploaded or computed, and no result decides whether to go on"};
+        return {"no-overlap", "Transfers and kernels take turns",
+                "If no frame uses what another frame uploaded or computed, on the host or on the device, let frames "
+                "take turns on three queues, or lanes. Each needs its own buffers, and pinned host memory for each "
+                "transfer. A buffer that they share may change only after all three have finished. " +
+                    hostOfLanes,
+                "only if no frame uses what another uploaded or computed, and no result decides whether to go on"};
     case Pattern::NoOverlapInOrder:
         return {"no-overlap", "Transfers and kernels take turns",
-                std::string(
-                    "The kernels may keep data on the device from frame to frame, so leave them and their buffers on "
-                    "their queue. Unless the host needs a frame's result for either of the next two, move only the "
-                    "large transfers to three further queues, with a staging buffer and pinned host memory for each "
-                    "transfer on each. A buffer that carries nothing to the next frame needs no copy: give the kernels "
-                    "the staging buffer. An upload that stays must block, or have host memory for each lane. ") +
+                "The kernels may keep data on the device from frame to frame, so leave them and their buffers on their "
+                "queue. Unless the host needs a frame's result for either of the next two, let only the large "
+                "transfers take turns on three further queues, or lanes. Each needs a staging buffer and pinned host "
+                "memory for each transfer. A buffer that carries nothing to the next frame needs no copy: give the "
+                "kernels the staging buffer. An upload that stays must block, or have host memory for each lane. " +
                     hostOfLanes,
                 "only if the host needs no result for either of the next two frames, nor to decide whether to go on"};
     case Pattern::SingleItems:

@@ -128,6 +128,8 @@ enum class Caveat {
     UnevenPieces,
     PresetContents,
     CopyCannotGo,
+    LacksHostMemory,
+    HasHostMemory,
     ShapedTransfers,
     MappedFrames,
 };
@@ -143,6 +145,8 @@ struct Habit {
     Instances all;
     Instances rows; ///< that they come in; each one's size is how many it has
     Edit edit;
+    Edit simpler;              ///< the part of a change of design that is a fix by itself
+    double simplerSeconds = 0; ///< what that saves
     std::optional<Finding::Unpriced> unpriced;
     bool dependsOnSource = false; ///< only that shows whether it can be fixed, so "all fixes" leaves it out
     double shareInRange = 1;

@@ -281,8 +281,11 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
             2 * habit.relatedSeconds < all.seconds ? "computes" : "sleeps, or waits for input or for a processor");
     case Pattern::NoOverlap:
     case Pattern::NoOverlapInOrder:
-        return formatted("Transfers, as at {}, take {} and kernels {}, in {} that never overlap.", where,
-                         formatSeconds(all.seconds), formatSeconds(habit.relatedSeconds), many(all.count, "turn"));
+        return formatted("Transfers, as at {}, take {} and kernels {}, in {} that never overlap.{}", where,
+                         formatSeconds(all.seconds), formatSeconds(habit.relatedSeconds), many(all.count, "turn"),
+                         habit.simplerSeconds > 0
+                             ? formatted(" Pinning alone gives {} of the saving.", formatSeconds(habit.simplerSeconds))
+                             : "");
     case Pattern::SingleItems:
         return formatted("{} each come from other memory, go through the kernels alone, and have their result "
                          "downloaded at {}. Each such trip takes {}.",
