@@ -292,6 +292,12 @@ private Q_SLOTS:
                 it.at(2).transfer(Direction::Upload, {0, true, offset + 8, 4}, 18 * us);
         });
         VERIFY_CONTAINS(findingIn(patchedByAnotherLine, "small-transfers").fix, "the last must win");
+        const auto presetByAnotherLine = profileOf([](MadeUpTrace& it, Bytes offset) {
+            if (offset == 0)
+                it.at(2).transfer(Direction::Upload, {0, true, 8, 4}, 18 * us);
+            it.at(1).transfer(Direction::Upload, {0, true, offset, 256}, 18 * us);
+        });
+        VERIFY_CONTAINS(findingIn(presetByAnotherLine, "small-transfers").fix, "lie side by side");
         const auto ofTwoBuffers = profileOf([](MadeUpTrace& it, Bytes offset) {
             it.transfer(Direction::Download, {offset % 512 ? 1U : 0U, true, 0, 256}, 18 * us);
         });

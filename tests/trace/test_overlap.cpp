@@ -108,16 +108,16 @@ private Q_SLOTS:
     void overlapMustBeWorthMoreThanItsPinning()
     {
         const auto profileWith = [&](Time kernel) {
-            return MadeUpTrace()
-                .repeat(200, [&](auto& it) { it.upload(16 * MiB, 3360 * us), it.launch(kernel), it.compute(3 * ms); })
-                .profile(curves);
+            MadeUpTrace run;
+            run.repeat(200, [&](MadeUpTrace& it) {
+                it.upload(16 * MiB, 3360 * us), it.launch(kernel), it.finish(), it.compute(20 * ms);
+            });
+            return run.profile(curves);
         };
-        // Pinned, the upload takes 0.34 ms, and the host's work hides a short kernel already.
-        QCOMPARE(habitsIn(profileWith(ms)), Strings{"paged-transfers"});
-        MadeUpTrace waiting;
-        waiting.repeat(
-            200, [](auto& it) { it.upload(16 * MiB, 3360 * us), it.launch(3 * ms), it.finish(), it.compute(3 * ms); });
-        const auto profile = waiting.profile(curves);
+        // Pinned, an upload takes 0.34 ms, so lanes hide that and the kernel.
+        QVERIFY(!contains(habitsIn(profileWith(1200 * us)), "no-overlap"));
+        const auto profile = profileWith(3 * ms);
+        VERIFY_NEAR(savingOf(profile, "no-overlap"), 200 * 6.36e-3);
         VERIFY_CONTAINS(findingIn(profile, "no-overlap").text, "Pinning alone gives 60");
     }
 

@@ -301,6 +301,19 @@ private Q_SLOTS:
         VERIFY_NEAR(replay(graph, {}, {&noWaits}), 1000 * 28e-6);
     }
 
+    void halvingAKernelLeavesWhatItsWaitsDoNotExplain()
+    {
+        MadeUpTrace run;
+        run.repeat(20, [](MadeUpTrace& it) { it.launch(100 * us), it.finish(); });
+        run.repeat(980, [](MadeUpTrace& it) {
+            it.launch(300 * us), it.finish();
+            auto& untimed = it.trace->commands.back();
+            untimed.timed = Timed::ByEstimate;
+            untimed.end = untimed.start + 100 * us;
+        });
+        VERIFY_NEAR(savingOf(run.profile(), "slow-kernel"), 1000 * 50e-6);
+    }
+
     void workThatAnEditAddsCountsAtTheStartOfAThreadToo()
     {
         MadeUpTrace run;

@@ -108,6 +108,28 @@ private Q_SLOTS:
         }
     }
 
+    void valuesThatAreReadInARowCanComeAtOnce()
+    {
+        for (const Bytes values : {1, 3}) {
+            MadeUpTrace run;
+            const auto results = run.buffer(12);
+            run.repeat(200, [&](MadeUpTrace& it) {
+                it.writes(results, 30 * us);
+                for (Bytes value = 0; value < values; ++value)
+                    it.transfer(Direction::Download, {results, true, 4 * value, 4}, 20 * us);
+            });
+            const auto fix = findingIn(run.profile(curves), "small-transfers").fix;
+            QCOMPARE(fix.find("a single read can bring those") != std::string::npos, values > 1);
+        }
+    }
+
+    void aBacklogBeforeAWaitIsNoIdleTime()
+    {
+        MadeUpTrace run;
+        run.repeat(1000, [](auto& it) { it.launch(100 * us), it.launch(30 * us), it.finish(); });
+        VERIFY_CONTAINS(findingIn(run.profile(curves), "finish-per-launch").text, "stands idle for 12.0 µs each time");
+    }
+
     void aWaitBetweenLaunchesIsFoundButNotOneBeforeARead()
     {
         const auto waits =

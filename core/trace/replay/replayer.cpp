@@ -251,10 +251,12 @@ void Replayer::runCommand(std::size_t place)
     ready = lane ? std::max({ready, *lane + gap, *order + gap}) : ready;
 
     double run = isSteadied ? std::min(node.run, m_scenario.steadyLengths[command.work]) : node.run;
-    if (const auto moving = static_cast<double>(command.span().length()); command.firstUse && run > moving)
-        run = moving + m_warming.of(command.call, run - moving);
-    run =
-        std::max(change.commandAtLeast, std::min(change.commandAtMost, run) - change.commandLess) * change.commandScale;
+    // What fitting it to a wait has added to its own length may be anything, so no edit scales that.
+    const auto own = static_cast<double>(command.span().length());
+    if (command.firstUse && run > own)
+        run = own + m_warming.of(command.call, run - own);
+    run = std::max(change.commandAtLeast, std::min(change.commandAtMost, run) - change.commandLess);
+    run += (change.commandScale - 1) * std::min(run, own);
     const double setup = change.onlyEnqueues ? 0 : node.setup;
     double end = ready + setup + run;
     if (node.engine != DeviceEngine::None && (m_graph.isShared[device] || m_usesLanes) && node.exclusive > 0) {

@@ -118,6 +118,9 @@ CaveatWords wordsFor(Caveat caveat)
     case Caveat::CopyCannotGo:
         return {"On this device a copy takes as long as the upload, and these are not two whole buffers that could be "
                 "swapped. So only the high end of the range does without the copy."};
+    case Caveat::ReadsInARow:
+        return {"Some follow each other at once, from one buffer. Unless one decides where the next reads, a single "
+                "read can bring those, whatever the host does with them."};
     case Caveat::LacksHostMemory:
         return {"The saving pays for the lanes' host memory, and the low end of its range for copying every frame."};
     case Caveat::HasHostMemory:

@@ -42,7 +42,9 @@ std::string severalAtOnce(const Habit& habit)
         return formatted(" The line fills {} places. Each needs every change of its data, so keep a flag for each.",
                          count);
     case Pattern::RepeatInNewBuffer:
-        return formatted(" At least {} different contents take turns there, so keep one for each.", count);
+        return formatted(" At least {} different contents take turns there, so keep one for each. Bytes that the host "
+                         "never sets can make equal ones differ.",
+                         count);
     default: return formatted(" Up to {} are in use at once, so keep at least that many.", count);
     }
 }

@@ -22,10 +22,11 @@ std::optional<Pattern> patternBetween(const Work& before, const Work& after, con
     return {};
 }
 
-/// Until the command starts, and from its end until the wait returns; but not while the host had yet to come and wait.
-Time idleTimeOf(const Facts& facts, const Call& wait, const Command& command)
+/// From the command's end until the wait returns, but not while the host had yet to come and wait; and then until the
+/// next command starts.
+Time idleTimeOf(const Facts& facts, const Call& wait, const Command& command, const Command& next)
 {
-    const Time starting = std::max<Time>(0, command.start - facts.trace.calls[command.call].start);
+    const Time starting = std::max<Time>(0, next.start - facts.trace.calls[next.call].start);
     return starting + std::max<Time>(0, facts.graph.endOf(wait) - std::max<Time>(command.end, wait.start));
 }
 
@@ -92,7 +93,7 @@ Habits finishPerLaunch(Facts& facts)
                 habit.pattern = *pattern;
             if (lastKept != none && lastKept > habit.all.call && trace.calls[lastKept].site != trace.calls[wait].site)
                 habit.waitBeside = lastKept;
-            habit.all.add(wait, inSeconds(idleTimeOf(facts, trace.calls[wait], *before)));
+            habit.all.add(wait, inSeconds(idleTimeOf(facts, trace.calls[wait], *before, command)));
             habit.followsOthers |= trace.workOf(*before).kind != WorkKind::Kernel;
             if (lastRelease[static_cast<std::size_t>(call.thread)] > before->call)
                 habit.warn(Caveat::FreesMemory, !besideARelease.insert(&habit).second);

@@ -128,6 +128,7 @@ enum class Caveat {
     UnevenPieces,
     PresetContents,
     CopyCannotGo,
+    ReadsInARow,
     LacksHostMemory,
     HasHostMemory,
     ShapedTransfers,

@@ -176,15 +176,16 @@ private:
         return habit;
     }
 
-    /// Whether the uploads of several lines overwrite each other, so that merging one line's would change their order.
-    bool linesOverlap(const QueueState& queue) const
+    /// Whether another line's uploads come amid these and overlap, so that merging would change their order.
+    bool linesOverlap(const QueueState& queue, const std::vector<Piece>& series) const
     {
         if (queue.direction != Direction::Upload || queue.bySite.size() < 2)
             return false;
-        std::vector<Piece> all;
+        std::vector<Piece> amid;
         for (const auto& [site, pieces] : queue.bySite)
-            append(all, pieces);
-        return anyOverlap(placesOf(m_facts, all));
+            amid.insert(amid.end(), std::ranges::lower_bound(pieces, series.front().call, {}, &Piece::call),
+                        std::ranges::upper_bound(pieces, series.back().call, {}, &Piece::call));
+        return anyOverlap(placesOf(m_facts, amid));
     }
 
     bool canMerge(const std::vector<Piece>& pieces, const std::vector<Range>& places) const
@@ -201,8 +202,6 @@ private:
 
     void end(QueueState& queue)
     {
-        const auto isSeries = [](const auto& ofASite) { return ofASite.second.size() >= shortestSeries; };
-        const bool mustKeepOrder = std::ranges::any_of(queue.bySite, isSeries) && linesOverlap(queue);
         for (const auto& [site, pieces] : queue.bySite) {
             const auto call = pieces.front().call;
             const auto& work = m_facts.workAt(call);
@@ -211,10 +210,15 @@ private:
             line.startsVary |= line.start != start;
             if (pieces.size() >= shortestSeries) {
                 if (const auto places = placesOf(m_facts, pieces); canMerge(pieces, places))
-                    mergeSeries(pieces, mustKeepOrder ? Pattern::UnplacedPieces : shapeOf(places, work.direction));
+                    mergeSeries(pieces, linesOverlap(queue, pieces) ? Pattern::UnplacedPieces
+                                                                    : shapeOf(places, work.direction));
             } else if (std::ranges::all_of(pieces, [&](const Piece& one) { return readsAValue(one.call, line); })) {
                 for (const auto& one : pieces)
                     addScalarRead(one.call, one.cost);
+                const auto places = placesOf(m_facts, pieces);
+                habitFor(call, Pattern::ScalarReads)
+                    .warn(Caveat::ReadsInARow,
+                          places.front() != places.back() && places.front().memory == places.back().memory);
             }
         }
         queue.bySite.clear();

@@ -291,16 +291,22 @@ Snippet plainSnippetOf(Pattern pattern)
     case Pattern::IdleDevice:
         return {"clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);\n"
                 "clFlush(queue);\n"
-                "prepare(next); /* before the wait; in a copy of any memory whose transfer is under way */\n"
-                "clFinish(queue);",
+                "/* whichever the host does; in a copy of any memory whose transfer is under way */\n"
+                "if (!is_first) use(previous); /* and the last one after the loop */\n"
+                "if (!is_last) prepare(next);\n"
+                "clFinish(queue); /* or the read that blocks */",
                 "queue.enqueueNDRangeKernel(kernel, cl::NullRange, global);\n"
                 "queue.flush();\n"
-                "prepare(next); // before the wait; in a copy of any memory whose transfer is under way\n"
-                "queue.finish();",
+                "// whichever the host does; in a copy of any memory whose transfer is under way\n"
+                "if (!isFirst) use(previous); // and the last one after the loop\n"
+                "if (!isLast) prepare(next);\n"
+                "queue.finish(); // or the read that blocks",
                 "kernel(queue, shape, None, buffer)\n"
                 "queue.flush()\n"
-                "upcoming = prepare()  # before the wait; in a copy of any array whose transfer is under way\n"
-                "queue.finish()"};
+                "# whichever the host does; in a copy of any array whose transfer is under way\n"
+                "if not is_first: use(previous)  # and the last one after the loop\n"
+                "if not is_last: upcoming = prepare()\n"
+                "queue.finish()  # or the copy that blocks"};
     case Pattern::NoOverlap: return snippetForLanes();
     case Pattern::NoOverlapInOrder: return snippetForStagedLanes();
     case Pattern::SingleItems:

@@ -145,6 +145,9 @@ std::string snippetFor(const Facts& facts, const Habit& habit, const Conditions&
             code = write.comment(adviceIn(language, proviso)) + '\n' + code;
     if (habit.spansRounds)
         code = "/* first is of one round, and second of the next; at each end of the loop, one runs alone */\n" + code;
+    if (habit.pattern == Pattern::SingleItems)
+        code = write.comment("first make the items' buffers that large, and have the kernels add each item's offset") +
+               '\n' + code;
     if (habit.pattern == Pattern::NoOverlap || habit.pattern == Pattern::NoOverlapInOrder)
         code = write.comment("each of a frame's transfers needs its own memory in each lane") + '\n' +
                write.comment("keep host memory that carries anything on, and copy from or to the lane's") + '\n' +

@@ -219,13 +219,12 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
     case Pattern::WaitAfterLaunch:
     case Pattern::WaitAfterCopy:
     case Pattern::WaitInPlaceOfBarrier:
-        return formatted(
-            "{} at {} follow {}, and deliver nothing to the host. The device stands idle for {} each time.",
-            many(all.count, "wait"), where,
-            habit.pattern == Pattern::WaitAfterCopy ? "a copy or fill on the device"
-            : habit.followsOthers                   ? "a launch or another command"
-                                                    : "a launch",
-            each);
+        return formatted("{} at {} follow {}, and deliver nothing to the host. {} stands idle for {} each time.",
+                         many(all.count, "wait"), where,
+                         habit.pattern == Pattern::WaitAfterCopy ? "a copy or fill on the device"
+                         : habit.followsOthers                   ? "a launch or another command"
+                                                                 : "a launch",
+                         trace.queues.size() > 1 ? "Their queue" : "The device", each);
     case Pattern::BufferChurn:
     case Pattern::FilledBufferChurn:
         return formatted(
@@ -292,10 +291,15 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
                          transfers(), placeText(trace, habit.relatedCall), each);
     case Pattern::SlowKernel:
         return formatted(
-            "{} {} {}, {} {:.0f}% of the run.{} The saving is what making the kernel twice as fast would give.",
+            "{} {} {}, {} {:.0f}% of the run{}.{} The saving is what making the kernel twice as fast would give.",
             launches(), take, formatSeconds(all.seconds),
             habit.relatedSeconds < 0.99 * all.seconds ? "partly side by side, and so" : "or",
-            std::min(100.0, 100 * habit.relatedSeconds / facts.seconds), outlierAmong(facts, work->kernel));
+            std::min(100.0, 100 * habit.relatedSeconds / facts.seconds),
+            facts.activeSeconds < facts.seconds / 2
+                ? formatted(" and {:.0f}% of the time in which it used the device",
+                            std::min(100.0, 100 * habit.relatedSeconds / facts.activeSeconds))
+                : "",
+            outlierAmong(facts, work->kernel));
     case Pattern::HostComputes:
     case Pattern::HostReads: return hostWorkText(trace, habit);
     case Pattern::PilingBuffers:
