@@ -308,7 +308,7 @@ private Q_SLOTS:
         run.repeat(980, [](MadeUpTrace& it) {
             it.launch(300 * us), it.finish();
             auto& untimed = it.trace->commands.back();
-            untimed.timed = Timed::ByEstimate;
+            untimed.timed = trace::Timed::ByEstimate;
             untimed.end = untimed.start + 100 * us;
         });
         VERIFY_NEAR(savingOf(run.profile(), "slow-kernel"), 1000 * 50e-6);
