@@ -63,6 +63,21 @@ private Q_SLOTS:
         VERIFY_NEAR(savingWith(Route::PagedDirect, true), 99 * 2 * 250e-6);
     }
 
+    void buffersThatOneLaunchSetsUpShareItsCost()
+    {
+        MadeUpTrace run;
+        run.repeat(100, [](MadeUpTrace& it) {
+            const auto [weights, result] = std::pair{it.at(1).buffer(16 * MiB), it.at(2).buffer(16 * MiB)};
+            const Time called = std::exchange(it.clock, it.clock + 400 * us);
+            it.trace->calls[it.launch(10 * us, 1 << 20, {{it.whole(weights), it.whole(result)}})].start = called;
+            it.readScalar(), it.release(weights, 0), it.release(result, 0);
+        });
+        const auto profile = run.profile(curves());
+        QCOMPARE(std::ranges::count(habitsIn(profile), "buffer-churn"), 2);
+        VERIFY_NEAR(savingOf(profile, "buffer-churn"), 99 * 200e-6);
+        VERIFY_NEAR(profile.untracedSeconds - profile.withAllFixes.seconds, 99 * 400e-6);
+    }
+
     void freshPagesAreSavedOnlyOnce()
     {
         const auto paged = static_cast<Time>(5 * us + 16 * MiB / 5);

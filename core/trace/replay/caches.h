@@ -8,19 +8,21 @@ namespace clscope::trace {
 
 class Alterations;
 
-/// A call that sweeps the cache, or suffers from that.
+/// A call that sweeps the cache, or suffers from that. Times are nanoseconds.
 struct CacheUse {
     enum class Kind : std::uint8_t { Allocation, Release, Copy };
 
     Index call;
     Kind kind;
-    float warm = 0; ///< what it takes with all in the cache, in nanoseconds
+    float warm = 0;     ///< what it takes with all in the cache
+    float coldness = 0; ///< the share of the cache that was swept since its thread's last of the kind
+    float lost = 0;     ///< what its line usually takes longer when the cache is that cold
 };
 
 /// By call. None if nothing suffers, or nothing sweeps. `costs` are by device.
 std::vector<CacheUse> cacheUsesOf(const Trace& trace, const std::vector<LaunchCosts>& costs);
 
-/// How much of what each call lost to a cold cache is still lost in one replay.
+/// What each call no longer loses to a cold cache, in one replay.
 class Warming {
 public:
     /// Within `untraced`, the recorder's hashing sweeps nothing.
@@ -32,9 +34,8 @@ public:
 
 private:
     struct Warmed {
-        Index call;
-        float warm;
-        float share;
+        const CacheUse* use;
+        double share; ///< of its loss, which it is spared
     };
 
     double warmed(Index call, double length) const;

@@ -34,7 +34,8 @@ Alteration resolved(const Change& change, Scenario::Outlook outlook)
             .hostLess = 1e9 * gain(change.hostLess),
             .inDriver = 1e9 * change.inDriver,
             .gapScale = change.gapScale,
-            .hiddenShare = gain(change.hiddenShare)};
+            .hiddenShare = gain(change.hiddenShare),
+            .setUpKept = change.onlyEnqueues ? 0 : 1 - change.setUpSpared};
 }
 
 Alteration both(const Alteration& a, const Alteration& b)
@@ -55,7 +56,8 @@ Alteration both(const Alteration& a, const Alteration& b)
             .hostLess = std::max(a.hostLess, b.hostLess),
             .inDriver = std::max(a.inDriver, b.inDriver),
             .gapScale = a.gapScale * b.gapScale,
-            .hiddenShare = std::max(a.hiddenShare, b.hiddenShare)};
+            .hiddenShare = std::max(a.hiddenShare, b.hiddenShare),
+            .setUpKept = std::max(0.0, a.setUpKept + b.setUpKept - 1)};
 }
 
 } // namespace

@@ -26,6 +26,7 @@ struct Alteration {
     double inDriver = 0;
     double gapScale = 1;
     double hiddenShare = 0;
+    double setUpKept = 1;
 
     bool isGone() const { return removes && !keepsWait; }
 };

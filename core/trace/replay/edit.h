@@ -42,11 +42,12 @@ struct Change {
     bool grows = false;
     Amount commandScale{1};
     Amount commandLess;
-    Amount hostMore;     ///< to set memory up, which two edits that both need it do once
-    Amount hostLess;     ///< out of the gaps that follow it
-    double inDriver = 0; ///< seconds of the host's work before it that now keep other threads out of the driver
-    double gapScale = 1; ///< of the host's work before it
-    Amount hiddenShare;  ///< of the host's work before it, what is done during the last wait instead
+    Amount hostMore;        ///< to set memory up, which two edits that both need it do once
+    Amount hostLess;        ///< out of the gaps that follow it
+    double inDriver = 0;    ///< seconds of the host's work before it that now keep other threads out of the driver
+    double gapScale = 1;    ///< of the host's work before it
+    Amount hiddenShare;     ///< of the host's work before it, what is done during the last wait instead
+    double setUpSpared = 0; ///< the share of what it allocates that goes, where it is the first use of several buffers
 };
 
 class Edit {

@@ -137,6 +137,7 @@ void Replayer::approach(Index index)
 double Replayer::lengthOf(const Call& call, const Stall* stall, const Alteration& change) const
 {
     double length = stall ? stall->own : static_cast<double>(m_graph.endOf(call) - m_trace.admittedAt(call));
+    length = m_warming.of(m_trace.indexOf(call), length);
     if (call.hasCommand()) {
         const auto& command = m_trace.commandOf(call);
         const auto& usual = m_graph.overheads[m_trace.deviceIndexOf(command)];
@@ -147,8 +148,9 @@ double Replayer::lengthOf(const Call& call, const Stall* stall, const Alteration
         const auto enqueuing = static_cast<double>(moves ? usual.transferCall : usual.call);
         if (change.onlyEnqueues || (change.lane && !change.keepsWait && moves))
             length = stall ? enqueuing : std::min(length, enqueuing);
+        else
+            length -= (1 - change.setUpKept) * std::max(0.0, length - enqueuing);
     }
-    length = m_warming.of(m_trace.indexOf(call), length);
     return std::min(change.callAtMost,
                     std::max(0.0, length - static_cast<double>(isUntraced(call) ? m_trace.clockCost : 0)));
 }
@@ -226,7 +228,7 @@ void Replayer::runCommand(std::size_t place)
     };
 
     double before = barrierBefore(command);
-    double ready = m_moments[node.command] + (change.onlyEnqueues ? 0 : m_warming.of(command.call, node.allocation)) +
+    double ready = m_moments[node.command] + change.setUpKept * m_warming.of(command.call, node.allocation) +
                    std::max(0.0, unprofiled(steadied(node.latency, usual.latency), usual.latency) -
                                      static_cast<double>((isRelieved ? usual.timing : 0) +
                                                          (isUntraced(call) ? usual.samplingInLatency : 0)));
@@ -257,7 +259,7 @@ void Replayer::runCommand(std::size_t place)
         run = own + m_warming.of(command.call, run - own);
     run = std::max(change.commandAtLeast, std::min(change.commandAtMost, run) - change.commandLess);
     run += (change.commandScale - 1) * std::min(run, own);
-    const double setup = change.onlyEnqueues ? 0 : node.setup;
+    const double setup = change.setUpKept * node.setup;
     double end = ready + setup + run;
     if (node.engine != DeviceEngine::None && (m_graph.isShared[device] || m_usesLanes) && node.exclusive > 0) {
         const double exclusive =

@@ -30,7 +30,7 @@ void countTargets(const Facts& facts, Places& places)
     });
 }
 
-void addInNewBuffer(const Facts& facts, Habit& habit, const Needless& one)
+void addInNewBuffer(Facts& facts, Habit& habit, const Needless& one)
 {
     const auto& memory = facts.trace.memories[one.memory];
     habit.pattern = Pattern::RepeatInNewBuffer;

@@ -31,7 +31,31 @@ Index heldUpByFreeing(const Facts& facts, const Memory& memory)
 
 } // namespace
 
-void Facts::reuse(Habit& habit, const Memory& memory) const
+/// Each buffer is allocated at its first use, and one that was made from the host's data is also sent then.
+double Facts::shareOfFirstUse(const Memory& memory)
+{
+    if (firstUses.empty()) {
+        for (const auto& one : trace.memories)
+            if (one.firstUse != none && one.bytes > 0)
+                firstUses.emplace_back(one.firstUse, &one);
+        std::ranges::sort(firstUses);
+    }
+    const auto together =
+        std::ranges::equal_range(firstUses, memory.firstUse, {}, [](const auto& one) { return one.first; });
+    if (together.size() < 2)
+        return 1;
+    const auto weightOf = [&, &prices = pricesAt(memory.firstUse)](const Memory& one) {
+        const auto size = std::bit_ceil(one.bytes);
+        const auto sending = one.copiesHost ? prices.of(Price::PagedUpload, size) : Amount();
+        return prices.of(Price::NewBuffer, size).value_or(Amount{1}).seconds + sending.value_or(Amount()).seconds;
+    };
+    double all = 0;
+    for (const auto& [call, one] : together)
+        all += weightOf(*one);
+    return weightOf(memory) / all;
+}
+
+void Facts::reuse(Habit& habit, const Memory& memory)
 {
     if (!memory.copiesHost)
         habit.edit.remove(memory.created);
@@ -45,9 +69,11 @@ void Facts::reuse(Habit& habit, const Memory& memory) const
     // A CPU allocates next to nothing for a launch. Its call is slow where the workers that it woke took its core.
     const bool mayAllocate =
         work.kind == WorkKind::Transfer || !(deviceAt(memory.firstUse).isCpu || mayCompile(memory.firstUse));
-    habit.edit.apply(Change{.onlyEnqueues = true,
+    const double share = mayAllocate ? shareOfFirstUse(memory) : 1;
+    habit.edit.apply(Change{.onlyEnqueues = share == 1,
                             .likelihood = mayAllocate ? Likelihood::Sure : Likelihood::Unlikely,
-                            .commandTakes = ownLengthOf(*this, memory.firstUse)},
+                            .commandTakes = ownLengthOf(*this, memory.firstUse),
+                            .setUpSpared = share},
                      memory.firstUse);
 }
 

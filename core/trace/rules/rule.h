@@ -237,7 +237,11 @@ struct Facts {
     /// The habit points at the line that takes longest.
     void addLine(Habit& habit, const Instances& line) const;
     /// Takes out the making and releasing of a buffer, and what its first use pays for.
-    void reuse(Habit& habit, const Memory& memory) const;
+    void reuse(Habit& habit, const Memory& memory);
+    /// What is this buffer's, of all that its first command sets up.
+    double shareOfFirstUse(const Memory& memory);
+
+    std::vector<std::pair<Index, const Memory*>> firstUses; ///< by call; filled when first needed
 };
 
 /// The time that at least one of them covers.
