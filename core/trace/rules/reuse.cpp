@@ -31,7 +31,7 @@ Index heldUpByFreeing(const Facts& facts, const Memory& memory)
 
 } // namespace
 
-/// Each buffer is allocated at its first use, and one that was made from the host's data is also sent then.
+/// Each buffer is allocated at its first use, and one that was made from the host's memory is also sent then.
 double Facts::shareOfFirstUse(const Memory& memory)
 {
     if (firstUses.empty()) {
@@ -46,7 +46,7 @@ double Facts::shareOfFirstUse(const Memory& memory)
         return 1;
     const auto weightOf = [&, &prices = pricesAt(memory.firstUse)](const Memory& one) {
         const auto size = std::bit_ceil(one.bytes);
-        const auto sending = one.copiesHost ? prices.of(Price::PagedUpload, size) : Amount();
+        const auto sending = one.copiesHost || one.wrapsOtherMemory() ? prices.of(Price::PagedUpload, size) : Amount();
         return prices.of(Price::NewBuffer, size).value_or(Amount{1}).seconds + sending.value_or(Amount()).seconds;
     };
     double all = 0;

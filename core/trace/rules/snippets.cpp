@@ -117,6 +117,15 @@ public:
         if (habit.mostAtOnce > 1 || conditions.caveats.contains(Caveat::SharedLine))
             return (*this)(snippetForSeveral(habit.pattern));
         const auto plain = plainSnippetOf(habit.pattern);
+        if (habit.pattern == Pattern::SingleItems)
+            return comment("first enlarge the items' buffers, and have the kernels add each item's offset") + '\n' +
+                   (*this)(plain);
+        if (habit.pattern == Pattern::NoOverlap || habit.pattern == Pattern::NoOverlapInOrder)
+            return join(Strings{comment("each of a frame's transfers needs its own memory in each lane"),
+                                comment("keep host memory that carries anything on, and copy from or to the lane's"),
+                                (*this)(plain),
+                                comment("after the loop, finish the lanes in turn, and use the last three results")},
+                        "\n");
         if (const auto* own = plain[static_cast<std::size_t>(m_language)]; own && m_language != Language::C)
             return own;
         if (habit.pattern == Pattern::FailedCall && isBuilding(call))
@@ -145,13 +154,6 @@ std::string snippetFor(const Facts& facts, const Habit& habit, const Conditions&
             code = write.comment(adviceIn(language, proviso)) + '\n' + code;
     if (habit.spansRounds)
         code = "/* first is of one round, and second of the next; at each end of the loop, one runs alone */\n" + code;
-    if (habit.pattern == Pattern::SingleItems)
-        code = write.comment("first make the items' buffers that large, and have the kernels add each item's offset") +
-               '\n' + code;
-    if (habit.pattern == Pattern::NoOverlap || habit.pattern == Pattern::NoOverlapInOrder)
-        code = write.comment("each of a frame's transfers needs its own memory in each lane") + '\n' +
-               write.comment("keep host memory that carries anything on, and copy from or to the lane's") + '\n' +
-               code + '\n' + write.comment("after the loop, finish the lanes in turn, and use the last three results");
     if (!code.empty() && conditions.caveats.contains(Caveat::OrderedByEvents))
         code += '\n' + write.barrier();
     if (code.empty() || habit.waitsThatStay + habit.relatedWaitsThatStay == 0)
