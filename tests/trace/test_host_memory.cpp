@@ -51,6 +51,8 @@ private Q_SLOTS:
             return savingOf(churning(Route::PagedDirect, false, allocating), "paged-transfers");
         };
         VERIFY_NEAR(savingWith(250 * us) - savingWith(50 * us), 100 * 2 * 200e-6);
+        VERIFY_CONTAINS(findingIn(churning(Route::PagedDirect, false, 500 * us), "paged-transfers").text,
+                        "also sweep the host's cache");
     }
 
     void whatOurHashingSlowsTheDriverByIsNoSaving()
@@ -76,6 +78,19 @@ private Q_SLOTS:
         QCOMPARE(std::ranges::count(habitsIn(profile), "buffer-churn"), 2);
         VERIFY_NEAR(savingOf(profile, "buffer-churn"), 99 * 200e-6);
         VERIFY_NEAR(profile.untracedSeconds - profile.withAllFixes.seconds, 99 * 400e-6);
+    }
+
+    void theLastReleaseStaysAndNothingBeyondASpanIsSaved()
+    {
+        MadeUpTrace run;
+        for (int round = 1; round <= 100; ++round) {
+            const auto scratch = run.buffer(4 * MiB, 100 * us);
+            run.writes(scratch, 10 * us), run.readScalar();
+            run.release(scratch, round == 50 ? 20 * ms : round == 100 ? 500 * ms : 0); // the last ends the context
+        }
+        VERIFY_NEAR(savingOf(run.profile(curves()), "buffer-churn"), 99 * 100e-6 + 20e-3);
+        const Scope firstHalf{{0, run.trace->calls[run.trace->memories[49].released].start}};
+        VERIFY_NEAR(savingOf(run.profile(curves(), firstHalf), "buffer-churn"), 49 * 100e-6);
     }
 
     void freshPagesAreSavedOnlyOnce()

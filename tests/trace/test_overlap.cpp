@@ -121,6 +121,22 @@ private Q_SLOTS:
         VERIFY_CONTAINS(findingIn(profile, "no-overlap").text, "Pinning alone gives 60");
     }
 
+    void turnsHaveAllTheirTransfersAndNoneIsOfTheSetUp()
+    {
+        MadeUpTrace run;
+        const auto pinned = run.buffer(16 * MiB);
+        run.launch(us);
+        run.enqueue({WorkKind::Transfer, Direction::Download, Route::PinnedMapped, Function::clEnqueueMapBuffer, true,
+                     false, 0, none, 16 * MiB},
+                    9 * ms, {run.whole(pinned)});
+        run.repeat(200, [](MadeUpTrace& it) {
+            it.upload(16 * MiB, 400 * us, Route::PinnedDirect), it.upload(KiB, 50 * us, Route::PinnedDirect),
+                it.launch(300 * us);
+        });
+        VERIFY_CONTAINS(findingIn(run.profile(curves), "no-overlap").text,
+                        "take 90.0 ms and kernels 60.0 ms, in 200 turns");
+    }
+
     void lanesPayForTheHostMemoryThatTheyLack()
     {
         auto withPinning = *curves;

@@ -112,8 +112,9 @@ private Q_SLOTS:
     {
         MadeUpTrace run;
         run.repeat(20, [](MadeUpTrace& it) { it.repeat(200, [](auto& inner) { inner.launch(us, 32); }); });
-        VERIFY_CONTAINS(findingIn(run.profile(curves), "tiny-kernels").text,
-                        "come 200 in a row, and run for only 1.00 µs each, where each launch costs 2.00 µs.");
+        VERIFY_CONTAINS(
+            findingIn(run.profile(curves), "tiny-kernels").text,
+            "come 200 in a row, and typically run for only 1.00 µs each, where each launch costs 2.00 µs by");
     }
 
     void kernelsThatShareDataAreNotToBeFused()

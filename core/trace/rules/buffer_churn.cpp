@@ -142,10 +142,12 @@ Habits bufferChurn(Facts& facts)
                           facts.secondsOf(memory->created) + facts.secondsOf(memory->released) +
                               (isFresh ? inSeconds(facts.commandAt(memory->firstUse).span().length()) : 0),
                           memory->bytes);
-            if (churn.pool.contains(memory->created))
+            if (churn.pool.contains(memory->created)) {
                 habit.edit.apply(Change(), memory->created); // by which the finding knows their callers
-            else if (!reuseBuffer(facts, habit, *memory, isFresh))
+                facts.keep(habit, *memory);
+            } else if (!reuseBuffer(facts, habit, *memory, isFresh)) {
                 habit.unpriced = Finding::Unpriced::NeedsCurves;
+            }
         }
     }
     for (const auto& [place, memories] : members) {

@@ -116,6 +116,9 @@ public:
                 habit.shareInRange = habit.edit.marks().empty() ? holds(habit.all.call) : habit.edit.keepOnly(holds);
                 return habit.shareInRange == 0;
             });
+        else if (span.length() < m_facts.trace.duration)
+            for (auto& habit : habits) // such as the release of a buffer that was made within it
+                habit.edit.keepOnly([&](Index call) { return m_facts.covers(call); });
         std::ranges::stable_sort(habits, std::greater(), [](const Habit& one) { return one.all.seconds; });
         const auto further = habits.size() - std::min(habits.size(), mostPerRule);
         habits.resize(habits.size() - further);

@@ -16,7 +16,7 @@ struct LoopFrame {
     Index transfer = none;    ///< its longest
     double longest = 0;
     std::array<double, 3> seconds{}; ///< by stage
-    double staging = 0;              ///< what its transfers' calls took beyond that
+    double moving = 0;               ///< seconds of all its transfers, with their staging
     bool goesBack = false;           ///< it uploads what an earlier frame left, so it cannot start before that ends
 };
 
@@ -103,17 +103,19 @@ double hideableSeconds(const std::vector<LoopFrame>& frames)
     return stages[0] + stages[1];
 }
 
-bool isLargeTransfer(const Work& work)
+/// The map of a new buffer brings nothing.
+bool isLargeTransfer(const Trace& trace, const Call& call)
 {
+    if (!call.hasCommand() || (call.info().action == Action::Map && trace.commandOf(call).firstUse))
+        return false;
+    const auto& work = trace.workOf(trace.commandOf(call));
     return work.crossesTheLink() && work.bytes > smallestToOverlap && !work.mapsToWrite;
 }
 
 std::vector<Index> largeTransfersOf(const Facts& facts, const LoopFrame& frame)
 {
     auto calls = frame.calls;
-    std::erase_if(calls, [&](Index call) {
-        return !facts.trace.calls[call].hasCommand() || !isLargeTransfer(facts.workAt(call));
-    });
+    std::erase_if(calls, [&](Index call) { return !isLargeTransfer(facts.trace, facts.trace.calls[call]); });
     return calls;
 }
 
@@ -160,8 +162,7 @@ Habits pipeline(Facts& facts, const std::vector<LoopFrame>& frames)
 {
     Habit habit;
     for (const auto& frame : frames) {
-        habit.all.add(frame.transfer, frame.seconds[0] + frame.seconds[2] + frame.staging,
-                      facts.workAt(frame.transfer).bytes);
+        habit.all.add(frame.transfer, frame.moving, facts.workAt(frame.transfer).bytes);
         habit.relatedSeconds += frame.seconds[1];
         habit.leavesOrder |= std::ranges::any_of(frame.calls, [&](Index call) {
             return facts.trace.calls[call].hasCommand() && !facts.keepsInOrder(call, call);
@@ -248,7 +249,7 @@ Habits noOverlap(Facts& facts)
         }
         const auto& command = trace.commandOf(call);
         const auto& work = trace.workOf(command);
-        const bool isLarge = isLargeTransfer(work);
+        const bool isLarge = isLargeTransfer(trace, call);
         const Time ready =
             std::max<Time>(call.start, std::exchange(queueEnds[static_cast<std::size_t>(command.queue)], command.end));
         if (trace.deviceOf(command).sharesHostMemory)
@@ -265,13 +266,14 @@ Habits noOverlap(Facts& facts)
             }
             frame.stage = stage;
             frame.seconds[static_cast<std::size_t>(stage)] += seconds;
-            if (isLarge && isStaged(trace, command))
-                frame.staging += std::max(0.0, inSeconds(call.end - ready) - seconds);
             if (isLarge && seconds >= frame.longest)
                 std::tie(frame.transfer, frame.longest) = std::pair(index, seconds);
             const auto* needless = facts.flow.needlessAt(index);
             frame.goesBack |= needless && needless->why == Needless::Why::CameFromThere;
         }
+        if (work.crossesTheLink())
+            frame.moving +=
+                inSeconds(std::max(command.span().length(), isStaged(trace, command) ? call.end - ready : 0));
         frame.goesBack |= behind != none && behind >= loop.starts.front();
         frame.calls.push_back(index);
     }

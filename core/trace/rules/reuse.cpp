@@ -55,12 +55,22 @@ double Facts::shareOfFirstUse(const Memory& memory)
     return weightOf(memory) / all;
 }
 
+void Facts::keep(Habit& habit, const Memory& memory)
+{
+    if (lastMade.empty()) {
+        lastMade.resize(trace.sites.size());
+        for (const auto& one : trace.memories)
+            lastMade[trace.calls[one.created].site] = one.created;
+    }
+    if (memory.released < lastMade[trace.calls[memory.created].site])
+        habit.edit.remove(memory.released);
+}
+
 void Facts::reuse(Habit& habit, const Memory& memory)
 {
     if (!memory.copiesHost)
         habit.edit.remove(memory.created);
-    if (memory.released != none)
-        habit.edit.remove(memory.released);
+    keep(habit, memory);
     if (const auto next = heldUpByFreeing(*this, memory); next != none)
         habit.edit.apply(Change{.followsAtOnce = true, .commandTakes = ownLengthOf(*this, next)}, next);
     if (memory.firstUse == none || workAt(memory.firstUse).crossesTheLink())

@@ -238,10 +238,14 @@ struct Facts {
     void addLine(Habit& habit, const Instances& line) const;
     /// Takes out the making and releasing of a buffer, and what its first use pays for.
     void reuse(Habit& habit, const Memory& memory);
+    /// Takes out its release, unless its line makes no more: what is kept must be released in the end too.
+    void keep(Habit& habit, const Memory& memory);
     /// What is this buffer's, of all that its first command sets up.
     double shareOfFirstUse(const Memory& memory);
 
-    std::vector<std::pair<Index, const Memory*>> firstUses; ///< by call; filled when first needed
+    // Each is filled when first needed.
+    std::vector<std::pair<Index, const Memory*>> firstUses; ///< by call
+    std::vector<Index> lastMade;                            ///< by site: the last call that made a memory
 };
 
 /// The time that at least one of them covers.

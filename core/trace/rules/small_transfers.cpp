@@ -93,6 +93,9 @@ public:
           m_launches(facts.trace.devices.size()), m_pieceQueues(facts.trace.memories.size()),
           m_holdsResults(facts.trace.memories.size()), m_writers(facts)
     {
+        for (const auto& command : facts.trace.commands)
+            m_queues[m_mergedQueues[static_cast<std::size_t>(command.queue)]].runsKernels |=
+                facts.trace.calls[command.call].info().action <= Action::Replay;
     }
 
     void take(const Step& step)
@@ -100,9 +103,7 @@ public:
         const auto& trace = m_facts.trace;
         auto& queue = m_queues[m_mergedQueues[static_cast<std::size_t>(step.command.queue)]];
         auto& launches = m_launches[trace.deviceIndexOf(step.command)];
-        const bool isLaunch = step.call.info().action <= Action::Replay;
-        launches += isLaunch;
-        queue.runsKernels |= isLaunch;
+        launches += step.call.info().action <= Action::Replay;
         const auto footprint = footprintOf(trace, step.command);
         if (footprint.unknown && !step.command.moves)
             for (auto& one : m_queues)

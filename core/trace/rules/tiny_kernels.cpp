@@ -263,7 +263,9 @@ private:
             }
             habit.warn(Caveat::UnevenPieces, pattern == Pattern::ShortPieces &&
                                                  m_trace.workOf(command).global != m_facts.workAt(first).global);
-            habit.all.add(call, m_usual[command.work]);
+            // An event adds to a length, and the tables leave that out where they estimate.
+            habit.all.add(call, command.timed == Timed::ByEstimate ? inSeconds(command.span().length())
+                                                                   : m_usual[command.work]);
             work += std::max(0.0, m_usual[command.work] - empty);
             if (call != series.launches.back() && !m_facts.mayCompile(call))
                 habit.edit.apply(0, call);

@@ -48,6 +48,21 @@ std::string hostWorkText(const Trace& trace, const Habit& habit)
                      own == leaves ? "" : " By the innermost function, it is " + leaves + ".");
 }
 
+/// What else the saving of pinning allows for.
+std::string besidePagedCopies(const Facts& facts, const Habit& habit)
+{
+    std::string text;
+    if (habit.relatedBytes > 2 * habit.all.largest)
+        text += formatted(" They reach {} of the host's memory in all, and the saving allows for pinning that much.",
+                          formatBytes(habit.relatedBytes));
+    double lost = 0;
+    for (const auto& use : facts.graph.cacheUses)
+        lost += use.coldness > 0 ? 1e-9 * use.lost : 0;
+    if (lost > habit.all.seconds / 10)
+        text += " Such copies also sweep the host's cache, which slows the making and freeing of buffers.";
+    return text;
+}
+
 std::string firstErrorIn(const Trace& trace, Index call)
 {
     const auto* build = findBy(trace.builds, &Build::call, call);
@@ -161,16 +176,12 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
         return formatted("{} of the {}, as at {}, gave a program that never had a kernel launched.", all.count,
                          many(facts.summary.builds.size(), "build"), where);
     case Pattern::PagedTransfers:
-        return formatted(
-            "{} use paged memory, and take {} each{}.{}", transfers(), each,
-            habit.relatedSeconds > 0 && habit.relatedSeconds * static_cast<double>(all.count) < all.seconds
-                ? formatted(", where pinned memory takes {}{}", formatSeconds(habit.relatedSeconds),
-                            work->image ? " for a buffer of that size" : "")
-                : "",
-            habit.relatedBytes > 2 * all.largest
-                ? formatted(" They reach {} of the host's memory in all, and the saving allows for pinning that much.",
-                            formatBytes(habit.relatedBytes))
-                : "");
+        return formatted("{} use paged memory, and take {} each{}.{}", transfers(), each,
+                         habit.relatedSeconds > 0 && habit.relatedSeconds * static_cast<double>(all.count) < all.seconds
+                             ? formatted(", where pinned memory takes {}{}", formatSeconds(habit.relatedSeconds),
+                                         work->image ? " for a buffer of that size" : "")
+                             : "",
+                         besidePagedCopies(facts, habit));
     case Pattern::AdjacentPieces:
     case Pattern::Rows:
     case Pattern::ScatteredPieces:
@@ -178,7 +189,8 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
         return formatted("{} come {} in a row, with no kernel between them, and take {} each.", transfers(), inARow(),
                          each);
     case Pattern::ScalarReads:
-        return formatted("{} at {} each stop the queue for {}, to bring back {}.", sized("blocking read"), where, each,
+        return formatted("{} at {} take {} each to bring back {}, and the queue then has to start again.",
+                         sized("blocking read"), where, each,
                          all.largest > sizeof(float) ? "a value or a few" : "one value");
     case Pattern::RepeatedUpload:
         return repeats() + " send what the buffer already holds" +
@@ -241,13 +253,13 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
     case Pattern::ShortSteps:
     case Pattern::ShortNeighbours:
         return formatted(
-            "{} come {} in a row, and run for only {} each{}.{}",
+            "{} come {} in a row, and typically run for only {} each{}.{}",
             isOfOneShortKernel(habit.pattern) && !habit.spansLines
                 ? launches()
                 : formatted("{}, such as that of {} at {},", many(all.count, "launch"), trace.titleOf(*work), where),
             inARow(), each,
             habit.relatedSeconds * static_cast<double>(all.count) > all.seconds
-                ? ", where each launch costs " + formatSeconds(habit.relatedSeconds)
+                ? ", where each launch costs " + formatSeconds(habit.relatedSeconds) + " by the device's curves"
                 : "",
             habit.pattern == Pattern::ShortSteps ? " They are steps, not pieces: within a row, each has the range, the "
                                                    "scalars and the outputs of the one before."
