@@ -275,8 +275,8 @@ private Q_SLOTS:
             };
             return findingIn(profileOf(step), "small-transfers").text;
         };
-        VERIFY_CONTAINS(textFor(4), "to bring back one value.");
-        VERIFY_CONTAINS(textFor(36), "to bring back a value or a few.");
+        VERIFY_CONTAINS(textFor(4), "to bring back one value,");
+        VERIFY_CONTAINS(textFor(36), "to bring back a value or a few,");
     }
 
     void equalBytesFromOtherMemoryMayBeChance()
