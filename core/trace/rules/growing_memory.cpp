@@ -52,12 +52,9 @@ Habits growingMemory(Facts& facts)
     };
     std::set<Index> parents;
     const bool followsPointers = findBy(trace.bindings, &Binding::reachesHost, true);
-    std::map<Index, Index> lastMade; // by site
-    for (const auto& memory : trace.memories)
-        lastMade[trace.calls[memory.created].site] = memory.created;
     // What is used again once its pile is complete was kept for that.
     const auto isKeptForLater = [&](const Memory& memory) {
-        const auto complete = lastMade[trace.calls[memory.created].site];
+        const auto complete = facts.lastMadeLike(memory);
         return memory.lastUse != none && memory.firstUse < complete && memory.lastUse > complete;
     };
     for (const auto& memory : trace.memories)

@@ -13,7 +13,8 @@ enum class Stage { Upload, Kernels, Download };
 struct LoopFrame {
     Stage stage = Stage::Upload;
     std::vector<Index> calls; ///< its commands, and the waits among them
-    Index transfer = none;    ///< its longest
+    std::vector<Index> largeTransfers;
+    Index transfer = none; ///< the longest of those
     double longest = 0;
     std::array<double, 3> seconds{}; ///< by stage
     double moving = 0;               ///< seconds of all its transfers, with their staging
@@ -103,22 +104,6 @@ double hideableSeconds(const std::vector<LoopFrame>& frames)
     return stages[0] + stages[1];
 }
 
-/// The map of a new buffer brings nothing.
-bool isLargeTransfer(const Trace& trace, const Call& call)
-{
-    if (!call.hasCommand() || (call.info().action == Action::Map && trace.commandOf(call).firstUse))
-        return false;
-    const auto& work = trace.workOf(trace.commandOf(call));
-    return work.crossesTheLink() && work.bytes > smallestToOverlap && !work.mapsToWrite;
-}
-
-std::vector<Index> largeTransfersOf(const Facts& facts, const LoopFrame& frame)
-{
-    auto calls = frame.calls;
-    std::erase_if(calls, [&](Index call) { return !isLargeTransfer(facts.trace, facts.trace.calls[call]); });
-    return calls;
-}
-
 /// What one thread's lanes add. Staged ones need a copy for each transfer, a marker and a barrier. A program that does
 /// not take turns on enough host memory yet must pin more; and at worst, what it has carries data from frame to frame,
 /// so that it must copy each transfer, as the driver does a paged one.
@@ -127,9 +112,8 @@ void payForLanes(Facts& facts, Habit& habit, std::span<const LoopFrame> frames)
     std::vector<Index> all;
     Bytes moved = 0;
     for (const auto& frame : frames) {
-        const auto transfers = largeTransfersOf(facts, frame);
-        append(all, transfers);
-        moved += hostBytesOf(facts, transfers);
+        append(all, frame.largeTransfers);
+        moved += hostBytesOf(facts, frame.largeTransfers);
     }
     for (const auto call : all) {
         const auto& work = facts.workAt(call);
@@ -144,7 +128,7 @@ void payForLanes(Facts& facts, Habit& habit, std::span<const LoopFrame> frames)
     habit.warn(Caveat::HasHostMemory, lacking == 0 && frames.size() > laneCount);
     const auto& usual = facts.graph.overheads[facts.trace.deviceIndexOf(facts.commandAt(habit.all.call))];
     for (const auto& frame : frames) {
-        const auto transfers = largeTransfersOf(facts, frame);
+        const auto& transfers = frame.largeTransfers;
         Amount more{habit.pattern == Pattern::NoOverlapInOrder ? inSeconds(usual.call * (std::ssize(transfers) + 2))
                                                                : 0};
         Amount pinning;
@@ -249,7 +233,9 @@ Habits noOverlap(Facts& facts)
         }
         const auto& command = trace.commandOf(call);
         const auto& work = trace.workOf(command);
-        const bool isLarge = isLargeTransfer(trace, call);
+        const bool bringsNothing = call.info().action == Action::Map && command.firstUse;
+        const bool isLarge =
+            work.crossesTheLink() && work.bytes > smallestToOverlap && !work.mapsToWrite && !bringsNothing;
         const Time ready =
             std::max<Time>(call.start, std::exchange(queueEnds[static_cast<std::size_t>(command.queue)], command.end));
         if (trace.deviceOf(command).sharesHostMemory)
@@ -266,6 +252,8 @@ Habits noOverlap(Facts& facts)
             }
             frame.stage = stage;
             frame.seconds[static_cast<std::size_t>(stage)] += seconds;
+            if (isLarge)
+                frame.largeTransfers.push_back(index);
             if (isLarge && seconds >= frame.longest)
                 std::tie(frame.transfer, frame.longest) = std::pair(index, seconds);
             const auto* needless = facts.flow.needlessAt(index);

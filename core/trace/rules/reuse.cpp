@@ -55,14 +55,19 @@ double Facts::shareOfFirstUse(const Memory& memory)
     return weightOf(memory) / all;
 }
 
-void Facts::keep(Habit& habit, const Memory& memory)
+Index Facts::lastMadeLike(const Memory& memory)
 {
     if (lastMade.empty()) {
         lastMade.resize(trace.sites.size());
         for (const auto& one : trace.memories)
             lastMade[trace.calls[one.created].site] = one.created;
     }
-    if (memory.released < lastMade[trace.calls[memory.created].site])
+    return lastMade[trace.calls[memory.created].site];
+}
+
+void Facts::keep(Habit& habit, const Memory& memory)
+{
+    if (memory.released < lastMadeLike(memory))
         habit.edit.remove(memory.released);
 }
 

@@ -240,12 +240,14 @@ struct Facts {
     void reuse(Habit& habit, const Memory& memory);
     /// Takes out its release, unless its line makes no more: what is kept must be released in the end too.
     void keep(Habit& habit, const Memory& memory);
+    /// The last call of its line that made a memory.
+    Index lastMadeLike(const Memory& memory);
     /// What is this buffer's, of all that its first command sets up.
     double shareOfFirstUse(const Memory& memory);
 
     // Each is filled when first needed.
     std::vector<std::pair<Index, const Memory*>> firstUses; ///< by call
-    std::vector<Index> lastMade;                            ///< by site: the last call that made a memory
+    std::vector<Index> lastMade;                            ///< by site
 };
 
 /// The time that at least one of them covers.
