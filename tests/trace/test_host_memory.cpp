@@ -93,6 +93,20 @@ private Q_SLOTS:
         VERIFY_NEAR(savingOf(run.profile(curves(), firstHalf), "buffer-churn"), 49 * 100e-6);
     }
 
+    void buffersThatAreReleasedAtTheEndKeepTheirConditions()
+    {
+        MadeUpTrace run;
+        run.repeat(20, [](MadeUpTrace& it) {
+            const auto table = it.buffer(MiB);
+            it.transfer(Direction::Upload, it.whole(table), ms, 7), it.reads(table, 10 * us);
+        });
+        for (Index table = 0; table < 20; ++table) {
+            run.release(table, us);
+            run.trace->memories[table].callsBack = true;
+        }
+        VERIFY_CONTAINS(findingIn(run.profile(curves()), "repeated-upload").fix, "destructor callbacks");
+    }
+
     void freshPagesAreSavedOnlyOnce()
     {
         const auto paged = static_cast<Time>(5 * us + 16 * MiB / 5);

@@ -87,27 +87,16 @@ CaveatWords orderToKeep(Pattern pattern)
     }
 }
 
-/// The buffers that are kept, and no longer made and released each time.
-using Kept = std::vector<const Memory*>;
-
-Kept keptAmong(const Trace& trace, const std::vector<bool>& goes)
-{
-    Kept kept;
-    for (const auto& memory : trace.memories)
-        if (memory.released != none && goes[memory.released])
-            kept.push_back(&memory);
-    return kept;
-}
-
 /// Whether no one in-order queue keeps each buffer's last command ahead of the next one's first.
-bool mayBeReusedEarly(const Facts& facts, const Kept& kept)
+bool mayBeReusedEarly(const Facts& facts, const std::vector<const Memory*>& kept)
 {
     return std::ranges::any_of(
         kept, [&](const Memory* one) { return !facts.keepsInOrder(one->lastUse, kept.front()->firstUse); });
 }
 
-std::string keptBuffers(const Trace& trace, const Habit& habit, const Kept& kept)
+std::string keptBuffers(const Trace& trace, const Habit& habit)
 {
+    const auto& kept = habit.kept;
     const auto anyHas = [&](bool Memory::* trait) { return std::ranges::any_of(kept, trait); };
     std::string text;
     if (habit.pattern == Pattern::FilledBufferChurn && anyHas(&Memory::refusesWrites))
@@ -292,15 +281,15 @@ bool chainsEvents(const Trace& trace, const Habit& habit)
 }
 
 /// The rule's own, and those that the habit's calls show.
-std::set<Caveat> caveatsBeside(const Facts& facts, const Habit& habit, const std::vector<bool>& goes, const Kept& kept)
+std::set<Caveat> caveatsBeside(const Facts& facts, const Habit& habit, const std::vector<bool>& goes)
 {
     using enum Pattern;
     const auto& trace = facts.trace;
     const auto pattern = habit.pattern;
     auto caveats = habit.caveats;
     for (const auto& [caveat, applies] : {
-             std::pair{Caveat::DestructorCallbacks, std::ranges::any_of(kept, &Memory::callsBack)},
-             {Caveat::EarlyReuse, isOfChurnedBuffers(pattern) && mayBeReusedEarly(facts, kept)},
+             std::pair{Caveat::DestructorCallbacks, std::ranges::any_of(habit.kept, &Memory::callsBack)},
+             {Caveat::EarlyReuse, isOfChurnedBuffers(pattern) && mayBeReusedEarly(facts, habit.kept)},
              {Caveat::SharedLine, sharesItsLine(facts, habit)},
              {pattern == KernelChurn ? Caveat::KernelsOfThreads : Caveat::SharedByThreads,
               isSharedByThreads(facts, habit)},
@@ -326,8 +315,7 @@ Conditions conditionsOf(const Facts& facts, const Habit& habit)
 {
     const auto& trace = facts.trace;
     const auto goes = removedBy(trace, {&habit.edit});
-    const auto kept = keptAmong(trace, goes);
-    Conditions conditions{.caveats = caveatsBeside(facts, habit, goes, kept)};
+    Conditions conditions{.caveats = caveatsBeside(facts, habit, goes)};
     auto& text = conditions.text;
     const auto add = [&](std::string_view sentences, const char* proviso) {
         text += sentences.empty() ? "" : " " + std::string(sentences);
@@ -335,8 +323,7 @@ Conditions conditionsOf(const Facts& facts, const Habit& habit)
             conditions.provisos.emplace_back(proviso);
     };
     add({}, remedyFor(habit.pattern).proviso);
-    text += waitsThatStay(facts, habit) + severalAtOnce(habit) + sizesToKeep(facts, habit) +
-            keptBuffers(trace, habit, kept);
+    text += waitsThatStay(facts, habit) + severalAtOnce(habit) + sizesToKeep(facts, habit) + keptBuffers(trace, habit);
     if (habit.waitBeside != none)
         add(formatted("This is about that line alone. Other lines have waits that are needed, such as one at {}.",
                       placeText(trace, habit.waitBeside)),

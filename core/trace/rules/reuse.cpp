@@ -67,6 +67,8 @@ Index Facts::lastMadeLike(const Memory& memory)
 
 void Facts::keep(Habit& habit, const Memory& memory)
 {
+    if (memory.released != none)
+        habit.kept.push_back(&memory);
     if (memory.released < lastMadeLike(memory))
         habit.edit.remove(memory.released);
 }

@@ -171,7 +171,8 @@ struct Habit {
     bool hostReads = false;     ///< or seems to, after most of its downloads
     bool followsOthers = false; ///< some of its waits follow other commands than launches
     int error = 0;
-    std::vector<Index> kernels; ///< that it would fuse
+    std::vector<Index> kernels;      ///< that it would fuse
+    std::vector<const Memory*> kept; ///< that it would no longer make and release each time
     StackTimes samples;
 };
 using Habits = std::vector<Habit>;
