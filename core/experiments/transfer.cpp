@@ -6,9 +6,13 @@
 #include "system/host.h"
 
 #include <charconv>
+#include <numeric>
 
 namespace clscope {
 namespace {
+
+/// A larger download outgrows the part of the cache that a card may write into.
+constexpr Bytes largestRead = 16 * MiB;
 
 /// Moves `commands` slices of `size` bytes each.
 using Move = std::function<void(cl_mem buffer, std::byte* host, Bytes size, std::uint64_t commands)>;
@@ -24,26 +28,47 @@ void noteLink(const DeviceBench& bench, Numbers& metrics)
     metrics[linkWidthMetric] = static_cast<double>(link.number("PCIE_LINK_WIDTH"));
 }
 
-Trial transferTrial(DeviceBench& bench, const Case& point, Direction direction, bool pinned, const Move& move)
+/// A driver may copy a download past the host's caches, and a card may write it straight into one.
+double firstReadingOf(const cl::Queue& queue, cl_mem buffer, std::byte* host, Bytes size)
+{
+    const std::span words(reinterpret_cast<const std::uint64_t*>(host), size / sizeof(std::uint64_t));
+    Samples seconds;
+    while (seconds.size() < 2) {
+        queue.read(buffer, 0, size, host);
+        queue.finish();
+        seconds.push_back(secondsFor([&](Stopwatch&) {
+            [[maybe_unused]] const volatile auto sum = std::accumulate(words.begin(), words.end(), std::uint64_t{0});
+        }));
+    }
+    return seconds.back();
+}
+
+Trial transferTrial(DeviceBench& bench, const Case& point, Direction direction, bool pinned, bool timesReading,
+                    const Move& move)
 {
     const auto depth = point.count("depth");
     auto* device = bench.buffer(point.x * depth);
     auto* host = pinned ? bench.pinned(device->size()) : bench.paged(device->size());
+    Numbers metrics;
+    if (timesReading && depth == 1 && point.x <= largestRead && !bench.sharesHostMemory())
+        metrics[firstReadingMetric] = firstReadingOf(bench.queue(), device->mem, host->data, point.x);
     return {.work = static_cast<double>(device->size()),
             .checks = {transfers(direction, host, device, depth)},
-            .timed = [=, size = point.x, &bench](Stopwatch& watch) {
-                move(device->mem, host->data, size, depth);
-                watch.stop();
-                if (pinned && size >= 16 * MiB)
-                    noteLink(bench, watch.metrics);
-            }};
+            .timed =
+                [=, size = point.x, &bench](Stopwatch& watch) {
+                    move(device->mem, host->data, size, depth);
+                    watch.stop();
+                    if (pinned && size >= 16 * MiB)
+                        noteLink(bench, watch.metrics);
+                },
+            .metrics = metrics};
 }
 
 Prepare direct(Direction direction, bool pinned)
 {
     return [=](DeviceBench& bench, const Case& point) {
         return transferTrial(
-            bench, point, direction, pinned,
+            bench, point, direction, pinned, direction == Direction::Download,
             [direction, &queue = bench.queue()](cl_mem buffer, std::byte* host, Bytes size, std::uint64_t commands) {
                 for (Bytes at = 0; at < size * commands; at += size)
                     enqueueTransfer(queue, direction, buffer, at, size, host + at);
@@ -56,7 +81,7 @@ Prepare throughMap(Direction direction, bool pinned)
 {
     return [=](DeviceBench& bench, const Case& point) {
         return transferTrial(
-            bench, point, direction, pinned,
+            bench, point, direction, pinned, false,
             [direction, &queue = bench.queue()](cl_mem buffer, std::byte* host, Bytes size, std::uint64_t commands) {
                 transferMapped(queue, direction, buffer, size * commands, host, commands);
                 queue.finish();

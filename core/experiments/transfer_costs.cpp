@@ -4,6 +4,24 @@
 namespace clscope {
 namespace {
 
+void touchEveryPage(const Block& block)
+{
+    for (Bytes at = 0; at < block.size; at += 4 * KiB)
+        block.address.get()[at] = std::byte{1};
+}
+
+double furtherPageSeconds(DeviceBench& bench)
+{
+    constexpr std::size_t count = 4;
+    bench.pool().reserve(bench, MemoryKind::Pinned, cardsPage, count);
+    std::list<Block> pages;
+    Samples seconds;
+    while (seconds.size() < count)
+        seconds.push_back(
+            secondsFor([&](Stopwatch&) { touchEveryPage(pages.emplace_back(bench, MemoryKind::Pinned, cardsPage)); }));
+    return median(seconds);
+}
+
 /// Drivers allocate lazily, so each sample also uses the memory: its last bytes, or every page of paged memory.
 Prepare allocation(MemoryKind kind)
 {
@@ -14,6 +32,9 @@ Prepare allocation(MemoryKind kind)
         auto* memory = bench.keep<std::unique_ptr<Memory>>();
         auto* used = bench.keep<Stretch>(Stretch{size - std::min<Bytes>(size, 64), std::min<Bytes>(size, 64)});
         bench.outbox();
+        Numbers metrics;
+        if (kind == MemoryKind::Pinned && size >= cardsPage / 2 && !bench.sharesHostMemory())
+            metrics[furtherPageMetric] = furtherPageSeconds(bench);
         return Trial{.checks = {{.stamp = [=] { used->pattern.seed = freshSeed(); },
                                  .verify = [=](bool) { (*memory)->verify({*used}); }}},
                      .before = [=] { block->reset(); },
@@ -26,11 +47,11 @@ Prepare allocation(MemoryKind kind)
                                  *memory = std::make_unique<CoarseSvm>(bench, size, made.address.get());
                              else
                                  *memory = std::make_unique<HostMemory>(bench, size, made.address.get());
-                             for (Bytes at = 0; at < size && (kind == MemoryKind::Paged || kind == MemoryKind::Pinned);
-                                  at += 4 * KiB)
-                                 made.address.get()[at] = std::byte{1};
+                             if (kind == MemoryKind::Paged || kind == MemoryKind::Pinned)
+                                 touchEveryPage(made);
                              (*memory)->write({*used});
                          },
+                     .metrics = metrics,
                      .alwaysCold = true};
     };
 }

@@ -71,6 +71,10 @@ inline constexpr const char* eventCostMetric = "event_cost_seconds";
 inline constexpr const char* profilingCostMetric = "profiling_cost_seconds";
 /// The length of a call that only enqueues a transfer, as a share of one that enqueues a launch.
 inline constexpr const char* transferCallMetric = "transfer_call_share";
+/// Of a download from a card: one pass of the host's over what has arrived. That may or may not be in its caches.
+inline constexpr const char* firstReadingMetric = "first_reading_seconds";
+/// Of pinning for a card: one of its pages, beside others that stay. A sample gets the warm pages of the one before.
+inline constexpr const char* furtherPageMetric = "further_page_seconds";
 /// What a fixed piece of arithmetic took on the host, beside the point's samples.
 inline constexpr const char* hostPaceMetric = "host_pace_seconds";
 /// Of each pass: what a chain of products took between its samples, which shows the core's clock rate.

@@ -12,6 +12,8 @@ using Bytes = std::uint64_t;
 inline constexpr Bytes KiB = 1024;
 inline constexpr Bytes MiB = 1024 * KiB;
 inline constexpr Bytes GiB = 1024 * MiB;
+/// A card's driver takes memory in such pages, and carves smaller buffers out of them.
+inline constexpr Bytes cardsPage = 2 * MiB;
 
 using Clock = std::chrono::steady_clock;
 

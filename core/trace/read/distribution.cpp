@@ -1,5 +1,7 @@
 #include "trace/read/distribution.h"
 
+#include <cmath>
+
 namespace clscope::trace {
 
 Time Distribution::middleOf(std::size_t bin)
@@ -31,6 +33,15 @@ std::optional<double> Distribution::quantile(double fraction) const
     while ((below += m_bins[bin]) < fraction * static_cast<double>(m_count))
         ++bin;
     return inSeconds(std::clamp(middleOf(m_firstBin + bin), m_least, m_most));
+}
+
+double Distribution::straying() const
+{
+    // Where the clocks' fit or a thread's turn was misjudged, some seem to take no time at all. But little can hurry a
+    // command, so the quick ones lie no further from the median than the slow ones do.
+    const double usual = quantile(0.5).value_or(0);
+    const double most = quantile(0.9).value_or(0);
+    return usual > 0 ? std::sqrt(most / std::max(*quantile(0.1), usual * usual / most)) : 1;
 }
 
 std::vector<std::uint64_t> Distribution::histogram(std::size_t bars) const

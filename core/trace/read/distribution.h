@@ -24,6 +24,8 @@ public:
     double seconds() const { return m_total * 1e-9; }
     /// In seconds; nothing if it is empty. 0 and 1 give the extremes.
     std::optional<double> quantile(double fraction) const;
+    /// The factor by which they lie from their middle, either way; 1 if it is empty.
+    double straying() const;
     /// How many lie in each of `bars` steps from the least to the greatest, on a logarithmic scale.
     std::vector<std::uint64_t> histogram(std::size_t bars) const;
 

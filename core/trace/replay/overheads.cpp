@@ -64,15 +64,6 @@ std::vector<Observed> observe(const Trace& trace)
     return devices;
 }
 
-double strayingOf(const Distribution& times)
-{
-    // Where the clocks' fit or a thread's turn was misjudged, some seem to take no time at all. But little can hurry a
-    // command, so the quick ones lie no further from the median than the slow ones do.
-    const double usual = times.quantile(0.5).value_or(0);
-    const double most = times.quantile(0.9).value_or(0);
-    return usual > 0 ? std::sqrt(most / std::max(*times.quantile(0.1), usual * usual / most)) : 1;
-}
-
 Time inNanoseconds(double seconds)
 {
     return static_cast<Time>(std::clamp(seconds, 0.0, 1.0) * 1e9);
@@ -136,7 +127,7 @@ std::vector<Overheads> overheadsOf(const Trace& trace, const std::vector<LaunchC
                        .profiling = inNanoseconds(profiling),
                        .samplingInLatency = inNanoseconds(samplingInLatency),
                        .samplingInWake = inNanoseconds(samplingInWake),
-                       .unsteadiness = std::max(strayingOf(seen.latency), strayingOf(seen.wake)),
+                       .unsteadiness = std::max(seen.latency.straying(), seen.wake.straying()),
                        .drift = !eventsCost && measured > 0 && traced > 0 ? traced / measured : 1,
                        .wakingSeconds = std::max(0.0, traced)});
     }

@@ -7,9 +7,6 @@
 
 namespace clscope::trace {
 
-/// A card's driver takes memory in such pages, and carves smaller buffers out of them.
-inline constexpr Bytes cardsPage = 2 * MiB;
-
 /// Seconds, of a kernel that does nothing. Each is missing if it was not measured.
 struct LaunchCosts {
     std::optional<double> roundTrip;

@@ -50,6 +50,28 @@ Reach reachOf(const Trace& trace, const std::vector<const Edit*>& edits)
     return reach;
 }
 
+/// How far the changed calls' lengths lie from those of their like, as a factor. Each kind weighs by its time. A bare
+/// wait is as long as whatever came before it, and so tells nothing.
+double strayingOf(const Trace& trace, const std::vector<const Edit*>& edits)
+{
+    constexpr std::size_t mostLookedAt = 10'007;
+    std::map<std::pair<Index, Index>, Distribution> kinds; // by site and work
+    for (const auto* edit : edits)
+        for (std::size_t i = 0, count = edit->marks().size(); i < std::min(count, mostLookedAt); ++i) {
+            const auto& call = trace.calls[edit->marks()[count > mostLookedAt ? i * 0x9e3779b1 % count : i].first];
+            if (call.hasCommand() || !isWait(trace, call))
+                kinds[{Index{call.site}, call.hasCommand() ? Index{trace.commandOf(call).work} : none}].add(
+                    trace.admittedSpanOf(call).length());
+        }
+    double logarithms = 0;
+    double seconds = 0;
+    for (const auto& [kind, lengths] : kinds) {
+        logarithms += lengths.seconds() * std::log(lengths.straying());
+        seconds += lengths.seconds();
+    }
+    return seconds > 0 ? std::exp(logarithms / seconds) : 1;
+}
+
 /// While the host waits, a CPU's workers fall asleep. The system may then wake two on one core, and leave them there
 /// until it next balances its cores. That lasts for seconds and then stops, so a trace may have been spared it.
 double crowdingAfterWaits(const Graph& graph, const std::vector<bool>& goes)
@@ -182,16 +204,18 @@ Amount Savings::withRange(const std::vector<const Edit*>& edits, std::optional<d
         before.wait(); // first, for the helper takes it last
         admit(before.get() - after.get());
     }
-    // The host's state sets what launching and waiting take. Another run may get either end of what this one saw, at
+    // The host's state sets what calls and waits take. Another run may get either end of what this one saw, at
     // this one's pace or at that of the curves.
     if (!std::ranges::all_of(edits,
                              [](const Edit* edit) { return std::ranges::all_of(edit->changes(), onlyScales); })) {
         const double most = std::max(likely, reach.seconds);
+        const double straying = strayingOf(m_graph.trace, edits);
         for (const auto& usual : m_graph.overheads) {
+            const double unsteadiness = std::max(usual.unsteadiness, straying);
             const double waking = std::min(likely, reach.wakings * usual.wakingSeconds);
             const double atTheCurvesPace = likely - waking + waking / usual.drift;
-            admit(std::min(likely, atTheCurvesPace) / usual.unsteadiness);
-            admit(std::min(most, std::max(likely, atTheCurvesPace) * usual.unsteadiness));
+            admit(std::min(likely, atTheCurvesPace) / unsteadiness);
+            admit(std::min(most, std::max(likely, atTheCurvesPace) * unsteadiness));
         }
     }
     const double unexplained = std::abs(m_replayed.get() - inSeconds(m_graph.trace.duration));

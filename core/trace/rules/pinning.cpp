@@ -80,8 +80,11 @@ Change pinningOf(Facts& facts, const HostBlock& block, Bytes pinned, Bytes ofAll
 {
     auto& prices = facts.pricesAt(block.firstUse);
     const auto all = prices.of(Price::Pinning, ofAll);
-    const auto whole = all ? *all * (static_cast<double>(pinned) / static_cast<double>(ofAll))
-                           : prices.of(Price::Pinning, block.size).value_or(Amount());
+    const auto shareOf = [&](Bytes part) { return *all * (static_cast<double>(part) / static_cast<double>(ofAll)); };
+    const double first = prices.of(Price::FurtherPage).value_or(Amount()).seconds;
+    const auto whole = !all        ? prices.of(Price::Pinning, block.size).value_or(Amount())
+                       : first > 0 ? Amount{first} + shareOf(pinned - std::min(pinned, cardsPage))
+                                   : shareOf(pinned);
     return {.hostMore = {(whole - touchingOf(facts, block)).seconds, 0, whole.high}, .inDriver = whole.seconds};
 }
 
@@ -99,6 +102,55 @@ std::optional<bool> isPinnedFaster(Facts& facts, Index call)
                                                   : paged->seconds > pinned->high);
 }
 
+/// The host's longest work from when a download has arrived until it sends or launches anything, and the call before.
+std::pair<double, Index> workAfter(const Facts& facts, Index download)
+{
+    const auto& calls = facts.trace.calls;
+    std::pair<double, Index> longest{0, none};
+    bool hasArrived = false;
+    for (Index last = download, index = download + 1;
+         index < std::min<std::size_t>(calls.size(), download + mostCallsAfterADownload); ++index) {
+        if (calls[index].thread != calls[download].thread)
+            continue;
+        hasArrived |= isWait(facts.trace, calls[last]);
+        if (hasArrived)
+            longest = std::max(longest, {facts.workBetween(last, index), last});
+        if (calls[index].hasCommand() &&
+            (facts.workAt(index).direction != Direction::Download || calls[index].site == calls[download].site))
+            break;
+        last = index;
+    }
+    return longest;
+}
+
+/// The two routes leave a download at different distances from the core. That matters to work which does little but
+/// read it, and the nearer that work is to the length of just such a pass, the likelier it is one.
+void readFromPinned(Facts& facts, Habit& habit, const std::vector<Index>& downloads)
+{
+    struct Reading {
+        double work = 0;
+        double paged = 0;
+        double pinned = 0;
+    };
+    std::map<Index, Reading> readings; // by the call before
+    for (const auto call : downloads) {
+        const auto passOf = [&](Price price) {
+            return facts.pricesAt(call).of(price, facts.workAt(call).bytes).value_or(Amount()).seconds;
+        };
+        const auto [paged, pinned] = std::pair(passOf(Price::PagedReading), passOf(Price::PinnedReading));
+        if (const auto [work, before] = workAfter(facts, call); paged > 0 && pinned > 0 && work > 0) {
+            auto& reading = readings[before];
+            reading = {work, reading.paged + paged, reading.pinned + pinned};
+        }
+    }
+    for (const auto& [before, reading] : readings) {
+        const auto [shorter, longer] = std::minmax(reading.work, reading.paged);
+        const double gain = shorter * (1 - reading.pinned / reading.paged);
+        const auto amount = Amount{shorter / longer, 0, 1} * std::abs(gain);
+        habit.edit.apply(gain > 0 ? Change{.hostLess = amount} : Change{.hostMore = amount}, before);
+    }
+}
+
 } // namespace
 
 Bytes hostBytesOf(const Facts& facts, const std::vector<Index>& calls)
@@ -110,6 +162,7 @@ Bytes hostBytesOf(const Facts& facts, const std::vector<Index>& calls)
 void pin(Facts& facts, Habit& habit, const std::vector<Index>& calls)
 {
     std::map<std::pair<Index, bool>, Index> changes; // by work, and whether it also allocates
+    std::vector<Index> downloads;
     for (const auto call : calls) {
         const auto& work = facts.workAt(call);
         const bool allocates = facts.commandAt(call).firstUse;
@@ -123,9 +176,13 @@ void pin(Facts& facts, Habit& habit, const std::vector<Index>& calls)
             else if (*isFaster)
                 change->second = habit.edit.define({.onlyEnqueues = true, .commandTakes = *pinned + allocating});
         }
-        if (change->second != none)
-            habit.edit.apply(change->second, call);
+        if (change->second == none)
+            continue;
+        habit.edit.apply(change->second, call);
+        if (work.direction == Direction::Download)
+            downloads.push_back(call);
     }
+    readFromPinned(facts, habit, downloads);
     if (std::ranges::all_of(changes, [](const auto& one) { return one.second == none; }))
         return;
     const auto blocks = hostBlocksOf(facts, calls);

@@ -23,10 +23,13 @@ CurveName curveName(Price price)
     switch (price) {
     case Price::PagedUpload: return {role::upload, "paged-direct"};
     case Price::PinnedUpload: return {role::upload, "pinned-direct"};
+    case Price::PagedReading:
     case Price::PagedDownload: return {role::download, "paged-direct"};
+    case Price::PinnedReading:
     case Price::PinnedDownload: return {role::download, "pinned-direct"};
     case Price::Duplex: return {role::duplex, "pinned-direct"};
     case Price::NewBuffer: return {role::setup, "device-buffer"};
+    case Price::FurtherPage:
     case Price::Pinning: return {role::setup, "pin"};
     case Price::FirstTouch: return {role::setup, "first-touch"};
     case Price::RoundTrip: return {role::launch, "round-trip"};
@@ -66,9 +69,34 @@ Amount amountOf(const Expectation& time)
     return {time.seconds, std::min(interval.low, time.seconds), std::max(interval.high, time.seconds)};
 }
 
+/// At the rate of the nearest size that has it.
+double readingAt(const Series& series, Bytes size)
+{
+    const auto scaleOf = [&](const Point& point) {
+        return static_cast<double>(size) / static_cast<double>(point.x.value_or(1));
+    };
+    const auto& nearest = *std::ranges::min_element(
+        series.points, {}, [&](const Point& point) { return std::abs(std::log(scaleOf(point))); });
+    const auto metric = nearest.metrics.find(firstReadingMetric);
+    return metric != nearest.metrics.end() ? metric->second * scaleOf(nearest) : 0;
+}
+
+double furtherPageIn(const Series& series)
+{
+    Samples seconds;
+    for (const auto& point : series.points)
+        if (const auto metric = point.metrics.find(furtherPageMetric); metric != point.metrics.end())
+            seconds.push_back(metric->second);
+    return seconds.empty() ? 0 : median(seconds);
+}
+
 std::optional<Amount> amountAt(const Series& series, Price price, Bytes size)
 {
     const auto& first = series.points.front();
+    if (price == Price::PagedReading || price == Price::PinnedReading)
+        return Amount{readingAt(series, size)};
+    if (price == Price::FurtherPage)
+        return Amount{furtherPageIn(series)};
     if (price >= Price::ProfilingCost && price <= Price::TransferCall) {
         // Older results lack these, and are not measured again for that.
         const auto metric = first.metrics.find(price == Price::Cadence        ? cadenceMetric

@@ -13,9 +13,12 @@ enum class Price {
     PinnedUpload,
     PagedDownload,
     PinnedDownload,
-    Duplex, ///< an upload and a download of this size at once
+    Duplex,       ///< an upload and a download of this size at once
+    PagedReading, ///< the host's first pass over a download; 0 where that was not measured
+    PinnedReading,
     NewBuffer,
     Pinning,
+    FurtherPage, ///< of a card's, pinned beside others; 0 likewise
     FirstTouch,
     RoundTrip,
     BackToBack,     ///< one launch

@@ -47,7 +47,10 @@ double Facts::shareOfFirstUse(const Memory& memory)
     const auto weightOf = [&, &prices = pricesAt(memory.firstUse)](const Memory& one) {
         const auto size = std::bit_ceil(one.bytes);
         const auto sending = one.copiesHost || one.wrapsOtherMemory() ? prices.of(Price::PagedUpload, size) : Amount();
-        return prices.of(Price::NewBuffer, size).value_or(Amount{1}).seconds + sending.value_or(Amount()).seconds;
+        const double ofAPage =
+            deviceAt(memory.firstUse).sharesHostMemory ? 1 : std::min(1.0, static_cast<double>(one.bytes) / cardsPage);
+        return ofAPage * prices.of(Price::NewBuffer, size).value_or(Amount{1}).seconds +
+               sending.value_or(Amount()).seconds;
     };
     double all = 0;
     for (const auto& [call, one] : together)

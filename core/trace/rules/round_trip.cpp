@@ -5,7 +5,6 @@ namespace clscope::trace {
 namespace {
 
 constexpr double fastestReading = 50e9; ///< bytes a second, of one core
-constexpr Index mostCallsBetween = 64;
 
 /// Whether the host then works for long enough to read the data, as where a library has no kernel for one step. That is
 /// before the next kernel or download; or before the upload, if no kernel comes first.
@@ -15,11 +14,12 @@ bool seemsToBeRead(const Facts& facts, Index download, Index upload)
     const double needed = static_cast<double>(facts.workAt(download).bytes) / fastestReading;
     double work = 0;
     bool isLatest = true;
-    for (Index last = download, index = download + 1; index <= std::min(upload, download + mostCallsBetween); ++index) {
+    for (Index last = download, index = download + 1; index <= std::min(upload, download + mostCallsAfterADownload);
+         ++index) {
         const auto& call = trace.calls[index];
         if (call.thread != trace.calls[download].thread)
             continue;
-        work += inSeconds(std::max<Time>(0, call.start - trace.calls[last].end - facts.graph.recordingTimeAfter(last)));
+        work += facts.workBetween(last, index);
         if (work >= needed && (isLatest || index == upload))
             return true;
         if (call.hasCommand() && facts.workAt(index).kind == WorkKind::Kernel)

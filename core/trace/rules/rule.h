@@ -215,6 +215,12 @@ struct Facts {
     /// Whether the two calls' commands are on one in-order queue.
     bool keepsInOrder(Index one, Index other) const;
     double secondsOf(Index call) const { return inSeconds(trace.calls[call].span().length()); }
+    /// The seconds between a thread's call and its next, less the recorder's.
+    double workBetween(Index last, Index next) const
+    {
+        return inSeconds(
+            std::max<Time>(0, trace.calls[next].start - trace.calls[last].end - graph.recordingTimeAfter(last)));
+    }
     double costOf(const Step& step) { return inSeconds(waits.costOf(step)); }
     /// What a transfer of this size adds to the least that any takes. Nothing without curves.
     std::optional<Amount> transferTime(Index call, Direction direction, bool pinned, Bytes size);
@@ -285,6 +291,9 @@ inline bool isOfWaits(Pattern pattern)
 
 /// A wait after so many commands keeps the queue from growing, and costs each of them little.
 inline constexpr std::size_t commandsOfABatch = 16;
+
+/// How far the host's use of its data is looked for.
+inline constexpr Index mostCallsAfterADownload = 64;
 
 inline constexpr Bytes scalarTransfer = 64;
 

@@ -60,6 +60,13 @@ std::string besidePagedCopies(const Facts& facts, const Habit& habit)
         lost += use.coldness > 0 ? 1e-9 * use.lost : 0;
     if (lost > habit.all.seconds / 10)
         text += " Such copies also sweep the host's cache, which slows the making and freeing of buffers.";
+    double sooner = 0;
+    for (const auto& [call, change] : habit.edit.marks())
+        sooner += habit.edit.changes()[change].hostLess.seconds;
+    if (sooner > habit.all.seconds / 10)
+        text += formatted(
+            " The host seems to read the data next. Pinned downloads land nearer to its core, which accounts for {}.",
+            formatSeconds(sooner));
     return text;
 }
 
