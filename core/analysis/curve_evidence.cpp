@@ -133,7 +133,8 @@ bool mayBeLuck(const Weighed& weighed, std::size_t i, double direction, double l
     if (weighed.evidence[i]->drift > 0 && (onCpu || allocates) &&
         (change < std::log(loneFactorOfAProcess) || (onCpu && (allocates || weighed.levels.handOffGap > 0.0))))
         return true;
-    if (points.size() < 3 || i + 1 == points.size())
+    // A CPU's largest size often lies at the edge of a cache, of which other guests take more or less for minutes.
+    if (points.size() < 3 || (i + 1 == points.size() && !(onCpu && curve.run != curve.baseRun)))
         return false;
     bool joinsANeighbour = false;
     for (const auto other : {i - 1, i + 1})

@@ -31,16 +31,6 @@ Samples slowdownsAt(const Sizes& sizes)
     });
 }
 
-/// A disturbed pass hardly moves a median, so of five or more it counts as no further out than noise would put it.
-double undisturbedVariance(const Samples& passes)
-{
-    if (passes.size() < 5)
-        return variance(passes);
-    const double centre = median(passes);
-    const double reach = 3 * std::sqrt(robustVariance(passes));
-    return variance(mapped(passes, [&](double pass) { return std::clamp(pass, centre - reach, centre + reach); }));
-}
-
 /// One run of each side, at one size.
 struct Match {
     const Samples& before;
@@ -172,9 +162,27 @@ std::optional<double> shiftOfMetric(const Repeats& base, const Repeats& current,
     return before && after ? std::optional(*after - *before) : std::nullopt;
 }
 
+/// Of the empty instructions that were run between the samples. Nothing for results without the core's state.
+std::optional<double> emptyRunLevelIn(const Repeats& repeats)
+{
+    Samples levels;
+    for (const auto& [run, series] : repeats)
+        for (const auto& point : series->points) {
+            const auto [crowding, chain] =
+                std::pair(point.passMetrics.find(crowdingMetric), point.passMetrics.find(chainMetric));
+            if (crowding != point.passMetrics.end() && chain != point.passMetrics.end() && !crowding->second.empty() &&
+                !chain->second.empty())
+                levels.push_back(std::log(median(crowding->second) * median(chain->second)));
+        }
+    return levels.empty() || !std::isfinite(mean(levels)) ? std::nullopt : std::optional(mean(levels));
+}
+
+/// On some processors the fixed arithmetic has two speeds of its own, so it counts as far as those bear it out.
 std::optional<double> hostShiftOf(const Repeats& base, const Repeats& current)
 {
-    return shiftOfMetric(base, current, hostPaceMetric, [](double pace) { return std::log(pace); });
+    const auto pace = shiftOfMetric(base, current, hostPaceMetric, [](double seconds) { return std::log(seconds); });
+    const auto [before, after] = std::pair(emptyRunLevelIn(base), emptyRunLevelIn(current));
+    return pace && before && after ? borneOut(*pace, *after - *before) : pace;
 }
 
 /// The same curve in other runs, measured in the same way and with the same driver.
@@ -223,6 +231,15 @@ double robustVariance(const Samples& values)
 {
     const double centre = median(values);
     return std::pow(1.4826 * median(mapped(values, [&](double value) { return std::abs(value - centre); })), 2);
+}
+
+double undisturbedVariance(const Samples& passes)
+{
+    if (passes.size() < 5)
+        return variance(passes);
+    const double centre = median(passes);
+    const double reach = 3 * std::sqrt(robustVariance(passes));
+    return variance(mapped(passes, [&](double pass) { return std::clamp(pass, centre - reach, centre + reach); }));
 }
 
 Stray Shift::stray() const

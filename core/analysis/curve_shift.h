@@ -50,7 +50,15 @@ struct Shift {
 /// `history` is other runs of the base's devices, in order of time. Nothing if there is no telling the curve's noise.
 std::optional<Shift> shiftOf(const Weighed& weighed, const Runs& history);
 
+/// As much of a shift as a witness saw too.
+inline double borneOut(double shift, double witnessed)
+{
+    return std::clamp(witnessed, std::min(0.0, shift), std::max(0.0, shift));
+}
+
 /// The variance of the bulk of them, whatever a few do.
 double robustVariance(const Samples& values);
+/// A disturbed pass hardly moves a median, so of five or more it counts as no further out than noise would put it.
+double undisturbedVariance(const Samples& passes);
 
 } // namespace clscope

@@ -35,11 +35,6 @@ std::optional<double> witnessedShiftOf(const std::vector<CurveChange>& curves,
     return (median(witnesses) - (onDevice.empty() ? 0 : median(onDevice))) / usualSensitivity;
 }
 
-double borneOut(double shift, double witnessed)
-{
-    return std::clamp(witnessed, std::min(0.0, shift), std::max(0.0, shift));
-}
-
 /// What the host's small changes within a run leave steady, its large ones do too. A curve that is ten times steadier
 /// than those which the host times has nothing of the host in it.
 double exposureOf(const Shift& shift, double usualSpread)
@@ -94,11 +89,13 @@ HostDrift hostDriftOf(const std::vector<CurveChange>& curves, const std::vector<
         // On a CPU the host bounds them all, however steady they are.
         const bool isCpu = shifts[i]->isOnACpu();
         const double exposure = isCpu || isControl(curves[i]) ? 1 : exposureOf(*shifts[i], usualSpread);
-        // There the device's clock is no witness either.
-        const double felt = witnessed && !isCpu && !isControl(curves[i]) ? borneOut(overall, *witnessed) : overall;
         // The core's state is seen only between samples, so it may have done as much again as was corrected. And it is
         // not that of a CPU's workers.
         const double corrected = shifts[i]->measuredSlowdown - shifts[i]->slowdown;
+        // There the device's clock is no witness either, and all that was not corrected may be left.
+        const double felt = isCpu                                ? borneOut(overall, overall - corrected)
+                            : witnessed && !isControl(curves[i]) ? borneOut(overall, *witnessed)
+                                                                 : overall;
         auto& byHost = drift.byCurve[i];
         byHost.overall = exposure * felt;
         byHost.own = (isCpu ? 1 : shifts[i]->unlearned) * exposure * slowdown / 2 + corrected;

@@ -1,5 +1,6 @@
 #include "analysis/placement.h"
 
+#include "analysis/curve_shift.h"
 #include "experiments/roles/roles.h"
 
 #include <cmath>
@@ -25,17 +26,21 @@ std::vector<BothSides> measuredOnBoth(const LevelsBySize& levels)
     return sizes;
 }
 
-double widerSpreadOf(const BothSides& sides)
+/// Twice the spread of the side whose passes differ more, at the median size.
+double betweenLevelsOf(const std::vector<BothSides>& sizes, double (*varianceOf)(const Samples&))
 {
-    return std::sqrt(std::max(median(mapped(sides.first, variance)), median(mapped(sides.second, variance))));
+    return 2 * median(mapped(sizes, [&](const BothSides& sides) {
+               return std::sqrt(
+                   std::max(median(mapped(sides.first, varianceOf)), median(mapped(sides.second, varianceOf))));
+           }));
 }
 
+/// In the median run. The more passes there are, the surer it is that one lies anywhere by chance.
 double shareNear(const Levels& runs, double level, double reach)
 {
-    Samples passes;
-    for (const auto& run : runs)
-        append(passes, run);
-    return mean(mapped(passes, [&](double pass) { return std::abs(pass - level) < reach ? 1.0 : 0.0; }));
+    return median(mapped(runs, [&](const Samples& passes) {
+        return mean(mapped(passes, [&](double pass) { return std::abs(pass - level) < reach ? 1.0 : 0.0; }));
+    }));
 }
 
 /// At most of the sizes that carry the change. A real one moves every level, and so leads to where no pass has been.
@@ -83,11 +88,13 @@ std::optional<Placement> placementOf(const Weighed& weighed, double slowdown)
     Placement placement{.handsOff = (!hadPinnedWorkers(curve) || curve.series->clock == timed_by::host) &&
                                     !isControl(curve) && std::ranges::any_of(curve.series->points, isBrief),
                         .onlyChangesLevels = onlyChangesLevels(sizes, slowdown)};
-    // Processors that lie apart share no cache, which a pinned kernel may feel too. Only all its passes show that.
+    // Processors that lie apart share no cache, which a pinned kernel may feel too. Only all its passes show that, and
+    // a single slow one does not.
     if (weighed.levels.handOffGap > 0.0 && (placement.handsOff || hadPinnedWorkers(curve)))
-        placement.betweenLevels = 2 * median(mapped(measuredOnBoth(measuredLevels(base, current)), widerSpreadOf));
+        placement.betweenLevels = betweenLevelsOf(measuredOnBoth(measuredLevels(base, current)),
+                                                  placement.handsOff ? variance : undisturbedVariance);
     else if (placement.handsOff)
-        placement.betweenLevels = 2 * median(mapped(sizes, widerSpreadOf));
+        placement.betweenLevels = betweenLevelsOf(sizes, variance);
     return placement;
 }
 

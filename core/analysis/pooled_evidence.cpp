@@ -188,7 +188,11 @@ struct Judge {
         // Far steadier curves may stay where they were while those that waver all move.
         const double ofPeers = driftOfOthers(one.shift->passSpread / likeSpread).value_or(0);
         const auto ofAll = driftOfOthers(0);
-        return std::max(margin + ofPeers, ofAll ? margin + *ofAll : least + unseenRunDrift);
+        // A process keeps its pages for all its passes, and no other curve shows what luck it had with them.
+        const bool hasOwnLuck =
+            one.curve->series->clock == timed_by::host && likeSpread * one.shift->passSpread > unseenRunDrift;
+        return std::max(
+            {margin + ofPeers, margin + ofAll.value_or(0), ofAll && !hasOwnLuck ? 0 : least + unseenRunDrift});
     }
 
     /// Only sizes whose noise is below the threshold may speak for their curve.

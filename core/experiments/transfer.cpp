@@ -37,7 +37,7 @@ double firstReadingOf(const cl::Queue& queue, cl_mem buffer, std::byte* host, By
         queue.read(buffer, 0, size, host);
         queue.finish();
         seconds.push_back(secondsFor([&](Stopwatch&) {
-            [[maybe_unused]] const volatile auto sum = std::accumulate(words.begin(), words.end(), std::uint64_t{0});
+            [[maybe_unused]] const volatile auto sum = std::reduce(words.begin(), words.end(), std::uint64_t{0});
         }));
     }
     return seconds.back();

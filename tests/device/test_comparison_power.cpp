@@ -326,7 +326,8 @@ private Q_SLOTS:
                       curves, [](const CurveChange& one) { return selectorOf(*one.series); }, steadyCurve)
                       ->detectable);
         };
-        VERIFY_NEAR(leastLossWith(1.04) - leastLossWith(1), std::log(1.04));
+        VERIFY_NEAR(leastLossWith(1.07) - leastLossWith(1.04), std::log(1.07 / 1.04));
+        VERIFY_NEAR(leastLossWith(1), 0.033 - std::log(0.95)); // what its process's own luck may do
     }
 };
 

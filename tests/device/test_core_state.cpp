@@ -203,11 +203,76 @@ private Q_SLOTS:
         QCOMPARE(changeBeside("lhlhlhlhl", 1.3), Change::Slower);
     }
 
+    void amongRepeatsALevelMustShowInMostRuns()
+    {
+        const auto changeBetween = [&](const Strings& before, const Strings& after) {
+            const auto runsOf = [&](const Strings& side) {
+                return mapped(side, [&](const std::string& levels) {
+                    return RunPtr(std::make_shared<Run>(onLevels(levels, 1.3)));
+                });
+            };
+            return compareRuns(runsOf(before), runsOf(after)).curves.at(0).change;
+        };
+        QCOMPARE(
+            changeBetween({"lllllll", "lllhlll", "lllllll", "lllllll"}, {"hhhhhhh", "hhhhhhh", "hlhhhhh", "hhhhhhh"}),
+            Change::Slower);
+        QCOMPARE(
+            changeBetween({"lllllll", "lllhlll", "hllllll", "llllllh"}, {"hhhlhhh", "hhhhhhh", "hlhhhhh", "hhhhhhl"}),
+            Change::Unclear);
+    }
+
+    void aCpusLargestSizeIsNotExemptFromLuck()
+    {
+        const auto changeWith = [&](std::size_t slowedSizes, double slowdown) {
+            std::array<Runs, 2> sides;
+            for (std::size_t i = 0; i < 8; ++i) {
+                auto run = onLevels("lllll", 1);
+                for (auto& point : std::span(run.series.front().points).last(i < 4 ? 0 : slowedSizes))
+                    for (auto& pass : point.seconds)
+                        pass.front() *= slowdown;
+                sides[i / 4].push_back(std::make_shared<Run>(run));
+            }
+            return compareRuns(sides[0], sides[1]).curves.at(0).change;
+        };
+        QCOMPARE(changeWith(1, 1.3), Change::Unclear);
+        QCOMPARE(changeWith(2, 1.3), Change::Slower);
+        QCOMPARE(changeWith(1, 1.7), Change::Slower);
+    }
+
     void aCurveThatIgnoresDistanceKeepsAllItsPasses()
     {
         const auto comparison = compared(cpuRunOf("cscscs"), cpuRunOf("ssssss", 1.12));
         QCOMPARE(comparison.curves.at(0).change, Change::Slower);
         QCOMPARE(comparison.curvesApart, 0U);
+    }
+
+    void oneSlowPassDoesNotShowThatAPinnedKernelFeelsDistance()
+    {
+        const auto pinned = [&](std::string_view levels, double handOffs, double slowdown) {
+            auto run = *withMetric(std::make_shared<Run>(onLevels(levels, 1.35, slowdown)), pinnedWorkersMetric, 1);
+            run.series.front().clock = timed_by::event;
+            for (auto& point : run.series.front().points)
+                for (auto& seconds : point.passMetrics[handOffMetric])
+                    seconds *= handOffs;
+            return run;
+        };
+        const auto changeFrom = [&](std::string_view levels) {
+            return compared(pinned(levels, 1, 1), pinned("llllllll", 1.5, 2)).curves.at(0).change;
+        };
+        QCOMPARE(changeFrom("llhlllll"), Change::Slower);
+        QCOMPARE(changeFrom("lhlhlhlh"), Change::Unclear);
+    }
+
+    void aPaceCountsAsFarAsTheCoresStateBearsItOut()
+    {
+        const auto hostRatioWith = [&](std::string_view passes) {
+            return compareRuns({withMetric(std::make_shared<Run>(runOf({"aaaaa"})), hostPaceMetric, 4e-6)},
+                               {withMetric(std::make_shared<Run>(runOf({passes})), hostPaceMetric, 5.4e-6)})
+                .hostRatio;
+        };
+        QVERIFY(isNear(hostRatioWith("aaaaa"), 1));
+        QVERIFY(isNear(hostRatioWith("lllll"), 1 / 1.2));
+        QVERIFY(isNear(hostRatioWith("sssss"), 4 / 5.4));
     }
 
     void aDisturbedPassThatWasRepeatedCostsLittleBesideThreePasses()

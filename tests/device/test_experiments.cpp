@@ -58,6 +58,20 @@ private Q_SLOTS:
                      series.experiment == "memory.bandwidth");
     }
 
+    void onlyACardsPointsTellWhatItsMemoryCostsTheHost()
+    {
+        for (const bool isCard : {true, false}) {
+            const Invocation some(home, "run transfer.d2h/paged-direct transfer.setup/pin --sizes 2MiB -o r.json",
+                                  isCard ? layered("device=discrete") : Environment());
+            const auto run = some.results();
+            for (const auto& [curve, metric] : {std::pair{"transfer.d2h/paged-direct", firstReadingMetric},
+                                                {"transfer.setup/pin", furtherPageMetric}}) {
+                auto metrics = curveIn(run, curve).points.at(0).metrics;
+                QCOMPARE(metrics[metric] > 1e-6, isCard); // no core goes through 2 MiB in less
+            }
+        }
+    }
+
     void sustainedLoadRunsOnlyWhenNamedAndOnce()
     {
         const Invocation named(home, "run compute.sustained --set seconds=2 -o r.json");

@@ -30,6 +30,17 @@ class HostMemoryTest : public QObject {
         return std::make_shared<Run>(run);
     }
 
+    /// Those, with a metric that is so many seconds for each byte, or else for each point.
+    static RunPtr curvesWith(const char* metric, const std::map<std::string, double>& bySelector, bool byBytes)
+    {
+        auto run = *curves();
+        for (auto& series : run.series)
+            if (const auto seconds = bySelector.find(selectorOf(series)); seconds != bySelector.end())
+                for (auto& point : series.points)
+                    point.metrics[metric] = seconds->second * (byBytes ? static_cast<double>(*point.x) : 1);
+        return std::make_shared<Run>(run);
+    }
+
     /// Each round uploads, and then takes so long to allocate a scratch buffer, and as long to free it.
     static Profile churning(Route route, bool hashes, Time allocating)
     {
@@ -63,6 +74,67 @@ private Q_SLOTS:
         VERIFY_NEAR(savingWith(Route::PinnedDirect, false), 99 * 2 * 250e-6);
         VERIFY_NEAR(savingWith(Route::PinnedDirect, true), 99 * 2 * 50e-6);
         VERIFY_NEAR(savingWith(Route::PagedDirect, true), 99 * 2 * 250e-6);
+    }
+
+    void workThatOnlyReadsADownloadGainsByWhereThatLands()
+    {
+        const auto findingWith = [](Time work, double pinnedPass) {
+            MadeUpTrace run;
+            run.repeat(100, [&](MadeUpTrace& it) {
+                it.launch(10 * us);
+                it.transfer(Direction::Download, {.size = 4 * MiB}, ms, 0, true, Route::PagedDirect);
+                it.compute(work);
+            });
+            return findingIn(run.profile(curvesWith(firstReadingMetric,
+                                                    {{"transfer.d2h/paged-direct", 600e-6 / (4 * MiB)},
+                                                     {"transfer.d2h/pinned-direct", pinnedPass / (4 * MiB)}},
+                                                    true)),
+                             "paged-transfers");
+        };
+        const auto gainWith = [&](Time work, double pinnedPass) {
+            return findingWith(work, pinnedPass).saving->seconds - findingWith(work, 600e-6).saving->seconds;
+        };
+        VERIFY_NEAR(gainWith(600 * us, 200e-6), 100 * 400e-6);
+        VERIFY_NEAR(gainWith(2400 * us, 200e-6), 100 * 400e-6 / 4);
+        VERIFY_NEAR(gainWith(600 * us, 750e-6), 100 * -150e-6);
+        QCOMPARE(gainWith(0, 200e-6), 0);
+        VERIFY_CONTAINS(findingWith(600 * us, 200e-6).text, "nearer to its core, which accounts for 40.0 ms");
+        QVERIFY(findingWith(600 * us, 200e-6).saving->low <= findingWith(600 * us, 600e-6).saving->seconds);
+    }
+
+    void eachBlocksFirstPageIsPinnedCold()
+    {
+        MadeUpTrace run;
+        run.repeat(100, [](MadeUpTrace& it) { it.upload(16 * MiB, 4 * ms); });
+        const auto cold = curvesWith(furtherPageMetric, {{"transfer.setup/pin", 1.5e-3}}, false);
+        VERIFY_NEAR(savingOf(run.profile(curves()), "paged-transfers") - savingOf(run.profile(cold), "paged-transfers"),
+                    0.5e-3);
+    }
+
+    void aBufferThatTheDriverKeepsIsNotAllocatedAgain()
+    {
+        const auto savingWith = [](Time releasing) {
+            MadeUpTrace run;
+            run.repeat(100, [&](MadeUpTrace& it) {
+                const auto input = it.buffer(2 * MiB, 100 * us);
+                it.transfer(Direction::Upload, it.whole(input), 500 * us, 0, true, Route::PagedDirect);
+                it.reads(input, 10 * us), it.readScalar(), it.release(input, releasing);
+            });
+            return savingOf(run.profile(curves()), "buffer-churn");
+        };
+        VERIFY_NEAR(savingWith(2 * us), 99 * 102e-6);
+        VERIFY_NEAR(savingWith(40 * us), 99 * (140e-6 + 50e-6));
+    }
+
+    void aRangeCoversHowFarTheChangedCallsVary()
+    {
+        MadeUpTrace run;
+        for (int round = 0; round < 100; ++round) {
+            const auto scratch = run.buffer(4 * MiB, round % 2 ? 100 * us : 400 * us);
+            run.writes(scratch, 10 * us), run.readScalar(), run.compute(ms), run.release(scratch, 0);
+        }
+        const auto saving = findingIn(run.profile(curves()), "buffer-churn").saving.value();
+        QVERIFY(saving.low < 0.7 * saving.seconds && saving.high > 1.4 * saving.seconds);
     }
 
     void buffersThatOneLaunchSetsUpShareItsCost()

@@ -102,52 +102,51 @@ std::optional<bool> isPinnedFaster(Facts& facts, Index call)
                                                   : paged->seconds > pinned->high);
 }
 
-/// The host's longest work from when a download has arrived until it sends or launches anything, and the call before.
-std::pair<double, Index> workAfter(const Facts& facts, Index download)
+/// The calls around the host's longest work from when a download has arrived until it sends or launches anything.
+std::optional<std::pair<Index, Index>> workAfter(const Facts& facts, Index download)
 {
     const auto& calls = facts.trace.calls;
-    std::pair<double, Index> longest{0, none};
+    const auto end = std::min<std::size_t>(calls.size(), download + mostCallsAfterADownload);
+    std::optional<std::pair<Index, Index>> around;
+    double longest = 0;
     bool hasArrived = false;
-    for (Index last = download, index = download + 1;
-         index < std::min<std::size_t>(calls.size(), download + mostCallsAfterADownload); ++index) {
+    for (Index last = download, index = download + 1; index < end; ++index) {
         if (calls[index].thread != calls[download].thread)
             continue;
         hasArrived |= isWait(facts.trace, calls[last]);
-        if (hasArrived)
-            longest = std::max(longest, {facts.workBetween(last, index), last});
+        if (const double work = facts.workBetween(last, index); hasArrived && work > longest)
+            std::tie(longest, around) = std::pair(work, std::pair(last, index));
         if (calls[index].hasCommand() &&
             (facts.workAt(index).direction != Direction::Download || calls[index].site == calls[download].site))
             break;
         last = index;
     }
-    return longest;
+    return around;
 }
 
 /// The two routes leave a download at different distances from the core. That matters to work which does little but
 /// read it, and the nearer that work is to the length of just such a pass, the likelier it is one.
 void readFromPinned(Facts& facts, Habit& habit, const std::vector<Index>& downloads)
 {
-    struct Reading {
-        double work = 0;
-        double paged = 0;
-        double pinned = 0;
-    };
-    std::map<Index, Reading> readings; // by the call before
+    std::map<std::pair<Index, Index>, std::pair<double, double>> passes; // paged and pinned, by the calls around them
     for (const auto call : downloads) {
         const auto passOf = [&](Price price) {
             return facts.pricesAt(call).of(price, facts.workAt(call).bytes).value_or(Amount()).seconds;
         };
         const auto [paged, pinned] = std::pair(passOf(Price::PagedReading), passOf(Price::PinnedReading));
-        if (const auto [work, before] = workAfter(facts, call); paged > 0 && pinned > 0 && work > 0) {
-            auto& reading = readings[before];
-            reading = {work, reading.paged + paged, reading.pinned + pinned};
+        if (const auto around = paged > 0 && pinned > 0 ? workAfter(facts, call) : std::nullopt) {
+            passes[*around].first += paged;
+            passes[*around].second += pinned;
         }
     }
-    for (const auto& [before, reading] : readings) {
-        const auto [shorter, longer] = std::minmax(reading.work, reading.paged);
-        const double gain = shorter * (1 - reading.pinned / reading.paged);
-        const auto amount = Amount{shorter / longer, 0, 1} * std::abs(gain);
-        habit.edit.apply(gain > 0 ? Change{.hostLess = amount} : Change{.hostMore = amount}, before);
+    for (const auto& [around, both] : passes) {
+        const auto [paged, pinned] = both;
+        const auto [shorter, longer] = std::minmax({facts.workBetween(around.first, around.second), paged});
+        const auto change = Amount{shorter / longer, 0, 1} * (shorter * std::abs(1 - pinned / paged));
+        if (pinned < paged)
+            habit.edit.apply(Change{.hostLess = change}, around.first);
+        else
+            habit.edit.apply(Change{.hostMore = change}, around.second);
     }
 }
 

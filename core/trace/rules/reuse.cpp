@@ -91,7 +91,9 @@ void Facts::reuse(Habit& habit, const Memory& memory)
         work.kind == WorkKind::Transfer || !(deviceAt(memory.firstUse).isCpu || mayCompile(memory.firstUse));
     const double share = mayAllocate ? shareOfFirstUse(memory) : 1;
     habit.edit.apply(Change{.onlyEnqueues = share == 1,
-                            .likelihood = mayAllocate ? Likelihood::Sure : Likelihood::Unlikely,
+                            .likelihood = !mayAllocate                                   ? Likelihood::Unlikely
+                                          : movesAPage(memory.firstUse, memory.firstUse) ? Likelihood::Sure
+                                                                                         : Likelihood::Doubtful,
                             .commandTakes = ownLengthOf(*this, memory.firstUse),
                             .setUpSpared = share},
                      memory.firstUse);

@@ -60,7 +60,20 @@ std::optional<Amount> Facts::allocationTime(Index call)
     const auto& command = commandAt(call);
     const double beyondTheCurve =
         inSeconds(std::max<Time>(trace.calls[call].end, command.end) - trace.calls[call].start) - paged->low;
-    return Amount{whole->seconds, whole->low, std::max(whole->high, beyondTheCurve)};
+    const double most = std::max(whole->high, beyondTheCurve);
+    // What the driver keeps of a released buffer, it hands to the next. One that is still in use may be freed later.
+    if (const auto memory = command.moves ? deviceSideAt(call).memory : none; memory != none)
+        if (const auto& buffer = trace.memories[memory];
+            buffer.released != none && !movesAPage(buffer.released, call) &&
+            commandAt(buffer.lastUse).end <= trace.calls[buffer.released].end)
+            return Amount{0, 0, most};
+    return Amount{whole->seconds, whole->low, most};
+}
+
+bool Facts::movesAPage(Index call, Index use)
+{
+    return deviceAt(use).sharesHostMemory ||
+           2 * secondsOf(call) >= pricesAt(use).of(Price::NewBuffer, cardsPage).value_or(Amount()).seconds;
 }
 
 Amount Facts::sideBySide(Index call, std::size_t launches, double work) const
