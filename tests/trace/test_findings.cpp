@@ -71,6 +71,17 @@ private Q_SLOTS:
         QVERIFY(options[0] != options[1] && options[1] != options[2] && options[2] == options[3]);
     }
 
+    void compilationsDifferByTheirHeadersAndStayCompilations()
+    {
+        QCOMPARE(traced(home, "habits headers").status, 0);
+        const auto finding = repeatedBuild();
+        QCOMPARE(finding["count"], 1);
+        VERIFY_CONTAINS(finding["fix"].toString().toStdString(), "link it as now");
+        VERIFY_CONTAINS(
+            finding["snippet"].toString().toStdString(),
+            "clCompileProgram(*kept, 1, &device, options, header_count, headers, header_names, NULL, NULL);");
+    }
+
     void aKernelWithAtomicsIsKnownToCooperate()
     {
         for (const bool sums : {false, true}) {

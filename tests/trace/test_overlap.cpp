@@ -68,6 +68,27 @@ private Q_SLOTS:
         VERIFY_NEAR(savingOf(profile, "idle-device"), 49 * 2e-3);
     }
 
+    void aSmallUploadAfterEachResultMayBeWorkedOutFromIt()
+    {
+        for (const Bytes size : {Bytes{64}, MiB}) {
+            MadeUpTrace run;
+            const auto [input, output] = std::pair{run.buffer(size), run.buffer(MiB)};
+            run.repeat(50, [&, round = Word{0}](MadeUpTrace& it) mutable {
+                it.transfer(Direction::Upload, it.whole(input), 20 * us, round += 2);
+                it.trace->moves.back().host = 1 << 20;
+                it.launch(2 * ms, 1 << 20, {{it.whole(input), it.whole(output)}, {it.whole(output)}});
+                it.transfer(Direction::Download, it.whole(output), 500 * us, round + 1), it.compute(2 * ms);
+            });
+            const auto profile = run.profile(curves);
+            for (const auto* code : {"idle-device", "no-overlap"}) {
+                const auto& finding = findingIn(profile, code);
+                QCOMPARE(finding.changesCode, size < MiB);
+                QCOMPARE(finding.saving->low == 0, size < MiB);
+                QCOMPARE(finding.snippet.find("worked out from the last download") != std::string::npos, size < MiB);
+            }
+        }
+    }
+
     void aHostThatOnlyAtTimesChangesTheResultStillNeedsIt()
     {
         for (const bool edits : {false, true}) {

@@ -13,6 +13,19 @@ class RulesTest : public QObject {
     RunPtr curves = madeUpCurves();
 
 private Q_SLOTS:
+    void aRareStallMakesNoKernelSlow()
+    {
+        const auto isSlowWith = [](Time longest) {
+            MadeUpTrace run;
+            run.repeat(1000, [&, round = 0](MadeUpTrace& it) mutable {
+                it.launch(++round == 500 ? longest : us), it.compute(20 * us);
+            });
+            return contains(mapped(run.profile().findings, &Finding::code), "slow-kernel");
+        };
+        QVERIFY(!isSlowWith(15 * ms));
+        QVERIFY(isSlowWith(100 * ms));
+    }
+
     void verySmallWorkGroupsAreFoundUnlessACpusItemsAreLong()
     {
         const auto codes = [](bool isCpu, std::uint16_t group, std::uint64_t items) {

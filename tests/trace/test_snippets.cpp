@@ -153,7 +153,7 @@ private Q_SLOTS:
             run.trace->callStacks.resize(run.trace->calls.size(),
                                          stacks.push(0, stacks.addFrame({"/src/app.py", 41, "main", pythonModule})));
             for (const auto& line : split(findingIn(run.profile(madeUpCurves()), "small-transfers").snippet, '\n'))
-                script += has(line, "piece.nbytes") ? line + '\n' : "";
+                script += has(line, "flat") ? line + '\n' : "";
             script += "assert block.tobytes() == sent.tobytes('A') and (piece == sent).all()\npiece = "
                       "numpy.zeros_like(sent)\n";
         }

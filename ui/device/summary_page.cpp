@@ -53,6 +53,7 @@ QWidget* SummaryPage::makeDashboard()
     auto* layout = new QVBoxLayout(whole);
     layout->addWidget(m_glance);
     layout->addWidget(m_details);
+    layout->addStretch(1);
     auto* scroller = named(new QScrollArea, "Dashboard");
     scroller->setWidget(whole);
     scroller->setWidgetResizable(true);

@@ -98,6 +98,19 @@ Word hashOfSource(const Call& call)
     return hash;
 }
 
+/// Of those that a compilation is handed, with their names; 0 for none.
+Word hashOfHeaders(const Call& call)
+{
+    const auto* headers = call.at<const cl_program*>(5);
+    const auto* names = call.at<const char* const*>(6);
+    Word hash = 0;
+    for (cl_uint i = 0; call.info.action == Action::Compile && headers && names && i < call.at<cl_uint>(4); ++i) {
+        const auto text = sourceOf(headers[i]) + (names[i] ? names[i] : "");
+        hash = hashOf(text.data(), text.size(), hash);
+    }
+    return hash;
+}
+
 /// The first device's; empty for any other call.
 std::string_view binaryIn(const Call& call)
 {
@@ -183,13 +196,14 @@ void keepArgument(const Call& call, Word* payload)
 void noteOptions(Call& call)
 {
     const auto* given = call.get<const char*>('t');
-    if (!given)
-        return;
-    std::string options(given);
-    // Builds that differ only past the cut must not pass for the same.
+    std::string options(given ? given : "");
+    // Builds that differ only past the cut, or in their headers, must not pass for the same.
     if (options.size() > longestText)
         options = options.substr(0, longestText) + "… " + std::to_string(hashOf(given, options.size()));
-    call.thread.output.note(NoteKind::Options, {}, options);
+    if (const Word headers = hashOfHeaders(call))
+        options += (options.empty() ? "(headers " : " (headers ") + std::to_string(headers) + ')';
+    if (!options.empty())
+        call.thread.output.note(NoteKind::Options, {}, options);
 }
 
 void completeRecord(Call& call, RecordHead& head)

@@ -10,7 +10,10 @@ Habits loadBinaries(Facts& facts, const std::vector<Index>& builds, std::uint64_
     constexpr Time longestQuery = 1'000'000;
     Habit habit{.pattern = Pattern::SlowBuilds, .relatedCount = repeats};
     const auto spare = habit.edit.define({.removes = true, .likelihood = Likelihood::Doubtful});
+    std::map<Index, Instances> links; // by site
     for (const auto& call : facts.calls()) {
+        if (call.info().action == Action::Link)
+            links[call.site].add(facts.trace.indexOf(call), inSeconds(call.span().length()));
         const bool compilesBinary = call.info().action == Action::ProgramInfo && call.span().length() > longestQuery;
         if (compilesBinary || call.info().action == Action::Link) {
             habit.edit.apply(spare, facts.trace.indexOf(call));
@@ -23,6 +26,10 @@ Habits loadBinaries(Facts& facts, const std::vector<Index>& builds, std::uint64_
         lines[facts.trace.calls[build].site].add(build, facts.secondsOf(build));
     for (const auto& [site, line] : lines)
         facts.addLine(habit, line);
+    for (const auto& [site, line] : links) // they are not counted as programs, but may take longest
+        if (line.seconds > std::exchange(habit.secondsOfLine, std::max(habit.secondsOfLine, line.seconds)))
+            habit.all.call = line.call;
+    habit.warn(Caveat::Linked, !links.empty());
     if (builds.empty() || habit.all.seconds < std::max(0.25, facts.seconds / 5))
         return {};
     const auto loading = facts.pricing.empty() ? std::nullopt : facts.pricing.front().of(Price::BinaryBuild);
@@ -114,6 +121,7 @@ Habits buildTime(Facts& facts)
         }
         auto& habit = repeats[trace.calls[build->call].site];
         habit.all.add(build->call, facts.secondsOf(build->call));
+        habit.warn(Caveat::CompiledApart, trace.calls[build->call].info().action == Action::Compile);
         if (!findBy(kept, &Program::context, program.context)) {
             habit.warn(Caveat::NewContexts);
             if (program.context != none && droppedContexts.insert(program.context).second)

@@ -44,6 +44,17 @@ CaveatWords wordsFor(Caveat caveat)
         return {"", "make each at the largest size that its pool serves; move only the bytes in use, and ask none for "
                     "its size"};
     case Caveat::UnmapForAWrite: return {"", "the map, the filling and the unmap together stand for this write"};
+    case Caveat::MayBeSteered:
+        return {"Here, a small upload is all that is new between a download and the next launch. If the host works "
+                "that out from the "
+                "download, as in an iterative solver, this fix changes the results and must not be made.",
+                "not if the small upload is worked out from the last download"};
+    case Caveat::CompiledApart:
+        return {"These are compiled for linking. Keep the compiled program, one for each set of headers too, and link "
+                "it as now."};
+    case Caveat::Linked:
+        return {"Where programs are linked, save the binary of the result, keyed by all of its parts.",
+                "of a linked program, save the result, and load that in place of compiling and linking"};
     case Caveat::PartlyInPlace:
         return {"Some of the line's uploads do go back to where the data came from. Those need no copy."};
     case Caveat::NewContexts:

@@ -116,7 +116,11 @@ Habits idleDevice(Facts& facts)
         if (const auto device = deviceAwaited(trace, call); device != none)
             own[device].wait = index;
     }
-    return habitsAmong(places, 8, Pattern::IdleDevice);
+    auto habits = habitsAmong(places, 8, Pattern::IdleDevice);
+    const auto steering = habits.empty() ? std::vector<Index>() : steeringUploads(facts);
+    for (auto& habit : habits)
+        allowForSteering(facts, habit, steering);
+    return habits;
 }
 
 } // namespace clscope::trace

@@ -70,8 +70,10 @@ Habits kernelChurn(Facts& facts)
             2 * made.wrapped.size() > habit.all.count)
             for (const auto& [from, to] : made.wrapped)
                 for (auto call = from + 1; call <= to; ++call)
-                    if (trace.calls[call].thread == trace.calls[from].thread)
+                    if (trace.calls[call].thread == trace.calls[from].thread) {
                         habit.edit.apply(unwrap, call);
+                        habit.relatedSeconds += call == to ? facts.workBetween(from, to) : 0;
+                    }
         habits.push_back(std::move(habit));
     }
     return habits;

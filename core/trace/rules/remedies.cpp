@@ -7,7 +7,7 @@ Remedy remedyFor(Pattern pattern)
 {
     const auto* piecesFollowEachOther = "only for pieces with no other command on their buffer between them";
     const auto* ignoresItsGroups = "only if the kernel has no barrier, local memory or reqd_work_group_size, and uses "
-                                   "no group's size, id or number, nor the global size";
+                                   "no group's size, id or number, nor the global size or a linear id";
     const std::string hostOfLanes =
         "The host then runs two frames ahead. So no result may decide whether to go on, and preparing a frame must "
         "share nothing with using a result, such as a random generator or a place in a file. Host memory that carries "
@@ -167,7 +167,8 @@ Remedy remedyFor(Pattern pattern)
         return {"tiny-kernels", "Kernels are shorter than the cost of a launch",
                 "If no launch reads or writes what another one writes, they are separate pieces: cover them all with "
                 "one range, in work-groups of the same size. If they leave gaps, pass a list of their offsets, and "
-                "compute only those. A kernel that uses its global offset or size, or the number or ids of its groups, "
+                "compute only those. A kernel that uses its global offset or size, a linear id, a dimension that it "
+                "does not have yet, or the number or ids of its groups, "
                 "must be changed to match, and an argument that differs by launch must become a buffer. If they are "
                 "steps over one range, loop inside the kernel, but only if no work-item reads or writes what another "
                 "one writes. The saving assumes that the work then takes no longer. It can take longer where each "
@@ -185,7 +186,8 @@ Remedy remedyFor(Pattern pattern)
         return {
             "tiny-kernels", "Several short kernels run over one range",
             "If no work-item reads or writes what another work-item writes, in any of these kernels, fuse them into "
-            "one, in that order."};
+            "one, in that order. Keep their arithmetic in separate statements: joined, a product and a sum may be "
+            "rounded only once."};
     case Pattern::NarrowLaunches:
         return {"tiny-kernels", "A launch is too narrow for the device",
                 "Split the work among more work-groups, several for each compute unit: by smaller groups, if the "
@@ -201,7 +203,7 @@ Remedy remedyFor(Pattern pattern)
         return {"tiny-kernels", "The global size forces tiny work-groups",
                 "Round the global size up, keep any global offset, and make the extra work-items return at once. A "
                 "kernel must be changed to match if it has barriers, local memory or reqd_work_group_size, or uses the "
-                "global size, or the size, number or ids of its groups.",
+                "global size, a linear id, or the size, number or ids of its groups.",
                 ignoresItsGroups};
     case Pattern::IdleDevice:
         return {"idle-device", "The device is idle while the host works",
@@ -220,7 +222,8 @@ Remedy remedyFor(Pattern pattern)
                 "only if no frame uses what another uploaded or computed, and no result decides whether to go on"};
     case Pattern::NoOverlapInOrder:
         return {"no-overlap", "Transfers and kernels take turns",
-                "The kernels may keep data on the device from frame to frame, so leave them and their buffers on their "
+                "A trace cannot rule out that the kernels keep data on the device from frame to frame, so leave them "
+                "and their buffers on their "
                 "queue. Unless the host needs a frame's result for either of the next two, let only the large "
                 "transfers take turns on three further queues, or lanes. Each needs a staging buffer and pinned host "
                 "memory for each transfer. A buffer that carries nothing to the next frame needs no copy: give the "
@@ -233,7 +236,9 @@ Remedy remedyFor(Pattern pattern)
             "If the items are known beforehand, and none uses what an earlier one computed, on the host or on the "
             "device, send many at once. Make the items' own buffers that large, and have the kernels add the item's "
             "offset to each index into those, also for a sum. What all items share stays as it is. An argument that "
-            "differs by item must become a buffer. A later command that uses those buffers gets the last item's part.",
+            "differs by item must become a buffer. A later command that uses those buffers gets the last item's part. "
+            "A kernel that asks for a linear id, or about the dimension that the items take, must still get today's "
+            "answer.",
             "only if no item uses what an earlier one computed, on the host or on the device"};
     case Pattern::SlowKernel:
         return {"slow-kernel", "One kernel takes much of the time",
@@ -247,13 +252,14 @@ Remedy remedyFor(Pattern pattern)
                 "their own."};
     case Pattern::PilingBuffers:
         return {"growing-memory", "Buffers pile up",
-                "Release each one once its last command has been enqueued, in place of any later release. One that "
+                "Release each one once its last command has been enqueued, in place of any later release. Each retain "
+                "needs a release too. One that "
                 "other input may still use, such as a checkpoint, must stay.",
                 "only for one that nothing can use later, whatever the input; take out any later release of it"};
     case Pattern::PilingEvents:
         return {"growing-memory", "Events pile up",
                 "Release each one after its last use: in a wait list, a wait, a query of its status or times, or "
-                "clSetUserEventStatus. Take out any later release of it."};
+                "clSetUserEventStatus. Take out any later release of it. Each retain needs a release too."};
     }
     return {};
 }

@@ -106,8 +106,11 @@ enum class Caveat {
     UnevenBuffers,
     UnmapForAWrite,
     // What a rule saw.
+    MayBeSteered,
     PartlyInPlace,
     NewContexts,
+    CompiledApart,
+    Linked,
     OldBytesInMaps,
     EqualByChance,
     BesideRestores,
@@ -310,6 +313,11 @@ inline constexpr Bytes smallestToPin = 32 * KiB;
 void pin(Facts& facts, Habit& habit, const std::vector<Index>& calls);
 /// How much of the host's memory these transfers move, with each byte counted once.
 Bytes hostBytesOf(const Facts& facts, const std::vector<Index>& calls);
+
+/// Small uploads of new data between a download and the next launch, where nothing larger is new.
+std::vector<Index> steeringUploads(const Facts& facts);
+/// For a fix that has the host run ahead. If most of its rounds have such an upload, only the source can allow it.
+void allowForSteering(const Facts& facts, Habit& habit, const std::vector<Index>& uploads);
 
 /// Those of a map's habits that have this many instances, and this pattern unless they have set one.
 template <class Key>

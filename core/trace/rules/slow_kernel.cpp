@@ -1,4 +1,5 @@
 // A kernel that takes much of the time. Its edit is a what-if: the kernel made twice as fast.
+#include "trace/read/distribution.h"
 #include "trace/rules/rule.h"
 
 namespace clscope::trace {
@@ -11,6 +12,23 @@ double secondsCoveredBy(const Facts& facts, const Habit& habit)
         return habit.all.seconds;
     return inSeconds(lengthOfUnion(
         mapped(habit.edit.marks(), [&](const auto& mark) { return facts.commandAt(mark.first).span(); })));
+}
+
+/// Without what its rare launches lost to other programs, whose turns on a core or a card last some milliseconds.
+double undisturbedSecondsOf(const Facts& facts, const Habit& habit)
+{
+    constexpr Time longestStall = 20'000'000;
+    std::vector<Distribution> lengths(facts.trace.works.size());
+    for (const auto& [call, change] : habit.edit.marks())
+        lengths[facts.commandAt(call).work].add(facts.commandAt(call).span().length());
+    const auto usualMost = mapped(lengths, [](const Distribution& one) { return 2 * one.quantile(0.99).value_or(0); });
+    double seconds = 0;
+    for (const auto& [call, change] : habit.edit.marks()) {
+        const auto& command = facts.commandAt(call);
+        const Time length = command.span().length();
+        seconds += length < longestStall ? std::min(inSeconds(length), usualMost[command.work]) : inSeconds(length);
+    }
+    return seconds;
 }
 
 } // namespace
@@ -37,7 +55,10 @@ Habits slowKernel(Facts& facts)
             }
     for (const auto& [key, launches] : lines)
         facts.addLine(habits[key.first], launches);
-    std::erase_if(habits, [](const Habit& one) { return one.all.count == 0; });
+    std::erase_if(habits, [&](const Habit& one) {
+        return one.all.count == 0 ||
+               2 * undisturbedSecondsOf(facts, one) < std::min(one.all.seconds, 2 * facts.activeSeconds / 5);
+    });
     for (auto& habit : habits)
         habit.relatedSeconds = secondsCoveredBy(facts, habit);
     return habits;

@@ -253,17 +253,20 @@ Snippet plainSnippetOf(Pattern pattern)
             "# steps on the same data keep their range, and loop inside the kernel"};
     case Pattern::ShortStepsOrPieces:
         return {"/* in the kernel, and only if each work-item keeps to its own elements */\n"
+                "/* local arrays stay declared in the kernel, and are passed on */\n"
                 "/* and every launch has the same range and global offset */\n"
                 "for (int launch = 0; launch < launches; ++launch)\n"
                 "    old_body(data, scalars[launch]); /* a function, so that a return ends only this turn */\n"
                 "/* only if no launch touches another one's output can a further dimension take the loop's place */"};
     case Pattern::ShortSteps:
         return {"/* in the kernel, and only if each work-item keeps to its own elements */\n"
+                "/* local arrays stay declared in the kernel, and are passed on */\n"
                 "for (int step = 0; step < steps; ++step)\n"
                 "    old_body(data); /* a function, so that a return ends only this step */"};
     case Pattern::ShortNeighbours:
         return {
             "/* only if they have one global offset, and each work-item keeps to its own elements in all of them */\n"
+            "/* local arrays are declared in this kernel, and passed on */\n"
             "kernel void fused(global float* data) {\n"
             "    size_t i = get_global_id(0);\n"
             "    data[i] = second(first(data[i]));\n"

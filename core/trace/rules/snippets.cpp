@@ -76,9 +76,11 @@ public:
     std::string pieces(Pattern pattern, bool isUpload) const
     {
         const Snippet gather{"memcpy(block + ($), piece, size);", "std::memcpy(block + ($), piece, size);",
-                             "block[$:][:piece.nbytes] = piece.ravel('K').view(numpy.uint8)"};
+                             "flat = numpy.asarray(memoryview(piece)).ravel('K').view(numpy.uint8)\n"
+                             "block[$:][:flat.size] = flat"};
         const Snippet scatter{"memcpy(piece, block + ($), size);", "std::memcpy(piece, block + ($), size);",
-                              "piece.ravel('K').view(numpy.uint8)[:] = block[$:][:piece.nbytes]"};
+                              "flat = numpy.asarray(memoryview(piece)).ravel('K').view(numpy.uint8)\n"
+                              "flat[:] = block[$:][:flat.size]"};
         const auto each = comment(isUpload ? "in place of each upload" : "in place of each download") + '\n' +
                           replaced((*this)(isUpload ? gather : scatter), "$", (*this)(placeOfAPiece(pattern)));
         const auto* when = isUpload ? "after its last piece" : "before its first piece";
@@ -95,6 +97,16 @@ public:
                         "std::vector<char> bytes(total);\nchar* block = bytes.data();\n",
                         "block = numpy.empty(total, numpy.uint8)\n"}) +
                (isUpload ? each + '\n' + all : all + '\n' + each);
+    }
+
+    /// In place of the code's building.
+    std::string compiling(const std::string& code) const
+    {
+        return replaced(
+            replaced(code, "clBuildProgram", "clCompileProgram"),
+            (*this)({"options, NULL", "build(options)", "build(options)"}),
+            (*this)({"options, header_count, headers, header_names, NULL",
+                     "compile(options /* and its headers, as now */)", "compile(options, headers=headers)"}));
     }
 
     std::string barrier() const
@@ -119,7 +131,8 @@ public:
         const auto plain = plainSnippetOf(habit.pattern);
         if (habit.pattern == Pattern::SingleItems)
             return comment("first enlarge the items' buffers, and have the kernels add each item's offset") + '\n' +
-                   (*this)(plain);
+                   comment("where a kernel already asks for the new dimension's id or size, put 0 or 1 in its place") +
+                   '\n' + (*this)(plain);
         if (habit.pattern == Pattern::NoOverlap || habit.pattern == Pattern::NoOverlapInOrder)
             return join(Strings{comment("each of a frame's transfers needs its own memory in each lane"),
                                 comment("keep host memory that carries anything on, and copy from or to the lane's"),
@@ -149,6 +162,8 @@ std::string snippetFor(const Facts& facts, const Habit& habit, const Conditions&
                                       : "";
     const Writer write(language);
     auto code = write.remedy(facts, habit, conditions);
+    if (conditions.caveats.contains(Caveat::CompiledApart))
+        code = write.compiling(code);
     if (!code.empty())
         for (const auto& proviso : conditions.provisos)
             code = write.comment(adviceIn(language, proviso)) + '\n' + code;

@@ -204,7 +204,9 @@ private:
         const auto& work = m_facts.workAt(call);
         const auto isSame = [&](Index other) { return m_facts.workAt(other).kernel == work.kernel; };
         if (isOfOneKernel(series) && (series.launches.size() > 1 || isSame(series.launches.front())))
-            return isSame(series.launches.front()) && canJoin(series, call);
+            return isSame(series.launches.front()) && canJoin(series, call) &&
+                   (lineOf(call) == lineOf(series.launches.back()) ||
+                    work.global == m_facts.workAt(series.launches.back()).global);
         // Where work-items share data, the end of a launch may be all that orders one group after another.
         const auto& first = m_facts.workAt(series.launches.front());
         return std::ranges::none_of(series.launches, isSame) && !kernelAt(call).cooperates &&

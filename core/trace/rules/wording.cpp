@@ -56,9 +56,13 @@ std::string besidePagedCopies(const Facts& facts, const Habit& habit)
         text += formatted(" They reach {} of the host's memory in all, and the saving allows for pinning that much.",
                           formatBytes(habit.relatedBytes));
     double lost = 0;
+    std::uint64_t slowed = 0;
     for (const auto& use : facts.graph.cacheUses)
-        lost += use.coldness > 0 ? 1e-9 * use.lost : 0;
-    if (lost > habit.all.seconds / 10)
+        if (use.coldness > 0 && use.lost > 0) {
+            lost += 1e-9 * use.lost;
+            ++slowed;
+        }
+    if (lost > habit.all.seconds / 10 && 2 * slowed > habit.all.count)
         text += " Such copies also sweep the host's cache, which slows the making and freeing of buffers.";
     double sooner = 0;
     for (const auto& [call, change] : habit.edit.marks())
@@ -250,11 +254,15 @@ std::string evidenceOf(const Facts& facts, const Habit& habit)
             "{} are made at {} and released again, of {} in all. Each pays for allocation at its first use.",
             sized(memory), where, many(trace.memories.size(), "memory object"));
     case Pattern::KernelChurn:
-        return formatted("{} are made at {} for {} that had been made and released before, at {} each.",
+        return formatted("{} are made at {} for {} that had been made and released before, at {} each{}.",
                          many(all.count, "kernel object"), where,
                          habit.relatedCount == 1 ? trace.kernels[call.kernel()].label() + ", a kernel"
                                                  : many(habit.relatedCount, "kernel"),
-                         each);
+                         each,
+                         habit.relatedSeconds > 0
+                             ? formatted(" in the driver, and {} more until its first argument is set",
+                                         formatSeconds(habit.relatedSeconds / static_cast<double>(all.count)))
+                             : "");
     case Pattern::ShortPieces:
     case Pattern::ShortStepsOrPieces:
     case Pattern::ShortSteps:

@@ -20,6 +20,20 @@ void buildWithLongOptions(int step, cl_mem data)
     clSetKernelArg(kernel, 0, sizeof(cl_mem), &data), launch(kernel, nullptr, 1);
 }
 
+void compileWithHeader(int step, cl_mem data)
+{
+    const auto programOf = [](const char* source) {
+        return clCreateProgramWithSource(context, 1, &source, nullptr, nullptr);
+    };
+    auto* header = programOf(("#define STEP " + std::to_string(step)).c_str());
+    auto* part = programOf("#include \"step.h\"\nkernel void k(global int* a) { *a += STEP; }");
+    const char* name = "step.h";
+    clCompileProgram(part, 1, &device, nullptr, 1, &header, &name, nullptr, nullptr);
+    auto* kernel =
+        clCreateKernel(clLinkProgram(context, 1, &device, nullptr, 1, &part, nullptr, nullptr, nullptr), "k", nullptr);
+    clSetKernelArg(kernel, 0, sizeof(cl_mem), &data), launch(kernel, nullptr, 1);
+}
+
 /// Makes a context, and builds the same source there each time.
 std::function<void()> launcherInNewContext()
 {
@@ -87,6 +101,7 @@ Scenes scenesOfObjects(cl_mem data, cl_mem table)
             {"kernels-that-are-copied-and-dropped", [=](int) { launchNewKernel(2); }},
             {"binary-again", [=](int i) { i < 4 ? launchFromBinary(data) : void(); }},
             {"long-options", [=](int i) { i < 4 ? buildWithLongOptions(std::min(i, 2), data) : void(); }},
+            {"headers", [=](int i) { i < 4 ? compileWithHeader(std::min(i, 2), data) : void(); }},
             {"filled-scratch",
              [=](int) {
                  auto* scratch = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, host.data(), nullptr);
