@@ -18,6 +18,22 @@ Time recordingCostOf(const Trace& trace)
     return std::clamp(static_cast<Time>(1e9 * gaps.quantile(0.1).value_or(0)), trace.clockCost, 8 * trace.clockCost);
 }
 
+/// Timing is dearer in a call that also allocates, with the driver out of the cache. Its untimed like show by how much.
+std::vector<float> timingBesideAllocationOf(const Graph& graph)
+{
+    const auto& trace = graph.trace;
+    std::map<Index, std::array<Distribution, 2>> lengths; // by work; untimed and timed
+    std::vector<float> costs(trace.works.size());
+    for (const auto& command : trace.commands)
+        if (allocatesInItsCall(trace, command))
+            lengths[command.work][graph.isProfiled(command)].add(
+                trace.admittedSpanOf(trace.calls[command.call]).length());
+    for (const auto& [work, both] : lengths)
+        if (std::min(both[0].count(), both[1].count()) >= timedBeforeSampling / 2)
+            costs[work] = static_cast<float>(1e9 * (*both[1].quantile(0.5) - *both[0].quantile(0.5)));
+    return costs;
+}
+
 Turns turnsOf(const Graph& graph)
 {
     const auto& trace = graph.trace;
@@ -45,6 +61,7 @@ Graph::Graph(const Trace& of, const std::vector<LaunchCosts>& costs)
         isShared[queue.device] = isShared[queue.device] || hasQueue[queue.device] || queue.outOfOrder;
         hasQueue[queue.device] = true;
     }
+    timingBesideAllocation = timingBesideAllocationOf(*this);
     auto spans = placeCommands(trace, overheads);
     addCommands(*this, spans);
     addStalls(*this, spans);
@@ -56,6 +73,11 @@ Graph::Graph(const Trace& of, const std::vector<LaunchCosts>& costs)
 bool Graph::hasDoubtfulStalls() const
 {
     return std::ranges::any_of(stalls, [](const Stall& one) { return one.certainty != Stall::Certainty::Certain; });
+}
+
+bool allocatesInItsCall(const Trace& trace, const Command& command)
+{
+    return command.firstUse && !trace.workOf(command).blocking && !isStaged(trace, command);
 }
 
 double groupSizeOf(const Work& work)

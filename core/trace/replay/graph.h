@@ -82,6 +82,13 @@ struct Graph {
     {
         return !queue.profiling && queue.profilesUntimed ? overheads[queue.device].profiling : 0;
     }
+    /// What our timing added to a command's allocating, beyond what it adds to any call.
+    double furtherTimingOf(const Command& command) const
+    {
+        const auto usual = static_cast<double>(overheads[trace.deviceIndexOf(command)].timing);
+        return command.firstUse && isProfiled(command) ? std::max(0.0, timingBesideAllocation[command.work] - usual)
+                                                       : 0;
+    }
     /// What the recorder took of the gap after a call.
     Time recordingTimeAfter(Index call) const { return recordingCost + trace.ownTimeAfter(call); }
     bool hasDoubtfulStalls() const;
@@ -91,6 +98,7 @@ struct Graph {
     std::vector<CommandNode> commands; ///< by start
     std::vector<Stall> stalls;         ///< by call, a gap before its call
     std::vector<CacheUse> cacheUses;
+    std::vector<float> timingBesideAllocation; ///< by work
     std::vector<Edge> commandEdges;
     std::vector<Edge> hostEdges;
     std::vector<Index> eventSetters;  ///< the calls that set user events, in order
@@ -105,6 +113,8 @@ struct Graph {
 
 /// The share of the compute units that a launch can keep busy. Each takes whole groups, and on a GPU a warp at least.
 double occupancyOf(const Work& work, const TracedDevice& device);
+/// With no copying or waiting there that would hide how long it takes.
+bool allocatesInItsCall(const Trace& trace, const Command& command);
 /// 1 where the driver chooses.
 double groupSizeOf(const Work& work);
 

@@ -116,9 +116,8 @@ public:
 
         const Time latency = usual.latencyOf(command);
         const Time enqueued = std::min<Time>(seenStart, m_trace.calls[command.call].end);
-        const Time allocation = command.firstUse && !work.blocking && !isStaged(m_trace, command)
-                                    ? std::max<Time>(0, enqueued - called - latency)
-                                    : 0;
+        const Time allocation =
+            allocatesInItsCall(m_trace, command) ? std::max<Time>(0, enqueued - called - latency) : 0;
         const Time handedOver = called + allocation;
         Time ready = handedOver + latency + event;
         for (const auto& [edge, time] : m_sources)

@@ -134,10 +134,17 @@ void Replayer::approach(Index index)
     thread.now += change.hostMore;
 }
 
+double Replayer::relieved(const Call& call, double allocating) const
+{
+    if (call.hasCommand() && isUntraced(call))
+        allocating = std::max(0.0, allocating - m_graph.furtherTimingOf(m_trace.commandOf(call)));
+    return m_warming.of(m_trace.indexOf(call), allocating);
+}
+
 double Replayer::lengthOf(const Call& call, const Stall* stall, const Alteration& change) const
 {
     double length = stall ? stall->own : static_cast<double>(m_graph.endOf(call) - m_trace.admittedAt(call));
-    length = m_warming.of(m_trace.indexOf(call), length);
+    length = relieved(call, length);
     if (call.hasCommand()) {
         const auto& command = m_trace.commandOf(call);
         const auto& usual = m_graph.overheads[m_trace.deviceIndexOf(command)];
@@ -228,7 +235,7 @@ void Replayer::runCommand(std::size_t place)
     };
 
     double before = barrierBefore(command);
-    double ready = m_moments[node.command] + change.setUpKept * m_warming.of(command.call, node.allocation) +
+    double ready = m_moments[node.command] + change.setUpKept * relieved(call, node.allocation) +
                    std::max(0.0, unprofiled(steadied(node.latency, usual.latency), usual.latency) -
                                      static_cast<double>((isRelieved ? usual.timing : 0) +
                                                          (isUntraced(call) ? usual.samplingInLatency : 0)));

@@ -69,6 +69,8 @@ private:
         return call.start >= m_scenario.untraced.from && call.start < m_scenario.untraced.to;
     }
     const Stall* stallAt(Index call, bool inCall);
+    /// What is left of its time to allocate or free, without our timing and with the cache as warm as it now is.
+    double relieved(const Call& call, double allocating) const;
     /// What the call takes by itself.
     double lengthOf(const Call& call, const Stall* stall, const Alteration& change) const;
     double barrierBefore(const Command& command);
