@@ -31,6 +31,16 @@ Samples slowdownsAt(const Sizes& sizes)
     });
 }
 
+/// A disturbed pass hardly moves a median, so of five or more it counts as no further out than noise would put it.
+double undisturbedVariance(const Samples& passes)
+{
+    if (passes.size() < 5)
+        return variance(passes);
+    const double centre = median(passes);
+    const double reach = 3 * std::sqrt(robustVariance(passes));
+    return variance(mapped(passes, [&](double pass) { return std::clamp(pass, centre - reach, centre + reach); }));
+}
+
 /// One run of each side, at one size.
 struct Match {
     const Samples& before;
@@ -231,15 +241,6 @@ double robustVariance(const Samples& values)
 {
     const double centre = median(values);
     return std::pow(1.4826 * median(mapped(values, [&](double value) { return std::abs(value - centre); })), 2);
-}
-
-double undisturbedVariance(const Samples& passes)
-{
-    if (passes.size() < 5)
-        return variance(passes);
-    const double centre = median(passes);
-    const double reach = 3 * std::sqrt(robustVariance(passes));
-    return variance(mapped(passes, [&](double pass) { return std::clamp(pass, centre - reach, centre + reach); }));
 }
 
 Stray Shift::stray() const

@@ -58,7 +58,5 @@ inline double borneOut(double shift, double witnessed)
 
 /// The variance of the bulk of them, whatever a few do.
 double robustVariance(const Samples& values);
-/// A disturbed pass hardly moves a median, so of five or more it counts as no further out than noise would put it.
-double undisturbedVariance(const Samples& passes);
 
 } // namespace clscope

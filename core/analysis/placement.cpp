@@ -1,6 +1,5 @@
 #include "analysis/placement.h"
 
-#include "analysis/curve_shift.h"
 #include "experiments/roles/roles.h"
 
 #include <cmath>
@@ -26,12 +25,20 @@ std::vector<BothSides> measuredOnBoth(const LevelsBySize& levels)
     return sizes;
 }
 
-/// Twice the spread of the side whose passes differ more, at the median size.
-double betweenLevelsOf(const std::vector<BothSides>& sizes, double (*varianceOf)(const Samples&))
+/// Of five passes or more, one alone is a disturbance, and no level.
+double varianceOfLevels(Samples passes)
 {
-    return 2 * median(mapped(sizes, [&](const BothSides& sides) {
-               return std::sqrt(
-                   std::max(median(mapped(sides.first, varianceOf)), median(mapped(sides.second, varianceOf))));
+    if (const double centre = median(passes); passes.size() >= 5)
+        passes.erase(std::ranges::max_element(passes, {}, [&](double pass) { return std::abs(pass - centre); }));
+    return variance(passes);
+}
+
+/// Twice the spread of the side whose passes differ more, at the median size.
+double betweenLevelsOf(const std::vector<BothSides>& sizes)
+{
+    return 2 * median(mapped(sizes, [](const BothSides& sides) {
+               return std::sqrt(std::max(median(mapped(sides.first, varianceOfLevels)),
+                                         median(mapped(sides.second, varianceOfLevels))));
            }));
 }
 
@@ -88,13 +95,11 @@ std::optional<Placement> placementOf(const Weighed& weighed, double slowdown)
     Placement placement{.handsOff = (!hadPinnedWorkers(curve) || curve.series->clock == timed_by::host) &&
                                     !isControl(curve) && std::ranges::any_of(curve.series->points, isBrief),
                         .onlyChangesLevels = onlyChangesLevels(sizes, slowdown)};
-    // Processors that lie apart share no cache, which a pinned kernel may feel too. Only all its passes show that, and
-    // a single slow one does not.
+    // Processors that lie apart share no cache, which a pinned kernel may feel too. Only all its passes show that.
     if (weighed.levels.handOffGap > 0.0 && (placement.handsOff || hadPinnedWorkers(curve)))
-        placement.betweenLevels = betweenLevelsOf(measuredOnBoth(measuredLevels(base, current)),
-                                                  placement.handsOff ? variance : undisturbedVariance);
+        placement.betweenLevels = betweenLevelsOf(measuredOnBoth(measuredLevels(base, current)));
     else if (placement.handsOff)
-        placement.betweenLevels = betweenLevelsOf(sizes, variance);
+        placement.betweenLevels = betweenLevelsOf(sizes);
     return placement;
 }
 
