@@ -111,7 +111,7 @@ private Q_SLOTS:
                     0.5e-3);
     }
 
-    void aBufferThatTheDriverKeepsIsNotAllocatedAgain()
+    void anAllocationWithinAPagedUploadIsAsLongAsItsRelease()
     {
         const auto savingWith = [](Time releasing) {
             MadeUpTrace run;
@@ -122,8 +122,24 @@ private Q_SLOTS:
             });
             return savingOf(run.profile(curves()), "buffer-churn");
         };
-        VERIFY_NEAR(savingWith(2 * us), 99 * 102e-6);
-        VERIFY_NEAR(savingWith(40 * us), 99 * (140e-6 + 50e-6));
+        VERIFY_NEAR(savingWith(2 * us), 99 * (100e-6 + 2 * 2e-6));
+        VERIFY_NEAR(savingWith(80 * us), 99 * (100e-6 + 2 * 80e-6));
+    }
+
+    void whatTimingAddsToAnAllocationIsNoSaving()
+    {
+        MadeUpTrace run;
+        run.trace->queues[0].profiling = false;
+        for (int round = 0; round < 100; ++round) {
+            const bool isTimed = round % 4 == 0;
+            const auto scratch = run.buffer(4 * MiB);
+            const Time called = std::exchange(run.clock, run.clock + (isTimed ? 600 : 200) * us);
+            run.trace->calls[run.writes(scratch, 10 * us)].start = called;
+            run.trace->commands.back().timed = isTimed ? trace::Timed::ByEvent : trace::Timed::ByEstimate;
+            run.readScalar(), run.release(scratch, 0);
+        }
+        const double saving = savingOf(run.profile(curves()), "buffer-churn");
+        QVERIFY2(std::abs(saving / (99 * 200e-6) - 1) < 0.1, std::to_string(saving).c_str());
     }
 
     void aRangeCoversHowFarTheChangedCallsVary()

@@ -169,7 +169,8 @@ void pin(Facts& facts, Habit& habit, const std::vector<Index>& calls)
         if (isNew) {
             const auto isFaster = isPinnedFaster(facts, call);
             const auto pinned = facts.transferTime(call, work.direction, true, work.bytes);
-            const auto allocating = allocates ? facts.allocationTime(call).value_or(Amount()) : Amount();
+            auto allocating = allocates ? facts.allocationTime(call).value_or(Amount()) : Amount();
+            allocating.seconds = allocating.low; // with no copy to sweep the cache
             if (!isFaster || !pinned)
                 habit.unpriced = Finding::Unpriced::NeedsCurves;
             else if (*isFaster)

@@ -29,6 +29,13 @@ Index heldUpByFreeing(const Facts& facts, const Memory& memory)
     return none;
 }
 
+/// Carving a buffer out of one takes a card's driver too little to be told from the call's usual work.
+bool tookAPage(Facts& facts, Index call)
+{
+    return facts.deviceAt(call).sharesHostMemory ||
+           2 * facts.secondsOf(call) >= facts.pricesAt(call).of(Price::NewBuffer, cardsPage).value_or(Amount()).seconds;
+}
+
 } // namespace
 
 /// Each buffer is allocated at its first use, and one that was made from the host's memory is also sent then.
@@ -91,9 +98,9 @@ void Facts::reuse(Habit& habit, const Memory& memory)
         work.kind == WorkKind::Transfer || !(deviceAt(memory.firstUse).isCpu || mayCompile(memory.firstUse));
     const double share = mayAllocate ? shareOfFirstUse(memory) : 1;
     habit.edit.apply(Change{.onlyEnqueues = share == 1,
-                            .likelihood = !mayAllocate                                   ? Likelihood::Unlikely
-                                          : movesAPage(memory.firstUse, memory.firstUse) ? Likelihood::Sure
-                                                                                         : Likelihood::Doubtful,
+                            .likelihood = !mayAllocate                        ? Likelihood::Unlikely
+                                          : tookAPage(*this, memory.firstUse) ? Likelihood::Sure
+                                                                              : Likelihood::Doubtful,
                             .commandTakes = ownLengthOf(*this, memory.firstUse),
                             .setUpSpared = share},
                      memory.firstUse);

@@ -61,19 +61,15 @@ std::optional<Amount> Facts::allocationTime(Index call)
     const double beyondTheCurve =
         inSeconds(std::max<Time>(trace.calls[call].end, command.end) - trace.calls[call].start) - paged->low;
     const double most = std::max(whole->high, beyondTheCurve);
-    // What the driver keeps of a released buffer, it hands to the next. One that is still in use may be freed later.
+    // Releasing is about as much work, in the same state of the caches, and none where the driver keeps the memory for
+    // the next buffer. One that is still in use tells nothing.
     if (const auto memory = command.moves ? deviceSideAt(call).memory : none; memory != none)
         if (const auto& buffer = trace.memories[memory];
-            buffer.released != none && !movesAPage(buffer.released, call) &&
-            commandAt(buffer.lastUse).end <= trace.calls[buffer.released].end)
-            return Amount{0, 0, most};
+            buffer.released != none && commandAt(buffer.lastUse).end <= trace.calls[buffer.released].start) {
+            const double releasing = inSeconds(trace.admittedSpanOf(trace.calls[buffer.released]).length());
+            return Amount{releasing, std::min(whole->seconds, releasing), std::max(most, releasing)};
+        }
     return Amount{whole->seconds, whole->low, most};
-}
-
-bool Facts::movesAPage(Index call, Index use)
-{
-    return deviceAt(use).sharesHostMemory ||
-           2 * secondsOf(call) >= pricesAt(use).of(Price::NewBuffer, cardsPage).value_or(Amount()).seconds;
 }
 
 Amount Facts::sideBySide(Index call, std::size_t launches, double work) const

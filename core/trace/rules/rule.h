@@ -228,10 +228,8 @@ struct Facts {
     /// What a transfer of this size adds to the least that any takes. Nothing without curves.
     std::optional<Amount> transferTime(Index call, Direction direction, bool pinned, Bytes size);
     /// What a staged transfer takes longer for being its buffer's first use. Its own length cannot tell, for that
-    /// varies more with the state of the host's caches. Nothing without curves.
+    /// varies more than that. Nothing without curves.
     std::optional<Amount> allocationTime(Index call);
-    /// Whether the call was long enough to take a page from the card of this command, or to give one back.
-    bool movesAPage(Index call, Index use);
     /// What so many launches like this call's take in one range, if their work adds up to these seconds.
     Amount sideBySide(Index call, std::size_t launches, double work) const;
     /// Whether it is a kernel's first launch, at which a driver may compile or load it. No fix spares that.
