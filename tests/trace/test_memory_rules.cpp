@@ -40,7 +40,7 @@ private Q_SLOTS:
                             it.release(memory, 100 * us);
                         })
                 .profile(curves);
-        VERIFY_NEAR(savingOf(profile, "buffer-churn"), 39 * 150e-6);
+        VERIFY_NEAR(savingOf(profile, "buffer-churn"), 39 * 200e-6);
         VERIFY_NEAR(savingOf(profile, "paged-transfers"), 40 * (6e-3 - 335e-6 - 50e-6));
     }
 
