@@ -124,6 +124,7 @@ private Q_SLOTS:
         };
         VERIFY_NEAR(savingWith(2 * us), 99 * (100e-6 + 2 * 2e-6));
         VERIFY_NEAR(savingWith(80 * us), 99 * (100e-6 + 2 * 80e-6));
+        VERIFY_NEAR(savingWith(ms), 99 * (100e-6 + 1e-3 + 81e-6)); // the upload took only that much beyond its curve
     }
 
     void whatTimingAddsToAnAllocationIsNoSaving()

@@ -45,10 +45,10 @@ CaveatWords wordsFor(Caveat caveat)
                     "its size"};
     case Caveat::UnmapForAWrite: return {"", "the map, the filling and the unmap together stand for this write"};
     case Caveat::MayBeSteered:
-        return {"Here, a small upload is all that is new between a download and the next launch. If the host works "
-                "that out from the "
-                "download, as in an iterative solver, this fix changes the results and must not be made.",
-                "not if the small upload is worked out from the last download"};
+        return {
+            "Here, a small upload is all that is new between a download and the next launch. If the host works that "
+            "out from the download, as in an iterative solver, this fix changes the results and must not be made.",
+            "not if the small upload is worked out from the last download"};
     case Caveat::CompiledApart:
         return {"These are compiled for linking. Keep the compiled program, one for each set of headers too, and link "
                 "it as now."};

@@ -69,7 +69,7 @@ Amount amountOf(const Expectation& time)
     return {time.seconds, std::min(interval.low, time.seconds), std::max(interval.high, time.seconds)};
 }
 
-/// At the rate of the nearest size that has it.
+/// At the rate of the nearest size; 0 if that has none.
 double readingAt(const Series& series, Bytes size)
 {
     const auto scaleOf = [&](const Point& point) {

@@ -168,11 +168,10 @@ Remedy remedyFor(Pattern pattern)
                 "If no launch reads or writes what another one writes, they are separate pieces: cover them all with "
                 "one range, in work-groups of the same size. If they leave gaps, pass a list of their offsets, and "
                 "compute only those. A kernel that uses its global offset or size, a linear id, a dimension that it "
-                "does not have yet, or the number or ids of its groups, "
-                "must be changed to match, and an argument that differs by launch must become a buffer. If they are "
-                "steps over one range, loop inside the kernel, but only if no work-item reads or writes what another "
-                "one writes. The saving assumes that the work then takes no longer. It can take longer where each "
-                "work-item walks through memory in strides.",
+                "does not have yet, or the number or ids of its groups, must be changed to match, and an argument that "
+                "differs by launch must become a buffer. If they are steps over one range, loop inside the kernel, but "
+                "only if no work-item reads or writes what another one writes. The saving assumes that the work then "
+                "takes no longer. It can take longer where each work-item walks through memory in strides.",
                 pattern == Pattern::ShortPieces ? "only if no launch reads or writes what another one writes"
                                                 : nullptr};
     case Pattern::ShortSteps:
@@ -221,15 +220,15 @@ Remedy remedyFor(Pattern pattern)
                     hostOfLanes,
                 "only if no frame uses what another uploaded or computed, and no result decides whether to go on"};
     case Pattern::NoOverlapInOrder:
-        return {"no-overlap", "Transfers and kernels take turns",
-                "A trace cannot rule out that the kernels keep data on the device from frame to frame, so leave them "
-                "and their buffers on their "
-                "queue. Unless the host needs a frame's result for either of the next two, let only the large "
-                "transfers take turns on three further queues, or lanes. Each needs a staging buffer and pinned host "
-                "memory for each transfer. A buffer that carries nothing to the next frame needs no copy: give the "
-                "kernels the staging buffer. An upload that stays must block, or have host memory for each lane. " +
-                    hostOfLanes,
-                "only if the host needs no result for either of the next two frames, nor to decide whether to go on"};
+        return {
+            "no-overlap", "Transfers and kernels take turns",
+            "A trace cannot rule out that the kernels keep data on the device from frame to frame, so leave them and "
+            "their buffers on their queue. Unless the host needs a frame's result for either of the next two, let only "
+            "the large transfers take turns on three further queues, or lanes. Each needs a staging buffer and pinned "
+            "host memory for each transfer. A buffer that carries nothing to the next frame needs no copy: give the "
+            "kernels the staging buffer. An upload that stays must block, or have host memory for each lane. " +
+                hostOfLanes,
+            "only if the host needs no result for either of the next two frames, nor to decide whether to go on"};
     case Pattern::SingleItems:
         return {
             "small-transfers", "Small items go to the device one at a time",
@@ -253,8 +252,7 @@ Remedy remedyFor(Pattern pattern)
     case Pattern::PilingBuffers:
         return {"growing-memory", "Buffers pile up",
                 "Release each one once its last command has been enqueued, in place of any later release. Each retain "
-                "needs a release too. One that "
-                "other input may still use, such as a checkpoint, must stay.",
+                "needs a release too. One that other input may still use, such as a checkpoint, must stay.",
                 "only for one that nothing can use later, whatever the input; take out any later release of it"};
     case Pattern::PilingEvents:
         return {"growing-memory", "Events pile up",

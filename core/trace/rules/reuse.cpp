@@ -29,7 +29,7 @@ Index heldUpByFreeing(const Facts& facts, const Memory& memory)
     return none;
 }
 
-/// Carving a buffer out of one takes a card's driver too little to be told from the call's usual work.
+/// Carving a buffer out of a page takes a card's driver too little to be told from the call's usual work.
 bool tookAPage(Facts& facts, Index call)
 {
     return facts.deviceAt(call).sharesHostMemory ||

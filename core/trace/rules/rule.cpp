@@ -62,12 +62,15 @@ std::optional<Amount> Facts::allocationTime(Index call)
         inSeconds(std::max<Time>(trace.calls[call].end, command.end) - trace.calls[call].start) - paged->low;
     const double most = std::max(whole->high, beyondTheCurve);
     // Releasing is about as much work, in the same state of the caches, and none where the driver keeps the memory for
-    // the next buffer. One that is still in use tells nothing.
+    // the next buffer. A release tells nothing if it waited, or if its buffer was still in use.
     if (const auto memory = command.moves ? deviceSideAt(call).memory : none; memory != none)
         if (const auto& buffer = trace.memories[memory];
-            buffer.released != none && commandAt(buffer.lastUse).end <= trace.calls[buffer.released].start) {
-            const double releasing = inSeconds(trace.admittedSpanOf(trace.calls[buffer.released]).length());
-            return Amount{releasing, std::min(whole->seconds, releasing), std::max(most, releasing)};
+            buffer.released != none && commandAt(buffer.lastUse).end <= trace.calls[buffer.released].start &&
+            std::ranges::none_of(std::ranges::equal_range(graph.stalls, buffer.released, {}, &Stall::call),
+                                 &Stall::inCall)) {
+            const double releasing =
+                std::min(most, inSeconds(trace.admittedSpanOf(trace.calls[buffer.released]).length()));
+            return Amount{releasing, std::min(whole->seconds, releasing), most};
         }
     return Amount{whole->seconds, whole->low, most};
 }
