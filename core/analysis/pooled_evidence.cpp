@@ -258,7 +258,8 @@ struct Judge {
         else if (curve.change == Change::Unclear && !likelyLoss && -slowdown > leastGain)
             curve.change = Change::Faster;
         else if (curve.change == Change::Unclear && !likelyLoss && -slowdown < faster &&
-                 slowdown + std::max(likelyErrors * error, one.byHost.eitherWay - one.byHost.overall) < 2 * slower)
+                 slowdown + std::max(likelyErrors * error, one.byHost.eitherWay) - std::min(0.0, one.byHost.overall) <
+                     2 * slower)
             curve.change = Change::Same;
     }
 

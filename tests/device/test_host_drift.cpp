@@ -39,6 +39,21 @@ private Q_SLOTS:
         QVERIFY(compareRuns({side(1, 5e-6)}, {side(1.2, 5e-6)}).regressions() > 10);
     }
 
+    void aFasterHostMayHideALossBesideTheNoise()
+    {
+        const auto side = [&](double slowdown, double pace) {
+            auto run = *withMetric(noisy({.isAll = true}, slowdown, "", "compute.peak"), hostPaceMetric, pace);
+            run.devices.at(0).properties["CL_DEVICE_TYPE"] = Strings{"CL_DEVICE_TYPE_CPU"};
+            run.series.resize(1);
+            for (auto& point : run.series.front().points)
+                for (std::size_t pass = 0; pass < point.seconds.size(); ++pass)
+                    point.seconds[pass].front() *= 0.98 + 0.02 * static_cast<double>(pass);
+            return RunPtr(std::make_shared<Run>(run));
+        };
+        QCOMPARE(compareRuns({side(1, 5e-6)}, {side(1.04, 5e-6)}).curves.at(0).change, Change::Same);
+        QCOMPARE(compareRuns({side(1, 5e-6)}, {side(1.04, 4.75e-6)}).curves.at(0).change, Change::Unclear);
+    }
+
     void aPaceThatNoCurveFollowsExcusesNothing()
     {
         const auto side = [&](double slowdown, double pace) {

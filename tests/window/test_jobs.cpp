@@ -237,6 +237,15 @@ private Q_SLOTS:
         VERIFY_CONTAINS(textOf("Warning about the kernel"), "OUTPUT HAS CHANGED");
         QVERIFY(!child<QLabel>("Edited since")->isVisible());
     }
+
+    void aSummaryWithNoTilesBeginsAtTheTop()
+    {
+        QCOMPARE(Invocation(home, "run transfer.host --sizes 4KiB -o host.json").status, 0);
+        window->open({home / "host.json"});
+        auto* details = child<DocumentView>("Summary");
+        QTRY_VERIFY(details->isVisible() && textOf("Summary").find("memcpy") != std::string::npos);
+        QTRY_VERIFY(details->y() < 150);
+    }
 };
 
 REGISTER_TEST(JobsTest)

@@ -1,6 +1,17 @@
 #include "trace/rules/rule.h"
 
 namespace clscope::trace {
+namespace {
+
+double secondsWithoutWaiting(const Graph& graph, Index call)
+{
+    for (const auto& stall : std::ranges::equal_range(graph.stalls, call, {}, &Stall::call))
+        if (stall.inCall)
+            return 1e-9 * stall.own;
+    return inSeconds(graph.trace.admittedSpanOf(graph.trace.calls[call]).length());
+}
+
+} // namespace
 
 Time lengthOfUnion(std::vector<Span> spans)
 {
@@ -62,14 +73,11 @@ std::optional<Amount> Facts::allocationTime(Index call)
         inSeconds(std::max<Time>(trace.calls[call].end, command.end) - trace.calls[call].start) - paged->low;
     const double most = std::max(whole->high, beyondTheCurve);
     // Releasing is about as much work, in the same state of the caches, and none where the driver keeps the memory for
-    // the next buffer. A release tells nothing if it waited, or if its buffer was still in use.
+    // the next buffer. One that is still in use tells nothing.
     if (const auto memory = command.moves ? deviceSideAt(call).memory : none; memory != none)
         if (const auto& buffer = trace.memories[memory];
-            buffer.released != none && commandAt(buffer.lastUse).end <= trace.calls[buffer.released].start &&
-            std::ranges::none_of(std::ranges::equal_range(graph.stalls, buffer.released, {}, &Stall::call),
-                                 &Stall::inCall)) {
-            const double releasing =
-                std::min(most, inSeconds(trace.admittedSpanOf(trace.calls[buffer.released]).length()));
+            buffer.released != none && commandAt(buffer.lastUse).end <= trace.calls[buffer.released].start) {
+            const double releasing = std::min(most, secondsWithoutWaiting(graph, buffer.released));
             return Amount{releasing, std::min(whole->seconds, releasing), most};
         }
     return Amount{whole->seconds, whole->low, most};
