@@ -4,6 +4,8 @@
 
 #include "analysis/comparison.h"
 
+#include <span>
+
 using namespace clscope;
 
 class CoreStateTest : public QObject, NoisyRuns {

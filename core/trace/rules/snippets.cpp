@@ -129,10 +129,13 @@ public:
         if (habit.mostAtOnce > 1 || conditions.caveats.contains(Caveat::SharedLine))
             return (*this)(snippetForSeveral(habit.pattern));
         const auto plain = plainSnippetOf(habit.pattern);
+        const auto ownDimension =
+            comment("where a kernel already asks for the new dimension's id or size, put 0 or 1 in its place") + '\n';
+        if (habit.pattern == Pattern::ShortPieces)
+            return ownDimension + (*this)(plain);
         if (habit.pattern == Pattern::SingleItems)
             return comment("first enlarge the items' buffers, and have the kernels add each item's offset") + '\n' +
-                   comment("where a kernel already asks for the new dimension's id or size, put 0 or 1 in its place") +
-                   '\n' + (*this)(plain);
+                   ownDimension + (*this)(plain);
         if (habit.pattern == Pattern::NoOverlap || habit.pattern == Pattern::NoOverlapInOrder)
             return join(Strings{comment("each of a frame's transfers needs its own memory in each lane"),
                                 comment("keep host memory that carries anything on, and copy from or to the lane's"),
