@@ -43,37 +43,48 @@ double firstReadingOf(const cl::Queue& queue, cl_mem buffer, std::byte* host, By
     return seconds.back();
 }
 
-Trial transferTrial(DeviceBench& bench, const Case& point, Direction direction, bool pinned, bool timesReading,
-                    const Move& move)
+/// The two ends of a point's transfers.
+struct Ends {
+    Ends(DeviceBench& bench, const Case& point, bool isPinned)
+        : device(bench.buffer(point.x * point.count("depth"))),
+          host(isPinned ? bench.pinned(device->size()) : bench.paged(device->size())), pinned(isPinned)
+    {
+    }
+
+    DeviceBuffer* device;
+    HostMemory* host;
+    bool pinned;
+};
+
+Trial transferTrial(DeviceBench& bench, const Case& point, Direction direction, const Ends& ends, const Move& move)
 {
     const auto depth = point.count("depth");
-    auto* device = bench.buffer(point.x * depth);
-    auto* host = pinned ? bench.pinned(device->size()) : bench.paged(device->size());
-    Numbers metrics;
-    if (timesReading && depth == 1 && point.x <= largestRead && !bench.sharesHostMemory())
-        metrics[firstReadingMetric] = firstReadingOf(bench.queue(), device->mem, host->data, point.x);
-    return {.work = static_cast<double>(device->size()),
-            .checks = {transfers(direction, host, device, depth)},
-            .timed =
-                [=, size = point.x, &bench](Stopwatch& watch) {
-                    move(device->mem, host->data, size, depth);
-                    watch.stop();
-                    if (pinned && size >= 16 * MiB)
-                        noteLink(bench, watch.metrics);
-                },
-            .metrics = metrics};
+    return {.work = static_cast<double>(ends.device->size()),
+            .checks = {transfers(direction, ends.host, ends.device, depth)},
+            .timed = [=, size = point.x, &bench](Stopwatch& watch) {
+                move(ends.device->mem, ends.host->data, size, depth);
+                watch.stop();
+                if (ends.pinned && size >= 16 * MiB)
+                    noteLink(bench, watch.metrics);
+            }};
 }
 
 Prepare direct(Direction direction, bool pinned)
 {
     return [=](DeviceBench& bench, const Case& point) {
-        return transferTrial(
-            bench, point, direction, pinned, direction == Direction::Download,
+        const Ends ends(bench, point, pinned);
+        auto trial = transferTrial(
+            bench, point, direction, ends,
             [direction, &queue = bench.queue()](cl_mem buffer, std::byte* host, Bytes size, std::uint64_t commands) {
                 for (Bytes at = 0; at < size * commands; at += size)
                     enqueueTransfer(queue, direction, buffer, at, size, host + at);
                 queue.finish();
             });
+        if (direction == Direction::Download && point.count("depth") == 1 && point.x <= largestRead &&
+            !bench.sharesHostMemory())
+            trial.metrics[firstReadingMetric] =
+                firstReadingOf(bench.queue(), ends.device->mem, ends.host->data, point.x);
+        return trial;
     };
 }
 
@@ -81,7 +92,7 @@ Prepare throughMap(Direction direction, bool pinned)
 {
     return [=](DeviceBench& bench, const Case& point) {
         return transferTrial(
-            bench, point, direction, pinned, false,
+            bench, point, direction, Ends(bench, point, pinned),
             [direction, &queue = bench.queue()](cl_mem buffer, std::byte* host, Bytes size, std::uint64_t commands) {
                 transferMapped(queue, direction, buffer, size * commands, host, commands);
                 queue.finish();

@@ -93,7 +93,9 @@ def real_runs(seed: int, savings: list[Saving], seconds: float) -> dict[str, Any
         # In a new order each time, so that no variant always follows the same other.
         rounds = [random.sample(names + plain, len(names + plain))
                   for _ in range(math.ceil(RUNS_IN_A_PROCESS / len(names + plain)))]
-        lines = iter(output(PROGRAM, seed, "none", *sum(rounds, [])).splitlines()[1:])  # the first run is cold
+        lines = iter(output(PROGRAM, seed, "none", *sum(rounds, [])).splitlines())
+        # A process's first run is cold, as the traced one is.
+        runs["none"].setdefault("cold", []).append(float(next(lines).split()[0]))
         for order in rounds:
             for name in order:
                 took, checksum, known = next(lines).split()
@@ -157,7 +159,7 @@ def main() -> None:
         replays.append(abs(off))
         runs = real_runs(seed, [*each, every], max(SECONDS_EACH / 2, due - time.monotonic()))
         traced = float(trace.with_suffix(".txt").read_text().split()[0])
-        slowdowns.append(traced / typical(runs["none"]["seconds"]) - 1)
+        slowdowns.append(traced / statistics.median(runs["none"]["cold"]) - 1)
         for one in [*each, every] if each else []:
             run = runs.get(one.name)
             if run and run["checksums"] != runs["none"]["checksums"]:

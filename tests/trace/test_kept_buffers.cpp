@@ -41,6 +41,21 @@ private Q_SLOTS:
         }
     }
 
+    void eachQueueThatRunsAheadNeedsItsOwnBuffer()
+    {
+        const auto fixFor = [&](Index queues, Time kernel) {
+            return findingIn(profileOf([&](MadeUpTrace& it, Word round) {
+                                 const auto scratch = it.on(0, static_cast<Index>(round % queues)).buffer(MiB, ms);
+                                 it.writes(scratch, kernel), it.release(scratch, 0);
+                             }),
+                             "buffer-churn")
+                .fix;
+        };
+        QVERIFY(fixFor(1, 1100 * us).find("at once") == std::string::npos);
+        QVERIFY(fixFor(2, 0).find("at once") == std::string::npos);
+        VERIFY_CONTAINS(fixFor(2, 1100 * us), "Up to 2 are in use at once");
+    }
+
     void aBufferCannotServeALaterContext()
     {
         for (const bool isNew : {false, true})

@@ -71,6 +71,13 @@ private:
         Word queue;
     };
 
+    template <class Map>
+    static Index indexIn(const Map& indices, Word handle)
+    {
+        const auto found = indices.find(handle);
+        return found == indices.end() ? none : found->second;
+    }
+
     // In process_places.cpp.
     void addSite(const NoteRecord& note);
     /// The innermost first.
@@ -83,27 +90,31 @@ private:
     void notePolling(const CallRecord& record, Index call, ThreadNotes& notes);
     /// Returns the call's link.
     Index follow(const CallRecord& record, Index call);
-    Index addProgram(const CallRecord& record);
-    void addBuild(const CallRecord& record, Index call, ThreadNotes& notes);
-    Index setArgument(const CallRecord& record);
-    Index addToRecording(const CallRecord& record);
-    void addKernel(const NoteRecord& note, ThreadNotes& thread);
     void addDevice(const NoteRecord& note);
     /// The call that made the event, or none.
     Index makerOf(Word event) const;
     void countEvent(Word handle, bool retain);
     void noteAwaited(const CallRecord& record, Index call);
-    LiveKernel& kernelFor(Word handle);
-    LiveRecording& recordingFor(Word handle);
+    /// The child of a fork, or a damaged trace, uses objects that were not seen being made. They get stand-ins, as in
+    /// `kernelFor` and `recordingFor`.
     Index queueFor(Word handle);
     Index addQueue(Word device, Word properties, bool profilesOnlyTimed = false);
+
+    // In process_kernels.cpp.
+    Index addProgram(const CallRecord& record);
+    void addBuild(const CallRecord& record, Index call, ThreadNotes& notes);
+    void addKernel(const NoteRecord& note, ThreadNotes& thread);
+    /// Returns the kernel, or none if it lives on.
+    Index releaseKernel(Word handle);
+    Index setArgument(const CallRecord& record);
+    Index addToRecording(const CallRecord& record);
+    LiveKernel& kernelFor(Word handle);
+    LiveRecording& recordingFor(Word handle);
 
     // In process_commands.cpp.
     Index addCommand(const CallRecord& record, Index call);
     Work workOf(const CallRecord& record, Index command);
     void launch(const CallRecord& record, Work& work, Index command);
-    /// Returns the kernel, or none if it lives on.
-    Index releaseKernel(Word handle);
     Index bindingOf(const LiveKernel& kernel);
     Index bindingOfOther(const CallRecord& record);
     Move moveOf(const CallRecord& record, Work& work, Index command);

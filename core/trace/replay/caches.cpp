@@ -46,7 +46,7 @@ bool wasHashedWhole(const Trace& trace, const Command& command)
     return command.moves && trace.moves[command.data].hashes.whole;
 }
 
-/// The calls that took a page from the card, or gave one back. Carving a buffer out of a page is far quicker.
+/// The calls that took a page from the card, or gave one back.
 std::vector<CacheUse> pageCallsOf(const Trace& trace, const std::vector<LaunchCosts>& costs)
 {
     std::map<std::pair<Index, CacheUse::Kind>, double> calls;
@@ -61,14 +61,13 @@ std::vector<CacheUse> pageCallsOf(const Trace& trace, const std::vector<LaunchCo
         if (!seconds)
             continue;
         const double warm = 1e9 * *seconds;
-        const auto tookAPage = [&](Index call) { return 2.0 * trace.calls[call].span().length() >= warm; };
         if (!isStaged(trace, first) && !memory.copiesHost) {
-            if (tookAPage(memory.firstUse))
+            if (tookAPage(trace.calls[memory.firstUse], *seconds))
                 calls[{memory.firstUse, CacheUse::Kind::Allocation}] += warm;
         } else if (2 * memory.bytes > cardsPage) { // its allocation cannot be told from its copying
             calls[{memory.firstUse, CacheUse::Kind::Allocation}] = INFINITY;
         }
-        if (memory.released != none && tookAPage(memory.released))
+        if (memory.released != none && tookAPage(trace.calls[memory.released], *seconds))
             calls[{memory.released, CacheUse::Kind::Release}] = warm;
     }
     return mapped(calls, [](const auto& one) {

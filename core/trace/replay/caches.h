@@ -19,6 +19,12 @@ struct CacheUse {
     float lost = 0;     ///< what its line usually takes longer when the cache is that cold
 };
 
+/// Or gave one back. Carving a buffer out of a card's page is far quicker than the `seconds` that a whole one takes.
+inline bool tookAPage(const Call& call, double seconds)
+{
+    return 2 * inSeconds(call.span().length()) >= seconds;
+}
+
 /// By call. None if nothing suffers, or nothing sweeps. `costs` are by device.
 std::vector<CacheUse> cacheUsesOf(const Trace& trace, const std::vector<LaunchCosts>& costs);
 

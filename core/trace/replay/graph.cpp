@@ -70,6 +70,19 @@ Graph::Graph(const Trace& of, const std::vector<LaunchCosts>& costs)
         turns = turnsOf(*this);
 }
 
+const Stall* Graph::stallAt(Index call, bool inCall) const
+{
+    const auto own = std::ranges::equal_range(stalls, call, {}, &Stall::call);
+    const auto found = std::ranges::find(own, inCall, &Stall::inCall);
+    return found == own.end() ? nullptr : &*found;
+}
+
+double Graph::secondsWithoutWaiting(Index call) const
+{
+    const auto* stall = stallAt(call, true);
+    return stall ? 1e-9 * stall->own : inSeconds(trace.admittedSpanOf(trace.calls[call]).length());
+}
+
 bool Graph::hasDoubtfulStalls() const
 {
     return std::ranges::any_of(stalls, [](const Stall& one) { return one.certainty != Stall::Certainty::Certain; });

@@ -91,6 +91,9 @@ struct Graph {
     }
     /// What the recorder took of the gap after a call.
     Time recordingTimeAfter(Index call) const { return recordingCost + trace.ownTimeAfter(call); }
+    /// Null if the call, or else the gap before it, waited for nothing.
+    const Stall* stallAt(Index call, bool inCall) const;
+    double secondsWithoutWaiting(Index call) const;
     bool hasDoubtfulStalls() const;
 
     const Trace& trace;

@@ -96,6 +96,26 @@ bool reuseBuffer(Facts& facts, Habit& habit, const Memory& memory, bool isFresh)
     return faults.has_value();
 }
 
+/// One that is released still serves its commands. Only their own in-order queue can hand it on before those end.
+std::uint64_t mostAtOnce(const Facts& facts, const std::vector<const Memory*>& memories)
+{
+    const auto& trace = facts.trace;
+    std::vector<Span> busy;
+    std::map<Index, std::vector<Span>> held; // by that queue, or none
+    for (const auto* one : memories) {
+        const auto& last = facts.commandAt(one->lastUse);
+        busy.push_back({one->created, std::max(one->released, trace.callsIn({0, last.end}).second)});
+        if (facts.keepsInOrder(one->firstUse, one->lastUse))
+            held[static_cast<Index>(last.queue)].push_back({one->created, one->released});
+        else
+            held[none].push_back(busy.back());
+    }
+    std::uint64_t inAllQueues = 0;
+    for (const auto& [queue, spans] : held)
+        inAllQueues += mostOverlapping(spans);
+    return std::min(inAllQueues, mostOverlapping(busy));
+}
+
 } // namespace
 
 Habits bufferChurn(Facts& facts)
@@ -152,8 +172,7 @@ Habits bufferChurn(Facts& facts)
     }
     for (const auto& [place, memories] : members) {
         auto& habit = places[place];
-        habit.mostAtOnce =
-            mostOverlapping(mapped(memories, [](const Memory* one) { return Span{one->created, one->released}; }));
+        habit.mostAtOnce = mostAtOnce(facts, memories);
         habit.warn(Caveat::BesideHostMemory, wrappingSites.contains(place.first));
         habit.warn(Caveat::OutlivedByViews, std::ranges::any_of(memories, &Memory::outlivesItsHandle));
         habit.warn(Caveat::PartlyFilled,

@@ -16,9 +16,8 @@ struct HostTurn {
 
 bool waitsForAThread(const Graph& graph, Index call)
 {
-    const auto stall = std::ranges::lower_bound(graph.stalls, call, {}, &Stall::call);
-    return stall != graph.stalls.end() && stall->call == call && !stall->inCall &&
-           stall->certainty != Stall::Certainty::Possible;
+    const auto* stall = graph.stallAt(call, false);
+    return stall && stall->certainty != Stall::Certainty::Possible;
 }
 
 /// None if it waits for none.
@@ -117,9 +116,8 @@ Habits idleDevice(Facts& facts)
             own[device].wait = index;
     }
     auto habits = habitsAmong(places, 8, Pattern::IdleDevice);
-    const auto steering = habits.empty() ? std::vector<Index>() : steeringUploads(facts);
     for (auto& habit : habits)
-        allowForSteering(facts, habit, steering);
+        allowForSteering(facts, habit);
     return habits;
 }
 

@@ -196,7 +196,7 @@ Habits pipeline(Facts& facts, const std::vector<LoopFrame>& frames)
                 habit.edit.remove(call);
         }
     }
-    allowForSteering(facts, habit, steeringUploads(facts));
+    allowForSteering(facts, habit);
     return {habit};
 }
 

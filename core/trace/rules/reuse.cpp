@@ -29,11 +29,12 @@ Index heldUpByFreeing(const Facts& facts, const Memory& memory)
     return none;
 }
 
-/// Carving a buffer out of a page takes a card's driver too little to be told from the call's usual work.
-bool tookAPage(Facts& facts, Index call)
+/// What carving a buffer out of a page takes a card's driver cannot be told from the call's usual work.
+bool showsItsAllocation(Facts& facts, Index call)
 {
     return facts.deviceAt(call).sharesHostMemory ||
-           2 * facts.secondsOf(call) >= facts.pricesAt(call).of(Price::NewBuffer, cardsPage).value_or(Amount()).seconds;
+           tookAPage(facts.trace.calls[call],
+                     facts.pricesAt(call).of(Price::NewBuffer, cardsPage).value_or(Amount()).seconds);
 }
 
 } // namespace
@@ -98,9 +99,9 @@ void Facts::reuse(Habit& habit, const Memory& memory)
         work.kind == WorkKind::Transfer || !(deviceAt(memory.firstUse).isCpu || mayCompile(memory.firstUse));
     const double share = mayAllocate ? shareOfFirstUse(memory) : 1;
     habit.edit.apply(Change{.onlyEnqueues = share == 1,
-                            .likelihood = !mayAllocate                        ? Likelihood::Unlikely
-                                          : tookAPage(*this, memory.firstUse) ? Likelihood::Sure
-                                                                              : Likelihood::Doubtful,
+                            .likelihood = !mayAllocate                                 ? Likelihood::Unlikely
+                                          : showsItsAllocation(*this, memory.firstUse) ? Likelihood::Sure
+                                                                                       : Likelihood::Doubtful,
                             .commandTakes = ownLengthOf(*this, memory.firstUse),
                             .setUpSpared = share},
                      memory.firstUse);

@@ -1,17 +1,6 @@
 #include "trace/rules/rule.h"
 
 namespace clscope::trace {
-namespace {
-
-double secondsWithoutWaiting(const Graph& graph, Index call)
-{
-    for (const auto& stall : std::ranges::equal_range(graph.stalls, call, {}, &Stall::call))
-        if (stall.inCall)
-            return 1e-9 * stall.own;
-    return inSeconds(graph.trace.admittedSpanOf(graph.trace.calls[call]).length());
-}
-
-} // namespace
 
 Time lengthOfUnion(std::vector<Span> spans)
 {
@@ -77,7 +66,7 @@ std::optional<Amount> Facts::allocationTime(Index call)
     if (const auto memory = command.moves ? deviceSideAt(call).memory : none; memory != none)
         if (const auto& buffer = trace.memories[memory];
             buffer.released != none && commandAt(buffer.lastUse).end <= trace.calls[buffer.released].start) {
-            const double releasing = std::min(most, secondsWithoutWaiting(graph, buffer.released));
+            const double releasing = std::min(most, graph.secondsWithoutWaiting(buffer.released));
             return Amount{releasing, std::min(whole->seconds, releasing), most};
         }
     return Amount{whole->seconds, whole->low, most};

@@ -258,6 +258,7 @@ struct Facts {
     // Each is filled when first needed.
     std::vector<std::pair<Index, const Memory*>> firstUses; ///< by call
     std::vector<Index> lastMade;                            ///< by site
+    std::optional<std::vector<Index>> steeringUploads;
 };
 
 /// The time that at least one of them covers.
@@ -312,10 +313,9 @@ void pin(Facts& facts, Habit& habit, const std::vector<Index>& calls);
 /// How much of the host's memory these transfers move, with each byte counted once.
 Bytes hostBytesOf(const Facts& facts, const std::vector<Index>& calls);
 
-/// Small uploads of new data between a download and the next launch, where nothing larger is new.
-std::vector<Index> steeringUploads(const Facts& facts);
-/// For a fix that has the host run ahead. If most of its rounds have such an upload, only the source can allow it.
-void allowForSteering(const Facts& facts, Habit& habit, const std::vector<Index>& uploads);
+/// For a fix that has the host run ahead. If most of its rounds have a small upload that the host may have worked out
+/// from the last download, only the source can allow it.
+void allowForSteering(Facts& facts, Habit& habit);
 
 /// Those of a map's habits that have this many instances, and this pattern unless they have set one.
 template <class Key>

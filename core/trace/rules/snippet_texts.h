@@ -12,6 +12,8 @@ using Snippet = std::array<const char*, 3>;
 Snippet plainSnippetOf(Pattern pattern);
 /// Where one flag, buffer, kernel or program would not do.
 Snippet snippetForSeveral(Pattern pattern);
+/// For programs that are compiled again and again, to be linked.
+Snippet snippetForCompiledParts();
 // For images, and for SVM or USM, that are made and released in a loop.
 Snippet snippetForImages();
 Snippet snippetForAllocations();

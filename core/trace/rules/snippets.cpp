@@ -99,16 +99,6 @@ public:
                (isUpload ? each + '\n' + all : all + '\n' + each);
     }
 
-    /// In place of the code's building.
-    std::string compiling(const std::string& code) const
-    {
-        return replaced(
-            replaced(code, "clBuildProgram", "clCompileProgram"),
-            (*this)({"options, NULL", "build(options)", "build(options)"}),
-            (*this)({"options, header_count, headers, header_names, NULL",
-                     "compile(options /* and its headers, as now */)", "compile(options, headers=headers)"}));
-    }
-
     std::string barrier() const
     {
         return comment("in place of each command that goes, with its wait list and its event") + '\n' +
@@ -126,6 +116,8 @@ public:
             return (*this)(snippetForImages());
         if (isOfChurnedBuffers(habit.pattern) && facts.trace.memories[call.memory()].byAddress)
             return (*this)(snippetForAllocations());
+        if (conditions.caveats.contains(Caveat::CompiledApart))
+            return (*this)(snippetForCompiledParts());
         if (habit.mostAtOnce > 1 || conditions.caveats.contains(Caveat::SharedLine))
             return (*this)(snippetForSeveral(habit.pattern));
         const auto plain = plainSnippetOf(habit.pattern);
@@ -165,8 +157,6 @@ std::string snippetFor(const Facts& facts, const Habit& habit, const Conditions&
                                       : "";
     const Writer write(language);
     auto code = write.remedy(facts, habit, conditions);
-    if (conditions.caveats.contains(Caveat::CompiledApart))
-        code = write.compiling(code);
     if (!code.empty())
         for (const auto& proviso : conditions.provisos)
             code = write.comment(adviceIn(language, proviso)) + '\n' + code;

@@ -1,13 +1,13 @@
 // Loops in which the host may work out from each result how to go on, as a solver does. Nothing can overlap there, but
 // a renderer that sends a new camera for each frame makes the same calls.
+#include "trace/flow/parts.h"
 #include "trace/rules/rule.h"
 
 namespace clscope::trace {
 namespace {
 
-/// Parameters are this many times smaller than the data that they are worked out from, unless they are tiny anyway.
+/// Parameters are this many times smaller than the data that they are worked out from, unless they are few anyway.
 constexpr Bytes leastReduction = 16;
-constexpr Bytes tiny = 512;
 
 /// What a thread has moved since its last launch.
 struct BetweenLaunches {
@@ -16,9 +16,8 @@ struct BetweenLaunches {
     Index upload = none;
 };
 
-} // namespace
-
-std::vector<Index> steeringUploads(const Facts& facts)
+/// Small uploads of new data between a download and the next launch, where nothing larger is new.
+std::vector<Index> steeringUploadsIn(const Facts& facts)
 {
     const auto& trace = facts.trace;
     std::vector<Index> uploads;
@@ -37,7 +36,7 @@ std::vector<Index> steeringUploads(const Facts& facts)
         if (!call.hasCommand())
             continue;
         if (const auto& work = facts.workAt(index); work.kind == WorkKind::Kernel) {
-            if (moved.upload != none && moved.news <= std::max(tiny, moved.downloaded / leastReduction))
+            if (moved.upload != none && moved.news <= std::max(fewBytes, moved.downloaded / leastReduction))
                 uploads.push_back(moved.upload);
             moved = {};
         } else if (work.crossesTheLink() && work.direction == Direction::Download) {
@@ -49,13 +48,18 @@ std::vector<Index> steeringUploads(const Facts& facts)
     return uploads;
 }
 
-void allowForSteering(const Facts& facts, Habit& habit, const std::vector<Index>& uploads)
+} // namespace
+
+void allowForSteering(Facts& facts, Habit& habit)
 {
+    if (!facts.steeringUploads)
+        facts.steeringUploads = steeringUploadsIn(facts);
     const auto [first, last] = std::ranges::minmax(habit.edit.marks());
     const auto thread = facts.trace.calls[habit.all.call].thread;
-    const auto among = std::ranges::count_if(uploads, [&, from = first.first, to = last.first](Index call) {
-        return call >= from && call <= to && facts.trace.calls[call].thread == thread;
-    });
+    const auto among =
+        std::ranges::count_if(*facts.steeringUploads, [&, from = first.first, to = last.first](Index call) {
+            return call >= from && call <= to && facts.trace.calls[call].thread == thread;
+        });
     if (2 * static_cast<std::uint64_t>(among) < habit.all.count)
         return;
     habit.warn(Caveat::MayBeSteered);
