@@ -188,12 +188,12 @@ Weighed weigh(const Repeats& base, const Repeats& current)
     weighed.levels = correctedLevels(base, current);
     const auto& sizes = weighed.levels.sizes;
     const auto pooled = pooledSpread(sizes);
-    // Passes that alternate within one run share its drift, and three runs a side show it in their own spread.
-    const bool mayDrift = baseRun != run && (base.size() < 3 || current.size() < 3);
 
     for (const auto& [x, sides] : sizes) {
         const auto before = levelOf(sides.first);
         const auto after = levelOf(sides.second);
+        // Passes that alternate within one run share its drift, and three runs a side show it in their own spread.
+        const bool mayDrift = baseRun != run && (sides.first.size() < 3 || sides.second.size() < 3);
         PointChange point{.x = x};
         std::optional<Evidence> evidence;
         if (const auto breakage = breakageAt(current, x); breakage && passesAt(base, x)) {

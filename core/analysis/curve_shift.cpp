@@ -279,7 +279,8 @@ std::optional<Shift> shiftOf(const Weighed& weighed, const Runs& history)
     }
     shift.measuredSlowdown = median(slowdownsAt(sharedSizes(base, measuredLevels(base, current))));
     shift.unlearned = levels.unlearned;
-    shift.error += std::pow(levels.unlearned * (shift.slowdown - shift.measuredSlowdown), 2);
+    shift.corrected = median(slowdownsAt(sharedSizes(base, levels.uncorrected))) - shift.slowdown;
+    shift.error += std::pow(levels.unlearned * shift.corrected, 2);
     shift.ofHost = hostShiftOf(base, current);
     shift.ofOtherWork =
         shiftOfMetric(base, current, otherWorkMetric, [](double share) { return -std::log1p(-share); }).value_or(0);

@@ -21,6 +21,7 @@ struct Stray {
 struct Shift {
     double slowdown = 0;          ///< the median over the sizes
     double measuredSlowdown = 0;  ///< the same of all passes, before the correction for the core's state
+    double corrected = 0;         ///< what the probes of that state took off the slowdown
     double unlearned = 1;         ///< the share of that state's effect which may be left
     Samples byPass;               ///< the same from each pair of passes alone; empty under three passes
     double passShare = 0;         ///< of the variance between those, what is left in the whole

@@ -91,7 +91,7 @@ HostDrift hostDriftOf(const std::vector<CurveChange>& curves, const std::vector<
         const double exposure = isCpu || isControl(curves[i]) ? 1 : exposureOf(*shifts[i], usualSpread);
         // The core's state is seen only between samples, so it may have done as much again as was corrected. And it is
         // not that of a CPU's workers.
-        const double corrected = shifts[i]->measuredSlowdown - shifts[i]->slowdown;
+        const double corrected = shifts[i]->corrected;
         // On a CPU the device's clock is no witness, so all that was not corrected may be left.
         const double felt = isCpu                                ? borneOut(overall, overall - corrected)
                             : witnessed && !isControl(curves[i]) ? borneOut(overall, *witnessed)

@@ -1,6 +1,6 @@
 #include "analysis/levels.h"
 
-#include "analysis/close_passes.h"
+#include "analysis/like_passes.h"
 
 #include <cmath>
 
@@ -123,6 +123,17 @@ Regression regressionOf(const Passes& passes, const Pass* leftOut = nullptr)
     return sums;
 }
 
+/// On a floor the clock rate is what is left, and it differs too little within a run to learn from. Arithmetic follows
+/// it wholly and the memory not at all, so half is taken out.
+Passes correctedForTheClock(Passes passes)
+{
+    const auto slownessOf = [](const Pass& pass) { return std::log(pass.chainSeconds); };
+    const double usual = mean(mapped(passes, slownessOf));
+    for (auto& pass : passes)
+        pass.level -= (slownessOf(pass) - usual) / 2;
+    return passes;
+}
+
 /// No pass has a say in its own correction, which would make the passes seem steadier than they are.
 Passes corrected(const Passes& passes)
 {
@@ -154,15 +165,27 @@ CorrectedLevels correctedLevels(const Repeats& base, const Repeats& current)
         return isSameHost(repeat, base.front()) && repeat.first->host.processor == base.front().first->host.processor;
     };
     if (!std::ranges::all_of(base, isOfTheHost) || !std::ranges::all_of(current, isOfTheHost) || !findDrags(sizes))
-        return {levelsOf(sizes)};
+        return {levelsOf(sizes), levelsOf(sizes), levelsOf(sizes)};
+    auto uncorrected = sizes;
     const auto gap = keepClosePasses(sizes);
+    auto withAllLevels = sizes;
     Samples unlearned;
-    for (auto& [x, passes] : sizes)
-        if (!passes.empty()) {
-            unlearned.push_back(halfBelieved / regressionOf(passes).squares);
-            passes = corrected(passes);
+    for (auto& [x, passes] : sizes) {
+        if (passes.empty())
+            continue;
+        const auto floor = gap ? passesOnTheFloor(uncorrected[x]) : std::nullopt;
+        if (floor) {
+            withAllLevels[x] = corrected(passes);
+            uncorrected[x] = *floor;
+            passes = correctedForTheClock(*floor);
         }
-    return {levelsOf(sizes), unlearned.empty() ? 1 : median(unlearned), gap};
+        unlearned.push_back(halfBelieved / regressionOf(passes).squares);
+        passes = corrected(passes);
+        if (!floor)
+            withAllLevels[x] = passes;
+    }
+    return {levelsOf(sizes), levelsOf(uncorrected), levelsOf(withAllLevels), unlearned.empty() ? 1 : median(unlearned),
+            gap};
 }
 
 } // namespace clscope

@@ -19,13 +19,16 @@ LevelsBySize measuredLevels(const Repeats& base, const Repeats& current);
 
 struct CorrectedLevels {
     LevelsBySize sizes;
+    /// The same without all that rests on a probe of the host: as measured, less the passes that are off their floors.
+    LevelsBySize uncorrected;
+    LevelsBySize withAllLevels; ///< `sizes` with the passes that are off their floors
     /// The share of the core's effect that may be left in a typical size, because its passes met too few states.
     double unlearned = 1;
     /// As a logarithm, how far the sides' hand-offs still differ, for want of like passes. None if they are unknown.
     std::optional<double> handOffGap = {};
 };
 /// On one host: those that the passes would have had in the average state of its core, as far as each side's own passes
-/// show what that state does; and of a CPU's, those in which its processors lay close. Otherwise the measured ones.
+/// show what that state does; and of a CPU's, only those that are alike. Otherwise the measured ones.
 CorrectedLevels correctedLevels(const Repeats& base, const Repeats& current);
 
 } // namespace clscope

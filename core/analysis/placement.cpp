@@ -1,5 +1,6 @@
 #include "analysis/placement.h"
 
+#include "analysis/like_passes.h"
 #include "experiments/roles/roles.h"
 
 #include <cmath>
@@ -9,8 +10,6 @@ namespace {
 
 /// The system moves a misplaced thread within this many seconds, so a longer sample evens placement out.
 constexpr double longestMisplaced = 0.01;
-/// A pass is on a level if it lies within this share of the distance between the two.
-constexpr double nearALevel = 0.3;
 /// So many of one side's passes are no disturbance, even if the other side has none on their level.
 constexpr double manyPasses = 0.2;
 
@@ -43,11 +42,9 @@ double betweenLevelsOf(const std::vector<BothSides>& sizes)
 }
 
 /// In the median run. The more passes there are, the surer it is that one lies anywhere by chance.
-double shareNear(const Levels& runs, double level, double reach)
+double usualShareNear(const Levels& runs, double level, double reach)
 {
-    return median(mapped(runs, [&](const Samples& passes) {
-        return mean(mapped(passes, [&](double pass) { return std::abs(pass - level) < reach ? 1.0 : 0.0; }));
-    }));
+    return median(mapped(runs, [&](const Samples& passes) { return shareNear(passes, level, reach); }));
 }
 
 /// At most of the sizes that carry the change. A real one moves every level, and so leads to where no pass has been.
@@ -60,7 +57,7 @@ bool onlyChangesLevels(const std::vector<BothSides>& sizes, double slowdown)
         if (2 * (is - was) * slowdown < slowdown * slowdown)
             continue;
         const double reach = nearALevel * std::abs(is - was);
-        const auto [fewer, more] = std::minmax({shareNear(before, is, reach), shareNear(after, was, reach)});
+        const auto [fewer, more] = std::minmax({usualShareNear(before, is, reach), usualShareNear(after, was, reach)});
         ++moved;
         seen += fewer > 0 || more >= manyPasses;
     }
@@ -100,6 +97,9 @@ std::optional<Placement> placementOf(const Weighed& weighed, double slowdown)
         placement.betweenLevels = betweenLevelsOf(measuredOnBoth(measuredLevels(base, current)));
     else if (placement.handsOff)
         placement.betweenLevels = betweenLevelsOf(sizes);
+    if (placement.handsOff)
+        placement.betweenAllLevels =
+            std::max(placement.betweenLevels, betweenLevelsOf(measuredOnBoth(weighed.levels.withAllLevels)));
     return placement;
 }
 

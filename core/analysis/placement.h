@@ -10,6 +10,7 @@ struct Placement {
     bool handsOff = false; ///< its time rests on threads that wake each other, which a pinned kernel's does not
     /// As a logarithm: twice the spread of the side whose passes differ more. Two levels lie at least that far apart.
     double betweenLevels = 0;
+    double betweenAllLevels = 0;    ///< the same with the passes off its floor, which tell of the curves like it
     bool onlyChangesLevels = false; ///< each side's usual level also shows among the other's passes
 };
 

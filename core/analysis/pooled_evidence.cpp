@@ -121,7 +121,7 @@ struct Judge {
         Samples distances;
         for (const auto& one : all)
             if (one.shift->placement && one.shift->placement->handsOff)
-                distances.push_back(one.shift->placement->betweenLevels);
+                distances.push_back(one.shift->placement->betweenAllLevels);
         usuallyBetweenLevels = distances.empty() ? 0 : median(distances);
     }
 
@@ -191,8 +191,10 @@ struct Judge {
         // A process keeps its pages for all its passes, and no other curve shows what luck it had with them.
         const bool hasOwnLuck =
             one.curve->series->clock == timed_by::host && likeSpread * one.shift->passSpread > unseenRunDrift;
+        // The drift of a CPU's pinned kernel is that of the host's pace, which `byHost` has.
+        const bool isSeen = ofAll || (one.shift->hadPinnedWorkers && one.shift->ofHost);
         return std::max(
-            {margin + ofPeers, margin + ofAll.value_or(0), ofAll && !hasOwnLuck ? 0 : least + unseenRunDrift});
+            {margin + ofPeers, margin + ofAll.value_or(0), isSeen && !hasOwnLuck ? 0 : least + unseenRunDrift});
     }
 
     /// Only sizes whose noise is below the threshold may speak for their curve.
@@ -223,7 +225,9 @@ struct Judge {
         const auto inAPart = [&](const auto& part) {
             return part->slowdown > std::max(loneSizes * slower, likelyErrors * part->stray().error);
         };
-        return one.shift->slowdown > slower || std::ranges::any_of(one.curve->points, atAPoint) ||
+        // A loss that spares a few passes leaves the floor where it was.
+        const bool ofMostPasses = one.shift->slowdown + one.shift->corrected < one.shift->measuredSlowdown - 2 * slower;
+        return one.shift->slowdown > slower || ofMostPasses || std::ranges::any_of(one.curve->points, atAPoint) ||
                std::ranges::any_of(one.shift->ofFewSizes, inAPart);
     }
 

@@ -60,6 +60,13 @@ class CoreStateTest : public QObject, NoisyRuns {
         return run;
     }
 
+    Run pinnedOnLevels(std::string_view levels, double high, double slowdown = 1)
+    {
+        auto run = *withMetric(std::make_shared<Run>(onLevels(levels, high, slowdown)), pinnedWorkersMetric, 1);
+        run.series.front().clock = timed_by::event;
+        return run;
+    }
+
     static Comparison compared(const Run& base, const Run& current)
     {
         return compareRuns({std::make_shared<Run>(base)}, {std::make_shared<Run>(current)});
@@ -251,8 +258,7 @@ private Q_SLOTS:
     void oneSlowPassDoesNotShowThatAPinnedKernelFeelsDistance()
     {
         const auto pinned = [&](std::string_view levels, double handOffs, double slowdown) {
-            auto run = *withMetric(std::make_shared<Run>(onLevels(levels, 1.35, slowdown)), pinnedWorkersMetric, 1);
-            run.series.front().clock = timed_by::event;
+            auto run = pinnedOnLevels(levels, 1.35, slowdown);
             for (auto& point : run.series.front().points)
                 for (auto& seconds : point.passMetrics[handOffMetric])
                     seconds *= handOffs;
@@ -263,6 +269,60 @@ private Q_SLOTS:
         };
         QCOMPARE(changeFrom("llhlllll"), Change::Slower);
         QCOMPARE(changeFrom("lhlhlhlh"), Change::Unclear);
+    }
+
+    void passesOffTheFloorAreLeftOut()
+    {
+        const auto changeOfOneSize = [&](double slowdown) {
+            auto [base, current] =
+                std::pair(pinnedOnLevels("lhllhlhl", 1.3), pinnedOnLevels("hllhhlhl", 1.3, slowdown));
+            for (auto* run : {&base, &current})
+                run->series.front().points.resize(1);
+            return compared(base, current).curves.at(0);
+        };
+        QVERIFY(isNear(changeOfOneSize(1).ratio, 1));
+        QCOMPARE(changeOfOneSize(1.12).change, Change::Slower);
+        QVERIFY(isNear(changeOfOneSize(1.12).ratio, 1 / 1.12));
+    }
+
+    void aLossInMostPassesIsNotCalledTheSame()
+    {
+        const auto curve = compared(onLevels("lllllll", 1.5), onLevels("hlhlhlh", 1.5)).curves.at(0);
+        QCOMPARE(curve.change, Change::Unclear);
+        QVERIFY(isNear(curve.ratio, 1));
+        QVERIFY(isNear(curve.measuredRatio, 1 / 1.5));
+    }
+
+    void handOffsThatScatterPutNoSideApart()
+    {
+        const auto scattered = [&](const Samples& microseconds, double slowdown) {
+            auto run = onLevels("lhlllhl", 1.3, slowdown);
+            for (auto& point : run.series.front().points)
+                point.passMetrics[handOffMetric] = mapped(microseconds, [](double one) { return 1e-6 * one; });
+            return run;
+        };
+        const auto comparison =
+            compared(scattered({28, 57, 30, 46, 29, 48, 45}, 1), scattered({44, 58, 46, 42, 45, 64, 37}, 1.25));
+        QCOMPARE(comparison.curvesApart, 0U);
+        QCOMPARE(comparison.curves.at(0).change, Change::Slower);
+    }
+
+    void aSizeThatFewRepeatsHaveMayHaveDrifted()
+    {
+        const auto changeIfIn = [&](std::size_t runsWithIt) {
+            std::array<Runs, 2> sides;
+            for (std::size_t i = 0; i < 8; ++i) {
+                auto run = onLevels("lllll", 1);
+                auto& points = run.series.front().points;
+                for (auto& pass : points.back().seconds)
+                    pass.front() *= i < 4 ? 1 : 1.7;
+                points.resize(points.size() - (i % 4 >= runsWithIt));
+                sides[i / 4].push_back(std::make_shared<Run>(run));
+            }
+            return compareRuns(sides[0], sides[1]).curves.at(0).change;
+        };
+        QCOMPARE(changeIfIn(1), Change::Unclear);
+        QCOMPARE(changeIfIn(3), Change::Slower);
     }
 
     void aPaceCountsAsFarAsTheCoresStateBearsItOut()
