@@ -47,6 +47,10 @@ private Q_SLOTS:
                                          {"global int* p = &a[i]; global int* q = &b[i + 1]; *p = *q;", true},
                                          {"a[i] = a[i] / *a;", true},
                                          {"b[i] = (x + 1) * y + a[i] * z * 2.f * w;", false},
+                                         {"int i = get_global_id(0) + 1; b[i] = a[i];", true},
+                                         {"int i = 2 + get_global_id(0); b[i] = a[i];", true},
+                                         {"int i = get_global_id(0) + 64 * get_global_id(1); b[i] = a[i];", false},
+                                         {"int i = get_global_id(1) * 64 + get_global_id(0); b[i] = a[i];", false},
                                          {"atomic_inc(b);", true}})
             QVERIFY2(recorder::kernelsThatCooperate(kernelWith(body)).contains("k") == does, body);
     }
@@ -70,6 +74,16 @@ private Q_SLOTS:
               "const global int* row = &a[i * n]; b[i] = row[0] + row[1];", "global int* p = &a[i]; *p = 2 * *p;",
               "global int* p = a + i; p[0] += 1;", "int* p = ("})
             QVERIFY2(!feeds(body), body);
+    }
+
+    void aKernelUpdatesIfItReadsWhatItWrites()
+    {
+        for (const auto& [body, does] : {std::pair{"total[i] += a[i];", true},
+                                         {"most[i] = max(most[i], a[i]);", true},
+                                         {"atomic_inc(&bins[a[i]]);", true},
+                                         {"b[i] = a[i] + a[i + 1];", false},
+                                         {"float t[2]; t[0] = a[i]; t[0] += 1; b[i] = t[0];", false}})
+            QVERIFY2(recorder::kernelsThatUpdate(kernelWith(body)).contains("k") == does, body);
     }
 
     void aLocalParameterDoesNotOutlastItsLaunch()

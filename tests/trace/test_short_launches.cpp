@@ -48,6 +48,26 @@ private Q_SLOTS:
         }
     }
 
+    void aRoundMayBeginWithTheKernelThatEndedTheLast()
+    {
+        MadeUpTrace run;
+        append(run.trace->kernels, {{"drift"}, {.name = "force", .cooperates = true}});
+        run.repeat(2000, [](MadeUpTrace& it) {
+            for (const Index kernel : {0, 1, 2, 0})
+                it.at(1 + kernel).launch(5 * us, 32, {}, kernel);
+        });
+        QCOMPARE(fusingIn(run).value().count, 4000U);
+    }
+
+    void withoutCurvesTheCallsTellWhetherItMatters()
+    {
+        MadeUpTrace run;
+        run.repeat(5000, [](MadeUpTrace& it) { it.launch(20, 32); });
+        const auto profile = run.profile();
+        QCOMPARE(habitsIn(profile), Strings{"tiny-kernels"});
+        VERIFY_NEAR(findingIn(profile, "tiny-kernels").stake, 4998 * 2e-6);
+    }
+
     void stepsAreNeverShownAsOneRange()
     {
         const auto profileOf = [&](bool repeatsValues, bool setsArguments, const TracedKernel& kernel, Index uses = 1) {

@@ -24,6 +24,8 @@ class SingleItemsTest : public QObject {
         bool presetsItsResult = false;
         bool readsTheLastInput = false;
         Word data = 0; ///< of every input
+        bool updates = false;
+        bool writesItsInput = false; ///< and has no other result
     };
 
     static Profile profileOf(const Items& items)
@@ -31,10 +33,11 @@ class SingleItemsTest : public QObject {
         MadeUpTrace run;
         const std::array buffers{run.buffer(items.border + items.size), run.buffer(items.size), run.buffer(items.size)};
         run.trace->memories[buffers[1]].copiesHost = items.presetsItsResult;
+        run.trace->kernels[0].updates = items.updates;
         run.repeat(200, [&, item = Word{0}](MadeUpTrace& it) mutable {
             const auto turn = items.readsTheLastInput ? item % 2 * 2 : 0;
             const auto in = it.whole(buffers[turn]);
-            const auto out = it.whole(buffers[1]);
+            const auto out = items.writesItsInput ? in : it.whole(buffers[1]);
             it.on(0, 0).at(1).transfer(Direction::Upload, {in.memory, true, items.border, items.size}, 20 * us,
                                        items.data);
             it.trace->moves.back().host = items.firstInput + item * items.inputStride;
@@ -111,6 +114,12 @@ private Q_SLOTS:
         QVERIFY(!isFound({.keepsState = true}));
         QVERIFY(!isFound({.sharesItsResult = true}));
         QVERIFY(!isFound({.readsTheLastInput = true}));
+    }
+
+    void aRunningTotalIsNoItemsOwnResult()
+    {
+        QVERIFY(!isFound({.updates = true}));
+        QVERIFY(isFound({.updates = true, .writesItsInput = true}));
     }
 
     void largeItemsAreLeftAlone() { QVERIFY(!isFound({.size = MiB})); }

@@ -219,6 +219,7 @@ inline constexpr Word kernelPrints = 1;
 inline constexpr Word kernelCooperates = 2;     ///< its work-items may touch each other's data
 inline constexpr Word kernelKeepsVariables = 4; ///< its program may have variables that outlast a launch
 inline constexpr Word kernelFeedsItself = 8;    ///< it writes an array, and reads it by another index
+inline constexpr Word kernelUpdates = 16;       ///< it writes an array that it also reads
 
 /// Of each language, a site has at most so many frames.
 inline constexpr std::size_t siteFrames = 32;

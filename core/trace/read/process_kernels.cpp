@@ -36,6 +36,7 @@ void ProcessReader::addKernel(const NoteRecord& note, ThreadNotes& thread)
                       note.words[2], note.words[3]};
     m_trace.kernels[kernel.index].cooperates |= (note.words[3] & kernelCooperates) != 0;
     m_trace.kernels[kernel.index].feedsItself |= (note.words[3] & kernelFeedsItself) != 0;
+    m_trace.kernels[kernel.index].updates |= (note.words[3] & kernelUpdates) != 0;
     if (const auto original = std::exchange(thread.clonedKernel, 0))
         kernel = kernelFor(original);
     kernel.retains = 0;

@@ -250,6 +250,7 @@ struct TracedKernel {
     bool cooperates = false;  ///< its work-items may touch each other's data
     bool feedsItself = false; ///< it writes an array, and reads it by another index
     Word program = 0;         ///< its identity
+    bool updates = false;     ///< it writes an array that it also reads
 
     /// "blur", or "fft (program 2)"
     std::string label() const;

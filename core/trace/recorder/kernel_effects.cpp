@@ -47,6 +47,17 @@ std::string_view baseIn(std::string_view value)
     return {};
 }
 
+/// Whether a bare number is added to an id, or taken from it. `rest` is what follows the name of the id's function.
+bool isShiftedId(const std::array<std::string_view, 3>& recent, std::string_view rest)
+{
+    const auto isNumber = [](std::string_view one) { return !one.empty() && one[0] > '0' && one[0] <= '9'; };
+    rest.remove_prefix(std::min(rest.size(), rest.find(')') + 1));
+    const auto sign = takeToken(rest);
+    const auto number = takeToken(rest);
+    return ((sign == "+" || sign == "-") && isNumber(number) && takeToken(rest) != "*") ||
+           (recent[0] == "+" && isNumber(recent[1]) && recent[2] != "*");
+}
+
 /// The index of `*pointer`, which is whatever the pointer was given.
 constexpr auto bare = "*";
 
@@ -74,6 +85,7 @@ struct Definition {
     Words names; ///< several, where #if or an attribute leaves that open
     std::set<std::string_view> words;
     bool isMacro = false;
+    bool shiftsItsId = false;
     std::map<std::string_view, ArrayUse> arrays;
     std::map<std::string_view, std::string_view> bases; ///< by pointer: the array that it was declared to point into
     std::array<std::string_view, 3> recent;             ///< tokens, the last first
@@ -83,6 +95,7 @@ struct Definition {
     void take(std::string_view token, std::string_view rest)
     {
         words.insert(token);
+        shiftsItsId |= token == "get_global_id" && isShiftedId(recent, rest);
         const auto& [last, before, earlier] = recent;
         const auto isOperand = [](std::string_view one) { return isWord(one) && one != "return" && one != "else"; };
         const auto isABase = [&](const auto& pointer) { return pointer.second.data() == last.data(); };
@@ -190,6 +203,17 @@ Names kernelsWhere(std::string_view source, Holds holds)
     return found;
 }
 
+Names kernelsThatReadTheirOutput(std::string_view source, std::size_t leastIndices)
+{
+    return kernelsWhere(source, [&](const Definition& one) {
+        return std::ranges::any_of(one.wholeArrays(), [&](const auto& entry) {
+            const auto& [name, array] = entry;
+            return isWord(name) && array.indices.size() >= leastIndices && array.isRead && array.isWritten &&
+                   !array.isDeclared;
+        });
+    });
+}
+
 } // namespace
 
 Names kernelsThatPrint(std::string_view source)
@@ -206,19 +230,19 @@ Names kernelsThatCooperate(std::string_view source)
         std::set<std::string> indices;
         for (const auto& [name, array] : one.arrays)
             indices.insert(array.indices.begin(), array.indices.end());
-        return indices.size() - indices.count(bare) > 1 ||
+        return indices.size() - indices.count(bare) > 1 || one.shiftsItsId ||
                hasAWordLike(one, {"barrier", "work_group_", "sub_group_", "atomic_", "atom_", "read_image"});
     });
 }
 
 Names kernelsThatFeedThemselves(std::string_view source)
 {
-    return kernelsWhere(source, [](const Definition& one) {
-        return std::ranges::any_of(one.wholeArrays(), [](const auto& entry) {
-            const auto& [name, array] = entry;
-            return isWord(name) && array.indices.size() > 1 && array.isRead && array.isWritten && !array.isDeclared;
-        });
-    });
+    return kernelsThatReadTheirOutput(source, 2);
+}
+
+Names kernelsThatUpdate(std::string_view source)
+{
+    return kernelsThatReadTheirOutput(source, 1);
 }
 
 } // namespace clscope::recorder

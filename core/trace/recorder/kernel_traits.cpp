@@ -21,6 +21,7 @@ struct KnownProgram {
     Names printing;
     Names cooperating;
     Names feeding;
+    Names updating;
     bool keepsVariables = false;
     std::map<std::string, KernelTraits> kernels;
 };
@@ -77,6 +78,7 @@ KernelTraits traitsOf(cl_kernel kernel, cl_program program, const std::string& n
         known.printing = kernelsThatPrint(*known.source);
         known.cooperating = kernelsThatCooperate(*known.source);
         known.feeding = kernelsThatFeedThemselves(*known.source);
+        known.updating = kernelsThatUpdate(*known.source);
         known.keepsVariables = keepsVariables(*known.source) || hasStorageForVariables(program);
     }
     const auto count = ask<cl_uint>(REAL(clGetKernelInfo), kernel, CL_KERNEL_NUM_ARGS);
@@ -86,10 +88,11 @@ KernelTraits traitsOf(cl_kernel kernel, cl_program program, const std::string& n
                           : told              ? *told
                                               : declaredIn(*known.source, name, count, known.castAway);
     const bool isUnseen = known.source->find(name) == std::string::npos;
-    return entry->second = {
-               declared | known.onlyRead[{name, count}],
-               isAmong(known.printing) * kernelPrints | (isUnseen || isAmong(known.cooperating)) * kernelCooperates |
-                   isAmong(known.feeding) * kernelFeedsItself | known.keepsVariables * kernelKeepsVariables};
+    return entry->second = {declared | known.onlyRead[{name, count}],
+                            isAmong(known.printing) * kernelPrints |
+                                (isUnseen || isAmong(known.cooperating)) * kernelCooperates |
+                                isAmong(known.feeding) * kernelFeedsItself | isAmong(known.updating) * kernelUpdates |
+                                known.keepsVariables * kernelKeepsVariables};
 }
 
 void forgetTraits(Word program, std::string_view log)

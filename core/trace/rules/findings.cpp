@@ -87,6 +87,16 @@ bool changesTheDesign(Pattern pattern)
     return pattern >= Pattern::IdleDevice && pattern <= Pattern::HostReads;
 }
 
+/// Of a habit with no price. The calls that its fix removes may take far longer than their commands.
+double stakeOf(const Trace& trace, const Habit& habit)
+{
+    Time removed = 0;
+    for (const auto& [call, change] : habit.edit.marks())
+        if (habit.edit.changes()[change].removes && !isWait(trace, trace.calls[call]))
+            removed += trace.admittedSpanOf(trace.calls[call]).length();
+    return std::max(habit.all.seconds, inSeconds(removed));
+}
+
 /// The span's; then for each phase that is no range, its steady part's and its slowest iteration's.
 std::vector<CriticalPath> pathsOf(const Graph& graph, const Scope& span, const std::vector<Phase>& phases,
                                   std::promise<double> replayed)
@@ -126,7 +136,7 @@ public:
             m_bindings.spare(habit.edit);
             const auto unlisted = &habit == &habits.back() ? further : 0;
             if (habit.unpriced) {
-                list(habit, {habit.all.seconds}, unlisted);
+                list(habit, {stakeOf(m_facts.trace, habit)}, unlisted);
                 continue;
             }
             auto& next = m_underway.emplace_back(Underway{std::move(habit), unlisted});
@@ -189,6 +199,7 @@ private:
                 {.code = remedyFor(habit.pattern).code, .count = habit.all.count, .saving = saving, .minor = true});
         auto& finding = findings.emplace_back(findingOf(m_facts, habit));
         finding.minor = isMinor(habit, worth);
+        finding.stake = habit.unpriced ? worth : finding.stake;
         if (further > 0)
             finding.text +=
                 formatted(" The list leaves out {} like this one, of less cost.", many(further, "more place"));

@@ -96,6 +96,19 @@ private:
         return !written.empty() && std::ranges::includes(moved, written);
     }
 
+    /// Whether a kernel that reads what it writes gets an output which the item has not yet set, such as a total.
+    bool mayAddToTheLast(std::span<const Index> item) const
+    {
+        std::set<Index> set;
+        for (const auto call : item) {
+            const bool updates = legOf(call) == Leg::Kernel && m_trace.kernels[m_facts.workAt(call).kernel].updates;
+            for (const auto& range : footprintOf(m_trace, m_facts.commandAt(call)).writes)
+                if (set.insert(range.memory).second && updates)
+                    return true;
+        }
+        return false;
+    }
+
     /// As where two buffers take turns for this frame and the last.
     bool takesAnEarlierInput(const Batch& batch, std::span<const Index> item) const
     {
@@ -129,7 +142,7 @@ private:
             const auto& command = m_facts.commandAt(call);
             return std::tuple(Index{m_trace.calls[call].site}, command.work, Time{command.queue});
         };
-        const bool isWhole = leg == Leg::Download && standsAlone(item);
+        const bool isWhole = leg == Leg::Download && standsAlone(item) && !mayAddToTheLast(item);
         if (!isWhole || !std::ranges::equal(batch.last(), item, {}, shapeOf, shapeOf) ||
             takesAnEarlierInput(batch, item) || !addInputs(batch, item))
             end(batch);

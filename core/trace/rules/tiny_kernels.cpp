@@ -56,6 +56,8 @@ public:
         if (m_series.size() > 1)
             meetOtherThreads(call);
         const bool isShort = m_usual[command.work] < m_launchSeconds[m_trace.deviceIndexOf(command)];
+        if (isShort && isTooFewOfAnother(series, index))
+            keepOnlyTheLast(series);
         if (!isShort || !continues(series, index))
             end(series);
         if (!isShort)
@@ -212,6 +214,23 @@ private:
         return std::ranges::none_of(series.launches, isSame) && !kernelAt(call).cooperates &&
                !kernelAt(series.launches.front()).cooperates && work.global == first.global &&
                !m_facts.commandAt(call).shifts && !beginsItsOwnSeries(call);
+    }
+
+    /// As where a round begins with the kernel that the last one ended with.
+    bool isTooFewOfAnother(const LaunchSeries& series, Index call) const
+    {
+        return series.launches.size() > 1 && series.launches.size() < fewestLaunches && isOfOneKernel(series) &&
+               m_facts.workAt(call).kernel != m_facts.workAt(series.launches.back()).kernel;
+    }
+
+    void keepOnlyTheLast(LaunchSeries& series) const
+    {
+        const auto last = series.launches.back();
+        series.launches = {last};
+        std::erase_if(series.between, [&](Index call) { return call < last; });
+        series.within = 0;
+        series.memory.clear();
+        series.memory.add(bindingAt(last));
     }
 
     bool beginsItsOwnSeries(Index call) const
