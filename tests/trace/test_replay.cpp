@@ -352,6 +352,23 @@ private Q_SLOTS:
         quicker.apply(trace::Change{.commandTakes = Amount{2e-3}}, uploaded);
         VERIFY_NEAR(replay(Graph(*run.trace, {{}}), {}, {&quicker}), 3e-3);
     }
+
+    void pinningIsNotTakenForTheUntimedLaunchesBeforeIt()
+    {
+        MadeUpTrace run;
+        run.repeat(20, [](MadeUpTrace& it) { it.launch((1 + it.clock / us % 3) * us, 64), it.finish(); });
+        Edit noLaunches;
+        for (int i = 0; i < 100; ++i) {
+            noLaunches.remove(run.launch(us, 64));
+            run.trace->commands.back().timed = trace::Timed::No;
+        }
+        const auto pinned = run.whole(run.buffer(8 * MiB));
+        run.enqueue({.function = Function::clEnqueueMapBuffer, .blocking = true}, 3 * ms, {pinned});
+        run.trace->commands.back().timed = trace::Timed::No;
+        const Graph graph(*run.trace, {{}});
+        const double saving = replay(graph) - replay(graph, {}, {&noLaunches});
+        QVERIFY2(saving > 190e-6 && saving < 300e-6, qPrintable(QString::number(saving)));
+    }
 };
 
 REGISTER_TEST(ReplayTest)

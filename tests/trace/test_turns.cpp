@@ -114,6 +114,34 @@ private Q_SLOTS:
         VERIFY_NEAR(inSeconds(ownTimeOf(*run.trace, 3)), 2e-6);
     }
 
+    void twoStagedUploadsThatEndTogetherEachKeepTheirTime()
+    {
+        auto run = turns(40, [](MadeUpTrace& it) { it.call(Function::clFlush, us); });
+        const Time start = run.clock;
+        run.at(2).upload(8 * MiB, 1598 * us);
+        run.on(0, 0).at(1).clock = start + us;
+        run.call(Function::clFlush, 800 * us);
+        const auto second = run.at(3).upload(8 * MiB, us);
+        run.trace->calls[second].end = start + 1605 * us;
+        for (auto& command : run.trace->commands)
+            command.timed = trace::Timed::No;
+        settle(run);
+        QVERIFY(std::abs(ownTimeOf(*run.trace, 2) - 800 * us) < 5 * us);
+        QVERIFY(std::abs(ownTimeOf(*run.trace, 3) - 800 * us) < 5 * us);
+    }
+
+    void anotherThreadsLongWaitIsNoUploadsStaging()
+    {
+        auto run = turns(40, [](MadeUpTrace& it) { it.call(Function::clReleaseMemObject, 10 * us); });
+        const Time start = run.clock;
+        run.at(2).upload(256 * KiB, 2048 * us);
+        run.on(0, 0).at(1).clock = start + us;
+        run.call(Function::clReleaseMemObject, 1999 * us);
+        run.trace->commands.back().timed = trace::Timed::No;
+        settle(run);
+        QCOMPARE(ownTimeOf(*run.trace, 2), 50 * us);
+    }
+
     void aWaitThatAnotherThreadHeldUpSaysNothingOfItsKernel()
     {
         auto run = turns(40, [](MadeUpTrace&) {});

@@ -163,13 +163,22 @@ private:
     Time m_end = 0;
 };
 
-/// The time that staging takes at the speed of an ordinary memcpy, or that a kernel of unknown length might.
+/// Its call has first to allocate or pin its buffer, and nothing shows for how long.
+bool setsUpAndWaits(const Trace& trace, const Command& command)
+{
+    return command.firstUse && trace.workOf(command).blocking;
+}
+
+/// The time that staging takes at the speed of an ordinary memcpy, or that work of unknown length might.
 double doubtAbout(const Trace& trace, const Command& command, const Lengths* like)
 {
+    constexpr double unknown = 1e6;
     const auto& work = trace.workOf(command);
+    if (setsUpAndWaits(trace, command))
+        return unknown;
     if (isStaged(trace, command) || (!like && work.kind == WorkKind::Transfer))
         return static_cast<double>(work.bytes) / 10 + 1;
-    return like ? like->spread() + 1 : work.kind == WorkKind::Other ? 1 : 1e6;
+    return like ? like->spread() + 1 : work.kind == WorkKind::Other ? 1 : unknown;
 }
 
 /// Once its call has returned, a staged download is left to a thread of the driver's, which must first be woken.
@@ -236,7 +245,7 @@ std::vector<Span> placeCommands(const Trace& trace, const std::vector<Overheads>
         if (command.timed == Timed::ByEvent) {
             const bool wasHeldUp =
                 command.start > std::max<Time>(ready, work.blocking ? 0 : call.end) + usual.latency &&
-                !isStaged(trace, command);
+                !isStaged(trace, command) && !setsUpAndWaits(trace, command);
             run.endBy(index, command.start, wasHeldUp ? command.start - usual.gap : 0, 0);
             run.restartAt(command.end);
             continue;

@@ -7,6 +7,8 @@ namespace clscope::trace {
 namespace {
 
 constexpr std::size_t leastEvidence = 16;
+/// Bytes a nanosecond. Even fresh pages are copied faster.
+constexpr double slowestStaging = 2;
 
 /// By process, in the order in which they ended. None for a process with one thread, or with a CPU device, where it is
 /// the cores that threads queue for.
@@ -77,44 +79,95 @@ bool letsGoEarly(const Trace& trace, const Call& call)
 }
 
 /// Calls that had to wait for one which lets go early may end before it does, and seem to have taken its time. That is
-/// what they do not account for between their ends: for an upload, the longest such stretch.
-void returnToEarlyLeavers(const Trace& trace, const std::vector<Index>& holders, std::vector<Time>& own)
-{
-    const auto callAt = [&](std::size_t i) -> const Call& { return trace.calls[holders[i]]; };
-    const auto bytesAt = [&](std::size_t i) {
-        return static_cast<double>(trace.workOf(trace.commandOf(callAt(i))).bytes);
+/// what they do not account for between their ends: for an upload, the longest such stretch that may be its staging.
+class EarlyLeavers {
+public:
+    /// `own` is by holder.
+    EarlyLeavers(const Trace& trace, const std::vector<Index>& holders, std::vector<Time>& own)
+        : m_trace(trace), m_holders(holders), m_own(own), m_stagedEarlier(holders.size())
+    {
+        for (std::size_t i = 0; i < holders.size(); ++i)
+            m_lengths[kindOf(trace, callAt(i))].add(own[i]);
+    }
+
+    void returnTheirTime()
+    {
+        for (std::size_t i = 0; i < m_holders.size(); ++i) {
+            if (!letsGoEarly(m_trace, callAt(i)))
+                continue;
+            auto stretches = stretchesOf(i);
+            if (isStagedUpload(m_trace, callAt(i)))
+                keepTheStaging(stretches, i);
+            for (const auto& [spare, follower, followersOwn] : stretches) {
+                m_own[follower] = std::max(followersOwn, m_own[follower] - spare);
+                m_own[i] += spare;
+            }
+        }
+    }
+
+private:
+    struct Stretch {
+        Time spare;
+        std::size_t follower;
+        Time followersOwn;
     };
-    std::map<std::pair<Index, Index>, Distribution> lengths;
-    for (std::size_t i = 0; i < holders.size(); ++i)
-        lengths[kindOf(trace, callAt(i))].add(own[i]);
-    for (std::size_t i = 0; i < holders.size(); ++i) {
-        if (!letsGoEarly(trace, callAt(i)))
-            continue;
-        struct Stretch {
-            Time spare;
-            std::size_t follower;
-            Time followersOwn;
-        };
+
+    const Call& callAt(std::size_t i) const { return m_trace.calls[m_holders[i]]; }
+    double bytesAt(std::size_t i) const
+    {
+        return static_cast<double>(m_trace.workOf(m_trace.commandOf(callAt(i))).bytes);
+    }
+
+    /// What the follower needed of a stretch that ended within the leaver's call.
+    double usualIn(Time length, std::size_t follower, std::size_t leaver)
+    {
+        if (m_stagedEarlier[follower])
+            return 0;
+        if (letsGoEarly(m_trace, callAt(follower)) && callAt(follower).function == callAt(leaver).function)
+            return static_cast<double>(length) * bytesAt(follower) / (bytesAt(follower) + bytesAt(leaver));
+        return 1e9 * *m_lengths[kindOf(m_trace, callAt(follower))].quantile(0.25);
+    }
+
+    std::vector<Stretch> stretchesOf(std::size_t i)
+    {
         std::vector<Stretch> stretches;
         for (auto k = i; k-- > 0 && callAt(k).end > callAt(i).start;) {
             const Time length = callAt(k).end - std::max<Time>(callAt(i).start, k > 0 ? callAt(k - 1).end : 0);
-            const double usual = letsGoEarly(trace, callAt(k)) && callAt(k).function == callAt(i).function
-                                     ? static_cast<double>(length) * bytesAt(k) / (bytesAt(k) + bytesAt(i))
-                                     : 1e9 * *lengths[kindOf(trace, callAt(k))].quantile(0.25);
-            const Time its = std::min(own[k], static_cast<Time>(usual));
+            const Time its = std::min(m_own[k], static_cast<Time>(usualIn(length, k, i)));
             if (length > its)
                 stretches.push_back({length - its, k, its});
         }
-        if (!stretches.empty() && isStagedUpload(trace, callAt(i))) {
-            const auto longest = std::ranges::max(stretches, {}, &Stretch::spare);
-            stretches.assign(longest.spare > own[i], longest);
-        }
-        for (const auto& [spare, follower, followersOwn] : stretches) {
-            own[follower] = std::max(followersOwn, own[follower] - spare);
-            own[i] += spare;
-        }
+        return stretches;
     }
-}
+
+    /// Then its last stretch may be that one's staging, which kept it from returning.
+    bool endsWithinAnotherUpload(std::size_t i) const
+    {
+        for (auto k = i + 1; k < m_holders.size() && callAt(k).end <= callAt(i).end + longestWaking; ++k)
+            if (isStagedUpload(m_trace, callAt(k)) && callAt(k).start < callAt(i).end)
+                return true;
+        return false;
+    }
+
+    void keepTheStaging(std::vector<Stretch>& stretches, std::size_t i)
+    {
+        // A longer one is the follower's own wait for the device.
+        std::erase_if(stretches, [&](const Stretch& one) {
+            return static_cast<double>(one.spare - longestWaking) * slowestStaging > bytesAt(i);
+        });
+        if (stretches.empty())
+            return;
+        const auto longest = std::ranges::max(stretches, {}, &Stretch::spare);
+        m_stagedEarlier[i] = longest.spare > (endsWithinAnotherUpload(i) ? m_own[i] / 4 : m_own[i]);
+        stretches.assign(m_stagedEarlier[i], longest);
+    }
+
+    const Trace& m_trace;
+    const std::vector<Index>& m_holders;
+    std::vector<Time>& m_own;
+    std::vector<bool> m_stagedEarlier; ///< by holder: than in its last stretch
+    std::map<std::pair<Index, Index>, Distribution> m_lengths;
+};
 
 /// A wait cannot return while another thread holds the driver, so its length may say nothing of its commands.
 void addWaitsOfPassers(Trace& trace, const std::vector<Index>& contenders, const std::vector<Index>& holders)
@@ -165,7 +218,7 @@ void findTurns(Trace& trace)
         for (std::size_t i = 0; i < holders.size(); ++i)
             own.push_back(trace.calls[holders[i]].span().length() -
                           (i > 0 ? heldUpBy(trace.calls[holders[i - 1]], trace.calls[holders[i]]) : 0));
-        returnToEarlyLeavers(trace, holders, own);
+        EarlyLeavers(trace, holders, own).returnTheirTime();
         for (std::size_t i = 0; i < holders.size(); ++i) {
             const auto& call = trace.calls[holders[i]];
             Time wait = call.span().length() - own[i];
