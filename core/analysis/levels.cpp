@@ -164,8 +164,10 @@ CorrectedLevels correctedLevels(const Repeats& base, const Repeats& current)
     const auto isOfTheHost = [&](const auto& repeat) {
         return isSameHost(repeat, base.front()) && repeat.first->host.processor == base.front().first->host.processor;
     };
-    if (!std::ranges::all_of(base, isOfTheHost) || !std::ranges::all_of(current, isOfTheHost) || !findDrags(sizes))
-        return {levelsOf(sizes), levelsOf(sizes), levelsOf(sizes)};
+    if (!std::ranges::all_of(base, isOfTheHost) || !std::ranges::all_of(current, isOfTheHost) || !findDrags(sizes)) {
+        const auto measured = levelsOf(sizes);
+        return {measured, measured, measured};
+    }
     auto uncorrected = sizes;
     const auto gap = keepClosePasses(sizes);
     auto withAllLevels = sizes;
@@ -173,16 +175,14 @@ CorrectedLevels correctedLevels(const Repeats& base, const Repeats& current)
     for (auto& [x, passes] : sizes) {
         if (passes.empty())
             continue;
+        withAllLevels[x] = corrected(passes);
         const auto floor = gap ? passesOnTheFloor(uncorrected[x]) : std::nullopt;
         if (floor) {
-            withAllLevels[x] = corrected(passes);
             uncorrected[x] = *floor;
             passes = correctedForTheClock(*floor);
         }
         unlearned.push_back(halfBelieved / regressionOf(passes).squares);
-        passes = corrected(passes);
-        if (!floor)
-            withAllLevels[x] = passes;
+        passes = floor ? corrected(passes) : withAllLevels[x];
     }
     return {levelsOf(sizes), levelsOf(uncorrected), levelsOf(withAllLevels), unlearned.empty() ? 1 : median(unlearned),
             gap};

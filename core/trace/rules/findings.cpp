@@ -199,12 +199,13 @@ private:
                 {.code = remedyFor(habit.pattern).code, .count = habit.all.count, .saving = saving, .minor = true});
         auto& finding = findings.emplace_back(findingOf(m_facts, habit));
         finding.minor = isMinor(habit, worth);
-        finding.stake = habit.unpriced ? worth : finding.stake;
         if (further > 0)
             finding.text +=
                 formatted(" The list leaves out {} like this one, of less cost.", many(further, "more place"));
-        if (habit.unpriced)
+        if (habit.unpriced) {
+            finding.stake = worth;
             return;
+        }
         finding.saving = saving;
         if (finding.isWhatIf) // making something faster saves at most all of it
             finding.saving->high = std::min(finding.saving->high, std::max(worth, habit.all.seconds));

@@ -83,6 +83,7 @@ private:
     }
 
     /// Whether it has kernels, and they may write only what it moves. Anything else may carry data to the next item.
+    /// So may an output that it has not yet set, such as a total, in a kernel that reads what it writes.
     bool standsAlone(std::span<const Index> item) const
     {
         std::set<Index> moved;
@@ -90,23 +91,14 @@ private:
         for (const auto call : item) {
             const auto footprint = footprintOf(m_trace, m_facts.commandAt(call));
             const auto leg = legOf(call);
-            for (const auto& range : leg == Leg::Download ? footprint.reads : footprint.writes)
+            const bool updates = leg == Leg::Kernel && m_trace.kernels[m_facts.workAt(call).kernel].updates;
+            for (const auto& range : leg == Leg::Download ? footprint.reads : footprint.writes) {
+                if (updates && !moved.contains(range.memory) && !written.contains(range.memory))
+                    return false;
                 (leg == Leg::Kernel ? written : moved).insert(range.memory);
+            }
         }
         return !written.empty() && std::ranges::includes(moved, written);
-    }
-
-    /// Whether a kernel that reads what it writes gets an output which the item has not yet set, such as a total.
-    bool mayAddToTheLast(std::span<const Index> item) const
-    {
-        std::set<Index> set;
-        for (const auto call : item) {
-            const bool updates = legOf(call) == Leg::Kernel && m_trace.kernels[m_facts.workAt(call).kernel].updates;
-            for (const auto& range : footprintOf(m_trace, m_facts.commandAt(call)).writes)
-                if (set.insert(range.memory).second && updates)
-                    return true;
-        }
-        return false;
     }
 
     /// As where two buffers take turns for this frame and the last.
@@ -142,7 +134,7 @@ private:
             const auto& command = m_facts.commandAt(call);
             return std::tuple(Index{m_trace.calls[call].site}, command.work, Time{command.queue});
         };
-        const bool isWhole = leg == Leg::Download && standsAlone(item) && !mayAddToTheLast(item);
+        const bool isWhole = leg == Leg::Download && standsAlone(item);
         if (!isWhole || !std::ranges::equal(batch.last(), item, {}, shapeOf, shapeOf) ||
             takesAnEarlierInput(batch, item) || !addInputs(batch, item))
             end(batch);
